@@ -1,0 +1,29 @@
+"""Disfluency analysis of patient-clinician conversations, on your own machine.
+
+The names here are the library's public ones. They load on first use, so importing is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from clinic.analysis import Analysis
+    from clinic.errors import ClinicError
+    from clinic.pipeline import analyze
+    from clinic.tagging.tagger import Tagger
+
+__all__ = ["Analysis", "ClinicError", "Tagger", "analyze"]
+_HOMES = {
+    "Analysis": "analysis",
+    "ClinicError": "errors",
+    "Tagger": "tagging.tagger",
+    "analyze": "pipeline",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'clinic' has no attribute {name!r}")
+    return getattr(import_module(f"clinic.{_HOMES[name]}"), name)

@@ -1,0 +1,34 @@
+"""The `clinic` command. Each subcommand imports its heavy parts only when it runs."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from clinic import __version__
+from clinic.cli import analyze, app, evaluate, export, screen, tag, train
+from clinic.errors import ClinicError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="clinic",
+        description="Disfluency analysis of patient-clinician conversations, offline.",
+    )
+    parser.add_argument("--version", action="version", version=f"clinic {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (app, analyze, export, screen, tag, train, evaluate):
+        module.register(commands)
+    options = parser.parse_args(arguments)
+    # Threads that spin while they wait make torch many times slower beside any other busy program.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    try:
+        return int(options.run(options) or 0)
+    except ClinicError as error:
+        print(f"clinic: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,82 @@
+"""`clinic analyze`"""
+
+import argparse
+import sys
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from clinic.cli.arguments import Commands, add_speech_options, add_tagger, positive
+from clinic.errors import InputError
+from clinic.options import Options
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "analyze",
+        help="analyse recordings and transcripts",
+        description="Analyse recordings, transcripts or folders of them. A recording and a "
+        "transcript or turn file of the same name go together. Run it again to resume or add more.",
+    )
+    add = parser.add_argument
+    add("inputs", nargs="+", type=Path, metavar="INPUT")
+    add("--out", type=Path, required=True, metavar="DIR")
+    add_speech_options(parser)
+    add_tagger(parser)
+    add("--patient", metavar="SPEAKER", help="in place of the guess, such as 'Speaker 1'")
+    add("--clinician", metavar="SPEAKER")
+    add(
+        "--join",
+        action="store_true",
+        help="all the inputs are one conversation, whatever their names",
+    )
+    add("--start", type=_time, metavar="TIME", help="measure from here (seconds or m:ss)")
+    add("--end", type=_time, metavar="TIME", help="measure up to here")
+    add("--count-marks", action="store_true", help="count a transcript's own disfluency marks")
+    add("--reference", type=Path, metavar="DIR", help="from `clinic screen reference`")
+    add("--screen-model", type=Path, metavar="DIR", help="from `clinic screen train`")
+    add("--jobs", type=positive, default=1, metavar="N", help="processes (default: 1)")
+    add("--cluster", metavar="ADDRESS", help="a Dask scheduler whose workers see the same files")
+    parser.set_defaults(run=run)
+
+
+def _time(text: str) -> float | None:
+    from clinic.formats.text import seconds
+
+    try:
+        return seconds(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is neither seconds nor m:ss") from None
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from tqdm import tqdm
+
+    from clinic.batch.inputs import find_jobs
+    from clinic.batch.runner import run_batch, workers_for
+    from clinic.cli.bars import stage_bar
+
+    roles = {name: role for role in ("patient", "clinician") if (name := getattr(arguments, role))}
+    given: dict[str, Any] = vars(arguments) | {"roles": roles}
+    options = Options(**{field.name: given[field.name] for field in fields(Options)})
+    jobs = find_jobs(arguments.inputs, join=arguments.join)
+    done = failed = 0
+    with (
+        workers_for(arguments.jobs, arguments.cluster) as workers,
+        tqdm(total=len(jobs), unit="file", leave=False, disable=len(jobs) < 2 or None) as bar,
+        stage_bar() as progress,
+    ):
+        for outcome in run_batch(jobs, arguments.out, options, workers, progress):
+            bar.update()
+            if outcome.error:
+                tqdm.write(f"clinic: {'skipped ' * outcome.skipped}{outcome.error}", sys.stderr)
+            done += not outcome.error
+            failed += bool(outcome.error) and not outcome.skipped
+    if done:
+        print(
+            f"{done} analysed{f', {failed} failed' if failed else ''}; results are in "
+            f"{arguments.out}"
+        )
+    elif not failed:
+        raise InputError(f"{arguments.inputs[0]}: holds no recording or transcript")
+    return int(failed > 0)

@@ -1,0 +1,82 @@
+"""`clinic evaluate`"""
+
+import argparse
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from clinic.cli.arguments import Commands, add_speech_options, add_tagger
+
+Sections = Iterator[tuple[str, dict[str, float | None]]]
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "evaluate", help="score the tagger or the speech stage on labelled data"
+    )
+    kinds = parser.add_subparsers(required=True, metavar="WHAT")
+
+    tagger = kinds.add_parser("tagger", help="on the Switchboard benchmark")
+    tagger.add_argument("corpus", type=Path, help="folder with the benchmark, packed or not")
+    tagger.add_argument(
+        "--split", choices=("test", "heldout"), default="test", help="tune on heldout only"
+    )
+    tagger.add_argument(
+        "--ami", type=Path, metavar="DIR", help="also on AMI's disfluency annotations"
+    )
+    tagger.add_argument(
+        "--quick", action="store_true", help="only accuracy on the gold transcripts"
+    )
+    tagger.set_defaults(run=lambda arguments: _show(_tagger(arguments), as_json=arguments.json))
+
+    speech = kinds.add_parser(
+        "speech", help="on recordings with a .json or .txt transcript beside each"
+    )
+    speech.add_argument("recordings", nargs="+", type=Path)
+    add_speech_options(speech)
+    speech.set_defaults(run=lambda arguments: _show(_speech(arguments), as_json=arguments.json))
+
+    for each in (tagger, speech):
+        add_tagger(each)
+        each.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def _tagger(arguments: argparse.Namespace) -> Sections:
+    from clinic.corpora.ami import read_meetings
+    from clinic.corpora.benchmark import Benchmark
+    from clinic.evaluation.tagger import evaluate, on_sides
+    from clinic.tagging.tagger import Tagger
+
+    tagger = Tagger.load(arguments.tagger)
+    yield from evaluate(
+        tagger, Benchmark.read(arguments.corpus, arguments.split), quick=arguments.quick
+    )
+    if arguments.ami:
+        yield "ami", on_sides(tagger, read_meetings(arguments.ami))
+
+
+def _speech(arguments: argparse.Namespace) -> Sections:
+    from clinic.corpora.recordings import read_reference
+    from clinic.evaluation.speech import SpeechScore, score_speech
+    from clinic.pipeline import analyze
+
+    options = {name: getattr(arguments, name) for name in ("speakers", "asr_model", "tagger")}
+    total = SpeechScore()
+    for path in arguments.recordings:
+        reference, transcript = read_reference(path), analyze(path, **options).transcript
+        score = score_speech(reference, transcript)
+        total += score
+        yield path.stem, score.figures() | {"speakers": len(transcript.streams)}
+    if len(arguments.recordings) > 1:
+        yield "all", total.figures()
+
+
+def _show(sections: Iterable[tuple[str, dict[str, float | None]]], *, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(dict(sections), indent=1))
+        return
+    for title, figures in sections:
+        lines = (
+            f"  {name:26} {round(value, 3)}" for name, value in figures.items() if value is not None
+        )
+        print(title, *lines, sep="\n", flush=True)

@@ -1,0 +1,57 @@
+"""`clinic export`"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from clinic.cli.arguments import Commands
+from clinic.errors import InputError
+
+FORMATS = ("chat", "textgrid", "elan", "vtt", "xlsx", "fluent", "html", "features", "words")
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("export", help="write analyses in other tools' formats")
+    add = parser.add_argument
+    add(
+        "analyses",
+        nargs="+",
+        type=Path,
+        metavar="ANALYSIS",
+        help="an analysis's JSON, or a results folder",
+    )
+    add("--format", nargs="+", required=True, type=str.lower, choices=FORMATS, dest="formats")
+    add("--out", type=Path, required=True, metavar="DIR")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from clinic.batch.output import Output, analysis_files, read_analysis
+    from clinic.formats.exports import EXPORTS, workbook
+    from clinic.formats.readers import naming
+
+    paths = [
+        p
+        for given in arguments.analyses
+        for p in (analysis_files(given) if given.is_dir() else [given])
+    ]
+    if not paths:
+        raise InputError(f"{arguments.analyses[0]}: holds no results of `clinic analyze`")
+    if len({path.stem.casefold() for path in paths}) < len(paths):
+        raise InputError("two analyses have the same name; export them to different folders")
+    output, failed = Output(arguments.out), False
+    for path in paths:
+        for export in (EXPORTS[name] for name in arguments.formats):
+            try:
+                analysis = read_analysis(path)
+                with naming(path):
+                    content = export.write(analysis)
+                output.add_export(path.stem + export.ending, content)
+            except InputError as error:
+                print(f"clinic: {error}", file=sys.stderr)
+                failed = True
+    if "xlsx" in arguments.formats and len(paths) > 1 and not failed:
+        output.add_export(
+            "all_features.xlsx", workbook(map(read_analysis, paths), with_words=False)
+        )
+    return int(failed)

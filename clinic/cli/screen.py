@@ -1,0 +1,123 @@
+"""`clinic screen`"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from clinic.cli.arguments import Commands
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "screen", help="train and apply a classifier, or fit your own reference"
+    )
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+    train = actions.add_parser("train", help="train and validate an SVM on a labelled cohort")
+    add = train.add_argument
+    add("features_file", type=Path, metavar="FEATURES.csv")
+    add(
+        "--labels",
+        nargs="+",
+        required=True,
+        metavar="LABELS",
+        help="tables, a folder of CHAT files, or the word folders",
+    )
+    add("--positive", nargs="+", required=True, metavar="VALUE")
+    add(
+        "--negative",
+        nargs="+",
+        default=(),
+        metavar="VALUE",
+        help="where there are more than two labels",
+    )
+    add("--label-column", metavar="NAME", help="if it isn't called label, dx, diagnosis or group")
+    add("--features", choices=("disfluency", "interactional", "combined"), default="disfluency")
+    add(
+        "--prevalence",
+        type=float,
+        default=0.1,
+        metavar="SHARE",
+        help="for PPV and NPV (default: 0.1)",
+    )
+    add("--out", type=Path, required=True, metavar="DIR")
+    train.set_defaults(run=_train)
+
+    predict = actions.add_parser("predict", help="print a CSV of probabilities for the patients")
+    predict.add_argument("model", type=Path, metavar="DIR")
+    predict.add_argument("features_file", type=Path, metavar="FEATURES.csv")
+    predict.add_argument("--all-speakers", action="store_true", help="whatever their role")
+    predict.set_defaults(run=_predict)
+
+    reference = actions.add_parser("reference", help="fit a reference group on your own controls")
+    reference.add_argument("features_file", type=Path, metavar="FEATURES.csv")
+    reference.add_argument("--name", required=True)
+    reference.add_argument("--description", default="", help="who they are; every report shows it")
+    reference.add_argument("--out", type=Path, required=True, metavar="DIR")
+    reference.set_defaults(run=_reference)
+
+
+def _train(arguments: argparse.Namespace) -> None:
+    from clinic.cli.bars import stage_bar
+    from clinic.report.summary import DEMONSTRATION
+    from clinic.report.validation import REPORT_FILE, save_model
+    from clinic.screening.cohort import Plan, train_classifier
+    from clinic.screening.features import read_features
+    from clinic.screening.labels import read_labels
+
+    rows = read_features(arguments.features_file)
+    labels = read_labels(arguments.labels, rows, arguments.positive, arguments.label_column)
+    name = arguments.out.resolve().name
+    plan = Plan(
+        arguments.positive, arguments.negative, arguments.features, arguments.prevalence, name
+    )
+    with stage_bar() as progress:
+        classifier, results = train_classifier(rows, labels, plan, progress)
+    save_model(arguments.out, classifier, results)
+    for line in results["left_out"]:
+        print(f"clinic: left out {line}", file=sys.stderr)
+    if classifier.demonstration:
+        print(DEMONSTRATION)
+    low, high = results["auc_interval"]
+    print(f"AUC {results['auc']:.2f} ({low:.2f} to {high:.2f}) on {results['people']} people")
+    print(f"see {arguments.out / REPORT_FILE}")
+
+
+def _predict(arguments: argparse.Namespace) -> None:
+    from clinic.errors import InputError
+    from clinic.formats.table import Cell, csv_rows
+    from clinic.screening.classifier import Classifier
+    from clinic.screening.features import has_role, read_features
+
+    classifier = Classifier.load(arguments.model)
+    lines: list[list[Cell]] = [["recording", "speaker", "probability", "abstained", "note"]]
+    for row in read_features(arguments.features_file):
+        if arguments.all_speakers or has_role(row, "patient"):
+            answer = classifier.predict(row)
+            lines.append(
+                [
+                    row["recording"],
+                    row.get("speaker"),
+                    answer.probability,
+                    answer.abstained,
+                    str(answer),
+                ]
+            )
+    if len(lines) == 1:
+        raise InputError(f"{arguments.features_file}: no row is a patient's; try --all-speakers")
+    sys.stdout.buffer.write(csv_rows(lines))
+
+
+def _reference(arguments: argparse.Namespace) -> None:
+    from clinic.errors import InputError
+    from clinic.screening.features import SIMULATED, has_role, read_features, text_of, value_of
+    from clinic.screening.reference import COUNTS, Reference
+
+    rows = [row for row in read_features(arguments.features_file) if has_role(row, "patient")]
+    counts = [{name: value_of(row, name) for name in ("words", *COUNTS)} for row in rows]
+    if missing := next((name for row in counts for name in row if row[name] is None), None):
+        raise InputError(f"{arguments.features_file}: a patient's row lacks `{missing}`")
+    simulated = any(text_of(row, "source") == SIMULATED for row in rows)
+    name = arguments.name + " (DEMONSTRATION, simulated data)" * simulated
+    Reference.fit([counts], name, arguments.description).save(arguments.out)
+    print(f"use it with: clinic analyze --reference {arguments.out}")

@@ -1,0 +1,82 @@
+"""`clinic tag`"""
+
+import argparse
+import json
+import sys
+from typing import TYPE_CHECKING, Any
+
+from clinic.cli.arguments import Commands, add_tagger
+from clinic.errors import InputError
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from clinic.tagging.tagger import Change, Stream
+
+_MAX_LINE = 10_000_000  # Characters.
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "tag",
+        help="tag words from standard input as they come",
+        description="Reads one speaker's words and writes a JSON line of tag changes for each. "
+        'A line holds words, or one of {"word": "uh", "start": 1.2, "end": 1.4}, {"rollback": 2}, '
+        '{"finish": true} and {"reset": true}.',
+    )
+    add_tagger(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    import torch
+
+    from clinic.tagging.tagger import Tagger
+
+    torch.set_num_threads(1)  # One word is too little work to share.
+    stream = Tagger.load(arguments.tagger).stream()
+    for number, line in enumerate(iter(lambda: sys.stdin.buffer.readline(_MAX_LINE), b""), 1):
+        try:
+            for event, changes in _events(stream, line.decode("utf-8-sig", "replace").strip()):
+                described = [_described(stream, change) for change in changes]
+                print(
+                    json.dumps(event | {"changes": described, "settled": stream.settled}),
+                    flush=True,
+                )
+        except InputError as error:
+            raise InputError(f"line {number}: {error}") from None
+        except (ValueError, TypeError, KeyError, RecursionError):
+            raise InputError(
+                f"line {number}: not a word, rollback, finish or reset in JSON"
+            ) from None
+
+
+def _events(stream: "Stream", line: str) -> "Iterator[tuple[dict[str, Any], list[Change]]]":
+    from clinic.lexicon import is_word
+
+    if not line.startswith("{"):
+        for word in filter(is_word, line.split()):
+            yield {"word": word}, stream.add(word)
+        return
+    event = json.loads(line)
+    if "rollback" in event:
+        yield event, stream.rollback(int(event["rollback"]))
+    elif event.get("reset"):
+        yield event, stream.rollback(len(stream.tokens))
+    elif event.get("finish"):
+        yield event, stream.finish()
+    else:
+        start, end = (None if event.get(k) is None else float(event[k]) for k in ("start", "end"))
+        yield event, stream.add(str(event["word"]), start, end, int(event.get("others", 0)))
+
+
+def _described(stream: "Stream", change: "Change") -> dict[str, Any]:
+    if change.tags is None:
+        return {"position": change.position, "removed": True}
+    return {
+        "position": change.position,
+        "word": stream.tokens[change.position].text,
+        "disfluency": change.tags.disfluency,
+        "utterance": change.tags.utterance,
+        "pos": change.tags.pos,
+    }

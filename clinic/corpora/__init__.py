@@ -1,0 +1,1 @@
+"""Readers of labelled corpora, for training and evaluation. Analysis never imports them."""

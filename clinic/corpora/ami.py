@@ -1,0 +1,73 @@
+"""The AMI meeting corpus's disfluency annotations, mapped onto Switchboard's scheme."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+from xml.etree import ElementTree
+
+from clinic.corpora.labels import Side, labelled_sides
+from clinic.corpora.source import corpus_files
+from clinic.tagging.marks import Bracket, Marked, MarkedSide
+
+_NITE = "{http://nite.sourceforge.net/}"
+_EDIT_TERMS = ("hesit", "dm", "eet")
+# "mistake", "omiss" and "order" mark grammar that the speaker never corrected.
+_REPAIRS = ("repeat", "replace", "restart", "insert", "delete", "repair")
+
+
+def read_meetings(source: Path) -> list[Side]:
+    """Every annotated speaker, without fragments. Punctuation gives the utterance ends."""
+    files = corpus_files(source, "*.disfluency.xml", "*.words.xml", "dsfl-types.xml")
+    types = ElementTree.fromstring(files["dsfl-types.xml"]).iter()
+    names = {node.attrib[f"{_NITE}id"]: node.attrib["name"] for node in types}
+    meetings: dict[str, dict[str, MarkedSide]] = defaultdict(dict)
+    for name, content in files.items():
+        if name.endswith(".disfluency.xml"):
+            meeting, speaker = name.split(".")[:2]
+            words = files[f"{meeting}.{speaker}.words.xml"]
+            meetings[meeting][speaker] = _side(words, content, names)
+    return [
+        s for name, sides in meetings.items() for s in labelled_sides(name, sides, fragments=False)
+    ]
+
+
+def _side(words_xml: bytes, marks_xml: bytes, names: dict[str, str]) -> MarkedSide:
+    side = MarkedSide()
+    before: dict[str, tuple[int, int]] = {}  # How many words there are before and after each node.
+    for node in ElementTree.fromstring(words_xml):
+        count = len(side.words)
+        if node.get("punc"):
+            if side.words and node.text in (".", "?", "!"):
+                side.words[-1].ends_utterance = True
+        elif node.tag == "w" and node.text:
+            start, end = (
+                float(t) if (t := node.get(k)) else None for k in ("starttime", "endtime")
+            )
+            side.words.append(
+                Marked(node.text + "-" * bool(node.get("trunc")), start=start, end=end)
+            )
+        before[node.attrib[f"{_NITE}id"]] = count, len(side.words)
+
+    def targets(link: ElementTree.Element) -> list[str]:
+        return re.findall(r"id\((.+?)\)", link.attrib["href"])
+
+    def kind(node: ElementTree.Element) -> str:
+        link = node.find(f"{_NITE}pointer[@role='dsfl-type']")
+        return "" if link is None else names[targets(link)[0]]
+
+    def words(node: ElementTree.Element) -> list[Marked]:
+        ranges = map(targets, node.iter(f"{_NITE}child"))
+        return [w for ids in ranges for w in side.words[before[ids[0]][0] : before[ids[-1]][1]]]
+
+    order = {word: position for position, word in enumerate(side.words)}
+    for node in ElementTree.fromstring(marks_xml).iter("dsfl"):
+        if kind(node) in _EDIT_TERMS:
+            for word in words(node):
+                word.edit_term = True
+        elif kind(node) in _REPAIRS:
+            parts = {
+                kind(part): sorted(words(part), key=order.__getitem__)
+                for part in node.findall("dsfl")
+            }
+            side.brackets.append(Bracket(parts.get("reparandum", []), parts.get("reparans", [])))
+    return side

@@ -1,0 +1,73 @@
+"""Human transcripts of test recordings: AMI's timed words, timed turns, or typed turns."""
+
+import json
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from clinic.errors import InputError
+from clinic.transcript import Word
+
+_TYPED_TURN = re.compile(r"\s*([A-Z])\s*[:;](.*)")
+
+
+@dataclass(frozen=True)
+class Reference:
+    words: list[Word]
+    repair_onsets: list[float] | None = None
+    """In seconds, where people have labelled disfluencies."""
+
+
+def read_reference(recording: Path) -> Reference:
+    """Reads the .json or .txt file of the same name as the recording."""
+    try:
+        if recording.with_suffix(".json").exists():
+            content = json.loads(recording.with_suffix(".json").read_bytes())
+            return _timed_turns(content) if isinstance(content, list) else _timed_words(content)
+        return _typed_turns(recording.with_suffix(".txt").read_text("utf-8", errors="replace"))
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(f"{recording}: no readable .json or .txt transcript beside it") from error
+
+
+def _timed_words(content: dict[str, Any]) -> Reference:
+    # A word with little coverage was silenced when the recording was put together.
+    rows = [row for row in content["words"] if row.get("audio_coverage", 1) >= 0.5]
+    rows.sort(key=lambda row: row["start"])
+    words = [
+        Word(
+            row["word"] + "-" * bool(row.get("truncated")), row["speaker"], row["start"], row["end"]
+        )
+        for row in rows
+    ]
+    if not content.get("has_disfluency_labels"):
+        return Reference(words)
+    onsets = []
+    for speaker in {row["speaker"] for row in rows}:
+        own = [row for row in rows if row["speaker"] == speaker]
+        onsets += [b["start"] for a, b in pairwise(own) if _replaced(a) > _replaced(b)]
+    return Reference(words, onsets)
+
+
+def _replaced(row: dict[str, Any]) -> int:
+    """How many reparanda a word is in. AMI's "mistake" is a slip of grammar that nobody repairs."""
+    labels = row.get("disfluency", [])
+    return sum(label.count("reparandum") for label in labels if not label.startswith("mistake"))
+
+
+def _timed_turns(turns: list[dict[str, Any]]) -> Reference:
+    spoken = (
+        (t["speaker"], re.sub(r"\[.*?\]|<.*?>", "", t["text"]))
+        for t in sorted(turns, key=lambda t: t["start"])
+    )
+    return Reference([Word(word, speaker) for speaker, text in spoken for word in text.split()])
+
+
+def _typed_turns(text: str) -> Reference:
+    words, speaker = [], ""
+    for line in text.splitlines():
+        if turn := _TYPED_TURN.fullmatch(line):
+            speaker, line = turn.groups()
+        words += [Word(word, speaker) for word in line.split()]
+    return Reference(words)

@@ -1,0 +1,1 @@
+"""Scoring the tagger and the speech stage against human labels."""

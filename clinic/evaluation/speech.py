@@ -1,0 +1,141 @@
+"""How verbatim a transcript is, how true its times are, and whether it has the right speakers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
+from statistics import median
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from scipy.optimize import linear_sum_assignment
+
+from clinic.corpora.recordings import Reference
+from clinic.evaluation.counts import Counts, Figures, ratio
+from clinic.lexicon import is_filled_pause, is_fragment, normalise
+from clinic.transcript import TaggedTranscript, Word
+
+PAUSE_SECONDS = 0.5
+_FILLER = "uh"
+_SPELT_OUT = {
+    "ok": "okay",
+    "alright": "all right",
+    "gonna": "going to",
+    "wanna": "want to",
+    "kinda": "kind of",
+}
+
+
+@dataclass(frozen=True)
+class SpeechScore:
+    """Counts for one recording; add scores to pool recordings."""
+
+    errors: int = 0
+    words: int = 0
+    matched: int = 0
+    right_speaker: int = 0
+    fillers: Counts = field(default_factory=Counts)
+    repeats: Counts = field(default_factory=Counts)
+    pauses: Counts = field(default_factory=Counts)
+    repairs: Counts = field(default_factory=Counts)
+    boundary_errors: tuple[float, ...] = ()
+
+    def __add__(self, other: "SpeechScore") -> "SpeechScore":
+        return SpeechScore(
+            **{name: value + vars(other)[name] for name, value in vars(self).items()}
+        )
+
+    def figures(self) -> Figures:
+        return {
+            "WER": ratio(self.errors, self.words),
+            "fillers_true": self.fillers.true,
+            "filler_recall": self.fillers.recall,
+            "filler_precision": self.fillers.precision,
+            "repeats_true": self.repeats.true,
+            "repeats_written": self.repeats.found,
+            "F_repair_onsets": self.repairs.f1,
+            "right_speaker": ratio(self.right_speaker, self.matched),
+            "boundary_error_s": median(self.boundary_errors) if self.boundary_errors else None,
+            "pause_precision": self.pauses.precision,
+            "pause_recall": self.pauses.recall,
+        }
+
+
+def score_speech(reference: Reference, transcript: TaggedTranscript) -> SpeechScore:
+    true = list(_comparable([word for word in reference.words if not is_fragment(word.text)]))
+    found = list(_comparable(transcript.words))
+    texts = [word.text for word in true], [word.text for word in found]
+    edits = Levenshtein.editops(*texts)
+    pairs = [
+        (true[block.a + i], found[block.b + i])
+        for block in edits.as_matching_blocks()
+        for i in range(block.size)
+    ]
+    onsets = (transcript.words[repair.onset].start or 0 for repair in transcript.repairs)
+    labelled = reference.repair_onsets
+    return SpeechScore(
+        errors=len(edits),
+        words=len(true),
+        matched=len(pairs),
+        right_speaker=_right_speaker(pairs),
+        fillers=Counts(
+            sum(a.text == _FILLER for a, _ in pairs), *(t.count(_FILLER) for t in texts[::-1])
+        ),
+        repeats=Counts(0, *(_repeats(t) for t in texts[::-1])),
+        pauses=_pause_counts(reference.words, transcript),
+        repairs=Counts() if labelled is None else Counts.in_windows(onsets, labelled),
+        boundary_errors=tuple(
+            abs(ours - theirs)
+            for a, b in pairs
+            for theirs, ours in ((a.start, b.start), (a.end, b.end))
+            if ours is not None and theirs is not None
+        ),
+    )
+
+
+def _comparable(words: Sequence[Word]) -> Iterator[Word]:
+    """Without case or punctuation, and with one word for all fillers. No filler is deleted."""
+    for word in words:
+        text = _FILLER if is_filled_pause(word.text) else re.sub("[-']", "", normalise(word.text))
+        for part in _SPELT_OUT.get(text, text).split():
+            yield replace(word, text=part)
+
+
+def _repeats(texts: Sequence[str]) -> int:
+    """Words that equal the one before. A decoding loop shows as far more than were said."""
+    return len(texts) - sum(1 for _ in groupby(texts))
+
+
+def _right_speaker(pairs: Sequence[tuple[Word, Word]]) -> int:
+    """Under the best one-to-one matching of found speakers to true ones."""
+    together = Counter((a.speaker, b.speaker) for a, b in pairs)
+    if not together:
+        return 0
+    true, found = ({key[side] for key in together} for side in (0, 1))
+    table = np.array([[together[a, b] for b in found] for a in true])
+    return int(table[linear_sum_assignment(table, maximize=True)].sum())
+
+
+def _silences(times: Sequence[tuple[float | None, float | None]]) -> list[tuple[float, float]]:
+    timed = sorted((start, end) for start, end in times if start is not None and end is not None)
+    silences, latest = [], 0.0
+    for (_, end), (start, _) in pairwise(timed):
+        latest = max(latest, end)
+        if start - latest >= PAUSE_SECONDS:
+            silences.append((latest, start))
+    return silences
+
+
+def _pause_counts(words: Sequence[Word], transcript: TaggedTranscript) -> Counts:
+    """Silences of all speakers. Two match if they share over half of their joint time."""
+    true = _silences([(word.start, word.end) for word in words])
+    if not true:
+        return Counts()
+    found = _silences([(s.start, s.end) for s in (*transcript.words, *transcript.unintelligible)])  # type: ignore[attr-defined]
+    hits = sum(
+        min(a[1], b[1]) - max(a[0], b[0]) > (max(a[1], b[1]) - min(a[0], b[0])) / 2
+        for a in true
+        for b in found
+    )
+    return Counts(hits, len(found), len(true))

@@ -1,0 +1,44 @@
+"""A file's text, and the times written in it."""
+
+import re
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from clinic.errors import InputError
+
+_CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):(\d\d?(?:[.,]\d+)?)")
+_DECIMAL = re.compile(r"[-+]?(\d{1,12}(?:[.,]\d*)?|[.,]\d+)(e[-+]?\d\d?)?")
+_GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+\.\d*|\d{1,3}(?:\.\d{3})+,\d*")
+
+
+def read_text(path: Path) -> str:
+    """With "\\n" for line ends. The encodings are those of Excel, Notepad, Word and Praat."""
+    encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+    text = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=10).best()
+    if text is None:
+        raise InputError("not a text file")
+    return re.sub(r"\r\n?", "\n", str(text))
+
+
+def number(text: str) -> float | None:
+    """Reads "62.5", "62,5" or "1,062.5". None for an empty cell or "NA"; else ValueError."""
+    text = "".join(text.lower().split())
+    if text in ("", "na", "n/a", "nan", "none", "null", "-"):
+        return None
+    if _GROUPED.fullmatch(text):
+        text = text.replace(re.sub(r"\d", "", text)[0], "")
+    if not _DECIMAL.fullmatch(text):
+        raise ValueError("not a number")
+    return float(text.replace(",", "."))
+
+
+def seconds(text: str) -> float | None:
+    """A `number` of seconds, or a time such as "1:02.5" or "00:01:02,500"."""
+    if clock := _CLOCK.fullmatch(text.strip()):
+        hours, minutes, rest = clock.groups("0")
+        return int(hours) * 3600 + int(minutes) * 60 + float(rest.replace(",", "."))
+    time = number(text.strip().removesuffix("ec").removesuffix("s"))
+    if time and time < 0:
+        raise ValueError("not a time")
+    return time

@@ -1,0 +1,308 @@
+"""Every measure, once: its name, unit, definition and computation.
+
+The CSV, its data dictionary, the app's help and docs/measures.md are all made from this.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from statistics import fmean, stdev
+
+from clinic.lexicon import is_filled_pause, is_fragment, normalise
+from clinic.measures.sample import MATTR_WINDOW, Sample, syllables
+from clinic.measures.turns import SilenceKind as Kind
+from clinic.transcript import RepairKind
+
+Value = float | None
+Values = dict[str, Value]
+_MIN_FOR_SPREAD = 10  # Words.
+_Z_95 = 1.959964
+
+
+class Group(StrEnum):
+    SIZE = "Amount of speech"
+    DISFLUENCY = "Disfluency"
+    LANGUAGE = "Language"
+    INTERACTION = "Pauses and turns"
+    VOICE = "Voice"
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    label: str
+    """In a clinician's words."""
+    unit: str
+    group: Group
+    definition: str
+    compute: Callable[[Sample], Value]
+    needs_times: bool = False
+    flucalc: str = ""
+    """The nearest column of CLAN's FLUCALC."""
+    counted: str = ""
+    """For a rate per 100 words, the name of its count. Such a rate has a 95% interval."""
+
+
+def _over(part: float, whole: float) -> Value:
+    return part / whole if whole else None
+
+
+def _mean(values: Iterable[float | None]) -> Value:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
+def _spread(values: Sequence[float]) -> Value:
+    return stdev(values) if len(values) >= _MIN_FOR_SPREAD else None
+
+
+def _count(
+    name: str,
+    label: str,
+    definition: str,
+    count: Callable[[Sample], int],
+    group: Group = Group.DISFLUENCY,
+    flucalc: str = "",
+) -> Iterator[Measure]:
+    timed = group is Group.INTERACTION
+    yield Measure(name, label, "count", group, definition, count, timed, flucalc)
+    yield Measure(
+        f"{name}_per_100_words",
+        label,
+        "per 100 words",
+        group,
+        f"`{name}` over the speaker's own `words`, times 100.",
+        lambda sample: _over(100 * count(sample), len(sample.words)),
+        timed,
+        counted=name,
+    )
+
+
+def _repairs(kind: RepairKind) -> Callable[[Sample], int]:
+    return lambda sample: sum(repair.kind is kind for repair in sample.repairs)
+
+
+def _filler(form: str) -> Callable[[Sample], int]:
+    return lambda sample: sum(normalise(text) == form for text in sample.texts)
+
+
+def _pos_share(name: str, prefixes: tuple[str, ...]) -> Measure:
+    def share(sample: Sample) -> Value:
+        tags = [tag for i in sample.fluent if (tag := sample.transcript.tags[i].pos)]
+        return _over(sum(tag.startswith(prefixes) for tag in tags), len(tags))
+
+    definition = f"Words whose Penn tag begins {' or '.join(prefixes)}, over fluent words."
+    return Measure(f"{name}_share", f"{name.title()}s", "share", Group.LANGUAGE, definition, share)
+
+
+def _timed(
+    name: str, label: str, unit: str, definition: str, compute: Callable[[Sample], Value]
+) -> Measure:
+    return Measure(name, label, unit, Group.INTERACTION, definition, compute, needs_times=True)
+
+
+def _pauses(kind: Kind, definition: str) -> Iterator[Measure]:
+    name, label = kind.value.replace(" ", "_"), kind.value.capitalize()
+    yield from _count(
+        f"{name}s",
+        f"{label}s",
+        definition,
+        lambda s: len(s.lengths(kind)),
+        Group.INTERACTION,
+        "part of #_Pauses",
+    )
+    yield _timed(
+        f"{name}_time_ratio",
+        f"{label} time",
+        "ratio",
+        f"Time in {kind.value}s over the speaker's own speaking time.",
+        lambda s: _over(sum(s.lengths(kind)), s.speaking_seconds),
+    )
+
+
+def _between_turns(kind: Kind, definition: str) -> Iterator[Measure]:
+    name, label = kind.value.replace(" ", "_"), kind.value.capitalize()
+    yield _timed(f"{name}s", f"{label}s", "count", definition, lambda s: len(s.lengths(kind)))
+    yield _timed(
+        f"{name}s_per_turn",
+        f"{label}s",
+        "per turn",
+        f"`{name}s` over the speaker's own `turns`.",
+        lambda s: _over(len(s.lengths(kind)), len(s.turns)),
+    )
+    yield _timed(
+        f"{name}_mean_seconds",
+        f"{label} length",
+        "seconds",
+        f"Mean length of the speaker's `{name}s`; empty if there are none.",
+        lambda s: _mean(s.lengths(kind)),
+    )
+
+
+def _in_conversation(kind: Kind) -> Iterator[Measure]:
+    yield _timed(
+        f"conversation_{kind}s_per_minute",
+        f"All {kind}s",
+        "per minute",
+        f"Everyone's {kind}s over the time from the first word to the last.",
+        lambda s: _over(len(s.conversation.lengths(kind)), s.conversation.minutes),
+    )
+    yield _timed(
+        f"conversation_{kind}_mean_seconds",
+        f"Length of all {kind}s",
+        "seconds",
+        f"Mean length of everyone's {kind}s; empty if there are none.",
+        lambda s: _mean(s.conversation.lengths(kind)),
+    )
+
+
+def _overlaps(sample: Sample) -> Value:
+    overlaps = sum(each.overlaps for each in sample.conversation.timelines)
+    return _over(overlaps, sample.conversation.minutes) if sample.transcript.shows_overlap else None
+
+
+def _speaker_changes(sample: Sample) -> Value:
+    changes = sum(len(each.turns) - 1 for each in sample.conversation.timelines)
+    return _over(changes, sample.conversation.minutes)
+
+
+def _phonation(sample: Sample) -> Value:
+    share = _over(sample.speaking_seconds, sample.seconds_with_pauses)
+    return None if share is None else math.asin(math.sqrt(share))
+
+
+def _surprisal(sample: Sample) -> Value:
+    bits = sample.transcript.surprisal
+    return _mean(bits[i] for i in sample.fluent) if bits else None
+
+
+def _pitch_spread(sample: Sample) -> Value:
+    pitches = (sample.transcript.words[i].pitch_hz for i in sample.words)
+    return _spread([12 * math.log2(pitch) for pitch in pitches if pitch])
+
+
+def _loudness_spread(sample: Sample) -> Value:
+    levels = (sample.transcript.words[i].level_db for i in sample.words)
+    return _spread([level for level in levels if level is not None])
+
+
+# fmt: off
+MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
+    Measure("words", "Words", "count", Group.SIZE,
+            "Everything the speaker said, fillers, fragments and retraced words included.",
+            lambda s: len(s.words), flucalc="mor_Words"),
+    *_count("utterances", "Utterances", "Sentence-like units, as the tagger divides them.",
+            lambda s: s.utterances, Group.SIZE, flucalc="mor_Utts"),
+    *_count("edit_terms", "Fillers and asides",
+            'Edit-term words: filled pauses, and phrases such as "I mean" or "you know" (2 words).',
+            lambda s: sum(s.edit_runs)),
+    *_count("filled_pauses", "Filled pauses",
+            '"Uh" and "um" in any spelling. They are edit terms too.',
+            lambda s: sum(map(is_filled_pause, s.texts)), flucalc="#_Filled_pauses"),
+    *_count("repairs", "All self-repairs", "Repeats, substitutions and deletes together.",
+            lambda s: len(s.repairs)),
+    *_count("repeats", "Repetitions",
+            'Repairs that say the same again: "I, I went", or "sh- she". "I, I, I" is two.',
+            _repairs(RepairKind.REPEAT), flucalc="#_WWR-RU + #_Phrase_repetitions"),
+    *_count("substitutions", "Revisions", 'Repairs that change the words: "on Monday, on Tuesday".',
+            _repairs(RepairKind.SUBSTITUTION), flucalc="#_Word_revisions + #_Phrase_revisions"),
+    *_count("deletes", "False starts",
+            'Words dropped with nothing in their place: "it was, we left".',
+            _repairs(RepairKind.DELETE)),
+    Measure("repairs_per_utterance", "Self-repairs", "per utterance", Group.DISFLUENCY,
+            "`repairs` over `utterances`.", lambda s: _over(len(s.repairs), s.utterances)),
+    *_count("uhs", '"Uh"', 'Filled pauses without an m: "uh", "er", "ah", "eh".', _filler("uh")),
+    *_count("ums", '"Um"', 'Filled pauses with an m: "um", "erm".', _filler("um")),
+    *_count("fragments", "Cut-off words", 'Words written with a final hyphen, as in "sh-".',
+            lambda s: sum(map(is_fragment, s.texts)), flucalc="#_Phonological_fragment"),
+    Measure("reparandum_mean_words", "Words taken back", "words", Group.DISFLUENCY,
+            "Mean length of what a repair replaces, without edit terms.",
+            lambda s: _mean(len(repair.reparandum) for repair in s.repairs)),
+    Measure("utterance_mean_words", "Utterance length", "words", Group.LANGUAGE,
+            "Fluent words (no edit terms, reparanda or fragments) over `utterances`.",
+            lambda s: _over(len(s.fluent), s.utterances)),
+    Measure("mattr", "Lexical diversity", "share", Group.LANGUAGE,
+            f"Distinct words in each run of {MATTR_WINDOW} fluent words, as a mean share (MATTR); "
+            "empty with fewer.", Sample.mattr),
+    _pos_share("noun", ("NN",)),
+    _pos_share("verb", ("VB", "MD")),
+    _pos_share("pronoun", ("PRP",)),
+    _pos_share("adjective", ("JJ",)),
+    _pos_share("adverb", ("RB",)),
+    Measure("surprisal_mean_bits", "Word surprisal", "bits", Group.LANGUAGE,
+            "How unexpected the fluent words are to the tagger's language model, on average.",
+            _surprisal),
+    Measure("turns", "Turns", "count", Group.SIZE,
+            "Times the speaker took the floor. Speech wholly during another's is no turn.",
+            lambda s: len(s.turns)),
+    Measure("words_per_turn", "Turn length", "words", Group.INTERACTION,
+            "Words in the speaker's turns over `turns`.",
+            lambda s: _mean(len(turn.words) for turn in s.turns)),
+    Measure("speaking_seconds", "Speaking time", "seconds", Group.SIZE,
+            "The speaker's words, unintelligible speech, and the gaps under 0.5 s between them.",
+            lambda s: s.speaking_seconds, needs_times=True),
+    *_pauses(Kind.SHORT_PAUSE, "Silences from 0.5 s to under 1.5 s within the speaker's turns."),
+    *_pauses(Kind.LONG_PAUSE, "Silences of 1.5 s or more within the speaker's turns."),
+    *_between_turns(Kind.GAP, "Silences of 0.5 s or more before this speaker takes over."),
+    *_between_turns(Kind.LAPSE,
+                    "Silences of 3 s or more after a finished utterance that is no question, which "
+                    "this speaker ends by taking over or, as the clinician, by going on."),
+    *_between_turns(Kind.ATTRIBUTABLE,
+                    "Silences of 1.5 s or more after a question to this speaker, which the "
+                    "asker ends."),
+    _timed("syllables_per_minute", "Speech rate", "per minute",
+           "Syllables, estimated from spelling, over speaking time with pauses.",
+           lambda s: _over(60 * sum(map(syllables, s.texts)), s.seconds_with_pauses)),
+    _timed("words_per_pause", "Words per pause", "words",
+           "`words` over short and long pauses; empty if there are none.",
+           lambda s: _over(len(s.words), len(s.pauses))),
+    _timed("words_per_speaking_second", "Articulation rate", "per second",
+           "`words` over `speaking_seconds`.", lambda s: _over(len(s.words), s.speaking_seconds)),
+    _timed("phonation_rate", "Phonation rate", "radians",
+           "Arcsine of the square root of speaking time over speaking time with pauses.",
+           _phonation),
+    _timed("floor_share", "Share of talk", "share", "The speaker's speaking time over everyone's.",
+           lambda s: _over(s.speaking_seconds, s.conversation.speaking_seconds())),
+    *_in_conversation(Kind.GAP),
+    *_in_conversation(Kind.LAPSE),
+    _timed("conversation_overlaps_per_minute", "Overlaps", "per minute",
+           "Times anyone starts during another's speech, for 0.1 s or more; empty where the "
+           "speakers shared one microphone.", _overlaps),
+    _timed("conversation_speaker_changes_per_minute", "Speaker changes", "per minute",
+           "Changes of turn over the time from the first word to the last.", _speaker_changes),
+    Measure("pitch_sd_semitones", "Pitch variation", "semitones", Group.VOICE,
+            "Standard deviation of the voiced words' median pitch; needs the recording.",
+            _pitch_spread),
+    Measure("loudness_sd_db", "Loudness variation", "dB", Group.VOICE,
+            "Standard deviation of the words' levels; needs the recording.", _loudness_spread),
+)}
+# fmt: on
+
+RATES = tuple(measure.name for measure in MEASURES.values() if measure.counted)
+
+
+def measure(sample: Sample) -> Values:
+    """Every measure, and each rate's interval as `<name>_low` and `<name>_high`."""
+    timed = sample.transcript.has_word_times
+    values = {
+        m.name: m.compute(sample) if timed or not m.needs_times else None for m in MEASURES.values()
+    }
+    # Edit terms come in runs, so they vary more than independent words would.
+    runs = sample.edit_runs
+    clumping = {"edit_terms": _over(sum(n * n for n in runs), sum(runs)) or 1}
+    for name in RATES:
+        rate, words = values[name], len(sample.words) / clumping.get(MEASURES[name].counted, 1)
+        bounds = (
+            (None, None) if rate is None else [100 * b for b in wilson(min(rate / 100, 1), words)]
+        )
+        values[f"{name}_low"], values[f"{name}_high"] = bounds
+    return {name: value and round(value, 4) for name, value in values.items()}
+
+
+def wilson(share: float, trials: float) -> tuple[float, float]:
+    """Wilson's 95% interval for a proportion."""
+    pull = _Z_95**2 / trials
+    centre = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return max(centre - half, 0.0), min(centre + half, 1.0)

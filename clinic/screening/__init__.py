@@ -1,0 +1,1 @@
+"""The reference screen, which needs no labels, and the classifier that a cohort's labels train."""

@@ -1,0 +1,124 @@
+"""A trained cohort classifier: plain numbers in a JSON file, so loading one runs no code."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clinic.analysis import Prediction
+from clinic.errors import ModelError
+from clinic.screening.features import Row, kind_of, value_of
+
+FORMAT_VERSION = 1
+FILE_NAME = "model.json"
+_FAR = 3.0  # Standard deviations beyond the most extreme training value.
+_DRIVERS = 3
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Machine:
+    """An RBF support vector machine, with the scaling of its inputs."""
+
+    mean: Array
+    scale: Array
+    vectors: Array
+    weights: Array
+    bias: float
+    gamma: float
+
+    def log_odds(self, values: Array) -> Array:
+        """For (row, feature) values. Until it is `calibrated`, this is the SVM's margin."""
+        points = (values - self.mean) / self.scale
+        squares = np.square(points).sum(axis=1)[:, None] + np.square(self.vectors).sum(axis=1)
+        distances = squares - 2 * points @ self.vectors.T
+        return np.asarray(np.exp(-self.gamma * distances) @ self.weights + self.bias)
+
+    def calibrated(self, slope: float, shift: float) -> "Machine":
+        return replace(self, weights=self.weights * slope, bias=self.bias * slope + shift)
+
+
+def probability(log_odds: Array, prevalence: float) -> Array:
+    """From log-odds that assume even prior odds."""
+    return np.asarray(1 / (1 + np.exp(-log_odds) * (1 - prevalence) / prevalence))
+
+
+@dataclass(frozen=True)
+class Classifier:
+    name: str
+    positive: str
+    features: list[str]
+    machine: Machine
+    prevalence: float
+    """The share of positive people in training, which the probabilities assume."""
+    lowest: list[float]
+    highest: list[float]
+    min_words: int
+    kinds: list[str]
+    """What made the training rows; see `kind_of`."""
+    demonstration: bool
+
+    def predict(self, row: Row) -> Prediction:
+        answer = Prediction(self.name, self.positive, demonstration=self.demonstration)
+        if reason := self._reason_to_abstain(row):
+            return replace(answer, abstained=reason)
+        values = np.array([value_of(row, name) for name in self.features])
+        # Each further row has one feature at the training mean, to show what that one does.
+        averaged = np.where(np.eye(len(values), dtype=bool), self.machine.mean, values)
+        own, *others = probability(
+            self.machine.log_odds(np.vstack([values, averaged])), self.prevalence
+        ).tolist()
+        moves = sorted(
+            zip(self.features, others, strict=True), key=lambda each: -abs(own - each[1])
+        )
+        drivers = {name: round(own - other, 3) for name, other in moves[:_DRIVERS]}
+        return replace(answer, probability=round(own, 3), drivers=drivers)
+
+    def _reason_to_abstain(self, row: Row) -> str:
+        if (value_of(row, "words") or 0) < self.min_words:
+            return f"too little speech: it needs {self.min_words} words"
+        values = {name: value_of(row, name) for name in self.features}
+        if missing := [name for name, value in values.items() if value is None]:
+            return f"missing features: {', '.join(missing)}"
+        if (kind := kind_of(row)) and self.kinds and kind not in self.kinds:
+            return f"it was trained on {' and '.join(self.kinds)}, not on {kind}"
+        limits = zip(values.items(), self.lowest, self.highest, self.machine.scale, strict=True)
+        far = [
+            n for (n, v), low, high, sd in limits if not low - _FAR * sd <= v <= high + _FAR * sd
+        ]
+        return f"far outside the training data in {', '.join(far)}" if far else ""
+
+    def dumps(self) -> bytes:
+        content = {"format_version": FORMAT_VERSION, **asdict(self)}
+        return json.dumps(content, default=np.ndarray.tolist).encode()
+
+    @property
+    def checksum(self) -> str:
+        return hashlib.sha256(self.dumps()).hexdigest()
+
+    @classmethod
+    def load(cls, folder: Path) -> "Classifier":
+        try:
+            content = json.loads((folder / FILE_NAME).read_bytes())
+            if content.pop("format_version") > FORMAT_VERSION:
+                raise ModelError(f"{folder}: this model needs a newer version of clinic")
+            parts = content["machine"]
+            arrays = (
+                np.array(parts[k], dtype=float) for k in ("mean", "scale", "vectors", "weights")
+            )
+            mean, scale, vectors, weights = arrays
+            machine = Machine(
+                mean, scale, vectors, weights, float(parts["bias"]), float(parts["gamma"])
+            )
+            machine.log_odds(
+                np.zeros((1, len(content["features"])))
+            )  # Fails if the shapes disagree.
+            return cls(**content | {"machine": machine})
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise ModelError(
+                f"{folder}: holds no model that `clinic screen train` wrote"
+            ) from error

@@ -1,0 +1,78 @@
+"""Which measures a classifier sees, and reading them back from a features table."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from clinic.errors import InputError
+from clinic.formats.readers import reading
+from clinic.formats.table import Cell, read_table
+from clinic.formats.text import number
+from clinic.measures.catalogue import MEASURES, RATES, Group
+
+Row = Mapping[str, Cell]
+SIMULATED = "simulated"
+"""The `source` of rows that no person spoke."""
+
+_DISFLUENCY = tuple(
+    f"{name}_per_100_words"
+    for name in ("edit_terms", "uhs", "ums", "repeats", "substitutions", "deletes", "fragments")
+)
+_INTERACTIONAL = tuple(
+    name
+    for name, measure in MEASURES.items()
+    if measure.group is Group.INTERACTION and measure.unit != "count" and name != "words_per_pause"
+)
+FEATURE_SETS = {
+    "disfluency": _DISFLUENCY,
+    "interactional": _INTERACTIONAL,
+    "combined": _DISFLUENCY + _INTERACTIONAL,
+}
+
+
+def read_features(path: Path) -> list[Row]:
+    """The rows of a features.csv, also after a spreadsheet has saved it."""
+    with reading(path):
+        table = read_table(
+            path,
+            lambda columns: (
+                {"recording", "words"} <= set(columns) and not set(RATES).isdisjoint(columns)
+            ),
+            "`recording`, `words` and rates, as `clinic analyze` writes them",
+        )
+        rows: list[Row] = []
+        for line, cells in table.rows:
+            row: dict[str, Cell] = dict(cells)
+            for name in MEASURES.keys() & cells.keys():
+                try:
+                    row[name] = number(cells[name])
+                except ValueError:
+                    raise InputError(f"row {line}: `{name}` is not a number") from None
+            rows.append(row)
+        return rows
+
+
+def text_of(row: Row, column: str) -> str:
+    return str(row.get(column) or "")
+
+
+def has_role(row: Row, role: str) -> bool:
+    """A table without roles is taken to list patients."""
+    return (text_of(row, "role").lower() or "patient") == role
+
+
+def value_of(row: Row, name: str) -> float | None:
+    """Where silences were measured and none of a kind was found, their mean length enters as 0."""
+    value = row.get(name)
+    if value is None and name.endswith("_mean_seconds") and row.get("speaking_seconds") is not None:
+        return 0.0
+    return float(value) if isinstance(value, int | float) else None
+
+
+def kind_of(row: Row) -> str:
+    """What made a row. Rates of different kinds can't be compared; "" if the table doesn't say."""
+    source = {"recognised": "recognised speech", SIMULATED: "simulated data", "": ""}.get(
+        text_of(row, "source").lower(), "human transcripts"
+    )
+    marks = text_of(row, "counted_from").lower() == "marks"
+    tagger = "their own marks" if marks else text_of(row, "tagger").rpartition(" ")[2].lower()
+    return f"{source} tagged by {tagger}" if source and tagger else source

@@ -1,0 +1,105 @@
+"""Decoding any common audio or video file to 16 kHz samples."""
+
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from numpy.typing import NDArray
+
+from clinic.errors import InputError
+
+SAMPLE_RATE = 16_000
+MAX_HOURS = 6
+MAX_CHANNELS = 8
+
+Samples = NDArray[np.int16]
+
+# Playlists and the like are left out: they would have FFmpeg open other files, or the network.
+_CONTAINERS = (
+    "aac,ac3,aiff,amr,amrnb,amrwb,ape,asf,au,avi,caf,dss,eac3,flac,flv,matroska,mov,mp3,mpeg,"
+    "mpegts,nistsphere,ogg,w64,wav,wv"
+)
+_NO_STATED_LENGTH = ("aac", "ac3", "eac3", "amr", "amrnb", "amrwb", "mpeg", "mpegts")
+_MAX_OGG_PAGE = 65_307
+_DICTAPHONES = {".ds2": "DSS Pro", ".dss": "DSS", ".dvf": "Sony DVF", ".msv": "Sony MSV"}
+
+
+def decode(path: Path) -> Samples:
+    """The first sound track, as (channel, sample)."""
+    try:
+        if path.stat().st_size == 0:
+            raise InputError("the file is empty")
+        if _ends_early(path):
+            raise InputError("it is cut short: the file is smaller than it says it is")
+        with av.open(
+            f"file:{path}", options={"format_whitelist": _CONTAINERS}, metadata_errors="ignore"
+        ) as container:
+            return _read(container)
+    except av.FFmpegError as error:
+        if name := _DICTAPHONES.get(path.suffix.lower()):
+            raise InputError(
+                f"this {name} dictaphone file can't be decoded; "
+                "export it as WAV with the recorder's own software"
+            ) from error
+        raise InputError(
+            "not an audio or video file, or one that is damaged or cut short"
+        ) from error
+    except OSError as error:
+        raise InputError(error.strerror) from error
+
+
+def _read(container: InputContainer) -> Samples:
+    if not container.streams.audio:
+        raise InputError("this video has no sound" if container.streams.video else "no sound in it")
+    stream = container.streams.audio[0]
+    if stream.codec_context is None:
+        raise InputError("its sound is in a format that can't be decoded; export it as WAV")
+    if stream.channels > MAX_CHANNELS:
+        raise InputError(f"it has {stream.channels} channels; the limit is {MAX_CHANNELS}")
+    stated = (container.duration or 0) / av.time_base
+    _check_length(stated)
+
+    data = bytearray()
+    resampler = av.AudioResampler("s16", stream.layout, SAMPLE_RATE)
+    reached = 0.0  # Seconds, in any stream: a video may outlast its sound.
+    for packet in container.demux():
+        if packet.pts is not None and packet.time_base:
+            reached = max(reached, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+        if packet.stream is stream:
+            for frame in stream.decode(packet):
+                data += b"".join(part.to_ndarray().tobytes() for part in resampler.resample(frame))
+            _check_length(len(data) / (2 * stream.channels * SAMPLE_RATE))
+    data += b"".join(part.to_ndarray().tobytes() for part in resampler.resample(None))
+
+    # Without a header, which also sets a start time, an MP3's length is only FFmpeg's estimate.
+    name = container.format.name
+    estimated = name in _NO_STATED_LENGTH or (name == "mp3" and not stream.start_time)
+    if stated > 1.02 * reached + 1 and not estimated:
+        raise InputError(
+            f"it is cut short: it should last {stated:.0f} s but ends at {reached:.0f} s"
+        )
+    if len(data) < 2 * stream.channels * SAMPLE_RATE // 10:
+        raise InputError("it holds no sound, or is cut short")
+    return np.frombuffer(data, np.int16).reshape(-1, stream.channels).T
+
+
+def _ends_early(path: Path) -> bool:
+    """FFmpeg takes the length of WAV and Ogg from what is there, so ask their own size fields."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        head = file.read(12)
+        file.seek(max(size - _MAX_OGG_PAGE, 0))
+        tail = file.read()
+    if head.startswith(b"RIFF"):
+        # A program that writes to a pipe can't go back to the size, and leaves a huge one.
+        return size + 1024 < int.from_bytes(head[4:8], "little") < 0x7FFF0000
+    if head.startswith(b"OggS"):
+        page = tail[tail.rfind(b"OggS\0") :]
+        return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
+    return False
+
+
+def _check_length(seconds: float) -> None:
+    if seconds > MAX_HOURS * 3600:
+        raise InputError(f"it is longer than the limit of {MAX_HOURS} hours; split it first")

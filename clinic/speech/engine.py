@@ -1,0 +1,257 @@
+"""Greedy decoding of several windows at once with openai-whisper's network.
+
+The attention that gives word times is kept while decoding, so there is no second pass.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from whisper.audio import log_mel_spectrogram, pad_or_trim
+from whisper.tokenizer import Tokenizer, get_tokenizer
+
+from clinic.speech.activity import FRAME, Floats
+from clinic.speech.precision import Int8Linear, Precision, quantise
+from clinic.speech.weights import Weights
+
+_CACHE_BYTES = 450e6  # For all rows' keys and values of the audio; this sets the batch size.
+_MAX_BATCH = 8
+_QUERY_BLOCK = 250  # A block's attention scores then fit the processor's cache.
+_ENGLISH_ONLY_VOCABULARY = 51864
+
+
+@dataclass
+class Hypothesis:
+    """What Whisper wrote for one window."""
+
+    no_speech: float
+    """Its probability that the window holds no speech."""
+    tokens: list[int] = field(default_factory=list)
+    log_probabilities: list[float] = field(default_factory=list)
+    attention: list[Floats] = field(default_factory=list)
+    """(head, frame) weights at the step that chose each token, and at the last step."""
+    finished: bool = False
+    """False if it was still writing when its tokens ran out."""
+
+
+class _Cache:
+    """Keys and values, (layer, 2, row, head, position, size), allocated once for all batches."""
+
+    def __init__(self, weights: Weights, precision: Precision) -> None:
+        size = weights.dimensions
+        row_bytes = (
+            2 * size.n_text_layer * size.n_audio_ctx * size.n_text_state * precision.floats.itemsize
+        )
+        self.rows = int(np.clip(_CACHE_BYTES // row_bytes, 2, _MAX_BATCH))
+        shape = (size.n_text_layer, 2, self.rows, size.n_text_head)
+        width = size.n_text_state // size.n_text_head
+        self.audio, self.text = (
+            torch.empty(*shape, length, width, dtype=precision.floats, device=precision.device)
+            for length in (size.n_audio_ctx, size.n_text_ctx)
+        )
+
+    def move(self, source: int, target: int, length: int) -> None:
+        self.audio[:, :, target] = self.audio[:, :, source]
+        self.text[:, :, target, :, :length] = self.text[:, :, source, :, :length]
+
+
+class Engine:
+    """Takes over `weights`, converting them in place. One call may run at a time."""
+
+    def __init__(self, weights: Weights, precision: Precision | None = None) -> None:
+        self._precision = precision = precision or Precision.fastest()
+        self._size = size = weights.dimensions
+        self._cache = _Cache(weights, precision)
+        self.batch_size = self._cache.rows
+        multilingual = size.n_vocab > _ENGLISH_ONLY_VOCABULARY
+        self.tokenizer: Tokenizer = get_tokenizer(
+            multilingual, num_languages=size.n_vocab - 51765 - multilingual, language="en"
+        )
+        self._heads = [
+            [head for at, head in weights.alignment_heads if at == layer]
+            for layer in range(size.n_text_layer)
+        ]
+        self._encoder: Any = weights.encoder
+        self._decoder: Any = weights.decoder
+        self._decoder.mask = None
+        # These read the encoder's output, a window at a time, so they share its number format.
+        self._audio_layers = nn.ModuleList(
+            layer for b in self._decoder.blocks for layer in (b.cross_attn.key, b.cross_attn.value)
+        )
+        for block in self._decoder.blocks:
+            del block.cross_attn.key, block.cross_attn.value
+        embedding = self._decoder.token_embedding.weight
+        self._logits: nn.Module = nn.Linear(size.n_text_state, size.n_vocab, False, "meta")
+        self._logits.weight = embedding
+        self._convert(precision)
+
+        tokenizer = self.tokenizer
+        # Sound descriptions, speaker labels and control tokens are not words. Hyphens and
+        # apostrophes are not among them, so a cut-off word can be written.
+        self._banned = torch.zeros(size.n_vocab, device=precision.device)
+        self._banned[list(tokenizer.non_speech_tokens)] = -torch.inf
+        self._banned[tokenizer.eot + 1 :] = -torch.inf
+
+    def _convert(self, precision: Precision) -> None:
+        for part in (self._encoder, self._audio_layers):
+            for layer in part.modules():
+                if isinstance(layer, nn.Linear | nn.Conv1d):
+                    layer.to(precision.floats)
+            if precision.int8 and precision.floats == torch.float32:
+                quantise(part)
+        if precision.int8:
+            quantise(self._decoder)
+            self._logits = Int8Linear(self._decoder.token_embedding.weight)
+        for part in (self._encoder, self._audio_layers, self._decoder, self._logits):
+            part.to(precision.device)
+
+    @torch.inference_mode()
+    def decode(self, windows: Sequence[Floats], prompt: str) -> list[Hypothesis]:
+        """Transcribes up to `batch_size` windows, each as if `prompt` had been said before it."""
+        tokenizer = self.tokenizer
+        before = [tokenizer.sot_prev, *tokenizer.encode(f" {prompt}")] if prompt else []
+        opening = [*before, *tokenizer.sot_sequence_including_notimestamps]
+        states, attention = self._begin(windows, opening)
+        silence = self._logits(states[:, len(before)]).softmax(dim=1)[:, tokenizer.no_speech]
+        hypotheses = [Hypothesis(chance) for chance in silence.tolist()]
+
+        rows = list(range(len(windows)))  # Which window each row of the cache holds.
+        for position in range(len(opening), self._size.n_text_ctx):
+            scores, tokens = (
+                (self._logits(states[:, -1]) + self._banned).log_softmax(dim=1).max(dim=1)
+            )
+            weights = attention[:, :, -1].cpu().numpy()
+            for row in reversed(range(len(rows))):
+                hypothesis, frames = hypotheses[rows[row]], len(windows[rows[row]]) // FRAME
+                hypothesis.attention.append(weights[row, :, :frames].astype(np.float16))
+                hypothesis.finished = int(tokens[row]) == tokenizer.eot
+                # The fastest speech, with a comma after each word, takes 9 tokens a second.
+                spent = (
+                    len(hypothesis.tokens) > 10 + frames // 5
+                    or position + 1 == self._size.n_text_ctx
+                )
+                if hypothesis.finished or spent:
+                    # The last row takes this one's place, so that live rows stay together.
+                    last = len(rows) - 1
+                    if row < last:
+                        self._cache.move(last, row, position)
+                    rows[row], tokens[row] = rows[last], tokens[last]
+                    rows.pop()
+                else:
+                    hypothesis.tokens.append(int(tokens[row]))
+                    hypothesis.log_probabilities.append(float(scores[row]))
+            if not rows:
+                break
+            states, attention = self._step(tokens[: len(rows), None], position)
+        return hypotheses
+
+    @torch.inference_mode()
+    def force(
+        self, samples: Floats, texts: Sequence[str]
+    ) -> tuple[Hypothesis, list[tuple[str, list[int]]]]:
+        """Whisper's attention as it writes these words, and each word with its tokens' positions.
+
+        Words beyond what the decoder can hold are left off.
+        """
+        opening = list(self.tokenizer.sot_sequence_including_notimestamps)
+        tokens: list[int] = []
+        words = []
+        for text in texts:
+            pieces = self.tokenizer.encode(" " + text.rstrip(".,?!-"), disallowed_special=())
+            if len(opening) + len(tokens) + len(pieces) >= self._size.n_text_ctx:
+                break
+            words.append((text, list(range(len(tokens), len(tokens) + len(pieces)))))
+            tokens += pieces
+        _, attention = self._begin([samples], opening + tokens)
+        weights = attention[0, :, len(opening) - 1 :, : len(samples) // FRAME].transpose(0, 1)
+        return Hypothesis(0, tokens, [0] * len(tokens), list(weights.cpu().numpy()), True), words
+
+    @torch.inference_mode()
+    def languages(self, windows: Sequence[Floats]) -> list[dict[str, float]]:
+        """Each window's probability of each language code. The model must be multilingual."""
+        states, _ = self._begin(windows, [self.tokenizer.sot])
+        chances = self._logits(states[:, 0])[:, list(self.tokenizer.all_language_tokens)].softmax(
+            dim=1
+        )
+        return [
+            dict(zip(self.tokenizer.all_language_codes, row, strict=True))
+            for row in chances.tolist()
+        ]
+
+    def _begin(self, windows: Sequence[Floats], opening: list[int]) -> tuple[Tensor, Tensor]:
+        for row, samples in enumerate(windows):
+            encoded = self._encode(samples)
+            for index, layer in enumerate(self._audio_layers):
+                self._cache.audio[index // 2, index % 2, row] = self._split(layer(encoded))
+        return self._step(torch.tensor([opening] * len(windows), device=self._precision.device), 0)
+
+    def _split(self, projected: Tensor) -> Tensor:
+        """(..., position, width) to (..., head, position, size)."""
+        return torch.unflatten(projected, -1, (self._size.n_text_head, -1)).transpose(-3, -2)
+
+    def _encode(self, samples: Floats) -> Tensor:
+        encoder, floats = self._encoder, self._precision.floats
+        mel = log_mel_spectrogram(pad_or_trim(torch.from_numpy(samples)), self._size.n_mels)
+        x = functional.gelu(encoder.conv1(mel[None].to(self._precision.device, floats)))
+        # Sums over layers stay in float32: some channels grow too large for 16 bits to add to.
+        x = (
+            functional.gelu(encoder.conv2(x))[0].T.contiguous().float()
+            + encoder.positional_embedding
+        )
+        for block in encoder.blocks:
+            attn, normed = block.attn, block.attn_ln(x).to(floats)
+            heads = (self._split(layer(normed)) for layer in (attn.query, attn.key, attn.value))
+            x += attn.out(_self_attention(*heads))
+            x += block.mlp(block.mlp_ln(x).to(floats))
+        encoded: Tensor = encoder.ln_post(x).to(floats)
+        return encoded
+
+    def _step(self, tokens: Tensor, position: int) -> tuple[Tensor, Tensor]:
+        """Reads (row, count) tokens. Returns their states, and the timing heads' attention."""
+        decoder, cache = self._decoder, self._cache
+        rows, count = tokens.shape
+        end = position + count
+        future = torch.full((count, end), -torch.inf, device=tokens.device).triu(position + 1)
+        x = decoder.token_embedding(tokens) + decoder.positional_embedding[position:end]
+        timing = []
+        for layer, block in enumerate(decoder.blocks):
+            attn, normed = block.attn, block.attn_ln(x)
+            text = cache.text[layer, :, :rows, :, :end]
+            text[0, :, :, position:] = self._split(attn.key(normed))
+            text[1, :, :, position:] = self._split(attn.value(normed))
+            x += attn.out(_attend(self._split(attn.query(normed)), text, future)[0])
+
+            queries = self._split(block.cross_attn.query(block.cross_attn_ln(x)))
+            heard, weights = _attend(queries, cache.audio[layer, :, :rows])
+            timing.append(weights[:, self._heads[layer]])
+            x += block.cross_attn.out(heard)
+            x += block.mlp(block.mlp_ln(x))
+        return decoder.ln(x), torch.cat(timing, dim=1).float()
+
+
+def _attend(queries: Tensor, cached: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    """The heads' outputs side by side, and their weights."""
+    keys, values = cached
+    scores = (queries * queries.shape[-1] ** -0.5).to(keys.dtype) @ keys.transpose(-1, -2)
+    weights = (scores if mask is None else scores + mask).softmax(dim=-1)
+    return (weights.to(values.dtype) @ values).transpose(1, 2).flatten(2).float(), weights
+
+
+def _self_attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+    """From three (head, position, size) to (position, width)."""
+    if queries.dtype != torch.bfloat16:
+        output = functional.scaled_dot_product_attention(queries[None], keys[None], values[None])
+        return output[0].transpose(0, 1).flatten(1)
+    # On the CPU, torch's fused attention takes twice as long as plain bfloat16 products.
+    queries = (queries * queries.shape[-1] ** -0.5).contiguous()
+    heads = [
+        torch.cat([(block @ key).softmax(dim=1) @ value for block in query.split(_QUERY_BLOCK)])
+        for query, key, value in zip(
+            queries, keys.mT.contiguous(), values.contiguous(), strict=True
+        )
+    ]
+    return torch.cat(heads, dim=1)

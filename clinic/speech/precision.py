@@ -1,0 +1,58 @@
+"""The number formats that make Whisper fast on this processor."""
+
+import warnings
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+
+@dataclass(frozen=True)
+class Precision:
+    device: str = "cpu"
+    floats: torch.dtype = torch.float32
+    """Of the encoder, and of the decoder's cache."""
+    int8: bool = False
+    """For the linear layers that would otherwise be float32."""
+
+    @classmethod
+    def fastest(cls) -> "Precision":
+        if torch.cuda.is_available():
+            return cls("cuda", torch.float16)
+        # Where the processor lacks bfloat16, emulating it is slower than float32.
+        native = torch.cpu.get_capabilities().get("avx512_bf16")
+        return cls("cpu", torch.bfloat16 if native else torch.float32, int8=True)
+
+
+class Int8Linear(nn.Module):
+    """A linear layer with int8 weights, whose inputs are quantised on each call."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+        super().__init__()
+        scales = weight.abs().amax(dim=1).clamp(min=1e-8) / 127
+        with warnings.catch_warnings():
+            # Deprecated in favour of torchao, but present in the torch version that is pinned.
+            warnings.filterwarnings("ignore", message=".*quantize_per_channel.*deprecated")
+            zeros = torch.zeros(len(weight), dtype=torch.long)
+            quantised = torch.quantize_per_channel(weight, scales.double(), zeros, 0, torch.qint8)
+        self._packed = torch.ops.quantized.linear_prepack(quantised, None)
+        self._bias = torch.zeros(len(weight)) if bias is None else bias.clone()
+        # Without VNNI, x86 sums products in 16 bits, which overflow unless inputs have 7.
+        x86 = torch.backends.quantized.engine != "qnnpack"
+        self._seven_bits = x86 and not torch.cpu.get_capabilities().get("avx512_vnni")
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        # The kernel takes one scale for its whole input. Bringing each row to the same range
+        # first keeps one row's outlier from coarsening the others.
+        scale = inputs.abs().amax(dim=-1, keepdim=True).clamp_(min=1e-8)
+        outputs = torch.ops.quantized.linear_dynamic(inputs / scale, self._packed, self._seven_bits)
+        return torch.addcmul(self._bias, outputs, scale, out=outputs)
+
+
+def quantise(module: nn.Module) -> None:
+    """Replaces every linear layer inside `module`."""
+    for name, child in module.named_children():
+        if isinstance(child, nn.Linear):
+            setattr(module, name, Int8Linear(child.weight, child.bias))
+        else:
+            quantise(child)

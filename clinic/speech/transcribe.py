@@ -1,0 +1,174 @@
+"""The speech stage as a whole: a recording becomes a transcript, or times one that exists."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from clinic.errors import InputError
+from clinic.progress import Progress, silent
+from clinic.speech import channels, language
+from clinic.speech.activity import FRAMES_PER_SECOND, Track
+from clinic.speech.alignment import align
+from clinic.speech.audio import decode
+from clinic.speech.engine import Engine
+from clinic.speech.prosody import Prosody
+from clinic.speech.recogniser import recognise, wordless
+from clinic.speech.speakers import assign_speakers
+from clinic.speech.timing import Heard
+from clinic.speech.voices import fetch_encoder
+from clinic.speech.weights import Weights, locate
+from clinic.transcript import Span, Transcript, Word
+
+Preview = Callable[[Sequence[Word]], None]
+"""Gets the words so far, before anyone knows who said them."""
+
+_SHARED_CHANNEL_MARGIN = 0.05  # Two people may share a channel, but that needs clearer evidence.
+_ONE_AT_A_TIME = threading.Lock()  # The engine's cache and Silero's state are shared.
+
+
+@lru_cache(maxsize=1)
+def _engine(folder: Path) -> Engine:
+    return Engine(Weights.load(folder))
+
+
+def fetch_models(model: str, progress: Progress = silent) -> Path:
+    """Fetches all that any recording may need, so that later ones work offline."""
+    folder = locate(model, progress)
+    locate(language.IDENTIFIER, progress)
+    fetch_encoder(progress)
+    return folder
+
+
+def transcribe(
+    path: Path,
+    model: str,
+    *,
+    speakers: int | None = None,
+    turns: Sequence[Span] = (),
+    progress: Progress = silent,
+    preview: Preview | None = None,
+) -> Transcript:
+    """`speakers` is estimated unless given. `turns` say who speaks when, in its place."""
+    with _ONE_AT_A_TIME:
+        progress("Reading the recording", 0)
+        samples = decode(path)
+        tracks = channels.separate(samples)
+        if turns or not tracks or speakers not in (None, len(tracks)):
+            tracks = [Track.of(channels.mix(samples))]
+        del samples
+        heard = _recognise(tracks, model, progress, preview)
+
+        progress("Telling the speakers apart", 0)
+        if turns:
+            names = [_speakers_from(turns, heard[0])]
+        else:
+            names = _estimated_speakers(tracks, heard, speakers)
+        words, unintelligible = [], []
+        for track, own, who in zip(tracks, heard, names, strict=True):
+            prosody = Prosody(track)
+            spoken = [
+                _timed(Word(w.text, name), w, prosody) for w, name in zip(own, who, strict=True)
+            ]
+            words += spoken
+            unintelligible += _unintelligible(track, own, who)
+        words.sort(key=lambda word: word.start or 0)
+        unintelligible.sort(key=lambda span: span.start)
+        return Transcript(tuple(words), tuple(unintelligible), shows_overlap=len(tracks) > 1)
+
+
+def add_times(
+    path: Path, transcript: Transcript, model: str, progress: Progress = silent
+) -> Transcript:
+    """The same words in the same order. Those that can't be found in the audio get no time."""
+    with _ONE_AT_A_TIME:
+        progress("Reading the recording", 0)
+        track = Track.of(channels.mix(decode(path)))
+        (heard,) = _recognise([track], model, progress, None)
+        progress("Timing the transcript", 0)
+        spoken = sorted(i for stream in transcript.streams.values() for i in stream)
+        placed = align(
+            track, [transcript.words[i].text for i in spoken], heard, _engine(locate(model))
+        )
+        words = [replace(word, start=None, end=None) for word in transcript.words]
+        prosody = Prosody(track)
+        for number, found in placed.items():
+            words[spoken[number]] = _timed(words[spoken[number]], found, prosody)
+        speakers = [words[spoken[number]].speaker for number in placed]
+        unintelligible = _unintelligible(track, list(placed.values()), speakers)
+        return Transcript(tuple(words), tuple(unintelligible), shows_overlap=False)
+
+
+def _recognise(
+    tracks: Sequence[Track], model: str, progress: Progress, preview: Preview | None
+) -> list[list[Heard]]:
+    heard: list[list[Heard]] = []
+    if any(track.speech.any() for track in tracks):
+        folder = fetch_models(model, progress)
+        progress("Transcribing", 0)
+
+        def report(words: list[Heard], done: float) -> None:
+            progress("Transcribing", (len(heard) + done) / len(tracks))
+            if preview:
+                preview([Word(w.text, "", _seconds(w.start), _seconds(w.end)) for w in words])
+
+        for track in tracks:
+            heard.append(recognise(track, _engine(folder), report))
+    if not any(heard):
+        raise InputError("no speech was found in it")
+    return heard
+
+
+def _seconds(frame: int) -> float:
+    return frame / FRAMES_PER_SECOND
+
+
+def _timed(word: Word, heard: Heard, prosody: Prosody) -> Word:
+    times = _seconds(heard.start), _seconds(heard.end)
+    return Word(word.text, word.speaker, *times, None, *prosody.of(heard.start, heard.end))
+
+
+def _estimated_speakers(
+    tracks: Sequence[Track], heard: Sequence[list[Heard]], count: int | None
+) -> list[list[str]]:
+    """Each word's speaker, numbered in order of first speaking."""
+    margin = 0.0
+    if len(tracks) > 1:
+        count, margin = count and 1, _SHARED_CHANNEL_MARGIN
+    labels = [
+        assign_speakers(t, w, count, margin=margin).tolist()
+        for t, w in zip(tracks, heard, strict=True)
+    ]
+    firsts = sorted(
+        (words[own.index(label)].start, channel, label)
+        for channel, (words, own) in enumerate(zip(heard, labels, strict=True))
+        for label in set(own)
+    )
+    names = {(channel, label): f"Speaker {n}" for n, (_, channel, label) in enumerate(firsts, 1)}
+    return [[names[channel, label] for label in own] for channel, own in enumerate(labels)]
+
+
+def _most_overlapping(starts: np.ndarray, ends: np.ndarray, start: float, end: float) -> int:
+    """The stretch that shares most with this one, or else the nearest."""
+    return int((np.minimum(ends, end) - np.maximum(starts, start)).argmax())
+
+
+def _speakers_from(turns: Sequence[Span], words: Sequence[Heard]) -> list[str]:
+    starts, ends = np.array([(turn.start, turn.end) for turn in turns]).T * FRAMES_PER_SECOND
+    if starts.min() > words[-1].end or ends.max() > 10 * words[-1].end + 600 * FRAMES_PER_SECOND:
+        raise InputError("the speaker turns don't fit the recording; are their times in seconds?")
+    return [turns[_most_overlapping(starts, ends, w.start, w.end)].speaker for w in words]
+
+
+def _unintelligible(track: Track, words: Sequence[Heard], speakers: Sequence[str]) -> list[Span]:
+    """Speech without words, each stretch given to whoever spoke nearest to it."""
+    if not words:
+        return [Span(_seconds(start), _seconds(end)) for start, end in wordless(track, words)]
+    starts, ends = np.array([(word.start, word.end) for word in words]).T
+    return [
+        Span(_seconds(start), _seconds(end), speakers[_most_overlapping(starts, ends, start, end)])
+        for start, end in wordless(track, words)
+    ]

@@ -1,0 +1,132 @@
+"""Whisper's weights: fetched once from the makers' Hugging Face repositories, or from a folder."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from safetensors import SafetensorError, safe_open
+from tqdm import tqdm
+from whisper.model import AudioEncoder, ModelDimensions, TextDecoder
+
+from clinic.errors import ModelError
+from clinic.progress import Progress, silent
+
+MODEL_NAMES = (
+    *(f"{size}{only}" for size in ("tiny", "base", "small", "medium") for only in (".en", "")),
+    *("large-v2", "large-v3", "large-v3-turbo"),
+)
+_FILES = ("config.json", "generation_config.json", "model.safetensors")
+
+# Hugging Face's tensor names, and openai-whisper's for the same tensors.
+_RENAMES = {
+    r"^model\.": "",
+    r"\.layers\.": ".blocks.",
+    r"\.self_attn_layer_norm": ".attn_ln",
+    r"\.encoder_attn_layer_norm": ".cross_attn_ln",
+    r"\.final_layer_norm": ".mlp_ln",
+    r"\.self_attn\.": ".attn.",
+    r"\.encoder_attn\.": ".cross_attn.",
+    r"\.q_proj": ".query",
+    r"\.k_proj": ".key",
+    r"\.v_proj": ".value",
+    r"\.out_proj": ".out",
+    r"\.fc1": ".mlp.0",
+    r"\.fc2": ".mlp.2",
+    r"embed_positions\.weight": "positional_embedding",
+    r"embed_tokens": "token_embedding",
+    r"^encoder\.layer_norm": "encoder.ln_post",
+    r"^decoder\.layer_norm": "decoder.ln",
+}
+
+
+def default_model() -> str:
+    return "large-v3-turbo" if torch.cuda.is_available() else "small.en"
+
+
+def locate(model: str, progress: Progress = silent) -> Path:
+    """The folder of a model, given its name or the folder. Only a missing file is fetched."""
+    if model not in MODEL_NAMES:
+        if not Path(model).is_dir():
+            raise ModelError(
+                f"speech model {model} is neither a folder nor one of {', '.join(MODEL_NAMES)}"
+            )
+        return Path(model)
+
+    class Reporter(tqdm):  # type: ignore[misc]
+        def __init__(self, *_: Any, total: int | None = None, initial: int = 0, **__: Any) -> None:
+            super().__init__(total=total, initial=initial, disable=True)
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            if self.total:
+                progress(f"Downloading Whisper {model}", min(self.n / self.total, 1))
+
+    repository = f"openai/whisper-{model}"
+    cached = [try_to_load_from_cache(repository, name) for name in _FILES]
+    if all(isinstance(path, str) for path in cached):
+        return Path(str(cached[-1])).parent
+    try:
+        paths = [
+            hf_hub_download(repository, name, token=False, tqdm_class=Reporter) for name in _FILES
+        ]
+    except Exception as error:  # The hub's client raises its HTTP library's errors too.
+        raise ModelError(
+            f"can't fetch the speech model {repository} ({type(error).__name__}); "
+            "it needs the internet once, or give a folder that holds the model"
+        ) from error
+    return Path(paths[-1]).parent
+
+
+@dataclass(frozen=True)
+class Weights:
+    """openai-whisper's own modules, in float32."""
+
+    dimensions: ModelDimensions
+    encoder: AudioEncoder
+    decoder: TextDecoder
+    alignment_heads: list[tuple[int, int]]
+    """The (layer, head) pairs whose attention follows the audio in time."""
+
+    @classmethod
+    def load(cls, folder: Path) -> "Weights":
+        try:
+            return cls._load(folder)
+        except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
+            raise ModelError(
+                f"{folder} is not a whole Whisper model; it needs {', '.join(_FILES)}"
+            ) from error
+
+    @classmethod
+    def _load(cls, folder: Path) -> "Weights":
+        config, generation = (json.loads((folder / name).read_bytes()) for name in _FILES[:2])
+
+        def sizes(side: str, inputs: str, length: str) -> list[int]:
+            keys = (inputs, length, "d_model", f"{side}_attention_heads", f"{side}_layers")
+            return [config[key] for key in keys]
+
+        heard = sizes("encoder", "num_mel_bins", "max_source_positions")
+        written = sizes("decoder", "vocab_size", "max_target_positions")
+        with torch.device(
+            "meta"
+        ):  # Random weights would take seconds to make, only to be replaced.
+            both = torch.nn.ModuleDict(
+                {"encoder": AudioEncoder(*heard), "decoder": TextDecoder(*written)}
+            )
+        with safe_open(folder / _FILES[2], "pt") as file:
+            names = [name for name in file.keys() if name.startswith("model.")]  # noqa: SIM118
+            both.load_state_dict(
+                {_renamed(n): file.get_tensor(n).float() for n in names}, assign=True
+            )
+        both.requires_grad_(False)
+        heads = [(layer, head) for layer, head in generation["alignment_heads"]]
+        return cls(ModelDimensions(*heard, *written), both["encoder"], both["decoder"], heads)
+
+
+def _renamed(name: str) -> str:
+    for pattern, replacement in _RENAMES.items():
+        name = re.sub(pattern, replacement, name)
+    return name

@@ -1,0 +1,1 @@
+"""The tag scheme, the network and the incremental decoder."""

@@ -1,0 +1,121 @@
+"""Viterbi decoding with a fixed delay, and the step from its states to a word's tags.
+
+A word stays open to revision until `DELAY` more have come. It is then settled at its state on
+the best path through the open words, and every later path must continue from there. So the work
+per word is constant, and whatever is shown at any step obeys the scheme's grammar.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clinic.tagging.scheme import (
+    CLOSERS,
+    EDITS,
+    MAX_REACH,
+    ONSETS,
+    STATES,
+    Part,
+    boundary_tag,
+    repair_kind,
+)
+from clinic.transcript import Tags
+
+Floats = NDArray[np.float32]
+
+DELAY = 4
+"""Words after which a tag is final."""
+RULED_OUT = 1e3
+"""A penalty that no learnt score outweighs. It is finite so that some path always exists."""
+FILLER_SCORES = np.array([0 if s.part in EDITS else -2 * RULED_OUT for s in STATES], dtype="f4")
+"""Added to a filled pause's emissions: it is an edit term by definition."""
+
+_PARTS = np.array([state.part for state in STATES])
+_BOUNDARIES = np.array([boundary_tag(state.starts, state.ends) for state in STATES])
+_ALLOWED = np.array([[state.may_follow(previous) for state in STATES] for previous in STATES])
+_ENDING = np.array([0 if state.ends else -np.inf for state in STATES], dtype=np.float32)
+
+
+def emissions(part: Floats, boundary: Floats) -> Floats:
+    """Scores of the joint states, from those of the two tasks in the last dimension."""
+    return part[..., _PARTS] + boundary[..., _BOUNDARIES]
+
+
+class Viterbi:
+    def __init__(self, part_transitions: Floats, boundary_transitions: Floats) -> None:
+        learnt = (
+            part_transitions[np.ix_(_PARTS, _PARTS)]
+            + boundary_transitions[np.ix_(_BOUNDARIES, _BOUNDARIES)]
+        )
+        self._transitions = np.where(_ALLOWED, learnt, -np.inf).astype(np.float32)
+
+    def path(self, settled: int, window: Floats, *, final: bool) -> list[int]:
+        """The best states for the (words, state) `window` that follows the state `settled`."""
+        path = []
+        for outlook in self._outlooks(window, _ENDING if final else np.float32(0)):
+            settled = int((self._transitions[settled] + outlook).argmax())
+            path.append(settled)
+        return path
+
+    def settle(self, settled: int, windows: Floats) -> list[int]:
+        """The first state of each of the successive (words, step, state) `windows`.
+
+        This is `path(...)[0]` for one window after another, with the array work done at once.
+        """
+        outlook = self._outlooks(windows, np.float32(0))[0]
+        path = []
+        for choices in (self._transitions + outlook[:, None, :]).argmax(axis=2).tolist():
+            settled = choices[settled]
+            path.append(settled)
+        return path
+
+    def _outlooks(self, window: Floats, ending: Floats | np.float32) -> list[Floats]:
+        """For each word and state, the best score from there to the window's end."""
+        outlooks = [window[-1] + ending]
+        for scores in window[-2::-1]:
+            onward = self._transitions + outlooks[-1][..., None, :]
+            outlooks.append(scores + onward.max(axis=-1))
+        return outlooks[::-1]
+
+
+class Spoken(NamedTuple):
+    position: int
+    text: str
+
+
+class Utterance(NamedTuple):
+    """What tagging the next word needs to know of the current utterance."""
+
+    standing: tuple[Spoken, ...] = ()
+    """The last words that are neither edit terms nor already repaired."""
+    reparandum: tuple[str, ...] = ()
+    repair: tuple[str, ...] = ()
+
+    def read(
+        self, word: Spoken, state: int, reach_scores: Sequence[float], pos: str
+    ) -> tuple[Tags, "Utterance"]:
+        """A word's tags given its state, and the utterance with that word added."""
+        part, starts, ends, _ = STATES[state]
+        standing, reparandum, repair = Utterance() if starts else self
+        if part in EDITS:
+            tags = Tags(pos, edit_term=True, starts_utterance=starts, ends_utterance=ends)
+            return tags, Utterance(standing, reparandum, repair)
+
+        reach, kind = 0, None
+        if part in ONSETS:
+            # Only a standing word can start a reparandum, so repairs chain and nest, never cross.
+            reaches = [word.position - earlier.position for earlier in standing]
+            near = [n for n in reaches if n <= MAX_REACH] or reaches[-1:]
+            reach = near[0] if len(near) == 1 else max(near, key=lambda n: reach_scores[n - 1])
+            first = reaches.index(reach)
+            reparandum = tuple(earlier.text for earlier in standing[first:])
+            standing, repair = standing[:first], ()
+        if part not in (Part.FLUENT, Part.ONSET_DELETE):
+            # One word more than the reparandum can hold already rules out a repeat.
+            repair = (*repair, word.text)[: MAX_REACH + 1]
+        if part in CLOSERS:
+            kind = repair_kind(reparandum, repair)
+        tags = Tags(pos, False, reach, part is not Part.FLUENT, kind, starts, ends)
+        return tags, Utterance((*standing[1 - MAX_REACH :], word), reparandum, repair)

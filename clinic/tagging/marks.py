@@ -1,0 +1,141 @@
+"""Disfluency marks made by people, and their translation into the tagger's scheme."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from clinic.errors import InputError
+from clinic.tagging.scheme import repair_kind
+from clinic.transcript import RepairKind, Span, Tags, Word
+
+MAX_NESTING = 50
+
+
+@dataclass(eq=False)
+class Marked:
+    """A word with its labels, as a reader builds them up."""
+
+    text: str
+    speaker: str = ""
+    start: float | None = None
+    end: float | None = None
+    passage: Span | None = None
+    pos: str = ""
+    edit_term: bool = False
+    ends_utterance: bool = False
+
+    def word(self) -> Word:
+        return Word(self.text, self.speaker, self.start, self.end, self.passage)
+
+
+@dataclass
+class Bracket:
+    """`[ reparandum + repair ]`, each with all its words, nested ones included."""
+
+    reparandum: list[Marked] = field(default_factory=list)
+    repair: list[Marked] = field(default_factory=list)
+
+
+@dataclass
+class MarkedSide:
+    """One speaker's words. `read` takes Switchboard's markup, a token at a time."""
+
+    words: list[Marked] = field(default_factory=list)
+    brackets: list[Bracket] = field(default_factory=list)
+    _braces: list[str] = field(default_factory=list)
+    _opened: list[tuple[Bracket, list[Marked]]] = field(default_factory=list)
+    """Each with the part that is being filled."""
+
+    @property
+    def inside_markup(self) -> bool:
+        return bool(self._braces or self._opened)
+
+    def read(self, token: str) -> None:
+        if token[0] == "{":
+            self._braces.append(token[1:])
+        elif token == "}":
+            del self._braces[-1:]
+        elif token == "[":
+            bracket = Bracket()
+            self._opened.append((bracket, bracket.reparandum))
+        elif token == "+":
+            if self._opened and self._opened[-1][1] is (bracket := self._opened[-1][0]).reparandum:
+                self.brackets.append(bracket)
+                self._opened[-1] = bracket, bracket.repair
+        elif token == "]":
+            del self._opened[-1:]
+        elif token == "/":
+            # Markup still open here is a slip, which must not swallow the next utterance.
+            self._braces.clear()
+            self._opened.clear()
+            if self.words:
+                self.words[-1].ends_utterance = True
+        else:
+            # {C and} is a conjunction and {A ...} an aside; every other brace is an edit term.
+            word = Marked(token, edit_term=any(brace not in ("C", "A") for brace in self._braces))
+            self.words.append(word)
+            for _, part in self._opened:
+                part.append(word)
+        if max(len(self._opened), len(self._braces)) > MAX_NESTING:
+            raise InputError(f"its disfluency marks nest more than {MAX_NESTING} deep")
+
+
+def in_time_order(words: Sequence[Marked]) -> list[Marked]:
+    """Sorted by start, or else by their passage's. An untimed word follows the one before it."""
+    clocks, clock = {}, 0.0
+    for word in words:
+        start = word.passage.start if word.start is None and word.passage else word.start
+        clocks[word] = clock = clock if start is None else start
+    return sorted(words, key=clocks.__getitem__)
+
+
+def tags_of(words: Sequence[Marked], brackets: Sequence[Bracket]) -> list[Tags]:
+    """One speaker's marks in the tagger's scheme. Other speakers' brackets are ignored."""
+    spans = _spans(words, brackets)
+    reach: dict[int, int] = {}
+    closes: dict[int, RepairKind] = {}
+    repaired: set[int] = set()
+    in_repair: set[int] = set()
+    for onset, following in pairwise([*sorted(spans), len(words)]):
+        first, last = spans[onset]
+        # "[[I + I] + I]" is a chain: the second repair replaces only what still stands.
+        reparandum = [
+            i for i in range(first, onset) if not words[i].edit_term and i not in repaired
+        ]
+        if not reparandum:
+            continue
+        # Tags can't show a repair inside a repair, so the outer one ends where the inner begins.
+        repair = [i for i in range(onset, min(last + 1, following)) if not words[i].edit_term]
+        repaired.update(reparandum)
+        in_repair.update(repair or [onset])
+        reach[onset] = onset - reparandum[0]
+        texts = ([words[i].text for i in part] for part in (reparandum, repair))
+        closes[max(repair, default=onset)] = repair_kind(*texts)
+
+    ends = [word.ends_utterance for word in words[:-1]] + [True]
+    return [
+        Tags(
+            w.pos, w.edit_term, reach.get(i, 0), i in in_repair, closes.get(i), ends[i - 1], ends[i]
+        )
+        for i, w in enumerate(words)
+    ]
+
+
+def _spans(words: Sequence[Marked], brackets: Sequence[Bracket]) -> dict[int, tuple[int, int]]:
+    """By onset, a repair's first reparandum word and last repair word (-1 for a delete)."""
+    positions = {word: i for i, word in enumerate(words) if not word.edit_term}
+    spans: dict[int, tuple[int, int]] = {}
+    for bracket in brackets:
+        reparandum, repair = (
+            [positions[word] for word in part if word in positions]
+            for part in (bracket.reparandum, bracket.repair)
+        )
+        if not reparandum:
+            continue
+        later = range(reparandum[-1] + 1, len(words))
+        onset = next((i for i in later if not words[i].edit_term), None)
+        # An utterance that is abandoned, not resumed, holds no repair.
+        if onset and not any(word.ends_utterance for word in words[reparandum[0] : onset]):
+            first, last = spans.get(onset, (onset, -1))
+            spans[onset] = min(first, reparandum[0]), max([last, *repair])
+    return spans

@@ -1,0 +1,198 @@
+"""The multi-task network: a left-to-right recurrent core, and layers that revise recent words.
+
+At each step the network describes the newest word (lag 0) and describes again each of the
+`lookahead` words before it (lags 1, 2 ...), now that more is known. No output at a step depends
+on a later word.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from clinic.tagging.features import AFFIX_BUCKETS, FEATURE_COUNT, TIMING_COUNT
+from clinic.tagging.scheme import BOUNDARY_TAGS, MAX_REACH, Part
+
+_KEY_SIZE = 32
+
+
+class Task(StrEnum):
+    DISFLUENCY = "disfluency"
+    UTTERANCE = "utterance"
+    POS = "pos"
+    LANGUAGE = "language"
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """What the network is. The defaults are the shipped model's."""
+
+    tasks: tuple[Task, ...] = tuple(Task)
+    cell: str = "lstm"
+    embedding_size: int = 128
+    hidden_size: int = 256
+    draft_size: int = 160
+    layers: int = 2
+    lookahead: int = 4
+    copy_features: bool = True
+    """Copies of earlier words, learnt similarity to them, and word shape and affixes."""
+    timings: bool = True
+    """Word lengths, pauses and the other speakers' turns."""
+    language_words: int = 7000
+
+
+PAPER = Architecture(
+    embedding_size=50, hidden_size=200, draft_size=200, layers=1, lookahead=0, copy_features=False
+)
+"""Rohanian and Hough's (2020) network."""
+
+
+class Memory(NamedTuple):
+    """All that the network keeps of the words so far. Its size is fixed."""
+
+    cells: tuple[Tensor | tuple[Tensor, Tensor] | None, ...]
+    keys: tuple[Tensor | None, ...]
+    """Recent keys of each similarity, and last of the reparandum pointer."""
+    drafts: tuple[Tensor | None, ...]
+    """The last step's input to each revision layer."""
+
+
+class Scores(NamedTuple):
+    """Logits of shape (batch, step, lag, class); [b, s, k] describes word s - k."""
+
+    part: Tensor
+    boundary: Tensor
+    reach: Tensor
+    pos: Tensor
+
+
+def _band(queries: Tensor, keys: Tensor, past: Tensor | None, span: int) -> tuple[Tensor, Tensor]:
+    """Each query's product with the `span` keys before it, nearest first, and the keys to keep.
+
+    `queries` is (batch, step, heads, size) and `keys` (batch, step, size); the products are
+    (batch, step, heads, span).
+    """
+    batch, _, _, size = queries.shape
+    keys = torch.cat([keys.new_zeros(batch, span, size) if past is None else past, keys], dim=1)
+    band = queries @ keys[:, :-1].unfold(1, span, 1)
+    return band.flip(3) / size**0.5, keys[:, -span:]
+
+
+def _recur(cell: Any, inputs: Tensor, state: Any) -> tuple[Tensor, Any]:
+    if inputs.shape[1] == 1 and state is not None and isinstance(cell, nn.LSTM):
+        # nn.LSTM repacks its weights on each call, which takes far longer than a single step.
+        hidden, memory = torch.lstm_cell(inputs[:, 0], [s[0] for s in state], *cell.parameters())
+        return hidden[:, None], (hidden[None], memory[None])
+    output, state = cell(inputs, state)
+    return output, state
+
+
+class Network(nn.Module):
+    def __init__(self, shape: Architecture, words: int, pos_tags: int, dropout: float = 0) -> None:
+        super().__init__()
+        self.shape = shape
+        hidden, embedding, draft = shape.hidden_size, shape.embedding_size, shape.draft_size
+        self.dropout = nn.Dropout(dropout)
+        self.words = nn.Embedding(words, embedding)
+        self.affixes = nn.EmbeddingBag(AFFIX_BUCKETS if shape.copy_features else 1, embedding)
+        for table in (self.words, self.affixes):
+            nn.init.normal_(table.weight, std=0.3)
+
+        used = torch.full((FEATURE_COUNT,), shape.copy_features)
+        used[-TIMING_COUNT:] = shape.timings
+        self.used_cues: Tensor
+        self.register_buffer("used_cues", used.float(), persistent=False)
+
+        # Each recurrent layer also sees how alike its input is to that of the words before.
+        inputs = [embedding] + [hidden] * (shape.layers - 1)
+        heads = 2 if shape.copy_features else 0
+        self.similarities = nn.ModuleList(
+            nn.Linear(size, (heads + 1) * _KEY_SIZE) for size in inputs if heads
+        )
+        cell = {"lstm": nn.LSTM, "elman": nn.RNN}[shape.cell]
+        self.cells = nn.ModuleList(
+            cell(size + FEATURE_COUNT + heads * MAX_REACH, hidden, batch_first=True)
+            for size in inputs
+        )
+        self.first_draft = nn.Linear(hidden + embedding, draft)
+        self.revisions = nn.ModuleList(
+            nn.Sequential(nn.Linear(2 * draft, draft), nn.ReLU(), nn.Linear(draft, draft))
+            for _ in range(shape.lookahead)
+        )
+        self._sizes = [len(Part), BOUNDARY_TAGS, MAX_REACH, pos_tags, _KEY_SIZE]
+        self.heads = nn.ModuleList(
+            nn.Linear(draft, sum(self._sizes)) for _ in range(shape.lookahead + 1)
+        )
+        self.pointer_keys = nn.Linear(draft, _KEY_SIZE)
+        self.part_transitions = nn.Parameter(torch.zeros(len(Part), len(Part)))
+        self.boundary_transitions = nn.Parameter(torch.zeros(BOUNDARY_TAGS, BOUNDARY_TAGS))
+        # Class 0 is every word outside the most frequent ones.
+        language_classes = min(shape.language_words, words - 1) + 1
+        self.language = nn.Sequential(
+            nn.Linear(hidden, embedding), nn.Tanh(), nn.Linear(embedding, language_classes)
+        )
+
+    def blank_memory(self) -> Memory:
+        shape = self.shape
+        return Memory(
+            (None,) * shape.layers, (None,) * (shape.layers + 1), (None,) * shape.lookahead
+        )
+
+    def forward(
+        self, words: Tensor, affixes: Tensor, cues: Tensor, memory: Memory
+    ) -> tuple[Scores, Tensor, Memory]:
+        """Reads (batch, step) words that follow `memory`.
+
+        Returns the tag scores, the state from which `language` predicts each next word, and the
+        memory after the last step.
+        """
+        embedded = self.words(words)
+        if self.shape.copy_features:
+            embedded = embedded + self.affixes(affixes.flatten(0, 1)).view_as(embedded)
+        state = embedded = self.dropout(embedded)
+        cues = cues * self.used_cues
+
+        cells, keys = [], []
+        for layer, cell in enumerate(self.cells):
+            inputs, kept = [state, cues], None
+            if self.shape.copy_features:
+                projected = self.similarities[layer](state).unflatten(2, (-1, _KEY_SIZE))
+                queries, key = projected[:, :, 1:], projected[:, :, 0]
+                alike, kept = _band(queries, key, memory.keys[layer], MAX_REACH)
+                inputs.append(alike.flatten(2).tanh())
+            output, cell_state = _recur(cell, torch.cat(inputs, dim=2), memory.cells[layer])
+            state = self.dropout(output) + (state if layer else 0)
+            cells.append(cell_state)
+            keys.append(kept)
+
+        drafts = [self.first_draft(torch.cat([state, embedded], dim=2)).tanh()]
+        for revise, last in zip(self.revisions, memory.drafts, strict=True):
+            later = drafts[-1]
+            first = torch.zeros_like(later[:, :1]) if last is None else last
+            own = torch.cat([first, later[:, :-1]], dim=1)
+            drafts.append(own + revise(torch.cat([own, later], dim=2)))
+
+        scores, kept = self._score(drafts, memory.keys[-1])
+        last_drafts = tuple(draft[:, -1:] for draft in drafts[:-1])
+        return scores, state, Memory(tuple(cells), (*keys, kept), last_drafts)
+
+    def _score(self, drafts: list[Tensor], past_keys: Tensor | None) -> tuple[Scores, Tensor]:
+        logits = torch.stack([head(d) for head, d in zip(self.heads, drafts, strict=True)], dim=2)
+        part, boundary, reach, pos, queries = torch.split(logits, self._sizes, dim=3)
+        span = MAX_REACH + self.shape.lookahead
+        pointer, kept = _band(queries, self.pointer_keys(drafts[0]), past_keys, span)
+        # At lag k the onset is k words back, and so is each start that it could point to.
+        starts = [pointer[:, :, lag, lag : lag + MAX_REACH] for lag in range(len(drafts))]
+        return Scores(part, boundary, reach + torch.stack(starts, dim=2), pos), kept
+
+    def language_targets(self, words: Tensor) -> Tensor:
+        """The `language` class of each vocabulary number; numbers are in order of frequency."""
+        return torch.where(words <= self.shape.language_words, words, 0)
+
+    def surprisal(self, states: Tensor, next_words: Tensor) -> Tensor:
+        """In nats, for (words, hidden) states and the (words,) words that followed them."""
+        targets = self.language_targets(next_words)
+        return functional.cross_entropy(self.language(states).float(), targets, reduction="none")

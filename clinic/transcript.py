@@ -1,0 +1,195 @@
+"""Frozen values that all stages share. Times are in seconds, and may be absent."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from itertools import groupby, pairwise
+
+from clinic.lexicon import is_word
+
+
+class Role(StrEnum):
+    PATIENT = "patient"
+    CLINICIAN = "clinician"
+    OTHER = "other"
+
+
+class RepairKind(StrEnum):
+    REPEAT = "repeat"
+    SUBSTITUTION = "substitution"
+    DELETE = "delete"
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A stretch of a recording, with its speaker where that is known."""
+
+    start: float
+    end: float
+    speaker: str = ""
+
+    @property
+    def duration(self) -> float:
+        return self.end - self.start
+
+    def overlap(self, other: "Span") -> float:
+        """Seconds in common; where there are none, minus the gap between the two."""
+        return min(self.end, other.end) - max(self.start, other.start)
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A spoken word as it was written down, with its case and punctuation."""
+
+    text: str
+    speaker: str = ""
+    start: float | None = None
+    end: float | None = None
+    passage: Span | None = None
+    """The turn or caption that holds the word, where only that was timed."""
+    pitch_hz: float | None = None
+    level_db: float | None = None
+
+    @property
+    def span(self) -> Span | None:
+        if self.start is None or self.end is None:
+            return None
+        return Span(self.start, self.end, self.speaker)
+
+    @property
+    def around(self) -> Span | None:
+        """The narrowest stretch that is known to hold the word."""
+        return self.span or self.passage
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """A conversation's words in the order spoken, and the speech that yielded no words."""
+
+    words: tuple[Word, ...]
+    unintelligible: tuple[Span, ...] = ()
+    shows_overlap: bool = True
+    """False where the words came from one microphone, and so one speaker at a time."""
+
+    @cached_property
+    def streams(self) -> dict[str, list[int]]:
+        """The positions of each speaker's words, speakers in order of first appearance.
+
+        A table's rows of punctuation or "[cough]" stay in `words`, but are in no stream.
+        """
+        streams: dict[str, list[int]] = {}
+        for position, word in enumerate(self.words):
+            if is_word(word.text):
+                streams.setdefault(word.speaker, []).append(position)
+        return streams
+
+    @cached_property
+    def has_word_times(self) -> bool:
+        """Aligners leave the odd word untimed, so nine in ten are enough."""
+        spoken = [self.words[i] for stream in self.streams.values() for i in stream]
+        return bool(spoken) and sum(word.span is not None for word in spoken) >= 0.9 * len(spoken)
+
+    def turns(self) -> Iterator[tuple[str, list[int]]]:
+        """Each run of one speaker's words, as the speaker and the words' positions."""
+        for speaker, run in groupby(range(len(self.words)), lambda i: self.words[i].speaker):
+            yield speaker, list(run)
+
+
+_ENDINGS = {
+    RepairKind.REPEAT: "rpnRep",
+    RepairKind.SUBSTITUTION: "rpnSub",
+    RepairKind.DELETE: "rpnDel",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Tags:
+    """What the tagger says of one word. Distances count the same speaker's words."""
+
+    pos: str = ""
+    edit_term: bool = False
+    reach: int = 0
+    """At a repair's first word, how many words back its reparandum starts; else 0."""
+    in_repair: bool = False
+    closes: RepairKind | None = None
+    """At a repair's last word, its kind."""
+    starts_utterance: bool = False
+    ends_utterance: bool = False
+
+    @property
+    def disfluency(self) -> str:
+        """The tag in the paper's notation: f, e, rpS-2, rpMid, rpnSub, rpS-1_rpnRep ..."""
+        if not self.in_repair:
+            return "e" if self.edit_term else "f"
+        onset = [f"rpS-{self.reach}"] if self.reach else []
+        ending = [_ENDINGS[self.closes]] if self.closes else []
+        return "_".join(onset + ending) or "rpMid"
+
+    @property
+    def utterance(self) -> str:
+        """The tag in the paper's notation: .w-, -w-, -w. or .w."""
+        return f"{'.' if self.starts_utterance else '-'}w{'.' if self.ends_utterance else '-'}"
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    """`[reparandum + {interregnum} repair]`, as word positions.
+
+    Edit terms are in neither the reparandum nor the repair. A delete has no repair words, and
+    its onset is the word that follows it.
+    """
+
+    kind: RepairKind
+    onset: int
+    reparandum: tuple[int, ...]
+    interregnum: tuple[int, ...]
+    repair: tuple[int, ...]
+
+
+def find_repairs(tags: Sequence[Tags], stream: Sequence[int]) -> Iterator[Repair]:
+    """The finished repairs of the speaker whose words are at the positions `stream`."""
+    onset = 0
+    for last, position in enumerate(stream):
+        if tags[position].reach:
+            onset = last
+        if kind := tags[position].closes:
+            before = stream[onset - tags[stream[onset]].reach : onset]
+            reparandum = tuple(i for i in before if not tags[i].edit_term)
+            interregnum = tuple(i for i in before if i > reparandum[-1])
+            after = () if kind is RepairKind.DELETE else stream[onset : last + 1]
+            repair = tuple(i for i in after if not tags[i].edit_term)
+            yield Repair(kind, stream[onset], reparandum, interregnum, repair)
+
+
+@dataclass(frozen=True)
+class TaggedTranscript(Transcript):
+    """A transcript with one `Tags` for each word."""
+
+    tags: tuple[Tags, ...] = ()
+    surprisal: tuple[float | None, ...] = ()
+    """Of each word given the speaker's earlier ones, in bits; empty where not computed."""
+
+    @classmethod
+    def of(cls, transcript: Transcript, tags: Sequence[Tags]) -> "TaggedTranscript":
+        return cls(
+            transcript.words, transcript.unintelligible, transcript.shows_overlap, tuple(tags)
+        )
+
+    @cached_property
+    def utterances(self) -> tuple[tuple[int, ...], ...]:
+        """Each utterance's word positions, in order of their first words."""
+        found = []
+        for stream in self.streams.values():
+            ends = [n for n, i in enumerate(stream[:-1], 1) if self.tags[i].ends_utterance]
+            found += [tuple(stream[a:b]) for a, b in pairwise([0, *ends, len(stream)])]
+        return tuple(sorted(found))
+
+    @cached_property
+    def repairs(self) -> tuple[Repair, ...]:
+        found = (r for stream in self.streams.values() for r in find_repairs(self.tags, stream))
+        return tuple(sorted(found, key=lambda repair: repair.onset))
+
+    @cached_property
+    def reparandum_words(self) -> frozenset[int]:
+        return frozenset(i for repair in self.repairs for i in repair.reparandum)

@@ -1,0 +1,129 @@
+"""The Cohort page: every speaker in the workspace, to plot, sort, label and export."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+from clinic.formats.exports import dictionary_csv
+from clinic.formats.results import FEATURE_COLUMNS, Row, prediction_cells
+from clinic.formats.table import to_csv
+from clinic.measures.catalogue import MEASURES
+from clinic.report.figures import cohort_figure
+from clinic.report.summary import feature_label
+from clinic.screening.features import has_role, text_of
+from clinic.screening.labels import match_labels, read_labels
+from clinic.transcript import Role
+from clinic.ui.common import chart, go_to, nothing_yet, remember, reporting_errors
+from clinic.ui.server import workspace
+from clinic.workspace.models import Models
+
+_GROUPS = {
+    "label": "Label",
+    "role": "Role",
+    "reference_screen": "Screen",
+    "patient": "Patient code",
+}
+_COLUMNS = {
+    "recording": "Recording",
+    "speaker": "Speaker",
+    "role": "Role",
+    "patient": "Patient code",
+    "visit": "Visit",
+    "label": "Label",
+    "reference_screen": "Screen",
+    "words": "Words",
+}
+_EDITABLE = ("patient", "label")
+
+
+def page() -> None:
+    everyone = workspace().features()
+    if not everyone:
+        nothing_yet(
+            "The cohort is empty. Add recordings here, or bring in a batch with `clinic import`."
+        )
+        return
+    measure, group, role, search = st.columns([3, 2, 3, 2])
+    names = list(MEASURES)
+    name = measure.selectbox("Measure", names, names.index("repairs_per_100_words"), feature_label)
+    by = group.selectbox(
+        "Group by", _GROUPS, 0 if any(r["label"] for r in everyone) else 1, _GROUPS.__getitem__
+    )
+    roles = role.multiselect("Roles", list(Role), [Role.PATIENT], placeholder="All")
+    text = search.text_input("Find", placeholder="Name, code or label").strip().casefold()
+    rows = [
+        row
+        for row in everyone
+        if row["role"] in (roles or list(Role))
+        and any(text in text_of(row, column).casefold() for column in ("recording", *_EDITABLE))
+    ]
+    if not rows:
+        st.info("No speaker matches these filters.")
+        return
+    if recording := chart(cohort_figure(rows, name, by), "cohort", clickable=True):
+        go_to("review", id=recording)
+    st.caption(
+        "Click a point to open its recording. Click a heading to sort, and a patient code or "
+        "label to change it."
+    )
+    _table(rows, name)
+    with st.container(horizontal=True):
+        st.download_button(
+            "Download these speakers (CSV)", lambda: _csv(rows), "features.csv", on_click="ignore"
+        )
+        st.download_button(
+            "Data dictionary (CSV)", dictionary_csv, "dictionary.csv", on_click="ignore"
+        )
+        with st.popover("Attach labels from a table"):
+            _attach_labels(everyone)
+
+
+def _table(rows: Sequence[Row], name: str) -> None:
+    headings = _COLUMNS | {name: feature_label(name)}
+    key = f"cohort-table-{st.session_state.setdefault('cohort-edits', 0)}"
+
+    def save() -> None:
+        for index, changes in st.session_state[key]["edited_rows"].items():
+            workspace().update(
+                str(rows[index]["id"]),
+                **{c: (changes[c] or "").strip() for c in _EDITABLE if c in changes},
+            )
+        st.session_state["cohort-edits"] += 1
+
+    st.data_editor(
+        pd.DataFrame([{column: row.get(column) for column in headings} for row in rows]),
+        key=key,
+        on_change=save,
+        hide_index=True,
+        column_config=headings,
+        disabled=[column for column in headings if column not in _EDITABLE],
+    )
+
+
+def _csv(rows: Sequence[Row]) -> bytes:
+    model = Models(workspace()).active()
+    answers = (model.predict(row) if model and has_role(row, "patient") else None for row in rows)
+    filled = (row | prediction_cells(answer) for row, answer in zip(rows, answers, strict=True))
+    return to_csv([*FEATURE_COLUMNS, "patient", "visit", "label"], filled)
+
+
+def _attach_labels(rows: Sequence[Row]) -> None:
+    upload = st.file_uploader(
+        "A table with recording and label, and optionally person", ["csv", "tsv", "txt", "xlsx"]
+    )
+    if not (upload and st.button("Attach", type="primary")):
+        return
+    with reporting_errors(), tempfile.TemporaryDirectory(dir=workspace().folder) as folder:
+        path = Path(folder, f"labels{Path(upload.name).suffix.lower()}")
+        path.write_bytes(upload.getvalue())
+        matches, problems = match_labels(rows, read_labels([str(path)], rows, ()))
+        for match in matches:
+            person = {"patient": match.code} if match.code else {}
+            workspace().update(text_of(match.row, "id"), label=match.label, **person)
+        remember(f"{len(matches)} labels attached.")
+        if problems:
+            remember(f"Not matched ({len(problems)}): {'; '.join(problems[:20])}.", problem=True)
+    st.rerun()

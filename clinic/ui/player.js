@@ -1,0 +1,220 @@
+// The transcript that plays and takes corrections. Words enter the page only as text nodes.
+
+const LEAD_IN = 1; // Seconds heard before a disfluency that was stepped to.
+const REPLAY_STEP = 450; // Milliseconds.
+
+function element(name, className, ...content) {
+  const node = document.createElement(name);
+  node.className = className;
+  node.append(...content);
+  return node;
+}
+
+class Player {
+  constructor(root) {
+    this.root = root;
+    this.find = (selector) => root.querySelector(selector);
+    this.audio = this.find("audio");
+    this.turns = this.find(".turns");
+    this.words = []; // By position: {node, start, end}.
+    this.shown = []; // Each turn's data as JSON, so that a correction redraws only what changed.
+    this.first = this.last = this.anchor = null;
+
+    this.turns.onclick = (event) => this.clicked(event);
+    this.turns.onkeydown = (event) => this.pressed(event);
+    for (const button of root.querySelectorAll("[data-step]")) {
+      button.onclick = () => this.step(Number(button.dataset.step));
+    }
+    for (const button of root.querySelectorAll("[data-action]")) {
+      button.onclick = () => this.ask(button.dataset.action);
+    }
+    this.leaveOut = this.find("[data-action=leave-out]");
+    this.find("form").onsubmit = (event) => {
+      event.preventDefault();
+      this.ask("rewrite", this.find("input").value);
+    };
+    this.find("select").onchange = ({ target }) => {
+      this.ask("move", target.value);
+      target.selectedIndex = 0;
+    };
+    this.audio.onplay = this.audio.onseeked = () => this.follow();
+  }
+
+  update(data, send) {
+    const before = this.data ?? {};
+    [this.data, this.send] = [data, send];
+    this.audio.hidden = !data.audio;
+    this.find(".no-audio").hidden = Boolean(data.audio);
+    if (data.audio && data.audio !== before.audio) this.audio.src = data.audio;
+    this.find("[data-action=undo]").disabled = !data.corrections;
+    if (data.revision !== before.revision) this.draw();
+    if (data.point !== null && data.point !== before.point) this.visit(data.point, 0);
+    if (data.answer && data.answer.to === this.asked) {
+      this.asked = null;
+      this.root.classList.remove("waiting");
+      this.find(".error").hidden = !data.answer.error;
+      this.find(".error").textContent = data.answer.error ?? "";
+      if (data.answer.replay) this.replay(data.answer.replay);
+    }
+  }
+
+  draw() {
+    const turns = JSON.parse(this.data.turns);
+    const [old, nodes] = [this.shown, [...this.turns.children]];
+    this.select(null);
+    this.words = [];
+    this.shown = turns.map((turn) => JSON.stringify(turn));
+    turns.forEach((turn, index) => {
+      let node = nodes[index];
+      if (old[index] !== this.shown[index]) {
+        const fresh = this.drawTurn(turn);
+        node ? node.replaceWith(fresh) : this.turns.append(fresh);
+        node = fresh;
+      }
+      for (const word of node.words) this.words[word.position] = word;
+    });
+    nodes.slice(turns.length).forEach((node) => node.remove());
+    this.timed = this.words.filter((word) => word.start !== null).sort((a, b) => a.start - b.start);
+
+    let number = this.data.speakers.length + 1;
+    while (this.data.speakers.includes(`Speaker ${number}`)) number++;
+    this.find("select").replaceChildren(
+      new Option("Move to ...", ""),
+      ...this.data.speakers.map((name) => new Option(name, name)),
+      new Option("a new speaker", `Speaker ${number}`),
+    );
+  }
+
+  drawTurn([speaker, role, clock, pieces]) {
+    const who = element("div", "who", speaker, element("span", "quiet", `${role} ${clock}`));
+    const text = element("div", "");
+    const node = element("div", "turn", who, text);
+    who.title = "Select this turn";
+    node.words = [];
+    for (const [content, classes, position, start, end] of pieces) {
+      const span = element("span", position === null ? classes : `word ${classes}`, content);
+      span.piece = { node: span, position, start, end };
+      if (start !== null) span.dataset.start = start;
+      if (position !== null) node.words.push(span.piece);
+      text.append(span, " ");
+    }
+    return node;
+  }
+
+  clicked({ target, shiftKey }) {
+    const turn = target.closest(".who")?.parentElement.words;
+    const [from, to] = turn ? [turn[0], turn.at(-1)] : [target.piece, target.piece];
+    if (!from) return;
+    if (shiftKey && this.anchor !== null && to.position !== null) {
+      return this.select(this.anchor, to.position);
+    }
+    if (from.position !== null) this.select(from.position, to.position);
+    this.play(from.start);
+  }
+
+  pressed(event) {
+    const action = {
+      n: () => this.step(1),
+      p: () => this.step(-1),
+      " ": () => (this.audio.paused ? this.play(this.audio.currentTime) : this.audio.pause()),
+      ArrowRight: () => this.visit(Math.min((this.last ?? -1) + 1, this.words.length - 1), 0),
+      ArrowLeft: () => this.visit(Math.max((this.first ?? 1) - 1, 0), 0),
+    }[event.key];
+    if (!action || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    action();
+  }
+
+  select(anchor, other = anchor) {
+    const chosen = () => (this.first === null ? [] : this.words.slice(this.first, this.last + 1));
+    chosen().forEach(({ node }) => node.classList.remove("selected"));
+    this.anchor = anchor;
+    [this.first, this.last] = anchor === null ? [null, null] : [anchor, other].sort((a, b) => a - b);
+    const nodes = chosen().map(({ node }) => node);
+    nodes.forEach((node) => node.classList.add("selected"));
+    this.find(".tools").disabled = anchor === null;
+    this.find("input").value = nodes.map((node) => node.textContent).join(" ");
+    const out = nodes.length && nodes.every((node) => node.classList.contains("left-out"));
+    this.leaveOut.dataset.action = out ? "put-back" : "leave-out";
+    this.leaveOut.textContent = out ? "Put back" : "Leave out";
+    if (anchor !== null) this.place = this.first;
+  }
+
+  step(direction) {
+    const marked = (i) => this.words[i]?.node.matches(".edit, .reparandum");
+    for (let i = (this.place ?? -1) + direction; this.words[i]; i += direction) {
+      if (marked(i) && !marked(i - 1)) return this.visit(i, LEAD_IN);
+    }
+  }
+
+  visit(position, lead) {
+    const word = this.words[position];
+    if (!word) return;
+    this.select(position);
+    this.reveal(word.node);
+    this.play(word.start === null ? null : Math.max(word.start - lead, 0));
+  }
+
+  reveal(node) {
+    const top = node.offsetTop - this.turns.scrollTop;
+    if (top < 0 || top > this.turns.clientHeight - 40) {
+      this.turns.scrollTop = node.offsetTop - this.turns.clientHeight / 3;
+    }
+  }
+
+  play(time) {
+    if (time === null || !this.data.audio) return;
+    this.audio.currentTime = time;
+    // A newer click interrupts this one, which the browser reports as an error.
+    this.audio.play().catch(() => {});
+  }
+
+  follow() {
+    cancelAnimationFrame(this.frame);
+    const time = this.audio.currentTime + 0.001;
+    const word = this.timed.findLast(({ start }) => start <= time);
+    const node = word && time < word.end + 0.2 ? word.node : null;
+    if (node !== this.playing) {
+      this.playing?.classList.remove("playing");
+      node?.classList.add("playing");
+      this.playing = node;
+      if (node && !this.turns.matches(":hover")) this.reveal(node);
+    }
+    if (!this.audio.paused) this.frame = requestAnimationFrame(() => this.follow());
+  }
+
+  ask(action, text = "") {
+    if (this.asked) return;
+    this.asked = Math.random();
+    this.root.classList.add("waiting");
+    const [first, last] = [this.first ?? 0, this.last ?? 0];
+    this.send("request", { id: this.asked, action, text, first, last, revision: this.data.revision });
+  }
+
+  replay({ speaker, words, steps }) {
+    const close = element("button", "", "Close");
+    const note = ` ${speaker}, as the tagger hears it. Faint words may still change; an outline marks a revised tag.`;
+    const line = element("div", "");
+    const panel = this.find(".replay");
+    panel.replaceChildren(element("div", "quiet", close, note), line);
+    panel.hidden = false;
+    close.onclick = () => (panel.hidden = true);
+    const show = (index) => {
+      const { classes, settled } = steps[index];
+      const spans = classes.map((own, i) => {
+        const changed = i < index && steps[index - 1].classes[i] !== own;
+        return element("span", `${own} ${i < settled ? "" : "open"} ${changed ? "changed" : ""}`, words[i]);
+      });
+      line.replaceChildren(...spans.flatMap((span) => [span, " "]));
+      if (index + 1 < steps.length) this.timer = setTimeout(show, REPLAY_STEP, index + 1);
+    };
+    clearTimeout(this.timer);
+    show(0);
+  }
+}
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  const root = parentElement.querySelector(".player");
+  root.player ??= new Player(root);
+  root.player.update(data, setTriggerValue);
+}

@@ -1,0 +1,115 @@
+"""The transcript that plays and takes corrections: the Python side of player.js."""
+
+import json
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from clinic.analysis import Analysis
+from clinic.corrections import Editor
+from clinic.errors import ClinicError
+from clinic.report.html import stylesheet
+from clinic.report.transcript import LEGEND, blocks, mark_classes
+from clinic.ui import editing
+from clinic.ui.common import sentence
+from clinic.ui.server import workspace
+from clinic.workspace.store import PLAYBACK_FILE, Recording
+
+_REPLAY_WORDS = 40
+_ACTIONS: dict[str, Callable[[Editor, range, str], Analysis]] = {
+    "accept": lambda editor, words, _: editor.accept(words),
+    "reject": lambda editor, words, _: editor.reject(words),
+    "filler": lambda editor, words, _: editor.mark_edit_term(words),
+    "repair": lambda editor, words, _: editor.mark_repair(words, replaced=True),
+    "false-start": lambda editor, words, _: editor.mark_repair(words, replaced=False),
+    "rewrite": Editor.rewrite,
+    "move": Editor.move,
+    "leave-out": lambda editor, words, _: editor.leave_out(words, out=True),
+    "put-back": lambda editor, words, _: editor.leave_out(words, out=False),
+}
+
+
+def _asset(ending: str) -> str:
+    return Path(__file__).with_suffix(ending).read_text("utf-8")
+
+
+_component = st.components.v2.component(
+    "clinic_player",
+    html=_asset(".html").replace("<!-- legend -->", str(LEGEND)),
+    css=stylesheet("content") + _asset(".css"),
+    js=_asset(".js"),
+)
+
+
+@lru_cache(maxsize=2)
+def _turns(recording: str, revision: int) -> str:
+    return json.dumps(list(blocks(editing.analysis_at(recording, revision))), separators=(",", ":"))
+
+
+def forget() -> None:
+    """Drops every transcript that is held in memory."""
+    _turns.cache_clear()
+    editing.analysis_at.cache_clear()
+
+
+def show(recording: Recording, analysis: Analysis, point: int | None) -> None:
+    """`point` is the position of a word that was chosen on the timeline."""
+    key = f"player-{recording.id}"
+    has_audio = (workspace().folder_of(recording.id) / PLAYBACK_FILE).exists()
+    data = {
+        "revision": recording.revision,
+        "turns": _turns(recording.id, recording.revision),
+        "speakers": list(analysis.roles),
+        "audio": f"audio/{recording.id}" if has_audio else None,
+        "corrections": len(analysis.corrections),
+        "point": point,
+        "answer": st.session_state.get(f"{key}-answer"),
+    }
+    _component(key=key, data=data, on_request_change=lambda: _handle(recording.id, key))
+
+
+def _handle(recording: str, key: str) -> None:
+    request = st.session_state[key]["request"]
+    if not request:
+        return
+    action, revision = request["action"], request["revision"]
+    words = range(request["first"], request["last"] + 1)
+    answer: dict[str, Any] = {"to": request["id"]}
+    try:
+        if action == "replay":
+            workspace().check_revision(recording, revision)
+            answer["replay"] = _replay(editing.analysis_at(recording, revision), words.start)
+        elif action == "undo":
+            workspace().undo(recording, revision)
+        else:
+            editing.apply(
+                recording, revision, lambda editor: _ACTIONS[action](editor, words, request["text"])
+            )
+    except ClinicError as error:
+        answer["error"] = sentence(str(error))
+    st.session_state[f"{key}-answer"] = answer
+
+
+def _replay(analysis: Analysis, position: int) -> dict[str, Any]:
+    """The tagger's view after each word of a speaker, from the start of this word's utterance."""
+    from clinic.tagging.features import token_streams
+
+    transcript = analysis.transcript
+    first = next(
+        (u[0] for u in transcript.utterances if position in u), transcript.utterances[0][0]
+    )
+    speaker = transcript.words[first].speaker
+    start = transcript.streams[speaker].index(first)
+    stream, steps = editing.stages().tagger.stream(), []
+    for token in token_streams(transcript)[speaker][start : start + _REPLAY_WORDS]:
+        stream.add(*token)
+        steps.append(
+            {
+                "classes": mark_classes(stream.tags, [range(len(stream.tags))]),
+                "settled": stream.settled,
+            }
+        )
+    return {"speaker": speaker, "words": [token.text for token in stream.tokens], "steps": steps}

@@ -1,0 +1,206 @@
+"""The Review page: one recording's summary, its transcript to hear and correct, and its exports."""
+
+import threading
+from datetime import date
+from functools import cache, partial
+
+import streamlit as st
+
+from clinic.analysis import Analysis
+from clinic.formats.exports import EXPORTS
+from clinic.measures.catalogue import MEASURES
+from clinic.pipeline import predicted
+from clinic.report.figures import rates_figure, timeline_figure
+from clinic.report.html import table, tag
+from clinic.report.summary import (
+    feature_label,
+    measures_html,
+    notes_html,
+    rates_html,
+    screen_html,
+    who_html,
+)
+from clinic.screening.reference import COUNTS
+from clinic.transcript import Role
+from clinic.ui import editing, player
+from clinic.ui.common import chart, file_name, go_to, html, nothing_yet, plain, remember
+from clinic.ui.server import workspace
+from clinic.workspace.models import Models
+from clinic.workspace.store import Recording
+
+_TERMS = (
+    "Researchers call a filler or aside an edit term, a repetition a repeat, a revision a "
+    "substitution and a false start a delete. What is taken back is the reparandum, a filler "
+    "within a repair the interregnum, and what is said instead the repair."
+)
+
+
+def page() -> None:
+    recordings = {each.id: each for each in reversed(workspace().recordings()) if each.revision}
+    if not recordings:
+        nothing_yet("There is nothing to review yet.")
+        return
+    wanted = st.query_params.get("id") or st.session_state.get("reviewing")
+    recording = recordings.get(wanted or "") or next(iter(recordings.values()))
+    st.query_params["id"] = st.session_state["reviewing"] = recording.id
+    analysis = predicted(
+        editing.analysis_at(recording.id, recording.revision), Models(workspace()).active()
+    )
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox(
+            "Recording",
+            recordings,
+            list(recordings).index(recording.id),
+            lambda key: recordings[key].name,
+        )
+        if chosen != recording.id:
+            st.query_params["id"] = chosen
+            st.rerun()
+        with st.popover("Speakers"):
+            _speakers(recording, analysis)
+        with st.popover("Details"):
+            _details(recording, analysis)
+        with st.popover("Download"):
+            _downloads(recording, analysis)
+
+    words, rates = st.columns([5, 6], gap="large")
+    with words:
+        html(who_html(analysis) + screen_html(analysis) + notes_html(analysis))
+    with rates:
+        html(rates_html(analysis))
+
+    listen, measures = st.tabs(["Listen and correct", "Rates and measures"])
+    with listen:
+        point = chart(timeline_figure(analysis), f"timeline-{recording.id}", clickable=True)
+        player.show(recording, analysis, point)
+    with measures:
+        chart(rates_figure(analysis), "rates")
+        html(measures_html(analysis, [name for name in MEASURES if name not in COUNTS]))
+        with st.expander("What the measures mean"):
+            rows = (
+                [feature_label(name), m.definition.replace("`", "")]
+                for name, m in MEASURES.items()
+                if not m.counted
+            )
+            html(tag("p", _TERMS) + table(["Measure", "Definition"], rows))
+    _load_tagger_early()
+
+
+@cache
+def _load_tagger_early() -> None:
+    """So that the first corrected word doesn't wait for torch."""
+    threading.Thread(target=lambda: editing.stages().tagger, daemon=True).start()
+
+
+def _speakers(recording: Recording, analysis: Analysis) -> None:
+    correct = partial(editing.correct, recording.id, recording.revision)
+    patient = analysis.patient
+    clinician = next((s for s in analysis.speakers if s.role is Role.CLINICIAN), None)
+    with st.container(horizontal=True):
+        if clinician:
+            st.button(
+                "Swap patient and clinician",
+                on_click=correct,
+                args=(lambda e: e.set_role(clinician.name, Role.PATIENT),),
+            )
+        if patient and analysis.roles_guessed:
+            st.button(
+                "The roles are right",
+                on_click=correct,
+                args=(lambda e: e.set_role(patient.name, Role.PATIENT),),
+            )
+    for number, speaker in enumerate(analysis.speakers):
+        name_key, role_key = (
+            f"{kind}-{recording.id}-{recording.revision}-{number}" for kind in ("name", "role")
+        )
+        left, right = st.columns(2)
+        left.text_input(
+            f"Name of {plain(speaker.name)}",
+            speaker.name,
+            key=name_key,
+            on_change=correct,
+            args=(lambda e, old=speaker.name, key=name_key: e.rename(old, st.session_state[key]),),
+        )
+        right.selectbox(
+            "Role",
+            list(Role),
+            list(Role).index(speaker.role),
+            key=role_key,
+            on_change=correct,
+            args=(
+                lambda e, name=speaker.name, key=role_key: e.set_role(name, st.session_state[key]),
+            ),
+        )
+    st.caption("To merge two speakers, give one the other's name.")
+
+
+def _details(recording: Recording, analysis: Analysis) -> None:
+    with st.form(f"details-{recording.id}", border=False):
+        patient = st.text_input("Patient code", recording.patient)
+        visit = st.date_input(
+            "Visit date",
+            date.fromisoformat(recording.visit) if recording.visit else None,
+            date(1950, 1, 1),
+        )
+        label = st.text_input(
+            "Label", recording.label, help="The group to train a model on, such as case or control."
+        )
+        if st.form_submit_button("Save"):
+            workspace().update(
+                recording.id, patient=patient.strip(), visit=str(visit or ""), label=label.strip()
+            )
+            st.rerun()
+    if recording.patient and st.button("See this patient's visits"):
+        go_to("patient", of=recording.id)
+    if analysis.other_tags:
+        other = (
+            "tagger's tags"
+            if analysis.provenance.counted_from == "marks"
+            else "transcript's own marks"
+        )
+        st.button(
+            f"Count the {other}",
+            on_click=editing.correct,
+            args=(recording.id, recording.revision, lambda e: e.switch_marks()),
+        )
+    html(tag("p", f"Made by {analysis.provenance}.", classes="quiet"))
+    if st.button("Delete this recording"):
+        _confirm_delete(recording)
+
+
+@st.dialog("Delete this recording?")
+def _confirm_delete(recording: Recording) -> None:
+    html(
+        tag(
+            "p",
+            "The audio, words and corrections of ",
+            tag("strong", recording.name),
+            " will be removed from this computer for good.",
+        )
+    )
+    if st.button("Delete for good", type="primary"):
+        workspace().delete(recording.id)
+        player.forget()
+        remember(f"{recording.name} was deleted.")
+        go_to("add")
+
+
+def _downloads(recording: Recording, analysis: Analysis) -> None:
+    timed = any(word.around for word in analysis.transcript.words)
+    button = partial(st.download_button, on_click="ignore", width="stretch")
+    for export in EXPORTS.values():
+        if timed or not export.needs_times:
+            button(
+                export.label,
+                partial(export.write, analysis),
+                file_name(recording.name) + export.ending,
+            )
+    if analysis.corrections:
+
+        def machine() -> bytes:
+            return EXPORTS["json"].write(
+                workspace().analysis(recording.id, machine=True) or analysis
+            )
+
+        button("The machine's version (JSON)", machine, f"{file_name(recording.name)}.machine.json")

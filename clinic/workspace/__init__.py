@@ -1,0 +1,1 @@
+"""The app's stored recordings and analyses, and the background work on them."""
