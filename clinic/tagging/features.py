@@ -119,7 +119,7 @@ class Featuriser:
 def _earlier(values: NDArray[Any], span: int) -> NDArray[Any]:
     """(words, span): column d holds the value d + 1 words back, or 0 before the stream began."""
     padded = np.concatenate([np.zeros(span, values.dtype), values])
-    return padded[np.arange(len(values))[:, None] + np.arange(span - 1, -1, -1)]
+    return np.take(padded, np.arange(len(values))[:, None] + np.arange(span - 1, -1, -1))
 
 
 def _copies(

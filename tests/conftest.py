@@ -1,0 +1,49 @@
+"""What all the tests share: the real models, the command, and the public corpora if present."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import clinic
+from clinic.cli import main
+from clinic.files import SAMPLE_RECORDING
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def tagger():
+    return clinic.Tagger.load()
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The analysis of the synthetic recording."""
+    return clinic.analyze(SAMPLE_RECORDING)
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("CLINIC_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the public corpora are absent; set CLINIC_DATA (see docs/development.md)")
+    return folder
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs `clinic`, checks its exit status, and returns what it printed."""
+
+    def command(*arguments, status=0):
+        capsys.readouterr()
+        returned = main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        assert returned == status, printed.err
+        return printed
+
+    return command

@@ -1,0 +1,29 @@
+import pytest
+
+import clinic
+from clinic.report.page import report
+from clinic.report.summary import cautions
+from tests.builders import TURNS, typed, word_table, write
+
+
+def test_markup_stays_text(tmp_path):
+    markup = "</script><img/src=x>"
+    path = word_table(tmp_path / "<b>.csv", [*TURNS, (markup, f"uh a{markup} yes")])
+    page = report(clinic.analyze(path), "plotly.min.js").decode()
+    assert "<img" not in page
+    assert "<b>" not in page
+    assert "a&lt;/script&gt;&lt;img/src=x&gt;" in page
+    assert "not a diagnosis" in page
+
+
+@pytest.mark.parametrize(
+    ("text", "caution"),
+    [
+        (typed(), "pauses and speech rate were not measured"),
+        (typed(TURNS * 4), "said only 116 words"),
+        ("P: I sleep well at night.\n" * 80, "hardly any fillers"),
+    ],
+    ids=["untimed", "short", "tidied"],
+)
+def test_what_makes_a_result_unreliable_is_said(tmp_path, text, caution):
+    assert caution in " ".join(cautions(clinic.analyze(write(tmp_path / "a.txt", text))))

@@ -1,0 +1,122 @@
+"""The promises of the streaming interface, on the shipped network and on an untrained one."""
+
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from clinic.errors import InputError
+from clinic.tagging.decoder import DELAY
+from clinic.tagging.features import Token
+from clinic.tagging.model import Model
+from clinic.tagging.network import Architecture, Network
+from clinic.tagging.tagger import Tagger
+from clinic.transcript import find_repairs
+
+WORDS = ["I", "I", "the", "uh", "erm", "you", "know", "went", "sh-", "to", "42", "zorbly", "and"]
+
+
+@st.composite
+def streams(draw, max_size=40):
+    tokens, clock = [], 0.0
+    timed = draw(st.booleans())
+    for word in draw(st.lists(st.sampled_from(WORDS), min_size=1, max_size=max_size)):
+        start = clock + draw(st.sampled_from([0, 0, 0.2, 4]))
+        clock = start + draw(st.sampled_from([0, 0.1, 0.3]))
+        others = draw(st.sampled_from([0, 0, 0, 1, 20]))
+        tokens.append(Token(word, *((start, clock) if timed else (None, None)), others))
+    return tokens
+
+
+@pytest.fixture(scope="module", params=["shipped", "untrained"])
+def any_tagger(request, tagger):
+    """Random weights ask for every ill-formed sequence that the decoder must refuse."""
+    if request.param == "shipped":
+        return tagger
+    torch.manual_seed(0)
+    network = Network(Architecture(embedding_size=8, hidden_size=8, draft_size=8), 4, 2)
+    for head in network.heads:
+        head.weight.data *= 30
+    return Tagger(Model(network.eval(), ["<unknown>", "i", "the", "you"], ["NN", "VB"]))
+
+
+def fed(tagger, tokens):
+    stream = tagger.stream()
+    return stream, [stream.add(*token) for token in tokens]
+
+
+@settings(max_examples=40)
+@given(streams())
+def test_streaming_equals_batch(any_tagger, tokens):
+    stream, _ = fed(any_tagger, tokens)
+    stream.finish()
+    assert stream.tags == any_tagger.tag(tokens)
+
+
+def test_streaming_equals_batch_across_its_blocks(tagger):
+    tokens = [Token(word) for word in "so I I went to the uh to the shop".split() * 110]
+    stream, _ = fed(tagger, tokens)
+    stream.finish()
+    assert stream.tags == tagger.tag(tokens)
+
+
+@settings(max_examples=30)
+@given(streams(20), streams(10), streams(10))
+def test_later_words_never_change_a_settled_tag(any_tagger, start, one, other):
+    settled = max(len(start) - DELAY, 0)
+    assert any_tagger.tag(start + one)[:settled] == any_tagger.tag(start + other)[:settled]
+    _, steps = fed(any_tagger, start + one)
+    assert steps[: len(start)] == fed(any_tagger, start + other)[1][: len(start)]
+    for step, changes in enumerate(steps):
+        assert all(step - DELAY <= change.position <= step for change in changes)
+
+
+@settings(max_examples=30)
+@given(streams(15), streams(10), streams(10))
+def test_rolling_back_equals_never_having_seen_the_words(any_tagger, start, wrong, rest):
+    stream, steps = fed(any_tagger, start + wrong)
+    steps.append(stream.rollback(len(wrong)))
+    clean, _ = fed(any_tagger, start)
+    assert stream.tags == clean.tags
+    for token in rest:
+        steps.append(stream.add(*token))
+        assert steps[-1] == clean.add(*token)
+
+    shown = {change.position: change.tags for changes in steps for change in changes}
+    assert [tags for _, tags in sorted(shown.items()) if tags] == clean.tags
+
+
+def test_rolling_back_further_than_the_snapshots(tagger):
+    tokens = [Token(word) for word in "well I I think so".split() * 60]
+    stream, _ = fed(tagger, tokens)
+    stream.rollback(290)
+    assert stream.tags == fed(tagger, tokens[:10])[0].tags
+    with pytest.raises(InputError, match="11 words of 10"):
+        stream.rollback(11)
+
+
+@settings(max_examples=150)
+@given(streams(60))
+def test_no_repair_is_ill_formed(any_tagger, tokens):
+    tags = any_tagger.tag(tokens)
+    repairs = list(find_repairs(tags, range(len(tags))))
+    assert len(repairs) == sum(tag.reach > 0 for tag in tags)
+    assert [tag.starts_utterance for tag in tags] == [t.ends_utterance for t in tags[-1:] + tags[:-1]]
+    for repair in repairs:
+        first, last = repair.reparandum[0], max(repair.repair, default=repair.onset)
+        assert first >= 0
+        assert not any(tag.ends_utterance for tag in tags[first:last])  # C1 to C3.
+        assert all(tags[i].edit_term for i in repair.interregnum)
+    for token, tag in zip(tokens, tags, strict=True):
+        assert tag.edit_term or token.text not in ("uh", "erm")
+
+
+def test_reset_forgets_everything(tagger):
+    stream, _ = fed(tagger, [Token("I"), Token("I")])
+    stream.reset()
+    assert stream.add("yes") == tagger.stream().add("yes")
+
+
+def test_the_next_word_is_predicted(tagger):
+    stream, _ = fed(tagger, [Token(word) for word in "I have a lot".split()])
+    assert stream.next_words(1)[0][0] == "of"

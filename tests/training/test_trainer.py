@@ -1,0 +1,126 @@
+"""Real training, on a tiny synthetic corpus in Switchboard's layout."""
+
+import json
+import random
+from dataclasses import replace
+from itertools import product
+
+import pytest
+import torch
+
+from clinic.corpora.benchmark import Benchmark
+from clinic.errors import InputError
+from clinic.evaluation.tagger import on_sides
+from clinic.tagging.network import Architecture
+from clinic.tagging.tagger import Tagger
+from clinic.training.losses import crf_loss
+from clinic.training.trainer import Settings, read_training_sides, train
+from tests.builders import write, write_csv
+
+SMALL = Settings(Architecture(embedding_size=16, hidden_size=32, draft_size=32), epochs=3)
+
+
+def sentence(chance):
+    """Each word with its POS, its SwDA markup and its benchmark tags."""
+    who, noun = chance.choice(["we", "they"]), chance.choice(["dog", "car", "house"])
+    words = [(who, "PRP", who, "<f/><tc/>"), ("saw", "VBD", "saw", "<f/><cc/>")]
+    if chance.random() < 0.3:
+        words.append(("uh", "UH", "{F uh }", "<e/><cc/>"))
+    if chance.random() < 0.5:
+        words.append(("the", "DT", "[ the +", '<rms id="3"/><cc/>'))
+        words.append(("the", "DT", "the ]", '<rps id="3"/><rpnrep id="3"/><cc/>'))
+    else:
+        words.append(("the", "DT", "the", "<f/><cc/>"))
+    return [*words, (noun, "NN", f"{noun} /", "<f/><ct/>")]
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    folder, chance = tmp_path_factory.mktemp("corpus"), random.Random(0)
+    for number in (2001, 2002, 4001):
+        rows = [("caller", "text", "pos")]
+        for caller in "AB":
+            said = [sentence(chance) for _ in range(1500 if number == 2001 else 20)]
+            rows += [
+                (caller, " ".join(w[2] for w in s), " ".join(f"{w[0]}/{w[1]}" for w in s))
+                for s in said
+            ]
+            lines = (
+                f"x\t1\t{n / 4}\t{n / 4 + 0.2}\t\t{word[0]}\t{word[0]}\n"
+                for n, word in enumerate(word for each in said for word in each)
+            )
+            write(folder / f"sw{number}{caller}-ms98-a-penn.text", "".join(lines))
+        write_csv(folder / f"sw_0001_{number}.utt.csv", rows)
+    gold = ""
+    for side in "AB":
+        words = [word for _ in range(20) for word in sentence(chance)]
+        gold += f"Speaker: 4519{side}\n" + "".join(
+            f"0\t{n / 4}\t{n / 4 + 0.2}\t{w[0]}\t{w[1]}\t{w[3]}\n" for n, w in enumerate(words)
+        )
+    write(folder / "swbd_disf_heldout_data_timings.csv", gold)
+    write(folder / "swbd_disf_heldout_partial_data_timings.csv", gold)
+    write(folder / "swbd_disf_heldout_ASR_good_ranges.text", "4519\n")
+    updates = "File: 4519A\nTime: 1\nwe\t0\t0.2\nso\t0.25\t0.45\nTime: 2\nsaw\t0.25\t0.45\n"
+    write(folder / "SWDisfHeldout_increco.text", updates)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def sides(corpus):
+    return read_training_sides(corpus), Benchmark.read(corpus, "heldout").sides
+
+
+def test_only_training_conversations_are_read_with_their_times(sides):
+    assert [each[0].name for each in sides[0]] == ["2001A", "2001B", "2002A", "2002B"]
+    assert sides[0][0][0].tokens[1][:3] == ("saw", 0.25, 0.45)
+
+
+def test_it_learns_all_the_tasks(sides, tmp_path):
+    train(*sides, replace(SMALL, epochs=8, learning_rate=0.03), tmp_path)
+    figures = on_sides(Tagger.load(tmp_path), sides[1])
+    assert min(figures[name] for name in ("F_rpS", "F_e", "F_uttSeg", "F_rm", "POS")) > 0.95
+
+
+def test_a_resumed_run_equals_an_unbroken_one(sides, tmp_path):
+    def interrupt(line):
+        raise KeyboardInterrupt
+
+    train(*sides, SMALL, tmp_path / "unbroken")
+    with pytest.raises(KeyboardInterrupt):
+        train(*sides, SMALL, tmp_path / "resumed", interrupt)
+    with pytest.raises(InputError, match="other settings"):
+        train(*sides, replace(SMALL, seed=2), tmp_path / "resumed")
+    train(*sides, SMALL, tmp_path / "resumed")
+    first, second = (tmp_path / run / "weights.safetensors" for run in ("unbroken", "resumed"))
+    assert first.read_bytes() == second.read_bytes()
+
+
+def test_it_stops_when_development_stalls(sides, tmp_path):
+    lines = []
+    train(*sides, replace(SMALL, epochs=9, patience=1, learning_rate=0), tmp_path, lines.append)
+    assert len(lines) == 2
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["--loss uncertainty", "--cell elman --no-timings --tasks utterance", "--tasks disfluency"],
+)
+def test_each_variant_of_the_paper_trains_and_is_scored(corpus, run, tmp_path, options):
+    run("train", corpus, "--out", tmp_path, "--paper", "--epochs", 1, *options.split())
+    scoring = ("evaluate", "tagger", corpus, "--split", "heldout", "--json", "--tagger", tmp_path)
+    figures = json.loads(run(*scoring).out)
+    assert figures["gold"]["F_e"] > 0.3
+    assert ("perplexity" in figures["gold"]) == ("--tasks" not in options)
+    assert {"by_class", "incremental", "watson"} < figures.keys()
+
+
+def test_the_crf_loss_equals_a_sum_over_every_path():
+    torch.manual_seed(0)
+    emissions, transitions, true = torch.randn(6, 3), torch.randn(3, 3), (0, 2, 2, 1, 0, 1)
+
+    def score(path):
+        return emissions[range(6), path].sum() + transitions[path[:-1], path[1:]].sum()
+
+    every = torch.stack([score(path) for path in product(range(3), repeat=6)])
+    loss = crf_loss(emissions[None], transitions, torch.tensor([true]))
+    torch.testing.assert_close(loss, (every.logsumexp(0) - score(true)) / 6)

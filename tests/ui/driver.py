@@ -1,0 +1,89 @@
+"""The real app in its own process, and a real browser on it."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from shutil import which
+
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = next(filter(None, map(which, ("chromium", "chromium-browser", "google-chrome"))), None)
+ANALYSIS_MS = 240_000
+expect.set_options(timeout=30_000)
+
+
+class App:
+    def __init__(self, folder, *options):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.workspace, self.log = folder / "workspace", folder / "server.log"
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = [sys.executable, "-m", "clinic", "app", "--no-browser", *options]
+        self.command += ["--port", str(self.port)]
+
+    def start(self, **options):
+        environment = os.environ | {"CLINIC_WORKSPACE": str(self.workspace)}
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                self.command, stdout=log, stderr=log, env=environment, **options
+            )
+        while True:
+            assert self.process.poll() is None, self.log.read_text()
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            time.sleep(0.1)
+
+    def kill(self):
+        self.process.send_signal(signal.SIGKILL)
+        self.process.wait()
+
+
+@contextmanager
+def chromium(*flags):
+    quiet = ["--disable-background-networking", "--disable-component-update", "--mute-audio"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*quiet, *flags])
+        yield browser
+        browser.close()
+
+
+def laptop(browser, **options):
+    return browser.new_context(viewport={"width": 1366, "height": 860}, **options)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def settle(page):
+    """Waits until the page's script has run to its end."""
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def upload(page, *files):
+    page.locator("input[type=file]").first.set_input_files(list(files))
+    expect(button(page, "Analyse")).to_be_enabled()
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    settle(page)
+    button(page, "Analyse").click()
+
+
+def open_result(page):
+    page.locator("[class*=st-key-open-] button").first.click(timeout=ANALYSIS_MS)
+    expect(page.locator(".word").first).to_be_visible()
+    settle(page)
+
+
+def download(page, label):
+    if not button(page, label).is_visible():
+        button(page, "Download").click()
+    with page.expect_download() as arrival:
+        button(page, label).click()
+    page.keyboard.press("Escape")
+    return arrival.value.path()
