@@ -69,7 +69,6 @@ def page() -> None:
         "Click a point to open its recording. Click a heading to sort, and a patient code or "
         "label to change it."
     )
-    _table(rows, name)
     with st.container(horizontal=True):
         st.download_button(
             "Download these speakers (CSV)", lambda: _csv(rows), "features.csv", on_click="ignore"
@@ -77,8 +76,9 @@ def page() -> None:
         st.download_button(
             "Data dictionary (CSV)", dictionary_csv, "dictionary.csv", on_click="ignore"
         )
-        with st.popover("Attach labels from a table"):
+        if st.button("Attach labels from a table"):
             _attach_labels(everyone)
+    _table(rows, name)
 
 
 def _table(rows: Sequence[Row], name: str) -> None:
@@ -98,7 +98,8 @@ def _table(rows: Sequence[Row], name: str) -> None:
         key=key,
         on_change=save,
         hide_index=True,
-        column_config=headings,
+        column_config=headings
+        | {name: st.column_config.NumberColumn(headings[name], format="%.2f")},
         disabled=[column for column in headings if column not in _EDITABLE],
     )
 
@@ -110,6 +111,7 @@ def _csv(rows: Sequence[Row]) -> bytes:
     return to_csv([*FEATURE_COLUMNS, "patient", "visit", "label"], filled)
 
 
+@st.dialog("Attach labels")
 def _attach_labels(rows: Sequence[Row]) -> None:
     upload = st.file_uploader(
         "A table with recording and label, and optionally person", ["csv", "tsv", "txt", "xlsx"]

@@ -63,6 +63,8 @@ def page() -> None:
             _details(recording, analysis)
         with st.popover("Download"):
             _downloads(recording, analysis)
+        with st.popover("Delete"):
+            _delete(recording)
 
     words, rates = st.columns([5, 6], gap="large")
     with words:
@@ -165,20 +167,10 @@ def _details(recording: Recording, analysis: Analysis) -> None:
             args=(recording.id, recording.revision, lambda e: e.switch_marks()),
         )
     html(tag("p", f"Made by {analysis.provenance}.", classes="quiet"))
-    if st.button("Delete this recording"):
-        _confirm_delete(recording)
 
 
-@st.dialog("Delete this recording?")
-def _confirm_delete(recording: Recording) -> None:
-    html(
-        tag(
-            "p",
-            "The audio, words and corrections of ",
-            tag("strong", recording.name),
-            " will be removed from this computer for good.",
-        )
-    )
+def _delete(recording: Recording) -> None:
+    st.write("This recording's audio, words and corrections will be removed from this computer.")
     if st.button("Delete for good", type="primary"):
         workspace().delete(recording.id)
         player.forget()

@@ -12,7 +12,12 @@ def python(*arguments, text=""):
 
 
 def test_tag_follows_words_rollbacks_and_the_end():
-    events = ['{"word": "went", "start": 1, "end": 1.2}', '{"rollback": 1}', "I left", '{"finish": true}']
+    events = [
+        '{"word": "went", "start": 1, "end": 1.2}',
+        '{"rollback": 1}',
+        "I left",
+        '{"finish": true}',
+    ]
     result = python("-m", "clinic", "tag", text="\n".join(["I uh", *events, "{oops"]))
     lines = [json.loads(line) for line in result.stdout.splitlines()]
     assert len(lines) == 7
@@ -50,4 +55,6 @@ def test_heavy_parts_wait_until_they_are_needed(tmp_path, code, heavy):
 )
 def test_an_option_that_cannot_work_is_explained(run, tmp_path, options, message):
     path = write(tmp_path / "visit.txt", typed())
-    assert message in run("analyze", path, "--out", tmp_path / "out", *options.split(), status=1).err
+    assert (
+        message in run("analyze", path, "--out", tmp_path / "out", *options.split(), status=1).err
+    )

@@ -55,7 +55,9 @@ def test_a_missing_or_oversized_file(tmp_path):
 
 
 def soup(pieces):
-    return st.lists(st.sampled_from(pieces.split("|")) | st.text(max_size=2), max_size=40).map("".join)
+    return st.lists(st.sampled_from(pieces.split("|")) | st.text(max_size=2), max_size=40).map(
+        "".join
+    )
 
 
 def check(read):

@@ -94,7 +94,10 @@ def whisperx(path):
 
 
 def european(path):
-    rows = [[str(cell).replace(".", ",") for cell in row[1:3]] + [row[0], row[3]] for row in timed_words()]
+    rows = [
+        [str(cell).replace(".", ",") for cell in row[1:3]] + [row[0], row[3]]
+        for row in timed_words()
+    ]
     lines = ["Visit 1;;;", ";;;", "START;END;Speaker;Word", *map(";".join, rows), ";;;"]
     write(path, "\r\n".join(lines).replace("'", "’"), "cp1252")
 
@@ -166,14 +169,20 @@ def test_a_file_for_each_speaker_is_one_conversation(tmp_path, run):
 
 def test_a_word_table_gives_one_row_for_each_of_its_own(tmp_path, run):
     words = ["I", "[cough]", "I", "...", "New York", "null", "NA"]
-    path = write_csv(tmp_path / "a.csv", [HEADER, *(("P", n, n + 1, w) for n, w in enumerate(words))])
+    path = write_csv(
+        tmp_path / "a.csv", [HEADER, *(("P", n, n + 1, w) for n, w in enumerate(words))]
+    )
     run("analyze", path, "--out", tmp_path / "out")
     assert [row["word"] for row in read_csv(tmp_path / "out" / "words.csv")] == words
     assert read_csv(tmp_path / "out" / "features.csv")[0]["words"] == "5"
 
 
 def test_whisperx_words_may_lack_a_time_or_a_speaker(tmp_path):
-    words = [{"word": "about", "start": 0, "end": 1}, {"word": "1984"}, {"word": "yes", "speaker": "B"}]
+    words = [
+        {"word": "about", "start": 0, "end": 1},
+        {"word": "1984"},
+        {"word": "yes", "speaker": "B"},
+    ]
     path = write(tmp_path / "a.json", json.dumps({"segments": [{"speaker": "A", "words": words}]}))
     found = [(w.speaker, w.text, w.start) for w in clinic.analyze(path).transcript.words]
     assert found == [("A", "about", 0), ("A", "1984", None), ("B", "yes", None)]

@@ -93,7 +93,9 @@ def measured(transcript, speaker="P", left_out=()):
 
 @pytest.mark.parametrize(("column", "speaker"), [(0, "P"), (1, "D")])
 def test_every_measure_has_its_worked_out_value(column, speaker):
-    found = {name: value for name, value in measured(conversation(), speaker).items() if name in MEASURES}
+    found = {
+        name: value for name, value in measured(conversation(), speaker).items() if name in MEASURES
+    }
     # The rest need more words, POS tags or the recording.
     expected = dict.fromkeys(MEASURES) | {name: both[column] for name, both in EXPECTED.items()}
     assert found == pytest.approx(expected, abs=1e-4)
@@ -138,7 +140,9 @@ def test_language_and_voice():
 def test_intervals_are_wilsons():
     assert wilson(25 / 30, 30) == pytest.approx((0.664, 0.927), abs=1e-3)
     found = measured(conversation())
-    assert found["repairs_per_100_words_high"] == pytest.approx(100 * wilson(4 / 17, 17)[1], abs=1e-3)
+    assert found["repairs_per_100_words_high"] == pytest.approx(
+        100 * wilson(4 / 17, 17)[1], abs=1e-3
+    )
 
 
 def test_syllables():

@@ -89,7 +89,9 @@ def test_random_labels_with_repeat_visits_score_chance(people, seeds):
         random, person = np.random.default_rng(seed), np.repeat(np.arange(people), 5)
         values = random.normal(size=(people, 7))[person] + random.normal(0, 0.01, (len(person), 7))
         positive = random.permutation(np.arange(people) % 2 == 1)[person]
-        scores.append(auc(positive, Validation.run(Cohort(values, positive, person), random).log_odds()))
+        scores.append(
+            auc(positive, Validation.run(Cohort(values, positive, person), random).log_odds())
+        )
     assert 0.45 <= np.mean(scores) <= 0.55
 
 
@@ -98,5 +100,9 @@ def test_the_stored_numbers_give_scikit_learns_answers():
     cohort = Cohort(values, values[:, 0] > 0.3, np.arange(40))
     scaled = (values - values.mean(axis=0)) / values.std(axis=0)
     svm = SVC(C=2, gamma=0.1, class_weight="balanced").fit(scaled, cohort.positive)
-    assert _machine(cohort, 2, 0.3).log_odds(values) == pytest.approx(svm.decision_function(scaled), abs=1e-6)
-    assert auc(cohort.positive, values[:, 1]) == pytest.approx(roc_auc_score(cohort.positive, values[:, 1]))
+    assert _machine(cohort, 2, 0.3).log_odds(values) == pytest.approx(
+        svm.decision_function(scaled), abs=1e-6
+    )
+    assert auc(cohort.positive, values[:, 1]) == pytest.approx(
+        roc_auc_score(cohort.positive, values[:, 1])
+    )

@@ -17,7 +17,10 @@ CHAT = """@UTF8
 
 
 def chat(group, fillers=1, age=70):
-    return CHAT.format(group=group, age=age) + f"*PAR:\tthe boy is {'&-uh ' * fillers}on a stool .\n" * 8
+    return (
+        CHAT.format(group=group, age=age)
+        + f"*PAR:\tthe boy is {'&-uh ' * fillers}on a stool .\n" * 8
+    )
 
 
 def matched(rows, *sources, positive="x"):
@@ -37,16 +40,24 @@ def analysed(tmp_path, run):
 def test_adress(tmp_path, analysed):
     for group, name, mmse in (("cc", "S001", "NA"), ("cd", "S079", "11")):
         write(tmp_path / "in" / "transcription" / group / f"{name}.cha", chat(""))
-        write(tmp_path / "in" / f"{group}_meta_data.txt", f"ID   ; age; gender ;mmse\n{name} ;  74;  male  ; {mmse}\n")
+        write(
+            tmp_path / "in" / f"{group}_meta_data.txt",
+            f"ID   ; age; gender ;mmse\n{name} ;  74;  male  ; {mmse}\n",
+        )
     found, problems = matched(analysed(), *(tmp_path / "in").glob("*.txt"))
-    assert [(name, label, rest["age"]) for name, label, _, rest in found] == [("S001", "cc", "74"), ("S079", "cd", "74")]
+    assert [(name, label, rest["age"]) for name, label, _, rest in found] == [
+        ("S001", "cc", "74"),
+        ("S079", "cd", "74"),
+    ]
     assert not problems
 
 
 def test_adresso_and_a_spreadsheets_habits(tmp_path):
     rows = [{"recording": name, "role": "patient"} for name in ("adrso024", "007", "unlabelled")]
     scores = write(tmp_path / "a.csv", '"","adressfname","mmse","dx"\n"1","adrso024",20,"ad"\n')
-    kept = write(tmp_path / "b.csv", "Our study\r\n\r\nFile name;Diagnosis\r\n7.WAV;cn\r\ngone;cn\r\n")
+    kept = write(
+        tmp_path / "b.csv", "Our study\r\n\r\nFile name;Diagnosis\r\n7.WAV;cn\r\ngone;cn\r\n"
+    )
     found, problems = matched(rows, scores, kept)
     assert [each[:2] for each in found] == [("007", "cn"), ("adrso024", "ad")]
     assert problems == ["gone: no such recording", "unlabelled: no label"]
@@ -56,7 +67,9 @@ def test_pitt_by_headers_and_by_folders(tmp_path, analysed, run):
     for person in range(10):
         folder, group = [("Control", "Control"), ("Dementia", "ProbableAD")][person % 2]
         for place in (f"cookie/{person:03}-0", f"cookie/{person:03}-1", f"recall/{person:03}-0"):
-            write(tmp_path / "in" / folder / f"{place}.cha", chat(group, 1 + person % 2, 60 + person))
+            write(
+                tmp_path / "in" / folder / f"{place}.cha", chat(group, 1 + person % 2, 60 + person)
+            )
     found, problems = matched(analysed(), tmp_path / "in")
     assert (len(found), len({each[2] for each in found}), problems) == (30, 10, [])
     assert {each[1] for each in found} == {"Control", "ProbableAD"}

@@ -24,10 +24,16 @@ def test_verdicts_and_their_reasons():
 
 
 def test_a_rate_counts_for_less_in_a_short_sample():
-    assert (screen(100, 8, 2, 4, 0).verdict, screen(2000, 160, 40, 80, 0).verdict) == ("typical", "elevated")
+    assert (screen(100, 8, 2, 4, 0).verdict, screen(2000, 160, 40, 80, 0).verdict) == (
+        "typical",
+        "elevated",
+    )
 
 
-@given(st.integers(100, 5000), st.lists(st.tuples(st.integers(0, 150), st.integers(0, 50)), min_size=4, max_size=4))
+@given(
+    st.integers(100, 5000),
+    st.lists(st.tuples(st.integers(0, 150), st.integers(0, 50)), min_size=4, max_size=4),
+)
 def test_being_more_fluent_never_brings_a_flag(words, pairs):
     fewer, more = screen(words, *(a for a, _ in pairs)), screen(words, *(a + b for a, b in pairs))
     assert (fewer.verdict, more.verdict) != ("elevated", "typical")

@@ -32,7 +32,9 @@ def test_long_pauses_neither_hide_a_repair_nor_split_the_utterance(tagger):
     words, true = marked("I put [ the + the ] kettle on the stove /")
     starts = [0, 0.3, 0.6, 4, 4.3, 4.6, 4.9, 9]
     found = tagger.tag([Token(w, s, s + 0.3) for w, s in zip(words, starts, strict=True)])
-    assert [(t.disfluency, t.utterance) for t in found] == [(t.disfluency, t.utterance) for t in true]
+    assert [(t.disfluency, t.utterance) for t in found] == [
+        (t.disfluency, t.utterance) for t in true
+    ]
 
 
 def test_accuracy_on_the_switchboard_test_file(tagger, data):

@@ -101,7 +101,9 @@ def test_no_repair_is_ill_formed(any_tagger, tokens):
     tags = any_tagger.tag(tokens)
     repairs = list(find_repairs(tags, range(len(tags))))
     assert len(repairs) == sum(tag.reach > 0 for tag in tags)
-    assert [tag.starts_utterance for tag in tags] == [t.ends_utterance for t in tags[-1:] + tags[:-1]]
+    assert [tag.starts_utterance for tag in tags] == [
+        t.ends_utterance for t in tags[-1:] + tags[:-1]
+    ]
     for repair in repairs:
         first, last = repair.reparandum[0], max(repair.repair, default=repair.onset)
         assert first >= 0

@@ -1,7 +1,7 @@
 """The real app in its own process, and a real browser on it."""
 
 import os
-import signal
+import re
 import socket
 import subprocess
 import sys
@@ -40,7 +40,7 @@ class App:
             time.sleep(0.1)
 
     def kill(self):
-        self.process.send_signal(signal.SIGKILL)
+        self.process.kill()
         self.process.wait()
 
 
@@ -64,6 +64,12 @@ def button(page, name):
 def settle(page):
     """Waits until the page's script has run to its end."""
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def go(page, title):
+    page.get_by_role("link", name=title, exact=True).click()
+    expect(page).to_have_url(re.compile(title.lower()))
+    settle(page)
 
 
 def upload(page, *files):

@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from scipy.signal import correlate
+
+from clinic.errors import InputError
+from clinic.speech.audio import SAMPLE_RATE, decode
+from clinic.speech.channels import mix, separate
+from tests.builders import write
+from tests.speech.sound import cut, hiss, save
+
+KINDS = [
+    ("wav", "pcm_s16le", 8_000),
+    ("wav", "pcm_s24le", 96_000),
+    ("flac", "flac", 44_100),
+    ("mp3", "libmp3lame", 44_100),
+    ("m4a", "aac", 48_000),  # FFmpeg puts the index at the end.
+    ("opus", "libopus", 48_000),
+    ("wma", "wmav2", 22_050),
+    ("mp4", "aac", 44_100),
+    ("mov", "aac", 32_000),
+    ("webm", "libopus", 48_000),
+]
+
+
+@pytest.mark.parametrize(("ending", "codec", "rate"), KINDS)
+def test_each_kind_of_file_gives_the_same_sound(tmp_path, ending, codec, rate):
+    sound = cut(0, 6).astype(float)
+    path = save(
+        tmp_path / f"a.{ending}", [sound, sound], codec, rate, video=ending in ("mp4", "mov")
+    )
+    found = mix(decode(path)).astype(float)
+    assert len(found) / SAMPLE_RATE == pytest.approx(6, abs=0.15)
+    assert correlate(found, sound).max() > 0.9 * np.linalg.norm(found) * np.linalg.norm(sound)
+
+
+def test_amr(tmp_path):
+    # PyAV can't write AMR. Each frame is 20 ms: a byte for 12.2 kbit/s, and 31 of content.
+    (tmp_path / "a.amr").write_bytes(b"#!AMR\n" + (b"\x3c" + bytes(range(31))) * 100)
+    assert decode(tmp_path / "a.amr").shape == (1, 2 * SAMPLE_RATE)
+
+
+@pytest.mark.parametrize(("ending", "codec", "rate"), [k for k in KINDS if k[0] != "wma"])
+def test_a_file_that_was_cut_short_is_refused(tmp_path, ending, codec, rate):
+    path = save(tmp_path / f"a.{ending}", cut(0, 20), codec, rate)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(InputError, match="cut short"):
+        decode(path)
+
+
+def test_what_cannot_be_decoded_is_named(tmp_path):
+    with pytest.raises(InputError, match="video has no sound"):
+        decode(save(tmp_path / "a.mp4", [0], None, video=True))
+    with pytest.raises(InputError, match="DSS Pro dictaphone"):
+        decode(write(tmp_path / "a.ds2", "\x03ds2" + "\0" * 2000))
+
+
+def test_a_playlist_opens_no_other_file(tmp_path):
+    save(tmp_path / "other.wav", cut(0, 1))
+    with pytest.raises(InputError, match="not an audio"):
+        decode(write(tmp_path / "a.wav", "ffconcat version 1.0\nfile other.wav\n"))
+
+
+def test_over_six_hours_is_refused_from_the_header(tmp_path):
+    path = save(tmp_path / "a.au", cut(0, 1), "pcm_mulaw", 8000)
+    size = 8000 * 3600 * 7
+    with path.open("r+b") as file:
+        file.seek(8)
+        file.write(size.to_bytes(4, "big"))
+        file.truncate(size)
+    with pytest.raises(InputError, match="limit of 6 hours"):
+        decode(path)
+
+
+@pytest.mark.parametrize("right", [0.6, -1, 0], ids=["ordinary", "inverted", "dead"])
+def test_stereo_copies_of_one_sound_are_mixed(right):
+    sound = cut(0, 20)
+    channels = np.array([sound, right * sound + hiss(20, 3)], dtype=np.int16)
+    assert separate(channels) == []
+    assert mix(channels).std() > 0.45 * sound.std()

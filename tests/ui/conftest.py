@@ -1,0 +1,44 @@
+import pytest
+
+from clinic.files import SAMPLE_RECORDING
+from clinic.workspace.store import Workspace
+from tests.ui.driver import CHROMIUM, App, chromium, laptop, open_result
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("neither Chromium nor Chrome is on the PATH")
+    # The microphone is the browser's own test tone.
+    with chromium("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream") as real:
+        yield real
+
+
+@pytest.fixture
+def app(tmp_path):
+    running = App(tmp_path).start()
+    yield running
+    running.kill()
+    assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture
+def page(browser, app):
+    """Every test that uses it also shows that the page asks no other host for anything."""
+    context, addresses, errors = laptop(browser), [], []
+    context.on("request", lambda request: addresses.append(request.url))
+    context.on("weberror", lambda error: errors.append(error.error))
+    yield context.new_page()
+    context.close()
+    assert addresses
+    assert not [url for url in addresses if not url.removeprefix("blob:").startswith(app.url)]
+    assert not errors
+
+
+@pytest.fixture
+def review(page, app, sample):
+    """The Review page, on the sample and its audio."""
+    Workspace(app.workspace).add_analysis(sample, SAMPLE_RECORDING)
+    page.goto(app.url)
+    open_result(page)
+    return page

@@ -1,0 +1,75 @@
+import re
+
+from playwright.sync_api import expect
+
+from clinic.files import SAMPLE_RECORDING
+from clinic.workspace.store import Workspace
+from tests.builders import TURNS, read_csv, typed, word_table, write
+from tests.ui.driver import ANALYSIS_MS, button, download, go, open_result, upload
+
+
+def test_an_upload_survives_a_reload_and_a_kill_and_gives_its_results(page, app):
+    page.goto(app.url)
+    upload(page, SAMPLE_RECORDING)
+    expect(page.get_by_text("Transcribing")).to_be_visible(timeout=ANALYSIS_MS)
+    page.reload()
+    expect(page.get_by_text("Transcribing")).to_be_visible()
+    app.kill()
+    assert [each.state for each in Workspace(app.workspace).recordings()] == ["running"]
+
+    page.goto("about:blank")
+    page.goto(app.start().url)
+    open_result(page)
+    expect(page.get_by_text(re.compile("Screen: (typical|elevated)"))).to_be_visible()
+    expect(page.get_by_text("The roles are a guess")).to_be_visible()
+    doctor, patient = read_csv(download(page, "Measures per speaker (CSV)"))
+    assert (doctor["filled_pauses"], patient["filled_pauses"]) == ("1", "7")
+    rate = float(patient["repeats_per_100_words"])
+    expect(page.get_by_role("row", name="Repetitions").first).to_contain_text(f"{rate:.1f}")
+    assert "memory" not in app.log.read_text()
+
+
+def test_cancelling_a_bad_file_and_a_second_copy(page, app, tmp_path):
+    page.goto(app.url)
+    button(page, "Try the synthetic sample").click()
+    button(page, "Cancel").click()
+    expect(page.get_by_text("Cancelled")).to_be_visible()
+    good = write(tmp_path / "good.txt", typed())
+    upload(page, write(tmp_path / "bad.eaf", "broken"), good)
+    expect(page.get_by_text("Not analysed. It is damaged")).to_be_visible()
+    expect(page.get_by_text("Ready", exact=True)).to_be_visible()
+    upload(page, good)
+    expect(page.get_by_text("good is already here")).to_be_visible()
+    assert len(Workspace(app.workspace).recordings()) == 3
+
+
+def test_the_microphones_recording_is_stored(page, app):
+    page.goto(app.url)
+    page.get_by_role("tab", name="Record").click()
+    button(page, "Record").click()
+    page.wait_for_timeout(1500)
+    button(page, "Stop recording").click()
+    button(page, "Analyse").click()
+    expect(page.get_by_text("Recorded 2")).to_be_visible()
+    (stored,) = app.workspace.glob("recordings/*/1.wav")
+    assert stored.stat().st_size > 16_000
+
+
+def test_markup_shows_as_text_on_every_page(page, app, tmp_path):
+    name, speaker = "<img src=x> **a** [b](c)", "<i>![x](y)</i>"
+    table = word_table(tmp_path / "a.csv", [*TURNS, (speaker, "uh a<img/src=x> yes")])
+    page.goto(app.url)
+    page.get_by_label("Patient code").last.fill(speaker)
+    upload(page, {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": table.read_bytes()})
+    expect(page.get_by_text(name)).to_be_visible()
+    open_result(page)
+    expect(page.locator(".word").nth(-2)).to_have_text("a<img/src=x>")
+    expect(page.locator(".who").last).to_contain_text(speaker)
+    button(page, "Speakers").click()
+    expect(page.get_by_text(f"Name of {speaker}")).to_be_visible()
+    expect(page.locator("img, i")).to_have_count(0)
+    page.keyboard.press("Escape")
+    for title in ("Patient", "Cohort"):
+        go(page, title)
+        expect(page.get_by_text(name).first).to_be_attached()
+        expect(page.locator("img, i")).to_have_count(0)

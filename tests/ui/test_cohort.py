@@ -1,0 +1,59 @@
+import io
+
+from playwright.sync_api import expect
+
+from clinic.workspace.store import State, Workspace
+from tests.builders import TURNS, read_csv, typed, write_csv
+from tests.ui.driver import ANALYSIS_MS, button, go, settle
+
+
+def test_label_train_and_apply(page, app, tmp_path):
+    workspace = Workspace(app.workspace)
+    for n in range(12):
+        text = typed([*TURNS * 2, ("Patient", "and uh it hurts " * (n + 20 * (n % 2)))])
+        details = {"patient": f"p{n % 10}", "visit": f"2025-{n + 1:02}-01"}
+        workspace.add_files(f"visit{n}", [("a.txt", io.BytesIO(text.encode()))], **details)
+    while len(workspace.recordings(State.DONE)) < 12:
+        page.wait_for_timeout(200)
+    labels = [("recording", "label"), *((f"visit{n}", ("well", "case")[n % 2]) for n in range(13))]
+
+    page.goto(f"{app.url}/cohort")
+    button(page, "Attach labels from a table").click()
+    page.locator("input[type=file]").set_input_files(write_csv(tmp_path / "labels.csv", labels))
+    button(page, "Attach").click()
+    expect(page.get_by_text("12 labels attached")).to_be_visible()
+    expect(page.get_by_text("visit12: no such recording")).to_be_visible()
+
+    go(page, "Screening")
+    button(page, "Train and validate").click()
+    expect(page.get_by_text("12 rows from 10 people")).to_be_visible(timeout=ANALYSIS_MS)
+    button(page, "Apply this model").click()
+    expect(page.get_by_text("Applied to every patient")).to_be_visible()
+
+    go(page, "Patient")
+    expect(page.locator(".scatterlayer").first.locator(".point")).to_have_count(2)
+
+    go(page, "Cohort")
+    with page.expect_download() as arrival:
+        button(page, "Download these speakers (CSV)").click()
+    rows = read_csv(arrival.value.path())
+    assert [float(row["model_probability"]) > 0.5 for row in rows[2:]] == [False, True] * 5
+    settle(page)
+    page.locator(".boxlayer .point").first.click(force=True)
+    expect(page.get_by_text("for the label case")).to_be_visible()
+
+
+def test_empty_pages_and_the_simulated_cohort(page, app):
+    page.goto(app.url)
+    empty = {
+        "Review": "nothing to review",
+        "Patient": "Give recordings a patient code",
+        "Cohort": "The cohort is empty",
+        "Screening": "No model yet",
+    }
+    for title, text in empty.items():
+        go(page, title)
+        expect(page.get_by_text(text)).to_be_visible()
+    button(page, "Try the simulated cohort").click()
+    expect(page.get_by_text("Demonstration only")).to_be_visible(timeout=ANALYSIS_MS)
+    expect(page.get_by_text("No model is applied")).to_be_visible()

@@ -1,0 +1,102 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.builders import read_csv
+from tests.ui.driver import button, download, settle
+
+
+def word(page, text):
+    return page.locator(".word").get_by_text(re.compile(rf"^{text}\W*$")).first
+
+
+def repetitions(page):
+    return page.get_by_role("row", name="Repetitions").first.get_by_role("strong").first
+
+
+def seeking(page, action):
+    """The time to which `action` sends the audio."""
+    audio = page.locator("audio")
+    audio.evaluate("a => { delete a.dataset.to; a.onseeking = () => a.dataset.to = a.currentTime }")
+    action()
+    return float(page.locator("audio[data-to]").get_attribute("data-to"))
+
+
+def test_listening(review, sample):
+    words = sample.transcript.words
+    stove = next(each for each in words if each.text == "stove")
+    assert seeking(review, word(review, "stove").click) == pytest.approx(stove.start, abs=0.1)
+    expect(review.locator(".playing")).to_have_text(re.compile("twice|and|um"))
+
+    following = next(each for each in words if each.start > stove.start and each.text[:2] == "um")
+    assert seeking(review, button(review, "Next disfluency").click) == pytest.approx(
+        following.start - 1
+    )
+
+    revision = next(r for r in sample.transcript.repairs if r.kind == "substitution")
+    point = review.locator(".scatterlayer .trace").nth(2).locator(".point").first
+    review.get_by_text("Who is who").scroll_into_view_if_needed()
+    found = seeking(review, lambda: point.click(force=True))
+    assert found == pytest.approx(words[revision.reparandum[0]].start, abs=0.1)
+
+    button(review, "Replay tagging").click()
+    expect(review.locator(".replay .reparandum").first).to_be_visible()
+
+
+def test_a_correction_changes_the_rate_and_the_csv_and_survives_a_kill(review, app):
+    expect(repetitions(review)).to_have_text("6.4")
+    review.locator(".word.reparandum").first.click()
+    button(review, "Reject").click()
+    expect(repetitions(review)).to_have_text("5.5")
+    word(review, "stove").click()
+    review.get_by_label("Words as spoken").fill("oven")
+    button(review, "Fix words").click()
+    expect(word(review, "oven")).to_be_visible()
+
+    address = review.url
+    app.kill()
+    review.goto("about:blank")
+    app.start()
+    review.goto(address)
+    expect(repetitions(review)).to_have_text("5.5")
+    settle(review)
+    patient = read_csv(download(review, "Measures per speaker (CSV)"))[1]
+    assert (patient["repeats"], patient["corrections"]) == ("6", "tags rejected; words changed")
+
+    button(review, "Undo").click()
+    expect(word(review, "stove")).to_be_visible()
+    button(review, "Speakers").click()
+    button(review, "Swap patient and clinician").click()
+    expect(review.get_by_text("Screen: not assessed")).to_be_visible()
+
+
+def test_two_tabs_do_not_overwrite_each_other(review):
+    other = review.context.new_page()
+    other.goto(review.url)
+    word(other, "daughter").click()
+    settle(other)
+    review.locator(".word.reparandum").first.click()
+    button(review, "Reject").click()
+    expect(repetitions(review)).to_have_text("5.5")
+    button(other, "Filler").click()
+    expect(other.get_by_text("changed in another tab")).to_be_visible()
+    expect(repetitions(other)).to_have_text("5.5")
+
+
+def test_the_report_stands_alone_and_prints_on_two_pages(review, tmp_path):
+    report = download(review, "Report (HTML)").rename(tmp_path / "report.html")
+    alone = review.context.browser.new_page(offline=True)
+    alone.goto(report.as_uri())
+    expect(alone.locator(".scatterlayer")).to_have_count(2)
+    assert len(re.findall(rb"/Type /Page\b", alone.pdf(format="A4"))) == 2
+    alone.close()
+
+
+def test_deleting_removes_the_audio_and_the_words(review, app):
+    audio = review.locator("audio").evaluate("audio => audio.src")
+    button(review, "Delete").click()
+    button(review, "Delete for good").click()
+    expect(review.get_by_text("Nothing here yet")).to_be_visible()
+    assert not list(app.workspace.glob("recordings/*"))
+    assert review.request.get(audio).status == 404
