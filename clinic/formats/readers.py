@@ -28,38 +28,8 @@ _READERS = {
 TRANSCRIPT_ENDINGS = frozenset(_READERS)
 TURN_ENDINGS = frozenset((".rttm", ".csv", ".tsv", ".xlsx"))
 RECORDING_ENDINGS = frozenset(
-    [
-        ".3gp",
-        ".aac",
-        ".aif",
-        ".aiff",
-        ".amr",
-        ".au",
-        ".avi",
-        ".caf",
-        ".ds2",
-        ".dss",
-        ".dvf",
-        ".flac",
-        ".m4a",
-        ".m4v",
-        ".mkv",
-        ".mov",
-        ".mp3",
-        ".mp4",
-        ".mpeg",
-        ".mpg",
-        ".msv",
-        ".mts",
-        ".oga",
-        ".ogg",
-        ".opus",
-        ".sph",
-        ".wav",
-        ".webm",
-        ".wma",
-        ".wmv",
-    ]
+    ".3gp .aac .aif .aiff .amr .au .avi .caf .ds2 .dss .dvf .flac .m4a .m4v .mkv .mov .mp3 .mp4 "
+    ".mpeg .mpg .msv .mts .oga .ogg .opus .sph .wav .webm .wma .wmv".split()
 )
 ENDINGS = RECORDING_ENDINGS | TRANSCRIPT_ENDINGS | TURN_ENDINGS
 

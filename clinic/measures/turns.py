@@ -16,7 +16,7 @@ LONG_SECONDS = 1.5
 LAPSE_SECONDS = 3.0
 _OVERLAP_SECONDS = 0.1  # Less is within the error of word times.
 _ASKING = frozenset(
-    "what when where which who why how do does did are is was were have has can could would "  # noqa: SIM905
+    "what when where which who why how do does did are is was were have has can could would "
     "will any".split()
 )
 

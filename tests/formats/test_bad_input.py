@@ -72,7 +72,8 @@ def check(read):
 @settings(max_examples=500)
 @given(
     soup(
-        "\n*PAR:\t|\n*INV:\t|\n%wor:\t|\n@Participants:\t| |a |a |b |<|>|[/] |[//] |[/-] |[x 3] |[|]"
+        "\n*PAR:\t|\n*INV:\t|\n%wor:\t|\n@Participants:\t| |a |a |b |<|>|[/] |[//] |[/-] |[x 3] |"
+        "[|]"
         "|&-um |&+s |&*INV:yes |&*:|xxx |.|,|?|\x151_2\x15|\x159_2\x15|(.)|0|+...|_|@"
     )
 )

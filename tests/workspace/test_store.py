@@ -23,8 +23,9 @@ workspace = Workspace(sys.argv[1])
 while True:
     (recording,) = workspace.recordings()
     old = workspace.analysis(recording.id)
-    workspace.save(recording.id, replace(old, corrections=(*old.corrections, "x")), recording.revision)
-    print(len(old.corrections) + 1, flush=True)
+    new = replace(old, corrections=(*old.corrections, "x"))
+    workspace.save(recording.id, new, recording.revision)
+    print(len(new.corrections), flush=True)
 """
 
 

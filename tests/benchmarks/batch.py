@@ -1,0 +1,19 @@
+"""Time and memory for PriMock57's 45 consultations, and for ten copies of them."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from clinic.corpora.source import corpus_files
+from clinic.files import write_files
+from tests.benchmarks.timing import clinic, compare_sizes
+
+if __name__ == "__main__":
+    files, runs = corpus_files(Path(sys.argv[1]), "day*.TextGrid"), {}
+    with tempfile.TemporaryDirectory() as folder:
+        for copies in (1, 10):
+            for copy in range(copies):
+                write_files(Path(folder, "in", str(copy)), files)
+            arguments = (f"{folder}/in", "--out", f"{folder}/{copies}")
+            runs[f"{copies * len(files) // 2} consultations"] = clinic("analyze", *arguments)
+    compare_sizes(runs)

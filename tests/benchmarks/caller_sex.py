@@ -1,0 +1,32 @@
+"""The whole chain on real labels: Switchboard's words in, the caller's sex predicted."""
+
+import csv
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from clinic.corpora.source import corpus_files
+from clinic.corpora.swda import read_conversations
+from tests.benchmarks.timing import clinic
+from tests.builders import write_csv
+
+if __name__ == "__main__":
+    source, labels = Path(sys.argv[1]), [("recording", "speaker", "label", "person")]
+    metadata = corpus_files(source, "swda-metadata.csv")["swda-metadata.csv"].decode()
+    calls = {row["conversation_no"]: row for row in csv.DictReader(metadata.splitlines())}
+    with tempfile.TemporaryDirectory() as folder:
+        for number, sides in read_conversations(source, "???[05]"):  # One call in five.
+            words = [(who, w.start, w.end, w.text) for who in "AB" for w in sides[who].words]
+            write_csv(
+                Path(folder, "in", f"{number}.csv"), [("speaker", "start", "end", "word"), *words]
+            )
+            for who, caller in (("A", "from_caller"), ("B", "to_caller")):
+                labels.append((number, who, calls[number][f"{caller}_sex"], calls[number][caller]))
+        table = write_csv(Path(folder, "labels.csv"), labels)
+        clinic("analyze", f"{folder}/in", "--out", f"{folder}/out")
+        options = ("--labels", table, "--positive", "male", "--out", f"{folder}/model")
+        clinic("screen", "train", f"{folder}/out/features.csv", *options)
+        results = json.loads(Path(folder, "model", "validation.json").read_bytes())
+    print(f"{results['rows']} sides; Hedges' g, men over women:")
+    print({group["feature"]: round(group["hedges_g"], 2) for group in results["groups"]})

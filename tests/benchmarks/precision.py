@@ -1,0 +1,25 @@
+"""The word error rate with the default number formats, and with float32 throughout."""
+
+import sys
+from pathlib import Path
+
+from clinic.corpora.recordings import read_reference
+from clinic.evaluation.speech import score_speech
+from clinic.speech.activity import Track
+from clinic.speech.audio import decode
+from clinic.speech.channels import mix
+from clinic.speech.engine import Engine
+from clinic.speech.precision import Precision
+from clinic.speech.recogniser import recognise
+from clinic.speech.weights import Weights, locate
+from clinic.transcript import TaggedTranscript, Tags, Word
+
+if __name__ == "__main__":
+    for path in map(Path, sys.argv[1:]):
+        track = Track.of(mix(decode(path)))
+        for precision in (Precision.fastest(), Precision()):
+            engine = Engine(Weights.load(locate("small.en")), precision)
+            words = tuple(Word(heard.text) for heard in recognise(track, engine, lambda *_: None))
+            transcript = TaggedTranscript(words, tags=(Tags(),) * len(words))
+            score = score_speech(read_reference(path), transcript)
+            print(f"{path.stem}, {precision}: WER {score.figures()['WER']:.4f}")

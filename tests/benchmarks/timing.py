@@ -1,0 +1,29 @@
+"""Timing for the benchmarks. Run them on an idle machine; docs/benchmarks.md has the commands."""
+
+import os
+import subprocess
+import sys
+import time
+
+
+def timed(work):
+    """Seconds, and the result."""
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def clinic(*arguments):
+    """Runs the command in a new process. Returns its seconds and its peak memory in GB."""
+    process = subprocess.Popen([sys.executable, "-m", "clinic", *map(str, arguments)])
+    seconds, (_, status, usage) = timed(lambda: os.wait4(process.pid, 0))
+    assert status == 0
+    return seconds, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+
+
+def compare_sizes(runs):
+    """Prints two runs of `clinic`, given by their descriptions, and their ratio."""
+    for name, (seconds, memory) in runs.items():
+        print(f"{name}: {seconds:.1f} s, {memory:.2f} GB")
+    (small, _), (large, _) = runs.values()
+    print(f"ratio: {large / small:.1f}")
