@@ -10,7 +10,6 @@ from clinic.evaluation.counts import Figures, ratio
 from clinic.evaluation.incremental import latency_and_stability, on_recognised_words
 from clinic.evaluation.tags import accuracy, by_class, events
 from clinic.tagging.features import Token
-from clinic.tagging.network import Task
 from clinic.tagging.tagger import Tagger
 from clinic.transcript import Tags
 
@@ -25,10 +24,10 @@ def evaluate(tagger: Tagger, benchmark: Benchmark, *, quick: bool) -> Iterator[t
     def tagged(change: Callable[[list[Token]], list[Token]]) -> list[list[Tags]]:
         return [tagger.tag(change(side.tokens)) for side in sides]
 
-    found = tagged(list)
-    yield "gold", accuracy(sides, found) | _perplexity(tagger, sides)
+    yield "gold", on_sides(tagger, sides)
     if quick:
         return
+    found = tagged(list)
     yield "by_class", by_class(sides, found)
     yield "no_timings", accuracy(sides, tagged(lambda tokens: [Token(t.text) for t in tokens]))
     yield "stretched", _count_changes(found, tagged(_stretched))
@@ -40,17 +39,13 @@ def evaluate(tagger: Tagger, benchmark: Benchmark, *, quick: bool) -> Iterator[t
 
 
 def on_sides(tagger: Tagger, sides: Sequence[Side]) -> Figures:
-    return accuracy(sides, [tagger.tag(side.tokens) for side in sides])
-
-
-def _perplexity(tagger: Tagger, sides: Sequence[Side]) -> Figures:
-    """Every word outside the vocabulary is one more class, which is scored too."""
-    shape = tagger.model.network.shape
-    if Task.LANGUAGE not in shape.tasks:
-        return {}
-    nats = [value for side in sides for value in tagger.surprisal(side.tokens)]
-    words = min(shape.language_words, len(tagger.model.vocabulary) - 1)
-    return {"perplexity": float(np.exp(np.mean(nats))), "vocabulary": words}
+    """For perplexity, every word outside the vocabulary is one more class, which is scored too."""
+    found = [tagger.tag_with_surprisal(side.tokens) for side in sides]
+    figures = accuracy(sides, [tags for tags, _ in found])
+    if nats := [value for _, own in found for value in own]:
+        words = min(tagger.model.network.shape.language_words, len(tagger.model.vocabulary) - 1)
+        figures |= {"perplexity": float(np.exp(np.mean(nats))), "vocabulary": words}
+    return figures
 
 
 def _stretched(tokens: list[Token]) -> list[Token]:

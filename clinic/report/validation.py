@@ -61,12 +61,10 @@ def overview_html(results: Results) -> Markup:
             tag(
                 "p",
                 f"{results['rows']} rows from {results['people']} people, "
-                f"{results['positive_people']} of them "
-                f"labelled {results['positive']}. Every figure is for people whom the model had "
-                "not seen "
-                f"(folds: {results['folds']}; scaling, tuning and calibration inside each). It is "
-                "not a "
-                "diagnostic test.",
+                f"{results['positive_people']} of them labelled {results['positive']}. "
+                "Every figure is for people whom the model had not seen "
+                f"(folds: {results['folds']}; scaling, tuning and calibration inside each). "
+                "It is not a diagnostic test.",
             ),
             table(
                 ["", "Estimate (95% interval)"],

@@ -114,9 +114,8 @@ class Classifier:
             machine = Machine(
                 mean, scale, vectors, weights, float(parts["bias"]), float(parts["gamma"])
             )
-            machine.log_odds(
-                np.zeros((1, len(content["features"])))
-            )  # Fails if the shapes disagree.
+            # This fails if the shapes disagree.
+            machine.log_odds(np.zeros((1, len(content["features"]))))
             return cls(**content | {"machine": machine})
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise ModelError(

@@ -29,9 +29,8 @@ Labels = NDArray[np.int64]
 # In frames of 20 ms.
 _PHRASE_GAP = 12
 _LONG_PHRASE = 45
-_SAME_VOICE = (
-    0.9  # Halves of one person's speech have a cosine of .93 or more; two people, .85 or less.
-)
+# Halves of one person's speech have a cosine of .93 or more; two people, .85 or less.
+_SAME_VOICE = 0.9
 _COMPONENTS = 32
 _MAX_FIT_STEPS = 30_000
 _FOLDS = 5

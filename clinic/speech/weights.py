@@ -110,9 +110,8 @@ class Weights:
 
         heard = sizes("encoder", "num_mel_bins", "max_source_positions")
         written = sizes("decoder", "vocab_size", "max_target_positions")
-        with torch.device(
-            "meta"
-        ):  # Random weights would take seconds to make, only to be replaced.
+        # Random weights would take seconds to make, only to be replaced.
+        with torch.device("meta"):
             both = torch.nn.ModuleDict(
                 {"encoder": AudioEncoder(*heard), "decoder": TextDecoder(*written)}
             )

@@ -98,6 +98,9 @@ class Featuriser:
         cues = np.concatenate([table[:, 8:], *copies, *_timing(tokens), turns], axis=1, dtype="f4")
         return Features(table[:, 0], table[:, 1:5], cues, fillers)
 
+    def number(self, text: str) -> int:
+        return self._describe(text)[0]
+
     def _description(self, text: str) -> tuple[int, ...]:
         word, key = normalise(text), entry(text)
         affixes = (f"<{key[:2]}", f"{key[-1:]}>", f"{key[-2:]}>>", f"{key[-3:]}>>>")

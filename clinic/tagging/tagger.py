@@ -24,13 +24,14 @@ _SNAPSHOTS = 256  # Words that a stream can take back without reading from the s
 
 
 class _Progress(NamedTuple):
-    """Everything that depends on the first `words` words. Its size is fixed."""
+    """Everything that depends on the first `words` words. Its size is bounded."""
 
     words: int
     memory: Memory
     recent: Reading | None = None
     """The last `DELAY` steps."""
-    language_state: torch.Tensor | None = None
+    language_states: torch.Tensor = torch.empty(0)
+    """Those of the words that were read last; each predicts the word after it."""
     state: int = BEFORE_FIRST_WORD
     """That of the last settled word."""
     utterance: Utterance = Utterance()
@@ -64,36 +65,39 @@ class Tagger:
 
     def tag(self, tokens: Sequence[Token]) -> list[Tags]:
         """The final tags of a whole stream."""
-        tags: list[Tags] = []
-        progress = self.begin()
-        for _ in range(0, len(tokens), _BLOCK):
-            progress, settled = self.advance(progress, tokens, progress.words + _BLOCK)
+        return [each for _, tags in self._blocks(tokens) for each in tags]
+
+    @torch.inference_mode()
+    def tag_with_surprisal(self, tokens: Sequence[Token]) -> tuple[list[Tags], list[float]]:
+        """Also each word but the first given those before it, in nats, if that was learnt."""
+        network, tags, nats = self.model.network, list[Tags](), list[float]()
+        for progress, settled in self._blocks(tokens):
             tags += settled
-        return tags + self.unsettled(progress, tokens, final=True)
+            following = tokens[len(nats) + 1 : progress.words + 1]
+            if Task.LANGUAGE in network.shape.tasks and following:
+                words = torch.tensor([self.model.featurise.number(t.text) for t in following])
+                nats += network.surprisal(progress.language_states[: len(words)], words).tolist()
+        return tags, nats
 
     def tag_transcript(self, transcript: Transcript) -> TaggedTranscript:
         """Tags each speaker's words as a stream of their own."""
         tags = [Tags()] * len(transcript.words)
         bits: list[float | None] = [None] * len(tags)
         for speaker, tokens in token_streams(transcript).items():
-            stream = transcript.streams[speaker]
-            for position, tag in zip(stream, self.tag(tokens), strict=True):
+            stream, (found, nats) = transcript.streams[speaker], self.tag_with_surprisal(tokens)
+            for position, tag in zip(stream, found, strict=True):
                 tags[position] = tag
-            if Task.LANGUAGE in self.model.network.shape.tasks:
-                for position, nats in zip(stream[1:], self.surprisal(tokens), strict=True):
-                    bits[position] = round(nats / math.log(2), 2)
+            for position, value in zip(stream[1:], nats, strict=False):
+                bits[position] = round(value / math.log(2), 2)
         return replace(TaggedTranscript.of(transcript, tags), surprisal=tuple(bits))
 
-    @torch.inference_mode()
-    def surprisal(self, tokens: Sequence[Token]) -> Iterator[float]:
-        """In nats, of each word but the first given those before it."""
-        features = self.model.featurise(tokens)
-        memory = self.model.network.blank_memory()
-        for start in range(0, len(tokens) - 1, _BLOCK):
-            stop = min(start + _BLOCK, len(tokens) - 1)
-            _, states, memory = self.model.read(features.part(start, stop), memory)
-            following = torch.from_numpy(features.words[start + 1 : stop + 1])
-            yield from self.model.network.surprisal(states, following).tolist()
+    def _blocks(self, tokens: Sequence[Token]) -> Iterator[tuple[_Progress, list[Tags]]]:
+        progress = self.begin()
+        while progress.words < len(tokens):
+            progress, settled = self.advance(progress, tokens, progress.words + _BLOCK)
+            if progress.words == len(tokens):
+                settled += self.unsettled(progress, tokens, final=True)
+            yield progress, settled
 
     def begin(self) -> _Progress:
         return _Progress(0, self.model.network.blank_memory())
@@ -125,7 +129,7 @@ class Tagger:
             state = path[-1]
         window = view(np.arange(due, steps), self._lags[due - steps :])
         recent = reading.at(slice(due, None))
-        return _Progress(stop, memory, recent, states[-1], state, utterance, window), settled
+        return _Progress(stop, memory, recent, states, state, utterance, window), settled
 
     def unsettled(self, progress: _Progress, tokens: Sequence[Token], *, final: bool) -> list[Tags]:
         """The tags of the open words; with `final`, given that no more will come."""
@@ -204,10 +208,10 @@ class Stream:
     @torch.inference_mode()
     def next_words(self, count: int = 5) -> list[tuple[str, float]]:
         """The likeliest next words with their probabilities; none before the first word."""
-        model, state = self._tagger.model, self._snapshots[-1].language_state
-        if state is None or Task.LANGUAGE not in model.network.shape.tasks:
+        model, states = self._tagger.model, self._snapshots[-1].language_states
+        if not len(states) or Task.LANGUAGE not in model.network.shape.tasks:
             return []
-        known = model.network.language(state).softmax(0)[1:]
+        known = model.network.language(states[-1]).softmax(0)[1:]
         chances, numbers = known.topk(min(count, len(known)))
         words = (model.vocabulary[number + 1] for number in numbers.tolist())
         return list(zip(words, chances.tolist(), strict=True))

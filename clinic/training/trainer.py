@@ -16,6 +16,7 @@ from clinic.corpora.labels import Side, labelled_sides
 from clinic.corpora.swda import read_conversations
 from clinic.errors import InputError
 from clinic.evaluation.counts import Figures
+from clinic.evaluation.tagger import on_sides
 from clinic.evaluation.tags import accuracy, by_class
 from clinic.files import write_files
 from clinic.tagging.model import Model
@@ -100,12 +101,9 @@ def with_biases(model: Model, sides: Sequence[Side]) -> Model:
 
 def _score(model: Model, sides: Sequence[Side]) -> tuple[float, Figures]:
     """The sum of the trained tasks' figures, each between 0 and 1, and all the figures."""
-    tagger = Tagger(model)
-    figures = accuracy(sides, [tagger.tag(side.tokens) for side in sides])
-    tasks = model.network.shape.tasks
-    if Task.LANGUAGE in tasks:
-        nats = np.mean([value for side in sides for value in tagger.surprisal(side.tokens)])
-        figures["next_word"] = float(np.exp(-nats))
+    figures, tasks = on_sides(Tagger(model), sides), model.network.shape.tasks
+    if perplexity := figures.get("perplexity"):
+        figures["next_word"] = 1 / perplexity
     names = {
         Task.DISFLUENCY: ("F_rpS", "F_e", "F_rm"),
         Task.UTTERANCE: ("F_uttSeg",),

@@ -133,7 +133,8 @@ def _entry(recording: Recording) -> None:
             if st.button("Try again", key=f"retry-{recording.id}"):
                 workspace().update(recording.id, State.FAILED, State.CANCELLED, state=State.QUEUED)
                 st.rerun()
-            if st.button("Delete", key=f"delete-{recording.id}"):
+            # With an earlier result and its corrections, deleting is left to the Review page.
+            if not recording.revision and st.button("Delete", key=f"delete-{recording.id}"):
                 workspace().delete(recording.id)
                 st.rerun()
     if recording.state == State.RUNNING:

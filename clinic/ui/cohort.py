@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
+from clinic.errors import InputError
 from clinic.formats.exports import dictionary_csv
 from clinic.formats.results import FEATURE_COLUMNS, Row, prediction_cells
 from clinic.formats.table import to_csv
@@ -87,10 +88,9 @@ def _table(rows: Sequence[Row], name: str) -> None:
 
     def save() -> None:
         for index, changes in st.session_state[key]["edited_rows"].items():
-            workspace().update(
-                str(rows[index]["id"]),
-                **{c: (changes[c] or "").strip() for c in _EDITABLE if c in changes},
-            )
+            wanted: Row = {c: (changes[c] or "").strip() for c in _EDITABLE if c in changes}
+            with reporting_errors():
+                workspace().change_details(str(rows[index]["id"]), rows[index], wanted)
         st.session_state["cohort-edits"] += 1
 
     st.data_editor(
@@ -121,7 +121,10 @@ def _attach_labels(rows: Sequence[Row]) -> None:
     with reporting_errors(), tempfile.TemporaryDirectory(dir=workspace().folder) as folder:
         path = Path(folder, f"labels{Path(upload.name).suffix.lower()}")
         path.write_bytes(upload.getvalue())
-        matches, problems = match_labels(rows, read_labels([str(path)], rows, ()))
+        try:
+            matches, problems = match_labels(rows, read_labels([str(path)], rows, ()))
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), upload.name)) from error
         for match in matches:
             person = {"patient": match.code} if match.code else {}
             workspace().update(text_of(match.row, "id"), label=match.label, **person)

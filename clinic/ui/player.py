@@ -16,7 +16,7 @@ from clinic.report.transcript import LEGEND, blocks, mark_classes
 from clinic.ui import editing
 from clinic.ui.common import sentence
 from clinic.ui.server import workspace
-from clinic.workspace.store import PLAYBACK_FILE, Recording
+from clinic.workspace.store import Recording
 
 _REPLAY_WORDS = 40
 _ACTIONS: dict[str, Callable[[Editor, range, str], Analysis]] = {
@@ -58,12 +58,11 @@ def forget() -> None:
 def show(recording: Recording, analysis: Analysis, point: int | None) -> None:
     """`point` is the position of a word that was chosen on the timeline."""
     key = f"player-{recording.id}"
-    has_audio = (workspace().folder_of(recording.id) / PLAYBACK_FILE).exists()
     data = {
         "revision": recording.revision,
         "turns": _turns(recording.id, recording.revision),
         "speakers": list(analysis.roles),
-        "audio": f"audio/{recording.id}" if has_audio else None,
+        "audio": f"audio/{recording.id}" if workspace().playback(recording.id) else None,
         "corrections": len(analysis.corrections),
         "point": point,
         "answer": st.session_state.get(f"{key}-answer"),

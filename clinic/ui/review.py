@@ -8,7 +8,9 @@ import streamlit as st
 
 from clinic.analysis import Analysis
 from clinic.formats.exports import EXPORTS
+from clinic.formats.results import Row
 from clinic.measures.catalogue import MEASURES
+from clinic.options import MAX_SPEAKERS
 from clinic.pipeline import predicted
 from clinic.report.figures import rates_figure, timeline_figure
 from clinic.report.html import table, tag
@@ -23,10 +25,19 @@ from clinic.report.summary import (
 from clinic.screening.reference import COUNTS
 from clinic.transcript import Role
 from clinic.ui import editing, player
-from clinic.ui.common import chart, file_name, go_to, html, nothing_yet, plain, remember
+from clinic.ui.common import (
+    chart,
+    file_name,
+    go_to,
+    html,
+    nothing_yet,
+    plain,
+    remember,
+    reporting_errors,
+)
 from clinic.ui.server import workspace
 from clinic.workspace.models import Models
-from clinic.workspace.store import Recording
+from clinic.workspace.store import Recording, State
 
 _TERMS = (
     "Researchers call a filler or aside an edit term, a repetition a repeat, a revision a "
@@ -135,24 +146,36 @@ def _speakers(recording: Recording, analysis: Analysis) -> None:
             ),
         )
     st.caption("To merge two speakers, give one the other's name.")
+    if analysis.provenance.source == "recognised" and workspace().playback(recording.id):
+        _again(recording)
+
+
+def _again(recording: Recording) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        count = st.selectbox("People speaking", range(1, MAX_SPEAKERS + 1), 1)
+        hint = "Starts afresh with this many speakers. Undo brings back the present version."
+        if st.button("Analyse again", help=hint):
+            idle = State.DONE, State.FAILED, State.CANCELLED
+            workspace().update(recording.id, *idle, state=State.QUEUED, speakers=count)
+            go_to("add")
 
 
 def _details(recording: Recording, analysis: Analysis) -> None:
+    seen: Row = {"patient": recording.patient, "visit": recording.visit, "label": recording.label}
+    keys = {name: f"{name}-{recording.id}-{value}" for name, value in seen.items()}
+
+    def save() -> None:
+        wanted: Row = {name: str(st.session_state[key] or "").strip() for name, key in keys.items()}
+        with reporting_errors():
+            workspace().change_details(recording.id, seen, wanted)
+
     with st.form(f"details-{recording.id}", border=False):
-        patient = st.text_input("Patient code", recording.patient)
-        visit = st.date_input(
-            "Visit date",
-            date.fromisoformat(recording.visit) if recording.visit else None,
-            date(1950, 1, 1),
-        )
-        label = st.text_input(
-            "Label", recording.label, help="The group to train a model on, such as case or control."
-        )
-        if st.form_submit_button("Save"):
-            workspace().update(
-                recording.id, patient=patient.strip(), visit=str(visit or ""), label=label.strip()
-            )
-            st.rerun()
+        st.text_input("Patient code", recording.patient, key=keys["patient"])
+        visit = date.fromisoformat(recording.visit) if recording.visit else None
+        st.date_input("Visit date", visit, date(1950, 1, 1), key=keys["visit"])
+        hint = "The group to train a model on, such as case or control."
+        st.text_input("Label", recording.label, key=keys["label"], help=hint)
+        st.form_submit_button("Save", on_click=save)
     if recording.patient and st.button("See this patient's visits"):
         go_to("patient", of=recording.id)
     if analysis.other_tags:

@@ -23,7 +23,7 @@ from streamlit import config
 from clinic.errors import InputError
 from clinic.files import STREAMLIT_SETTINGS
 from clinic.workspace.queue import Supervisor
-from clinic.workspace.store import PLAYBACK_FILE, Workspace
+from clinic.workspace.store import Workspace
 
 HOST_VARIABLE = "CLINIC_ALLOW_HOST"
 SCRIPT = Path(__file__).with_name("script.py")
@@ -62,9 +62,8 @@ class Guard:
                 headers["content-security-policy"] = _POLICY
                 headers["cross-origin-resource-policy"] = "same-origin"
                 if scope["path"].startswith(("/audio/", "/media/")):
-                    headers["cache-control"] = (
-                        "no-store"  # Or the browser's cache outlives a deletion.
-                    )
+                    # Or the browser's cache would outlive a deletion.
+                    headers["cache-control"] = "no-store"
             await send(message)
 
         if scope["type"] == "lifespan" or self._is_ours(Headers(scope=scope)):
@@ -78,13 +77,8 @@ class Guard:
 
 
 def _audio(request: Request) -> Response:
-    recording = workspace().recording(request.path_params["id"])
-    path = recording and workspace().folder_of(recording.id) / PLAYBACK_FILE
-    return (
-        FileResponse(path, media_type="audio/wav")
-        if path and path.exists()
-        else Response(status_code=404)
-    )
+    path = workspace().playback(request.path_params["id"])
+    return FileResponse(path, media_type="audio/wav") if path else Response(status_code=404)
 
 
 @asynccontextmanager

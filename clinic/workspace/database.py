@@ -65,9 +65,7 @@ class Database:
         """All of the block's changes reach the disk, or none does."""
         with self.reading() as db:
             db.execute("PRAGMA foreign_keys = ON")
-            db.execute(
-                "PRAGMA secure_delete = ON"
-            )  # Deleted words are overwritten, not just freed.
+            db.execute("PRAGMA secure_delete = ON")  # Deleted words are overwritten.
             db.execute("BEGIN IMMEDIATE")
             yield db
             db.execute("COMMIT")

@@ -32,7 +32,13 @@ _CHUNK = 1 << 20
 
 
 class ConflictError(ClinicError):
-    """The analysis changed after the copy that was edited had been read."""
+    """A recording changed after the copy that was edited had been read."""
+
+    def __str__(self) -> str:
+        return (
+            "this recording was changed in another tab, so your last change was not saved. "
+            "The latest version is shown now; please make the change again"
+        )
 
 
 class State(StrEnum):
@@ -99,6 +105,11 @@ class Workspace:
 
     def folder_of(self, recording: str) -> Path:
         return self.folder / "recordings" / recording
+
+    def playback(self, recording: str) -> Path | None:
+        """The audio as a browser can play it, if there is any."""
+        path = self.folder_of(recording) / PLAYBACK_FILE
+        return path if self.recording(recording) and path.exists() else None
 
     def add_files(
         self, name: str, files: Sequence[tuple[str, BufferedIOBase]], **details: Any
@@ -179,6 +190,15 @@ class Workspace:
         )
         with self.database.writing() as db:
             return db.execute(query, (*columns.values(), recording, *states)).rowcount > 0
+
+    def change_details(self, recording: str, seen: Row, wanted: Row) -> None:
+        """Sets those of the `wanted` columns that differ from what the user had `seen`."""
+        with self.database.writing() as db:
+            for name in (name for name in wanted if wanted[name] != seen[name]):
+                query = f"UPDATE recordings SET {name} = ? WHERE id = ? AND {name} IN (?, ?)"
+                values = (wanted[name], recording, seen[name], wanted[name])
+                if not db.execute(query, values).rowcount:
+                    raise ConflictError
 
     def analysis(self, recording: str, *, machine: bool = False) -> Analysis | None:
         """The latest version, or the machine's own."""
@@ -274,13 +294,9 @@ def _free_name(db: sqlite3.Connection, wanted: str) -> str:
 
 
 def _check_revision(db: sqlite3.Connection, recording: str, revision: int) -> None:
-    if not db.execute(
-        "SELECT 1 FROM recordings WHERE id = ? AND revision = ?", (recording, revision)
-    ).fetchone():
-        raise ConflictError(
-            "this recording was changed in another tab, so your last change was not saved. "
-            "The latest version is shown now; please make the change again"
-        )
+    query = "SELECT 1 FROM recordings WHERE id = ? AND revision = ?"
+    if not db.execute(query, (recording, revision)).fetchone():
+        raise ConflictError
 
 
 def _add_version(db: sqlite3.Connection, recording: str, analysis: Analysis) -> None:

@@ -7,6 +7,7 @@ import threading
 import time
 import wave
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from clinic.analysis import Analysis
@@ -31,8 +32,7 @@ class Job:
 
     def run(self) -> None:
         try:
-            # An analysis that was brought in from outside needs only its audio.
-            analysis = None if self._recording.revision else self._analyse()
+            analysis = self._analyse()
             for path in filter(is_recording, self._files):
                 self._write_playback(path)
             self._workspace.finish(self._recording.id, analysis)
@@ -44,8 +44,11 @@ class Job:
                 message = message.removeprefix(f"{path}: ")
             self._set(state=State.FAILED, error=message, preview="[]")
 
-    def _analyse(self) -> Analysis:
+    def _analyse(self) -> Analysis | None:
         name, options = self._recording.name, Options(speakers=self._recording.speakers)
+        again = self._recording.revision > 0
+        if again and not options.speakers:
+            return None  # An analysis that was brought in from outside needs only its audio.
         first, *more = analyze_files(
             name, self._files, options, self._progress, self._preview, name
         )
@@ -53,7 +56,7 @@ class Job:
             raise InputError(
                 "it holds several recordings; use `clinic analyze`, then `clinic import`"
             )
-        return first
+        return replace(first, corrections=("number of speakers given",)) if again else first
 
     def _set(self, **columns: object) -> None:
         self._workspace.update(self._recording.id, State.RUNNING, **columns)

@@ -73,8 +73,7 @@ def check(read):
 @given(
     soup(
         "\n*PAR:\t|\n*INV:\t|\n%wor:\t|\n@Participants:\t| |a |a |b |<|>|[/] |[//] |[/-] |[x 3] |"
-        "[|]"
-        "|&-um |&+s |&*INV:yes |&*:|xxx |.|,|?|\x151_2\x15|\x159_2\x15|(.)|0|+...|_|@"
+        "[|]|&-um |&+s |&*INV:yes |&*:|xxx |.|,|?|\x151_2\x15|\x159_2\x15|(.)|0|+...|_|@"
     )
 )
 def test_chat_has_no_traceback(text):

@@ -1,5 +1,7 @@
 """The promises of the streaming interface, on the shipped network and on an untrained one."""
 
+import math
+
 import pytest
 import torch
 from hypothesis import given, settings
@@ -117,6 +119,14 @@ def test_reset_forgets_everything(tagger):
     stream, _ = fed(tagger, [Token("I"), Token("I")])
     stream.reset()
     assert stream.add("yes") == tagger.stream().add("yes")
+
+
+def test_surprisal_is_that_of_the_streams_prediction(tagger):
+    tokens = [Token(word) for word in "I have a lot of".split() * 205]
+    _, nats = tagger.tag_with_surprisal(tokens)
+    predicted = dict(fed(tagger, tokens[:-1])[0].next_words())
+    assert len(nats) == len(tokens) - 1
+    assert nats[-1] == pytest.approx(-math.log(predicted["of"]), abs=1e-3)
 
 
 def test_the_next_word_is_predicted(tagger):

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.builders import read_csv
-from tests.ui.driver import button, download, settle
+from tests.ui.driver import button, download, open_result, settle
 
 
 def word(page, text):
@@ -82,6 +82,21 @@ def test_two_tabs_do_not_overwrite_each_other(review):
     button(other, "Filler").click()
     expect(other.get_by_text("changed in another tab")).to_be_visible()
     expect(repetitions(other)).to_have_text("5.5")
+
+
+def test_details_are_saved_and_a_new_analysis_can_be_undone(review):
+    button(review, "Details").click()
+    review.get_by_label("Patient code").fill("p1")
+    button(review, "Save").click()
+    expect(button(review, "See this patient's visits")).to_be_visible()
+    review.keyboard.press("Escape")
+    button(review, "Speakers").click()
+    button(review, "Analyse again").click()
+    expect(button(review, "Cancel")).to_be_visible()
+    open_result(review)
+    expect(review.get_by_text("number of speakers given")).to_be_visible()
+    button(review, "Undo").click()
+    expect(review.get_by_text("number of speakers given")).to_have_count(0)
 
 
 def test_the_report_stands_alone_and_prints_on_two_pages(review, tmp_path):

@@ -69,6 +69,15 @@ def test_corrections_keep_the_machines_version_and_can_be_undone(workspace):
         assert workspace.analysis(key) == machine
 
 
+def test_a_stale_form_changes_only_what_its_user_changed(workspace):
+    key, seen = add(workspace).id, {"patient": "", "label": ""}
+    workspace.change_details(key, seen, seen | {"label": "case"})
+    workspace.change_details(key, seen, seen | {"patient": "p1"})
+    with pytest.raises(ConflictError):
+        workspace.change_details(key, seen, seen | {"label": "control"})
+    assert (workspace.recording(key).patient, workspace.recording(key).label) == ("p1", "case")
+
+
 def test_a_kill_during_saves_loses_none_that_was_confirmed(workspace):
     key = add(workspace).id
     command = [sys.executable, "-c", SAVE_FOR_EVER, workspace.folder]

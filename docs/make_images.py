@@ -1,0 +1,59 @@
+"""Takes the guide's screenshots from the synthetic sample: `python -m docs.make_images`."""
+
+import re
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from playwright.sync_api import Page, expect
+
+import clinic
+from clinic.files import SAMPLE_RECORDING
+from clinic.workspace.store import Workspace
+from tests.ui.driver import ANALYSIS_MS, App, button, chromium, go, laptop, open_result, upload
+
+IMAGES = Path(__file__).with_name("images")
+
+
+def shoot(page: Page, name: str, top: int, height: int) -> None:
+    page.mouse.move(0, 0)
+    page.wait_for_timeout(2000)
+    clip = {"x": 0, "y": top, "width": 1366, "height": height}
+    page.screenshot(path=IMAGES / f"{name}.png", clip=clip)
+
+
+def add_visits(workspace: Workspace) -> None:
+    """Parts of the sample stand in for earlier visits."""
+    workspace.update(workspace.recordings()[0].id, patient="SAMPLE", visit="2026-09-14")
+    for visit, end in (("2025-09-08", 45), ("2026-03-16", 62)):
+        part = replace(clinic.analyze(SAMPLE_RECORDING, end=end), recording=f"first_{end}_seconds")
+        workspace.update(workspace.add_analysis(part, None).id, patient="SAMPLE", visit=visit)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        app, page = App(Path(folder)).start(), laptop(browser).new_page()
+        try:
+            page.set_viewport_size({"width": 1366, "height": 1400})
+            page.goto(app.url)
+            upload(page, SAMPLE_RECORDING)
+            expect(page.get_by_text("The latest words")).to_be_visible(timeout=ANALYSIS_MS)
+            shoot(page, "add", 0, 580)
+            open_result(page)
+            shoot(page, "review", 0, 1130)
+            page.locator(".word").get_by_text(re.compile("spring")).click()
+            page.locator("audio").evaluate("audio => audio.pause()")
+            shoot(page, "transcript", 520, 860)
+            add_visits(Workspace(app.workspace))
+            go(page, "Patient")
+            shoot(page, "patient", 0, 900)
+            go(page, "Screening")
+            button(page, "Try the simulated cohort").click()
+            expect(page.get_by_text("ROC curve")).to_be_visible(timeout=ANALYSIS_MS)
+            shoot(page, "screening", 0, 1250)
+        finally:
+            app.kill()
+
+
+if __name__ == "__main__":
+    main()
