@@ -5,6 +5,7 @@ The attention that gives word times is kept while decoding, so there is no secon
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,10 @@ from clinic.speech.activity import FRAME, Floats
 from clinic.speech.precision import Int8Linear, Precision, quantise
 from clinic.speech.weights import Weights
 
-_CACHE_BYTES = 450e6  # For all rows' keys and values of the audio; this sets the batch size.
+_CACHE_BYTES = 700e6  # For all rows' keys and values of the audio; this sets the batch size.
 _MAX_BATCH = 8
 _QUERY_BLOCK = 250  # A block's attention scores then fit the processor's cache.
+_MLP_BLOCK = 500  # Positions. The allocator gives larger arrays back, to fault them in again.
 _ENGLISH_ONLY_VOCABULARY = 51864
 
 
@@ -49,10 +51,11 @@ class _Cache:
         self.rows = int(np.clip(_CACHE_BYTES // row_bytes, 2, _MAX_BATCH))
         shape = (size.n_text_layer, 2, self.rows, size.n_text_head)
         width = size.n_text_state // size.n_text_head
-        self.audio, self.text = (
-            torch.empty(*shape, length, width, dtype=precision.floats, device=precision.device)
-            for length in (size.n_audio_ctx, size.n_text_ctx)
-        )
+        empty = partial(torch.empty, *shape, dtype=precision.floats, device=precision.device)
+        self.text = empty(size.n_text_ctx, width)
+        # In float32, one query reads the audio's cache 1.6 times as fast with positions innermost.
+        turned = precision.floats == torch.float32
+        self.audio = empty(width, size.n_audio_ctx).mT if turned else empty(size.n_audio_ctx, width)
 
     def move(self, source: int, target: int, length: int) -> None:
         self.audio[:, :, target] = self.audio[:, :, source]
@@ -102,12 +105,14 @@ class Engine:
                 if isinstance(layer, nn.Linear | nn.Conv1d):
                     layer.to(precision.floats)
             if precision.int8 and precision.floats == torch.float32:
-                quantise(part)
+                quantise(part, many_rows=True)
         if precision.int8:
             quantise(self._decoder)
             self._logits = Int8Linear(self._decoder.token_embedding.weight)
         for part in (self._encoder, self._audio_layers, self._decoder, self._logits):
-            part.to(precision.device)
+            # Copies, since a single tensor that is left keeps the whole mapped file in memory.
+            for tensor in (*part.parameters(), *part.buffers()):
+                tensor.data = tensor.data.to(precision.device, copy=True)
 
     @torch.inference_mode()
     def decode(self, windows: Sequence[Floats], prompt: str) -> list[Hypothesis]:
@@ -206,7 +211,8 @@ class Engine:
             attn, normed = block.attn, block.attn_ln(x).to(floats)
             heads = (self._split(layer(normed)) for layer in (attn.query, attn.key, attn.value))
             x += attn.out(_self_attention(*heads))
-            x += block.mlp(block.mlp_ln(x).to(floats))
+            for rows in x.split(_MLP_BLOCK):
+                rows += block.mlp(block.mlp_ln(rows).to(floats))
         encoded: Tensor = encoder.ln_post(x).to(floats)
         return encoded
 
@@ -244,8 +250,8 @@ def _attend(queries: Tensor, cached: Tensor, mask: Tensor | None = None) -> tupl
 def _self_attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """From three (head, position, size) to (position, width)."""
     if queries.dtype != torch.bfloat16:
-        output = functional.scaled_dot_product_attention(queries[None], keys[None], values[None])
-        return output[0].transpose(0, 1).flatten(1)
+        inputs = (each.contiguous()[None] for each in (queries, keys, values))
+        return functional.scaled_dot_product_attention(*inputs)[0].transpose(0, 1).flatten(1)
     # On the CPU, torch's fused attention takes twice as long as plain bfloat16 products.
     queries = (queries * queries.shape[-1] ** -0.5).contiguous()
     heads = [

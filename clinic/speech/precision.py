@@ -27,7 +27,9 @@ class Precision:
 class Int8Linear(nn.Module):
     """A linear layer with int8 weights, whose inputs are quantised on each call."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+    def __init__(
+        self, weight: Tensor, bias: Tensor | None = None, *, many_rows: bool = False
+    ) -> None:
         super().__init__()
         scales = weight.abs().amax(dim=1).clamp(min=1e-8) / 127
         with warnings.catch_warnings():
@@ -35,11 +37,16 @@ class Int8Linear(nn.Module):
             warnings.filterwarnings("ignore", message=".*quantize_per_channel.*deprecated")
             zeros = torch.zeros(len(weight), dtype=torch.long)
             quantised = torch.quantize_per_channel(weight, scales.double(), zeros, 0, torch.qint8)
-        self._packed = torch.ops.quantized.linear_prepack(quantised, None)
         self._bias = torch.zeros(len(weight)) if bias is None else bias.clone()
+        usual = torch.backends.quantized.engine
+        x86 = usual in ("x86", "fbgemm")
         # Without VNNI, x86 sums products in 16 bits, which overflow unless inputs have 7.
-        x86 = torch.backends.quantized.engine != "qnnpack"
         self._seven_bits = x86 and not torch.cpu.get_capabilities().get("avx512_vnni")
+        # Packing chooses the kernel. For a whole window, oneDNN's is a quarter faster.
+        if x86 and many_rows and "onednn" in torch.backends.quantized.supported_engines:
+            torch.backends.quantized.engine = "onednn"
+        self._packed = torch.ops.quantized.linear_prepack(quantised, None)
+        torch.backends.quantized.engine = usual
 
     def forward(self, inputs: Tensor) -> Tensor:
         # The kernel takes one scale for its whole input. Bringing each row to the same range
@@ -49,10 +56,10 @@ class Int8Linear(nn.Module):
         return torch.addcmul(self._bias, outputs, scale, out=outputs)
 
 
-def quantise(module: nn.Module) -> None:
+def quantise(module: nn.Module, *, many_rows: bool = False) -> None:
     """Replaces every linear layer inside `module`."""
     for name, child in module.named_children():
         if isinstance(child, nn.Linear):
-            setattr(module, name, Int8Linear(child.weight, child.bias))
+            setattr(module, name, Int8Linear(child.weight, child.bias, many_rows=many_rows))
         else:
-            quantise(child)
+            quantise(child, many_rows=many_rows)

@@ -1,5 +1,7 @@
 """Verbatim recognition of one track, with every word checked against the audio."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
@@ -23,6 +25,7 @@ _RUSH_WORDS, _RUSH_FRAMES = 8, 32  # Nobody says 8 words in 0.64 s.
 _MIN_SPLIT = 4 * FRAMES_PER_SECOND
 _MIN_RETRY = 25  # Frames of wordless speech that are worth another try.
 _MIN_UNINTELLIGIBLE = 10
+_LONG_NUMBER = re.compile(r"\d\S?\d|[$£€]\d|\d%")
 _SURE = -1.0  # Log-probability per token.
 
 
@@ -43,7 +46,8 @@ def recognise(
         report(words, 0.9 * done / len(windows))
 
     # Whisper sometimes skips a phrase, or stops early. Alone, such a stretch is usually heard.
-    missed = _mask(wordless(track, words, _MIN_RETRY), len(track.speech)) & track.speech
+    stretches = [each for each in wordless(track, words, _MIN_RETRY) if not _by_number(each, words)]
+    missed = _mask(stretches, len(track.speech)) & track.speech
     remainder = replace(track, speech=missed)
     for _, heard in _in_batches(list(pack(remainder, missed, _without(track, words))), engine):
         # These scraps include coughs and rustling, which Whisper will also put words to.
@@ -51,6 +55,12 @@ def recognise(
     words.sort(key=lambda word: word.start)
     report(words, 1)
     return words
+
+
+def _by_number(stretch: tuple[int, int], words: Sequence[Heard]) -> bool:
+    """Several spoken words make one "$134". Hearing the rest of them again would add a repeat."""
+    after = bisect_left(words, stretch[1], key=lambda word: word.start)
+    return any(_LONG_NUMBER.search(word.text) for word in words[max(after - 1, 0) : after + 1])
 
 
 def _mask(stretches: Sequence[tuple[int, int]], frames: int) -> Mask:

@@ -117,8 +117,9 @@ class Weights:
             )
         with safe_open(folder / _FILES[2], "pt") as file:
             names = [name for name in file.keys() if name.startswith("model.")]  # noqa: SIM118
+            # A view would keep the file mapped even after its data is replaced, so detach.
             both.load_state_dict(
-                {_renamed(n): file.get_tensor(n).float() for n in names}, assign=True
+                {_renamed(n): file.get_tensor(n).float().detach() for n in names}, assign=True
             )
         both.requires_grad_(False)
         heads = [(layer, head) for layer, head in generation["alignment_heads"]]

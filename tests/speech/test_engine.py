@@ -35,12 +35,13 @@ def test_a_batch_gives_whispers_own_tokens(engine):
 
 
 @pytest.mark.parametrize("kernels", sorted({"qnnpack", torch.backends.quantized.engine}))
-def test_int8_is_close_to_float_also_with_arms_kernels(monkeypatch, kernels):
+@pytest.mark.parametrize("many_rows", [False, True])
+def test_int8_is_close_to_float_also_with_arms_kernels(monkeypatch, kernels, many_rows):
     monkeypatch.setattr(torch.backends.quantized, "engine", kernels)
     torch.manual_seed(0)
     layer, inputs = torch.nn.Linear(768, 768).requires_grad_(False), torch.randn(2, 5, 768)
     inputs[0, 0] *= 100
-    error = Int8Linear(layer.weight, layer.bias)(inputs) - layer(inputs)
+    error = Int8Linear(layer.weight, layer.bias, many_rows=many_rows)(inputs) - layer(inputs)
     assert (error.norm(dim=2) / layer(inputs).norm(dim=2)).max() < 0.03
 
 

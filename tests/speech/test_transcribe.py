@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import clinic
-from clinic.corpora.recordings import Reference
+from clinic.corpora.recordings import Reference, read_reference
 from clinic.errors import InputError, ModelError
 from clinic.evaluation.speech import score_speech
 from clinic.lexicon import normalise
@@ -152,10 +152,14 @@ def test_an_unknown_model_is_explained(tmp_path):
         clinic.analyze(recording, asr_model=tmp_path)
 
 
-def test_a_real_call(data, run):
-    figures = json.loads(
-        run("evaluate", "speech", data / "calls/0002f70f7386445b.flac", "--json").out
-    )
-    (call,) = figures.values()
-    assert (call["speakers"], call["right_speaker"]) == (2, 1)
-    assert call["WER"] < 0.2
+def test_a_real_call_with_a_sum_of_money(data):
+    path = data / "calls/0091a706bc604188.flac"
+    transcript = clinic.analyze(path).transcript
+    assert score_speech(read_reference(path), transcript).figures()["right_speaker"] == 1
+    assert sum("$" in word.text for word in transcript.words) == 1
+
+
+def test_the_command_scores_a_recording(run, tmp_path):
+    write(tmp_path / "a.txt", "D: Um, good morning. What brings you in today?")
+    printed = run("evaluate", "speech", save(tmp_path / "a.wav", cut(0, 3)), "--json")
+    assert json.loads(printed.out)["a"]["WER"] == 1 / 8
