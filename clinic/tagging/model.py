@@ -19,6 +19,7 @@ from clinic.tagging.decoder import RULED_OUT, Floats, Viterbi, emissions
 from clinic.tagging.features import Features, Featuriser
 from clinic.tagging.network import Architecture, Memory, Network, Task
 from clinic.tagging.scheme import ONSETS, Part
+from clinic.tagging.step import Step
 
 FORMAT_VERSION = 1
 _SETTINGS, _WEIGHTS = "tagger.json", "weights.safetensors"
@@ -61,14 +62,21 @@ class Model:
         transitions = self.network.part_transitions, self.network.boundary_transitions
         return Viterbi(*(matrix.detach().numpy() for matrix in transitions))
 
+    @cached_property
+    def _step(self) -> Step:
+        return Step(self.network)
+
     @torch.inference_mode()
     def read(self, features: Features, memory: Memory) -> tuple[Reading, torch.Tensor, Memory]:
         """Runs the network over more words of one stream.
 
         Returns its reading, the state that predicts each next word, and its memory afterwards.
         """
-        inputs = (torch.from_numpy(array)[None] for array in features[:3])
-        scores, states, memory = self.network(*inputs, memory)
+        if len(features.words) == 1 and self._step.can_follow(memory):
+            scores, states, memory = self._step(features, memory)
+        else:
+            inputs = (torch.from_numpy(array)[None] for array in features[:3])
+            scores, states, memory = self.network(*inputs, memory)
         part = scores.part[0].log_softmax(2).numpy() + np.float32(self.onset_bias) * _ONSET
         part[..., Part.ONSET_DELETE] += self.delete_bias
         boundary = scores.boundary[0].log_softmax(2).numpy()

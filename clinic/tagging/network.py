@@ -7,7 +7,7 @@ on a later word.
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -16,7 +16,7 @@ from torch.nn import functional
 from clinic.tagging.features import AFFIX_BUCKETS, FEATURE_COUNT, TIMING_COUNT
 from clinic.tagging.scheme import BOUNDARY_TAGS, MAX_REACH, Part
 
-_KEY_SIZE = 32
+KEY_SIZE = 32
 
 
 class Task(StrEnum):
@@ -81,15 +81,6 @@ def _band(queries: Tensor, keys: Tensor, past: Tensor | None, span: int) -> tupl
     return band.flip(3) / size**0.5, keys[:, -span:]
 
 
-def _recur(cell: Any, inputs: Tensor, state: Any) -> tuple[Tensor, Any]:
-    if inputs.shape[1] == 1 and state is not None and isinstance(cell, nn.LSTM):
-        # nn.LSTM repacks its weights on each call, which takes far longer than a single step.
-        hidden, memory = torch.lstm_cell(inputs[:, 0], [s[0] for s in state], *cell.parameters())
-        return hidden[:, None], (hidden[None], memory[None])
-    output, state = cell(inputs, state)
-    return output, state
-
-
 class Network(nn.Module):
     def __init__(self, shape: Architecture, words: int, pos_tags: int, dropout: float = 0) -> None:
         super().__init__()
@@ -110,7 +101,7 @@ class Network(nn.Module):
         inputs = [embedding] + [hidden] * (shape.layers - 1)
         heads = 2 if shape.copy_features else 0
         self.similarities = nn.ModuleList(
-            nn.Linear(size, (heads + 1) * _KEY_SIZE) for size in inputs if heads
+            nn.Linear(size, (heads + 1) * KEY_SIZE) for size in inputs if heads
         )
         cell = {"lstm": nn.LSTM, "elman": nn.RNN}[shape.cell]
         self.cells = nn.ModuleList(
@@ -122,11 +113,11 @@ class Network(nn.Module):
             nn.Sequential(nn.Linear(2 * draft, draft), nn.ReLU(), nn.Linear(draft, draft))
             for _ in range(shape.lookahead)
         )
-        self._sizes = [len(Part), BOUNDARY_TAGS, MAX_REACH, pos_tags, _KEY_SIZE]
+        self.head_sizes = [len(Part), BOUNDARY_TAGS, MAX_REACH, pos_tags, KEY_SIZE]
         self.heads = nn.ModuleList(
-            nn.Linear(draft, sum(self._sizes)) for _ in range(shape.lookahead + 1)
+            nn.Linear(draft, sum(self.head_sizes)) for _ in range(shape.lookahead + 1)
         )
-        self.pointer_keys = nn.Linear(draft, _KEY_SIZE)
+        self.pointer_keys = nn.Linear(draft, KEY_SIZE)
         self.part_transitions = nn.Parameter(torch.zeros(len(Part), len(Part)))
         self.boundary_transitions = nn.Parameter(torch.zeros(BOUNDARY_TAGS, BOUNDARY_TAGS))
         # Class 0 is every word outside the most frequent ones.
@@ -159,11 +150,11 @@ class Network(nn.Module):
         for layer, cell in enumerate(self.cells):
             inputs, kept = [state, cues], None
             if self.shape.copy_features:
-                projected = self.similarities[layer](state).unflatten(2, (-1, _KEY_SIZE))
+                projected = self.similarities[layer](state).unflatten(2, (-1, KEY_SIZE))
                 queries, key = projected[:, :, 1:], projected[:, :, 0]
                 alike, kept = _band(queries, key, memory.keys[layer], MAX_REACH)
                 inputs.append(alike.flatten(2).tanh())
-            output, cell_state = _recur(cell, torch.cat(inputs, dim=2), memory.cells[layer])
+            output, cell_state = cell(torch.cat(inputs, dim=2), memory.cells[layer])
             state = self.dropout(output) + (state if layer else 0)
             cells.append(cell_state)
             keys.append(kept)
@@ -181,7 +172,7 @@ class Network(nn.Module):
 
     def _score(self, drafts: list[Tensor], past_keys: Tensor | None) -> tuple[Scores, Tensor]:
         logits = torch.stack([head(d) for head, d in zip(self.heads, drafts, strict=True)], dim=2)
-        part, boundary, reach, pos, queries = torch.split(logits, self._sizes, dim=3)
+        part, boundary, reach, pos, queries = torch.split(logits, self.head_sizes, dim=3)
         span = MAX_REACH + self.shape.lookahead
         pointer, kept = _band(queries, self.pointer_keys(drafts[0]), past_keys, span)
         # At lag k the onset is k words back, and so is each start that it could point to.

@@ -11,7 +11,7 @@ from clinic.errors import InputError
 from clinic.tagging.decoder import DELAY
 from clinic.tagging.features import Token
 from clinic.tagging.model import Model
-from clinic.tagging.network import Architecture, Network
+from clinic.tagging.network import PAPER, Architecture, Network
 from clinic.tagging.tagger import Tagger
 from clinic.transcript import find_repairs
 
@@ -53,6 +53,19 @@ def test_streaming_equals_batch(any_tagger, tokens):
     stream, _ = fed(any_tagger, tokens)
     stream.finish()
     assert stream.tags == any_tagger.tag(tokens)
+
+
+@pytest.mark.parametrize("shape", [Architecture(), PAPER, Architecture(timings=False)])
+@torch.inference_mode()
+def test_a_single_step_gives_the_networks_numbers(shape):
+    torch.manual_seed(0)
+    model = Model(Network(shape, 3, 2).eval(), ["<unknown>", "i", "the"], ["NN", "VB"])
+    features = model.featurise([Token(word, n, n + 0.5) for n, word in enumerate(WORDS * 2)])
+    memory = model.network.blank_memory()
+    whole, states, _ = model.read(features, memory)
+    for n in range(len(states)):
+        reading, state, memory = model.read(features.part(n, n + 1), memory)
+        torch.testing.assert_close((reading.at(0)[:2], state[0]), (whole.at(n)[:2], states[n]))
 
 
 def test_streaming_equals_batch_across_its_blocks(tagger):

@@ -1,0 +1,81 @@
+"""`Network.forward` for a single word, in NumPy.
+
+On one word torch spends its time on calls, not on arithmetic, and takes five times as long. The
+tests hold the two to the same results.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.special import expit
+
+from clinic.tagging.decoder import Floats
+from clinic.tagging.features import Features
+from clinic.tagging.network import KEY_SIZE, Memory, Network, Scores
+from clinic.tagging.scheme import MAX_REACH
+
+
+class Step:
+    def __init__(self, network: Network) -> None:
+        self._shape, self._used_cues = network.shape, network.used_cues.numpy()
+        self._edges = np.cumsum(network.head_sizes[:-1])
+        self._weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+
+    def can_follow(self, memory: Memory) -> bool:
+        return self._shape.cell == "lstm" and memory.cells[0] is not None
+
+    def __call__(self, word: Features, memory: Any) -> tuple[Scores, torch.Tensor, Memory]:
+        embedded = self._weights["words.weight"][word.words[0]]
+        if self._shape.copy_features:
+            embedded = embedded + self._weights["affixes.weight"][word.affixes[0]].mean(axis=0)
+        state, cues = embedded, word.cues[0] * self._used_cues
+
+        cells, keys = [], []
+        for layer in range(self._shape.layers):
+            inputs, kept = [state, cues], None
+            if self._shape.copy_features:
+                projected = self._linear(f"similarities.{layer}", state).reshape(-1, KEY_SIZE)
+                alike, kept = _band(projected[1:], projected[0], memory.keys[layer])
+                inputs.append(np.tanh(alike).ravel())
+            output, cell = self._lstm(layer, np.concatenate(inputs), memory.cells[layer])
+            state = output + state if layer else output
+            cells.append((_tensor(output), _tensor(cell)))
+            keys.append(kept)
+
+        drafts = [np.tanh(self._linear("first_draft", np.concatenate([state, embedded])))]
+        for lag, last in enumerate(memory.drafts):
+            own = last.numpy()[0, 0]
+            hidden = self._linear(f"revisions.{lag}.0", np.concatenate([own, drafts[-1]]))
+            drafts.append(own + self._linear(f"revisions.{lag}.2", np.maximum(hidden, 0)))
+
+        logits = np.stack([self._linear(f"heads.{n}", draft) for n, draft in enumerate(drafts)])
+        part, boundary, reach, pos, queries = np.split(logits, self._edges, axis=1)
+        pointer, kept = _band(queries, self._linear("pointer_keys", drafts[0]), memory.keys[-1])
+        for lag, row in enumerate(pointer):
+            reach[lag] += row[lag : lag + MAX_REACH]
+        after = Memory(tuple(cells), (*keys, kept), tuple(map(_tensor, drafts[:-1])))
+        return Scores(*map(_tensor, (part, boundary, reach, pos))), _tensor(state), after
+
+    def _linear(self, name: str, inputs: Floats, ending: str = "") -> Floats:
+        weight, bias = (self._weights[f"{name}.{kind}{ending}"] for kind in ("weight", "bias"))
+        return np.asarray(weight @ inputs + bias)
+
+    def _lstm(self, layer: int, inputs: Floats, before: Any) -> tuple[Floats, Floats]:
+        hidden, cell = (tensor.numpy()[0, 0] for tensor in before)
+        name = f"cells.{layer}"
+        gates = self._linear(name, inputs, "_ih_l0") + self._linear(name, hidden, "_hh_l0")
+        admit, keep, new, show = gates.reshape(4, -1)
+        cell = expit(keep) * cell + expit(admit) * np.tanh(new)
+        return expit(show) * np.tanh(cell), cell
+
+
+def _tensor(array: Floats) -> torch.Tensor:
+    """As the one step of a batch of one."""
+    return torch.from_numpy(array[None, None])
+
+
+def _band(queries: Floats, key: Floats, past: torch.Tensor) -> tuple[Floats, torch.Tensor]:
+    earlier = past.numpy()[0]
+    kept = np.concatenate([earlier[1:], key[None]])
+    return (queries @ earlier.T)[:, ::-1] / KEY_SIZE**0.5, torch.from_numpy(kept[None])
