@@ -137,7 +137,7 @@ def _with_speakers(rows: Iterable[Passage]) -> list[Passage]:
     speaker = next((row.speaker for row in passages if row.speaker.strip()), UNNAMED)
     for index, row in enumerate(passages):
         speaker = " ".join((row.speaker.strip() or speaker).split())
-        speaker = spellings.setdefault(speaker.casefold(), speaker)
+        speaker = spellings.setdefault(speaker.casefold().rstrip(".:"), speaker)
         if row.span and row.span.duration < 0:
             raise InputError(f"something that starts at {row.start:g} s ends before that")
         passages[index] = row._replace(speaker=speaker, text=row.text.strip())

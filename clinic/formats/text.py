@@ -1,6 +1,7 @@
 """A file's text, and the times written in it."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -15,10 +16,12 @@ _GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+\.\d*|\d{1,3}(?:\.\d{3})+,\d*")
 def read_text(path: Path) -> str:
     """With "\\n" for line ends. The encodings are those of Excel, Notepad, Word and Praat."""
     encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-    text = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=10).best()
+    # The threshold lets CHAT's control characters pass. Text is valid UTF-8 only by design.
+    readings = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=2.5)
+    text = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     if text is None:
         raise InputError("not a text file")
-    return re.sub(r"\r\n?", "\n", str(text))
+    return re.sub(r"\r\n?", "\n", unicodedata.normalize("NFC", str(text)))
 
 
 def number(text: str) -> float | None:

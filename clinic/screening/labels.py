@@ -1,6 +1,7 @@
 """A cohort's labels, from tables, folder names or CHAT headers, matched to its feature rows."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -160,11 +161,12 @@ def match_labels(rows: Sequence[Row], labels: Sequence[Label]) -> tuple[list[Mat
 
 
 def _key(name: str) -> str:
-    """Without case, a file's ending, or the leading zeros that a spreadsheet drops."""
-    key = name.strip().casefold().replace("\\", "/")
+    """Without case, a file's ending, or the zeros that a spreadsheet drops or adds."""
+    key = unicodedata.normalize("NFC", name).strip().casefold().replace("\\", "/")
     stem, dot, ending = key.rpartition(".")
     key = stem if dot + ending in ENDINGS else key
-    return str(int(key)) if key.isdecimal() else key
+    whole = re.fullmatch(r"0*(\d+)(\.0)?", key)
+    return whole[1] if whole else key
 
 
 def _is_meant(row: Row, label: Label) -> bool:

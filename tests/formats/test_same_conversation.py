@@ -9,6 +9,7 @@ from praatio import textgrid
 from pympi import Eaf
 
 import clinic
+from clinic.formats.text import read_text
 from tests.builders import (
     TURNS,
     read_csv,
@@ -206,3 +207,10 @@ def test_peoples_marks_are_a_reference_and_can_be_counted(tmp_path, name, text):
 def test_a_time_range_is_measured_alone(tmp_path):
     analysis = clinic.analyze(word_table(tmp_path / "a.csv"), start=7.5)
     assert [speaker.measures["words"] for speaker in analysis.speakers] == [4, 13]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("word", ["don’t", "£5", "café…", "\x1510_20\x15 " * 30])
+def test_text_is_never_misread(tmp_path, encoding, word):
+    text = typed(TURNS[:3]) + word
+    assert read_text(write(tmp_path / "a.txt", text, encoding)) == text
