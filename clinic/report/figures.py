@@ -40,7 +40,7 @@ def figure(
     y: Mapping[str, Any],
     **layout: Any,
 ) -> Figure:
-    axis = {"gridcolor": GRID, "zeroline": False, "automargin": True}
+    axis = {"gridcolor": GRID, "zeroline": False, "automargin": True, "ticklabelstandoff": 5}
     plain = {
         "template": "none",
         "height": height,

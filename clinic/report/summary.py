@@ -82,9 +82,16 @@ def screen_html(analysis: Analysis) -> Markup:
             "div", "No speaker is marked as the patient, so there is no screen.", classes="box"
         )
     screen = patient.screen
-    drivers = " and ".join(MEASURES[name].label.lower() for name in screen.drivers)
+    high = [name for name, percentile in screen.percentiles.items() if percentile >= 95]
+    drivers, singly = (
+        " and ".join(MEASURES[name].label.lower() for name in names)
+        for names in (screen.drivers, high)
+    )
     reason = {
-        Verdict.TYPICAL: "The patient is no more disfluent than is usual in the reference group.",
+        Verdict.TYPICAL: (
+            "All in all, the patient is no more disfluent than is usual in the reference group."
+            + f" Taken singly, {singly} are in its top 5%." * bool(high)
+        ),
         Verdict.ELEVATED: (
             "The patient is more disfluent than about 95% of the reference group, mainly in "
             f"{drivers}."
@@ -132,11 +139,9 @@ def _prediction_html(prediction: Prediction) -> Markup:
 
 def feature_label(name: str) -> str:
     measure = MEASURES[name]
-    return (
-        f"{measure.label} {measure.unit}"
-        if measure.unit.startswith("per")
-        else f"{measure.label}, {measure.unit}"
-    )
+    if measure.unit == "count" or measure.unit in measure.label.lower():
+        return measure.label
+    return f"{measure.label}{' ' if measure.unit.startswith('per') else ', '}{measure.unit}"
 
 
 def rates_html(analysis: Analysis) -> Markup:

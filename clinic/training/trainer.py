@@ -4,7 +4,7 @@ import io
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ from clinic.training.losses import NaiveLoss, UncertaintyLoss, task_losses
 
 _CHECKPOINT = "checkpoint.pt"
 _WARM_UP_STEPS = 100
-_BIASES = (0.0, 0.5, 0.75, 1.0, 1.25, 1.5)
+_BIASES = tuple(product((0.0, 0.5, 0.75, 1.0, 1.5), (0.0, 1.0, 1.5)))  # For onsets and deletes.
 
 
 @dataclass(frozen=True)
@@ -95,8 +95,7 @@ def with_biases(model: Model, sides: Sequence[Side]) -> Model:
         figures = accuracy(sides, found) | by_class(sides, found)
         return (figures["F_rpS"] or 0) + 0.1 * (figures["F_delete"] or 0)
 
-    model = max((replace(model, onset_bias=bias) for bias in _BIASES), key=merit)
-    return max((replace(model, delete_bias=bias) for bias in _BIASES), key=merit)
+    return max((replace(model, onset_bias=a, delete_bias=b) for a, b in _BIASES), key=merit)
 
 
 def _score(model: Model, sides: Sequence[Side]) -> tuple[float, Figures]:

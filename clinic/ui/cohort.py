@@ -94,7 +94,9 @@ def _table(rows: Sequence[Row], name: str) -> None:
         st.session_state["cohort-edits"] += 1
 
     st.data_editor(
-        pd.DataFrame([{column: row.get(column) for column in headings} for row in rows]),
+        pd.DataFrame([{column: row.get(column) for column in headings} for row in rows]).replace(
+            {"reference_screen": {"not_assessed": "not assessed"}}
+        ),
         key=key,
         on_change=save,
         hide_index=True,

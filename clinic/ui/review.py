@@ -77,7 +77,7 @@ def page() -> None:
         with st.popover("Delete"):
             _delete(recording)
 
-    words, rates = st.columns([5, 6], gap="large")
+    words, rates = st.columns([3, 5], gap="medium")
     with words:
         html(who_html(analysis) + screen_html(analysis) + notes_html(analysis))
     with rates:

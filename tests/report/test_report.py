@@ -16,6 +16,13 @@ def test_markup_stays_text(tmp_path):
     assert "not a diagnosis" in page
 
 
+def test_a_high_rate_is_named_even_where_the_screen_is_typical(tmp_path):
+    text = "P: uh we went to the old market and uh bought some fish uh for our dinner last night\n"
+    page = report(clinic.analyze(write(tmp_path / "a.txt", text * 8)), "plotly.min.js").decode()
+    assert "Screen: typical" in page
+    assert "filled pauses are in its top 5%" in page
+
+
 @pytest.mark.parametrize(
     ("text", "caution"),
     [
