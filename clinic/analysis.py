@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from clinic.measures.catalogue import Values
+from clinic.measures.sample import Conversation
+from clinic.measures.turns import Silence
 from clinic.screening.reference import Group, Screen
 from clinic.transcript import Role, TaggedTranscript, Tags
 
@@ -104,6 +107,11 @@ class Analysis:
             else None
             for name, both in flags.items()
         }
+
+    @cached_property
+    def silences(self) -> list[Silence]:
+        """All of them, in stretches that are left out too."""
+        return Conversation.of(self.transcript, self.roles).silences
 
     @property
     def roles(self) -> dict[str, Role]:

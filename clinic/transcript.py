@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
 from clinic.lexicon import is_word
@@ -85,10 +85,15 @@ class Transcript:
         return streams
 
     @cached_property
+    def spans(self) -> list[Span | None]:
+        """Each word's `span`, made once."""
+        return [word.span for word in self.words]
+
+    @cached_property
     def has_word_times(self) -> bool:
         """Aligners leave the odd word untimed, so nine in ten are enough."""
-        spoken = [self.words[i] for stream in self.streams.values() for i in stream]
-        return bool(spoken) and sum(word.span is not None for word in spoken) >= 0.9 * len(spoken)
+        spoken = [self.spans[i] for stream in self.streams.values() for i in stream]
+        return bool(spoken) and sum(span is not None for span in spoken) >= 0.9 * len(spoken)
 
     def turns(self) -> Iterator[tuple[str, list[int]]]:
         """Each run of one speaker's words, as the speaker and the words' positions."""
@@ -130,6 +135,10 @@ class Tags:
     def utterance(self) -> str:
         """The tag in the paper's notation: .w-, -w-, -w. or .w."""
         return f"{'.' if self.starts_utterance else '-'}w{'.' if self.ends_utterance else '-'}"
+
+
+shared_tags = lru_cache(maxsize=1 << 12)(Tags)
+"""Words have few distinct tags, and finding one again is five times quicker than making it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, fields, replace
+from functools import cache
 from typing import Any
 
 from clinic.analysis import Analysis, Prediction, Provenance, Speaker
@@ -30,7 +31,7 @@ def dumps(analysis: Analysis) -> bytes:
         "shows_overlap": transcript.shows_overlap,
         "unintelligible": transcript.unintelligible,
         "words": list(map(_without_defaults, transcript.words)),
-        "tags": list(map(_without_defaults, transcript.tags)),
+        "tags": list(map(cache(_without_defaults), transcript.tags)),
         "other_tags": analysis.other_tags and list(map(_without_defaults, analysis.other_tags)),
         "surprisal": transcript.surprisal,
     }
@@ -38,10 +39,8 @@ def dumps(analysis: Analysis) -> bytes:
 
 
 def _without_defaults(value: Word | Tags) -> dict[str, Any]:
-    pairs = (
-        (name, getattr(value, name), default) for name, default in _DEFAULTS[type(value)].items()
-    )
-    return {name: found for name, found, default in pairs if found != default}
+    defaults = _DEFAULTS[type(value)].items()
+    return {name: found for name, usual in defaults if (found := getattr(value, name)) != usual}
 
 
 def loads(data: bytes) -> Analysis:

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
-from statistics import fmean
 
 from clinic.lexicon import is_fragment, normalise
 from clinic.measures.turns import Silence, SilenceKind, Timeline, Turn, timeline
@@ -122,14 +121,12 @@ class Sample:
 
     def mattr(self) -> float | None:
         words = [normalise(self.transcript.words[i].text) for i in self.fluent]
-        starts = range(len(words) - MATTR_WINDOW + 1)
-        return (
-            fmean(len(set(words[i : i + MATTR_WINDOW])) / MATTR_WINDOW for i in starts)
-            if starts
-            else None
-        )
+        runs = len(words) - MATTR_WINDOW + 1
+        distinct = sum(len(set(words[i : i + MATTR_WINDOW])) for i in range(runs))
+        return distinct / runs / MATTR_WINDOW if runs > 0 else None
 
 
+@lru_cache(maxsize=1 << 14)
 def syllables(text: str) -> int:
     """Estimated from spelling: groups of vowels, less silent endings. A digit counts as 1.5."""
     total = 0

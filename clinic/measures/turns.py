@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import pairwise
+from typing import NamedTuple
 
 from clinic.lexicon import normalise
 from clinic.transcript import Role, Span, TaggedTranscript
@@ -58,8 +59,7 @@ class Timeline:
         return max(s.end for s in self.stretches) - self.stretches[0].start if self.stretches else 0
 
 
-@dataclass(frozen=True)
-class _Sound:
+class _Sound(NamedTuple):
     span: Span
     position: int | None
     """None for speech without words."""
@@ -97,44 +97,50 @@ def _turns(pieces: Iterator[tuple[str, list[int]]]) -> list[Turn]:
 
 def _sounds(transcript: TaggedTranscript, positions: Sequence[int]) -> list[_Sound]:
     """An untimed word fills the time between its timed neighbours, which is then no silence."""
-    spans = [transcript.words[i].span for i in positions]
+    spans = [transcript.spans[i] for i in positions]
     timed = [n for n, span in enumerate(spans) if span]
     sounds = [_Sound(span, i) for span, i in zip(spans, positions, strict=True) if span]
     if not sounds:
         return []
     for (a, b), (before, after) in zip(pairwise(timed), pairwise(list(sounds)), strict=True):
-        start = min(before.span.end, after.span.start)
         for i in positions[a + 1 : b]:
+            start = min(before.span.end, after.span.start)
             sounds.append(_Sound(Span(start, after.span.start, transcript.words[i].speaker), i))
     whole = Span(min(s.span.start for s in sounds), max(s.span.end for s in sounds))
     sounds += [_Sound(span, None) for span in transcript.unintelligible if span.overlap(whole) > 0]
     return sorted(sounds, key=lambda sound: (sound.span.start, sound.position or 0))
 
 
-def _gap(before: Span, after: Span) -> float:
-    return round(after.start - before.end, 3)  # So that 2.3 - 1.8 reaches a threshold of 0.5.
+def _gap(end: float, start: float) -> float:
+    return start - end + 1e-6  # So that 2.3 - 1.8 reaches a threshold of 0.5.
+
+
+@dataclass
+class _Stretch:
+    start: float
+    end: float
+    words: list[int]
+    speaker: str
+
+    def goes_on_at(self, start: float, newest: "_Stretch") -> bool:
+        """A quick "no" that fits between two of another's words is a turn, and divides them."""
+        if newest is not self and min(_gap(self.end, newest.start), _gap(newest.end, start)) >= 0:
+            return False
+        return _gap(self.end, start) < SILENCE_SECONDS
 
 
 def _stretches(sounds: Sequence[_Sound]) -> list[tuple[Span, list[int]]]:
-    stretches: list[tuple[Span, list[int]]] = []
-    last: dict[str, int] = {}
-    for sound in sounds:
-        span, index = sound.span, last.get(sound.span.speaker)
-        if index is None or not _continues(stretches, index, span):
-            index = last[span.speaker] = len(stretches)
-            stretches.append((span, []))
-        own, words = stretches[index]
-        stretches[index] = Span(own.start, max(own.end, span.end), own.speaker), words
-        if sound.position is not None:
-            words.append(sound.position)
-    return stretches
-
-
-def _continues(stretches: Sequence[tuple[Span, list[int]]], index: int, span: Span) -> bool:
-    """A quick "no" that fits between two of another's words is a turn, and divides them."""
-    own, newest = stretches[index][0], stretches[-1][0]
-    between = newest is not own and _gap(own, newest) >= 0 and _gap(newest, span) >= 0
-    return _gap(own, span) < SILENCE_SECONDS and not between
+    stretches: list[_Stretch] = []
+    last: dict[str, _Stretch] = {}
+    for span, position in sounds:
+        own = last.get(span.speaker)
+        if own is None or not own.goes_on_at(span.start, stretches[-1]):
+            own = last[span.speaker] = _Stretch(span.start, span.end, [], span.speaker)
+            stretches.append(own)
+        own.end = max(own.end, span.end)
+        if position is not None:
+            own.words.append(position)
+    return [(Span(each.start, each.end, each.speaker), each.words) for each in stretches]
 
 
 def _silences(
@@ -143,7 +149,7 @@ def _silences(
     questions = _question_ends(transcript)
     before, addressee = sounds[0], dict[str, str]()
     for after in sounds[1:]:
-        speaker, length = after.span.speaker, _gap(before.span, after.span)
+        speaker, length = after.span.speaker, _gap(before.span.end, after.span.start)
         resumes = speaker == before.span.speaker
         if not resumes:
             addressee |= {speaker: before.span.speaker, before.span.speaker: speaker}

@@ -10,7 +10,6 @@ from plotly.graph_objects import Figure
 from clinic.analysis import Analysis
 from clinic.formats.table import Cell
 from clinic.measures.catalogue import MEASURES
-from clinic.measures.sample import Conversation
 from clinic.measures.turns import LONG_SECONDS
 from clinic.report.summary import feature_label, shown_speakers, title_of
 from clinic.screening.reference import COUNTS
@@ -25,6 +24,7 @@ _EVENTS = {
     "False start": ("x", COLOURS[3]),
     "Long silence": ("line-ns-open", COLOURS[5]),
 }
+_TIMELINE_SLOTS = 200  # Points nearer than this allows would hide each other, and slow the page.
 _KINDS = dict(zip(RepairKind, ("Repetition", "Revision", "False start"), strict=True))
 
 
@@ -104,30 +104,28 @@ def timeline_figure(analysis: Analysis) -> Figure:
     events["Filler or aside"] = [i for i, tags in enumerate(transcript.tags) if tags.edit_term]
     for repair in transcript.repairs:
         events[_KINDS[repair.kind]].append(repair.reparandum[0])
-    silences = Conversation.of(transcript, analysis.roles).silences
     events["Long silence"] = [
-        s.next_word for s in silences if s.next_word and s.span.duration >= LONG_SECONDS
+        s.next_word for s in analysis.silences if s.next_word and s.span.duration >= LONG_SECONDS
     ]
 
     timed = transcript.has_word_times
+    places = {i: s.start / 60 for i, s in enumerate(transcript.spans) if s}
+    places = places if timed else {i: i + 1 for i in range(len(transcript.words))}
+    width = max(places.values()) / _TIMELINE_SLOTS or 1
     traces = []
     for row, (name, positions) in enumerate(events.items()):
-        words = {
-            i: word
-            for i in positions
-            if (word := transcript.words[i]).speaker in lanes
-            and i not in analysis.left_out
-            and (word.span or not timed)
+        slots = {
+            (transcript.words[i].speaker, places[i] // width): i
+            for i in reversed(positions)
+            if i in places and i not in analysis.left_out
         }
+        words = {i: transcript.words[i] for (who, _), i in reversed(slots.items()) if who in lanes}
         traces.append(
             {
                 "type": "scatter",
                 "mode": "markers",
                 "name": name,
-                "x": [
-                    round((word.start or 0) / 60, 4) if timed else i + 1
-                    for i, word in words.items()
-                ],
+                "x": [round(places[i], 4) for i in words],
                 "y": [lanes[word.speaker] + 0.15 * (row - 2) for word in words.values()],
                 "customdata": list(words),
                 "text": [

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from clinic.analysis import Analysis
-from clinic.measures.sample import Conversation
 from clinic.measures.turns import SILENCE_SECONDS
 from clinic.report.html import tag
 from clinic.transcript import Tags, find_repairs
@@ -67,7 +66,7 @@ def blocks(analysis: Analysis) -> Iterator[Block]:
     for speaker, positions in transcript.turns():
         pieces: list[Piece] = []
         for i in positions:
-            span = transcript.words[i].around
+            span = transcript.spans[i] or transcript.words[i].passage
             own = (
                 classes[i]
                 + " left-out" * (i in analysis.left_out)
@@ -83,9 +82,9 @@ def blocks(analysis: Analysis) -> Iterator[Block]:
 def _between_words(analysis: Analysis) -> dict[int, list[Piece]]:
     """The silences and the unintelligible speech, by the word that follows them."""
     transcript = analysis.transcript
-    timed = sorted((word.around.start, i) for i, word in enumerate(transcript.words) if word.around)
-    silences = Conversation.of(transcript, analysis.roles).silences
-    spans = [(s.span, f"{s.span.duration:.1f} s") for s in silences]
+    places = (s or word.passage for s, word in zip(transcript.spans, transcript.words, strict=True))
+    timed = sorted((span.start, i) for i, span in enumerate(places) if span)
+    spans = [(s.span, f"{s.span.duration:.1f} s") for s in analysis.silences]
     spans += [
         (s, "unintelligible") for s in transcript.unintelligible if s.duration >= SILENCE_SECONDS
     ]

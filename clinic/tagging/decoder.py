@@ -21,7 +21,7 @@ from clinic.tagging.scheme import (
     boundary_tag,
     repair_kind,
 )
-from clinic.transcript import Tags
+from clinic.transcript import Tags, shared_tags
 
 Floats = NDArray[np.float32]
 
@@ -75,8 +75,9 @@ class Viterbi:
         """For each word and state, the best score from there to the window's end."""
         outlooks = [window[-1] + ending]
         for scores in window[-2::-1]:
-            onward = self._transitions + outlooks[-1][..., None, :]
-            outlooks.append(scores + onward.max(axis=-1))
+            # With the states first, NumPy compares whole rows instead of reducing many short ones.
+            onward = self._transitions.T[..., None] + np.atleast_2d(outlooks[-1]).T.copy()[:, None]
+            outlooks.append(scores + onward.max(axis=0).T.reshape(scores.shape))
         return outlooks[::-1]
 
 
@@ -100,7 +101,7 @@ class Utterance(NamedTuple):
         part, starts, ends, _ = STATES[state]
         standing, reparandum, repair = Utterance() if starts else self
         if part in EDITS:
-            tags = Tags(pos, edit_term=True, starts_utterance=starts, ends_utterance=ends)
+            tags = shared_tags(pos, True, 0, False, None, starts, ends)
             return tags, Utterance(standing, reparandum, repair)
 
         reach, kind = 0, None
@@ -117,5 +118,5 @@ class Utterance(NamedTuple):
             repair = (*repair, word.text)[: MAX_REACH + 1]
         if part in CLOSERS:
             kind = repair_kind(reparandum, repair)
-        tags = Tags(pos, False, reach, part is not Part.FLUENT, kind, starts, ends)
+        tags = shared_tags(pos, False, reach, part is not Part.FLUENT, kind, starts, ends)
         return tags, Utterance((*standing[1 - MAX_REACH :], word), reparandum, repair)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from clinic.errors import InputError
 from clinic.tagging.scheme import repair_kind
-from clinic.transcript import RepairKind, Span, Tags, Word
+from clinic.transcript import RepairKind, Span, Tags, Word, shared_tags
 
 MAX_NESTING = 50
 
@@ -114,7 +114,7 @@ def tags_of(words: Sequence[Marked], brackets: Sequence[Bracket]) -> list[Tags]:
 
     ends = [word.ends_utterance for word in words[:-1]] + [True]
     return [
-        Tags(
+        shared_tags(
             w.pos, w.edit_term, reach.get(i, 0), i in in_repair, closes.get(i), ends[i - 1], ends[i]
         )
         for i, w in enumerate(words)

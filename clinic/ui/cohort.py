@@ -17,7 +17,7 @@ from clinic.report.summary import feature_label
 from clinic.screening.features import has_role, text_of
 from clinic.screening.labels import match_labels, read_labels
 from clinic.transcript import Role
-from clinic.ui.common import chart, go_to, nothing_yet, remember, reporting_errors
+from clinic.ui.common import chart, go_to, nothing_yet, remember, reporting_errors, selected_point
 from clinic.ui.server import workspace
 from clinic.workspace.models import Models
 
@@ -64,7 +64,8 @@ def page() -> None:
     if not rows:
         st.info("No speaker matches these filters.")
         return
-    if recording := chart(cohort_figure(rows, name, by), "cohort", clickable=True):
+    chart(cohort_figure(rows, name, by), "cohort", clickable=True)
+    if recording := selected_point("cohort"):
         go_to("review", id=recording)
     st.caption(
         "Click a point to open its recording. Click a heading to sort, and a patient code or "

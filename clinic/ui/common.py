@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -63,15 +64,18 @@ def nothing_yet(text: str) -> None:
     st.page_link(st.session_state["pages"]["add"], label="Add a recording", icon=":material/add:")
 
 
-def chart(figure: Figure, key: str, *, clickable: bool = False) -> Any:
-    """Shows a figure. Returns the `customdata` of the point that is selected, if any."""
+def chart(figure: Figure, key: str, *, clickable: bool = False) -> None:
     dark = st.context.theme.type == "dark"
     figure.update_layout(font_color="#e6e8ec" if dark else "#1c2430", dragmode=False)
-    if not clickable:
-        st.plotly_chart(figure, key=key, theme=None, config=PLOT_OPTIONS)
-        return None
-    figure.update_layout(clickmode="event+select")
-    event = st.plotly_chart(
-        figure, key=key, theme=None, config=PLOT_OPTIONS, on_select="rerun", selection_mode="points"
-    )
-    return next((point.get("customdata") for point in event["selection"]["points"]), None)
+    show = partial(st.plotly_chart, figure, key=key, theme=None, config=PLOT_OPTIONS)
+    if clickable:
+        figure.update_layout(clickmode="event+select")
+        show(on_select="rerun", selection_mode="points")
+    else:
+        show()
+
+
+def selected_point(key: str) -> Any:
+    """The `customdata` of the point that was clicked in a chart, if any."""
+    points = st.session_state[key]["selection"]["points"] if key in st.session_state else ()
+    return next((point.get("customdata") for point in points), None)

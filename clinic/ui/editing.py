@@ -1,13 +1,17 @@
 """Making and saving a correction, against the version that the user was looking at."""
 
+import gc
+import threading
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 
 from clinic.analysis import Analysis
 from clinic.corrections import Editor
 from clinic.errors import InputError
 from clinic.options import Options
 from clinic.pipeline import Stages
+from clinic.report.figures import figure
+from clinic.tagging.features import Token
 from clinic.ui.common import reporting_errors
 from clinic.ui.server import workspace
 
@@ -17,20 +21,46 @@ def stages() -> Stages:
     return Stages.load(Options())
 
 
-@lru_cache(maxsize=4)
+_latest: dict[tuple[str, int], Analysis] = {}  # The one in use, by recording and revision.
+
+
 def analysis_at(recording: str, revision: int) -> Analysis:
-    """The latest version; `revision` only tells the cache when that has changed."""
-    analysis = workspace().analysis(recording)
+    """The latest version; `revision` only tells when that has changed."""
+    analysis = _latest.get((recording, revision)) or workspace().analysis(recording)
     if analysis is None:
         raise InputError("this recording was deleted")
+    return _kept(recording, revision, analysis)
+
+
+def _kept(recording: str, revision: int, analysis: Analysis) -> Analysis:
+    forget()
+    _latest[recording, revision] = analysis
     return analysis
+
+
+def forget() -> None:
+    _latest.clear()
 
 
 def apply(recording: str, revision: int, change: Callable[[Editor], Analysis]) -> None:
     workspace().check_revision(recording, revision)
-    workspace().save(
-        recording, change(Editor(analysis_at(recording, revision), stages())), revision
-    )
+    changed = change(Editor(analysis_at(recording, revision), stages()))
+    workspace().save(recording, changed, revision)
+    _kept(recording, revision + 1, changed)
+
+
+@cache
+def load_early() -> None:
+    """So that no page, and no corrected word, waits for an import."""
+
+    def load() -> None:
+        figure([{"type": kind} for kind in ("scatter", "bar", "box")], 100, {}, {})
+        stages().tagger.tag([Token("uh")])
+        # By default the collector would walk all of torch several times in each correction.
+        gc.freeze()
+        gc.set_threshold(100_000)
+
+    threading.Thread(target=load, daemon=True).start()
 
 
 def correct(recording: str, revision: int, change: Callable[[Editor], Analysis]) -> None:

@@ -156,9 +156,9 @@ class Player {
   }
 
   reveal(node) {
-    const top = node.offsetTop - this.turns.scrollTop;
+    const top = node.getBoundingClientRect().top - this.turns.getBoundingClientRect().top;
     if (top < 0 || top > this.turns.clientHeight - 40) {
-      this.turns.scrollTop = node.offsetTop - this.turns.clientHeight / 3;
+      this.turns.scrollTop += top - this.turns.clientHeight / 3;
     }
   }
 

@@ -52,7 +52,7 @@ def _turns(recording: str, revision: int) -> str:
 def forget() -> None:
     """Drops every transcript that is held in memory."""
     _turns.cache_clear()
-    editing.analysis_at.cache_clear()
+    editing.forget()
 
 
 def show(recording: Recording, analysis: Analysis, point: int | None) -> None:

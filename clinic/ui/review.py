@@ -1,8 +1,7 @@
 """The Review page: one recording's summary, its transcript to hear and correct, and its exports."""
 
-import threading
 from datetime import date
-from functools import cache, partial
+from functools import partial
 
 import streamlit as st
 
@@ -34,6 +33,7 @@ from clinic.ui.common import (
     plain,
     remember,
     reporting_errors,
+    selected_point,
 )
 from clinic.ui.server import workspace
 from clinic.workspace.models import Models
@@ -54,9 +54,8 @@ def page() -> None:
     wanted = st.query_params.get("id") or st.session_state.get("reviewing")
     recording = recordings.get(wanted or "") or next(iter(recordings.values()))
     st.query_params["id"] = st.session_state["reviewing"] = recording.id
-    analysis = predicted(
-        editing.analysis_at(recording.id, recording.revision), Models(workspace()).active()
-    )
+    stored = editing.analysis_at(recording.id, recording.revision)
+    analysis = predicted(stored, Models(workspace()).active())
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox(
@@ -85,8 +84,11 @@ def page() -> None:
 
     listen, measures = st.tabs(["Listen and correct", "Rates and measures"])
     with listen:
-        point = chart(timeline_figure(analysis), f"timeline-{recording.id}", clickable=True)
-        player.show(recording, analysis, point)
+        # The transcript goes out first, since a long timeline keeps the browser busy.
+        timeline, key = st.container(), f"timeline-{recording.id}"
+        player.show(recording, stored, selected_point(key))
+        with timeline:
+            chart(timeline_figure(stored), key, clickable=True)
     with measures:
         chart(rates_figure(analysis), "rates")
         html(measures_html(analysis, [name for name in MEASURES if name not in COUNTS]))
@@ -97,13 +99,6 @@ def page() -> None:
                 if not m.counted
             )
             html(tag("p", _TERMS) + table(["Measure", "Definition"], rows))
-    _load_tagger_early()
-
-
-@cache
-def _load_tagger_early() -> None:
-    """So that the first corrected word doesn't wait for torch."""
-    threading.Thread(target=lambda: editing.stages().tagger, daemon=True).start()
 
 
 def _speakers(recording: Recording, analysis: Analysis) -> None:

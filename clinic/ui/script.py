@@ -3,7 +3,7 @@
 import streamlit as st
 
 from clinic.report.html import stylesheet
-from clinic.ui import add, cohort, patient, review, screening
+from clinic.ui import add, cohort, editing, patient, review, screening
 from clinic.ui.common import show_messages
 
 _LAYOUT = "[data-testid=stMainBlockContainer] {padding: 4rem 3rem 3rem; max-width: 1280px}"
@@ -21,3 +21,4 @@ st.session_state["pages"] = pages
 current = st.navigation(list(pages.values()), position="top")
 show_messages()
 current.run()
+editing.load_early()

@@ -1,6 +1,7 @@
 """The tagger's speed on one core, on the sample's words said over and over."""
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from clinic import Tagger
 from clinic.tagging.features import Token
@@ -9,6 +10,7 @@ from tests.builders import SAMPLE_SCRIPT
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
+    threadpool_limits(1)
     words = SAMPLE_SCRIPT.read_text().split() * 250
     tokens = [Token(word, n * 0.3, n * 0.3 + 0.25) for n, word in enumerate(words)]
     tagger = Tagger.load()
