@@ -7,27 +7,32 @@ from pathlib import Path
 
 from playwright.sync_api import Page, expect
 
-import clinic
+from clinic.corrections import Editor
 from clinic.files import SAMPLE_RECORDING
+from clinic.options import Options
+from clinic.pipeline import Stages
 from clinic.workspace.store import Workspace
 from tests.ui.driver import ANALYSIS_MS, App, button, chromium, go, laptop, open_result, upload
 
 IMAGES = Path(__file__).with_name("images")
 
 
-def shoot(page: Page, name: str, top: int, height: int) -> None:
+def shoot(page: Page, name: str, top: int, height: int, wait_ms: int = 2000) -> None:
     page.mouse.move(0, 0)
-    page.wait_for_timeout(2000)
+    page.wait_for_timeout(wait_ms)
     clip = {"x": 0, "y": top, "width": 1366, "height": height}
     page.screenshot(path=IMAGES / f"{name}.png", clip=clip)
 
 
 def add_visits(workspace: Workspace) -> None:
     """Parts of the sample stand in for earlier visits."""
-    workspace.update(workspace.recordings()[0].id, patient="SAMPLE", visit="2026-09-14")
-    for visit, end in (("2025-09-08", 45), ("2026-03-16", 62)):
-        part = replace(clinic.analyze(SAMPLE_RECORDING, end=end), recording=f"first_{end}_seconds")
-        workspace.update(workspace.add_analysis(part, None).id, patient="SAMPLE", visit=visit)
+    key = workspace.recordings()[0].id
+    whole = workspace.analysis(key)
+    workspace.update(key, patient="SAMPLE", visit="2026-09-14")
+    for visit, words in (("2025-09-08", 90), ("2026-03-16", 130)):
+        part = Editor(whole, Stages.load(Options())).leave_out(range(words, 999), out=True)
+        added = workspace.add_analysis(replace(part, recording=f"first_{words}_words"), None)
+        workspace.update(added.id, patient="SAMPLE", visit=visit)
 
 
 def main() -> None:
@@ -38,7 +43,7 @@ def main() -> None:
             page.goto(app.url)
             upload(page, SAMPLE_RECORDING)
             expect(page.get_by_text("The latest words")).to_be_visible(timeout=ANALYSIS_MS)
-            shoot(page, "add", 0, 580)
+            shoot(page, "add", 0, 580, wait_ms=0)
             open_result(page)
             shoot(page, "review", 0, 1130)
             page.locator(".word").get_by_text(re.compile("spring")).click()

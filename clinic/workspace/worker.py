@@ -96,8 +96,8 @@ class Job:
         partial.replace(self._folder / PLAYBACK_FILE)
 
 
-def _leave_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _leave_with_parent(pipe: int) -> None:
+    os.read(pipe, 1)
     os._exit(0)
 
 
@@ -123,5 +123,8 @@ def work(workspace: Workspace) -> None:
 
 if __name__ == "__main__":
     os.umask(0o077)
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    # On Windows, loading a library waits for any read of standard input, so the pipe moves.
+    parent = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_leave_with_parent, args=(parent,), daemon=True).start()
     work(Workspace(Path(sys.argv[1])))
