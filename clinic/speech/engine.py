@@ -250,8 +250,8 @@ def _attend(queries: Tensor, cached: Tensor, mask: Tensor | None = None) -> tupl
 def _self_attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
     """From three (head, position, size) to (position, width)."""
     if queries.dtype != torch.bfloat16:
-        inputs = (each.contiguous()[None] for each in (queries, keys, values))
-        return functional.scaled_dot_product_attention(*inputs)[0].transpose(0, 1).flatten(1)
+        q, k, v = (each.contiguous()[None] for each in (queries, keys, values))
+        return functional.scaled_dot_product_attention(q, k, v)[0].transpose(0, 1).flatten(1)
     # On the CPU, torch's fused attention takes twice as long as plain bfloat16 products.
     queries = (queries * queries.shape[-1] ** -0.5).contiguous()
     heads = [

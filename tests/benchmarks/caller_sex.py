@@ -16,7 +16,7 @@ if __name__ == "__main__":
     metadata = corpus_files(source, "swda-metadata.csv")["swda-metadata.csv"].decode()
     calls = {row["conversation_no"]: row for row in csv.DictReader(metadata.splitlines())}
     with tempfile.TemporaryDirectory() as folder:
-        for number, sides in read_conversations(source, "???[05]"):  # One call in five.
+        for number, sides in read_conversations(source, "????"):
             words = [(who, w.start, w.end, w.text) for who in "AB" for w in sides[who].words]
             write_csv(
                 Path(folder, "in", f"{number}.csv"), [("speaker", "start", "end", "word"), *words]
