@@ -31,6 +31,7 @@ _PHRASE_GAP = 12
 _LONG_PHRASE = 45
 # Halves of one person's speech have a cosine of .93 or more; two people, .85 or less.
 _SAME_VOICE = 0.9
+_FEW_PHRASES, _LEAN_TO_TWO = 20, 0.03
 _COMPONENTS = 32
 _MAX_FIT_STEPS = 30_000
 _FOLDS = 5
@@ -116,7 +117,9 @@ def _centres(vectors: Floats, lengths: Labels, count: int | None, margin: float)
             )
             merged[a] = np.vstack([merged[a], merged.pop(b)])
         groups = min([clusters(k), *[merged] * (len(merged) == k)], key=sameness)
-        if sameness(groups) < -margin:
+        # So little speech leaves it open, and a whole recording seldom has just one speaker.
+        unsure = k == 2 and len(vectors) < _FEW_PHRASES and not margin
+        if sameness(groups) < _LEAN_TO_TWO * unsure - margin:
             break
     centres = np.stack([group.mean(axis=0) for group in groups])
     return np.asarray(centres / np.linalg.norm(centres, axis=1, keepdims=True))
