@@ -6,7 +6,9 @@ python models/reference/make.py SWITCHBOARD_DIR PRIMOCK57_DIR_OR_ARCHIVE
 import csv
 import sys
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,11 +18,13 @@ from clinic.corpora.source import corpus_files
 from clinic.corpora.swda import read_conversations
 from clinic.formats.document import Document
 from clinic.formats.readers import read_drafts
-from clinic.measures.catalogue import measure
+from clinic.measures.catalogue import Values, measure
 from clinic.measures.sample import Conversation, Sample
 from clinic.screening.reference import SCREENED, Reference, Verdict
 from clinic.tagging.tagger import Tagger
-from clinic.transcript import TaggedTranscript, Word
+from clinic.transcript import TaggedTranscript, Tags, Word
+
+Speaker = dict[str, Any]
 
 NAME = "Switchboard callers and PriMock57 patients"
 DESCRIPTION = (
@@ -36,12 +40,12 @@ STUDY_RATIOS = {
 }
 
 
-def counts(texts, tags, limit=None):
+def counts(texts: list[str], tags: list[Tags], limit: int | None = None) -> Values:
     transcript = TaggedTranscript(tuple(map(Word, texts[:limit])), tags=tuple(tags[:limit]))
     return measure(Sample(Conversation.of(transcript, {}), ""))
 
 
-def switchboard(source: Path, tagger: Tagger):
+def switchboard(source: Path, tagger: Tagger) -> Iterator[Speaker]:
     """Each side outside the training conversations, with our tags and the true ones."""
     files = corpus_files(source, "swbd_disf_test_ranges.text", "swda-metadata.csv", "sw_*.utt.csv")
     test = files["swbd_disf_test_ranges.text"].decode().split()
@@ -63,7 +67,7 @@ def switchboard(source: Path, tagger: Tagger):
             }
 
 
-def primock(source: Path, tagger: Tagger):
+def primock(source: Path, tagger: Tagger) -> Iterator[Speaker]:
     with tempfile.TemporaryDirectory() as folder:
         for name, content in corpus_files(source, "day*.TextGrid").items():
             Path(folder, name).write_bytes(content)
@@ -77,7 +81,7 @@ def primock(source: Path, tagger: Tagger):
             }
 
 
-def flagged(pairs) -> str:
+def flagged(pairs: Iterable[tuple[Reference, Values]]) -> str:
     verdicts = [reference.screen(row).verdict for reference, row in pairs]
     assessed = len(verdicts) - verdicts.count(Verdict.NOT_ASSESSED)
     count = verdicts.count(Verdict.ELEVATED)
@@ -99,7 +103,7 @@ def main(switchboard_source: Path, primock_source: Path) -> None:
         side["whole"] for side in sides if not side["test"] and side["whole"]["words"] >= 100
     ]
 
-    def fit(without=None):
+    def fit(without: Speaker | None = None) -> Reference:
         acted = [each["whole"] for each in patients if each is not without]
         return Reference.fit([callers, acted], NAME, DESCRIPTION.format(len(callers), len(acted)))
 
