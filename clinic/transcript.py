@@ -138,7 +138,7 @@ class Tags:
 
 
 shared_tags = lru_cache(maxsize=1 << 12)(Tags)
-"""Words have few distinct tags, and finding one again is five times quicker than making it."""
+"""Words have few distinct tags, and finding one again is quicker than making it."""
 
 
 @dataclass(frozen=True, slots=True)

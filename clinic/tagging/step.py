@@ -1,6 +1,6 @@
 """`Network.forward` for a single word, in NumPy.
 
-On one word torch spends its time on calls, not on arithmetic, and takes five times as long. The
+On one word torch spends its time on calls, not on arithmetic, and takes twice as long. The
 tests hold the two to the same results.
 """
 
