@@ -11,15 +11,19 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from clinic.analysis import Analysis
     from clinic.errors import ClinicError
+    from clinic.live.listener import Listener
+    from clinic.live.sources import listen
     from clinic.pipeline import analyze
     from clinic.tagging.tagger import Tagger
 
-__all__ = ["Analysis", "ClinicError", "Tagger", "analyze"]
+__all__ = ["Analysis", "ClinicError", "Listener", "Tagger", "analyze", "listen"]
 _HOMES = {
     "Analysis": "analysis",
     "ClinicError": "errors",
+    "Listener": "live.listener",
     "Tagger": "tagging.tagger",
     "analyze": "pipeline",
+    "listen": "live.sources",
 }
 
 

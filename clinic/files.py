@@ -16,12 +16,13 @@ SAMPLE_RECORDING = _ROOT / "sample_data" / "synthetic_consultation.mp3"
 SAMPLE_COHORT = _ROOT / "sample_data" / "simulated_cohort"
 STREAMLIT_SETTINGS = _ROOT / ".streamlit" / "config.toml"
 DEFAULT_TAGGER = "multitask"
+TAGGERS = (DEFAULT_TAGGER, "transformer")
 
 
 def tagger_folder(name: str | Path) -> Path:
-    folder = MODELS / name if name == DEFAULT_TAGGER else Path(name).resolve()
+    folder = MODELS / name if name in TAGGERS else Path(name).resolve()
     if not folder.is_dir():
-        raise ModelError(f"tagger {name} is neither a folder nor {DEFAULT_TAGGER}")
+        raise ModelError(f"tagger {name} is neither a folder nor one of {', '.join(TAGGERS)}")
     return folder
 
 

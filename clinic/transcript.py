@@ -171,6 +171,22 @@ def find_repairs(tags: Sequence[Tags], stream: Sequence[int]) -> Iterator[Repair
             yield Repair(kind, stream[onset], reparandum, interregnum, repair)
 
 
+def mark_classes(tags: Sequence[Tags], streams: Sequence[Sequence[int]]) -> list[str]:
+    """Each word's classes. It works on unfinished tags too."""
+    classes = [["edit"] * each.edit_term for each in tags]
+    for stream in streams:
+        for repair in find_repairs(tags, stream):
+            parts = {
+                "reparandum": repair.reparandum,
+                "interregnum": repair.interregnum,
+                "repair": repair.repair,
+            }
+            for name, positions in (parts | {repair.kind.value: (repair.onset,)}).items():
+                for position in positions:
+                    classes[position].append(name)
+    return [" ".join(dict.fromkeys(own)) for own in classes]
+
+
 @dataclass(frozen=True)
 class TaggedTranscript(Transcript):
     """A transcript with one `Tags` for each word."""

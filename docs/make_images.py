@@ -12,7 +12,17 @@ from clinic.files import SAMPLE_RECORDING
 from clinic.options import Options
 from clinic.pipeline import Stages
 from clinic.workspace.store import Workspace
-from tests.ui.driver import ANALYSIS_MS, App, button, chromium, go, laptop, open_result, upload
+from tests.ui.driver import (
+    ANALYSIS_MS,
+    App,
+    button,
+    chromium,
+    go,
+    laptop,
+    microphone,
+    open_result,
+    upload,
+)
 
 IMAGES = Path(__file__).with_name("images")
 
@@ -35,9 +45,18 @@ def add_visits(workspace: Workspace) -> None:
         workspace.update(added.id, patient="SAMPLE", visit=visit)
 
 
+def show_live(page: Page) -> None:
+    go(page, "Live")
+    page.set_viewport_size({"width": 1366, "height": 800})
+    button(page, "Start recording").click()
+    expect(page.locator(".word").get_by_text("worrying")).to_be_visible(timeout=ANALYSIS_MS)
+    shoot(page, "live", 0, 760, wait_ms=0)
+
+
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        app, page = App(Path(folder)).start(), laptop(browser).new_page()
+    with tempfile.TemporaryDirectory() as folder, chromium(*microphone(folder)) as browser:
+        app = App(Path(folder)).start()
+        page = laptop(browser, permissions=["microphone"]).new_page()
         try:
             page.set_viewport_size({"width": 1366, "height": 1400})
             page.goto(app.url)
@@ -56,6 +75,7 @@ def main() -> None:
             button(page, "Try the simulated cohort").click()
             expect(page.get_by_text("ROC curve")).to_be_visible(timeout=ANALYSIS_MS)
             shoot(page, "screening", 0, 1250)
+            show_live(page)
         finally:
             app.kill()
 

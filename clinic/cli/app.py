@@ -69,5 +69,5 @@ def _fetch(arguments: argparse.Namespace) -> None:
     from clinic.speech.weights import default_model
 
     with stage_bar() as progress:
-        fetch_models(arguments.asr_model or default_model(), progress)
+        fetch_models(arguments.asr_model or default_model(), progress, live=True)
     print("The speech models are on this machine.")

@@ -3,7 +3,8 @@
 import argparse
 from typing import TypeAlias
 
-from clinic.files import DEFAULT_TAGGER
+from clinic.files import DEFAULT_TAGGER, TAGGERS
+from clinic.options import DECODINGS
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -16,16 +17,30 @@ def positive(text: str) -> int:
 
 def add_tagger(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--tagger", default=DEFAULT_TAGGER, metavar="NAME|DIR", help="a folder from `clinic train`"
+        "--tagger",
+        default=DEFAULT_TAGGER,
+        metavar="NAME|DIR",
+        help=f"{', '.join(TAGGERS)}, or a folder from `clinic train` (default: %(default)s)",
     )
 
 
-def add_speech_options(parser: argparse.ArgumentParser) -> None:
+def add_decoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--decoding",
+        choices=DECODINGS,
+        default=DECODINGS[0],
+        help="how the transformer tags the newest words (default: %(default)s)",
+    )
+
+
+def add_speech_options(
+    parser: argparse.ArgumentParser, model: str = "small.en, or large-v3-turbo with CUDA"
+) -> None:
     parser.add_argument(
         "--speakers", type=positive, metavar="N", help="in a recording, 1 to 4 (default: estimated)"
     )
     parser.add_argument(
         "--asr-model",
         metavar="NAME|DIR",
-        help="Whisper model (default: small.en, or large-v3-turbo with CUDA)",
+        help=f"Whisper model (default: {model})",
     )

@@ -5,7 +5,7 @@ import json
 import sys
 from typing import TYPE_CHECKING, Any
 
-from clinic.cli.arguments import Commands, add_tagger
+from clinic.cli.arguments import Commands, add_decoding, add_tagger
 from clinic.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ def register(commands: Commands) -> None:
         '{"finish": true} and {"reset": true}.',
     )
     add_tagger(parser)
+    add_decoding(parser)
     parser.set_defaults(run=run)
 
 
@@ -34,7 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
     from clinic.tagging.tagger import Tagger
 
     torch.set_num_threads(1)  # One word is too little work to share.
-    stream = Tagger.load(arguments.tagger).stream()
+    stream = Tagger.load(arguments.tagger, arguments.decoding).stream()
     for number, line in enumerate(iter(lambda: sys.stdin.buffer.readline(_MAX_LINE), b""), 1):
         try:
             for event, changes in _events(stream, line.decode("utf-8-sig", "replace").strip()):

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from clinic.cli.arguments import Commands, positive
+from clinic.errors import InputError
+from clinic.files import DEFAULT_TAGGER, TAGGERS
 
 _TASKS = ("disfluency", "utterance", "pos", "language")
 
@@ -18,13 +20,14 @@ def register(commands: Commands) -> None:
     add = parser.add_argument
     add("corpus", type=Path, help="folder with SwDA, its word alignments and the benchmark")
     add("--out", type=Path, required=True, metavar="DIR")
+    add("--tagger", choices=TAGGERS, default=DEFAULT_TAGGER, help="default: %(default)s")
     add(
         "--paper",
         action="store_true",
-        help="the network as published: no copy features or revision",
+        help="the multi-task network as published: no copy features or revision",
     )
-    add("--tasks", nargs="+", choices=_TASKS, default=_TASKS)
-    add("--cell", choices=("lstm", "elman"), default="lstm")
+    add("--tasks", nargs="+", choices=_TASKS)
+    add("--cell", choices=("lstm", "elman"))
     add("--no-timings", action="store_true", help="ignore word times and the other speaker's turns")
     add("--loss", choices=("naive", "uncertainty"))
     add("--epochs", type=positive, metavar="N", help="at most; the learning rate falls over them")
@@ -37,16 +40,23 @@ def register(commands: Commands) -> None:
 def run(options: argparse.Namespace) -> None:
     from clinic.corpora.benchmark import Benchmark
     from clinic.tagging.network import PAPER, Architecture, Task
-    from clinic.training.trainer import Settings, read_training_sides, train
+    from clinic.training.trainer import TRANSFORMER, Settings, read_training_sides, train
 
-    architecture = replace(
-        PAPER if options.paper else Architecture(),
-        tasks=tuple(task for task in Task if task in options.tasks),
-        cell=options.cell,
-        timings=not options.no_timings,
-    )
+    if options.tagger == DEFAULT_TAGGER:
+        shape = PAPER if options.paper else Architecture()
+        cell, timings = options.cell or shape.cell, not options.no_timings
+        settings = Settings(replace(shape, cell=cell, timings=timings))
+    elif options.paper or options.cell or options.no_timings or "language" in (options.tasks or ()):
+        raise InputError(
+            "--paper, --cell, --no-timings and the language task are for the multitask tagger"
+        )
+    else:
+        settings = TRANSFORMER
+    if options.tasks:
+        tasks = tuple(task for task in Task if task in options.tasks)
+        settings = replace(settings, architecture=replace(settings.architecture, tasks=tasks))
     given = {name: getattr(options, name) for name in ("loss", "epochs", "patience", "seed")}
-    settings = Settings(architecture, **{name: value for name, value in given.items() if value})
+    settings = replace(settings, **{name: value for name, value in given.items() if value})
     development = Benchmark.read(options.corpus, "heldout").sides
     sides = read_training_sides(options.corpus, options.conversations)
     train(sides, development, settings, options.out, lambda line: print(line, flush=True))

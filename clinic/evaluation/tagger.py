@@ -10,6 +10,7 @@ from clinic.evaluation.counts import Figures, ratio
 from clinic.evaluation.incremental import latency_and_stability, on_recognised_words
 from clinic.evaluation.tags import accuracy, by_class, events
 from clinic.tagging.features import Token
+from clinic.tagging.network import Architecture
 from clinic.tagging.tagger import Tagger
 from clinic.transcript import Tags
 
@@ -43,7 +44,9 @@ def on_sides(tagger: Tagger, sides: Sequence[Side]) -> Figures:
     found = [tagger.tag_with_surprisal(side.tokens) for side in sides]
     figures = accuracy(sides, [tags for tags, _ in found])
     if nats := [value for _, own in found for value in own]:
-        words = min(tagger.model.network.shape.language_words, len(tagger.model.vocabulary) - 1)
+        shape = tagger.model.network.shape
+        assert isinstance(shape, Architecture)
+        words = min(shape.language_words, len(tagger.model.vocabulary) - 1)
         figures |= {"perplexity": float(np.exp(np.mean(nats))), "vocabulary": words}
     return figures
 

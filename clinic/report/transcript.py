@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -10,7 +10,7 @@ from markupsafe import Markup
 from clinic.analysis import Analysis
 from clinic.measures.turns import SILENCE_SECONDS
 from clinic.report.html import tag
-from clinic.transcript import Tags, find_repairs
+from clinic.transcript import mark_classes
 
 LEGEND = tag(
     "p",
@@ -41,22 +41,6 @@ class Block(NamedTuple):
 
 def clock(seconds: float) -> str:
     return f"{int(seconds // 60)}:{int(seconds % 60):02}"
-
-
-def mark_classes(tags: Sequence[Tags], streams: Sequence[Sequence[int]]) -> list[str]:
-    """Each word's classes. It works on unfinished tags too."""
-    classes = [["edit"] * each.edit_term for each in tags]
-    for stream in streams:
-        for repair in find_repairs(tags, stream):
-            parts = {
-                "reparandum": repair.reparandum,
-                "interregnum": repair.interregnum,
-                "repair": repair.repair,
-            }
-            for name, positions in (parts | {repair.kind.value: (repair.onset,)}).items():
-                for position in positions:
-                    classes[position].append(name)
-    return [" ".join(dict.fromkeys(own)) for own in classes]
 
 
 def blocks(analysis: Analysis) -> Iterator[Block]:

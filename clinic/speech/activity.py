@@ -1,5 +1,6 @@
 """Where in a track someone speaks: Silero's judgement, with its edges moved to the signal's."""
 
+import threading
 import warnings
 from dataclasses import dataclass
 from functools import cache
@@ -23,6 +24,8 @@ _BLOCK = 60 * SAMPLE_RATE  # Long recordings become floats only a minute at a ti
 _SILERO_FRAME = 512
 _TARGET_DB = -20.0
 _MAX_LIFT_DB = 30.0
+_UNSURE = 10  # Frames at the end of a track, which Silero judges again once more has come.
+_ONE_AT_A_TIME = threading.Lock()  # Silero keeps its state inside the model.
 _ABOVE_HUM = signal.butter(2, 120, "highpass", fs=SAMPLE_RATE, output="sos")
 
 
@@ -66,10 +69,26 @@ class Track:
 
     @classmethod
     def of(cls, samples: Samples) -> "Track":
+        return cls.empty().extended(samples)
+
+    @classmethod
+    def empty(cls) -> "Track":
+        none = np.zeros(0, np.float32)
+        return cls(np.zeros(0, np.int16), none, none, none, np.zeros(0, dtype=bool))
+
+    def extended(self, more: Samples) -> "Track":
+        """With more samples at its end."""
+        if len(more) < FRAME:
+            return self
+        samples = np.concatenate([self.samples, more]) if len(self.samples) else more
         level = levels(samples)
-        gain = _gain(level)
-        voice = _voice(samples, gain)
-        return cls(samples, level, gain, voice, _speech(level, voice))
+        gain, known = _gain(level), self.voice[:-_UNSURE]
+        voice = np.concatenate([known, _voice(samples, gain, len(known))])
+        return Track(samples, level, gain, voice, _speech(level, voice))
+
+    def since(self, frame: int) -> "Track":
+        by_frame = self.level[frame:], self.gain[frame:], self.voice[frame:], self.speech[frame:]
+        return Track(self.samples[frame * FRAME :], *by_frame)
 
     def levelled(self, start: int, end: int) -> Floats:
         """The samples of these frames, between -1 and 1, with the gain applied."""
@@ -102,12 +121,15 @@ def _silero() -> Any:
 
 
 @torch.inference_mode()
-def _voice(samples: Samples, gain: Floats) -> Floats:
-    """Silero reads frame by frame, so many stretches go through it side by side."""
-    step, warm_up, rows = 20 * FRAMES_PER_SECOND, 2 * FRAMES_PER_SECOND, 32
+def _voice(samples: Samples, gain: Floats, known: int) -> Floats:
+    """Of the frames after the `known` ones. Silero reads frame by frame, so many stretches go
+    through it side by side.
+    """
+    wanted = len(gain) - known
+    step, warm_up, rows = min(20 * FRAMES_PER_SECOND, wanted), 2 * FRAMES_PER_SECOND, 32
     centres = (np.arange(warm_up, warm_up + step) * FRAME + FRAME // 2) // _SILERO_FRAME
     blocks = []
-    for first in range(0, len(gain), step * rows):
+    for first in range(known, len(gain), step * rows):
         starts = range(first, min(first + step * rows, len(gain)), step)
         batch = np.zeros((len(starts), (warm_up + step) * FRAME), dtype=np.float32)
         for row, start in zip(batch, starts, strict=True):
@@ -115,9 +137,10 @@ def _voice(samples: Samples, gain: Floats) -> Floats:
                 samples, gain, max(start - warm_up, 0), min(start + step, len(gain))
             )
             row[max(warm_up - start, 0) * FRAME :][: len(stretch)] = stretch
-        chances = _silero().audio_forward(torch.from_numpy(batch), SAMPLE_RATE)
+        with _ONE_AT_A_TIME:
+            chances = _silero().audio_forward(torch.from_numpy(batch), SAMPLE_RATE)
         blocks.append(chances.numpy()[:, centres].ravel())
-    return np.concatenate(blocks)[: len(gain)]
+    return np.concatenate(blocks)[:wanted]
 
 
 def _speech(level: Floats, voice: Floats) -> Mask:

@@ -1,6 +1,9 @@
 """Decoding any common audio or video file to 16 kHz samples."""
 
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
 import av
 import numpy as np
@@ -12,6 +15,7 @@ from clinic.errors import InputError
 SAMPLE_RATE = 16_000
 MAX_HOURS = 6
 MAX_CHANNELS = 8
+_RATES = range(8_000, 384_001)
 
 Samples = NDArray[np.int16]
 
@@ -49,6 +53,31 @@ def decode(path: Path) -> Samples:
         raise InputError(error.strerror) from error
 
 
+def decode_stream(pipe: BinaryIO, raw_rate: int | None = None) -> Iterator[Samples]:
+    """Mono blocks as they arrive. With `raw_rate` the pipe holds bare mono 16-bit samples."""
+    if raw_rate:
+        check_rate(raw_rate)
+    # By default FFmpeg would read seconds of sound before it gives out any.
+    options = {"probesize": "2048", "analyzeduration": "1"}
+    options |= {"sample_rate": str(raw_rate)} if raw_rate else {"format_whitelist": _CONTAINERS}
+    resampler, samples = av.AudioResampler("s16", "mono", SAMPLE_RATE), 0
+    try:
+        with av.open(
+            pipe, "r", "s16le" if raw_rate else None, options, metadata_errors="ignore"
+        ) as container:
+            if not container.streams.audio:
+                raise InputError("no sound in the stream")
+            for frame in chain(container.decode(audio=0), [None]):
+                for part in resampler.resample(frame):
+                    samples += part.samples
+                    check_length(samples / SAMPLE_RATE)
+                    yield np.frombuffer(part.to_ndarray().tobytes(), np.int16)
+    except av.FFmpegError as error:
+        raise InputError(
+            "the stream is empty, damaged or in no known format; for bare samples, give --raw RATE"
+        ) from error
+
+
 def _read(container: InputContainer) -> Samples:
     if not container.streams.audio:
         raise InputError("this video has no sound" if container.streams.video else "no sound in it")
@@ -58,7 +87,7 @@ def _read(container: InputContainer) -> Samples:
     if stream.channels > MAX_CHANNELS:
         raise InputError(f"it has {stream.channels} channels; the limit is {MAX_CHANNELS}")
     stated = (container.duration or 0) / av.time_base
-    _check_length(stated)
+    check_length(stated)
 
     data = bytearray()
     resampler = av.AudioResampler("s16", stream.layout, SAMPLE_RATE)
@@ -69,7 +98,7 @@ def _read(container: InputContainer) -> Samples:
         if packet.stream is stream:
             for frame in stream.decode(packet):
                 data += b"".join(part.to_ndarray().tobytes() for part in resampler.resample(frame))
-            _check_length(len(data) / (2 * stream.channels * SAMPLE_RATE))
+            check_length(len(data) / (2 * stream.channels * SAMPLE_RATE))
     data += b"".join(part.to_ndarray().tobytes() for part in resampler.resample(None))
 
     # Without a header, which also sets a start time, an MP3's length is only FFmpeg's estimate.
@@ -100,6 +129,11 @@ def _ends_early(path: Path) -> bool:
     return False
 
 
-def _check_length(seconds: float) -> None:
+def check_rate(rate: int) -> None:
+    if rate not in _RATES:
+        raise InputError(f"the sample rate must be from {_RATES[0]} to {_RATES[-1]} Hz")
+
+
+def check_length(seconds: float) -> None:
     if seconds > MAX_HOURS * 3600:
         raise InputError(f"it is longer than the limit of {MAX_HOURS} hours; split it first")

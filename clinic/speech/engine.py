@@ -3,6 +3,7 @@
 The attention that gives word times is kept while decoding, so there is no second pass.
 """
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -24,6 +25,7 @@ _MAX_BATCH = 8
 _QUERY_BLOCK = 250  # A block's attention scores then fit the processor's cache.
 _MLP_BLOCK = 500  # Positions. The allocator gives larger arrays back, to fault them in again.
 _ENGLISH_ONLY_VOCABULARY = 51864
+_PADDING_KEPT, _PADDING_STRIDE = 25, 10  # Positions.
 
 
 @dataclass
@@ -63,13 +65,23 @@ class _Cache:
 
 
 class Engine:
-    """Takes over `weights`, converting them in place. One call may run at a time."""
+    """Takes over `weights`, converting them in place. One call may run at a time.
 
-    def __init__(self, weights: Weights, precision: Precision | None = None) -> None:
+    Whisper always reads 30 s, and goes astray on less. With `thin_padding`, one position of the
+    silence that fills a short window stands for ten, and gets the attention of ten.
+    """
+
+    def __init__(
+        self, weights: Weights, precision: Precision | None = None, *, thin_padding: bool = False
+    ) -> None:
+        self._thin_padding = thin_padding
+        self._stands_for: Tensor | None = None  # The logarithm, for each position that is read.
         self._precision = precision = precision or Precision.fastest()
         self._size = size = weights.dimensions
         self._cache = _Cache(weights, precision)
         self.batch_size = self._cache.rows
+        self.encoding_seconds = 0.0
+        """That the last window took."""
         multilingual = size.n_vocab > _ENGLISH_ONLY_VOCABULARY
         self.tokenizer: Tokenizer = get_tokenizer(
             multilingual, num_languages=size.n_vocab - 51765 - multilingual, language="en"
@@ -115,14 +127,24 @@ class Engine:
                 tensor.data = tensor.data.to(precision.device, copy=True)
 
     @torch.inference_mode()
-    def decode(self, windows: Sequence[Floats], prompt: str) -> list[Hypothesis]:
-        """Transcribes up to `batch_size` windows, each as if `prompt` had been said before it."""
+    def decode(
+        self, windows: Sequence[Floats], prompt: str, said: str = "", frames_left: int | None = None
+    ) -> list[Hypothesis]:
+        """Transcribes up to `batch_size` windows, each as if `prompt` had been said before it.
+
+        Each hypothesis is made to begin with `said`, which leaves `frames_left` to be written.
+        """
         tokenizer = self.tokenizer
         before = [tokenizer.sot_prev, *tokenizer.encode(f" {prompt}")] if prompt else []
-        opening = [*before, *tokenizer.sot_sequence_including_notimestamps]
+        given = tokenizer.encode(said, disallowed_special=())
+        opening = [*before, *tokenizer.sot_sequence_including_notimestamps, *given]
         states, attention = self._begin(windows, opening)
         silence = self._logits(states[:, len(before)]).softmax(dim=1)[:, tokenizer.no_speech]
-        hypotheses = [Hypothesis(chance) for chance in silence.tolist()]
+        known = attention[:, :, -len(given) - 1 : -1].transpose(1, 2).half().cpu().numpy()
+        hypotheses = [
+            Hypothesis(chance, [*given], [0] * len(given), [*own[..., : len(samples) // FRAME]])
+            for chance, own, samples in zip(silence.tolist(), known, windows, strict=True)
+        ]
 
         rows = list(range(len(windows)))  # Which window each row of the cache holds.
         for position in range(len(opening), self._size.n_text_ctx):
@@ -136,7 +158,7 @@ class Engine:
                 hypothesis.finished = int(tokens[row]) == tokenizer.eot
                 # The fastest speech, with a comma after each word, takes 9 tokens a second.
                 spent = (
-                    len(hypothesis.tokens) > 10 + frames // 5
+                    len(hypothesis.tokens) - len(given) > 10 + (frames_left or frames) // 5
                     or position + 1 == self._size.n_text_ctx
                 )
                 if hypothesis.finished or spent:
@@ -188,29 +210,35 @@ class Engine:
         ]
 
     def _begin(self, windows: Sequence[Floats], opening: list[int]) -> tuple[Tensor, Tensor]:
+        positions = torch.arange(self._size.n_audio_ctx, device=self._precision.device)
+        if self._thin_padding:
+            whole = max(map(len, windows)) // FRAME + _PADDING_KEPT
+            positions = positions[(positions < whole) | (positions % _PADDING_STRIDE == 0)]
+            self._stands_for = torch.where(positions < whole, 1, _PADDING_STRIDE).log()
         for row, samples in enumerate(windows):
-            encoded = self._encode(samples)
+            began = time.perf_counter()
+            encoded = self._encode(samples, positions)
             for index, layer in enumerate(self._audio_layers):
-                self._cache.audio[index // 2, index % 2, row] = self._split(layer(encoded))
+                cached = self._cache.audio[index // 2, index % 2, row, :, : len(positions)]
+                cached.copy_(self._split(layer(encoded)))
+            self.encoding_seconds = time.perf_counter() - began
         return self._step(torch.tensor([opening] * len(windows), device=self._precision.device), 0)
 
     def _split(self, projected: Tensor) -> Tensor:
         """(..., position, width) to (..., head, position, size)."""
         return torch.unflatten(projected, -1, (self._size.n_text_head, -1)).transpose(-3, -2)
 
-    def _encode(self, samples: Floats) -> Tensor:
+    def _encode(self, samples: Floats, positions: Tensor) -> Tensor:
         encoder, floats = self._encoder, self._precision.floats
         mel = log_mel_spectrogram(pad_or_trim(torch.from_numpy(samples)), self._size.n_mels)
         x = functional.gelu(encoder.conv1(mel[None].to(self._precision.device, floats)))
         # Sums over layers stay in float32: some channels grow too large for 16 bits to add to.
-        x = (
-            functional.gelu(encoder.conv2(x))[0].T.contiguous().float()
-            + encoder.positional_embedding
-        )
+        x = (functional.gelu(encoder.conv2(x))[0].T + encoder.positional_embedding)[positions]
+        x = x.contiguous()
         for block in encoder.blocks:
             attn, normed = block.attn, block.attn_ln(x).to(floats)
             heads = (self._split(layer(normed)) for layer in (attn.query, attn.key, attn.value))
-            x += attn.out(_self_attention(*heads))
+            x += attn.out(_self_attention([*heads], self._stands_for))
             for rows in x.split(_MLP_BLOCK):
                 rows += block.mlp(block.mlp_ln(rows).to(floats))
         encoded: Tensor = encoder.ln_post(x).to(floats)
@@ -223,7 +251,8 @@ class Engine:
         end = position + count
         future = torch.full((count, end), -torch.inf, device=tokens.device).triu(position + 1)
         x = decoder.token_embedding(tokens) + decoder.positional_embedding[position:end]
-        timing = []
+        timing, bias = [], self._stands_for
+        audio = cache.audio[:, :, :rows, :, : None if bias is None else len(bias)]
         for layer, block in enumerate(decoder.blocks):
             attn, normed = block.attn, block.attn_ln(x)
             text = cache.text[layer, :, :rows, :, :end]
@@ -232,7 +261,7 @@ class Engine:
             x += attn.out(_attend(self._split(attn.query(normed)), text, future)[0])
 
             queries = self._split(block.cross_attn.query(block.cross_attn_ln(x)))
-            heard, weights = _attend(queries, cache.audio[layer, :, :rows])
+            heard, weights = _attend(queries, audio[layer], bias)
             timing.append(weights[:, self._heads[layer]])
             x += block.cross_attn.out(heard)
             x += block.mlp(block.mlp_ln(x))
@@ -247,15 +276,21 @@ def _attend(queries: Tensor, cached: Tensor, mask: Tensor | None = None) -> tupl
     return (weights.to(values.dtype) @ values).transpose(1, 2).flatten(2).float(), weights
 
 
-def _self_attention(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-    """From three (head, position, size) to (position, width)."""
+def _self_attention(projected: Sequence[Tensor], bias: Tensor | None) -> Tensor:
+    """From queries, keys and values of (head, position, size) to (position, width)."""
+    queries, keys, values = projected
+    mask = None if bias is None else bias[None].to(queries.dtype)
     if queries.dtype != torch.bfloat16:
-        q, k, v = (each.contiguous()[None] for each in (queries, keys, values))
-        return functional.scaled_dot_product_attention(q, k, v)[0].transpose(0, 1).flatten(1)
+        q, k, v = (each.contiguous()[None] for each in projected)
+        return functional.scaled_dot_product_attention(q, k, v, mask)[0].transpose(0, 1).flatten(1)
+
+    def attended(block: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        return (block @ key if mask is None else mask.addmm(block, key)).softmax(dim=1) @ value
+
     # On the CPU, torch's fused attention takes twice as long as plain bfloat16 products.
     queries = (queries * queries.shape[-1] ** -0.5).contiguous()
     heads = [
-        torch.cat([(block @ key).softmax(dim=1) @ value for block in query.split(_QUERY_BLOCK)])
+        torch.cat([attended(block, key, value) for block in query.split(_QUERY_BLOCK)])
         for query, key, value in zip(
             queries, keys.mT.contiguous(), values.contiguous(), strict=True
         )

@@ -29,7 +29,7 @@ _LONG_NUMBER = re.compile(r"\d\S?\d|[$£€]\d|\d%")
 _SURE = -1.0  # Log-probability per token.
 
 
-class _Verdict(Enum):
+class Verdict(Enum):
     GOOD = auto()
     NO_SPEECH = auto()
     INVENTED = auto()
@@ -91,34 +91,34 @@ def _in_batches(
         hypotheses = engine.decode([window.samples() for window in batch], PROMPT)
         if check_language and first == 0:
             check_english(batch, hypotheses, engine)
-        checked = (_checked(*pair, engine) for pair in zip(batch, hypotheses, strict=True))
-        yield first + len(batch), [word for words in checked for word in words]
+        pairs = zip(batch, hypotheses, strict=True)
+        yield first + len(batch), [word for pair in pairs for word in checked(*pair, engine)]
 
 
-def _checked(window: Window, hypothesis: Hypothesis, engine: Engine) -> list[Heard]:
+def checked(window: Window, hypothesis: Hypothesis, engine: Engine) -> list[Heard]:
     """The hypothesis's words if the audio bears them out; else those of another decoding."""
     words = place_words(window, hypothesis, engine.tokenizer)
-    if _judge(hypothesis, words) is _Verdict.INVENTED:
+    if judge(hypothesis, words) is Verdict.INVENTED:
         if len(window.frames) >= _MIN_SPLIT:
             return [word for _, heard in _in_batches(window.halves(), engine) for word in heard]
         (hypothesis,) = engine.decode([window.samples()], "")
         words = place_words(window, hypothesis, engine.tokenizer)
-    if _judge(hypothesis, words) is not _Verdict.GOOD:
+    if judge(hypothesis, words) is not Verdict.GOOD:
         return []
     return [word for word in words if word.end > word.start]
 
 
-def _judge(hypothesis: Hypothesis, words: Sequence[Heard]) -> _Verdict:
+def judge(hypothesis: Hypothesis, words: Sequence[Heard]) -> Verdict:
     """Repetition in itself counts for nothing here: only whether there was time to say it."""
     if not words or (hypothesis.no_speech > 0.6 and np.mean(hypothesis.log_probabilities) < -1):
-        return _Verdict.NO_SPEECH
+        return Verdict.NO_SPEECH
     lengths = [word.end - word.start for word in words]
     rushed = any(
         sum(lengths[i : i + _RUSH_WORDS]) < _RUSH_FRAMES
         for i in range(len(words) - _RUSH_WORDS + 1)
     )
     leaked = _phrases([word.text for word in words]) & _phrases(PROMPT.split())
-    return _Verdict.INVENTED if rushed or leaked or not hypothesis.finished else _Verdict.GOOD
+    return Verdict.INVENTED if rushed or leaked or not hypothesis.finished else Verdict.GOOD
 
 
 def _phrases(texts: Sequence[str]) -> set[tuple[str, ...]]:

@@ -51,23 +51,22 @@ def assign_speakers(
 
     `count` is estimated unless given; with a `margin`, voices must differ by that much more.
     """
-    phrases = _phrases(words)
-    if count == 1 or len(phrases) < 2:
+    parts = phrases(words)
+    if count == 1 or len(parts) < 2:
         return np.zeros(len(words), dtype=np.int64)
-    vectors = embed([spectra(_sound(track, words[phrase])) for phrase in phrases])
-    lengths = np.array([sum(w.end - w.start for w in words[phrase]) for phrase in phrases])
-    centres = _centres(vectors, lengths, count, margin)
+    vectors = phrase_vectors(track, [(words[p.start].start, words[p.stop - 1].end) for p in parts])
+    lengths = np.array([sum(w.end - w.start for w in words[part]) for part in parts])
+    centres = voice_centres(vectors, lengths, count, margin)
     if len(centres) == 1:
         return np.zeros(len(words), dtype=np.int64)
 
-    phrase_of = np.repeat(np.arange(len(phrases)), [p.stop - p.start for p in phrases])
-    frames = np.array([word.end - word.start for word in words])
-    voice = (vectors @ centres.T)[phrase_of] * _VOICE_WEIGHT * frames[:, None] / FRAMES_PER_SECOND
-    costs = np.array([_switch_cost(a, b) for a, b in pairwise(words)])
-    labels = _best_path(voice, costs)
+    phrase_of = np.repeat(np.arange(len(parts)), [p.stop - p.start for p in parts])
+    voice = voice_scores(vectors[phrase_of], centres, words)
+    costs = np.array([switch_cost(a, b) for a, b in pairwise(words)])
+    labels = best_path(voice, costs)
     sounds = _Sounds(track, words, phrase_of)
     for _ in range(2):
-        labels = _best_path(voice + _SOUND_WEIGHT * sounds.scores(labels, len(centres)), costs)
+        labels = best_path(voice + _SOUND_WEIGHT * sounds.scores(labels, len(centres)), costs)
     return labels
 
 
@@ -75,7 +74,7 @@ def _ends_sentence(word: Heard) -> bool:
     return word.text.endswith((".", "?", "!"))
 
 
-def _phrases(words: Sequence[Heard]) -> list[slice]:
+def phrases(words: Sequence[Heard]) -> list[slice]:
     """Runs of words that one person probably said, each no longer than the encoder's clip."""
     starts = [0] if words else []
     for index, (before, word) in enumerate(pairwise(words), 1):
@@ -85,11 +84,19 @@ def _phrases(words: Sequence[Heard]) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise([*starts, len(words)])]
 
 
-def _sound(track: Track, words: Sequence[Heard]) -> Floats:
-    return track.samples[words[0].start * FRAME : words[-1].end * FRAME].astype(np.float32)
+def phrase_vectors(track: Track, stretches: Sequence[tuple[int, int]]) -> Floats:
+    """A voice embedding for each stretch of frames."""
+    sounds = (track.samples[start * FRAME : end * FRAME] for start, end in stretches)
+    return embed([spectra(sound.astype(np.float32)) for sound in sounds])
 
 
-def _centres(vectors: Floats, lengths: Labels, count: int | None, margin: float) -> Floats:
+def voice_scores(vectors: Floats, centres: Floats, words: Sequence[Heard]) -> NDArray[np.floating]:
+    """(word, speaker) evidence, given the embedding of each word's phrase."""
+    seconds = np.array([word.end - word.start for word in words]) / FRAMES_PER_SECOND
+    return np.asarray(vectors @ centres.T * _VOICE_WEIGHT * seconds[:, None])
+
+
+def voice_centres(vectors: Floats, lengths: Labels, count: int | None, margin: float) -> Floats:
     """A unit vector for each speaker, from the phrases that are long enough to tell by."""
     longest = np.sort(lengths)[-min(len(lengths), 12)]
     vectors = vectors[lengths >= min(_LONG_PHRASE, longest)]
@@ -125,12 +132,12 @@ def _centres(vectors: Floats, lengths: Labels, count: int | None, margin: float)
     return np.asarray(centres / np.linalg.norm(centres, axis=1, keepdims=True))
 
 
-def _limit(phrases: int, total: int) -> float:
+def _limit(size: int, total: int) -> float:
     """The likeness below which a group of phrases is another person.
 
     A few phrases, or a small share of them, may be the same person laughing or mumbling.
     """
-    return _SAME_VOICE - 0.2 / phrases - 0.08 * (phrases < 0.15 * total)
+    return _SAME_VOICE - 0.2 / size - 0.08 * (size < 0.15 * total)
 
 
 def _likeness(a: Floats, b: Floats) -> float:
@@ -190,12 +197,12 @@ def _cepstra(track: Track, word: Heard) -> Floats:
     return np.asarray(dct(np.log(power + 1), norm="ortho")[:, :24], dtype=np.float32)
 
 
-def _switch_cost(before: Heard, word: Heard) -> float:
+def switch_cost(before: Heard, word: Heard) -> float:
     """The speaker seldom changes in mid-sentence, or without a gap."""
     return _SWITCH[(not _ends_sentence(before)) + (word.start - before.end < _PHRASE_GAP)]
 
 
-def _best_path(scores: NDArray[np.floating], costs: NDArray[np.floating]) -> Labels:
+def best_path(scores: NDArray[np.floating], costs: NDArray[np.floating]) -> Labels:
     """The speakers with the highest sum of (word, speaker) scores less the cost of each change."""
     speakers = np.arange(scores.shape[1])
     total, came_from = scores[0], []

@@ -20,14 +20,14 @@ from clinic.speech.recogniser import recognise, wordless
 from clinic.speech.speakers import assign_speakers
 from clinic.speech.timing import Heard
 from clinic.speech.voices import fetch_encoder
-from clinic.speech.weights import Weights, locate
+from clinic.speech.weights import LIVE_MODELS, Weights, locate
 from clinic.transcript import Span, Transcript, Word
 
 Preview = Callable[[Sequence[Word]], None]
 """Gets the words so far, before anyone knows who said them."""
 
 _SHARED_CHANNEL_MARGIN = 0.05  # Two people may share a channel, but that needs clearer evidence.
-_ONE_AT_A_TIME = threading.Lock()  # The engine's cache and Silero's state are shared.
+_ONE_AT_A_TIME = threading.Lock()  # The engine's cache is shared.
 
 
 @lru_cache(maxsize=1)
@@ -35,10 +35,11 @@ def _engine(folder: Path) -> Engine:
     return Engine(Weights.load(folder))
 
 
-def fetch_models(model: str, progress: Progress = silent) -> Path:
+def fetch_models(model: str, progress: Progress = silent, *, live: bool = False) -> Path:
     """Fetches all that any recording may need, so that later ones work offline."""
     folder = locate(model, progress)
-    locate(language.IDENTIFIER, progress)
+    for name in (language.IDENTIFIER, *(LIVE_MODELS if live else ())):
+        locate(name, progress)
     fetch_encoder(progress)
     return folder
 

@@ -35,6 +35,9 @@ CLIP_STEPS = 160
 """Steps of 10 ms that the encoder reads at once."""
 _CLIP_POWER = 1e-3  # It was trained on speech at -30 dB.
 _BATCH = 64
+_FFT = 400
+_TAPER = torch.hann_window(_FFT)
+_MEL = torch.from_numpy(librosa.filters.mel(sr=SAMPLE_RATE, n_fft=_FFT, n_mels=BANDS).T)
 
 
 def fetch_encoder(progress: Progress = silent) -> Path:
@@ -72,20 +75,17 @@ def _encoder() -> nn.ModuleDict:
 def spectra(samples: Floats) -> Floats:
     """(step, band) mel power, a step each 10 ms, at the level that the encoder expects."""
     scaled = samples * np.sqrt(_CLIP_POWER / (np.mean(np.square(samples)) + 1e-12))
-    power = librosa.feature.melspectrogram(
-        y=librosa.util.fix_length(scaled, size=max(len(scaled), 400)),
-        sr=SAMPLE_RATE,
-        n_fft=400,
-        hop_length=160,
-        n_mels=BANDS,
-    )
-    return np.asarray(power.T, dtype=np.float32)
+    # This equals librosa's melspectrogram, whose import takes seconds.
+    waves = torch.from_numpy(scaled.astype(np.float32))
+    waves = nn.functional.pad(waves, (0, max(_FFT - len(waves), 0)))
+    bins = torch.stft(waves, _FFT, 160, window=_TAPER, pad_mode="constant", return_complex=True)
+    return (bins.abs().square().T @ _MEL).numpy()
 
 
 @torch.inference_mode()
 def embed(stretches: Sequence[Floats]) -> Floats:
     """A unit vector for each stretch of `spectra`. A short one is repeated to fill a clip."""
-    encoder, vectors = _encoder(), []
+    encoder, vectors = _encoder(), [np.zeros((0, 256), np.float32)]
     for first in range(0, len(stretches), _BATCH):
         clips = [np.resize(each, (CLIP_STEPS, BANDS)) for each in stretches[first : first + _BATCH]]
         _, (hidden, _) = encoder["lstm"](torch.from_numpy(np.stack(clips)))

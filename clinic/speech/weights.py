@@ -7,18 +7,21 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors import SafetensorError, safe_open
+from torch.overrides import TorchFunctionMode
 from tqdm import tqdm
 from whisper.model import AudioEncoder, ModelDimensions, TextDecoder
 
 from clinic.errors import ModelError
+from clinic.hub import fetch
 from clinic.progress import Progress, silent
 
 MODEL_NAMES = (
     *(f"{size}{only}" for size in ("tiny", "base", "small", "medium") for only in (".en", "")),
     *("large-v2", "large-v3", "large-v3-turbo"),
 )
+LIVE_MODELS = {"tiny.en": 1.0, "base.en": 2.2, "small.en": 7.5}
+"""The sizes for live use, with how long each takes to encode a window."""
 _FILES = ("config.json", "generation_config.json", "model.safetensors")
 
 # Hugging Face's tensor names, and openai-whisper's for the same tensors.
@@ -65,20 +68,16 @@ def locate(model: str, progress: Progress = silent) -> Path:
             if self.total:
                 progress(f"Downloading Whisper {model}", min(self.n / self.total, 1))
 
-    repository = f"openai/whisper-{model}"
-    cached = [try_to_load_from_cache(repository, name) for name in _FILES]
-    if all(isinstance(path, str) for path in cached):
-        return Path(str(cached[-1])).parent
-    try:
-        paths = [
-            hf_hub_download(repository, name, token=False, tqdm_class=Reporter) for name in _FILES
-        ]
-    except Exception as error:  # The hub's client raises its HTTP library's errors too.
-        raise ModelError(
-            f"can't fetch the speech model {repository} ({type(error).__name__}); "
-            "it needs the internet once, or give a folder that holds the model"
-        ) from error
-    return Path(paths[-1]).parent
+    return fetch(f"openai/whisper-{model}", _FILES, tqdm_class=Reporter)
+
+
+class _Uninitialised(TorchFunctionMode):
+    """Random weights would take seconds to make, and so would loading the "meta" device."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if getattr(func, "__module__", "") == "torch.nn.init":
+            return kwargs["tensor"]
+        return func(*args, **kwargs or {})
 
 
 @dataclass(frozen=True)
@@ -110,8 +109,7 @@ class Weights:
 
         heard = sizes("encoder", "num_mel_bins", "max_source_positions")
         written = sizes("decoder", "vocab_size", "max_target_positions")
-        # Random weights would take seconds to make, only to be replaced.
-        with torch.device("meta"):
+        with _Uninitialised():
             both = torch.nn.ModuleDict(
                 {"encoder": AudioEncoder(*heard), "decoder": TextDecoder(*written)}
             )

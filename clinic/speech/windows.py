@@ -33,9 +33,14 @@ class Window:
         return Window(self.track, self.frames[:cut]), Window(self.track, self.frames[cut:])
 
 
+def around(wanted: Mask, allowed: Mask | bool = True) -> NDArray[np.int64]:
+    """The `wanted` frames, with margins where `allowed`."""
+    return np.flatnonzero(ndimage.maximum_filter1d(wanted, 2 * _MARGIN + 1) & allowed)
+
+
 def pack(track: Track, wanted: Mask, allowed: Mask | bool = True) -> Iterator[Window]:
-    """Windows that between them hold each `wanted` frame once, with margins where `allowed`."""
-    frames = np.flatnonzero(ndimage.maximum_filter1d(wanted, 2 * _MARGIN + 1) & allowed)
+    """Windows that between them hold each of `around(wanted, allowed)` once."""
+    frames = around(wanted, allowed)
     while len(frames) > MAX_FRAMES:
         # The last two windows share what is left, since a scrap alone is recognised badly.
         last = min(MAX_FRAMES, len(frames) - 4 * FRAMES_PER_SECOND)

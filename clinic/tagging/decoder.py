@@ -1,8 +1,8 @@
 """Viterbi decoding with a fixed delay, and the step from its states to a word's tags.
 
-A word stays open to revision until `DELAY` more have come. It is then settled at its state on
-the best path through the open words, and every later path must continue from there. So the work
-per word is constant, and whatever is shown at any step obeys the scheme's grammar.
+A word stays open to revision until a few more have come. It is then settled at its state on the
+best path through the open words, and every later path must continue from there. So the work per
+word is constant, and whatever is shown at any step obeys the scheme's grammar.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from clinic.tagging.features import Token
 from clinic.tagging.scheme import (
+    BEFORE_FIRST_WORD,
     CLOSERS,
     EDITS,
     MAX_REACH,
@@ -26,7 +28,7 @@ from clinic.transcript import Tags, shared_tags
 Floats = NDArray[np.float32]
 
 DELAY = 4
-"""Words after which a tag is final."""
+"""Words after which a tag of the multi-task network is final."""
 RULED_OUT = 1e3
 """A penalty that no learnt score outweighs. It is finite so that some path always exists."""
 FILLER_SCORES = np.array([0 if s.part in EDITS else -2 * RULED_OUT for s in STATES], dtype="f4")
@@ -41,6 +43,20 @@ _ENDING = np.array([0 if state.ends else -np.inf for state in STATES], dtype=np.
 def emissions(part: Floats, boundary: Floats) -> Floats:
     """Scores of the joint states, from those of the two tasks in the last dimension."""
     return part[..., _PARTS] + boundary[..., _BOUNDARIES]
+
+
+class Reading(NamedTuple):
+    """A network's view of some words."""
+
+    emissions: Floats
+    reach: Floats
+    pos: NDArray[np.int64]
+
+    def at(self, steps: int | slice) -> "Reading":
+        return Reading(self.emissions[steps], self.reach[steps], self.pos[steps])
+
+    def then(self, later: "Reading") -> "Reading":
+        return Reading._make(np.concatenate([a, b]) for a, b in zip(self, later, strict=True))
 
 
 class Viterbi:
@@ -120,3 +136,23 @@ class Utterance(NamedTuple):
             kind = repair_kind(reparandum, repair)
         tags = shared_tags(pos, False, reach, part is not Part.FLUENT, kind, starts, ends)
         return tags, Utterance((*standing[1 - MAX_REACH :], word), reparandum, repair)
+
+
+class Settled(NamedTuple):
+    """The words whose tags are final: how many, and how they ended."""
+
+    words: int = 0
+    state: int = BEFORE_FIRST_WORD
+    utterance: Utterance = Utterance()
+
+    def spell(
+        self, tokens: Sequence[Token], path: list[int], view: Reading, pos_names: Sequence[str]
+    ) -> tuple[list[Tags], "Settled"]:
+        """The tags of the next words, given their states, and what is settled if they stand."""
+        tags, utterance = [], self.utterance
+        steps = zip(path, view.reach.tolist(), view.pos.tolist(), strict=True)
+        for position, (state, reach, pos) in enumerate(steps, self.words):
+            word = Spoken(position, tokens[position].text)
+            tag, utterance = utterance.read(word, state, reach, pos_names[pos])
+            tags.append(tag)
+        return tags, Settled(self.words + len(path), path[-1], utterance)

@@ -22,6 +22,10 @@ _PAUSE_STEPS = np.array([0.05, 0.3, 0.8, 2.0, 4.0])  # In typical word lengths, 
 _TURN_STEPS = np.array([0, 2, 8])  # In words by other speakers.
 TIMING_COUNT = 4 + len(_PAUSE_STEPS) + len(_TURN_STEPS)
 FEATURE_COUNT = 3 + _COPY_SPAN + 3 * MAX_REACH + TIMING_COUNT
+SAME_CUES = slice(3, 3 + _COPY_SPAN)
+"""The cues that say whether a word equals the one 1, 2 ... words back."""
+AKIN_CUES = slice(SAME_CUES.stop, SAME_CUES.stop + MAX_REACH)
+"""Those that say whether it begins like that one."""
 
 # Spellings that the training corpus lacks, with the word that behaves most like each.
 _STAND_INS = {

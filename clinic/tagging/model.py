@@ -5,44 +5,32 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from clinic.errors import ModelError
 from clinic.files import write_files
-from clinic.tagging.decoder import RULED_OUT, Floats, Viterbi, emissions
-from clinic.tagging.features import Features, Featuriser
-from clinic.tagging.network import Architecture, Memory, Network, Task
-from clinic.tagging.scheme import ONSETS, Part
-from clinic.tagging.step import Step
+from clinic.tagging.decoder import RULED_OUT, Floats, Reading, Viterbi, emissions
+from clinic.tagging.features import Featuriser
+from clinic.tagging.network import Architecture, Network, Scores, Task
+from clinic.tagging.scheme import ONSETS, STATES, Part
+from clinic.tagging.transformer import EncoderShape, Transformer
 
 FORMAT_VERSION = 1
 _SETTINGS, _WEIGHTS = "tagger.json", "weights.safetensors"
-_ONSET = np.array([part in ONSETS for part in Part])
+_SCALE = ":scale"
+_SMALL = 1 << 14  # Numbers in a tensor that is not worth rounding to bytes.
 
-
-class Reading(NamedTuple):
-    """The network's view at each step, (step, lag, ...): [s, k] describes word s - k."""
-
-    emissions: Floats
-    reach: Floats
-    pos: NDArray[np.int64]
-
-    def at(self, steps: int | slice) -> "Reading":
-        return Reading(self.emissions[steps], self.reach[steps], self.pos[steps])
-
-    def then(self, later: "Reading") -> "Reading":
-        return Reading._make(np.concatenate([a, b]) for a, b in zip(self, later, strict=True))
+Tensors = dict[str, torch.Tensor]
 
 
 @dataclass(frozen=True)
 class Model:
-    network: Network
+    network: Network | Transformer
     vocabulary: Sequence[str]
     """The unknown word, then words in order of frequency."""
     pos_tags: Sequence[str]
@@ -63,22 +51,19 @@ class Model:
         return Viterbi(*(matrix.detach().numpy() for matrix in transitions))
 
     @cached_property
-    def _step(self) -> Step:
-        return Step(self.network)
+    def biases(self) -> Floats:
+        """What the two biases add to each state's emission."""
+        onset = np.array([state.part in ONSETS for state in STATES])
+        delete = np.array([state.part is Part.ONSET_DELETE for state in STATES])
+        return np.asarray(self.onset_bias * onset + self.delete_bias * delete, dtype=np.float32)
 
-    @torch.inference_mode()
-    def read(self, features: Features, memory: Memory) -> tuple[Reading, torch.Tensor, Memory]:
-        """Runs the network over more words of one stream.
+    @cached_property
+    def pos_names(self) -> Sequence[str]:
+        return self.pos_tags if Task.POS in self.network.shape.tasks else [""] * len(self.pos_tags)
 
-        Returns its reading, the state that predicts each next word, and its memory afterwards.
-        """
-        if len(features.words) == 1 and self._step.can_follow(memory):
-            scores, states, memory = self._step(features, memory)
-        else:
-            inputs = (torch.from_numpy(array)[None] for array in features[:3])
-            scores, states, memory = self.network(*inputs, memory)
-        part = scores.part[0].log_softmax(2).numpy() + np.float32(self.onset_bias) * _ONSET
-        part[..., Part.ONSET_DELETE] += self.delete_bias
+    def reading(self, scores: Scores) -> Reading:
+        """The (step, lag, ...) view that the scores of a batch of one give."""
+        part = scores.part[0].log_softmax(2).numpy()
         boundary = scores.boundary[0].log_softmax(2).numpy()
         # An untrained head must not steer the other: it prefers a fluent, unbroken stream.
         if Task.DISFLUENCY not in self.network.shape.tasks:
@@ -86,11 +71,13 @@ class Model:
         if Task.UTTERANCE not in self.network.shape.tasks:
             boundary[:] = -1.0 * (np.arange(boundary.shape[2]) > 0)
         pos = scores.pos[0].argmax(2).numpy()
-        return Reading(emissions(part, boundary), scores.reach[0].numpy(), pos), states[0], memory
+        return Reading(emissions(part, boundary), scores.reach[0].numpy(), pos)
 
     def save(self, folder: Path) -> None:
+        large = isinstance(self.network, Transformer)
         settings = {
             "format_version": FORMAT_VERSION,
+            "kind": "transformer" if large else "multitask",
             "architecture": asdict(self.network.shape),
             "onset_bias": self.onset_bias,
             "delete_bias": self.delete_bias,
@@ -98,7 +85,7 @@ class Model:
             "pos_tags": self.pos_tags,
             "vocabulary": self.vocabulary,
         }
-        weights = {name: tensor.half() for name, tensor in self.network.state_dict().items()}
+        weights = _packed(self.network.state_dict(), in_bytes=large)
         write_files(folder, {_SETTINGS: json.dumps(settings).encode(), _WEIGHTS: save(weights)})
 
     @classmethod
@@ -108,10 +95,15 @@ class Model:
             if settings["format_version"] > FORMAT_VERSION:
                 raise ModelError(f"{folder}: this tagger needs a newer version of clinic")
             shape = settings["architecture"]
-            shape = Architecture(**{**shape, "tasks": tuple(map(Task, shape["tasks"]))})
+            shape["tasks"] = tuple(map(Task, shape["tasks"]))
             vocabulary, pos_tags = settings["vocabulary"], settings["pos_tags"]
-            network = Network(shape, len(vocabulary), len(pos_tags))
-            network.load_state_dict(load_file(folder / _WEIGHTS))
+            sizes = len(vocabulary), len(pos_tags)
+            network = (
+                Transformer(EncoderShape(**shape), *sizes)
+                if settings["kind"] == "transformer"
+                else Network(Architecture(**shape), *sizes)
+            )
+            network.load_state_dict(_unpacked(load_file(folder / _WEIGHTS)))
             biases = settings["onset_bias"], settings["delete_bias"]
             return cls(network.eval(), vocabulary, pos_tags, *biases, settings["training"])
         except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
@@ -119,3 +111,23 @@ class Model:
                 f"{folder}: not a tagger; it needs the {_SETTINGS} and {_WEIGHTS} "
                 "that `clinic train` writes"
             ) from error
+
+
+def _packed(weights: Tensors, *, in_bytes: bool) -> Tensors:
+    """Half precision, or with `in_bytes` large matrices as bytes with a scale for each row."""
+    packed: Tensors = {}
+    for name, tensor in weights.items():
+        if in_bytes and tensor.dim() == 2 and tensor.numel() > _SMALL:
+            scale = tensor.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
+            packed |= {name: (tensor / scale).round().to(torch.int8), name + _SCALE: scale}
+        else:
+            packed[name] = tensor.half()
+    return packed
+
+
+def _unpacked(packed: Tensors) -> Tensors:
+    return {
+        name: tensor.float() * packed.get(name + _SCALE, 1)
+        for name, tensor in packed.items()
+        if not name.endswith(_SCALE)
+    }

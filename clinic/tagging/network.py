@@ -69,7 +69,7 @@ class Scores(NamedTuple):
     pos: Tensor
 
 
-def _band(queries: Tensor, keys: Tensor, past: Tensor | None, span: int) -> tuple[Tensor, Tensor]:
+def band(queries: Tensor, keys: Tensor, past: Tensor | None, span: int) -> tuple[Tensor, Tensor]:
     """Each query's product with the `span` keys before it, nearest first, and the keys to keep.
 
     `queries` is (batch, step, heads, size) and `keys` (batch, step, size); the products are
@@ -77,8 +77,8 @@ def _band(queries: Tensor, keys: Tensor, past: Tensor | None, span: int) -> tupl
     """
     batch, _, _, size = queries.shape
     keys = torch.cat([keys.new_zeros(batch, span, size) if past is None else past, keys], dim=1)
-    band = queries @ keys[:, :-1].unfold(1, span, 1)
-    return band.flip(3) / size**0.5, keys[:, -span:]
+    products = queries @ keys[:, :-1].unfold(1, span, 1)
+    return products.flip(3) / size**0.5, keys[:, -span:]
 
 
 class Network(nn.Module):
@@ -152,7 +152,7 @@ class Network(nn.Module):
             if self.shape.copy_features:
                 projected = self.similarities[layer](state).unflatten(2, (-1, KEY_SIZE))
                 queries, key = projected[:, :, 1:], projected[:, :, 0]
-                alike, kept = _band(queries, key, memory.keys[layer], MAX_REACH)
+                alike, kept = band(queries, key, memory.keys[layer], MAX_REACH)
                 inputs.append(alike.flatten(2).tanh())
             output, cell_state = cell(torch.cat(inputs, dim=2), memory.cells[layer])
             state = self.dropout(output) + (state if layer else 0)
@@ -174,7 +174,7 @@ class Network(nn.Module):
         logits = torch.stack([head(d) for head, d in zip(self.heads, drafts, strict=True)], dim=2)
         part, boundary, reach, pos, queries = torch.split(logits, self.head_sizes, dim=3)
         span = MAX_REACH + self.shape.lookahead
-        pointer, kept = _band(queries, self.pointer_keys(drafts[0]), past_keys, span)
+        pointer, kept = band(queries, self.pointer_keys(drafts[0]), past_keys, span)
         # At lag k the onset is k words back, and so is each start that it could point to.
         starts = [pointer[:, :, lag, lag : lag + MAX_REACH] for lag in range(len(drafts))]
         return Scores(part, boundary, reach + torch.stack(starts, dim=2), pos), kept

@@ -1,6 +1,6 @@
 """Training examples: labelled speech, varied to resemble what the tagger will really get."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,12 +13,15 @@ from clinic.corpora.labels import Side
 from clinic.tagging.features import UNKNOWN, Token, entry
 from clinic.tagging.model import Model
 from clinic.tagging.scheme import MAX_REACH, Part, boundary_tag
-from clinic.transcript import RepairKind, Tags
+from clinic.tagging.transformer import LONGEST_WINDOW, Transformer
+from clinic.transcript import RepairKind, Tags, find_repairs
 
 IGNORED = -100
 """A target that adds nothing to the loss."""
 _WORDS_PER_EXAMPLE = 96
 _EXAMPLES_PER_BATCH = 24
+_WORDS_PER_WINDOW_BATCH = 1024
+_PREFIX_SHARE = 0.1
 _MIN_COUNT = 3
 
 
@@ -34,6 +37,7 @@ class Batch(NamedTuple):
     boundary: Tensor
     reach: Tensor
     pos: Tensor
+    in_reparandum: Tensor
 
 
 def vocabularies(sides: Sequence[Side]) -> tuple[list[str], list[str]]:
@@ -80,16 +84,17 @@ class Examples:
         # Rare words are hidden most, since it is they that unknown words resemble.
         hiding = 0.01 + 1 / (1 + np.bincount(words)[words])
         seen = np.where(random.random(len(words)) < hiding, UNKNOWN, words)
-        starts = random.permutation(_example_starts(targets[:, 1] >= boundary_tag(True, False)))
-        steps = starts[:, None] + np.arange(min(_WORDS_PER_EXAMPLE, len(words)))
         arrays = (seen, affixes, cues, words, *targets.T)
-        return [
-            Batch(*(torch.from_numpy(array[rows]) for array in arrays))
-            for rows in np.array_split(steps, -(-len(steps) // _EXAMPLES_PER_BATCH))
-        ]
+        batches = (
+            _windows(len(words), random)
+            if isinstance(self._model.network, Transformer)
+            else _stretches(targets[:, 1] >= boundary_tag(True, False), random)
+        )
+        return [Batch(*(torch.from_numpy(array[rows]) for array in arrays)) for rows in batches]
 
 
 def _targets(tags: Sequence[Tags], pos_numbers: dict[str, int]) -> NDArray[np.int64]:
+    repaired = {i for repair in find_repairs(tags, range(len(tags))) for i in repair.reparandum}
     return np.array(
         [
             (
@@ -97,10 +102,44 @@ def _targets(tags: Sequence[Tags], pos_numbers: dict[str, int]) -> NDArray[np.in
                 boundary_tag(tag.starts_utterance, tag.ends_utterance),
                 tag.reach - 1 if 0 < tag.reach <= MAX_REACH else IGNORED,
                 pos_numbers.get(tag.pos, IGNORED),
+                position in repaired,
             )
-            for tag, part in zip(tags, parts(tags), strict=True)
+            for position, (tag, part) in enumerate(zip(tags, parts(tags), strict=True))
         ]
     )
+
+
+def _windows(words: int, random: np.random.Generator) -> list[NDArray[np.int64]]:
+    """The transformer's batches of positions. A window is cut off anywhere, as a live one is,
+    and a share of them are short, so that it sees many words with little or nothing after them.
+    """
+    by_length: dict[int, list[int]] = defaultdict(list)
+    start = 0
+    while words - start > 1:
+        prefixes = random.random() < _PREFIX_SHARE
+        for length in random.choice((6, 12, 18, 24), 4) if prefixes else (LONGEST_WINDOW,):
+            length = min(length, words - start)
+            if length > 1:
+                by_length[length].append(start)
+            start += length
+    batches = [
+        rows
+        for length, starts in by_length.items()
+        for rows in np.array_split(
+            random.permutation(starts)[:, None] + np.arange(length),
+            -(-len(starts) * length // _WORDS_PER_WINDOW_BATCH),
+        )
+    ]
+    return [batches[index] for index in random.permutation(len(batches))]
+
+
+def _stretches(
+    starts_utterance: NDArray[np.bool_], random: np.random.Generator
+) -> list[NDArray[np.int64]]:
+    """The multi-task network's batches of positions."""
+    starts = random.permutation(_example_starts(starts_utterance))
+    steps = starts[:, None] + np.arange(min(_WORDS_PER_EXAMPLE, len(starts_utterance)))
+    return np.array_split(steps, -(-len(steps) // _EXAMPLES_PER_BATCH))
 
 
 def _example_starts(starts_utterance: NDArray[np.bool_]) -> list[int]:

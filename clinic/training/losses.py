@@ -5,11 +5,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from clinic.tagging.network import Network, Task
+from clinic.tagging.transformer import Transformer
 from clinic.training.batches import IGNORED, Batch
 
 # The next-word softmax costs as much as the rest of the network, so it sees every third word.
 _LANGUAGE_STRIDE = 3
 _REACH_WEIGHT = 0.04  # About the share of words that are onsets.
+_REPARANDUM_WEIGHT = 0.5
 
 
 def crf_loss(emissions: Tensor, transitions: Tensor, targets: Tensor) -> Tensor:
@@ -46,18 +48,28 @@ def _tag_loss(logits: Tensor, transitions: Tensor, targets: Tensor) -> Tensor:
     return 0.75 * _lagged_loss(logits, targets) + 0.25 * chain
 
 
-def task_losses(network: Network, batch: Batch, *, bfloat16: bool) -> Tensor:
+def task_losses(network: Network | Transformer, batch: Batch, *, bfloat16: bool) -> Tensor:
     """The loss of each of the network's tasks, in their order."""
     tasks, losses = network.shape.tasks, {}
+    inputs, extent = batch[:3], torch.zeros(())
     with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
-        scores, states, _ = network(batch.words, batch.affixes, batch.cues, network.blank_memory())
-        if Task.LANGUAGE in tasks:
-            before = states[:, :-1:_LANGUAGE_STRIDE].flatten(0, 1)
-            following = batch.true_words[:, 1::_LANGUAGE_STRIDE].flatten()
-            losses[Task.LANGUAGE] = network.surprisal(before, following).mean()
+        if isinstance(network, Transformer):
+            scores, repaired = network(*inputs)
+            extent = functional.binary_cross_entropy_with_logits(
+                repaired.float(), batch.in_reparandum.float()
+            )
+        else:
+            scores, states, _ = network(*inputs, network.blank_memory())
+            if Task.LANGUAGE in tasks:
+                before = states[:, :-1:_LANGUAGE_STRIDE].flatten(0, 1)
+                following = batch.true_words[:, 1::_LANGUAGE_STRIDE].flatten()
+                losses[Task.LANGUAGE] = network.surprisal(before, following).mean()
     if Task.DISFLUENCY in tasks:
-        tags = _tag_loss(scores.part, network.part_transitions, batch.part)
-        losses[Task.DISFLUENCY] = tags + _REACH_WEIGHT * _lagged_loss(scores.reach, batch.reach)
+        losses[Task.DISFLUENCY] = (
+            _tag_loss(scores.part, network.part_transitions, batch.part)
+            + _REACH_WEIGHT * _lagged_loss(scores.reach, batch.reach)
+            + _REPARANDUM_WEIGHT * extent
+        )
     if Task.UTTERANCE in tasks:
         losses[Task.UTTERANCE] = _tag_loss(
             scores.boundary, network.boundary_transitions, batch.boundary
@@ -68,11 +80,13 @@ def task_losses(network: Network, batch: Batch, *, bfloat16: bool) -> Tensor:
 
 
 class NaiveLoss(nn.Module):
-    """The plain sum, with the language model's loss scaled by `alpha` (the paper's equation 8)."""
+    """The plain sum, with the `minor` tasks' losses scaled by `alpha` (the paper's equation 8)."""
 
-    def __init__(self, tasks: tuple[Task, ...], alpha: float) -> None:
+    def __init__(
+        self, tasks: tuple[Task, ...], alpha: float, minor: tuple[Task, ...] = (Task.LANGUAGE,)
+    ) -> None:
         super().__init__()
-        self.weights = torch.tensor([alpha if task is Task.LANGUAGE else 1.0 for task in tasks])
+        self.weights = torch.tensor([alpha if task in minor else 1.0 for task in tasks])
 
     def forward(self, losses: Tensor) -> Tensor:
         return losses @ self.weights

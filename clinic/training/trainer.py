@@ -22,17 +22,21 @@ from clinic.files import write_files
 from clinic.tagging.model import Model
 from clinic.tagging.network import Architecture, Network, Task
 from clinic.tagging.tagger import Tagger
+from clinic.tagging.transformer import EncoderShape, Transformer
+from clinic.tagging.windowed import window_reader
 from clinic.training.batches import Examples, vocabularies
 from clinic.training.losses import NaiveLoss, UncertaintyLoss, task_losses
+from clinic.training.pretrained import PRETRAINED_PARTS, pretrained_network
 
 _CHECKPOINT = "checkpoint.pt"
 _WARM_UP_STEPS = 100
+_PRETRAINED_PACE = 0.2  # Their share of the learning rate: more would undo the pretraining.
 _BIASES = tuple(product((0.0, 0.5, 0.75, 1.0, 1.5), (0.0, 1.0, 1.5)))  # For onsets and deletes.
 
 
 @dataclass(frozen=True)
 class Settings:
-    architecture: Architecture = field(default_factory=Architecture)
+    architecture: Architecture | EncoderShape = field(default_factory=Architecture)
     loss: str = "naive"
     alpha: float = 0.2
     epochs: int = 10
@@ -42,6 +46,9 @@ class Settings:
     weight_decay: float = 0.05
     dropout: float = 0.25
     seed: int = 1
+
+
+TRANSFORMER = Settings(EncoderShape(), alpha=0.3, epochs=4, learning_rate=1e-3, dropout=0.1)
 
 
 def read_training_sides(source: Path, conversations: int | None = None) -> list[tuple[Side, Side]]:
@@ -88,9 +95,10 @@ def with_biases(model: Model, sides: Sequence[Side]) -> Model:
     """An onset's probability is spread over several states, so the best path finds too few
     repairs, and almost none of the rare deletes. This makes up for both.
     """
+    window = window_reader(model, remembered=sum(len(side.tokens) for side in sides))
 
     def merit(candidate: Model) -> float:
-        tagger = Tagger(candidate)
+        tagger = Tagger(candidate, window=window)
         found = [tagger.tag(side.tokens) for side in sides]
         figures = accuracy(sides, found) | by_class(sides, found)
         return (figures["F_rpS"] or 0) + 0.1 * (figures["F_delete"] or 0)
@@ -112,9 +120,10 @@ def _score(model: Model, sides: Sequence[Side]) -> tuple[float, Figures]:
     return sum(figures[name] or 0 for task in tasks for name in names[task]), figures
 
 
-def _moving_average(average: torch.Tensor, new: torch.Tensor, count: Any) -> torch.Tensor:
+def _moving_average(averages: Any, news: Any, count: Any) -> None:
     """Over the last 500 steps or so, and fewer early on."""
-    return average.lerp(new, max(0.002, 9 / (10 + int(count))))
+    for average, new in zip(averages, news, strict=True):
+        average.lerp_(new, max(0.002, 9 / (10 + int(count))))
 
 
 class _Run:
@@ -130,13 +139,25 @@ class _Run:
 
         torch.manual_seed(settings.seed)
         shape, tasks = settings.architecture, settings.architecture.tasks
-        self._network = Network(shape, len(self._words), len(self._pos_tags), settings.dropout)
-        self._average = AveragedModel(self._network, avg_fn=_moving_average).eval()
+        self._network: Network | Transformer
+        if isinstance(shape, EncoderShape):
+            self._network, self._words = pretrained_network(
+                shape, self._words, len(self._pos_tags), settings.dropout
+            )
+            minor: tuple[Task, ...] = (Task.UTTERANCE, Task.POS)
+            slow: tuple[str, ...] = PRETRAINED_PARTS
+        else:
+            self._network = Network(shape, len(self._words), len(self._pos_tags), settings.dropout)
+            minor, slow = (Task.LANGUAGE,), ()
+        self._average = AveragedModel(self._network, multi_avg_fn=_moving_average).eval()
         naive = settings.loss == "naive"
-        self._combine = NaiveLoss(tasks, settings.alpha) if naive else UncertaintyLoss(tasks)
+        self._combine = NaiveLoss(tasks, settings.alpha, minor) if naive else UncertaintyLoss(tasks)
+        named = dict(self._network.named_parameters())
+        pretrained = [named.pop(name) for name in list(named) if name.startswith(slow)]
         groups: list[dict[str, Any]] = [
-            {"params": list(self._network.parameters())},
-            {"params": list(self._combine.parameters()), "weight_decay": 0},
+            {"params": list(named.values()), "pace": 1},
+            {"params": pretrained, "pace": _PRETRAINED_PACE},
+            {"params": list(self._combine.parameters()), "pace": 1, "weight_decay": 0},
         ]
         self._optimiser = torch.optim.AdamW(
             groups, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
@@ -145,7 +166,7 @@ class _Run:
 
     def model(self) -> Model:
         """The running average of the weights, which is steadier than the last step's."""
-        assert isinstance(self._average.module, Network)
+        assert isinstance(self._average.module, Network | Transformer)
         record = self._record | {"epochs_trained": len(self.history)}
         return Model(self._average.module, self._words, self._pos_tags, training=record)
 
@@ -162,10 +183,9 @@ class _Run:
         bfloat16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
         for step, batch in enumerate(batches, epoch * len(batches)):
             left = 1 - step / (settings.epochs * len(batches))
+            rate = settings.learning_rate * min((step + 1) / _WARM_UP_STEPS, 1.5 * left, 1)
             for group in self._optimiser.param_groups:
-                group["lr"] = settings.learning_rate * min(
-                    (step + 1) / _WARM_UP_STEPS, 1.5 * left, 1
-                )
+                group["lr"] = group["pace"] * rate
             self._optimiser.zero_grad()
             self._combine(task_losses(self._network, batch, bfloat16=bfloat16)).backward()
             torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)

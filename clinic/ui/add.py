@@ -1,7 +1,6 @@
 """The Add page: new recordings and transcripts, and the queue."""
 
 import io
-import json
 from collections.abc import Sequence
 from datetime import date, datetime
 from pathlib import Path
@@ -12,15 +11,12 @@ import streamlit as st
 from clinic.batch.inputs import Job, group_jobs
 from clinic.files import SAMPLE_RECORDING
 from clinic.formats.readers import ENDINGS
-from clinic.options import MAX_SPEAKERS
-from clinic.report.html import tag
-from clinic.report.transcript import marked_text
-from clinic.ui.common import go_to, html, remember, reporting_errors, sentence
+from clinic.ui import jobs
+from clinic.ui.common import remember, reporting_errors, speakers_input
 from clinic.ui.server import workspace
-from clinic.workspace.store import Recording, State
+from clinic.workspace.store import State
 
 _RECENT = 6
-_ACTIVE = (State.QUEUED, State.RUNNING)
 
 
 def page() -> None:
@@ -30,7 +26,7 @@ def page() -> None:
         _form()
     with queue:
         st.subheader("Recent", anchor=False)
-        busy = bool(workspace().recordings(*_ACTIVE))
+        busy = bool(workspace().recordings(*jobs.BUSY))
         st.fragment(_queue, run_every=1 if busy else None)(busy)
 
 
@@ -54,11 +50,7 @@ def _form() -> None:
         "Patient code (optional)", key=f"patient{turn}", help="Links a person's visits."
     )
     visit = right.date_input("Visit date (optional)", None, date(1950, 1, 1), key=f"visit{turn}")
-    speakers = st.selectbox(
-        "People speaking",
-        [None, *range(1, MAX_SPEAKERS + 1)],
-        format_func=lambda n: str(n or "Work it out"),
-    )
+    speakers = speakers_input()
     files: list[tuple[str, io.BufferedIOBase]] = [(upload.name, upload) for upload in uploads]
     if recorded:
         files.append((f"Recorded {datetime.now():%Y-%m-%d %H.%M}.wav", recorded))
@@ -95,7 +87,7 @@ def _add(files: Sequence[tuple[str, io.BufferedIOBase]], **details: Any) -> None
 
 def _queue(was_busy: bool) -> None:
     recordings = workspace().recordings()
-    if was_busy and not any(each.state in _ACTIVE for each in recordings):
+    if was_busy and not any(each.state in jobs.BUSY for each in recordings):
         st.rerun()
     if not recordings:
         st.info("Nothing here yet. Add a recording, or try the sample to see what you get.")
@@ -104,43 +96,6 @@ def _queue(was_busy: bool) -> None:
         (r for r in recordings if r.state != State.DONE), key=lambda r: r.state != State.RUNNING
     )
     for recording in [*unfinished[: 4 * _RECENT], *finished[:_RECENT]]:
-        with st.container(border=True, key=f"job-{recording.id}"):
-            _entry(recording)
+        jobs.show(recording)
     if len(unfinished) > 4 * _RECENT:
         st.caption(f"{len(unfinished) - 4 * _RECENT} more are waiting.")
-
-
-def _entry(recording: Recording) -> None:
-    status = {
-        "queued": "Waiting",
-        "running": recording.stage,
-        "done": "Ready",
-        "cancelled": "Cancelled",
-        "failed": f"Not analysed. {sentence(recording.error)}",
-    }[recording.state]
-    if recording.state == State.RUNNING and (left := recording.seconds_left):
-        status += f", about {left / 60:.0f} min left" if left > 90 else f", about {left:.0f} s left"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        html(tag("strong", recording.name) + tag("div", status, classes="quiet"))
-        if recording.state == State.DONE:
-            if st.button("Open", key=f"open-{recording.id}", type="primary"):
-                go_to("review", id=recording.id)
-        elif recording.state in _ACTIVE:
-            if st.button("Cancel", key=f"cancel-{recording.id}"):
-                workspace().update(recording.id, *_ACTIVE, state=State.CANCELLED, preview="[]")
-                st.rerun()
-        else:
-            if st.button("Try again", key=f"retry-{recording.id}"):
-                workspace().update(recording.id, State.FAILED, State.CANCELLED, state=State.QUEUED)
-                st.rerun()
-            # With an earlier result and its corrections, deleting is left to the Review page.
-            if not recording.revision and st.button("Delete", key=f"delete-{recording.id}"):
-                workspace().delete(recording.id)
-                st.rerun()
-    if recording.state == State.RUNNING:
-        st.progress(recording.done)
-        if preview := json.loads(recording.preview):
-            html(
-                tag("p", "The latest words, before the speakers are told apart:", classes="quiet")
-                + marked_text(preview)
-            )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -11,11 +12,46 @@ from markupsafe import Markup
 from plotly.graph_objects import Figure
 
 from clinic.errors import ClinicError
-from clinic.report.html import PLOT_OPTIONS, tag
+from clinic.options import MAX_SPEAKERS
+from clinic.report.html import PLOT_OPTIONS, stylesheet, tag
+from clinic.report.transcript import LEGEND
+
+# Every component's script has this, which makes a node whose strings stay text.
+_ELEMENT = """function element(name, className, ...content) {
+  const node = document.createElement(name);
+  node.className = className;
+  node.append(...content);
+  return node;
+}
+"""
 
 
 def html(content: Markup) -> None:
     st.html(str(tag("div", content, classes="clinic")))
+
+
+def component(name: str) -> Any:
+    """The one that the .html, .css and .js files of this name make up."""
+    markup, css, js = (
+        Path(__file__).with_name(f"{name}.{ending}").read_text("utf-8")
+        for ending in ("html", "css", "js")
+    )
+    return st.components.v2.component(
+        f"clinic_{name}",
+        html=markup.replace("<!-- legend -->", str(LEGEND)),
+        css=stylesheet("content") + css,
+        js=_ELEMENT + js,
+    )
+
+
+def speakers_input(*, disabled: bool = False) -> int | None:
+    count = st.selectbox(
+        "People speaking",
+        range(MAX_SPEAKERS + 1),
+        format_func=lambda n: str(n or "Work it out"),
+        disabled=disabled,
+    )
+    return count or None
 
 
 def plain(text: str) -> str:

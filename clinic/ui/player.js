@@ -3,13 +3,6 @@
 const LEAD_IN = 1; // Seconds heard before a disfluency that was stepped to.
 const REPLAY_STEP = 450; // Milliseconds.
 
-function element(name, className, ...content) {
-  const node = document.createElement(name);
-  node.className = className;
-  node.append(...content);
-  return node;
-}
-
 class Player {
   constructor(root) {
     this.root = root;

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -11,10 +10,10 @@ import streamlit as st
 from clinic.analysis import Analysis
 from clinic.corrections import Editor
 from clinic.errors import ClinicError
-from clinic.report.html import stylesheet
-from clinic.report.transcript import LEGEND, blocks, mark_classes
+from clinic.report.transcript import blocks
+from clinic.transcript import mark_classes
 from clinic.ui import editing
-from clinic.ui.common import sentence
+from clinic.ui.common import component, sentence
 from clinic.ui.server import workspace
 from clinic.workspace.store import Recording
 
@@ -32,16 +31,7 @@ _ACTIONS: dict[str, Callable[[Editor, range, str], Analysis]] = {
 }
 
 
-def _asset(ending: str) -> str:
-    return Path(__file__).with_suffix(ending).read_text("utf-8")
-
-
-_component = st.components.v2.component(
-    "clinic_player",
-    html=_asset(".html").replace("<!-- legend -->", str(LEGEND)),
-    css=stylesheet("content") + _asset(".css"),
-    js=_asset(".js"),
-)
+_component = component("player")
 
 
 @lru_cache(maxsize=2)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from clinic.report.html import stylesheet
-from clinic.ui import add, cohort, editing, patient, review, screening
+from clinic.ui import add, cohort, editing, live, patient, review, screening
 from clinic.ui.common import show_messages
 
 _LAYOUT = "[data-testid=stMainBlockContainer] {padding: 4rem 3rem 3rem; max-width: 1280px}"
@@ -12,6 +12,7 @@ st.set_page_config(page_title="clinic", layout="wide")
 st.html(f"<style>{stylesheet('content')}{_LAYOUT} .clinic h2 {{font-size: 1.2rem}}</style>")
 pages = {
     "add": st.Page(add.page, title="Add", url_path="add", default=True),
+    "live": st.Page(live.page, title="Live", url_path="live"),
     "review": st.Page(review.page, title="Review", url_path="review"),
     "patient": st.Page(patient.page, title="Patient", url_path="patient"),
     "cohort": st.Page(cohort.page, title="Cohort", url_path="cohort"),

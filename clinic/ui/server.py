@@ -1,4 +1,4 @@
-"""The web server around the pages: what it listens to, what it refuses, and the audio it serves."""
+"""The web server around the pages: what it listens to, what it refuses, and its routes."""
 
 import os
 import re
@@ -16,12 +16,14 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocket
 from streamlit import config
 
 from clinic.errors import InputError
 from clinic.files import STREAMLIT_SETTINGS
+from clinic.ui.microphone import serve_microphone
 from clinic.workspace.queue import Supervisor
 from clinic.workspace.store import Workspace
 
@@ -81,6 +83,10 @@ def _audio(request: Request) -> Response:
     return FileResponse(path, media_type="audio/wav") if path else Response(status_code=404)
 
 
+async def _microphone(socket: WebSocket) -> None:
+    await serve_microphone(socket, workspace())
+
+
 @asynccontextmanager
 async def _lifespan(_: object) -> AsyncIterator[None]:
     if config.get_option("server.address") not in _LOOPBACK:
@@ -100,7 +106,7 @@ async def _lifespan(_: object) -> AsyncIterator[None]:
 def parts() -> dict[str, Any]:
     """The arguments of `st.App` beside the script."""
     return {
-        "routes": [Route("/audio/{id}", _audio)],
+        "routes": [Route("/audio/{id}", _audio), WebSocketRoute("/microphone", _microphone)],
         "middleware": [Middleware(Guard)],
         "lifespan": _lifespan,
     }

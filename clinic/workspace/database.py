@@ -11,7 +11,7 @@ FORMAT_VERSION = 1
 _SCHEMA = (
     """CREATE TABLE recordings (
         id TEXT PRIMARY KEY,
-        digest TEXT NOT NULL UNIQUE,       -- Of the uploaded files' contents.
+        digest TEXT NOT NULL UNIQUE,       -- Of the uploaded files' contents; if live, the id.
         name TEXT NOT NULL,
         files TEXT NOT NULL,               -- JSON: the names in the recording's folder.
         speakers INTEGER,

@@ -6,6 +6,7 @@ import threading
 
 from filelock import FileLock, Timeout
 
+from clinic.workspace.recorder import queue_abandoned
 from clinic.workspace.store import State, Workspace
 
 _POLL_SECONDS = 0.3
@@ -28,6 +29,7 @@ class Supervisor(threading.Thread):
         # Of two apps on one workspace, only one works at a time.
         lock = FileLock(self._workspace.folder / "worker.lock", timeout=0, mode=0o600)
         while not self._stopping.wait(_POLL_SECONDS):
+            queue_abandoned(self._workspace)
             if self._workspace.recordings(State.QUEUED, State.RUNNING):
                 try:
                     with lock:
@@ -45,6 +47,7 @@ class Supervisor(threading.Thread):
             while worker.poll() is None:
                 if self._stopping.wait(_POLL_SECONDS):
                     return
+                queue_abandoned(workspace)
         if worker.returncode:
             error = "the analysis stopped unexpectedly, perhaps for lack of memory"
             for job in (workspace.recordings(State.RUNNING) or workspace.recordings(State.QUEUED))[

@@ -8,7 +8,8 @@ import shutil
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from io import BufferedIOBase
@@ -42,6 +43,7 @@ class ConflictError(ClinicError):
 
 
 class State(StrEnum):
+    RECORDING = "recording"
     QUEUED = "queued"
     RUNNING = "running"
     DONE = "done"
@@ -124,6 +126,17 @@ class Workspace:
         with source.open("rb") as file:
             return self._add(analysis.recording, [(source.name, file)], analysis, {})
 
+    @contextmanager
+    def adding_live(self, name: str, file: str, **details: Any) -> Iterator[str]:
+        """Gives the id of a new recording, which is listed once the block has begun its file."""
+        recording = _new_id()
+        with self._adding:
+            self.folder_of(recording).mkdir(parents=True)
+            yield recording
+            with self.database.writing() as db:
+                columns = {"digest": recording, "state": State.RECORDING}
+                _insert(db, recording, name, [file], details | columns)
+
     def _add(
         self,
         name: str,
@@ -140,25 +153,15 @@ class Workspace:
                     "SELECT id FROM recordings WHERE digest = ?", (digest,)
                 ).fetchone():
                     return Added(known["id"], is_new=False)
-            recording = secrets.token_hex(16)  # Unguessable, since it is also the audio's address.
+            recording = _new_id()
             stored = {
                 _stored_name(n, given): _chunks(file) for n, (given, file) in enumerate(files, 1)
             }
             # The files come first: a row never names a file that isn't there.
             write_files(self.folder_of(recording), stored)
             with self.database.writing() as db:
-                row = {
-                    "id": recording,
-                    "digest": digest,
-                    "name": _free_name(db, name),
-                    "added": time.time(),
-                }
-                row |= details | {"files": json.dumps(list(stored)), "state": State.QUEUED}
-                db.execute(
-                    f"INSERT INTO recordings ({', '.join(row)}) VALUES "
-                    f"({', '.join('?' * len(row))})",
-                    [*row.values()],
-                )
+                columns = {"digest": digest, "state": State.QUEUED}
+                _insert(db, recording, name, list(stored), details | columns)
                 if analysis:
                     _add_version(db, recording, analysis)
         return Added(recording, is_new=True)
@@ -272,6 +275,20 @@ class Workspace:
     def set_setting(self, name: str, value: str) -> None:
         with self.database.writing() as db:
             db.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))
+
+
+def _new_id() -> str:
+    """Unguessable, since it is also the audio's address."""
+    return secrets.token_hex(16)
+
+
+def _insert(
+    db: sqlite3.Connection, recording: str, name: str, files: list[str], columns: dict[str, Any]
+) -> None:
+    row = {"id": recording, "name": _free_name(db, name), "added": time.time()}
+    row |= columns | {"files": json.dumps(files)}
+    marks = ", ".join("?" * len(row))
+    db.execute(f"INSERT INTO recordings ({', '.join(row)}) VALUES ({marks})", [*row.values()])
 
 
 def _stored_name(number: int, given: str) -> str:

@@ -15,8 +15,7 @@ from clinic.errors import ClinicError, InputError
 from clinic.formats.readers import is_recording
 from clinic.options import Options
 from clinic.pipeline import Stages, analyze_files
-from clinic.report.transcript import mark_classes
-from clinic.transcript import Transcript, Word
+from clinic.transcript import Transcript, Word, mark_classes
 from clinic.workspace.store import PLAYBACK_FILE, Recording, State, Workspace
 
 _PREVIEW_WORDS = 120
@@ -62,6 +61,10 @@ class Job:
         self._workspace.update(self._recording.id, State.RUNNING, **columns)
 
     def _progress(self, stage: str, done: float) -> None:
+        # Live words need the processor more than this does.
+        while stage == "Transcribing" and self._workspace.recordings(State.RECORDING):
+            self._progress("Waiting for the live recording to end", done)
+            time.sleep(_WATCH_SECONDS)
         if stage != self._stage:
             self._set(stage=stage, stage_began=time.time(), done=done)
         elif done - self._reported >= 0.01:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 import whisper
@@ -32,6 +33,17 @@ def test_a_batch_gives_whispers_own_tokens(engine):
     for samples, ours in zip(windows, engine.decode(windows, PROMPT), strict=True):
         theirs = model.decode(whisper.log_mel_spectrogram(whisper.pad_or_trim(samples)), options)
         assert ours.tokens == theirs.tokens
+
+
+@pytest.mark.parametrize("floats", [torch.float32, torch.bfloat16])
+def test_thin_padding_and_given_words_change_nothing(engine, floats):
+    thin = Engine(Weights.load(locate("base")), Precision(floats=floats), thin_padding=True)
+    window = (cut(0, 3) / 32768).astype("f4")
+    (whole,) = engine.decode([window], PROMPT)
+    (continued,) = thin.decode([window], PROMPT, engine.tokenizer.decode(whole.tokens[:4]))
+    assert continued.tokens == whole.tokens
+    ours, theirs = (np.stack(h.attention).mean(axis=1).ravel() for h in (continued, whole))
+    assert np.corrcoef(ours, theirs)[0, 1] > 0.95
 
 
 @pytest.mark.parametrize("kernels", sorted({"qnnpack", torch.backends.quantized.engine}))

@@ -1,4 +1,4 @@
-"""The promises of the streaming interface, on the shipped network and on an untrained one."""
+"""The promises of the streaming interface, on the shipped LSTM and on untrained networks."""
 
 import math
 
@@ -12,7 +12,10 @@ from clinic.tagging.decoder import DELAY
 from clinic.tagging.features import Token
 from clinic.tagging.model import Model
 from clinic.tagging.network import PAPER, Architecture, Network
+from clinic.tagging.step import Step
 from clinic.tagging.tagger import Tagger
+from clinic.tagging.transformer import EncoderShape, Transformer
+from clinic.tagging.windowed import AFTER, BLOCK
 from clinic.transcript import find_repairs
 
 WORDS = ["I", "I", "the", "uh", "erm", "you", "know", "went", "sh-", "to", "42", "zorbly", "and"]
@@ -22,7 +25,8 @@ WORDS = ["I", "I", "the", "uh", "erm", "you", "know", "went", "sh-", "to", "42",
 def streams(draw, max_size=40):
     tokens, clock = [], 0.0
     timed = draw(st.booleans())
-    for word in draw(st.lists(st.sampled_from(WORDS), min_size=1, max_size=max_size)):
+    size = draw(st.integers(1, max_size))
+    for word in draw(st.lists(st.sampled_from(WORDS), min_size=size, max_size=size)):
         start = clock + draw(st.sampled_from([0, 0, 0.2, 4]))
         clock = start + draw(st.sampled_from([0, 0.1, 0.3]))
         others = draw(st.sampled_from([0, 0, 0, 1, 20]))
@@ -30,16 +34,22 @@ def streams(draw, max_size=40):
     return tokens
 
 
-@pytest.fixture(scope="module", params=["shipped", "untrained"])
+@pytest.fixture(scope="module", params=["shipped", "untrained", "wait0", "wait2"])
 def any_tagger(request, tagger):
     """Random weights ask for every ill-formed sequence that the decoder must refuse."""
     if request.param == "shipped":
         return tagger
     torch.manual_seed(0)
-    network = Network(Architecture(embedding_size=8, hidden_size=8, draft_size=8), 4, 2)
-    for head in network.heads:
+    if request.param == "untrained":
+        network = Network(Architecture(embedding_size=8, hidden_size=8, draft_size=8), 4, 2)
+        heads, decoding = network.heads, "wait0"
+    else:
+        network = Transformer(EncoderShape(layers=1, hidden_size=8, inner_size=8, heads=2), 4, 2)
+        torch.nn.init.normal_(network.cues_out.weight)
+        heads, decoding = [network.head], request.param
+    for head in heads:
         head.weight.data *= 30
-    return Tagger(Model(network.eval(), ["<unknown>", "i", "the", "you"], ["NN", "VB"]))
+    return Tagger(Model(network.eval(), ["<unknown>", "i", "the", "you"], ["NN", "VB"]), decoding)
 
 
 def fed(tagger, tokens):
@@ -47,8 +57,8 @@ def fed(tagger, tokens):
     return stream, [stream.add(*token) for token in tokens]
 
 
-@settings(max_examples=40)
-@given(streams())
+@settings(max_examples=25)
+@given(streams(70))
 def test_streaming_equals_batch(any_tagger, tokens):
     stream, _ = fed(any_tagger, tokens)
     stream.finish()
@@ -62,10 +72,14 @@ def test_a_single_step_gives_the_networks_numbers(shape):
     model = Model(Network(shape, 3, 2).eval(), ["<unknown>", "i", "the"], ["NN", "VB"])
     features = model.featurise([Token(word, n, n + 0.5) for n, word in enumerate(WORDS * 2)])
     memory = model.network.blank_memory()
-    whole, states, _ = model.read(features, memory)
-    for n in range(len(states)):
-        reading, state, memory = model.read(features.part(n, n + 1), memory)
-        torch.testing.assert_close((reading.at(0)[:2], state[0]), (whole.at(n)[:2], states[n]))
+    step, inputs = Step(model.network), [torch.from_numpy(array)[None] for array in features[:3]]
+    whole, states, _ = model.network(*inputs, memory)
+    memory = model.network(*(each[:, :1] for each in inputs), memory)[2]
+    for n in range(1, len(features.words)):
+        assert step.can_follow(memory)
+        scores, state, memory = step(features.part(n, n + 1), memory)
+        expected = [each[:, n : n + 1] for each in (*whole, states)]
+        torch.testing.assert_close([*scores, state], expected)
 
 
 def test_streaming_equals_batch_across_its_blocks(tagger):
@@ -75,24 +89,26 @@ def test_streaming_equals_batch_across_its_blocks(tagger):
     assert stream.tags == tagger.tag(tokens)
 
 
-@settings(max_examples=30)
-@given(streams(20), streams(10), streams(10))
+@settings(max_examples=15)
+@given(streams(45), streams(10), streams(10))
 def test_later_words_never_change_a_settled_tag(any_tagger, start, one, other):
-    settled = max(len(start) - DELAY, 0)
-    assert any_tagger.tag(start + one)[:settled] == any_tagger.tag(start + other)[:settled]
-    _, steps = fed(any_tagger, start + one)
-    assert steps[: len(start)] == fed(any_tagger, start + other)[1][: len(start)]
-    for step, changes in enumerate(steps):
-        assert all(step - DELAY <= change.position <= step for change in changes)
+    stream, _ = fed(any_tagger, start)
+    settled = stream.tags[: stream.settled]
+    most_open = DELAY if isinstance(any_tagger.model.network, Network) else BLOCK + AFTER - 1
+    assert len(start) - len(settled) <= most_open
+    assert any_tagger.tag(start + other)[: len(settled)] == settled
+    for token in one:
+        before = stream.settled
+        assert all(change.position >= before for change in stream.add(*token))
 
 
-@settings(max_examples=30)
-@given(streams(15), streams(10), streams(10))
+@settings(max_examples=15)
+@given(streams(35), streams(20), streams(10))
 def test_rolling_back_equals_never_having_seen_the_words(any_tagger, start, wrong, rest):
     stream, steps = fed(any_tagger, start + wrong)
     steps.append(stream.rollback(len(wrong)))
     clean, _ = fed(any_tagger, start)
-    assert stream.tags == clean.tags
+    assert (stream.tags, stream.settled) == (clean.tags, clean.settled)
     for token in rest:
         steps.append(stream.add(*token))
         assert steps[-1] == clean.add(*token)
@@ -110,7 +126,7 @@ def test_rolling_back_further_than_the_snapshots(tagger):
         stream.rollback(11)
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(streams(60))
 def test_no_repair_is_ill_formed(any_tagger, tokens):
     tags = any_tagger.tag(tokens)

@@ -11,10 +11,14 @@ import torch
 from clinic.corpora.benchmark import Benchmark
 from clinic.errors import InputError
 from clinic.evaluation.tagger import on_sides
+from clinic.hub import load_pretrained
+from clinic.tagging.features import Token
+from clinic.tagging.model import Model
 from clinic.tagging.network import Architecture
 from clinic.tagging.tagger import Tagger
 from clinic.training.losses import crf_loss
-from clinic.training.trainer import Settings, read_training_sides, train
+from clinic.training.pretrained import pretrained_network
+from clinic.training.trainer import TRANSFORMER, Settings, read_training_sides, train
 from tests.builders import write, write_csv
 
 SMALL = Settings(Architecture(embedding_size=16, hidden_size=32, draft_size=32), epochs=3)
@@ -112,6 +116,34 @@ def test_each_variant_of_the_paper_trains_and_is_scored(corpus, run, tmp_path, o
     assert figures["gold"]["F_e"] > 0.3
     assert ("perplexity" in figures["gold"]) == ("--tasks" not in options)
     assert {"by_class", "incremental", "watson"} < figures.keys()
+
+
+def test_the_transformer_starts_as_the_pretrained_encoder():
+    shape = TRANSFORMER.architecture
+    network, words = pretrained_network(shape, ["<unknown>", "the"], 2, 0)
+    bert, tokeniser = load_pretrained(shape.pretrained, "AutoModel")
+    text = "the doctor saw my knee"
+    model = Model(network, words, ["NN", "VB"])
+    features = model.featurise([Token(word) for word in text.split()])
+    states = []
+    network.layers[-1].register_forward_hook(lambda *call: states.append(call[2]))
+    network(*(torch.from_numpy(array)[None] for array in features[:3]))
+    expected = bert(**tokeniser(text, return_tensors="pt")).last_hidden_state
+    torch.testing.assert_close(states[0], expected, atol=1e-4, rtol=0)
+
+
+def test_a_transformer_learns_through_the_same_trainer(sides, tmp_path):
+    short = [[replace(s, tokens=s.tokens[:2500], tags=s.tags[:2500]) for s in v] for v in sides[0]]
+    shape = replace(TRANSFORMER.architecture, layers=1)
+    settings = replace(TRANSFORMER, architecture=shape, epochs=2, learning_rate=0.03)
+    train(short, sides[1], settings, tmp_path)
+    figures = on_sides(Tagger.load(tmp_path), sides[1])
+    assert min(figures[name] for name in ("F_rpS", "F_e", "F_uttSeg", "F_rm", "POS")) > 0.9
+
+
+def test_options_of_the_other_network_are_refused(corpus, run, tmp_path):
+    printed = run("train", corpus, "--out", tmp_path, "--tagger=transformer", "--paper", status=1)
+    assert "are for the multitask tagger" in printed.err
 
 
 def test_the_crf_loss_equals_a_sum_over_every_path():

@@ -2,15 +2,14 @@ import pytest
 
 from clinic.files import SAMPLE_RECORDING
 from clinic.workspace.store import Workspace
-from tests.ui.driver import CHROMIUM, App, chromium, laptop, open_result
+from tests.ui.driver import CHROMIUM, App, chromium, laptop, microphone, open_result
 
 
 @pytest.fixture(scope="package")
-def browser():
+def browser(tmp_path_factory):
     if not CHROMIUM:
         pytest.skip("neither Chromium nor Chrome is on the PATH")
-    # The microphone is the browser's own test tone.
-    with chromium("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream") as real:
+    with chromium(*microphone(tmp_path_factory.mktemp("sound"))) as real:
         yield real
 
 
@@ -25,7 +24,7 @@ def app(tmp_path):
 @pytest.fixture
 def page(browser, app):
     """Every test that uses it also shows that the page asks no other host for anything."""
-    context, addresses, errors = laptop(browser), [], []
+    context, addresses, errors = laptop(browser, permissions=["microphone"]), [], []
     context.on("request", lambda request: addresses.append(request.url))
     context.on("weberror", lambda error: errors.append(error.error))
     yield context.new_page()

@@ -7,9 +7,12 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from shutil import which
 
 from playwright.sync_api import expect, sync_playwright
+
+from tests.speech.sound import sample_sound, save
 
 CHROMIUM = next(filter(None, map(which, ("chromium", "chromium-browser", "google-chrome"))), None)
 ANALYSIS_MS = 240_000
@@ -51,6 +54,12 @@ def chromium(*flags):
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*quiet, *flags])
         yield browser
         browser.close()
+
+
+def microphone(folder):
+    """The flags with which Chromium's microphone plays the synthetic sample."""
+    sound = save(Path(folder, "microphone.wav"), sample_sound())
+    return "--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={sound}%noloop"
 
 
 def laptop(browser, **options):

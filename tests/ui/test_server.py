@@ -3,7 +3,10 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 import psutil
+import pytest
 from playwright.sync_api import expect
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from tests.ui.driver import App, laptop
 
@@ -27,6 +30,8 @@ def test_a_foreign_host_or_origin_is_refused(app):
     for path in ("/", "/audio/x", "/media/x", "/_stcore/health"):
         assert status(app, path, Host="other.test") == 403
     assert status(app, Origin="http://other.test") == 403
+    with pytest.raises(InvalidStatus, match="403"):
+        connect(f"ws://127.0.0.1:{app.port}/microphone", origin="http://other.test", proxy=None)
 
 
 def test_a_login_proxys_name_can_be_allowed(tmp_path):

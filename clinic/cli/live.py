@@ -1,0 +1,46 @@
+"""`clinic live`"""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from clinic.cli.arguments import Commands, add_decoding, add_speech_options, add_tagger, positive
+from clinic.errors import InputError
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "live",
+        help="transcribe and tag sound as it arrives",
+        description="Writes a JSON line of changed words, tags and rates about once a second.",
+    )
+    add = parser.add_argument
+    add("source", nargs="?", default="-", metavar="FILE", help="default: standard input")
+    add("--raw", type=positive, metavar="RATE", help="standard input is bare mono 16-bit samples")
+    add("--fast", action="store_true", help="don't play the file in real time")
+    add_speech_options(parser, "the largest that keeps up")
+    add_tagger(parser)
+    add_decoding(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    piped = arguments.source == "-"
+    if piped and sys.stdin.isatty():
+        raise InputError("give a recording, or pipe sound to standard input")
+    if arguments.raw and not piped:
+        raise InputError("--raw is for standard input")
+
+    from clinic.cli.bars import stage_bar
+    from clinic.live.lines import described
+    from clinic.live.sources import listen
+
+    options = {n: getattr(arguments, n) for n in ("speakers", "asr_model", "tagger", "decoding")}
+    # Unbuffered, so that a read gives what has arrived and doesn't wait for more.
+    source = open(0, "rb", buffering=0, closefd=False) if piped else Path(arguments.source)  # noqa: SIM115
+    with stage_bar() as progress:
+        for update in listen(
+            source, raw_rate=arguments.raw, fast=arguments.fast, progress=progress, **options
+        ):
+            print(json.dumps(described(update)), flush=True)

@@ -1,0 +1,1 @@
+"""The way from sound to tags while someone is still speaking."""

@@ -1,0 +1,26 @@
+"""An update as one line of JSON has it."""
+
+from typing import Any
+
+from clinic.live.listener import Update
+from clinic.live.transcript import LiveWord
+
+
+def described(update: Update) -> dict[str, Any]:
+    return {
+        "heard": update.heard,
+        "changes": [{"position": p} | _word(word) for p, word in update.changes.items()],
+        "settled": update.settled,
+        "unintelligible": [[span.start, span.end] for span in update.unintelligible],
+        "speakers": update.speakers,
+        "asr_model": update.asr_model,
+    }
+
+
+def _word(live: LiveWord | None) -> dict[str, Any]:
+    if live is None:
+        return {"removed": True}
+    word, tags = live.word, live.tags
+    said = {"word": word.text, "start": word.start, "end": word.end, "speaker": word.speaker}
+    named = {name: tags and getattr(tags, name) for name in ("disfluency", "utterance", "pos")}
+    return said | named | {"marks": live.marks}

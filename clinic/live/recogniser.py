@@ -1,0 +1,145 @@
+"""Verbatim recognition of sound that is still arriving.
+
+Each pass reads all the speech that has no settled words yet, so a slow machine makes fewer passes
+and never falls behind. Whisper is first made to write the last settled words over their own
+sound, since it makes little of a scrap alone. A word settles when two passes agree on it, or when
+a silence follows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from clinic.lexicon import normalise
+from clinic.live.sizes import Sizes
+from clinic.speech.activity import FRAMES_PER_SECOND, Track
+from clinic.speech.audio import Samples
+from clinic.speech.language import check_english
+from clinic.speech.recogniser import PROMPT, Verdict, checked, judge, wordless
+from clinic.speech.timing import Heard, place_words
+from clinic.speech.windows import Window, around
+
+LONGEST_STEP = 10
+"""Seconds of new sound that one pass can take, with all else that its window must hold."""
+
+# All in frames of 20 ms.
+_CONTEXT = 6 * FRAMES_PER_SECOND
+_HISTORY = 30 * FRAMES_PER_SECOND  # For judging the background and the speakers' levels.
+_QUIET = 25
+_EDGE = 20  # Nearer than this to the end of the sound, a word may still be going on.
+_OVERDUE = 4 * FRAMES_PER_SECOND
+_SKIPPED = 60
+_ENOUGH_FOR_LANGUAGE = 5 * FRAMES_PER_SECOND
+_SHORTEST = 2
+
+
+class Hearing(NamedTuple):
+    """What a pass found. Frames are those of `RunningRecogniser.track`."""
+
+    settled: list[Heard]
+    """Only those that this pass settled."""
+    unsettled: list[Heard]
+    wordless: list[tuple[int, int]]
+    """Speech that will get no words."""
+
+
+class RunningRecogniser:
+    def __init__(self, sizes: Sizes) -> None:
+        self._sizes = sizes
+        self.track = Track.empty()
+        """The recent sound."""
+        self.origin = 0
+        """The frames before `track`, which have been dropped."""
+        self._recent: list[Heard] = []
+        self._open: list[Heard] = []
+        self._frontier = 0  # Nothing before this frame will change.
+        self._read_to = 0
+        self._is_english = False
+
+    def hear(self, samples: Samples, *, final: bool = False) -> Hearing:
+        """Takes whole frames, `LONGEST_STEP` at most."""
+        self._forget(max(len(self.track.speech) - _HISTORY, 0))
+        track = self.track = self.track.extended(samples)
+        now, before = len(track.speech), self._open
+        waiting = self._frontier + around(track.speech[self._frontier :])
+        if len(waiting) and waiting[-1] > self._read_to + _SHORTEST:
+            self._open, self._read_to = self._read(waiting), int(waiting[-1])
+
+        if final or not track.speech[-_QUIET:].any():
+            count = len(self._open)
+        else:
+            pairs = zip(self._open[:-1], before, strict=False)
+            agreed = takewhile(lambda p: normalise(p[0].text) == normalise(p[1].text), pairs)
+            count = max(
+                sum(word.end <= now - _EDGE for word, _ in agreed),
+                sum(word.end <= now - _OVERDUE for word in self._open),
+            )
+        settled, self._open = self._open[:count], self._open[count:]
+        self._recent += settled
+
+        # Speech without words stays open a while: what follows it often makes it clear.
+        given_up = min([now if final else now - 2 * _OVERDUE, *(w.start for w in self._open)])
+        start, end = self._frontier, max([self._frontier, given_up, *(w.end for w in settled)])
+        self._frontier = end
+        return Hearing(settled, self._open, self._wordless(settled, start, end))
+
+    def _forget(self, frames: int) -> None:
+        def shifted(words: Sequence[Heard]) -> list[Heard]:
+            kept = (word for word in words if word.start >= frames)
+            return [replace(w, start=w.start - frames, end=w.end - frames) for w in kept]
+
+        self.track, self.origin = self.track.since(frames), self.origin + frames
+        self._recent, self._open = shifted(self._recent), shifted(self._open)
+        self._frontier, self._read_to = self._frontier - frames, self._read_to - frames
+
+    def _read(self, waiting: np.ndarray) -> list[Heard]:
+        """The words of the `waiting` frames."""
+        engine, context = self._sizes.engine, self._context()
+        first = context[0].start if context else self._frontier
+        window = Window(self.track, first + around(self.track.speech[first:]))
+        if not self._is_english and window.speech.sum() >= _ENOUGH_FOR_LANGUAGE:
+            check_english([window], engine.decode([window.samples()], PROMPT), engine)
+            self._is_english = True
+
+        said = "".join(f" {word.text}" for word in context)
+        (hypothesis,) = engine.decode([window.samples()], PROMPT, said, len(waiting))
+        words = place_words(window, hypothesis, engine.tokenizer)[len(context) :]
+        words = self._after_frontier(words) if judge(hypothesis, words) is Verdict.GOOD else []
+        if (missed := self._missed(words)) >= _SKIPPED:
+            # The settled words can lead Whisper to stop early, or into a loop.
+            alone = Window(self.track, waiting)
+            (hypothesis,) = engine.decode([alone.samples()], PROMPT)
+            again = checked(alone, hypothesis, engine)
+            words = again if self._missed(again) < missed else words
+        self._sizes.adapt()
+        return words
+
+    def _context(self) -> list[Heard]:
+        """The last few settled words, from the longest silence among the earliest of them."""
+        near = [word for word in self._recent if word.start >= self._frontier - _CONTEXT]
+        if len(near) == len(self._recent) or not near:
+            return near
+        earlier = self._recent[-len(near) - 1 : -1]
+        gaps = [word.start - before.end for before, word in zip(earlier, near, strict=True)]
+        return near[int(np.argmax(gaps[: len(gaps) // 2 + 1])) :]
+
+    def _after_frontier(self, words: Sequence[Heard]) -> list[Heard]:
+        """A word that lies on settled sound is one that was written twice."""
+        cut = (replace(word, start=max(word.start, self._frontier)) for word in words)
+        kept = [word for word in cut if word.end - word.start >= _SHORTEST]
+        # Two passes never put a boundary at quite the same place.
+        if kept and len(gap := self.track.speech[self._frontier : kept[0].start]) < _EDGE:
+            kept[0] = replace(kept[0], start=self._frontier) if gap.all() else kept[0]
+        return kept
+
+    def _missed(self, words: Sequence[Heard]) -> int:
+        stretches = self._wordless(words, self._frontier, len(self.track.speech))
+        return max((end - start for start, end in stretches), default=0)
+
+    def _wordless(self, words: Sequence[Heard], start: int, end: int) -> list[tuple[int, int]]:
+        frames = np.arange(len(self.track.speech))
+        between = self.track.speech & (frames >= start) & (frames < end)
+        return wordless(replace(self.track, speech=between), words)

@@ -1,0 +1,47 @@
+"""The app's listener. A process of its own keeps the page quick, and can't lose the recording.
+
+It starts before the recording does, since its imports take seconds. It then reads a JSON line of
+options and bare samples, and writes JSON lines: a `status`, an update, or a `problem`.
+"""
+
+import json
+import os
+from contextlib import suppress
+from typing import Any
+
+from clinic.errors import ClinicError
+from clinic.live.lines import described
+from clinic.live.sources import listen
+from clinic.speech.audio import SAMPLE_RATE
+
+
+def _say(message: dict[str, Any]) -> None:
+    print(json.dumps(message), flush=True)
+
+
+def _serve() -> None:
+    with open(0, "rb", buffering=0, closefd=False) as pipe:
+        if not (options := pipe.readline()):
+            return
+        last = ""
+
+        def progress(stage: str, done: float) -> None:
+            nonlocal last
+            if (status := f"{stage}, {done:.0%}") != last:
+                _say({"status": (last := status)})
+
+        try:
+            for update in listen(
+                pipe, raw_rate=SAMPLE_RATE, progress=progress, **json.loads(options)
+            ):
+                _say(described(update))
+        except Exception as error:
+            # Another error's own text might quote a patient.
+            known = isinstance(error, ClinicError)
+            _say({"problem": str(error) if known else f"clinic failed ({type(error).__name__})"})
+
+
+if __name__ == "__main__":
+    with suppress(BrokenPipeError):  # The app has gone.
+        _serve()
+    os._exit(0)  # A thread may still be reading.

@@ -1,0 +1,89 @@
+"""Who said each word, from the voices heard so far. More speech may correct recent words."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from clinic.speech.activity import Floats, Track
+from clinic.speech.speakers import (
+    best_path,
+    phrase_vectors,
+    phrases,
+    switch_cost,
+    voice_centres,
+    voice_scores,
+)
+from clinic.speech.timing import Heard
+
+REVISABLE = 200
+"""Words after which a word's speaker is final."""
+_FIRST_GROUPING = 4  # Phrases.
+_MOST_GROUPED = 300
+
+
+class _Phrase(NamedTuple):
+    vector: Floats
+    words: Sequence[Heard]
+
+
+class RunningSpeakers:
+    """Speakers are numbered from 0, and keep their numbers when the voices are grouped anew."""
+
+    def __init__(self, count: int | None) -> None:
+        self._count = count
+        self._closed: list[_Phrase] = []
+        self._unclosed: list[Heard] = []
+        self._centres: dict[int, Floats] = {}
+        self._regroup_at = _FIRST_GROUPING
+
+    def labels(
+        self, track: Track, origin: int, settled: Sequence[Heard], unsettled: Sequence[Heard]
+    ) -> list[int]:
+        """The speakers of the latest words, up to the last unsettled one.
+
+        `settled` are the newly settled words. Frames count from `origin` before `track`.
+        """
+        if self._count == 1:
+            return [0] * (len(settled) + len(unsettled))
+        self._unclosed += settled
+        words = [*self._unclosed, *unsettled]
+        parts = phrases(words)
+        sounds = [(words[p][0].start - origin, words[p][-1].end - origin) for p in parts]
+        fresh = list(map(_Phrase, phrase_vectors(track, sounds), (words[p] for p in parts)))
+        # The last phrase may go on, unless a second has passed since.
+        over = bool(sounds) and sounds[-1][1] < len(track.speech) - 50
+        closed = sum(p.stop <= len(self._unclosed) for p in (parts if over else parts[:-1]))
+        self._closed += fresh[:closed]
+        del self._unclosed[: parts[closed - 1].stop if closed else 0]
+        if len(self._closed) >= self._regroup_at:
+            self._regroup()
+        return self._path([*self._closed[-REVISABLE:], *fresh[closed:]])[-REVISABLE:]
+
+    def _regroup(self) -> None:
+        """Often at first, when each phrase says much; later, seldom and on a bounded sample."""
+        total = len(self._closed)
+        self._regroup_at = total + int(np.clip(total // 8, 2, 20))
+        sample = self._closed[:: 1 + total // _MOST_GROUPED]
+        lengths = np.array([sum(w.end - w.start for w in phrase.words) for phrase in sample])
+        found = voice_centres(
+            np.stack([phrase.vector for phrase in sample]), lengths, self._count, 0
+        )
+        known = self._centres or {0: sample[0].vector}
+        numbers = list(known)
+        old, new = linear_sum_assignment(np.stack([*known.values()]) @ found.T, maximize=True)
+        kept = {int(n): numbers[o] for o, n in zip(old, new, strict=True)}
+        free = (number for number in range(2 * len(found)) if number not in kept.values())
+        self._centres = {kept[n] if n in kept else next(free): c for n, c in enumerate(found)}
+
+    def _path(self, recent: Sequence[_Phrase]) -> list[int]:
+        words = [word for phrase in recent for word in phrase.words]
+        numbers = list(self._centres) or [0]
+        if len(numbers) == 1:
+            return numbers * len(words)
+        vectors = np.stack([phrase.vector for phrase in recent for _ in phrase.words])
+        scores = voice_scores(vectors, np.stack([*self._centres.values()]), words)
+        costs = np.array([switch_cost(a, b) for a, b in pairwise(words)])
+        return [numbers[label] for label in best_path(scores, costs)]

@@ -1,0 +1,100 @@
+"""A conversation whose latest words keep changing, with their tags and each speaker's counts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from clinic.lexicon import is_filled_pause
+from clinic.screening.reference import COUNTS
+from clinic.tagging.features import Token
+from clinic.tagging.tagger import Stream, Tagger
+from clinic.transcript import Tags, Word, mark_classes
+
+
+@dataclass(frozen=True)
+class LiveWord:
+    word: Word
+    tags: Tags | None
+    """None while a decoding waits for more words."""
+    marks: tuple[str, ...]
+    """Of "edit", "reparandum", "interregnum" and "repair", and at an onset the repair's kind."""
+
+
+class RunningTranscript:
+    """A revision's work depends on how far back it reaches, not on the conversation's length."""
+
+    def __init__(self, tagger: Tagger) -> None:
+        self._tagger = tagger
+        self.words: list[Word] = []
+        self._shown: dict[int, LiveWord] = {}
+        self._streams: dict[str, Stream] = {}
+        self._positions: dict[str, list[int]] = {}
+        self._counts: dict[str, Counter[str]] = {}
+
+    def revise(
+        self, first: int, words: Sequence[Word], *, final: bool = False
+    ) -> dict[int, LiveWord | None]:
+        """Puts `words` in place of those from `first` on. Returns what changed, by position."""
+        pairs = zip(self.words[first:], words, strict=False)
+        same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        first, words, before = first + same, words[same:], len(self.words)
+        self.words[first:] = words
+
+        changes: dict[int, LiveWord | None] = dict.fromkeys(range(len(self.words), before))
+        for speaker in (word.speaker for word in words if word.speaker not in self._streams):
+            self._streams[speaker], self._positions[speaker] = self._tagger.stream(), []
+        for speaker in self._streams:
+            changes |= self._retag(speaker, first, final)
+        changes = {p: changes[p] for p in sorted(changes) if changes[p] != self._shown.get(p)}
+        for position, new in changes.items():
+            if old := self._shown.pop(position, None):
+                self._counts[old.word.speaker].subtract(_counted(old))
+            if new:
+                self._shown[position] = new
+                self._counts.setdefault(new.word.speaker, Counter()).update(_counted(new))
+        return changes
+
+    def rates(self) -> dict[str, dict[str, float]]:
+        """Each speaker's `words`, and each of the `COUNTS`, also per 100 words."""
+        return {
+            speaker: {"words": counts["words"]}
+            | {name: counts[name] for name in COUNTS}
+            | {f"{n}_per_100_words": round(100 * counts[n] / counts["words"], 4) for n in COUNTS}
+            for speaker, counts in sorted(self._counts.items())
+            if counts["words"]
+        }
+
+    def _retag(self, speaker: str, first: int, final: bool) -> dict[int, LiveWord]:
+        stream, positions = self._streams[speaker], self._positions[speaker]
+        while positions and positions[-1] >= first:
+            positions.pop()
+        keep, tokens = len(positions), []
+        for position, word in enumerate(self.words[first:], first):
+            if word.speaker == speaker:
+                others = position - positions[-1] - 1 if positions else 0
+                tokens.append(Token(word.text, word.start, word.end, others))
+                positions.append(position)
+        if not (tokens or keep < len(stream.tokens) or final):
+            return {}
+        changes = stream.revise(keep, tokens) + (stream.finish() if final else [])
+
+        # A changed tag can mark earlier words, but none before its utterance.
+        start = max(min([keep, len(stream.tags), *(c.position for c in changes)]) - 1, 0)
+        while start and not stream.tags[start].starts_utterance:
+            start -= 1
+        tags = stream.tags[start:]
+        marks = mark_classes(tags, [range(len(tags))])
+        return {
+            position: LiveWord(self.words[position], tags[n], tuple(marks[n].split()))
+            if n < len(tags)
+            else LiveWord(self.words[position], None, ())
+            for n, position in enumerate(positions[start:])
+        }
+
+
+def _counted(live: LiveWord) -> list[str]:
+    tags = live.tags or Tags()
+    names = ["words", *["filled_pauses"] * is_filled_pause(live.word.text)]
+    names += ["edit_terms"] * tags.edit_term
+    return names + (["repairs", f"{tags.closes}s"] if tags.closes else [])

@@ -1,0 +1,100 @@
+"""Reading a stream with the transformer, which has no memory and sees a window at a time.
+
+Words settle in blocks at fixed places, each once `AFTER` more words have come. So a stream ends
+with the tags that the whole text gets, however its unsettled words were shown on the way.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import torch
+
+from clinic.tagging.decoder import FILLER_SCORES, Reading, Settled
+from clinic.tagging.features import CONTEXT, Token
+from clinic.tagging.model import Model
+from clinic.transcript import Tags
+
+BEFORE, BLOCK, AFTER = 20, 16, 12  # Words.
+
+Prophet = Callable[[Sequence[str]], list[str]]
+"""Gives the words that are likely to follow some words."""
+Window = Callable[[tuple[Token, ...], int], Reading]
+
+
+def window_reader(model: Model, remembered: int = 1) -> Window:
+    """A function that reads tokens from a given one on. Those before it only inform features."""
+
+    @lru_cache(maxsize=remembered)
+    @torch.inference_mode()
+    def read(tokens: tuple[Token, ...], first: int) -> Reading:
+        features = model.featurise(tokens).part(first)
+        scores = model.network(*(torch.from_numpy(array)[None] for array in features[:3]))[0]
+        emissions, reach, pos = model.reading(scores)
+        fillers = FILLER_SCORES * features.fillers[:, None]
+        return Reading(emissions[:, 0] + fillers, reach[:, 0], pos[:, 0])
+
+    return read
+
+
+class _Progress(NamedTuple):
+    words: int
+    settled: Settled
+
+
+class WindowReader:
+    """Holds back the newest `wait` words' tags, or shows them in the light of a prophecy."""
+
+    def __init__(
+        self, model: Model, window: Window, wait: int = 0, prophet: Prophet | None = None
+    ) -> None:
+        self._model, self._window, self._wait, self._prophet = model, window, wait, prophet
+
+    def begin(self) -> _Progress:
+        return _Progress(0, Settled())
+
+    def advance(
+        self, progress: _Progress, tokens: Sequence[Token], stop: int
+    ) -> tuple[_Progress, list[Tags]]:
+        settled, tags = progress.settled, list[Tags]()
+        while (end := settled.words + BLOCK + AFTER) <= stop:
+            block, settled = self._decode(settled, tokens, end, BLOCK)
+            tags += block
+        return _Progress(stop, settled), tags
+
+    def unsettled(self, progress: _Progress, tokens: Sequence[Token], *, final: bool) -> list[Tags]:
+        stop, settled = progress
+        count = stop - settled.words - (0 if final else self._wait)
+        if count <= 0:
+            return []
+        foretold = []
+        if self._prophet and not final:
+            foretold = self._prophet(
+                [t.text for t in tokens[max(settled.words - BEFORE, 0) : stop]]
+            )
+        return self._decode(settled, tokens, stop, count, foretold, final=final)[0]
+
+    def surprisal(self, progress: _Progress, following: Sequence[Token]) -> list[float]:
+        """An encoder that looks both ways predicts no next word."""
+        return []
+
+    def next_words(self, progress: _Progress, count: int) -> list[tuple[str, float]]:
+        return []
+
+    def _decode(
+        self,
+        settled: Settled,
+        tokens: Sequence[Token],
+        stop: int,
+        count: int,
+        foretold: Sequence[str] = (),
+        *,
+        final: bool = False,
+    ) -> tuple[list[Tags], Settled]:
+        """Tags the `count` words after the settled ones, from the window that ends at `stop`."""
+        model, first = self._model, max(settled.words - BEFORE, 0)
+        known = max(first - CONTEXT, 0)
+        reading = self._window((*tokens[known:stop], *map(Token, foretold)), first - known)
+        reading = reading.at(slice(settled.words - first, None))
+        path = model.viterbi.path(settled.state, reading.emissions + model.biases, final=final)
+        return settled.spell(tokens, path[:count], reading.at(slice(count)), model.pos_names)

@@ -1,0 +1,56 @@
+"""The Live page: the Python side of live.js, and the full analysis that follows a recording."""
+
+import streamlit as st
+
+from clinic.measures.catalogue import MEASURES
+from clinic.report.summary import rates_html, who_html
+from clinic.screening.reference import COUNTS
+from clinic.ui import editing, jobs
+from clinic.ui.common import component, html, speakers_input
+from clinic.ui.server import workspace
+from clinic.workspace.store import State
+
+_KEY = "live"
+_component = component("live")
+
+
+def page() -> None:
+    key = st.session_state.get(_KEY, {}).get("recording")
+    recording = workspace().recording(key) if key else None
+    state = recording.state if recording else None
+    first, second, _ = st.columns([1, 1, 2])
+    with first:
+        # A new key empties the box, or the next patient would get this one's code.
+        if key and state != State.RECORDING:
+            st.session_state["last live"] = key
+        patient = st.text_input(
+            "Patient code (optional)",
+            key=f"patient after {st.session_state.get('last live')}",
+            disabled=state == State.RECORDING,
+        )
+    with second:
+        speakers = speakers_input(disabled=state == State.RECORDING)
+    data = {
+        "patient": patient.strip(),
+        "speakers": speakers,
+        "labels": {name: MEASURES[name].label for name in COUNTS},
+        "replaced": key if not recording or state == State.DONE else None,
+    }
+    # Always one element, so that the component below keeps its place and its microphone.
+    outcome = st.container()
+    _component(key=_KEY, data=data, on_recording_change=lambda: None)
+    if recording:
+        with outcome:
+            st.fragment(_job, run_every=1 if state in jobs.BUSY else None)(recording.id, state)
+
+
+def _job(key: str, state: str | None) -> None:
+    recording = workspace().recording(key)
+    if not recording or recording.state != state:
+        st.rerun()
+    if recording.state != State.RECORDING:
+        jobs.show(recording, preview=False)
+    if recording.state == State.DONE:
+        analysis = editing.analysis_at(recording.id, recording.revision)
+        st.subheader("From the full analysis", anchor=False)
+        html(who_html(analysis) + rates_html(analysis))

@@ -1,0 +1,108 @@
+"""The WebSocket that takes a microphone's sound, stores it, and answers with tagged words.
+
+The page sends a JSON object to begin, then 16-bit samples, then any text to stop.
+"""
+
+import asyncio
+import json
+import os
+import queue
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from clinic.errors import ClinicError
+from clinic.options import Options
+from clinic.workspace.recorder import Recorder
+from clinic.workspace.store import Workspace
+
+# In seconds.
+_IDLE = 600
+_LOST = 60  # Without sound, as when a laptop sleeps and its connection is never closed.
+_LAST_WORDS = 15
+
+
+class _Service:
+    """A `clinic.live.service` process. Giving it sound never waits."""
+
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-m", "clinic.live.service"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={"GOMP_SPINCOUNT": "10000"} | dict(os.environ),  # As the command sets it.
+            start_new_session=True,
+        )
+        self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._feeder = threading.Thread(target=self._feed, daemon=True)
+        self._feeder.start()
+
+    def give(self, data: bytes | None) -> None:
+        """None ends its input."""
+        if self._feeder.is_alive():
+            self._input.put(data)
+
+    def _feed(self) -> None:
+        assert self._process.stdin
+        with suppress(OSError), self._process.stdin as pipe:
+            while (data := self._input.get()) is not None:
+                pipe.write(data)
+                pipe.flush()
+
+    async def forward(self, socket: WebSocket) -> None:
+        assert self._process.stdout
+        with suppress(WebSocketDisconnect, RuntimeError):
+            while line := await asyncio.to_thread(self._process.stdout.readline):
+                await socket.send_text(line.decode())
+            if await asyncio.to_thread(self._process.wait):
+                await socket.send_json({"problem": "the recogniser stopped unexpectedly"})
+
+    def kill(self) -> None:
+        self.give(None)
+        self._process.kill()
+        self._process.wait()
+
+
+async def serve_microphone(socket: WebSocket, workspace: Workspace) -> None:
+    await socket.accept()
+    service = _Service()
+    words = asyncio.create_task(service.forward(socket))
+    try:
+        with suppress(WebSocketDisconnect, RuntimeError, TimeoutError):
+            await socket.send_json(await _record(socket, workspace, service))
+            service.give(None)
+            await asyncio.wait([words], timeout=_LAST_WORDS)
+            await socket.close()
+    finally:
+        words.cancel()
+        service.kill()
+
+
+async def _record(socket: WebSocket, workspace: Workspace, service: _Service) -> dict[str, Any]:
+    """Returns the message that says how it ended. However it ends, what came is kept."""
+    try:
+        wish = await asyncio.wait_for(socket.receive_json(), _IDLE)
+        speakers = Options(speakers=wish["speakers"]).speakers
+        recorder = await asyncio.to_thread(
+            Recorder, workspace, int(wish["rate"]), str(wish["patient"]), speakers
+        )
+        try:
+            service.give(json.dumps({"speakers": speakers}).encode() + b"\n")
+            await socket.send_json({"recording": recorder.id})
+            while sound := (await asyncio.wait_for(socket.receive(), _LOST)).get("bytes"):
+                service.give(await asyncio.to_thread(recorder.write, sound))
+        finally:
+            recorder.close()
+    except TimeoutError:
+        return {"error": "no sound arrived for a minute"}
+    except ClinicError as error:
+        return {"error": str(error)}
+    except OSError as error:
+        return {"error": f"the workspace can't be written to: {error.strerror}"}
+    except (ValueError, KeyError, TypeError):
+        return {"error": "the page sent something other than sound; reload it"}
+    return {"saved": True}

@@ -1,0 +1,85 @@
+"""Writing a microphone's sound into a workspace as it arrives."""
+
+import os
+import time
+from collections.abc import Iterable
+from contextlib import ExitStack
+from datetime import datetime
+
+import av
+import numpy as np
+from av.audio.stream import AudioStream
+from filelock import FileLock, Timeout
+
+from clinic.errors import InputError
+from clinic.speech.audio import MAX_HOURS, SAMPLE_RATE, check_rate
+from clinic.workspace.store import State, Workspace
+
+_FILE = "1.wav"
+_SYNC_SECONDS = 2
+
+
+class Recorder:
+    """The file is a whole WAV at every moment: until it is closed, its header gives no length."""
+
+    def __init__(self, workspace: Workspace, rate: int, patient: str, speakers: int | None) -> None:
+        check_rate(rate)
+        self._workspace, self._rate, self._samples, self._synced = workspace, rate, 0, 0.0
+        now = datetime.now()
+        details = {"patient": patient, "speakers": speakers, "visit": str(now.date())}
+        with ExitStack() as stack:
+            with workspace.adding_live(f"Live {now:%Y-%m-%d %H.%M}", _FILE, **details) as self.id:
+                stack.enter_context(_lock(workspace, self.id))
+                path = workspace.folder_of(self.id) / _FILE
+                self._file = stack.enter_context(path.open("wb", buffering=0))
+            container = av.open(self._file, "w", "wav", {"flush_packets": "1"})
+            self._container = stack.enter_context(container)
+            stream = container.add_stream("pcm_s16le", SAMPLE_RATE, layout="mono")
+            assert isinstance(stream, AudioStream)
+            self._stream, self._open = stream, stack.pop_all()
+
+    def write(self, sound: bytes) -> bytes:
+        """Takes mono 16-bit samples, and returns them as stored, at 16 kHz."""
+        samples = np.frombuffer(sound, "<i2")
+        self._samples += len(samples)
+        if self._samples >= self._rate * (MAX_HOURS * 3600 - 1):
+            raise InputError(f"a recording can't be longer than {MAX_HOURS} hours")
+        frame = av.AudioFrame.from_ndarray(samples[None], "s16", "mono")
+        frame.sample_rate = self._rate
+        stored = self._store(self._stream.encode(frame))
+        if time.monotonic() - self._synced > _SYNC_SECONDS:
+            os.fsync(self._file.fileno())
+            self._synced = time.monotonic()
+        return stored
+
+    def close(self) -> None:
+        """Hands the recording to the queue, even if its last moment can't be written."""
+        try:
+            with self._open:
+                self._store(self._stream.encode(None))
+                os.fsync(self._file.fileno())
+        finally:
+            self._workspace.update(self.id, State.RECORDING, state=State.QUEUED)
+
+    def _store(self, packets: "Iterable[av.Packet[AudioStream]]") -> bytes:
+        stored = b""
+        for packet in packets:
+            stored += bytes(packet)
+            self._container.mux(packet)
+        return stored
+
+
+def _lock(workspace: Workspace, recording: str) -> FileLock:
+    """Held while a recording is written. The system frees it if the app is killed."""
+    path = workspace.folder_of(recording) / "recording.lock"
+    return FileLock(path, timeout=0, mode=0o600, thread_local=False)
+
+
+def queue_abandoned(workspace: Workspace) -> None:
+    """Queues the recordings that nobody is writing any more."""
+    for recording in workspace.recordings(State.RECORDING):
+        try:
+            with _lock(workspace, recording.id):
+                workspace.update(recording.id, State.RECORDING, state=State.QUEUED)
+        except Timeout:
+            continue

@@ -1,0 +1,70 @@
+"""A recording played in real time: how late its words' tags come, and how verbatim they are."""
+
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from clinic import Listener
+from clinic.corpora.recordings import read_reference
+from clinic.evaluation.speech import score_speech
+from clinic.lexicon import normalise
+from clinic.live.sources import played
+from clinic.speech.audio import decode
+from clinic.speech.channels import mix
+from clinic.transcript import TaggedTranscript
+
+
+def updates(listener, blocks):
+    for block in blocks:
+        yield from listener.feed(block)
+    yield listener.finish()
+
+
+def measure(path, **options):
+    """A word counts as tagged once it is shown with the spelling that it keeps to the end."""
+    listener, samples = Listener(**options), mix(decode(path))
+    words, shown, settled, behind, sizes = {}, {}, [], [], Counter()
+    began = time.monotonic()
+    for update in updates(listener, played(samples)):
+        now = time.monotonic() - began
+        for position, live in update.changes.items():
+            old = words.pop(position, None)
+            if live:
+                words[position] = live
+                if not (old and old.tags and spelling(old) == spelling(live)):
+                    shown[position] = now
+        settled += [now] * (update.settled - len(settled))
+        behind.append((update.heard, now - update.heard))
+        sizes[update.asr_model] += 1
+
+    final = [words[position] for position in range(len(words))]
+    ends = np.array([live.word.end for live in final])
+    delays = np.array([shown[position] for position in range(len(final))]) - ends
+    print(f"{path.name}: {len(final)} words in {now:.0f} s; updates by size: {dict(sizes)}")
+    for name, seconds in (("tagged", delays), ("settled", np.array(settled) - ends)):
+        print(
+            "{} after: median {:.2f} s, 90% {:.2f} s".format(
+                name, *np.percentile(seconds, (50, 90))
+            )
+        )
+    heard, lag = np.array(behind).T
+    for quarter in range(4):
+        own, late = (t * 4 // (heard[-1] + 1e-6) == quarter for t in (ends, heard))
+        print(
+            f"quarter {quarter + 1}: median delay {np.median(delays[own]):.2f} s, "
+            f"greatest backlog {lag[late].max():.2f} s"
+        )
+    transcript = TaggedTranscript(tuple(w.word for w in final), tags=tuple(w.tags for w in final))
+    figures = score_speech(read_reference(path), transcript).figures()
+    print({name: round(value, 3) for name, value in figures.items() if value is not None})
+
+
+def spelling(live):
+    return normalise(live.word.text)
+
+
+if __name__ == "__main__":
+    measure(Path(sys.argv[1]))

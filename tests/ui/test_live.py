@@ -1,0 +1,76 @@
+import re
+
+from playwright.sync_api import expect
+
+from clinic.speech.audio import SAMPLE_RATE, decode
+from clinic.workspace.store import Workspace
+from tests.speech.sound import sample_sound
+from tests.ui.driver import ANALYSIS_MS, button, go, open_result
+
+
+def start(page, app):
+    page.goto(f"{app.url}/live")
+    button(page, "Start recording").click()
+    expect(page.get_by_label("Patient code")).to_be_disabled()
+
+
+def seconds_stored(app):
+    (path,) = app.workspace.glob("recordings/*/1.wav")
+    return decode(path).shape[1] / SAMPLE_RATE
+
+
+def test_tags_come_during_the_recording_and_the_full_analysis_after_it(page, app):
+    page.goto(f"{app.url}/live")
+    page.get_by_label("Patient code").fill("P7")
+    page.keyboard.press("Enter")
+    button(page, "Start recording").click()
+    expect(page.locator(".word.unsettled").first).to_be_visible(timeout=ANALYSIS_MS)
+    expect(page.locator(".word.edit").get_by_text(re.compile("um|uh")).first).to_be_visible()
+    expect(page.locator(".word.repeat").first).to_be_visible()
+    expect(page.get_by_role("columnheader", name="Speaker 2")).to_be_visible()
+    expect(page.get_by_role("row", name="Filled pauses")).to_contain_text(re.compile(r"\([1-9]\)"))
+    expect(page.get_by_text("Provisional")).to_be_visible()
+    assert 5 < seconds_stored(app) < len(sample_sound()) / SAMPLE_RATE
+
+    button(page, "Stop and analyse").click()
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    expect(page.get_by_text("From the full analysis")).to_be_visible(timeout=ANALYSIS_MS)
+    expect(page.get_by_text("Provisional")).to_be_hidden()
+    expect(page.get_by_label("Patient code")).to_have_value("")
+    (recording,) = Workspace(app.workspace).recordings()
+    assert (recording.state, recording.patient) == ("done", "P7")
+    open_result(page)
+    expect(page.get_by_label("Transcript", exact=True)).to_contain_text("keep losing things")
+    assert "memory" not in app.log.read_text()
+
+
+def test_a_refused_microphone_is_explained_and_nothing_is_stored(page, app):
+    page.context.clear_permissions()
+    page.goto(f"{app.url}/live")
+    button(page, "Start recording").click()
+    expect(page.get_by_role("alert")).to_contain_text("The microphone was refused. Allow it")
+    expect(button(page, "Start recording")).to_be_enabled()
+    assert not Workspace(app.workspace).recordings()
+
+
+def test_a_killed_app_keeps_what_it_had_heard(page, app):
+    start(page, app)
+    expect(page.get_by_role("timer")).to_have_text(re.compile("0:(0[3-9]|[1-5])"))
+    app.kill()
+    expect(page.get_by_text("the connection to the app was lost")).to_be_visible()
+    assert seconds_stored(app) > 2
+    page.goto("about:blank")
+    page.goto(app.start().url)
+    expect(page.get_by_text(re.compile("^(Waiting|Starting|Reading|Transcribing)"))).to_be_visible()
+
+
+def test_leaving_the_page_or_closing_the_tab_ends_the_recording_and_keeps_it(page, app):
+    other = page.context.new_page()
+    for tab, leave in ((page, lambda: go(page, "Cohort")), (other, other.close)):
+        start(tab, app)
+        expect(tab.get_by_role("timer")).not_to_have_text(re.compile("^(0:00)?$"))
+        leave()
+    page.get_by_role("link", name="Add", exact=True).click()
+    expect(page.get_by_text(re.compile(r"^Live \d"))).to_have_count(2)
+    expect(page.get_by_text("Being recorded")).to_have_count(0)
+    assert all(decode(path).size for path in app.workspace.glob("recordings/*/1.wav"))
