@@ -5,9 +5,12 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from clinic.cli.arguments import Commands, add_speech_options, add_tagger
+from clinic.cli.arguments import Commands, add_decoding, add_speech_options, add_tagger, positive
 
 Sections = Iterator[tuple[str, dict[str, float | None]]]
+_SECTIONS = (
+    "gold by_class no_timings stretched long_pauses with_fragments incremental watson".split()
+)
 
 
 def register(commands: Commands) -> None:
@@ -24,9 +27,9 @@ def register(commands: Commands) -> None:
     tagger.add_argument(
         "--ami", type=Path, metavar="DIR", help="also on AMI's disfluency annotations"
     )
-    tagger.add_argument(
-        "--quick", action="store_true", help="only accuracy on the gold transcripts"
-    )
+    tagger.add_argument("--only", nargs="+", choices=_SECTIONS, help="these figures alone")
+    tagger.add_argument("--conversations", type=positive, metavar="N", help="the first N only")
+    add_decoding(tagger)
     tagger.set_defaults(run=lambda arguments: _show(_tagger(arguments), as_json=arguments.json))
 
     speech = kinds.add_parser(
@@ -44,13 +47,14 @@ def register(commands: Commands) -> None:
 def _tagger(arguments: argparse.Namespace) -> Sections:
     from clinic.corpora.ami import read_meetings
     from clinic.corpora.benchmark import Benchmark
-    from clinic.evaluation.tagger import evaluate, on_sides
+    from clinic.evaluation.tagger import on_sides, sections
     from clinic.tagging.tagger import Tagger
 
-    tagger = Tagger.load(arguments.tagger)
-    yield from evaluate(
-        tagger, Benchmark.read(arguments.corpus, arguments.split), quick=arguments.quick
-    )
+    tagger = Tagger.load(arguments.tagger, arguments.decoding)
+    benchmark = Benchmark.read(arguments.corpus, arguments.split, arguments.conversations)
+    for name, figures in sections(tagger, benchmark).items():
+        if name in (arguments.only or _SECTIONS):
+            yield name, figures()
     if arguments.ami:
         yield "ami", on_sides(tagger, read_meetings(arguments.ami))
 

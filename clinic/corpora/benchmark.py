@@ -24,7 +24,8 @@ class Benchmark:
     """For each side of the "good ASR" conversations, the recogniser's updates in order."""
 
     @classmethod
-    def read(cls, source: Path, split: str) -> "Benchmark":
+    def read(cls, source: Path, split: str, conversations: int | None = None) -> "Benchmark":
+        """All of the split, or only its first `conversations`."""
         names = (
             f"swbd_disf_{split}_data_timings.csv",
             f"swbd_disf_{split}_partial_data_timings.csv",
@@ -34,15 +35,16 @@ class Benchmark:
         files = corpus_files(source, *names)
         whole, partial, recognised, good = (files[name].decode() for name in names)
         hypotheses = {k: v for k, v in _hypotheses(recognised) if k[:-1] in good.split()}
-        return cls(list(_gold_sides(whole)), list(_gold_sides(partial)), hypotheses)
+        sides, with_fragments = (list(_gold_sides(t, conversations)) for t in (whole, partial))
+        return cls(sides, with_fragments, hypotheses)
 
 
-def _gold_sides(text: str) -> Iterator[Side]:
+def _gold_sides(text: str, most: int | None) -> Iterator[Side]:
     conversations: dict[str, dict[str, MarkedSide]] = defaultdict(dict)
     for block in text.split("Speaker: ")[1:]:
         name, *lines = block.strip().splitlines()
         conversations[name[:-1]][name[-1]] = _gold_side(lines)
-    for number, sides in conversations.items():
+    for number, sides in list(conversations.items())[:most]:
         yield from labelled_sides(number, sides)
 
 

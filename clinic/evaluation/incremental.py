@@ -1,5 +1,6 @@
 """How soon and how steadily tags arrive, and how they fare on a recogniser's changing output."""
 
+import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -8,18 +9,27 @@ from clinic.evaluation.counts import Counts, Figures, ratio
 from clinic.evaluation.tags import events, rate_correlations
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Stream, Tagger
+from clinic.transcript import Tags
 
 
 def latency_and_stability(tagger: Tagger, sides: Sequence[Side]) -> Figures:
-    """Time to detection counts an immediate one as 1, and leaves out missed repairs."""
+    """Time to detection counts an immediate one as 1, and leaves out missed repairs.
+
+    The `first_` F-scores are those of the tag that each word is first shown with.
+    """
     delays: list[int] = []
     words = revised = resent = 0
+    seconds, totals = 0.0, {"F_rpS": Counts(), "F_e": Counts()}
     for side in sides:
-        stream, waiting = tagger.stream(), set(events(side.tags)["F_rpS"])
+        true, first = events(side.tags), list[Tags]()
+        stream, waiting = tagger.stream(), set(true["F_rpS"])
         shown: dict[int, str] = {}
         for token in (*side.tokens, None):
+            began = time.perf_counter()
             changes = stream.add(*token) if token else stream.finish()
+            seconds += time.perf_counter() - began
             count = len(stream.tags)
+            first += stream.tags[len(first) :]
             # The public evaluation sends everything again from the first changed word.
             resent += count - min((change.position for change in changes), default=count)
             for position in (change.position for change in changes):
@@ -28,12 +38,17 @@ def latency_and_stability(tagger: Tagger, sides: Sequence[Side]) -> Figures:
                 shown[position] = tags.disfluency
                 if tags.reach and position in waiting:
                     waiting.remove(position)
-                    delays.append(count - position)
+                    delays.append(len(stream.tokens) - position)
         words += len(side.tokens)
+        totals["F_rpS"] += Counts.of([i for i, t in enumerate(first) if t.reach], true["F_rpS"])
+        totals["F_e"] += Counts.of([i for i, t in enumerate(first) if t.edit_term], true["F_e"])
     return {
+        **{f"first_{name}": counts.f1 for name, counts in totals.items()},
         "FTD_words": ratio(sum(delays), len(delays)),
         "edit_overhead_disfluency": ratio(revised, words),
         "edit_overhead_all_tasks": ratio(resent - words, words),
+        "ms_per_word": ratio(1000 * seconds, words),
+        "words": words,
     }
 
 
@@ -44,9 +59,7 @@ def follow(tagger: Tagger, updates: Sequence[Sequence[Token]]) -> Stream:
         keep = len(stream.tokens)
         while keep and (stream.tokens[keep - 1].start or 0) >= (update[0].start or 0):
             keep -= 1
-        stream.rollback(len(stream.tokens) - keep)
-        for token in update:
-            stream.add(*token)
+        stream.revise(keep, update)
     stream.finish()
     return stream
 

@@ -1,6 +1,7 @@
 """Every figure of a tagger's card."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from clinic.evaluation.counts import Figures, ratio
 from clinic.evaluation.incremental import latency_and_stability, on_recognised_words
 from clinic.evaluation.tags import accuracy, by_class, events
 from clinic.tagging.features import Token
-from clinic.tagging.network import Architecture
+from clinic.tagging.network import Architecture, Task
 from clinic.tagging.tagger import Tagger
 from clinic.transcript import Tags
 
@@ -18,37 +19,50 @@ _STRETCH = 1.5
 _PAUSE_SHARE, _PAUSE_SECONDS = 0.1, 2.0
 
 
-def evaluate(tagger: Tagger, benchmark: Benchmark, *, quick: bool) -> Iterator[tuple[str, Figures]]:
-    """Section by section. `quick` stops after the accuracy on the gold transcripts."""
+def sections(tagger: Tagger, benchmark: Benchmark) -> dict[str, Callable[[], Figures]]:
+    """By name, a function for each group of figures."""
     sides = benchmark.sides
 
+    @cache
     def tagged(change: Callable[[list[Token]], list[Token]]) -> list[list[Tags]]:
         return [tagger.tag(change(side.tokens)) for side in sides]
 
-    yield "gold", on_sides(tagger, sides)
-    if quick:
-        return
-    found = tagged(list)
-    yield "by_class", by_class(sides, found)
-    yield "no_timings", accuracy(sides, tagged(lambda tokens: [Token(t.text) for t in tokens]))
-    yield "stretched", _count_changes(found, tagged(_stretched))
-    hesitant = tagged(_with_pauses)
-    yield "long_pauses", accuracy(sides, hesitant) | _count_changes(found, hesitant)
-    yield "with_fragments", on_sides(tagger, benchmark.sides_with_fragments)
-    yield "incremental", latency_and_stability(tagger, sides)
-    yield "watson", on_recognised_words(tagger, sides, benchmark.hypotheses)
+    def gold() -> Figures:
+        return accuracy(sides, tagged(list)) | _perplexity(tagger, sides)
+
+    def long_pauses() -> Figures:
+        hesitant = tagged(_with_pauses)
+        return accuracy(sides, hesitant) | _count_changes(tagged(list), hesitant)
+
+    return {
+        "gold": gold,
+        "by_class": lambda: by_class(sides, tagged(list)),
+        "no_timings": lambda: accuracy(sides, tagged(_untimed)),
+        "stretched": lambda: _count_changes(tagged(list), tagged(_stretched)),
+        "long_pauses": long_pauses,
+        "with_fragments": lambda: on_sides(tagger, benchmark.sides_with_fragments),
+        "incremental": lambda: latency_and_stability(tagger, sides),
+        "watson": lambda: on_recognised_words(tagger, sides, benchmark.hypotheses),
+    }
 
 
 def on_sides(tagger: Tagger, sides: Sequence[Side]) -> Figures:
-    """For perplexity, every word outside the vocabulary is one more class, which is scored too."""
-    found = [tagger.tag_with_surprisal(side.tokens) for side in sides]
-    figures = accuracy(sides, [tags for tags, _ in found])
-    if nats := [value for _, own in found for value in own]:
-        shape = tagger.model.network.shape
-        assert isinstance(shape, Architecture)
-        words = min(shape.language_words, len(tagger.model.vocabulary) - 1)
-        figures |= {"perplexity": float(np.exp(np.mean(nats))), "vocabulary": words}
-    return figures
+    found = [tagger.tag(side.tokens) for side in sides]
+    return accuracy(sides, found) | _perplexity(tagger, sides)
+
+
+def _perplexity(tagger: Tagger, sides: Sequence[Side]) -> Figures:
+    """Every word outside the vocabulary is one more class, which is scored too."""
+    shape = tagger.model.network.shape
+    if not isinstance(shape, Architecture) or Task.LANGUAGE not in shape.tasks:
+        return {}
+    nats = [value for side in sides for value in tagger.tag_with_surprisal(side.tokens)[1]]
+    words = min(shape.language_words, len(tagger.model.vocabulary) - 1)
+    return {"perplexity": float(np.exp(np.mean(nats))), "vocabulary": words}
+
+
+def _untimed(tokens: list[Token]) -> list[Token]:
+    return [Token(token.text) for token in tokens]
 
 
 def _stretched(tokens: list[Token]) -> list[Token]:

@@ -19,7 +19,7 @@ from clinic.speech.activity import FRAMES_PER_SECOND, Track
 from clinic.speech.audio import Samples
 from clinic.speech.language import check_english
 from clinic.speech.recogniser import PROMPT, Verdict, checked, judge, wordless
-from clinic.speech.timing import Heard, place_words
+from clinic.speech.timing import Heard, place, split_words
 from clinic.speech.windows import Window, around
 
 LONGEST_STEP = 10
@@ -84,7 +84,7 @@ class RunningRecogniser:
         given_up = min([now if final else now - 2 * _OVERDUE, *(w.start for w in self._open)])
         start, end = self._frontier, max([self._frontier, given_up, *(w.end for w in settled)])
         self._frontier = end
-        return Hearing(settled, self._open, self._wordless(settled, start, end))
+        return Hearing(settled, self._open, wordless(self._only(start, end), settled))
 
     def _forget(self, frames: int) -> None:
         def shifted(words: Sequence[Heard]) -> list[Heard]:
@@ -106,8 +106,12 @@ class RunningRecogniser:
 
         said = "".join(f" {word.text}" for word in context)
         (hypothesis,) = engine.decode([window.samples()], PROMPT, said, len(waiting))
-        words = place_words(window, hypothesis, engine.tokenizer)[len(context) :]
-        words = self._after_frontier(words) if judge(hypothesis, words) is Verdict.GOOD else []
+        # The first new word often attends to the end of the last, whose sound is taken.
+        written = split_words(hypothesis.tokens, engine.tokenizer)[len(context) :]
+        unsettled = self._only(self._frontier, len(self.track.speech))
+        words = place(Window(unsettled, window.frames), hypothesis, written)
+        good = judge(hypothesis, words) is Verdict.GOOD
+        words = [word for word in words if good and word.end > word.start]
         if (missed := self._missed(words)) >= _SKIPPED:
             # The settled words can lead Whisper to stop early, or into a loop.
             alone = Window(self.track, waiting)
@@ -126,20 +130,11 @@ class RunningRecogniser:
         gaps = [word.start - before.end for before, word in zip(earlier, near, strict=True)]
         return near[int(np.argmax(gaps[: len(gaps) // 2 + 1])) :]
 
-    def _after_frontier(self, words: Sequence[Heard]) -> list[Heard]:
-        """A word that lies on settled sound is one that was written twice."""
-        cut = (replace(word, start=max(word.start, self._frontier)) for word in words)
-        kept = [word for word in cut if word.end - word.start >= _SHORTEST]
-        # Two passes never put a boundary at quite the same place.
-        if kept and len(gap := self.track.speech[self._frontier : kept[0].start]) < _EDGE:
-            kept[0] = replace(kept[0], start=self._frontier) if gap.all() else kept[0]
-        return kept
-
     def _missed(self, words: Sequence[Heard]) -> int:
-        stretches = self._wordless(words, self._frontier, len(self.track.speech))
+        stretches = wordless(self._only(self._frontier, len(self.track.speech)), words)
         return max((end - start for start, end in stretches), default=0)
 
-    def _wordless(self, words: Sequence[Heard], start: int, end: int) -> list[tuple[int, int]]:
+    def _only(self, start: int, end: int) -> Track:
+        """The track as if nobody spoke outside these frames."""
         frames = np.arange(len(self.track.speech))
-        between = self.track.speech & (frames >= start) & (frames < end)
-        return wordless(replace(self.track, speech=between), words)
+        return replace(self.track, speech=self.track.speech & (frames >= start) & (frames < end))
