@@ -10,6 +10,8 @@ import clinic
 from clinic.cli import main
 from clinic.files import SAMPLE_RECORDING
 
+# Two test processes share the cores, so torch's threads must not spin while they wait.
+os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 settings.register_profile(
     "seeded",
     derandomize=True,

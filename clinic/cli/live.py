@@ -13,7 +13,7 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser(
         "live",
         help="transcribe and tag sound as it arrives",
-        description="Writes a JSON line of changed words, tags and rates about once a second.",
+        description="Writes a JSON line of changed words, tags and rates about twice a second.",
     )
     add = parser.add_argument
     add("source", nargs="?", default="-", metavar="FILE", help="default: standard input")

@@ -20,7 +20,7 @@ from clinic.speech.audio import Samples
 from clinic.speech.language import check_english
 from clinic.speech.recogniser import PROMPT, Verdict, checked, judge, wordless
 from clinic.speech.timing import Heard, place, split_words
-from clinic.speech.windows import Window, around
+from clinic.speech.windows import Window, around, pack
 
 LONGEST_STEP = 10
 """Seconds of new sound that one pass can take, with all else that its window must hold."""
@@ -32,7 +32,7 @@ _QUIET = 25
 _EDGE = 20  # Nearer than this to the end of the sound, a word may still be going on.
 _OVERDUE = 4 * FRAMES_PER_SECOND
 _SKIPPED = 60
-_ENOUGH_FOR_LANGUAGE = 5 * FRAMES_PER_SECOND
+_ENOUGH_FOR_LANGUAGE = 15 * FRAMES_PER_SECOND
 _SHORTEST = 2
 
 
@@ -64,6 +64,10 @@ class RunningRecogniser:
         self._forget(max(len(self.track.speech) - _HISTORY, 0))
         track = self.track = self.track.extended(samples)
         now, before = len(track.speech), self._open
+        if not self._is_english and track.speech.sum() >= _ENOUGH_FOR_LANGUAGE:
+            engine, window = self._sizes.engine, next(pack(track, track.speech))
+            check_english([window], engine.decode([window.samples()], PROMPT), engine)
+            self._is_english = True
         waiting = self._frontier + around(track.speech[self._frontier :])
         if len(waiting) and waiting[-1] > self._read_to + _SHORTEST:
             self._open, self._read_to = self._read(waiting), int(waiting[-1])
@@ -100,10 +104,6 @@ class RunningRecogniser:
         engine, context = self._sizes.engine, self._context()
         first = context[0].start if context else self._frontier
         window = Window(self.track, first + around(self.track.speech[first:]))
-        if not self._is_english and window.speech.sum() >= _ENOUGH_FOR_LANGUAGE:
-            check_english([window], engine.decode([window.samples()], PROMPT), engine)
-            self._is_english = True
-
         said = "".join(f" {word.text}" for word in context)
         (hypothesis,) = engine.decode([window.samples()], PROMPT, said, len(waiting))
         # The first new word often attends to the end of the last, whose sound is taken.

@@ -10,7 +10,9 @@ import queue
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -40,6 +42,7 @@ class _Service:
         self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._feeder = threading.Thread(target=self._feed, daemon=True)
         self._feeder.start()
+        self._reader = ThreadPoolExecutor(1)
 
     def give(self, data: bytes | None) -> None:
         """None ends its input."""
@@ -55,16 +58,19 @@ class _Service:
 
     async def forward(self, socket: WebSocket) -> None:
         assert self._process.stdout
+        # Its own thread, or a few open tabs would take all those that write recordings.
+        wait_for = partial(asyncio.get_running_loop().run_in_executor, self._reader)
         with suppress(WebSocketDisconnect, RuntimeError):
-            while line := await asyncio.to_thread(self._process.stdout.readline):
+            while line := await wait_for(self._process.stdout.readline):
                 await socket.send_text(line.decode())
-            if await asyncio.to_thread(self._process.wait):
+            if await wait_for(self._process.wait):
                 await socket.send_json({"problem": "the recogniser stopped unexpectedly"})
 
     def kill(self) -> None:
         self.give(None)
         self._process.kill()
         self._process.wait()
+        self._reader.shutdown(wait=False)
 
 
 async def serve_microphone(socket: WebSocket, workspace: Workspace) -> None:

@@ -5,8 +5,9 @@ from clinic.errors import ModelError
 from clinic.evaluation.tagger import on_sides
 from clinic.files import tagger_folder
 from clinic.tagging.features import Token
+from clinic.tagging.prophecy import Gpt2
 from clinic.tagging.tagger import Tagger
-from tests.builders import marked, write
+from tests.builders import marked, read_csv, typed, write
 
 
 @pytest.mark.parametrize(
@@ -44,6 +45,49 @@ def test_accuracy_on_the_switchboard_test_file(tagger, data):
     figures = on_sides(tagger, sides)
     floors = {"F_rpS": 0.84, "F_e": 0.96, "F_uttSeg": 0.85, "F_rm": 0.76, "POS": 0.965}
     assert not {name: figures[name] for name, floor in floors.items() if figures[name] < floor}
+
+
+@pytest.fixture(scope="module")
+def transformer():
+    return Tagger.load("transformer")
+
+
+def test_the_transformer_is_small_and_finds_more_repairs(transformer, tagger, data):
+    assert sum(path.stat().st_size for path in tagger_folder("transformer").iterdir()) < 30e6
+    sides = Benchmark.read(data / "switchboard" / "benchmark.tar.xz", "heldout", 6).sides
+    ours, default = (on_sides(each, sides) for each in (transformer, tagger))
+    assert ours["F_rpS"] > default["F_rpS"]
+    assert ours["F_rm"] > default["F_rm"]
+
+
+@pytest.mark.parametrize(
+    ("decoding", "held_back"), [("wait0", 0), ("wait1", 1), ("wait2", 2), ("prophecy", 0)]
+)
+def test_every_decoding_ends_with_the_same_tags(transformer, decoding, held_back):
+    words, true = marked("we left [ on Monday + {E I mean } on Tuesday ] and it was very cold /")
+    stream = Tagger(transformer.model, decoding).stream()
+    for count, word in enumerate(words, 1):
+        stream.add(word)
+        assert len(stream.tags) == max(count - held_back, 0)
+    stream.finish()
+    assert stream.tags == transformer.tag([Token(word) for word in words])
+    assert [tags.disfluency for tags in stream.tags] == [tags.disfluency for tags in true]
+
+
+def test_gpt2_goes_on_with_words_whatever_it_read_before():
+    prophet = Gpt2()
+    for words in ("thank you very", "we bought a lot", "we bought a couple"):
+        foretold = prophet(words.split())
+        assert foretold[0] == ("much" if "very" in words else "of")
+        assert all(word.replace("'", "").isalpha() for word in foretold)
+
+
+def test_the_transformer_in_the_commands(run, tmp_path):
+    run("analyze", write(tmp_path / "a.txt", typed()), "--out", tmp_path, "--tagger=transformer")
+    _, patient = read_csv(tmp_path / "features.csv")
+    assert (patient["filled_pauses"], patient["surprisal_mean_bits"]) == ("2", "")
+    assert int(patient["repairs"]) >= 3
+    assert "is for the transformer" in run("tag", "--decoding", "wait1", status=1).err
 
 
 def test_a_folder_that_is_no_tagger_or_a_newer_one_is_named(tmp_path):
