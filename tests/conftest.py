@@ -10,8 +10,9 @@ import clinic
 from clinic.cli import main
 from clinic.files import SAMPLE_RECORDING
 
-# Two test processes share the cores, so torch's threads must not spin while they wait.
-os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+# Each test process has one core. More threads would only wait for each other.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_NUM_THREADS"] = "1"
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -1,7 +1,8 @@
 import pytest
 
 from clinic.files import SAMPLE_RECORDING
-from clinic.workspace.store import Workspace
+from clinic.workspace.store import State, Workspace
+from clinic.workspace.worker import Job
 from tests.ui.driver import CHROMIUM, App, chromium, laptop, microphone, open_result
 
 
@@ -35,9 +36,17 @@ def page(browser, app):
 
 
 @pytest.fixture
-def review(page, app, sample):
+def stored_sample(tmp_path, sample):
+    """Its job runs here, before the app starts, since a worker would take seconds to load."""
+    workspace = Workspace(tmp_path / "workspace")
+    key = workspace.add_analysis(sample, SAMPLE_RECORDING).id
+    workspace.update(key, state=State.RUNNING)
+    Job(workspace, workspace.recording(key)).run()
+
+
+@pytest.fixture
+def review(stored_sample, page, app):
     """The Review page, on the sample and its audio."""
-    Workspace(app.workspace).add_analysis(sample, SAMPLE_RECORDING)
     page.goto(app.url)
     open_result(page)
     return page
