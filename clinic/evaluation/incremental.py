@@ -1,6 +1,5 @@
 """How soon and how steadily tags arrive, and how they fare on a recogniser's changing output."""
 
-import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -19,15 +18,13 @@ def latency_and_stability(tagger: Tagger, sides: Sequence[Side]) -> Figures:
     """
     delays: list[int] = []
     words = revised = resent = 0
-    seconds, totals = 0.0, {"F_rpS": Counts(), "F_e": Counts()}
+    totals = {"F_rpS": Counts(), "F_e": Counts()}
     for side in sides:
         true, first = events(side.tags), list[Tags]()
         stream, waiting = tagger.stream(), set(true["F_rpS"])
         shown: dict[int, str] = {}
         for token in (*side.tokens, None):
-            began = time.perf_counter()
             changes = stream.add(*token) if token else stream.finish()
-            seconds += time.perf_counter() - began
             count = len(stream.tags)
             first += stream.tags[len(first) :]
             # The public evaluation sends everything again from the first changed word.
@@ -47,8 +44,8 @@ def latency_and_stability(tagger: Tagger, sides: Sequence[Side]) -> Figures:
         "FTD_words": ratio(sum(delays), len(delays)),
         "edit_overhead_disfluency": ratio(revised, words),
         "edit_overhead_all_tasks": ratio(resent - words, words),
-        "ms_per_word": ratio(1000 * seconds, words),
         "words": words,
+        "repairs": totals["F_rpS"].true,
     }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from clinic.analysis import NOT_A_DIAGNOSIS, Analysis, Prediction, Speaker
+from clinic.files import DEFAULT_TAGGER
 from clinic.formats.document import UNNAMED
 from clinic.measures.catalogue import MEASURES
 from clinic.report.html import table, tag
@@ -64,6 +65,11 @@ def cautions(analysis: Analysis) -> Iterator[str]:
     if provenance.counted_from == "marks":
         yield (
             "The counts are the transcriber's marks, while the reference group's are the tagger's."
+        )
+    elif (tagger := provenance.tagger.rpartition(" ")[0]) != DEFAULT_TAGGER:
+        yield (
+            f"The counts come from the tagger {tagger}. The screen holds only if the reference "
+            "group was counted with it too, and the shipped group was not."
         )
     if analysis.left_out:
         yield f"{len(analysis.left_out)} words are left out of every measure."

@@ -1,0 +1,29 @@
+"""Each tagger's time per word on one core, on the sample's words said three times."""
+
+import torch
+
+from clinic import Tagger
+from clinic.options import DECODINGS
+from clinic.tagging.features import Token
+from tests.benchmarks.timing import timed
+from tests.builders import SAMPLE_SCRIPT
+
+WORDS = SAMPLE_SCRIPT.read_text().split() * 3
+TOKENS = [Token(word, n * 0.3, n * 0.3 + 0.25) for n, word in enumerate(WORDS)]
+
+
+def milliseconds(tagger):
+    """Per word: streaming, and in batch."""
+    stream = tagger.stream()
+    streaming, _ = timed(lambda: [stream.add(*token) for token in TOKENS])
+    batch, _ = timed(lambda: tagger.tag(TOKENS))
+    return 1000 * streaming / len(TOKENS), 1000 * batch / len(TOKENS)
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    results = {"multitask": milliseconds(Tagger.load())}
+    results |= {name: milliseconds(Tagger.load("transformer", name)) for name in DECODINGS}
+    for name, (streaming, batch) in results.items():
+        ratio = streaming / results["multitask"][0]
+        print(f"{name}: {streaming:.1f} ms streaming ({ratio:.0f} times), {batch:.2f} ms in batch")
