@@ -1,8 +1,10 @@
 """The live path with the real models, on the synthetic sample."""
 
+import io
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,8 +12,8 @@ import pytest
 import clinic
 from clinic.errors import InputError
 from clinic.lexicon import normalise
-from clinic.live.sizes import keeping_up
-from clinic.speech.audio import SAMPLE_RATE
+from clinic.live.sizes import Sizes, keeping_up
+from clinic.speech.audio import SAMPLE_RATE, decode_stream
 from tests.speech.sound import cut, hiss, save
 
 LIVE = [sys.executable, "-m", "clinic", "live", "--asr-model", "tiny.en"]
@@ -93,6 +95,25 @@ def test_speech_without_words_is_reported_and_odd_sound_is_refused(monkeypatch):
 )
 def test_the_size_follows_the_machine_but_not_one_slow_pass(model, seconds, wanted):
     assert keeping_up(model, [seconds] * 9 + [20]) == wanted
+
+
+def test_a_slow_machine_gets_a_smaller_engine():
+    sizes = Sizes(None)
+    first = sizes.engine
+    first.encoding_seconds = 2
+    for _ in range(15):
+        sizes.adapt()
+    assert (sizes.name, sizes.engine is first) == ("tiny.en", False)
+
+
+@pytest.mark.parametrize(
+    ("ending", "codec"), [("flac", "flac"), ("mp3", "mp3"), ("ogg", "libopus"), ("webm", "libopus")]
+)
+def test_a_pipe_may_hold_any_streamable_format(tmp_path, ending, codec):
+    content = io.BytesIO(save(tmp_path / f"a.{ending}", cut(0, 3), codec).read_bytes())
+    samples = np.concatenate(list(decode_stream(SimpleNamespace(read=content.read))))
+    assert len(samples) / SAMPLE_RATE == pytest.approx(3, abs=0.15)
+    assert samples.std() == pytest.approx(cut(0, 3).std(), rel=0.15)
 
 
 def test_the_command_answers_while_its_input_is_still_open(tmp_path):
