@@ -20,7 +20,7 @@ def assessed(analysis: Analysis, reference: Reference, classifier: Classifier | 
     for name in version.transcript.streams:
         measures = measure(Sample(conversation, name))
         screen = reference.screen(measures)
-        if version.roles_doubtful:
+        if analysis.in_doubt:
             screen = Screen(Verdict.NOT_ASSESSED)
         speakers.append(Speaker(name, version.roles[name], measures, screen))
     analysis = replace(analysis, speakers=tuple(speakers), reference=reference.group)

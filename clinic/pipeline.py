@@ -16,7 +16,7 @@ from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError, NotATranscriptError
 from clinic.core.layers import Layer, LayerName
 from clinic.core.progress import Progress, silent
-from clinic.core.recipe import Provenance, Recipe
+from clinic.core.recipe import Provenance
 from clinic.core.transcript import Role, Span, Transcript, Word
 from clinic.core.version import Version, with_ids
 from clinic.english import foreign_words
@@ -34,7 +34,7 @@ from clinic.readers.document import Document, Draft
 from clinic.readers.unread import refuse_unread
 from clinic.readers.visits import read_visit
 from clinic.roles import assign_roles
-from clinic.stages import Stages, speech_components
+from clinic.stages import Stages
 
 Preview = Callable[[Sequence[Word]], None]
 _MOSTLY_FOREIGN = 0.9  # Of a transcript's words. With fewer, the English ones are still measured.
@@ -62,9 +62,17 @@ def analyze(
 
 
 def run(
-    files: VisitFiles, options: Options, progress: Progress = silent, preview: Preview | None = None
+    files: VisitFiles,
+    options: Options,
+    progress: Progress = silent,
+    preview: Preview | None = None,
+    *,
+    earlier: Analysis | None = None,
 ) -> Iterator[Analysis]:
-    """One analysis, or one for each recording in a table."""
+    """One analysis, or one for each recording in a table.
+
+    Where an `earlier` analysis recognised the same recording in the same way, its words are kept.
+    """
     stages = Stages.load(options)
     contents = _Contents.read(files)
     settings: dict[str, str | int | float] = {"path": files.path}
@@ -74,20 +82,27 @@ def run(
     with naming(contents.recording or files.paths[0]):
         documents, source, recipe = contents.documents(), "transcript", stages.recipe
         foreign = {part: _foreign(document, stages) for part, document in documents.items()}
-        if contents.recording:
-            source = "aligned" if documents else "recognised"
-            document, recipe = _hear(
-                contents, documents.get(""), recipe, options, progress, preview
-            )
-            documents = {"": document}
-            assert recipe.recogniser
-            settings["asr_model"] = recipe.recogniser.name
-        progress("Tagging and measuring", 0)
         inputs = tuple(input_file(path, name) for path, name in files.named_paths())
+        heard_accounts, count_doubtful = tuple[Account, ...](), False
+        if contents.recording:
+            from clinic.hearing import Hearing
+
+            source = "aligned" if documents else "recognised"
+            file = inputs[files.paths.index(contents.recording)]
+            hearing = Hearing(contents.recording, file, options, progress)
+            if documents:
+                heard = hearing.timed(documents[""])
+            else:
+                heard = hearing.transcribed(contents.turns, preview, earlier)
+            documents, heard_accounts = {"": heard.document}, heard.accounts
+            count_doubtful = heard.count_doubtful
+            recipe = replace(recipe, recogniser=heard.recogniser, voice_encoder=heard.voice_encoder)
+            settings["asr_model"] = heard.recogniser.name
+        progress("Tagging and measuring", 0)
         for part, document in documents.items():
             not_english = foreign.get(part, frozenset())
             document = replace(document, left_out=document.left_out | not_english)
-            first = _first_version(document, options, stages)
+            first = _first_version(document, options, stages, count_doubtful=count_doubtful)
             provenance = Provenance(
                 source,
                 recipe,
@@ -96,7 +111,7 @@ def run(
                 _versions(source),
                 inputs,
                 part,
-                contents.accounts(part, len(not_english)),
+                contents.accounts(part, len(not_english)) + heard_accounts,
                 document.visit,
             )
             name = part_name(files.name, part)
@@ -171,46 +186,15 @@ def _foreign(document: Document, stages: Stages) -> frozenset[int]:
     return foreign - document.left_out
 
 
-def _hear(
-    contents: _Contents,
-    typed: Document | None,
-    recipe: Recipe,
-    options: Options,
-    progress: Progress,
-    preview: Preview | None,
-) -> tuple[Document, Recipe]:
-    """The recording's words, or its times for the `typed` ones, with the models that took part."""
-    from clinic.speech.transcribe import add_times, transcribe
-    from clinic.speech.weights import default_model
-
-    assert contents.recording
-    model = str(options.asr_model or default_model())
-    if typed:
-        timed = add_times(contents.recording, typed.transcript, model, progress)
-        document = replace(typed, transcript=timed)
-    else:
-        heard = transcribe(
-            contents.recording,
-            model,
-            speakers=options.speakers,
-            turns=contents.turns,
-            progress=progress,
-            preview=preview,
-        )
-        document = Document(heard)
-    recogniser, voice_encoder = speech_components(model)
-    if typed or contents.turns:
-        return document, replace(recipe, recogniser=recogniser)
-    return document, replace(recipe, recogniser=recogniser, voice_encoder=voice_encoder)
-
-
 @cache
 def _versions(source: str) -> dict[str, str]:
     speech = () if source == "transcript" else ("openai-whisper", "silero-vad")
     return {"clinic": clinic.__version__} | {name: version(name) for name in ("torch", *speech)}
 
 
-def _first_version(document: Document, options: Options, stages: Stages) -> Version:
+def _first_version(
+    document: Document, options: Options, stages: Stages, *, count_doubtful: bool
+) -> Version:
     if options.count_marks and document.marks is None:
         raise InputError("it has no disfluency marks of its own to count")
     speech = with_ids(document.transcript)
@@ -231,6 +215,7 @@ def _first_version(document: Document, options: Options, stages: Stages) -> Vers
         left_out_ids=left_out,
         task_names=document.task_names,
         roles_doubtful=doubtful,
+        count_doubtful=count_doubtful,
     )
 
 

@@ -82,18 +82,6 @@ def classifier_for(recipe: Recipe) -> Classifier | None:
     return classifier if classifier.checksum == recipe.classifier.checksum else None
 
 
-def speech_components(model: str) -> tuple[Component, Component]:
-    """The recogniser and the voice encoder, once they have been fetched."""
-    from clinic.speech.voices import fetch_encoder
-    from clinic.speech.weights import locate
-
-    encoder = fetch_encoder()
-    return (
-        Component(Path(model).name, folder_checksum(locate(model), "*.safetensors")),
-        Component("Resemblyzer", folder_checksum(encoder.parent, encoder.name)),
-    )
-
-
 def folder_checksum(folder: Path, pattern: str) -> str:
     """Of a model's files that match `pattern`."""
     try:

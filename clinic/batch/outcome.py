@@ -48,7 +48,12 @@ def _remarks(analysis: Analysis) -> Iterator[str]:
             f"only {timed:,} of the transcript's {len(spoken):,} words were found in the "
             "recording. All are counted, but pauses and rates of speech are not measured"
         )
-    if analysis.roles_doubtful and len(analysis.speakers) == 1:
+    if analysis.count_doubtful:
+        yield (
+            f"no verdict, since it is not sure how many people spoke ({len(analysis.speakers)} "
+            "found). Run this again with --speakers and the right number, which takes seconds"
+        )
+    elif analysis.roles_doubtful and len(analysis.speakers) == 1:
         yield (
             "no verdict, since its only speaker may be a relative, or two people taken for one. "
             "Give a recording's --speakers, name a transcript's speakers, or confirm with --patient"

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -45,6 +46,8 @@ class _Task:
     files: VisitFiles
     options: Options
     visit_of: Callable[[str], Visit]
+    earlier_file: Path | None
+    """An earlier analysis of the visit, whose recognised words may serve again."""
 
     def __call__(self, progress: Progress = silent) -> _Result | ClinicError:
         try:
@@ -57,14 +60,19 @@ class _Task:
             return ClinicError(f"{name}: clinic failed on it ({type(error).__name__})")
 
     def _analyses(self, progress: Progress) -> list[Analysis]:
+        earlier = None
+        if self.earlier_file and any(map(is_recording, self.files.paths)):
+            with suppress(InputError):
+                earlier = analysis_json.read_analysis(self.earlier_file)
         try:
-            return list(run(self.files, self.options, progress))
+            return list(run(self.files, self.options, progress, earlier=earlier))
         except NotATranscriptError:
             first, *rest = self.files.paths
             if not (self.files.found and is_recording(first) and all(map(is_paperwork, rest))):
                 raise
         # The recording's namesake was something else, such as its metadata.
-        return list(run(replace(self.files, paths=(first,)), self.options, progress))
+        alone = replace(self.files, paths=(first,))
+        return list(run(alone, self.options, progress, earlier=earlier))
 
     def result(self, analyses: Sequence[Analysis]) -> _Result:
         result = _Result({}, {}, remarks_on(self.files, analyses))
@@ -133,7 +141,9 @@ class Batch:
     def _task(self, entry: Entry) -> _Task:
         known = {part: visit for each in entry.earlier[::-1] for part, visit in each.visits.items()}
         visits = _Visits(entry.name, self._sheet, known)
-        return _Task(replace(entry.files, name=entry.name), self._options, visits.of)
+        names = (name for each in entry.earlier for name in each.analysis_files)
+        earlier_file = next((self._output.folder.path / name for name in names), None)
+        return _Task(replace(entry.files, name=entry.name), self._options, visits.of, earlier_file)
 
     def _record(self, entry: Entry, visits: dict[str, Visit]) -> Record:
         # The speakers of several transcripts are named after the files, so those names count.

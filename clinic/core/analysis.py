@@ -56,6 +56,16 @@ class Analysis:
         return self.version.roles_doubtful
 
     @property
+    def count_doubtful(self) -> bool:
+        """If so, there is no verdict and no model's answer until a user says how many spoke."""
+        return self.version.count_doubtful
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether the patient's words may be another's, for either reason."""
+        return self.roles_doubtful or self.count_doubtful
+
+    @property
     def patient(self) -> Speaker | None:
         return next((speaker for speaker in self.speakers if speaker.role is Role.PATIENT), None)
 

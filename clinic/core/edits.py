@@ -152,6 +152,15 @@ class SetRole(_Edit, frozen=True):
         return replace(version, roles=roles, roles_guessed=doubtful, roles_doubtful=doubtful)
 
 
+class ConfirmCount(_Edit, frozen=True):
+    """As many people spoke as there are speakers now."""
+
+    label = "number of speakers confirmed"
+
+    def apply(self, version: Version) -> Version:
+        return replace(version, count_doubtful=False)
+
+
 class WordEdit(_Edit, frozen=True, kw_only=True):
     """An edit of the words themselves, after which the tagger read their utterances again."""
 
@@ -261,6 +270,7 @@ Edit: TypeAlias = (
     | NameTask
     | CountFrom
     | SetRole
+    | ConfirmCount
     | Rewrite
     | Move
     | Rename

@@ -12,6 +12,21 @@ from clinic.core.stuttering import without_repeated_sounds
 UNINTELLIGIBLE = "xxx"
 """What stands among the words for speech that could not be made out."""
 
+FUNCTION_WORDS = frozenset(
+    """a about after again all also am an and another any are aren't as at be because been before
+    being both but by can can't could couldn't did didn't do does doesn't doing don't down each
+    either else even ever every for from had hadn't has hasn't have haven't having he he'd he'll
+    he's her here here's hers herself him himself his how i i'd i'll i'm i've if in into is isn't
+    it it'll it's its itself just let's like many may me might more most much must my myself
+    neither no nor not now of off on only onto or other our ours out over really shall she she'd
+    she'll she's should so some still such than that that'll that's the their theirs them then
+    there there's these they they'd they'll they're they've this those though through to too up us
+    very was wasn't we we'd we'll we're we've well were weren't what what's when where where's
+    whether which while who who's whose why will with without won't would wouldn't yet you you'd
+    you'll you're you've your yours yourself""".split()
+)
+"""The small words that hold a sentence together, and name nothing."""
+
 _APOSTROPHES = str.maketrans("’‘`‐‑–—", "'''----")
 _NOT_WORD = re.compile(r"[^\w'-]|_")
 _NOTE = re.compile(r"(\[[^][]*]|<[^<>]*>|\{[^{}]*}|\([^()]*\)|xxx|yyy)[.,?!]*", re.IGNORECASE)

@@ -17,7 +17,7 @@ class Component:
 
     name: str
     checksum: str = ""
-    """A tagger's is that of its weights, "+", and that of its JSON. Empty if it wasn't stored."""
+    """For weights with a JSON of ours beside them, both, joined by "+". Empty if not stored."""
     folder: str = ""
     """Where a tagger or classifier of the user's own was."""
 

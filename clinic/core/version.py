@@ -44,6 +44,8 @@ class Version:
     """The words that were ever added, removed, respelt, moved or tagged again."""
     roles_doubtful: bool = False
     """Someone else may well be the patient, so nobody is screened until a user says who is."""
+    count_doubtful: bool = False
+    """There may well be more or fewer speakers, so nobody is screened until a user says."""
     first: "Version | None" = field(default=None, compare=False)
     """The version that the edits began from; None in that one itself."""
 

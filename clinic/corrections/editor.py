@@ -30,6 +30,9 @@ class Editor:
     def set_role(self, speaker: str, role: Role) -> Analysis:
         return self._after(edits.SetRole(self._known(speaker), Role(role)))
 
+    def confirm_count(self) -> Analysis:
+        return self._after(edits.ConfirmCount())
+
     def rename(self, speaker: str, name: str) -> Analysis:
         """Taking the name of another speaker merges the two."""
         name = self._spelling(name, besides=self._known(speaker))

@@ -11,12 +11,14 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from scipy.optimize import linear_sum_assignment
 
-from clinic.core.lexicon import is_filled_pause, is_fragment, normalise
+from clinic.core.lexicon import is_filled_pause, is_fragment, is_word, normalise
+from clinic.core.numbers import NUMBER_WORDS, with_numbers_spelt
 from clinic.core.transcript import TaggedTranscript, Word
 from clinic.corpora.recordings import Reference
 from clinic.evaluation.counts import Counts, Figures, ratio
 
 PAUSE_SECONDS = 0.5
+_FRAGMENT_SLACK_SECONDS = 0.3
 _FILLER = "uh"
 _SPELT_OUT = {
     "ok": "okay",
@@ -36,6 +38,7 @@ class SpeechScore:
     matched: int = 0
     right_speaker: int = 0
     fillers: Counts = field(default_factory=Counts)
+    fragments: Counts = field(default_factory=Counts)
     repeats: Counts = field(default_factory=Counts)
     pauses: Counts = field(default_factory=Counts)
     repairs: Counts = field(default_factory=Counts)
@@ -52,6 +55,9 @@ class SpeechScore:
             "fillers_true": self.fillers.true,
             "filler_recall": self.fillers.recall,
             "filler_precision": self.fillers.precision,
+            "fragments_true": self.fragments.true,
+            "fragments_written": self.fragments.found,
+            "fragment_recall": self.fragments.recall,
             "repeats_true": self.repeats.true,
             "repeats_written": self.repeats.found,
             "F_repair_onsets": self.repairs.f1,
@@ -64,7 +70,7 @@ class SpeechScore:
 
 def score_speech(reference: Reference, transcript: TaggedTranscript) -> SpeechScore:
     true = list(_comparable([word for word in reference.words if not is_fragment(word.text)]))
-    found = list(_comparable(transcript.words))
+    found = list(_comparable([word for word in transcript.words if is_word(word.text)]))
     texts = [word.text for word in true], [word.text for word in found]
     edits = Levenshtein.editops(*texts)
     pairs = [
@@ -82,6 +88,7 @@ def score_speech(reference: Reference, transcript: TaggedTranscript) -> SpeechSc
         fillers=Counts(
             sum(a.text == _FILLER for a, _ in pairs), *(t.count(_FILLER) for t in texts[::-1])
         ),
+        fragments=_fragment_counts(reference.words, transcript.words),
         repeats=Counts(0, *(_repeats(t) for t in texts[::-1])),
         pauses=_pause_counts(reference.words, transcript),
         repairs=Counts() if labelled is None else Counts.in_windows(onsets, labelled),
@@ -95,11 +102,30 @@ def score_speech(reference: Reference, transcript: TaggedTranscript) -> SpeechSc
 
 
 def _comparable(words: Sequence[Word]) -> Iterator[Word]:
-    """Without case or punctuation, and with one word for all fillers. No filler is deleted."""
+    """Without case or punctuation, with numbers in letters, and with one word for all fillers.
+
+    No filler is deleted.
+    """
     for word in words:
-        text = _FILLER if is_filled_pause(word.text) else re.sub("[-']", "", normalise(word.text))
-        for part in _SPELT_OUT.get(text, text).split():
-            yield replace(word, text=part)
+        for piece in _pieces(word.text):
+            text = _FILLER if is_filled_pause(piece) else re.sub("[-']", "", normalise(piece))
+            for part in _SPELT_OUT.get(text, text).split():
+                yield replace(word, text=part)
+
+
+def _pieces(text: str) -> list[str]:
+    """The words of a number, as in "39" or "thirty-nine"; any other word alone."""
+    pieces = re.split("[-_]", with_numbers_spelt(text))
+    return pieces if any(normalise(piece) in NUMBER_WORDS for piece in pieces) else [text]
+
+
+def _fragment_counts(true: Sequence[Word], found: Sequence[Word]) -> Counts:
+    """A cut-off word is found if one is written at about its time, however that is spelt."""
+    theirs, ours = ([w.span for w in words if is_fragment(w.text)] for words in (true, found))
+    hits = sum(
+        any(a and b and a.overlap(b) > -_FRAGMENT_SLACK_SECONDS for b in ours) for a in theirs
+    )
+    return Counts(hits, len(ours), len(theirs))
 
 
 def _repeats(texts: Sequence[str]) -> int:

@@ -42,7 +42,7 @@ class Sizes:
 
     def _load(self, model: str) -> None:
         self.name = Path(model).name
-        self.engine = Engine(Weights.load(locate(model)), thin_padding=True)
+        self.engine = Engine(Weights.load(locate(model)))
         self._seconds = deque[float]()
 
     def adapt(self) -> None:

@@ -9,7 +9,8 @@ from scipy.optimize import linear_sum_assignment
 
 from clinic.core.viterbi import viterbi
 from clinic.speech.activity import Floats, Track
-from clinic.speech.clustering import speaker_centroids
+from clinic.speech.clustering import Phrases
+from clinic.speech.counting import SpeakerModel
 from clinic.speech.speakers import (
     embedding_scores,
     phrase_embeddings,
@@ -22,6 +23,7 @@ REVISABLE = 200
 """Words after which a word's speaker is final."""
 _FIRST_GROUPING = 4  # Phrases.
 _MOST_GROUPED = 300
+_SAMPLED_RUN = 20  # Phrases in a row, since how they follow each other is evidence too.
 
 
 class _Phrase(NamedTuple):
@@ -56,7 +58,8 @@ class RunningSpeakers:
         words = [*self._unclosed, *unsettled]
         parts = phrases(words)
         sounds = [(words[p][0].start - origin, words[p][-1].end - origin) for p in parts]
-        fresh = list(map(_Phrase, phrase_embeddings(track, sounds), (words[p] for p in parts)))
+        vectors = SpeakerModel.shipped().adapted(phrase_embeddings(track, sounds))
+        fresh = list(map(_Phrase, vectors, (words[p] for p in parts)))
         # The last phrase may go on, unless a second has passed since.
         over = bool(sounds) and sounds[-1][1] < len(track.speech) - 50
         closed = sum(p.stop <= len(self._unclosed) for p in (parts if over else parts[:-1]))
@@ -70,11 +73,11 @@ class RunningSpeakers:
         """Often at first, when each phrase says much; later, seldom and on a bounded sample."""
         total = len(self._closed)
         self._regroup_at = total + int(np.clip(total // 8, 2, 20))
-        sample = self._closed[:: 1 + total // _MOST_GROUPED]
-        lengths = np.array([sum(w.end - w.start for w in phrase.words) for phrase in sample])
-        found = speaker_centroids(
-            np.stack([phrase.vector for phrase in sample]), lengths, self._count, 0
-        )
+        stride = 1 + total // _MOST_GROUPED
+        sample = [each for n, each in enumerate(self._closed) if n // _SAMPLED_RUN % stride == 0]
+        vectors = np.stack([phrase.vector for phrase in sample])
+        grouped = Phrases.of(vectors, [phrase.words for phrase in sample])
+        found, _ = SpeakerModel.shipped().voices(grouped, self._count)
         known = self._centres or {0: sample[0].vector}
         numbers = list(known)
         old, new = linear_sum_assignment(np.stack([*known.values()]) @ found.T, maximize=True)

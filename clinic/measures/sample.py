@@ -28,7 +28,8 @@ class Conversation:
     def of(
         cls, transcript: TaggedTranscript, roles: Mapping[str, Role], left_out: Collection[int] = ()
     ) -> "Conversation":
-        spoken = sorted(chain.from_iterable(transcript.streams.values()))
+        # A note that is left out, such as "[Spanish]", ends a stretch as a word does.
+        spoken = sorted(set(chain(*transcript.streams.values(), left_out)))
         blocks = (list(run) for out, run in groupby(spoken, left_out.__contains__) if not out)
         return cls(transcript, [timeline(transcript, block, roles) for block in blocks], left_out)
 

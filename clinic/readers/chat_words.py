@@ -4,8 +4,8 @@ import re
 import unicodedata
 
 from clinic.core.lexicon import UNINTELLIGIBLE, is_filled_pause, is_fragment, is_word
+from clinic.core.numbers import with_numbers_spelt
 from clinic.core.stuttering import REPEATED_SOUNDS, in_chat_notation, stuttering, without_stuttering
-from clinic.readers.chat_numbers import with_numbers_spelt
 
 UNTRANSCRIBED = "www"
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from markupsafe import Markup
 
 from clinic.core.analysis import Analysis, Speaker
+from clinic.core.lexicon import is_word
 from clinic.core.screens import Prediction, Screen, Verdict
 from clinic.files import DEFAULT_TAGGER
 from clinic.measures.catalogue import MEASURES
@@ -21,6 +22,10 @@ _UNINTELLIGIBLE_SHARE = 0.05
 _TIDIED_RATE = 0.5  # Filled pauses per 100 words; conversation has 3 or more.
 _IN_DOUBT = (
     "What was said doesn't show for sure who the patient is. Say who in the app, or with --patient."
+)
+_COUNT_IN_DOUBT = (
+    "The voices don't show for sure how many people spoke, so the patient's words may be mixed "
+    "with another's. Give the number in the app, or with --speakers."
 )
 _MAY_BE_TWO = (
     "The only speaker may be a relative, or two people taken for one. Give the number of speakers, "
@@ -54,7 +59,8 @@ def cautions(analysis: Analysis) -> Iterator[str]:
         )
     if patient and MIN_WORDS <= (words := patient.measures["words"] or 0) < _SHORT:
         yield f"The patient said only {words:.0f} words, so the rates are uncertain."
-    lost = sum(span.duration for span in transcript.unintelligible)
+    not_counted = {transcript.spans[i] for i in analysis.left_out}
+    lost = sum(span.duration for span in transcript.unintelligible if span not in not_counted)
     spoken = sum(speaker.measures["speaking_seconds"] or 0 for speaker in analysis.speakers)
     if spoken and lost > _UNINTELLIGIBLE_SHARE * spoken:
         yield (
@@ -86,8 +92,8 @@ def cautions(analysis: Analysis) -> Iterator[str]:
             f"The counts come from the tagger {tagger}. The screen holds only if the reference "
             "group was counted with it too, and the shipped group was not."
         )
-    if analysis.left_out:
-        yield f"{len(analysis.left_out)} words are left out of every measure."
+    if left_out := sum(is_word(transcript.words[i].text) for i in analysis.left_out):
+        yield f"{left_out} words are left out of every measure."
     yield from analysis.replaced
 
 
@@ -111,7 +117,9 @@ def screen_html(analysis: Analysis) -> Markup:
     if patient is None:
         return parts.box("No speaker is marked as the patient, so there is no screen.", "")
     reason = _reason(patient.screen)
-    if analysis.roles_doubtful:
+    if analysis.count_doubtful:
+        reason = _COUNT_IN_DOUBT
+    elif analysis.roles_doubtful:
         reason = _IN_DOUBT if len(analysis.speakers) > 1 else _MAY_BE_TWO
     html = _SUMMARY.screen(patient.screen.verdict, reason, analysis.reference)
     if patient.prediction:

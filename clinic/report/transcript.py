@@ -66,8 +66,11 @@ def _between_words(analysis: Analysis, silences: Sequence[Silence]) -> dict[int,
     places = (s or word.passage for s, word in zip(transcript.spans, transcript.words, strict=True))
     timed = sorted((span.start, i) for i, span in enumerate(places) if span)
     spans = [(s.span, f"{s.span.duration:.1f} s") for s in silences]
+    noted = {transcript.spans[i] for i in analysis.left_out}  # As "[Spanish]" is.
     spans += [
-        (s, "unintelligible") for s in transcript.unintelligible if s.duration >= SILENCE_SECONDS
+        (span, "unintelligible")
+        for span in transcript.unintelligible
+        if span.duration >= SILENCE_SECONDS and span not in noted
     ]
     pieces: dict[int, list[Piece]] = defaultdict(list)
     for span, text in sorted(spans, key=lambda each: each[0].start) if timed else ():

@@ -1,16 +1,14 @@
 """Voice activity detection: Silero's judgement, with its edges moved to the signal's."""
 
-import threading
-import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from scipy import ndimage, signal
 
+from clinic.speech import silero
 from clinic.speech.audio import FULL_SCALE, SAMPLE_RATE, Samples
 
 FRAME = 320
@@ -34,18 +32,15 @@ _LOUD_PERCENTILE, _QUIET_PERCENTILE = 90, 10
 _MIN_PEAK_OVER_QUIET_DB = 25  # A lower peak may be mere background.
 
 # Silero.
-_SILERO_CHUNK_SAMPLES = 512  # Fixed by the model, at 16 kHz.
 _STRETCH_FRAMES = 20 * FRAMES_PER_SECOND
 _WARM_UP_FRAMES = 2 * FRAMES_PER_SECOND  # Read before each stretch, to settle the model's state.
-_STRETCHES_PER_BATCH = 32
 _PROVISIONAL_FRAMES = 10  # At the end of a track; judged again once more has come.
-_ONE_AT_A_TIME = threading.Lock()  # Silero keeps its state inside the model.
 # Hysteresis: speech must reach Silero's default threshold, and extends while above the lower one.
 _HIGH_PROBABILITY, _LOW_PROBABILITY = 0.5, 0.25
 _LATENCY_FRAMES = 4  # Silero answers late: a word's first sound may lie before what it marks.
 
 # The level that speech must exceed, and the spans over which background and peak are taken.
-_OVER_BACKGROUND_DB = 7
+_OVER_BACKGROUND_DB = 2.5  # More would cut the soft ends of words in noise, and so add pauses.
 _MIN_UNDER_PEAK_DB, _MAX_UNDER_PEAK_DB = 10, 40
 _BACKGROUND_FRAMES, _BACKGROUND_SMOOTHING_FRAMES = 6 * FRAMES_PER_SECOND, 7
 _PEAK_FRAMES, _PEAK_SMOOTHING_FRAMES = FRAMES_PER_SECOND // 2, 3
@@ -56,6 +51,14 @@ def runs(mask: Mask) -> list[tuple[int, int]]:
     """The start and the end, exclusive, of each run of true values."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def mask_of(stretches: Iterable[tuple[int, int]], frames: int) -> Mask:
+    """The mask that is true from the start to the end, exclusive, of each stretch."""
+    mask = np.zeros(frames, dtype=bool)
+    for start, end in stretches:
+        mask[start:end] = True
+    return mask
 
 
 def bridge(mask: Mask, frames: int) -> Mask:
@@ -141,42 +144,20 @@ def _automatic_gain(level: Floats) -> Floats:
     return np.asarray(10 ** ((_TARGET_DB - followed) / 20), dtype=np.float32)
 
 
-@cache
-def _silero() -> Any:
-    """Silero VAD in TorchScript. The ONNX model would need a runtime that sends telemetry."""
-    threads = torch.get_num_threads()
-    from silero_vad import load_silero_vad
-
-    torch.set_num_threads(threads)  # Importing silero_vad leaves torch with one thread.
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        return load_silero_vad()
-
-
-@torch.inference_mode()
 def _speech_probability(samples: Samples, gain: Floats, known: int) -> Floats:
     """Silero's probability of speech in each frame after the first `known`.
 
-    It reads a signal chunk by chunk, so many stretches go through it side by side.
+    It starts afresh for each stretch, so a long silence or noise doesn't colour all that follows.
     """
-    total = len(gain)
-    length = min(_STRETCH_FRAMES, total - known)
-    frame_centres = np.arange(_WARM_UP_FRAMES, _WARM_UP_FRAMES + length) * FRAME + FRAME // 2
-    chunk_of_frame = frame_centres // _SILERO_CHUNK_SAMPLES
-    all_starts = range(known, total, length)
-    blocks = []
-    for first in range(0, len(all_starts), _STRETCHES_PER_BATCH):
-        starts = all_starts[first : first + _STRETCHES_PER_BATCH]
-        batch = np.zeros((len(starts), (_WARM_UP_FRAMES + length) * FRAME), dtype=np.float32)
-        for row, start in zip(batch, starts, strict=True):
-            stretch = _amplified(
-                samples, gain, max(start - _WARM_UP_FRAMES, 0), min(start + length, total)
-            )
-            offset = max(_WARM_UP_FRAMES - start, 0) * FRAME  # Silence precedes the track.
-            row[offset : offset + len(stretch)] = stretch
-        with _ONE_AT_A_TIME:
-            probabilities = _silero().audio_forward(torch.from_numpy(batch), SAMPLE_RATE)
-        blocks.append(probabilities.numpy()[:, chunk_of_frame].ravel())
-    return np.concatenate(blocks)[: total - known]
+    stretches = []
+    for start in range(known, len(gain), _STRETCH_FRAMES):
+        end, first = min(start + _STRETCH_FRAMES, len(gain)), start - _WARM_UP_FRAMES
+        sound = _amplified(samples, gain, max(first, 0), end)
+        sound = np.pad(sound, (max(-first, 0) * FRAME, 0))  # Silence precedes the track.
+        centres = np.arange(start - first, end - first) * FRAME + FRAME // 2
+        by_chunk = silero.speech_probabilities(torch.from_numpy(sound)).numpy()
+        stretches.append(by_chunk[centres // silero.CHUNK_SAMPLES])
+    return np.concatenate(stretches)
 
 
 def _speech_mask(level: Floats, probability: Floats) -> Mask:

@@ -37,7 +37,7 @@ def align(
     for window, own in zip(windows, by_window, strict=True):
         if all(word.position is None for word in own):
             continue
-        hypothesis, words = engine.force(window.samples(), [word.text for word in own])
+        hypothesis, words = engine.force(window, [word.text for word in own])
         for word, timing in zip(own, place(window, hypothesis, words), strict=False):
             if word.position is not None and timing.end > timing.start:
                 placed[word.position] = timing

@@ -1,108 +1,213 @@
-"""How many speakers there are, and what each sounds like, from the embeddings of phrases."""
+"""Grouping a recording's phrases by voice, into each possible number of speakers.
 
-import warnings
-from itertools import combinations
+The phrases start in more clusters than there can be speakers. The two that are least likely to be
+two people are merged, again and again. `counting` decides where to stop.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import combinations, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
+from scipy.cluster.hierarchy import fcluster, ward
 
+from clinic.core.lexicon import normalise
 from clinic.options import MAX_SPEAKERS
-from clinic.speech.activity import Floats
+from clinic.speech.activity import FRAMES_PER_SECOND, Floats
+from clinic.speech.timing import WordTiming
 
-# Only phrases this long are clustered, or else the longest so many.
-_LONG_PHRASE_FRAMES, _MIN_PHRASES = 45, 12
-# The agglomerative search starts from at most this many clusters, of at least this mean size.
-_MAX_INITIAL_CLUSTERS, _PHRASES_PER_INITIAL_CLUSTER = 10, 4
-_KMEANS_RESTARTS = 10
+Labels = NDArray[np.int64]
 
-# In cosine similarity. Halves of one person's speech have .93 or more; two people, .85 or less.
-_SAME_VOICE = 0.9
-# A few phrases, or a small share of them, may be the same person laughing or mumbling. Such a
-# cluster must differ by more: by the first over its size, and by the second for a small share.
-_SMALL_CLUSTER_PENALTY, _SMALL_SHARE_PENALTY = 0.2, 0.08
-_SMALL_SHARE = 0.15
-# Little speech leaves the number open, and a whole recording seldom has just one speaker.
-_FEW_PHRASES, _TWO_SPEAKER_BONUS = 20, 0.03
+_INITIAL_CLUSTERS, _PHRASES_PER_INITIAL_CLUSTER = 9, 2
+_MAX_WARD_PHRASES = 2000  # Its memory grows with the square of this.
+_REASSIGNMENTS = 3
+_FULL_WEIGHT_SECONDS = 1.2  # A shorter phrase's embedding is noisier, and counts for less.
+_SENTENCE_PULL = 0.5  # How much a neighbour in the same sentence counts towards a phrase's voice.
+# As if each cluster had so many more phrases with a usual scatter about their mean.
+_PRIOR_PHRASES, _USUAL_SCATTER = 3, 0.5
+_REPLY_WORDS = frozenset("yes yeah yep no nope not i i'm i've i'd my it it's".split())
+_SMALLEST_DISTANCE = 0.03  # An estimate can be below 0, which has no logarithm.
 
 
-def speaker_centroids(
-    embeddings: Floats, lengths: NDArray[np.int64], count: int | None, margin: float
-) -> Floats:
-    """A unit vector for each speaker, given each phrase's embedding and its frames of speech.
+class Link(IntEnum):
+    """What lies between a phrase and the next."""
 
-    Unless `count` is given, it is the largest for which all clusters differ as two people do,
-    and by `margin` more.
-    """
-    shortest_kept = min(_LONG_PHRASE_FRAMES, np.sort(lengths)[-_MIN_PHRASES:][0])
-    embeddings = embeddings[lengths >= shortest_kept]
-    total = len(embeddings)
-    counts = [min(count, total)] if count else range(min(MAX_SPEAKERS, total), 0, -1)
-
-    # K-means splits a talkative speaker before it finds a quiet one; merging many clusters doesn't.
-    initial = int(np.clip(total // _PHRASES_PER_INITIAL_CLUSTER, 1, _MAX_INITIAL_CLUSTERS))
-    merged = _kmeans(embeddings, initial)
-    for k in counts:
-        merged = _agglomerate(merged, k)
-        candidates = [_kmeans(embeddings, k)]
-        if len(merged) == k:
-            candidates.append(merged)
-        clusters = min(candidates, key=_excess_similarity)
-        tolerated = -margin
-        if k == 2 and total < _FEW_PHRASES and not margin:
-            tolerated = _TWO_SPEAKER_BONUS
-        if _excess_similarity(clusters) < tolerated:
-            break
-    centroids = np.stack([cluster.mean(axis=0) for cluster in clusters])
-    return np.asarray(centroids / np.linalg.norm(centroids, axis=1, keepdims=True))
+    SAME_SENTENCE = 0
+    SENTENCE_END = 1
+    ANSWER = 2
+    """A question ends, and what follows sounds like a reply."""
 
 
-def _kmeans(embeddings: Floats, k: int) -> list[Floats]:
-    """The members of each of up to `k` clusters."""
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        labels = KMeans(k, n_init=_KMEANS_RESTARTS, random_state=0).fit_predict(embeddings)
-    return [embeddings[labels == label] for label in np.unique(labels)]
+@dataclass(frozen=True)
+class Phrases:
+    """Runs of words that one person probably said, in order."""
+
+    vectors: Floats
+    """Of unit length, as (phrase, dimension)."""
+    weights: Floats
+    """From 0 to 1, by the length of its speech."""
+    links: Labels
+    """The `Link` after each phrase but the last."""
+    vocabularies: Sequence[frozenset[str]]
+
+    @classmethod
+    def of(cls, vectors: Floats, words: Sequence[Sequence[WordTiming]]) -> "Phrases":
+        frames = np.array([sum(word.end - word.start for word in own) for own in words])
+        weights = np.minimum(frames / FRAMES_PER_SECOND / _FULL_WEIGHT_SECONDS, 1)
+        links = [_link(before[-1], after) for before, after in pairwise(words)]
+        vocabularies = [frozenset(normalise(word.text) for word in own) for own in words]
+        return cls(vectors, weights.astype(np.float32), np.array(links, np.int64), vocabularies)
+
+    def means(self, labels: Labels) -> Floats:
+        """Each cluster's weighted mean, as (cluster, dimension)."""
+        shares = (labels == np.arange(labels.max() + 1)[:, None]) * self.weights
+        return np.asarray(shares @ self.vectors / shares.sum(axis=1, keepdims=True))
 
 
-def _agglomerate(clusters: list[Floats], k: int) -> list[Floats]:
-    """Merges the two most similar clusters until at most `k` are left."""
-    clusters = list(clusters)
-    while len(clusters) > k:
-        pairs = combinations(range(len(clusters)), 2)
-        a, b = max(pairs, key=lambda pair: _cosine_similarity(clusters[pair[0]], clusters[pair[1]]))
-        clusters[a] = np.vstack([clusters[a], clusters[b]])
-        del clusters[b]
-    return clusters
+class Evidence(NamedTuple):
+    """What shows whether two clusters are two people. The speaker model has a weight for each."""
+
+    constant: float
+    distance: float
+    """The squared distance that their means would have with unlimited speech from each."""
+    log_distance: float
+    unsure_distance: float
+    """That logarithm over the root of the smaller one's size, since a few phrases prove little."""
+    log_scatter: float
+    """Of the smaller one's phrases. Laughs and mumbles scatter more than a voice does."""
+    log_smaller_size: float
+    log_larger_size: float
+    log_vocabulary: float
+    """Of the smaller one's distinct words. "No, no, no" sounds apart because of what is said."""
+    log_run_size: float
+    """Of the smaller one's mean run of phrases. A person speaks in turns, not in scraps."""
+    shared_sentences: float
+    """The share of the smaller one's links within a sentence that lead to the other."""
+    log_answers: float
+    """Of one more than the questions in either that the other answers."""
+    log_own_answers: float
+    """Likewise for the questions that the smaller one answers itself."""
 
 
-def _excess_similarity(clusters: list[Floats]) -> float:
-    """How far the closest two clusters exceed their threshold; below 0 if all are distinct."""
-    total = sum(len(cluster) for cluster in clusters)
-    excesses = (
-        _cosine_similarity(a, b) - _threshold(min(len(a), len(b)), total)
-        for a, b in combinations(clusters, 2)
+class Grouping(NamedTuple):
+    labels: Labels
+    weakest: Evidence | None
+    """Of the two clusters that are least likely to be two people; None for a single cluster."""
+
+
+def ends_sentence(word: WordTiming) -> bool:
+    return word.text.endswith((".", "?", "!"))
+
+
+def _link(before: WordTiming, following: Sequence[WordTiming]) -> Link:
+    if before.text.endswith("?") and any(normalise(w.text) in _REPLY_WORDS for w in following):
+        return Link.ANSWER
+    # Whisper's punctuation sometimes fails for a whole window.
+    is_long_gap = following[0].start - before.end >= FRAMES_PER_SECOND
+    return Link.SENTENCE_END if ends_sentence(before) or is_long_gap else Link.SAME_SENTENCE
+
+
+def groupings(phrases: Phrases, evidence_weights: Floats) -> list[Grouping]:
+    """One for each number of speakers from 1 up, as far as there are phrases enough."""
+    return list(_merging(phrases, evidence_weights))[::-1][:MAX_SPEAKERS]
+
+
+def _merging(phrases: Phrases, evidence_weights: Floats) -> Iterator[Grouping]:
+    in_context = _in_context(phrases)
+    labels = _initial_labels(phrases, in_context)
+    while labels.max() > 0:
+        labels = _reassigned(phrases, in_context, labels)
+        pairs = dict(_pair_evidence(phrases, labels))
+        kept, merged = min(pairs, key=lambda pair: float(evidence_weights @ pairs[pair]))
+        yield Grouping(labels, pairs[kept, merged])
+        labels = _renumbered(np.where(labels == merged, kept, labels))
+    yield Grouping(labels, None)
+
+
+def _in_context(phrases: Phrases) -> Floats:
+    """Each phrase's vector, drawn towards its neighbours in the same sentence."""
+    weighted = phrases.vectors * phrases.weights[:, None]
+    pulls = _SENTENCE_PULL * (phrases.links == Link.SAME_SENTENCE)[:, None]
+    sums = weighted.copy()
+    sums[1:] += pulls * weighted[:-1]
+    sums[:-1] += pulls * weighted[1:]
+    return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
+
+
+def _initial_labels(phrases: Phrases, in_context: Floats) -> Labels:
+    """Ward's clustering of the longer half of the phrases, which the others then join."""
+    total = len(in_context)
+    clusters = int(
+        np.clip(total // _PHRASES_PER_INITIAL_CLUSTER, min(total, MAX_SPEAKERS), _INITIAL_CLUSTERS)
     )
-    return max(excesses, default=-1)
+    if clusters == 1:
+        return np.zeros(total, dtype=np.int64)
+    chosen = np.flatnonzero(phrases.weights >= np.median(phrases.weights))
+    if len(chosen) < _PHRASES_PER_INITIAL_CLUSTER * clusters:
+        chosen = np.arange(total)
+    vectors = in_context[chosen[:: 1 + len(chosen) // _MAX_WARD_PHRASES]]
+    own = fcluster(ward(vectors), clusters, "maxclust")
+    means = np.stack([vectors[own == label].mean(axis=0) for label in np.unique(own)])
+    return _renumbered(_nearest(in_context, means))
 
 
-def _threshold(size: int, total: int) -> float:
-    """The similarity below which a cluster of `size` out of `total` phrases is another person."""
-    threshold = _SAME_VOICE - _SMALL_CLUSTER_PENALTY / size
-    if size < _SMALL_SHARE * total:
-        threshold -= _SMALL_SHARE_PENALTY
-    return threshold
+def _reassigned(phrases: Phrases, in_context: Floats, labels: Labels) -> Labels:
+    """After a few rounds of k-means, short of any that would leave a cluster empty."""
+    for _ in range(_REASSIGNMENTS):
+        nearest = _nearest(in_context, phrases.means(labels))
+        if len(np.unique(nearest)) <= labels.max():
+            break
+        labels = nearest
+    return labels
 
 
-def _cosine_similarity(a: Floats, b: Floats) -> float:
-    """The cosine that two clusters' centroids would have with unlimited speech from each."""
-    if min(len(a), len(b)) < 2:
-        return 1.0
-    return float(a.mean(axis=0) @ b.mean(axis=0) / np.sqrt(_squared_norm(a) * _squared_norm(b)))
+def _nearest(vectors: Floats, means: Floats) -> Labels:
+    return np.asarray((vectors @ means.T / np.linalg.norm(means, axis=1)).argmax(axis=1))
 
 
-def _squared_norm(cluster: Floats) -> np.float32:
-    """An unbiased estimate of a centroid's squared length: the mean product of two members."""
-    size = len(cluster)
-    # Each member has length 1, so their products with themselves sum to `size`.
-    return np.float32((np.square(cluster.sum(axis=0)).sum() - size) / (size * (size - 1)))
+def _renumbered(labels: Labels) -> Labels:
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def _pair_evidence(phrases: Phrases, labels: Labels) -> Iterator[tuple[tuple[int, int], Evidence]]:
+    """Each two clusters, with their `Evidence`."""
+    count, weights, means = labels.max() + 1, phrases.weights, phrases.means(labels)
+    sizes = np.bincount(labels, weights)
+    squares = np.square(phrases.vectors - means[labels]).sum(axis=1)
+    # A mean's error is the scatter over this many phrases (Kish's effective sample size).
+    effective = sizes**2 / np.bincount(labels, weights**2)
+    own_scatter = np.bincount(labels, weights * squares) / sizes * effective
+    scatter = (own_scatter + _PRIOR_PHRASES * _USUAL_SCATTER) / (effective - 1 + _PRIOR_PHRASES)
+    follows = np.zeros((len(Link), count, count))  # By link, earlier cluster and later cluster.
+    np.add.at(follows, (phrases.links, labels[:-1], labels[1:]), 1)
+    within, answers = follows[Link.SAME_SENTENCE], follows[Link.ANSWER]
+    runs = np.bincount(labels) - follows.sum(axis=0).diagonal()
+    vocabularies: list[set[str]] = [set() for _ in range(count)]
+    for label, own in zip(labels, phrases.vocabularies, strict=True):
+        vocabularies[label] |= own
+
+    for pair in combinations(range(count), 2):
+        small, large = sorted(pair, key=sizes.__getitem__)
+        errors = scatter[small] / effective[small] + scatter[large] / effective[large]
+        distance = np.square(means[small] - means[large]).sum() - errors
+        log_distance = np.log(max(distance, _SMALLEST_DISTANCE))
+        shared = within[small, large] + within[large, small]
+        evidence = Evidence(
+            constant=1,
+            distance=distance,
+            log_distance=log_distance,
+            unsure_distance=log_distance / np.sqrt(max(sizes[small], 1)),
+            log_scatter=np.log(scatter[small]),
+            log_smaller_size=np.log(sizes[small]),
+            log_larger_size=np.log(sizes[large]),
+            log_vocabulary=np.log(len(vocabularies[small])),
+            log_run_size=np.log(sizes[small] / runs[small]),
+            # Without any links, it is a quarter.
+            shared_sentences=(shared + 0.5) / (shared + 2 * within[small, small] + 2),
+            log_answers=np.log1p(answers[small, large] + answers[large, small]),
+            log_own_answers=np.log1p(answers[small, small]),
+        )
+        yield (pair[0], pair[1]), evidence

@@ -6,6 +6,7 @@ asked only when the English recogniser can make little of the speech, and both m
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from statistics import fmean
 
 from whisper.tokenizer import LANGUAGES
@@ -41,25 +42,34 @@ def check_english(
     if engine.tokenizer.language is None:
         if _is_mostly_understood(hypotheses, durations):
             return
-        language = _other_language(windows, durations, Engine(Weights.load(locate(IDENTIFIER))))
-    elif language := _other_language(windows, durations, engine):
+        language = other_language(windows, identifier())
+    elif language := other_language(windows, engine):
         # A multilingual model translates with confidence, so an English one must be asked.
         english = Engine(Weights.load(locate(ENGLISH_JUDGE)))
-        again = english.decode([window.samples() for window in windows], PROMPT)
+        again = english.decode(windows, PROMPT)
         if _is_mostly_understood(again, durations):
             return
     if language:
         raise InputError(f"the speech seems to be {language}; only English can be analysed")
 
 
-def _other_language(
-    windows: Sequence[AudioWindow], durations: Sequence[float], multilingual: Engine
-) -> str | None:
+@cache
+def identifier() -> Engine:
+    return Engine(Weights.load(locate(IDENTIFIER)))
+
+
+def language_probabilities(windows: Sequence[AudioWindow], multilingual: Engine) -> Counter[str]:
+    """By language code, as a mean over the windows' speech."""
+    probabilities, durations = Counter[str](), [int(window.speech.sum()) for window in windows]
+    for window, frames in zip(windows, durations, strict=True):
+        languages = multilingual.languages(window)
+        probabilities.update({code: p * frames / sum(durations) for code, p in languages.items()})
+    return probabilities
+
+
+def other_language(windows: Sequence[AudioWindow], multilingual: Engine) -> str | None:
     """The language's name, if it is identified as clearly not English."""
-    probabilities = Counter[str]()
-    for window, seconds in zip(windows, durations, strict=True):
-        (languages,) = multilingual.languages([window.samples()])
-        probabilities.update({code: p * seconds / sum(durations) for code, p in languages.items()})
+    probabilities = language_probabilities(windows, multilingual)
     code, probability = probabilities.most_common(1)[0]
     if probabilities["en"] < _MAX_ENGLISH_PROBABILITY and probability > _MIN_OTHER_PROBABILITY:
         return str(LANGUAGES[code]).title()

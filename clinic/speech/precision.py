@@ -1,14 +1,19 @@
-"""The number formats that make Whisper fast on this processor."""
+"""The number formats and shortcuts that make Whisper fast on this processor."""
 
-import warnings
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 
 import torch
 from torch import Tensor, nn
 
-_INT8_MAX = 127
+_INT8_MAX, _UINT8_MAX = 127, 255
+_QUANTISED_AT_ONCE = 256  # Rows of weights, which then fit the processor's cache.
 _MIN_SCALE = 1e-8  # Keeps a row of zeros from dividing by zero.
+# Arguments of oneDNN's kernels: a scale with its zero point, and floats without an activation.
+_UNSCALED, _NO_BIAS = (1.0, 0), None
+_OUTPUT: tuple[object, ...] = (*_UNSCALED, torch.float32, "none", [], "")
 
 
 @cache
@@ -23,13 +28,21 @@ def has_usable_gpu() -> bool:
         return False
 
 
+def has_int8_kernels() -> bool:
+    """They are oneDNN's, for x86. Torch for Apple Silicon is built without it."""
+    has_onednn: bool = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    return has_onednn and bool(torch.cpu.get_capabilities().get("avx2"))
+
+
 @dataclass(frozen=True)
 class Precision:
     device: str = "cpu"
     floats: torch.dtype = torch.float32
-    """The number format of the encoder, and of the decoder's cache."""
+    """The number format of attention over the audio, and of the decoder's cache."""
     int8: bool = False
-    """Whether to quantise the linear layers that would otherwise be float32."""
+    """Whether to quantise the linear layers."""
+    merge_frames: bool = False
+    """Whether the encoder may take neighbouring frames that are much alike as one."""
 
     @classmethod
     def fastest(cls) -> "Precision":
@@ -37,47 +50,95 @@ class Precision:
             return cls("cuda", torch.float16)
         # Where the processor lacks bfloat16, emulating it is slower than float32.
         native = torch.cpu.get_capabilities().get("avx512_bf16")
-        return cls("cpu", torch.bfloat16 if native else torch.float32, int8=True)
+        floats = torch.bfloat16 if native else torch.float32
+        return cls("cpu", floats, has_int8_kernels(), merge_frames=True)
+
+    def linear(self, *layers: nn.Linear | nn.Embedding) -> Callable[[Tensor], Tensor]:
+        """One function for layers that read the same input, with their outputs side by side.
+
+        It takes any number format, and gives float32.
+        """
+        weights = [layer.weight for layer in layers]
+        bias = torch.cat([_bias(layer) for layer in layers])
+        if self.int8:
+            return Int8Linear(weights, bias)
+        weight, bias = (each.to(self.device, self.floats) for each in (torch.cat(weights), bias))
+        return lambda inputs: nn.functional.linear(inputs.to(self.floats), weight, bias).float()
+
+    def copy(self, layer: nn.Module) -> nn.Module:
+        """The layer on this device. The original would keep its whole mapped file in memory."""
+        return deepcopy(layer).to(self.device)
+
+
+def _bias(layer: nn.Linear | nn.Embedding) -> Tensor:
+    bias: Tensor | None = getattr(layer, "bias", None)
+    return torch.zeros(len(layer.weight)) if bias is None else bias
 
 
 class Int8Linear(nn.Module):
-    """A linear layer with int8 weights, whose inputs are quantised on each call."""
+    """A linear layer with int8 weights, whose inputs are quantised on each call.
 
-    def __init__(
-        self, weight: Tensor, bias: Tensor | None = None, *, many_rows: bool = False
-    ) -> None:
+    Each row of the weights and of the input has its own scale, so that one row's outlier doesn't
+    coarsen the others.
+    """
+
+    def __init__(self, weights: Sequence[Tensor], bias: Tensor) -> None:
         super().__init__()
-        scales = weight.abs().amax(dim=1).clamp(min=_MIN_SCALE) / _INT8_MAX
-        with warnings.catch_warnings():
-            # Deprecated in favour of torchao, but present in the torch version that is pinned.
-            warnings.filterwarnings("ignore", message=".*quantize_per_channel.*deprecated")
-            zeros = torch.zeros(len(weight), dtype=torch.long)
-            quantised = torch.quantize_per_channel(weight, scales.double(), zeros, 0, torch.qint8)
-        self._bias = torch.zeros(len(weight)) if bias is None else bias.clone()
-        if torch.backends.quantized.engine == "none":  # As on Apple Silicon.
-            torch.backends.quantized.engine = "qnnpack"
-        usual = torch.backends.quantized.engine
-        x86 = usual in ("x86", "fbgemm")
+        blocks, scales, sums = [], [], []
+        for block in (
+            each for weight in weights for each in torch.split(weight, _QUANTISED_AT_ONCE)
+        ):
+            scale = block.abs().amax(dim=1).clamp_(min=_MIN_SCALE) / _INT8_MAX
+            whole = (block / scale[:, None]).round_()
+            blocks.append(whole.to(torch.int8))
+            scales.append(scale)
+            sums.append(whole.sum(dim=1) * scale)
+        self._sums, self._bias = torch.cat(sums), bias
+        capabilities = torch.cpu.get_capabilities()
+        has_vnni = capabilities.get("avx512_vnni") or capabilities.get("avx_vnni")
         # Without VNNI, x86 sums products in 16 bits, which overflow unless inputs have 7.
-        self._seven_bits = x86 and not torch.cpu.get_capabilities().get("avx512_vnni")
-        # Packing chooses the kernel. For a whole window, oneDNN's is a quarter faster.
-        if x86 and many_rows and "onednn" in torch.backends.quantized.supported_engines:
-            torch.backends.quantized.engine = "onednn"
-        self._packed = torch.ops.quantized.linear_prepack(quantised, None)
-        torch.backends.quantized.engine = usual
+        self._steps = _UINT8_MAX if has_vnni else _INT8_MAX
+        kernel = _matrix_product if has_vnni else _pointwise_convolution
+        self._multiply = kernel(torch.cat(blocks), torch.cat(scales))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        # The kernel takes one scale for its whole input. Bringing each row to the same range
-        # first keeps one row's outlier from coarsening the others.
-        scale = inputs.abs().amax(dim=-1, keepdim=True).clamp_(min=_MIN_SCALE)
-        outputs = torch.ops.quantized.linear_dynamic(inputs / scale, self._packed, self._seven_bits)
-        return torch.addcmul(self._bias, outputs, scale, out=outputs)
+        rows = inputs.float().reshape(-1, inputs.shape[-1])
+        low = rows.amin(dim=1, keepdim=True)
+        step = (rows.amax(dim=1, keepdim=True) - low).div_(self._steps).clamp_(min=_MIN_SCALE)
+        # The cast cuts off fractions, so half a step is added to make it round.
+        products = self._multiply(torch.addcdiv(0.5 - low / step, rows, step).to(torch.uint8))
+        # A row is `low + step * levels`, so its product with the weights has two parts.
+        outputs = torch.addcmul(self._bias, products, step, out=products)
+        return outputs.addcmul_(low, self._sums).view(*inputs.shape[:-1], -1)
 
 
-def quantise(module: nn.Module, *, many_rows: bool = False) -> None:
-    """Replaces every linear layer inside `module` by an `Int8Linear`."""
-    for name, child in module.named_children():
-        if isinstance(child, nn.Linear):
-            setattr(module, name, Int8Linear(child.weight, child.bias, many_rows=many_rows))
-        else:
-            quantise(child, many_rows=many_rows)
+def _matrix_product(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:
+    """A function that multiplies rows of uint8 by an int8 `weight` with a scale for each output."""
+    packed = torch.ops.onednn.qlinear_prepack(weight, None)
+    weights = (packed, scales, torch.zeros(len(weight), dtype=torch.long), _NO_BIAS)
+
+    def multiply(rows: Tensor) -> Tensor:
+        products: Tensor = torch.ops.onednn.qlinear_pointwise(rows, *_UNSCALED, *weights, *_OUTPUT)
+        return products
+
+    return multiply
+
+
+def _pointwise_convolution(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:
+    """The same as `_matrix_product`, with each row as a pixel of an image.
+
+    Without VNNI, oneDNN's matrix product packs its weights again on every call. For the decoder's
+    few rows, that takes twice as long as this.
+    """
+    geometry = ([1, 1], [0, 0], [1, 1], 1)  # Stride, padding, dilation and groups.
+    packed = torch.ops.onednn.qconv_prepack(weight[:, :, None, None], scales, *_UNSCALED, *geometry)
+    weights = (packed, scales, torch.zeros(len(weight), dtype=torch.long), _NO_BIAS)
+
+    def multiply(rows: Tensor) -> Tensor:
+        image = rows[None, None].permute(0, 3, 1, 2)
+        products: Tensor = torch.ops.onednn.qconv_pointwise(
+            image, *_UNSCALED, *weights, *geometry, *_OUTPUT
+        )
+        return products[0, :, 0].T
+
+    return multiply

@@ -1,6 +1,11 @@
 """The text that Whisper is given before each window."""
 
 PROMPT = (
-    "Well, um, I think the, the garden is, uh, qui- quite big. Okay. And, um, is it, uh, is it far?"
+    "Okay. And, um, is it, uh, is it f- far? "
+    "Well, um, I th- I think the, the garden is, uh, qui- quite big."
 )
-"""Whisper writes in the style of what it is told came before. Without this it tidies speech."""
+"""Whisper writes in the style of what it is told came before. Without this it tidies speech.
+
+It takes three cut-off words for Whisper to write any. After a question it more often passes over
+a window's first sentence, so the text ends with a statement.
+"""

@@ -1,7 +1,6 @@
 """Verbatim recognition of one track, with every word checked against the audio."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
@@ -9,12 +8,12 @@ from enum import Enum, auto
 import numpy as np
 
 from clinic.core.lexicon import normalise
-from clinic.speech.activity import FRAMES_PER_SECOND, Mask, Track, bridge, runs
+from clinic.speech.activity import FRAMES_PER_SECOND, Mask, Track, bridge, mask_of, runs
 from clinic.speech.engine import Engine, Hypothesis
 from clinic.speech.language import check_english
 from clinic.speech.prompt import PROMPT
-from clinic.speech.timing import WordTiming, place_words
-from clinic.speech.windows import AudioWindow, pack
+from clinic.speech.timing import WordTiming, max_frames, place_words
+from clinic.speech.windows import AudioWindow, around, pack
 
 _LEAK_WORDS = 6  # So many of the prompt's words in a row are no coincidence.
 _RUSH_WORDS, _RUSH_FRAMES = 8, 32  # Nobody says 8 words in 0.64 s.
@@ -22,7 +21,10 @@ _MIN_SPLIT_FRAMES = 4 * FRAMES_PER_SECOND  # A shorter window is decoded again w
 # Stretches of wordless speech: those worth another try, and those worth marking.
 _MIN_RETRY_FRAMES, _MIN_UNINTELLIGIBLE_FRAMES = 25, 10
 _MIN_GAP_FRAMES = 10  # A shorter silence doesn't end such a stretch.
-_LONG_NUMBER = re.compile(r"\d\S?\d|[$£€]\d|\d%")
+# A window of whose speech so much has no words is decoded again in halves.
+_MIN_SKIPPED_FRAMES, _MAX_SKIPPED_SHARE = 3 * FRAMES_PER_SECOND, 0.4
+_LIKE_UM = re.compile(r"[^\Waeiou]{1,2}umb?")
+_LONE_GAP_FRAMES = FRAMES_PER_SECOND // 2
 # The defaults of `whisper.transcribe`. The log-probability is a mean over tokens.
 _NO_SPEECH_THRESHOLD, _LOG_PROBABILITY_THRESHOLD = 0.6, -1.0
 _FIRST_PASS_SHARE = 0.9  # Of the progress that is reported.
@@ -37,7 +39,11 @@ class HypothesisStatus(Enum):
 
 
 def recognise(
-    track: Track, engine: Engine, report: Callable[[list[WordTiming], float], None]
+    track: Track,
+    engine: Engine,
+    report: Callable[[list[WordTiming], float], None] = lambda words, done: None,
+    *,
+    check_language: bool = True,
 ) -> list[WordTiming]:
     """A track's words, in order.
 
@@ -45,14 +51,13 @@ def recognise(
     """
     words: list[WordTiming] = []
     windows = list(pack(track, track.speech))
-    for done, heard in _in_batches(windows, engine, check_language=True):
+    for done, heard in _in_batches(windows, engine, check_language=check_language):
         words += heard
         report(words, _FIRST_PASS_SHARE * done / len(windows))
 
     # Whisper sometimes skips a phrase, or stops early. Alone, such a stretch is usually heard.
     stretches = wordless(track, words, _MIN_RETRY_FRAMES)
-    stretches = [each for each in stretches if not _is_beside_number(each, words)]
-    missed = _mask(stretches, len(track.speech)) & track.speech
+    missed = mask_of(stretches, len(track.speech)) & track.speech
     remainder = replace(track, speech=missed)
     for _, heard in _in_batches(
         list(pack(remainder, missed, _outside_words(track, words))), engine
@@ -60,28 +65,30 @@ def recognise(
         # These scraps include coughs and rustling, which Whisper will also put words to.
         words += [word for word in heard if word.log_probability > _LOG_PROBABILITY_THRESHOLD]
     words.sort(key=lambda word: word.start)
+    words = _with_lone_fillers(track, words, engine)
     report(words, 1)
     return words
 
 
-def _is_beside_number(stretch: tuple[int, int], words: Sequence[WordTiming]) -> bool:
-    """Whether the word before or after a stretch is a long number.
+def _with_lone_fillers(track: Track, words: list[WordTiming], engine: Engine) -> list[WordTiming]:
+    """With each lone word that rhymes with "um" replaced by it, if that is what it is on its own.
 
-    Several spoken words make one "$134". Hearing the rest of them again would add a repeat.
+    Long silences are closed up in a window, and Whisper then hears "tiger, um" as "tiger, bum".
     """
-    after = bisect_left(words, stretch[1], key=lambda word: word.start)
-    return any(_LONG_NUMBER.search(word.text) for word in words[max(after - 1, 0) : after + 1])
-
-
-def _mask(stretches: Sequence[tuple[int, int]], frames: int) -> Mask:
-    mask = np.zeros(frames, dtype=bool)
-    for start, end in stretches:
-        mask[start:end] = True
-    return mask
+    words = list(words)
+    for n, word in enumerate(words):
+        before = word.start - words[n - 1].end if n else _LONE_GAP_FRAMES
+        after = words[n + 1].start - word.end if n + 1 < len(words) else _LONE_GAP_FRAMES
+        if min(before, after) >= _LONE_GAP_FRAMES and _LIKE_UM.fullmatch(normalise(word.text)):
+            alone = AudioWindow(track, around(mask_of([(word.start, word.end)], len(track.speech))))
+            (hypothesis,) = engine.decode([alone], PROMPT)
+            if normalise(engine.tokenizer.decode(hypothesis.tokens)) == "um":
+                words[n] = replace(word, text=re.sub(r"\w+", "um", word.text))
+    return words
 
 
 def _outside_words(track: Track, words: Sequence[WordTiming]) -> Mask:
-    return ~_mask([(word.start, word.end) for word in words], len(track.speech))
+    return ~mask_of([(word.start, word.end) for word in words], len(track.speech))
 
 
 def wordless(
@@ -99,7 +106,7 @@ def _in_batches(
     """Decodes the windows, and yields how many are done and the latest batch's words."""
     for first in range(0, len(windows), engine.batch_size):
         batch = windows[first : first + engine.batch_size]
-        hypotheses = engine.decode([window.samples() for window in batch], PROMPT)
+        hypotheses = engine.decode(batch, PROMPT)
         if check_language and first == 0:
             check_english(batch, hypotheses, engine)
         pairs = zip(batch, hypotheses, strict=True)
@@ -109,14 +116,30 @@ def _in_batches(
 def checked(window: AudioWindow, hypothesis: Hypothesis, engine: Engine) -> list[WordTiming]:
     """The hypothesis's words if the audio bears them out; else those of another decoding."""
     words = place_words(window, hypothesis, engine.tokenizer)
-    if judge(hypothesis, words) is HypothesisStatus.HALLUCINATED:
-        if len(window.frames) >= _MIN_SPLIT_FRAMES:
-            return [word for _, heard in _in_batches(window.halves(), engine) for word in heard]
-        (hypothesis,) = engine.decode([window.samples()], "")
+    status = judge(hypothesis, words)
+    is_invented = status is HypothesisStatus.HALLUCINATED
+    is_cut_short = status is HypothesisStatus.GOOD and _skips_speech(window, words)
+    if (is_invented or is_cut_short) and len(window.frames) >= _MIN_SPLIT_FRAMES:
+        return [word for _, heard in _in_batches(window.halves(), engine) for word in heard]
+    if is_invented:
+        (hypothesis,) = engine.decode([window], "")
         words = place_words(window, hypothesis, engine.tokenizer)
     if judge(hypothesis, words) is not HypothesisStatus.GOOD:
         return []
     return [word for word in words if word.end > word.start]
+
+
+def _skips_speech(window: AudioWindow, words: Sequence[WordTiming]) -> bool:
+    """Whether Whisper passed over speech in a way that a second try at the rest wouldn't mend.
+
+    Now and then it answers a whole paragraph with "My pleasure.", and would again. Or it passes
+    over the first sentence, on which its first word is then laid and drawn out to the limit.
+    """
+    first = words[0]
+    if first.end - first.start >= max_frames(first.text):
+        return True
+    skipped = _outside_words(window.track, words)[window.frames[window.speech]]
+    return bool(skipped.sum() >= max(_MIN_SKIPPED_FRAMES, _MAX_SKIPPED_SHARE * len(skipped)))
 
 
 def judge(hypothesis: Hypothesis, words: Sequence[WordTiming]) -> HypothesisStatus:

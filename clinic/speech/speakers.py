@@ -7,18 +7,18 @@ this very recording, and a Viterbi path through the words weighs both.
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clinic.core.viterbi import viterbi
 from clinic.speech.activity import FRAME, FRAMES_PER_SECOND, Floats, Track
-from clinic.speech.clustering import speaker_centroids
+from clinic.speech.clustering import Labels, Phrases, ends_sentence
+from clinic.speech.counting import ROOM_PRIOR, Prior, SpeakerModel
 from clinic.speech.gmm_ubm import GmmUbm
 from clinic.speech.timing import WordTiming
 from clinic.speech.voices import CLIP_STEPS, HOP_SAMPLES, embed, mel_spectrogram
-
-Labels = NDArray[np.int64]
 
 _PHRASE_GAP_FRAMES = 12
 _MAX_PHRASE_STEPS = 1.15 * CLIP_STEPS  # The encoder leaves off what exceeds its clip.
@@ -26,28 +26,34 @@ _STEPS_PER_FRAME = FRAME // HOP_SAMPLES
 _RESEGMENTATIONS = 2
 
 # These put three kinds of evidence on one scale, roughly that of log-odds.
-_EMBEDDING_WEIGHT = 25.0  # Per unit of cosine and second of speech.
+_EMBEDDING_WEIGHT = 10.0  # Per unit of cosine and second of speech.
 _GMM_WEIGHT = 0.15  # Neighbouring frames are far from independent.
 # The cost of a change of speaker, by what marks the place: a sentence's end, and a gap.
 _SWITCH_AT_BOTH, _SWITCH_AT_EITHER, _SWITCH_AT_NEITHER = 1.0, 3.0, 7.0
 
 
-def assign_speakers(
-    track: Track, words: Sequence[WordTiming], count: int | None = None, *, margin: float = 0
-) -> Labels:
-    """A speaker number for each word.
+class Diarisation(NamedTuple):
+    labels: Labels
+    """A speaker number for each word."""
+    doubtful: bool
+    """Whether there may well be more or fewer speakers."""
 
-    `count` is estimated unless given; with a `margin`, voices must differ by that much more.
-    """
-    parts = phrases(words)
+
+def assign_speakers(
+    track: Track, words: Sequence[WordTiming], count: int | None = None, prior: Prior = ROOM_PRIOR
+) -> Diarisation:
+    """Who said each word. The `count` of speakers is estimated unless given."""
+    parts, as_one = phrases(words), np.zeros(len(words), dtype=np.int64)
     if count == 1 or len(parts) < 2:
-        return np.zeros(len(words), dtype=np.int64)
+        return Diarisation(as_one, doubtful=False)
+    model = SpeakerModel.shipped()
     stretches = [(words[part.start].start, words[part.stop - 1].end) for part in parts]
-    embeddings = phrase_embeddings(track, stretches)
-    lengths = np.array([sum(word.end - word.start for word in words[part]) for part in parts])
-    centroids = speaker_centroids(embeddings, lengths, count, margin)
+    embeddings = model.adapted(phrase_embeddings(track, stretches))
+    centroids, doubtful = model.voices(
+        Phrases.of(embeddings, [words[part] for part in parts]), count, prior
+    )
     if len(centroids) == 1:
-        return np.zeros(len(words), dtype=np.int64)
+        return Diarisation(as_one, doubtful)
 
     phrase_of = np.repeat(np.arange(len(parts)), [part.stop - part.start for part in parts])
     scores = embedding_scores(embeddings[phrase_of], centroids, words)
@@ -56,11 +62,8 @@ def assign_speakers(
     gmm_ubm = GmmUbm(track, words, phrase_of)
     for _ in range(_RESEGMENTATIONS):
         labels = viterbi(scores + _GMM_WEIGHT * gmm_ubm.scores(labels, len(centroids)), costs)
-    return labels
-
-
-def _ends_sentence(word: WordTiming) -> bool:
-    return word.text.endswith((".", "?", "!"))
+    has_lost_a_voice = not count and len(np.unique(labels)) < len(centroids)
+    return Diarisation(labels, doubtful or has_lost_a_voice)
 
 
 def _has_gap(before: WordTiming, word: WordTiming) -> bool:
@@ -72,7 +75,7 @@ def phrases(words: Sequence[WordTiming]) -> list[slice]:
     starts = [0] if words else []
     for index, (before, word) in enumerate(pairwise(words), 1):
         steps = _STEPS_PER_FRAME * (word.end - words[starts[-1]].start)
-        if steps > _MAX_PHRASE_STEPS or _ends_sentence(before) or _has_gap(before, word):
+        if steps > _MAX_PHRASE_STEPS or ends_sentence(before) or _has_gap(before, word):
             starts.append(index)
     return [slice(start, stop) for start, stop in pairwise([*starts, len(words)])]
 
@@ -93,9 +96,9 @@ def embedding_scores(
 
 def switch_cost(before: WordTiming, word: WordTiming) -> float:
     """The cost of a change of speaker between two words."""
-    ends_sentence, has_gap = _ends_sentence(before), _has_gap(before, word)
-    if ends_sentence and has_gap:
+    is_end, has_gap = ends_sentence(before), _has_gap(before, word)
+    if is_end and has_gap:
         return _SWITCH_AT_BOTH
-    if ends_sentence or has_gap:
+    if is_end or has_gap:
         return _SWITCH_AT_EITHER
     return _SWITCH_AT_NEITHER

@@ -14,9 +14,11 @@ from scipy import ndimage
 from whisper.tokenizer import Tokenizer
 
 from clinic.core.lexicon import is_filled_pause, normalise
-from clinic.speech.activity import Floats
+from clinic.core.transcript import Word
+from clinic.speech.activity import FRAMES_PER_SECOND, Floats
 from clinic.speech.engine import Hypothesis
 from clinic.speech.windows import AudioWindow
+from clinic.speech.words import WrittenWord, split_words
 
 _ATTENTION_LEAD_FRAMES = 1  # Attention to a word sets in before the word does.
 _SMOOTHING_FRAMES = 3
@@ -27,7 +29,7 @@ _MAX_SNAP_FRAMES = 6  # A piece of speech this short is no word on its own.
 # How long a word may last when it is drawn out.
 _MAX_FILLER_FRAMES = 100
 _MAX_WORD_FRAMES, _EXTRA_FRAMES_PER_LETTER = 55, 5
-_LETTERS_PER_DIGIT = 7  # A digit is said as a whole word.
+_LETTERS_PER_DIGIT = 7  # In a typed transcript. A digit is said as a whole word.
 
 
 @dataclass(frozen=True)
@@ -40,26 +42,11 @@ class WordTiming:
     log_probability: float
     """The mean log-probability of its tokens."""
 
-
-def split_words(tokens: Sequence[int], tokenizer: Tokenizer) -> list[tuple[str, list[int]]]:
-    """Each word with its punctuation, and the positions of the tokens that spell the word."""
-    groups: list[list[int]] = []
-    previous = b""
-    for position, token in enumerate(tokens):
-        piece = tokenizer.encoding.decode_single_token_bytes(token)
-        # Whisper puts no space after the dots or the dash of a broken-off phrase.
-        broken = previous.endswith((b"..", b"--", "—".encode(), "…".encode()))
-        if not groups or piece.startswith(b" ") or (broken and piece[:1].isalnum()):
-            groups.append([])
-        groups[-1].append(position)
-        previous = piece
-    words = []
-    for group in groups:
-        text = tokenizer.decode([tokens[i] for i in group]).strip()
-        if normalise(text):
-            spoken = [i for i in group if normalise(tokenizer.decode([tokens[i]]))]
-            words.append((text, spoken or group))
-    return words
+    @classmethod
+    def of(cls, word: Word) -> "WordTiming":
+        """A word that was recognised before, and is taken as certain."""
+        start, end = (round((time or 0) * FRAMES_PER_SECOND) for time in (word.start, word.end))
+        return cls(word.text, start, end, 0)
 
 
 def place_words(
@@ -70,7 +57,7 @@ def place_words(
 
 
 def place(
-    window: AudioWindow, hypothesis: Hypothesis, words: Sequence[tuple[str, list[int]]]
+    window: AudioWindow, hypothesis: Hypothesis, words: Sequence[WrittenWord]
 ) -> list[WordTiming]:
     """The timing of each of `words`, which are as `split_words` gives them.
 
@@ -91,7 +78,7 @@ def place(
     for index, (text, positions) in enumerate(words):
         own = slice(edges[index], edges[index + 1])
         if own.start < own.stop:
-            start, end = _extent(frames[own], word_attention[index, own], _max_frames(text))
+            start, end = _extent(frames[own], word_attention[index, own], max_frames(text))
         else:
             start = end = int(frames[min(own.start, len(frames) - 1)])
         score = float(np.mean([hypothesis.log_probabilities[i] for i in positions]))
@@ -101,8 +88,8 @@ def place(
 
 def _attention_matrix(hypothesis: Hypothesis, positions: list[int]) -> Floats:
     """How much of each frame's cross-attention comes from each token, as (token, frame)."""
-    weights = np.stack([hypothesis.attention[i] for i in positions]).astype(np.float32)
-    matrix = ndimage.uniform_filter1d(weights.mean(axis=1), _SMOOTHING_FRAMES, axis=1)
+    weights = np.stack([hypothesis.attention[i] for i in positions])
+    matrix = ndimage.uniform_filter1d(weights, _SMOOTHING_FRAMES, axis=1)
     matrix = matrix / (np.linalg.norm(matrix, axis=0) + _FAINT_ATTENTION)
     delayed = np.pad(matrix, ((0, 0), (_ATTENTION_LEAD_FRAMES, 0)))[:, : matrix.shape[1]]
     return np.asarray(delayed, dtype=np.float32)
@@ -153,7 +140,7 @@ def _snap_to_silences(edges: NDArray[np.int64], silences: NDArray[np.int64]) -> 
     return edges
 
 
-def _max_frames(text: str) -> int:
+def max_frames(text: str) -> int:
     """The number of frames that a word may last when drawn out."""
     if is_filled_pause(text):
         return _MAX_FILLER_FRAMES
@@ -161,11 +148,11 @@ def _max_frames(text: str) -> int:
     return _MAX_WORD_FRAMES + _EXTRA_FRAMES_PER_LETTER * letters
 
 
-def _extent(frames: NDArray[np.int64], attention: Floats, max_frames: int) -> tuple[int, int]:
+def _extent(frames: NDArray[np.int64], attention: Floats, longest: int) -> tuple[int, int]:
     """A word's start and end: the unbroken stretch of its frames that it attends to most."""
     cuts = [0, *(np.flatnonzero(np.diff(frames) > _CLOSURE_FRAMES) + 1), len(frames)]
     first, last = max(pairwise(cuts), key=lambda piece: attention[piece[0] : piece[1]].sum())
-    if last - first > max_frames:
-        first += int(np.convolve(attention[first:last], np.ones(max_frames), "valid").argmax())
-        last = first + max_frames
+    if last - first > longest:
+        first += int(np.convolve(attention[first:last], np.ones(longest), "valid").argmax())
+        last = first + longest
     return int(frames[first]), int(frames[last - 1]) + 1

@@ -5,20 +5,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from clinic.core.errors import InputError
+from clinic.core.lexicon import is_word
 from clinic.core.progress import Progress, silent
 from clinic.core.transcript import Span, Transcript, Word
 from clinic.speech import channels, language
 from clinic.speech.activity import FRAMES_PER_SECOND, Track
 from clinic.speech.alignment import align
 from clinic.speech.audio import decode
+from clinic.speech.counting import CHANNEL_PRIOR, ROOM_PRIOR
 from clinic.speech.engine import Engine
 from clinic.speech.prosody import Prosody
 from clinic.speech.recogniser import recognise, wordless
 from clinic.speech.speakers import assign_speakers
+from clinic.speech.switching import without_other_languages
 from clinic.speech.timing import WordTiming
 from clinic.speech.voices import fetch_encoder
 from clinic.speech.weights import LIVE_MODELS, Weights, locate
@@ -26,11 +30,16 @@ from clinic.speech.weights import LIVE_MODELS, Weights, locate
 Preview = Callable[[Sequence[Word]], None]
 """A callback that gets the words so far, before anyone knows who said them."""
 
-# In cosine similarity. Two people may share a channel, but that needs clearer evidence.
-_SHARED_CHANNEL_MARGIN = 0.05
 # Turns that end so far beyond the last word are probably in milliseconds.
 _MAX_TURNS_RATIO, _TURNS_SLACK_FRAMES = 10, 600 * FRAMES_PER_SECOND
 _ONE_AT_A_TIME = threading.Lock()  # The engine's cache is shared.
+
+
+class Transcription(NamedTuple):
+    transcript: Transcript
+    """A stretch in another language is one note among its words, such as "[Spanish]"."""
+    count_doubtful: bool
+    """Whether there may well be more or fewer speakers."""
 
 
 @lru_cache(maxsize=1)
@@ -53,12 +62,14 @@ def transcribe(
     *,
     speakers: int | None = None,
     turns: Sequence[Span] = (),
+    known: Sequence[Word] = (),
     progress: Progress = silent,
     preview: Preview | None = None,
-) -> Transcript:
+) -> Transcription:
     """The verbatim transcript of a recording, with times and speakers.
 
     The number of `speakers` is estimated unless given. `turns`, if given, say who speaks when.
+    `known` are the words that were recognised in its mixed channels before, if any.
     """
     with _ONE_AT_A_TIME:
         progress("Reading the recording", 0)
@@ -67,13 +78,20 @@ def transcribe(
         if turns or not tracks or speakers not in (None, len(tracks)):
             tracks = [Track.of(channels.mix(samples))]
         del samples
-        heard = _recognise(tracks, model, progress, preview)
+        if known and len(tracks) == 1:
+            heard = [[WordTiming.of(word) for word in known]]
+        else:
+            recognised = _recognise(tracks, model, progress, preview)
+            pairs, engine = zip(tracks, recognised, strict=True), _engine(locate(model))
+            heard = [without_other_languages(track, words, engine) for track, words in pairs]
+            if not any(is_word(word.text) for own in heard for word in own):
+                raise InputError("no English speech was found in it")
 
         progress("Telling the speakers apart", 0)
         if turns:
-            names = [_speakers_from(turns, heard[0])]
+            names, doubtful = [_speakers_from(turns, heard[0])], False
         else:
-            names = _estimated_speakers(tracks, heard, speakers)
+            names, doubtful = _estimated_speakers(tracks, heard, speakers)
         words, unintelligible = [], []
         for track, own, who in zip(tracks, heard, names, strict=True):
             prosody = Prosody(track)
@@ -82,9 +100,11 @@ def transcribe(
             ]
             words += spoken
             unintelligible += _unintelligible(track, own, who)
+            unintelligible += [word.span for word in spoken if word.span and not is_word(word.text)]
         words.sort(key=lambda word: word.start or 0)
         unintelligible.sort(key=lambda span: span.start)
-        return Transcript(tuple(words), tuple(unintelligible), shows_overlap=len(tracks) > 1)
+        transcript = Transcript(tuple(words), tuple(unintelligible), shows_overlap=len(tracks) > 1)
+        return Transcription(transcript, doubtful)
 
 
 def add_times(
@@ -144,24 +164,21 @@ def _timed(word: Word, heard: WordTiming, prosody: Prosody) -> Word:
 
 def _estimated_speakers(
     tracks: Sequence[Track], heard: Sequence[list[WordTiming]], count: int | None
-) -> list[list[str]]:
-    """Each word's speaker, numbered in order of first speaking."""
-    margin = 0.0
-    if len(tracks) > 1:
-        margin = _SHARED_CHANNEL_MARGIN
-        if count:  # It equals the number of tracks, so each has one speaker.
-            count = 1
-    labels = [
-        assign_speakers(t, w, count, margin=margin).tolist()
-        for t, w in zip(tracks, heard, strict=True)
-    ]
+) -> tuple[list[list[str]], bool]:
+    """Each word's speaker, numbered in order of first speaking; and whether that is in doubt."""
+    prior = ROOM_PRIOR if len(tracks) == 1 else CHANNEL_PRIOR
+    if count and len(tracks) > 1:  # It equals the number of tracks, so each has one speaker.
+        count = 1
+    found = [assign_speakers(t, w, count, prior) for t, w in zip(tracks, heard, strict=True)]
+    labels = [each.labels.tolist() for each in found]
     firsts = sorted(
         (words[own.index(label)].start, channel, label)
         for channel, (words, own) in enumerate(zip(heard, labels, strict=True))
         for label in set(own)
     )
     names = {(channel, label): f"Speaker {n}" for n, (_, channel, label) in enumerate(firsts, 1)}
-    return [[names[channel, label] for label in own] for channel, own in enumerate(labels)]
+    named = [[names[channel, label] for label in own] for channel, own in enumerate(labels)]
+    return named, any(each.doubtful for each in found)
 
 
 def _most_overlapping(starts: np.ndarray, ends: np.ndarray, start: float, end: float) -> int:

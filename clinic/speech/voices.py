@@ -31,6 +31,7 @@ _PACKAGE = "Resemblyzer==0.1.4"
 _WEIGHTS_SHA256 = "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"
 _FILE = "voice-encoder.safetensors"
 _BATCH_CLIPS = 64
+_SETTLING_STEPS = 40  # Before these have been read, the encoder's state says little.
 _EPSILON = 1e-12  # Keeps silence from dividing by zero.
 
 # The input and the layers that the weights were trained with, from Resemblyzer's hparams.py.
@@ -112,6 +113,9 @@ def embed(spectrograms: Sequence[Floats]) -> Floats:
     for first in range(0, len(spectrograms), _BATCH_CLIPS):
         batch = spectrograms[first : first + _BATCH_CLIPS]
         clips = np.stack([np.resize(each, (CLIP_STEPS, MEL_BANDS)) for each in batch])
-        _, (hidden, _) = encoder["lstm"](torch.from_numpy(clips))
-        embeddings.append(nn.functional.normalize(encoder["linear"](hidden[-1]).relu()).numpy())
+        states, _ = encoder["lstm"](torch.from_numpy(clips))
+        # Resemblyzer reads only the last state. With the mean one too, fewer voices are confused.
+        both = torch.stack([states[:, -1], states[:, _SETTLING_STEPS:].mean(dim=1)])
+        vectors = nn.functional.normalize(encoder["linear"](both).relu(), dim=2)
+        embeddings.append(nn.functional.normalize(vectors.sum(dim=0)).numpy())
     return np.concatenate(embeddings)

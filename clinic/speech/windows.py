@@ -14,6 +14,7 @@ _MARGIN_FRAMES = 12  # Silence that is kept on each side of speech.
 _MIN_LAST_FRAMES = 4 * FRAMES_PER_SECOND  # A scrap alone is recognised badly.
 _CUT_SEARCH_FRAMES = 6 * FRAMES_PER_SECOND  # Back from the end of a full window.
 _SMOOTHING_FRAMES = 5
+_QUIET_AND_LOUD_PERCENTILES, _CLEAR_DB = (5, 90), 32
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,12 @@ class AudioWindow:
     @property
     def speech(self) -> Mask:
         return self.track.speech[self.frames]
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the speech stands well above the background, as it does close to a microphone."""
+        quiet, loud = np.percentile(self.track.level[self.frames], _QUIET_AND_LOUD_PERCENTILES)
+        return bool(loud - quiet >= _CLEAR_DB)
 
     def samples(self) -> Floats:
         """The window's sound, between -1 and 1, with the gain applied."""

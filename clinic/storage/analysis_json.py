@@ -46,6 +46,7 @@ class _Stored(StoredVersion, kw_only=True):
     recording: str
     visit: Visit = Visit()
     roles_doubtful: bool = False
+    count_doubtful: bool = False
     provenance: _Provenance
     reference: ReferenceGroup
     corrections: tuple[str, ...]
@@ -109,6 +110,7 @@ def _stored(analysis: Analysis) -> _Stored:
         recording=analysis.recording,
         visit=analysis.visit,
         roles_doubtful=analysis.roles_doubtful,
+        count_doubtful=analysis.count_doubtful,
         provenance=msgspec.convert(analysis.provenance, _Provenance, from_attributes=True),
         reference=analysis.reference,
         corrections=analysis.corrections,
@@ -124,7 +126,9 @@ def _analysis(stored: _Stored) -> Analysis:
     if stored.unedited is None:
         unedited, earlier = None, stored.corrections
         version = stored.first_version(stored.provenance.counted_from)
-        version = replace(version, roles_doubtful=stored.roles_doubtful)
+        version = replace(
+            version, roles_doubtful=stored.roles_doubtful, count_doubtful=stored.count_doubtful
+        )
     else:
         unedited = _analysis(stored.unedited)
         earlier, version = unedited.earlier_corrections, replayed(unedited.version, stored.edits)

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from clinic.core.lexicon import normalise
 from clinic.hub import load_pretrained
-from clinic.speech.precision import Int8Linear
+from clinic.speech.precision import Int8Linear, has_int8_kernels
 
 _REPOSITORY = "openai-community/gpt2"
 _TOKENS = 3  # In a prophecy.
@@ -42,10 +42,11 @@ class Gpt2:
         self._model, self._tokeniser = load_pretrained(_REPOSITORY, "AutoModel")
         self._model.requires_grad_(False)
         # The output layer stays in float32: its inputs have outliers that int8 can't hold.
-        for block, name in product(self._model.h, ("c_attn", "c_fc", "c_proj")):
+        quantised = self._model.h if has_int8_kernels() else ()
+        for block, name in product(quantised, ("c_attn", "c_fc", "c_proj")):
             for part in (block.attn, block.mlp):
                 if layer := getattr(part, name, None):
-                    setattr(part, name, Int8Linear(layer.weight.T, layer.bias))
+                    setattr(part, name, Int8Linear([layer.weight.T], layer.bias))
         pieces = self._tokeniser.batch_decode([[number] for number in range(_COMMON)])
         self._starts = torch.tensor([bool(re.fullmatch(" [A-Za-z]+", p)) for p in pieces])
         self._goes_on = torch.tensor([bool(re.fullmatch("'?[a-z]+", p)) for p in pieces])

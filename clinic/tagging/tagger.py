@@ -14,6 +14,7 @@ from clinic.tagging.decodings import DECODINGS, DEFAULT_DECODING, PROPHECIES, WA
 from clinic.tagging.features import Token, token_streams
 from clinic.tagging.model import Model
 from clinic.tagging.network import Network
+from clinic.tagging.number_restarts import with_number_restarts
 from clinic.tagging.recurrent import RecurrentReader
 from clinic.tagging.storage import load_model
 from clinic.tagging.windowed import Window, WindowReader, window_reader
@@ -97,7 +98,7 @@ class Tagger:
         bits: list[float | None] = [None] * len(tags)
         for speaker, tokens in token_streams(transcript).items():
             stream, (found, nats) = transcript.streams[speaker], self.tag_with_surprisal(tokens)
-            for position, tag in zip(stream, found, strict=True):
+            for position, tag in zip(stream, with_number_restarts(tokens, found), strict=True):
                 tags[position] = tag
             for position, value in zip(stream[1:], nats, strict=False):
                 bits[position] = round(value / math.log(2), 2)

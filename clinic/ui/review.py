@@ -8,6 +8,7 @@ from clinic.assessment import predicted
 from clinic.core.analysis import Analysis
 from clinic.core.layers import LayerName
 from clinic.core.transcript import Role
+from clinic.corrections.editor import Editor
 from clinic.measures.catalogue import MEASURES
 from clinic.options import MAX_SPEAKERS
 from clinic.report.figures import rates_figure, timeline_figure
@@ -85,7 +86,9 @@ def page() -> None:
     words, rates = st.columns([3, 5], gap="medium")
     with words:
         html(who_html(analysis) + screen_html(analysis))
-        if analysis.roles_doubtful:
+        if analysis.count_doubtful:
+            _ask_for_the_count(recording, analysis)
+        elif analysis.roles_doubtful:
             _ask_for_the_patient(recording, analysis)
         html(notes_html(analysis))
     with rates:
@@ -117,6 +120,20 @@ def _gone() -> None:
     pages = st.session_state["pages"]
     st.page_link(pages["bin"], label="Open the bin")
     st.page_link(pages["review"], label="Review the other recordings", query_params={})
+
+
+def _ask_for_the_count(recording: Recording, analysis: Analysis) -> None:
+    """The number that was found is confirmed in place. Another needs the recording."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**How many people spoke?**", width="content")
+        found = len(analysis.speakers)
+        for count in range(1, max(MAX_SPEAKERS, found) + 1):
+            key = f"people-{recording.id}-{recording.revision}-{count}"
+            if count == found:
+                arguments = recording.id, recording.revision, Editor.confirm_count
+                st.button(f"{count}, as found", key, on_click=editing.correct, args=arguments)
+            elif workspace().playback(recording.id) and st.button(str(count), key):
+                _regroup(recording, count)
 
 
 def _ask_for_the_patient(recording: Recording, analysis: Analysis) -> None:
@@ -184,12 +201,16 @@ def _speakers(recording: Recording, analysis: Analysis) -> None:
 def _again(recording: Recording) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         count = st.selectbox("People speaking", range(1, MAX_SPEAKERS + 1), 1)
-        hint = "Starts afresh with this many speakers. Undo brings back the present version."
+        hint = "Takes seconds, and starts without your corrections. Undo brings them back."
         if st.button("Analyse again", f"again-{recording.id}", help=hint):
-            idle = State.DONE, State.FAILED, State.CANCELLED
-            job = {"state": State.QUEUED, "speakers": count, "rerun": Rerun.SPEAKERS}
-            workspace().update(recording.id, *idle, **job)
-            go_to("add")
+            _regroup(recording, count)
+
+
+def _regroup(recording: Recording, count: int) -> None:
+    idle = State.DONE, State.FAILED, State.CANCELLED
+    job = {"state": State.QUEUED, "speakers": count, "rerun": Rerun.SPEAKERS}
+    workspace().update(recording.id, *idle, **job)
+    go_to("add")
 
 
 def _details(recording: Recording, analysis: Analysis) -> None:

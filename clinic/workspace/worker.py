@@ -76,7 +76,8 @@ class Job:
     def _analyse(self) -> Analysis:
         before = self._workspace.history.latest(self._recording.id)
         options = Options(speakers=self._recording.speakers)
-        first, *more = run(self._files, _like(before, options), self._progress, self._preview)
+        options = _like(before, options)
+        first, *more = run(self._files, options, self._progress, self._preview, earlier=before)
         if more:
             raise InputError(
                 "it holds several recordings; use `clinic analyze`, then `clinic import`"

@@ -19,7 +19,7 @@ def printable(word: str) -> str:
 
 def stated_roles(analysis: Analysis) -> dict[str, Role]:
     """None while they are in doubt, since a file that states them is believed when it is read."""
-    return {} if analysis.roles_doubtful else analysis.roles
+    return {} if analysis.in_doubt else analysis.roles
 
 
 def media_name(analysis: Analysis) -> str:

@@ -47,7 +47,9 @@ _AFTER_MEASURES = {
     "education": "The patient's, in years.",
     "examiner": "Who saw the patient.",
     "tasks": "The named tasks in the recording, in order. The measures cover all of it.",
-    "role_is_doubtful": "1 if it is in doubt who the patient is, so nobody is screened, else 0.",
+    "role_is_doubtful": (
+        "1 if it is in doubt who the patient is or how many spoke, so nobody is screened, else 0."
+    ),
 }
 WORD_COLUMNS = {
     **_WHO,
@@ -139,7 +141,7 @@ def feature_row(analysis: Analysis, speaker: Speaker) -> Row:
         "replaced": " ".join(analysis.replaced),
         **analysis.visit.cells(),
         "tasks": "; ".join(task.name for task in analysis.tasks),
-        "role_is_doubtful": int(analysis.roles_doubtful),
+        "role_is_doubtful": int(analysis.in_doubt),
     }
 
 

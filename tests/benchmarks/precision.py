@@ -19,7 +19,7 @@ if __name__ == "__main__":
         track = Track.of(mix(decode(path)))
         for precision in (Precision.fastest(), Precision()):
             engine = Engine(Weights.load(locate("small.en")), precision)
-            words = tuple(Word(heard.text) for heard in recognise(track, engine, lambda *_: None))
+            words = tuple(Word(heard.text) for heard in recognise(track, engine))
             transcript = TaggedTranscript(words, tags=(Tags(),) * len(words))
             score = score_speech(read_reference(path), transcript)
             print(f"{path.stem}, {precision}: WER {score.figures()['WER']:.4f}")

@@ -79,7 +79,7 @@ def edited(analysis, expected, dice):
     touched = [r for r in transcript.repairs if {*r.reparandum, *r.repair} & set(chosen)]
     ends = {transcript.words[r.reparandum[-1]].id: extent(analysis, r) for r in touched}
     kind = dice.choice(
-        "accept reject filler repair rewrite move rename out task role layer".split()
+        "accept reject filler repair rewrite move rename out task role count layer".split()
     )
 
     if kind == "accept":
@@ -136,6 +136,8 @@ def edited(analysis, expected, dice):
     elif kind == "role":
         expected.role = speaker, dice.choice(list(Role))
         after = editor.set_role(*expected.role)
+    elif kind == "count":
+        after = editor.confirm_count()
     else:
         after = editor.count_from(layer := dice.choice(list(LayerName)))
         expected.counted_from = layer

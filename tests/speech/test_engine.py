@@ -7,18 +7,26 @@ import pytest
 import torch
 import whisper
 
+from clinic.core.lexicon import normalise
 from clinic.speech.activity import Track
+from clinic.speech.encoder import Encoder
 from clinic.speech.engine import Engine
 from clinic.speech.precision import Int8Linear, Precision
 from clinic.speech.prompt import PROMPT
 from clinic.speech.recogniser import recognise, wordless
 from clinic.speech.weights import Weights, locate
-from tests.speech.sound import cut
+from clinic.speech.windows import AudioWindow
+from tests.speech.sound import cut, hiss
 
 
 @pytest.fixture(scope="module")
 def engine():
     return Engine(Weights.load(locate("base")), Precision())
+
+
+def window_of(start, end, noise=0):
+    track = Track.of((cut(start, end) + hiss(end - start, noise)).astype(np.int16))
+    return AudioWindow(track, np.arange(len(track.speech)))
 
 
 def test_a_batch_gives_whispers_own_tokens(engine):
@@ -27,34 +35,45 @@ def test_a_batch_gives_whispers_own_tokens(engine):
     for part in ("encoder", "decoder"):
         getattr(model, part).load_state_dict(getattr(weights, part).state_dict())
     # The first window ends first, so that the second changes its row in the cache.
-    windows = [(cut(*span) / 32768).astype("f4") for span in ((0, 3), (3, 13))]
+    windows = [window_of(0, 3), window_of(3, 13)]
     options = whisper.DecodingOptions(
         language="en", prompt=PROMPT, without_timestamps=True, fp16=False
     )
-    for samples, ours in zip(windows, engine.decode(windows, PROMPT), strict=True):
-        theirs = model.decode(whisper.log_mel_spectrogram(whisper.pad_or_trim(samples)), options)
+    for window, ours in zip(windows, engine.decode(windows, PROMPT), strict=True):
+        mel = whisper.log_mel_spectrogram(whisper.pad_or_trim(window.samples()))
+        theirs = model.decode(mel, options)
         assert ours.tokens == theirs.tokens
 
 
 @pytest.mark.parametrize("floats", [torch.float32, torch.bfloat16])
-def test_thin_padding_and_given_words_change_nothing(engine, floats):
-    thin = Engine(Weights.load(locate("base")), Precision(floats=floats), thin_padding=True)
-    window = (cut(0, 3) / 32768).astype("f4")
-    (whole,) = engine.decode([window], PROMPT)
-    (continued,) = thin.decode([window], PROMPT, engine.tokenizer.decode(whole.tokens[:4]))
-    assert continued.tokens == whole.tokens
-    ours, theirs = (np.stack(h.attention).mean(axis=1).ravel() for h in (continued, whole))
-    assert np.corrcoef(ours, theirs)[0, 1] > 0.95
+def test_merged_frames_and_given_words_change_nothing(engine, floats):
+    merging = Engine(Weights.load(locate("base")), Precision(floats=floats, merge_frames=True))
+    windows = [window_of(0, 3), window_of(0, 8)]
+    wholes = engine.decode(windows, PROMPT)
+    continued = merging.decode(windows, PROMPT, engine.tokenizer.decode(wholes[0].tokens[:4]))
+    assert continued[0].tokens == wholes[0].tokens
+    ours, theirs = (np.stack(each[0].attention).ravel() for each in (continued, wholes))
+    assert np.corrcoef(ours, theirs)[0, 1] > 0.9
 
 
-@pytest.mark.parametrize("kernels", sorted({"qnnpack", torch.backends.quantized.engine}))
-@pytest.mark.parametrize("many_rows", [False, True])
-def test_int8_is_close_to_float_also_with_arms_kernels(monkeypatch, kernels, many_rows):
-    monkeypatch.setattr(torch.backends.quantized, "engine", kernels)
+def test_in_noise_only_the_padding_is_merged():
+    encoder = Encoder(Weights.load(locate("base")), Precision(merge_frames=True))
+    with torch.inference_mode():
+        clear, noisy = (encoder(window_of(0, 8, noise)).sizes for noise in (0, 400))
+    assert clear.sum() == noisy.sum() == 1500
+    assert (noisy[:400] == 1).all()
+    assert len(clear) < len(noisy) < 600
+
+
+@pytest.mark.parametrize("has_vnni", [False, True])
+def test_int8_is_close_to_float_with_either_kernel(monkeypatch, has_vnni):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_vnni": has_vnni})
+    # Eight bits would overflow on a processor that only pretends to have VNNI.
+    monkeypatch.setattr("clinic.speech.precision._UINT8_MAX", 127)
     torch.manual_seed(0)
     layer, inputs = torch.nn.Linear(768, 768).requires_grad_(False), torch.randn(2, 5, 768)
     inputs[0, 0] *= 100
-    error = Int8Linear(layer.weight, layer.bias, many_rows=many_rows)(inputs) - layer(inputs)
+    error = Int8Linear(layer.weight.chunk(2), layer.bias)(inputs) - layer(inputs)
     assert (error.norm(dim=2) / layer(inputs).norm(dim=2)).max() < 0.03
 
 
@@ -79,12 +98,20 @@ def written(hypothesis, tokens):
 def test_invented_words_are_decoded_again(engine, monkeypatch, extra):
     tokens = engine.tokenizer.encode(extra)
     spoiling(engine, monkeypatch, lambda h: written(h, h.tokens + tokens), 1)
-    words = recognise(Track.of(cut(0, 3)), engine, lambda *_: None)
+    words = recognise(Track.of(cut(0, 3)), engine)
     assert " ".join(word.text for word in words).endswith("What brings you in today?")
+
+
+@pytest.mark.parametrize("kept", [slice(3), slice(10, None)], ids=["stops early", "starts late"])
+def test_a_window_that_whisper_passes_over_is_decoded_in_halves(engine, monkeypatch, kept):
+    track = Track.of(cut(0, 12))
+    whole = [normalise(word.text) for word in recognise(track, engine)]
+    spoiling(engine, monkeypatch, lambda h: written(h, h.tokens[kept]), 1)
+    assert [normalise(word.text) for word in recognise(track, engine)] == whole
 
 
 def test_speech_that_yields_no_words_is_marked(engine, monkeypatch):
     spoiling(engine, monkeypatch, lambda h: written(h, []), 99)
     track = Track.of(cut(0, 3))
-    stretches = wordless(track, recognise(track, engine, lambda *_: None))
+    stretches = wordless(track, recognise(track, engine))
     assert sum(end - start for start, end in stretches) >= track.speech.sum() > 50

@@ -16,33 +16,29 @@ from clinic.hub import REVISIONS, fetch
 from clinic.speech import language, voices
 from clinic.speech.activity import Track
 from clinic.speech.engine import Engine
-from clinic.speech.precision import Int8Linear, Precision, has_usable_gpu
+from clinic.speech.precision import Precision, has_usable_gpu
 from clinic.speech.recogniser import recognise
+from clinic.speech.silero import speech_probabilities
 from clinic.speech.weights import Weights, default_model, locate
 from tests.speech.sound import cut
 
 
-def test_int8_works_where_torch_starts_without_an_engine(monkeypatch):
-    # Torch refuses to go back to "none", so only its answer until the first choice is stood in.
-    real = torch.backends.quantized
-    monkeypatch.setattr(real, "engine", real.engine)
-    chosen = []
+def test_apple_silicon_recognises_without_the_int8_kernels(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"architecture": "arm64"})
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
+    monkeypatch.setattr(torch.ops, "onednn", None, raising=False)
+    words = recognise(Track.of(cut(0, 3)), Engine(Weights.load(locate("base"))))
+    assert words[-1].text == "today?"
 
-    class AppleSilicon:
-        supported_engines = ("qnnpack", "none")
 
-        @property
-        def engine(self):
-            return chosen[-1] if chosen else "none"
+def test_our_silero_is_the_packages_own():
+    threads = torch.get_num_threads()
+    from silero_vad import load_silero_vad
 
-        @engine.setter
-        def engine(self, name):
-            real.engine = name
-            chosen.append(name)
-
-    monkeypatch.setattr(torch.backends, "quantized", AppleSilicon())
-    assert Int8Linear(torch.eye(8))(torch.ones(1, 8)) == pytest.approx(torch.ones(1, 8), abs=0.02)
-    assert chosen[-1] == "qnnpack"
+    torch.set_num_threads(threads)  # That import leaves one.
+    sound = torch.from_numpy((cut(0, 9.01) / 32768).astype("f4"))
+    theirs = load_silero_vad().audio_forward(sound[None], 16000)[0]
+    assert speech_probabilities(sound) == pytest.approx(theirs, abs=1e-4)
 
 
 def test_a_gpu_without_kernels_is_passed_over(monkeypatch, request):
@@ -57,10 +53,10 @@ def test_a_gpu_without_kernels_is_passed_over(monkeypatch, request):
 
 
 def test_a_multilingual_model_alone_refuses_no_english(monkeypatch):
-    monkeypatch.setattr(Engine, "languages", lambda self, windows: [{"en": 0.01, "cy": 0.99}])
+    monkeypatch.setattr(Engine, "languages", lambda self, window: {"en": 0.01, "cy": 0.99})
     monkeypatch.setattr(language, "ENGLISH_JUDGE", "base.en")
     engine = Engine(Weights.load(locate("base")))
-    assert recognise(Track.of(cut(0, 4)), engine, lambda words, done: None)
+    assert recognise(Track.of(cut(0, 4)), engine)
 
 
 def test_on_windows_the_cache_is_outside_the_workspace(monkeypatch):

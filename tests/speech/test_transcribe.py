@@ -157,7 +157,8 @@ def test_a_real_call_with_a_sum_of_money(data):
     path = data / "calls/0091a706bc604188.flac"
     transcript = clinic.analyze(path).transcript
     assert score_speech(read_reference(path), transcript).figures()["right_speaker"] == 1
-    assert sum("$" in word.text for word in transcript.words) == 1
+    assert texts(transcript.words).count("dollars") == 1
+    assert not any(character.isdigit() for word in transcript.words for character in word.text)
 
 
 def test_the_command_scores_a_recording(run, tmp_path):

@@ -1,4 +1,4 @@
-"""Numbers in letters, since CHAT allows no digits in an English word."""
+"""Numbers in letters, as they are spoken."""
 
 import re
 
@@ -21,8 +21,21 @@ _MOST_DIGITS = 6  # A longer number is a code or a telephone's, and is said digi
 _YEARS_IN_PAIRS = range(1910, 2000)
 
 
+def _ordinal(cardinal: str) -> str:
+    return _IRREGULAR_ORDINALS.get(cardinal, re.sub("y$", "ie", cardinal) + "th")
+
+
+CARDINALS = {
+    **{word: value for value, word in enumerate(_UNITS)},
+    **{word: 10 * tens for tens, word in _TENS.items()},
+    **{"hundred": 100, "thousand": 1000, "million": 1_000_000},
+}
+_DECADES = (re.sub("y$", "ies", word) for word in _TENS.values())
+NUMBER_WORDS = frozenset((*CARDINALS, *map(_ordinal, CARDINALS), *_DECADES))
+
+
 def with_numbers_spelt(text: str) -> str:
-    """ "B_twelve_" for "B12". Underscores join the parts, so that they stay one word."""
+    """ "B_twelve_" for "B12". Underscores join the parts, so that in CHAT they stay one word."""
     return _NUMBER.sub(_spelt, text)
 
 
@@ -37,7 +50,7 @@ def _spelt(found: re.Match[str]) -> str:
     if decimals:
         words += ["point", *(_UNITS[int(digit)] for digit in decimals)]
     if ordinal:
-        words[-1] = _IRREGULAR_ORDINALS.get(words[-1], re.sub("y$", "ie", words[-1]) + "th")
+        words[-1] = _ordinal(words[-1])
     return f"_{'_'.join(words)}_"
 
 

@@ -1,0 +1,223 @@
+"""Simulated consulting rooms: close recordings as one phone on the desk would have heard them.
+
+The voices are real. The rooms, the noise, and each visit's mix of people are synthetic.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise, zip_longest
+from pathlib import Path
+
+import numpy as np
+import pyroomacoustics
+from numpy.random import Generator
+from scipy import signal
+
+from clinic.core.transcript import Word
+from clinic.speech.activity import FRAME, FRAMES_PER_SECOND, Floats
+from clinic.speech.audio import FULL_SCALE, SAMPLE_RATE, Samples, decode
+from clinic.speech.channels import mix
+from clinic.speech.timing import WordTiming
+
+HELD_OUT_INTERVIEWS = ("CAR0001", "GAS0001", "MSK0001")
+"""With every fourth reader and their own rooms, these are kept out of all tuning."""
+DISTANCES_METRES = (0.7, 1.5)
+_HELD_OUT_READER_STRIDE = 4
+
+# The ranges from which a room is drawn.
+_SMALLEST_METRES, _LARGEST_METRES = (3.6, 3.0, 2.4), (5.5, 4.5, 3.0)
+_REVERBERATION_SECONDS = (0.3, 0.6)  # RT60.
+_NOISE_UNDER_SPEECH_DB = (15, 25)
+_DESK_METRES, _MOUTH_METRES, _WALL_CLEARANCE_METRES = 0.8, 1.2, 0.2
+_MAX_REFLECTIONS = 30  # Later ones are fainter than the noise.
+_FIDGET_METRES, _POSTURES = 0.08, 2  # People shift in their seats between turns.
+_LEVEL_SPREAD_DB = 4  # Each speaker is up to this much louder or softer.
+_SPEECH_RMS = 0.05
+_NOISE_POLE = 0.7  # Ventilation and traffic are stronger at low frequencies.
+_RELATIVE_WORDS = (35, 70)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What one person said in one go, close to a microphone."""
+
+    speaker: str
+    sound: Floats
+    words: Sequence[WordTiming]
+    """In frames from the start of `sound`."""
+
+    @property
+    def frames(self) -> int:
+        return len(self.sound) // FRAME
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The recordings that visits are made of: either those for tuning, or those held out."""
+
+    interviews: list[list[Turn]]
+    readers: list[list[Turn]]
+    """Each reader's sentences."""
+
+    @classmethod
+    def read(
+        cls, data: Path, hear: Callable[[Path, int], Sequence[Word]], *, held_out: bool
+    ) -> "Cast":
+        """`hear` gives a recording's timed words, given how many people speak in it."""
+        interviews = [
+            path
+            for path in sorted((data / "interviews").iterdir())
+            if path.suffix != ".txt" and (path.stem in HELD_OUT_INTERVIEWS) == held_out
+        ]
+        readers = [
+            path
+            for number, path in enumerate(sorted((data / "accents").glob("*.opus")))
+            if (number % _HELD_OUT_READER_STRIDE == 0) == held_out
+        ]
+        return cls(
+            [turns_of(path, hear(path, 2)) for path in interviews],
+            [turns_of(path, hear(path, 1), by_sentence=True) for path in readers],
+        )
+
+    def visit(self, people: int, seconds: float, random: Generator) -> list[Turn]:
+        """An interview's excerpt: one side of it or a reader alone, both sides, or a reader too."""
+        interview = self.interviews[random.integers(len(self.interviews))]
+        reader = self.readers[random.integers(len(self.readers))]
+        if people == 1:
+            speaker = interview[random.integers(2)].speaker
+            side = [turn for turn in interview if turn.speaker == speaker]
+            return reader if random.random() < 0.5 else excerpt(side, seconds, random)
+        turns = excerpt(interview, seconds, random)
+        return turns if people == 2 else with_relative(turns, reader, random)
+
+
+def turns_of(path: Path, words: Sequence[Word], *, by_sentence: bool = False) -> list[Turn]:
+    """A recording, cut in the middle of the silence between each two turns."""
+    sound = (mix(decode(path)) / FULL_SCALE).astype(np.float32)
+    timings = [WordTiming.of(word) for word in words]
+    starts = [
+        n
+        for n, (before, word) in enumerate(pairwise(words), 1)
+        if before.speaker != word.speaker or (by_sentence and before.text[-1] in ".?!:")
+    ]
+    cuts = [0, *((timings[n - 1].end + timings[n].start) // 2 for n in starts), len(sound) // FRAME]
+    return [
+        Turn(
+            f"{path.stem} {words[first].speaker}",
+            sound[start * FRAME : end * FRAME],
+            _shifted(timings[first:stop], -start),
+        )
+        for (first, stop), (start, end) in zip(
+            pairwise([0, *starts, len(words)]), pairwise(cuts), strict=True
+        )
+    ]
+
+
+def _shifted(words: Sequence[WordTiming], frames: int) -> list[WordTiming]:
+    return [replace(word, start=word.start + frames, end=word.end + frames) for word in words]
+
+
+def excerpt(turns: Sequence[Turn], seconds: float, random: Generator) -> list[Turn]:
+    """Two or more turns in a row that last `seconds` or just over; all, if they are shorter."""
+    starts = np.cumsum([0, *(turn.frames for turn in turns)]) / FRAMES_PER_SECOND
+    first = int(random.integers(max(np.searchsorted(starts, starts[-1] - seconds) - 1, 1)))
+    stop = int(np.searchsorted(starts, starts[first] + seconds))
+    return list(turns[first : max(stop, first + 2)])
+
+
+def with_relative(turns: Sequence[Turn], reader: Sequence[Turn], random: Generator) -> list[Turn]:
+    """With the reader's first few sentences put in between turns."""
+    said_before = np.cumsum([0, *(len(sentence.words) for sentence in reader[:-1])])
+    sentences = reader[: int(np.searchsorted(said_before, random.integers(*_RELATIVE_WORDS)))]
+    places = np.sort(random.integers(1, len(turns) + 1, len(sentences)))
+    joined = list(turns)
+    for place, sentence in zip(places[::-1], sentences[::-1], strict=True):
+        joined.insert(place, sentence)
+    return joined
+
+
+def taking_turns(readers: Sequence[Sequence[Turn]]) -> list[Turn]:
+    """The readers' sentences, one from each in turn."""
+    return [turn for one_each in zip_longest(*readers) for turn in one_each if turn]
+
+
+def retuned(turn: Turn, percent: int) -> Turn:
+    """The turn played at this percentage of its speed, which sounds like someone else."""
+    sound = signal.resample_poly(turn.sound, 100, percent).astype(np.float32)
+    frames = len(sound) // FRAME
+    words = (
+        replace(w, start=w.start * 100 // percent, end=min(w.end * 100 // percent, frames))
+        for w in turn.words
+    )
+    return Turn(turn.speaker, sound[: frames * FRAME], [w for w in words if w.end > w.start])
+
+
+def words_of(turns: Sequence[Turn]) -> tuple[list[WordTiming], list[str]]:
+    """The words on the clock of `recorded`, and who said each."""
+    words, speakers, start = [], [], 0
+    for turn in turns:
+        words += _shifted(turn.words, start)
+        speakers += [turn.speaker] * len(turn.words)
+        start += turn.frames
+    return words, speakers
+
+
+def recorded(turns: Sequence[Turn], distance: float | None, random: Generator) -> Samples:
+    """The turns in a new room, `distance` metres from the microphone; for None, without a room."""
+    by_speaker = groupby(sorted(turns, key=lambda turn: turn.speaker), lambda turn: turn.speaker)
+    gains = {name: _gain(list(own), random) for name, own in by_speaker}
+    responses = [[np.ones(1, np.float32)]] * len(gains)
+    if distance:
+        responses = _impulse_responses(len(gains), distance, random)
+    postures = dict(zip(gains, responses, strict=True))
+
+    sound, start = np.zeros(FRAME * sum(turn.frames for turn in turns), np.float32), 0
+    for turn in turns:
+        response = postures[turn.speaker][random.integers(len(postures[turn.speaker]))]
+        heard = signal.oaconvolve(turn.sound * gains[turn.speaker], response)[: len(sound) - start]
+        sound[start : start + len(heard)] += heard
+        start += FRAME * turn.frames
+    sound *= _SPEECH_RMS / sound.std()
+    if distance:
+        noise = signal.lfilter([1], [1, -_NOISE_POLE], random.standard_normal(len(sound)))
+        level = _SPEECH_RMS * 10 ** (-random.uniform(*_NOISE_UNDER_SPEECH_DB) / 20)
+        sound += noise * level / noise.std()
+    return np.asarray(np.clip(sound, -1, 1) * (FULL_SCALE - 1), dtype=np.int16)
+
+
+def _gain(turns: Sequence[Turn], random: Generator) -> float:
+    """The factor that brings one speaker to about the same level as any other."""
+    words = [turn.sound[w.start * FRAME : w.end * FRAME] for turn in turns for w in turn.words]
+    decibels = random.uniform(-_LEVEL_SPREAD_DB, _LEVEL_SPREAD_DB)
+    return float(10 ** (decibels / 20) / np.concatenate(words).std())
+
+
+def _impulse_responses(people: int, distance: float, random: Generator) -> list[list[Floats]]:
+    """For each person, from each of their postures to the microphone, without the delay."""
+    size = random.uniform(_SMALLEST_METRES, _LARGEST_METRES)
+    absorption, order = pyroomacoustics.inverse_sabine(
+        random.uniform(*_REVERBERATION_SECONDS), size
+    )
+    room = pyroomacoustics.ShoeBox(
+        size,
+        SAMPLE_RATE,
+        materials=pyroomacoustics.Material(absorption),
+        max_order=min(order, _MAX_REFLECTIONS),
+    )
+    microphone = np.array([*(size[:2] * random.uniform(0.4, 0.6, 2)), _DESK_METRES])
+    room.add_microphone(microphone)
+    # In half of the rooms all speak from one seat, so that only their voices tell them apart.
+    seats = people if random.random() < 0.5 else 1
+    across = np.sqrt(distance**2 - (_MOUTH_METRES - _DESK_METRES) ** 2)
+    for angle in random.uniform(0, 2 * np.pi, seats):
+        seat = [
+            *(microphone[:2] + across * np.array([np.cos(angle), np.sin(angle)])),
+            _MOUTH_METRES,
+        ]
+        for shift in random.normal(0, _FIDGET_METRES, (_POSTURES, 3)):
+            mouth = np.clip(seat + shift, _WALL_CLEARANCE_METRES, size - _WALL_CLEARANCE_METRES)
+            room.add_source(mouth)
+    room.compute_rir()
+    delay = int(distance / room.c * SAMPLE_RATE)
+    responses = [np.asarray(each[delay:], np.float32) for each in room.rir[0]]
+    return [responses[n % seats * _POSTURES :][:_POSTURES] for n in range(people)]

@@ -1,0 +1,77 @@
+"""Dividing Whisper's tokens into the words that were spoken."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from whisper.tokenizer import Tokenizer
+
+from clinic.core.lexicon import FUNCTION_WORDS, is_fragment, normalise
+from clinic.core.numbers import NUMBER_WORDS
+from clinic.core.stuttering import stuttering
+
+WrittenWord = tuple[str, list[int]]
+"""A word with its punctuation, and the positions of the tokens that spell it."""
+
+_WHOLE_WORDS = FUNCTION_WORDS | {"uh", "um", "guess", "know", "mean", "think"}
+_DOUBLED_COMPOUNDS = ("no-no", "so-so", "uh-uh")
+
+
+def split_words(tokens: Sequence[int], tokenizer: Tokenizer) -> list[WrittenWord]:
+    groups: list[list[int]] = []
+    previous = b""
+    for position, token in enumerate(tokens):
+        piece = tokenizer.encoding.decode_single_token_bytes(token)
+        # Whisper puts no space after the dots or the dash of a broken-off phrase.
+        broken = previous.endswith((b"..", b"--", "—".encode(), "…".encode()))
+        if not groups or piece.startswith(b" ") or (broken and piece[:1].isalnum()):
+            groups.append([])
+        groups[-1].append(position)
+        previous = piece
+    words = []
+    for group in (part for whole in groups for part in _at_hyphens(whole, tokens, tokenizer)):
+        text = tokenizer.decode([tokens[i] for i in group]).strip()
+        if normalise(text):
+            spoken = [i for i in group if normalise(tokenizer.decode([tokens[i]]))]
+            words.append((text, spoken or group))
+    pairs = pairwise([*words, ("", [])])
+    return [(_with_dash(text, following), own) for (text, own), (following, _) in pairs]
+
+
+def _at_hyphens(group: list[int], tokens: Sequence[int], tokenizer: Tokenizer) -> list[list[int]]:
+    """The group's positions, divided where a hyphen joins what are several words to the tagger.
+
+    As two words, "eighty, eighty-six", "th-that" and "I-I" are repairs like any other.
+    """
+    pieces = [tokenizer.decode([tokens[i]]) for i in group]
+    text = "".join(pieces).strip()
+    first, _, rest = map(normalise, text.partition("-"))
+    is_number = first in NUMBER_WORDS
+    is_doubled = (
+        first == rest and first in _WHOLE_WORDS and normalise(text) not in _DOUBLED_COMPOUNDS
+    )
+    if not (is_number or is_doubled or stuttering(text).part_word_repetitions):
+        return [group]
+    parts: list[list[int]] = [[]]
+    for position, piece, following in zip(group, pieces, [*pieces[1:], ""], strict=True):
+        is_joint = piece == "-" and following[:1].isalpha()
+        if not (is_joint and is_number):
+            parts[-1].append(position)
+        if is_joint:
+            parts.append([])
+    return parts
+
+
+def _with_dash(text: str, following: str) -> str:
+    """The text, with a dash for the hyphen that Whisper puts after a whole word at a break.
+
+    "And-" is no fragment, but "be- because" is one.
+    """
+    stem, after = normalise(text).removesuffix("-"), normalise(following)
+    if (
+        is_fragment(text)
+        and stem in _WHOLE_WORDS
+        and not (after.startswith(stem) and after != stem)
+    ):
+        return re.sub(r"-\W*$", "—", text)
+    return text
