@@ -10,15 +10,17 @@ from pathlib import Path
 from typing import Any
 
 import clinic
-from clinic.assessment import assessed
+from clinic.assessment import assessed, filed
 from clinic.core.account import Account, Omission
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError, NotATranscriptError
 from clinic.core.layers import Layer, LayerName
 from clinic.core.progress import Progress, silent
 from clinic.core.recipe import Provenance
+from clinic.core.tasks import TaskKind, TimedTask
 from clinic.core.transcript import Role, Span, Transcript, Word
 from clinic.core.version import Version, with_ids
+from clinic.dialogue import Dialogue
 from clinic.english import foreign_words
 from clinic.inputs import VisitFiles, as_text, input_file, joined
 from clinic.options import Options
@@ -35,6 +37,7 @@ from clinic.readers.unread import refuse_unread
 from clinic.readers.visits import read_visit
 from clinic.roles import assign_roles
 from clinic.stages import Stages
+from clinic.tasks.proposal import proposed_tasks
 
 Preview = Callable[[Sequence[Word]], None]
 _MOSTLY_FOREIGN = 0.9  # Of a transcript's words. With fewer, the English ones are still measured.
@@ -44,21 +47,24 @@ def analyze(
     *paths: str | Path,
     progress: Progress = silent,
     visit: Mapping[str, object] | None = None,
+    tasks: Sequence[tuple[str, float | None, float | None]] = (),
     **options: Any,
 ) -> Analysis:
     """Analyses one conversation. `options` are the fields of `clinic.options.Options`.
 
     `paths` is a recording or a transcript; or a recording with its transcript or its speaker
     turns; or a transcript for each speaker. `visit` has any of the columns of VISITS.csv.
+    `tasks` has each task's name, start and end in seconds, in place of clinic's proposal.
     """
     if not paths:
         raise InputError("give a recording or a transcript")
     details = read_visit(visit or {})
     files = joined([VisitFiles.single(Path(path)) for path in paths])
-    first, *more = run(files, Options(**options), progress)
+    timed = [TimedTask.checked(*task) for task in tasks]
+    first, *more = run(files, Options(**options), progress, tasks_of=lambda part: timed)
     if more:
         raise InputError(f"{paths[0]}: it holds several recordings; use `clinic analyze`")
-    return first.filed_as(first.recording, details)
+    return filed(first, first.recording, details)
 
 
 def run(
@@ -68,10 +74,12 @@ def run(
     preview: Preview | None = None,
     *,
     earlier: Analysis | None = None,
+    tasks_of: Callable[[str], Sequence[TimedTask]] = lambda part: (),
 ) -> Iterator[Analysis]:
     """One analysis, or one for each recording in a table.
 
     Where an `earlier` analysis recognised the same recording in the same way, its words are kept.
+    `tasks_of` gives a user's tasks for one of a table's recordings, or for "".
     """
     stages = Stages.load(options)
     contents = _Contents.read(files)
@@ -103,6 +111,7 @@ def run(
             not_english = foreign.get(part, frozenset())
             document = replace(document, left_out=document.left_out | not_english)
             first = _first_version(document, options, stages, count_doubtful=count_doubtful)
+            first = _with_tasks(first, tasks_of(part))
             provenance = Provenance(
                 source,
                 recipe,
@@ -223,14 +232,28 @@ def _outside(transcript: Transcript, start: float | None, end: float | None) -> 
     """The words whose middles, or else their passages', lie outside a time range."""
     if start is None and end is None:
         return frozenset()
-    if not any(word.around for word in transcript.words):
-        raise InputError("it has no times, so a time range can't be measured")
-    outside, clock = set(), 0.0
-    for position, word in enumerate(transcript.words):
-        if span := word.around:
-            clock = (span.start + span.end) / 2
-        if not (start or 0) <= clock < (inf if end is None else end):
-            outside.add(position)
-    if len(outside) == len(transcript.words):
+    inside = transcript.between(start or 0, inf if end is None else end)
+    if not inside:
         raise InputError("nobody speaks in the time range")
-    return frozenset(outside)
+    return frozenset(range(len(transcript.words))).difference(inside)
+
+
+def _with_tasks(first: Version, given: Sequence[TimedTask]) -> Version:
+    """With the user's tasks, or else the file's own, or else those that clinic proposes."""
+    if not given:
+        if first.task_names:
+            return first
+        proposed = proposed_tasks(Dialogue(first.transcript, first.roles))
+        names = {position: task.name for task in proposed for position in task.positions}
+        return replace(first, task_names=names, tasks_proposed=True)
+    names = {}
+    for task in given:
+        positions = first.speech.between(task.start, task.end)
+        if not positions:
+            raise InputError(
+                f"nobody speaks during the task {task.name}; are its times in seconds?"
+            )
+        if other := next((names[i] for i in positions if names.get(i, task.name) != task.name), ""):
+            raise InputError(f"the tasks {other} and {task.name} overlap")
+        names |= dict.fromkeys(positions, task.name)
+    return replace(first, task_names={i: n for i, n in names.items() if n != TaskKind.CONVERSATION})

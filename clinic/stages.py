@@ -10,7 +10,7 @@ from clinic.core.recipe import CHECKSUM_DIGITS, Component, Recipe
 from clinic.files import DEFAULT_TAGGER, TAGGERS, file_digest, tagger_folder
 from clinic.options import Options
 from clinic.screening.classifier import Classifier
-from clinic.screening.reference import Reference
+from clinic.screening.reference import Reference, shipped_folder
 
 if TYPE_CHECKING:
     from clinic.tagging.tagger import Tagger
@@ -27,7 +27,8 @@ class Stages:
     @classmethod
     def load(cls, options: Options) -> "Stages":
         tagger = tagger_component(options.tagger)
-        reference = Reference.load(Path(options.reference) if options.reference else None)
+        shipped = shipped_folder(tagger.name if tagger.name in TAGGERS else DEFAULT_TAGGER)
+        reference = Reference.load(Path(options.reference or shipped))
         if not options.screen_model:
             return cls(Recipe(tagger, reference.component), reference, None)
         folder = Path(options.screen_model)

@@ -27,30 +27,41 @@ from tests.ui.driver import (
 IMAGES = Path(__file__).with_name("images")
 
 
-def shoot(page: Page, name: str, top: int, height: int, wait_ms: int = 2000) -> None:
+def shoot(page: Page, name: str, wait_ms: int = 2000) -> None:
     page.mouse.move(0, 0)
     page.wait_for_timeout(wait_ms)
-    clip = {"x": 0, "y": top, "width": 1366, "height": height}
-    page.screenshot(path=IMAGES / f"{name}.png", clip=clip)
+    page.screenshot(path=IMAGES / f"{name}.png")
 
 
 def add_visits(workspace: Workspace) -> None:
     """Parts of the sample stand in for earlier visits."""
     key = workspace.recordings()[0].id
     whole = workspace.history.latest(key)
-    workspace.update(key, patient="SAMPLE", visit="2026-09-14")
-    for visit, words in (("2025-09-08", 90), ("2026-03-16", 130)):
+    workspace.update(key, patient="SAMPLE", visit="2026-09-14", age=81, sex="male")
+    for visit, words in (("2025-09-08", 70), ("2026-03-16", 110)):
         part = Editor(whole).leave_out(range(words, 999), out=True)
         added = import_analysis(workspace, replace(part, recording=f"first_{words}_words"))
         workspace.update(added.id, patient="SAMPLE", visit=visit)
 
 
+def show_tasks_and_note(page: Page, workspace: Workspace) -> None:
+    page.get_by_role("tab", name="Tasks").click()
+    page.get_by_role("button", name="potato").click()
+    page.locator("audio").evaluate("audio => audio.pause()")
+    shoot(page, "tasks")
+    add_visits(workspace)
+    note = page.context.new_page()
+    note.set_viewport_size({"width": 800, "height": 1150})
+    note.goto(re.sub(r"review\?id=", "report/", page.url))
+    shoot(note, "note")
+    note.close()
+
+
 def show_live(page: Page) -> None:
     go(page, "Live")
-    page.set_viewport_size({"width": 1366, "height": 800})
     button(page, "Start recording").click()
     expect(page.locator(".word").get_by_text("worrying")).to_be_visible(timeout=ANALYSIS_MS)
-    shoot(page, "live", 0, 760, wait_ms=0)
+    shoot(page, "live", wait_ms=0)
 
 
 def main() -> None:
@@ -58,23 +69,19 @@ def main() -> None:
         app = App(Path(folder)).start()
         page = laptop(browser, permissions=["microphone"]).new_page()
         try:
-            page.set_viewport_size({"width": 1366, "height": 1400})
             page.goto(link(app.url, read_secret(app.workspace)))
             upload(page, SAMPLE_RECORDING)
             expect(page.get_by_text("The latest words")).to_be_visible(timeout=ANALYSIS_MS)
-            shoot(page, "add", 0, 580, wait_ms=0)
+            shoot(page, "add", wait_ms=0)
             open_result(page)
-            shoot(page, "review", 0, 1130)
-            page.locator(".word").get_by_text(re.compile("spring")).click()
-            page.locator("audio").evaluate("audio => audio.pause()")
-            shoot(page, "transcript", 540, 860)
-            add_visits(Workspace(app.workspace))
+            shoot(page, "review")
+            show_tasks_and_note(page, Workspace(app.workspace))
             go(page, "Patient")
-            shoot(page, "patient", 0, 900)
+            shoot(page, "patient")
             go(page, "Screening")
             button(page, "Try the simulated cohort").click()
             expect(page.get_by_text("ROC curve")).to_be_visible(timeout=ANALYSIS_MS)
-            shoot(page, "screening", 0, 1250)
+            shoot(page, "screening")
             show_live(page)
         finally:
             app.kill()

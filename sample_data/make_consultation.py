@@ -1,9 +1,9 @@
-"""Makes the synthetic consultation: a script of ours, spoken by two Piper voices.
+"""Makes the synthetic memory-clinic visit: a script of ours, spoken by three Piper voices.
 
     pip install piper-tts
     python sample_data/make_consultation.py
 
-Both voices were trained on public-domain LibriVox recordings. Synthesis is not repeatable to the
+The voices were trained on public-domain LibriVox recordings. Synthesis is not repeatable to the
 sample, so each run gives a slightly different recording.
 """
 
@@ -18,6 +18,7 @@ from huggingface_hub import hf_hub_download
 VOICES = {
     "Doctor": "en/en_US/ljspeech/medium/en_US-ljspeech-medium",
     "Patient": "en/en_US/john/medium/en_US-john-medium",
+    "Daughter": "en/en_GB/cori/high/en_GB-cori-high",
 }
 RATE = 22_050
 BETWEEN_TURNS = 0.6  # Seconds.
@@ -27,15 +28,21 @@ SCRIPT = """\
 Doctor: Good morning. What brings you in today?
 Patient: Well, um, it's my memory. (0.7) I, I keep losing things, and, uh, my daughter thought I should come in.
 Doctor: I see. When did you first notice it?
-Patient: It started in the spring, I mean, in the summer. (0.8) I left the, the stove on twice, and, um, (1.8) I forgot to pay the water bill.
-Doctor: That must have been worrying. Do you ever get lost when you are out?
-Patient: No.
-Doctor: Good. And, um, how are you sleeping?
-Patient: Not very well. I wake up at, at three or four, and then, uh, (0.9) I just lie there. I was, I was never a good sleeper, you know.
-Doctor: Can you tell me what you did yesterday?
-Patient: Um, (1.6) we went to the, to the market in the morning. She bought, uh, we bought some fish, and then I worked in the, um, (1.0) in the shed until it got dark.
-Doctor: Thank you. I would like to do a short memory test next, if you are happy with that.
-Patient: Yes, that's, that's fine.
+Patient: Oh, I don't know. (0.8) When are we going home?
+Daughter: He started forgetting last spring. He left the stove on twice, and he forgot to pay the water bill.
+Doctor: That must have been worrying. What did you do at the weekend?
+Patient: Um, (1.2) we went to the, to the, what do you call it? (2.5) The place where they sell the flowers and all that stuff.
+Daughter: The garden centre.
+Patient: Yes, the garden centre. It was on Saturday, I mean, on Sunday, and then I worked in the, um, (1.0) in the shed until it got dark.
+Doctor: Thank you. Now tell me everything you see going on in this picture.
+Patient: Well, there's a boy on a stool, and he's, he's taking the cookies. (0.8) The stool is falling. His mother is, uh, (1.6) drying a thing. I can't think of the name. (1.0) And the water is running over.
+Doctor: Anything else?
+Patient: No, that's all. (0.6) When are we going home?
+Doctor: Quite soon. Now name as many animals as you can in one minute.
+Patient: (0.5) Dog, (0.5) cat, (0.8) horse, (1.2) rabbit, (2.5) um, (1.5) elephant, (2.0) tiger, (4.0) polar bear, (5.5) horse, (5.0) potato, (6.0) monkey, (6.5) elephant. (9.0)
+Doctor: Thank you, stop there. How are you sleeping these days?
+Patient: Not very well. I wake up at, at three or four, and then, uh, (0.9) I just lie there.
+Daughter: He sleeps in his chair for most of the afternoon, so I am not surprised that he is awake at night.
 """
 
 

@@ -5,12 +5,13 @@ import io
 from pathlib import Path
 
 from clinic.core.marks import MarkedSide, tags_of
-from clinic.files import SAMPLE_RECORDING
 from clinic.inputs import VisitFiles, grouped, input_file
 from clinic.workspace.intake import add_upload
 
 CASES = Path(__file__).with_name("cases")
-SAMPLE_SCRIPT = SAMPLE_RECORDING.with_suffix(".txt")
+CONSULTATION = CASES / "sound" / "consultation.mp3"
+"""A short synthetic one, in the Piper voices en_US-ljspeech and en_US-john."""
+CONSULTATION_SCRIPT = CONSULTATION.with_suffix(".txt")
 TURNS = [
     ("Doctor", "How have you been since the last visit?"),
     ("Patient", "Um, I, I don't sleep well, and I had a fall on Monday, uh, on Tuesday."),

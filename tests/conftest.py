@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, settings
 
 import clinic
 from clinic.cli import main
-from clinic.files import SAMPLE_RECORDING
 from clinic.workspace.store import Workspace
+from tests.builders import CONSULTATION
 
 # Each test process has one core. More threads would only wait for each other.
 if "PYTEST_XDIST_WORKER" in os.environ:
@@ -49,7 +49,7 @@ def tagger():
 @pytest.fixture(scope="session")
 def sample():
     """The analysis of the synthetic recording."""
-    return clinic.analyze(SAMPLE_RECORDING)
+    return clinic.analyze(CONSULTATION)
 
 
 @pytest.fixture(scope="session")

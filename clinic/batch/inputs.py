@@ -21,10 +21,10 @@ def find_visits(
     inputs: Sequence[Path],
     *,
     join: bool = False,
-    except_for: Path | None = None,
+    except_for: Sequence[Path] = (),
     on_unread: Callable[[Outcome], None] = lambda _: None,
 ) -> list[VisitFiles]:
-    """With `join`, all the files are one visit. `except_for` is a file that is no input.
+    """With `join`, all the files are one visit. `except_for` are files that are no inputs.
 
     `on_unread` hears of every file and folder that is passed over.
     """
@@ -46,8 +46,8 @@ def find_visits(
                 as_text(path.stem), (path,), as_text(name.as_posix()), path != given
             )
             singles.setdefault(path.resolve(), single)
-    if except_for:
-        singles.pop(except_for.resolve(), None)
+    for path in except_for:
+        singles.pop(path.resolve(), None)
     if join and singles:
         return [joined(list(singles.values()))]
     return grouped(singles.values())

@@ -4,16 +4,26 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from clinic.batch.records import FORMAT, PLOTLY_FILE, SHARED_FILES, Record, own_files, read_records
+from clinic.batch.records import (
+    FORMAT,
+    PLOTLY_FILE,
+    SHARED_FILES,
+    TASK_FILES,
+    Record,
+    own_files,
+    read_records,
+)
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.core.stored import NewerFormatError
 from clinic.files import Contents, writing_to
+from clinic.screening.change import changes
 from clinic.storage.analysis_json import read_analysis
 from clinic.storage.output_folder import STATE, OutputFolder
 from clinic.writers import rows
 from clinic.writers.exports import dictionary_csv
-from clinic.writers.table import csv_rows
+from clinic.writers.table import csv_rows, to_csv
+from clinic.writers.task_rows import CHANGE_COLUMNS, TASK_COLUMNS, change_rows, task_rows
 
 
 class Output:
@@ -27,7 +37,7 @@ class Output:
             for record in self.records.values()
             for name in record.files
         }
-        self.folder.refuse_foreign(SHARED_FILES)
+        self.folder.refuse_foreign([*SHARED_FILES, *TASK_FILES])
 
     def is_whole(self, record: Record) -> bool:
         return all(map(self.folder.is_unchanged, record.files))
@@ -92,10 +102,12 @@ class Output:
         paths = [path for name in sorted(names) if (path := self.folder.path / name).exists()]
         if not paths:
             return []
-        features, problems = [csv_rows([rows.FEATURE_COLUMNS])], []
+        features, tasks = [csv_rows([rows.FEATURE_COLUMNS])], [csv_rows([TASK_COLUMNS])]
+        followed: list[rows.Row] = []  # The task rows of patients who have a code and a date.
+        problems = []
 
         def words() -> Iterator[bytes]:
-            """Reads one analysis at a time, and fills in the features on the way."""
+            """Reads one analysis at a time, and fills in the other tables on the way."""
             yield csv_rows([rows.WORD_COLUMNS])
             for path in paths:
                 try:
@@ -109,11 +121,19 @@ class Output:
                     continue
                 own = rows.feature_rows(analysis)
                 features.append(csv_rows(map(row.get, rows.FEATURE_COLUMNS) for row in own))
+                own = task_rows(analysis)
+                tasks.append(csv_rows(map(row.get, TASK_COLUMNS) for row in own))
+                followed.extend(own if analysis.visit.patient and analysis.visit.date else ())
                 yield csv_rows(row.values() for row in rows.word_rows(analysis))
+
+        def change_table() -> Iterator[bytes]:
+            yield to_csv(list(CHANGE_COLUMNS), change_rows(changes(followed)))
 
         tables: Contents = {
             "words.csv": words(),
             "features.csv": features,
+            "tasks.csv": tasks,
+            "changes.csv": change_table(),
             "dictionary.csv": dictionary_csv(),
             PLOTLY_FILE: get_plotlyjs().encode(),
         }

@@ -13,7 +13,7 @@ from clinic.screening.label_sheet import is_label_header
 _SUBJECT = r"(study|project|data|dataset|corpus|cohort|patients?|participants?|file)"
 _NAME = re.compile(
     rf"(.*_)?(read_?me|licen[cs]e|meta_?data|code_?book|consent_forms?)(_.*)?|({_SUBJECT}_)?"
-    r"(labels|visits|notes|info|information|about|description|protocol|consent|dictionary|list|"
+    r"(labels|visits|tasks|notes|info|information|about|description|protocol|consent|dictionary|list|"
     r"demographics|diagnoses|scores|manifest|changelog|citation|copying|instructions|to_?do)"
     r"(_sheet)?"
 )

@@ -16,6 +16,8 @@ from clinic.storage.output_folder import STATE
 
 PLOTLY_FILE = "plotly.min.js"
 SHARED_FILES = ("features.csv", "words.csv", "dictionary.csv", PLOTLY_FILE)
+TASK_FILES = ("tasks.csv", "changes.csv")
+"""A user may keep a TASKS.csv of their own there, so only a receipt shows these to be clinic's."""
 
 
 @dataclass(frozen=True)

@@ -5,25 +5,30 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import clinic
+from clinic.assessment import filed
 from clinic.batch.outcome import Outcome, remarks_on
 from clinic.batch.output import Output
 from clinic.batch.paperwork import has_paperwork_name, is_paperwork
 from clinic.batch.plan import CopyError, Entry, plan
 from clinic.batch.records import PLOTLY_FILE, Record
-from clinic.batch.visit_sheet import VisitSheet
+from clinic.batch.sheets import Sheet, task_sheet, visit_sheet
 from clinic.batch.workers import Workers
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, InputError, NotATranscriptError
 from clinic.core.progress import Progress, silent
 from clinic.core.stored import NewerFormatError
+from clinic.core.tasks import TimedTask
 from clinic.core.visit import Visit
 from clinic.inputs import VisitFiles
 from clinic.options import Options
 from clinic.pipeline import part_name, run
 from clinic.readers.dispatch import is_recording
+from clinic.readers.task_sheet import TaskRow
+from clinic.readers.visits import VisitRow
 from clinic.report.page import report
 from clinic.stages import Stages, folder_checksum
 from clinic.storage import analysis_json
@@ -45,7 +50,7 @@ class _Task:
 
     files: VisitFiles
     options: Options
-    visit_of: Callable[[str], Visit]
+    details: "_Details"
     earlier_file: Path | None
     """An earlier analysis of the visit, whose recognised words may serve again."""
 
@@ -64,24 +69,28 @@ class _Task:
         if self.earlier_file and any(map(is_recording, self.files.paths)):
             with suppress(InputError):
                 earlier = analysis_json.read_analysis(self.earlier_file)
+        analyse = partial(run, earlier=earlier, tasks_of=self.details.tasks_of)
         try:
-            return list(run(self.files, self.options, progress, earlier=earlier))
+            return list(analyse(self.files, self.options, progress))
         except NotATranscriptError:
             first, *rest = self.files.paths
             if not (self.files.found and is_recording(first) and all(map(is_paperwork, rest))):
                 raise
         # The recording's namesake was something else, such as its metadata.
         alone = replace(self.files, paths=(first,))
-        return list(run(alone, self.options, progress, earlier=earlier))
+        return list(analyse(alone, self.options, progress))
 
     def result(self, analyses: Sequence[Analysis]) -> _Result:
         result = _Result({}, {}, remarks_on(self.files, analyses))
         for analysis in analyses:
             part = analysis.provenance.part
-            name, result.visits[part] = part_name(self.files.name, part), self.visit_of(part)
-            filed = analysis.filed_as(name, result.visits[part], self.files.path)
-            result.files[f"{name}.json"] = analysis_json.dumps(filed)
-            result.files[f"{name}.html"] = report(filed, plotly_file=PLOTLY_FILE)
+            name, result.visits[part] = (
+                part_name(self.files.name, part),
+                self.details.visit_of(part),
+            )
+            named = filed(analysis, name, result.visits[part], self.files.path)
+            result.files[f"{name}.json"] = analysis_json.dumps(named)
+            result.files[f"{name}.html"] = report(named, plotly_file=PLOTLY_FILE)
         return result
 
 
@@ -95,13 +104,15 @@ class Batch:
         options: Options,
         sheet: Path | None,
         tell: Callable[[str], None],
+        tasks: Path | None = None,
     ) -> None:
         self._options, self._tell = options, tell
         self._settings = _shared_settings(options)
         self._output = Output(out, tell)
         self._entries = plan(visits, list(self._output.records.values()))
         doable = [entry for entry in self._entries if not entry.error]
-        self._sheet = VisitSheet(sheet, doable) if sheet else None
+        self._visits = visit_sheet(sheet, doable) if sheet else None
+        self._tasks = task_sheet(tasks, doable) if tasks else None
 
     def run(self, workers: Workers | None = None, progress: Progress = silent) -> Iterator[Outcome]:
         """An outcome for each visit as it ends. What the folder has already is not done again."""
@@ -110,8 +121,8 @@ class Batch:
         finally:
             left_out = self._output.write_tables()
         yield from map(Outcome, left_out)
-        if self._sheet:
-            for remark in self._sheet.remarks(self._output.records.values()):
+        for sheet in (self._visits, self._tasks):
+            for remark in sheet.remarks(self._output.records.values()) if sheet else ():
                 self._tell(remark)
 
     def _outcomes(self, workers: Workers | None, progress: Progress) -> Iterator[Outcome]:
@@ -140,16 +151,17 @@ class Batch:
 
     def _task(self, entry: Entry) -> _Task:
         known = {part: visit for each in entry.earlier[::-1] for part, visit in each.visits.items()}
-        visits = _Visits(entry.name, self._sheet, known)
+        details = _Details(entry.name, self._visits, self._tasks, known)
         names = (name for each in entry.earlier for name in each.analysis_files)
         earlier_file = next((self._output.folder.path / name for name in names), None)
-        return _Task(replace(entry.files, name=entry.name), self._options, visits.of, earlier_file)
+        return _Task(replace(entry.files, name=entry.name), self._options, details, earlier_file)
 
     def _record(self, entry: Entry, visits: dict[str, Visit]) -> Record:
         # The speakers of several transcripts are named after the files, so those names count.
         texts = [path for path in entry.files.paths if not is_recording(path)]
         names = [path.name if len(texts) > 1 else path.suffix.lower() for path in texts]
-        facts = repr((self._settings, [file.checksum for file in entry.inputs], names))
+        tasks = [self._task(entry).details.tasks_of(part) for part in visits]
+        facts = repr((self._settings, [file.checksum for file in entry.inputs], names, tasks))
         settings = hashlib.sha256(facts.encode()).hexdigest()
         return Record(entry.name, entry.inputs, entry.files.path, visits, settings)
 
@@ -158,7 +170,7 @@ class Batch:
         if len(entry.earlier) != 1:
             return None
         (earlier,), task = entry.earlier, self._task(entry)
-        record = self._record(entry, {part: task.visit_of(part) for part in earlier.visits})
+        record = self._record(entry, {part: task.details.visit_of(part) for part in earlier.visits})
         # A visit that was renamed may find that another has already taken its old name.
         if record.settings != earlier.settings or self._output.records.get(earlier.name) != earlier:
             return None
@@ -190,16 +202,21 @@ def _is_no_transcript(files: VisitFiles, error: ClinicError) -> bool:
 
 
 @dataclass(frozen=True)
-class _Visits:
-    """One input's visit details: from the sheet, or else those that an earlier run gave it."""
+class _Details:
+    """What the user's sheets say of one input, for each of its recordings."""
 
     name: str
-    sheet: VisitSheet | None
+    visits: Sheet[VisitRow] | None
+    tasks: Sheet[TaskRow] | None
     known: dict[str, Visit]
+    """The details that an earlier run gave it, which hold where the sheet has no row."""
 
-    def of(self, part: str) -> Visit:
-        row = self.sheet.row_of(self.name, part) if self.sheet else None
-        return row.visit if row else self.known.get(part, Visit())
+    def visit_of(self, part: str) -> Visit:
+        rows = self.visits.rows_of(self.name, part) if self.visits else []
+        return rows[0].visit if rows else self.known.get(part, Visit())
+
+    def tasks_of(self, part: str) -> list[TimedTask]:
+        return [row.task for row in self.tasks.rows_of(self.name, part)] if self.tasks else []
 
 
 def _shared_settings(options: Options) -> str:

@@ -38,6 +38,12 @@ def register(commands: Commands) -> None:
         metavar="VISITS.csv",
         help="each recording's patient, visit (date), age, sex, education and examiner",
     )
+    add(
+        "--tasks",
+        type=Path,
+        metavar="TASKS.csv",
+        help="each recording's tasks with their start and end, in place of clinic's proposal",
+    )
     add("--reference", type=Path, metavar="DIR", help="from `clinic screen reference`")
     add("--screen-model", type=Path, metavar="DIR", help="from `clinic screen train`")
     add("--jobs", type=positive, default=1, metavar="N", help="processes (default: 1)")
@@ -75,10 +81,9 @@ def run(arguments: argparse.Namespace) -> int:
         for remark in outcome.remarks:
             tell(remark)
 
-    visits = find_visits(
-        arguments.inputs, join=arguments.join, except_for=arguments.visits, on_unread=report
-    )
-    batch = Batch(visits, arguments.out, options, arguments.visits, tell)
+    sheets = [path for path in (arguments.visits, arguments.tasks) if path]
+    visits = find_visits(arguments.inputs, join=arguments.join, except_for=sheets, on_unread=report)
+    batch = Batch(visits, arguments.out, options, arguments.visits, tell, arguments.tasks)
     with (
         workers_for(arguments.jobs, arguments.cluster) as workers,
         tqdm(total=len(visits), unit="file", leave=False, disable=len(visits) < 2 or None) as bar,

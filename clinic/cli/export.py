@@ -6,7 +6,18 @@ from pathlib import Path
 from clinic.cli.arguments import Commands
 from clinic.core.errors import InputError
 
-FORMATS = ("chat", "textgrid", "elan", "vtt", "xlsx", "fluent", "html", "features", "words")
+FORMATS = (
+    "chat",
+    "textgrid",
+    "elan",
+    "vtt",
+    "xlsx",
+    "fluent",
+    "html",
+    "features",
+    "tasks",
+    "words",
+)
 
 
 def register(commands: Commands) -> None:

@@ -151,25 +151,13 @@ def _predict(arguments: argparse.Namespace) -> None:
 
 def _reference(arguments: argparse.Namespace) -> None:
     from clinic.cli.bars import tell
-    from clinic.screening.features import (
-        SIMULATED,
-        has_role,
-        is_doubtful,
-        read_features,
-        text_of,
-        value_of,
-    )
-    from clinic.screening.reference import COUNTS, FILE_NAME, Reference
+    from clinic.screening.controls import own_reference
+    from clinic.screening.features import read_features
+    from clinic.screening.reference import FILE_NAME, Reference
 
-    rows = [row for row in read_features(arguments.features_file) if has_role(row, "patient")]
-    for row in filter(is_doubtful, rows):
-        tell(f"left out {row['recording']}: it is not sure who the patient is; confirm the roles")
-    rows = [row for row in rows if not is_doubtful(row)]
-    counts = [{name: value_of(row, name) for name in ("words", *COUNTS)} for row in rows]
-    if missing := next((name for row in counts for name in row if row[name] is None), None):
-        raise InputError(f"{arguments.features_file}: a patient's row lacks `{missing}`")
-    simulated = any(text_of(row, "source") == SIMULATED for row in rows)
-    name = f"{arguments.name} (DEMONSTRATION, simulated data)" if simulated else arguments.name
-    reference = Reference.fit([counts], name, arguments.description)
+    rows = read_features(arguments.features_file)
+    reference, left_out = own_reference(rows, arguments.name, arguments.description)
+    for line in left_out:
+        tell(f"left out {line}")
     _output(arguments.out, [FILE_NAME], Reference.load).write({FILE_NAME: reference.dumps()})
     print(f"use it with: clinic analyze --reference {arguments.out}")

@@ -1,15 +1,18 @@
 """The result of analysing one recording or transcript."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from clinic.core.edits import Edit
+from clinic.core.edits import Comment, Edit
 from clinic.core.layers import LayerName
 from clinic.core.recipe import Provenance
 from clinic.core.screens import Prediction, ReferenceGroup, Screen
+from clinic.core.tasks import Task
 from clinic.core.transcript import Role, TaggedTranscript
-from clinic.core.version import Task, Version
+from clinic.core.version import Version
 from clinic.core.visit import Visit
+
+_TIDIED_RATE = 0.5  # Filled pauses and repeats per 100 words; conversation has 4 or more.
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,16 @@ class Analysis:
         return self.roles_doubtful or self.count_doubtful
 
     @property
+    def looks_tidied(self) -> bool:
+        """Whether a transcript has hardly a filler or a repeat from anyone."""
+        words, fillers, repeats = (
+            sum(speaker.measures[name] or 0 for speaker in self.speakers)
+            for name in ("words", "filled_pauses", "repeats")
+        )
+        is_typed = self.provenance.source != "recognised"
+        return is_typed and 100 * (fillers + repeats) < _TIDIED_RATE * words
+
+    @property
     def patient(self) -> Speaker | None:
         return next((speaker for speaker in self.speakers if speaker.role is Role.PATIENT), None)
 
@@ -81,7 +94,8 @@ class Analysis:
     @property
     def corrections(self) -> tuple[str, ...]:
         """What a user changed, in order, without any of the speech."""
-        return (*self.earlier_corrections, *map(str, self.edits))
+        corrections = (edit for edit in self.edits if not isinstance(edit, Comment))
+        return (*self.earlier_corrections, *map(str, corrections))
 
     @property
     def corrected(self) -> str:
@@ -89,17 +103,6 @@ class Analysis:
         counts = Counter(self.corrections).items()
         return "; ".join(
             what if times == 1 else f"{what} ({times} times)" for what, times in counts
-        )
-
-    def filed_as(self, recording: str, visit: Visit, path: str | None = None) -> "Analysis":
-        """The same results under another name, visit and, if given, input path."""
-        provenance = self.provenance
-        visit = visit.completed_by(provenance.stated_visit)
-        if path is not None:
-            provenance = replace(provenance, settings={**provenance.settings, "path": path})
-        unedited = self.unedited and self.unedited.filed_as(recording, visit, path)
-        return replace(
-            self, recording=recording, visit=visit, provenance=provenance, unedited=unedited
         )
 
     def agreement(self, speaker: str) -> dict[str, float | None]:

@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 from clinic.core.layers import Layer, LayerName, RepairMark, UserLayer
 from clinic.core.lexicon import is_word
 from clinic.core.recipe import Component
+from clinic.core.tasks import Mark
 from clinic.core.transcript import Role, Word
 from clinic.core.version import Version
 
@@ -114,10 +115,41 @@ class NameTask(_Edit, frozen=True):
     label = "task named"
     words: Stretch
     name: str
+    instead_of: Stretch | None = None
+    """Where the task was until now, if it is being moved."""
 
     def apply(self, version: Version) -> Version:
-        names = {**version.task_names, **dict.fromkeys(self.words.ids(version), self.name)}
-        return replace(version, task_names={word: name for word, name in names.items() if name})
+        names = dict(version.task_names)
+        names |= dict.fromkeys(self.instead_of.ids(version) if self.instead_of else (), "")
+        names |= dict.fromkeys(self.words.ids(version), self.name)
+        named = {word: name for word, name in names.items() if name}
+        return replace(version, task_names=named, tasks_proposed=False)
+
+
+class ConfirmTasks(_Edit, frozen=True):
+    label = "tasks confirmed"
+
+    def apply(self, version: Version) -> Version:
+        return replace(version, tasks_proposed=False)
+
+
+class MarkAnswer(_Edit, frozen=True):
+    """The fluency answer that begins at this word counts as `mark`."""
+
+    label = "fluency answer marked"
+    word: int
+    mark: Mark
+
+    def apply(self, version: Version) -> Version:
+        return replace(version, answer_marks={**version.answer_marks, self.word: self.mark})
+
+
+class Comment(_Edit, frozen=True):
+    label = "comment written"
+    text: str
+
+    def apply(self, version: Version) -> Version:
+        return replace(version, comment=self.text)
 
 
 class CountFrom(_Edit, frozen=True):
@@ -136,6 +168,8 @@ class SetRole(_Edit, frozen=True):
     label = "roles set"
     speaker: str
     role: Role
+    proposed: tuple[tuple[str, Stretch], ...] | None = None
+    """The tasks as they are proposed with these roles, where they were only a proposal."""
 
     def apply(self, version: Version) -> Version:
         roles = dict(version.roles)
@@ -149,6 +183,9 @@ class SetRole(_Edit, frozen=True):
             and self.role is not Role.PATIENT
             and Role.PATIENT in roles.values()
         )
+        if self.proposed is not None:
+            names = {word: name for name, own in self.proposed for word in own.ids(version)}
+            version = replace(version, task_names=names)
         return replace(version, roles=roles, roles_guessed=doubtful, roles_doubtful=doubtful)
 
 
@@ -268,6 +305,9 @@ Edit: TypeAlias = (
     | LeaveOut
     | PutBack
     | NameTask
+    | ConfirmTasks
+    | MarkAnswer
+    | Comment
     | CountFrom
     | SetRole
     | ConfirmCount

@@ -88,3 +88,33 @@ def counterparts(ours: Iterable[str], theirs: Iterable[str]) -> Iterator[tuple[i
     for step in Levenshtein.opcodes(*versions):
         if step.tag in ("equal", "replace"):
             yield from enumerate(range(step.dest_start, step.dest_end), step.src_start)
+
+
+_IRREGULAR_PLURALS = {
+    "geese": "goose",
+    "lice": "louse",
+    "mice": "mouse",
+    "octopi": "octopus",
+    "oxen": "ox",
+}
+
+
+def singulars(word: str) -> Iterator[str]:
+    """What a normalised word may be the plural of, and then the word itself."""
+    for plural, singular in _IRREGULAR_PLURALS.items():
+        if word.endswith(plural):
+            yield word.removesuffix(plural) + singular
+    for ending, replacement in (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f")):
+        if word.endswith(ending) and not word.endswith("ss"):
+            yield word.removesuffix(ending) + replacement
+    yield word
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    """A normalised word without its inflection, roughly: the same for "fish" and "fishing"."""
+    # What is left must hold a vowel, so that "sing" and "shed" stay whole.
+    plain = re.sub(
+        r"(?<=[aeiouy])([^aeiouy]*?)(?:ing|(?<!e)ed|(?<=[sxh])es|(?<!s)'?s)$", r"\1", word
+    )
+    return plain if len(plain) > 1 else word

@@ -19,9 +19,26 @@ class Verdict(StrEnum):
 class Screen:
     verdict: Verdict
     percentiles: dict[str, float] = field(default_factory=dict)
-    """By count name: the share of the group, times 100, who would score lower in as many words."""
+    """By measure: the share of the group, times 100, who would score lower."""
     drivers: tuple[str, ...] = ()
     """The counts behind an elevated verdict, strongest first."""
+    note: str = ""
+    """Why there is no verdict, or what the comparison allows for."""
+    counts: dict[str, int] = field(default_factory=dict)
+    """The words and counts that were compared: those outside word lists and other tests."""
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """Factors by which a person's expected rate differs from that of the group as a whole."""
+
+    per_decade: float = 1.0
+    """For each ten years above the group's mean age."""
+    male_over_female: float = 1.0
+    recognised: float = 1.0
+    """For recognised speech, where the group's was typed."""
+    recognised_spread: float = 0.0
+    """How much that factor varies between recordings, as a coefficient of variation."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +52,20 @@ class Norm:
     """How many of the counted words make one independent event."""
     typical: list[float]
     """The 5th, 50th and 95th percentiles of the rate per 100 words."""
+    adjustment: Adjustment = field(default_factory=Adjustment)
+
+
+@dataclass(frozen=True)
+class Makeup:
+    """Who is in a group, and how they were measured. An empty field is unknown."""
+
+    sources: tuple[str, ...] = ()
+    """What can be compared with it: "typed" or "recognised" speech, its own kind first."""
+    counter: str = ""
+    """The checksum of the tagger that counted, or "marks"."""
+    ages: tuple[float, ...] = ()
+    """The lowest age that the adjustment holds for, the group's mean, and the highest."""
+    male_share: float | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +80,9 @@ class ReferenceGroup:
     """Empty in an analysis that stored only the group's description."""
     weights: list[float] = field(default_factory=list)
     threshold: float = 0.0
+    makeup: Makeup = field(default_factory=Makeup)
+    quantiles: dict[str, list[float]] = field(default_factory=dict)
+    """For each measure without a norm, its values at equal steps from the lowest to the highest."""
 
 
 @dataclass(frozen=True)

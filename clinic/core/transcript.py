@@ -1,11 +1,12 @@
 """Frozen values that all stages share. Times are in seconds, and may be absent."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
+from clinic.core.errors import InputError
 from clinic.core.lexicon import is_filled_pause, is_fragment, is_word, repeats
 
 NO_ID = -1
@@ -130,6 +131,23 @@ class Transcript:
         timed = sum(map(len, self.streams.values())) - len(untimed)
         missed = sum(not (is_fragment(text) or is_filled_pause(text)) for text in untimed)
         return timed > 0 and timed >= 0.9 * (timed + missed)
+
+    def span_of(self, positions: Iterable[int]) -> Span | None:
+        """From the first of these words to the last, if any has a time."""
+        spans = [span for position in positions if (span := self.words[position].around)]
+        return Span(min(s.start for s in spans), max(s.end for s in spans)) if spans else None
+
+    def between(self, start: float, end: float) -> list[int]:
+        """The positions of the words whose middles, or else their passages', lie in that time."""
+        if not any(word.around for word in self.words):
+            raise InputError("it has no times, so a time range can't be measured")
+        inside, clock = [], 0.0
+        for position, word in enumerate(self.words):
+            if span := word.around:
+                clock = (span.start + span.end) / 2
+            if start <= clock < end:
+                inside.append(position)
+        return inside
 
     def turns(self) -> Iterator[tuple[str, list[int]]]:
         """Each run of one speaker's words, as the speaker and the words' positions."""

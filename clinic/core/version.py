@@ -4,18 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
 
 from clinic.core.layers import Layer, LayerName, UserLayer
 from clinic.core.overlay import Baseline, Overlay, overlay
+from clinic.core.tasks import Mark, Task
 from clinic.core.transcript import Role, TaggedTranscript, Tags, Transcript
-
-
-class Task(NamedTuple):
-    """A named stretch of the conversation, such as a picture description."""
-
-    name: str
-    positions: range
 
 
 def with_ids(transcript: Transcript) -> Transcript:
@@ -46,6 +39,12 @@ class Version:
     """Someone else may well be the patient, so nobody is screened until a user says who is."""
     count_doubtful: bool = False
     """There may well be more or fewer speakers, so nobody is screened until a user says."""
+    tasks_proposed: bool = False
+    """The tasks are clinic's own proposal, which nobody has changed or confirmed."""
+    answer_marks: Mapping[int, Mark] = field(default_factory=dict)
+    """What a user says that each fluency answer counts as, by its first word."""
+    comment: str = ""
+    """The clinician's own, for the note."""
     first: "Version | None" = field(default=None, compare=False)
     """The version that the edits began from; None in that one itself."""
 

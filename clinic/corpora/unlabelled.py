@@ -37,9 +37,13 @@ def read_cabnc(source: Path, every: int) -> list[list[Token]]:
     """The speakers of one in `every` of CABNC's conversations."""
     streams = []
     for content in list(corpus_files(source, "K*.cha").values())[::every]:
-        turns = _CHAT_TURN.findall(content.decode())
-        streams += _streams((speaker, _as_written(text)) for speaker, text in turns)
+        streams += _streams(cabnc_turns(content.decode()))
     return streams
+
+
+def cabnc_turns(chat: str) -> list[tuple[str, str]]:
+    """The speaker and the words of each turn in one of its files."""
+    return [(speaker, _as_written(text)) for speaker, text in _CHAT_TURN.findall(chat)]
 
 
 def _as_written(text: str) -> str:

@@ -5,19 +5,24 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import count
 
+from msgspec import structs
+
 from clinic.core import edits
 from clinic.core.analysis import Analysis
 from clinic.core.edits import Edit, Stretch
 from clinic.core.errors import InputError
 from clinic.core.layers import LayerName, RepairMark
 from clinic.core.lexicon import is_filled_pause, is_word, normalise
+from clinic.core.tasks import MAX_NAME, Mark, Task, TaskKind, TimedTask
 from clinic.core.transcript import Repair, Role, Word
 from clinic.corrections.replay import with_edits
 from clinic.corrections.retagging import with_retagging
+from clinic.dialogue import Dialogue
 from clinic.readers.document import split_words
+from clinic.tasks.proposal import proposed_tasks
 
-MAX_NAME = 60
-"""Characters in the name of a speaker or a task."""
+MAX_COMMENT = 2000
+"""Characters."""
 
 
 class Editor:
@@ -28,7 +33,13 @@ class Editor:
         self._transcript = analysis.transcript
 
     def set_role(self, speaker: str, role: Role) -> Analysis:
-        return self._after(edits.SetRole(self._known(speaker), Role(role)))
+        edit = edits.SetRole(self._known(speaker), Role(role))
+        if not self._version.tasks_proposed:
+            return self._after(edit)
+        # The proposal rests on who the examiner is.
+        tasks = proposed_tasks(Dialogue(self._transcript, edit.apply(self._version).roles))
+        proposed = tuple((task.name, self._stretch(task.positions)) for task in tasks)
+        return self._after(structs.replace(edit, proposed=proposed))
 
     def confirm_count(self) -> Analysis:
         return self._after(edits.ConfirmCount())
@@ -115,6 +126,28 @@ class Editor:
         """An empty name takes the words out of their task."""
         stretch = self._stretch(self._selected(positions))
         return self._after(edits.NameTask(stretch, _checked_name(name) if name else ""))
+
+    def time_task(self, task: TimedTask, instead_of: Task | None = None) -> Analysis:
+        """Names the words of a stretch of time, as a new task or in place of one that there is."""
+        positions = self._transcript.between(task.start, task.end)
+        if not positions:
+            raise InputError("nobody speaks between those times")
+        name = "" if task.name == TaskKind.CONVERSATION else task.name
+        moved = self._stretch(instead_of.positions) if instead_of else None
+        return self._after(edits.NameTask(self._stretch(positions), name, moved))
+
+    def confirm_tasks(self) -> Analysis:
+        return self._after(edits.ConfirmTasks())
+
+    def mark_answer(self, position: int, mark: Mark) -> Analysis:
+        """`position` is that of a fluency answer's first word."""
+        (word,) = self._version.ids_at(self._selected([position]))
+        return self._after(edits.MarkAnswer(word, Mark(mark)))
+
+    def comment(self, text: str) -> Analysis:
+        if len(text) > MAX_COMMENT:
+            raise InputError(f"a comment can have {MAX_COMMENT:,} characters")
+        return self._after(edits.Comment(text.strip()))
 
     def count_from(self, layer: LayerName) -> Analysis:
         if layer not in self._version.layers:

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from clinic.core.lexicon import is_filled_pause
 from clinic.core.transcript import Tags, Word, mark_classes
-from clinic.screening.reference import COUNTS
+from clinic.screening.subject import COUNTS
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Stream, Tagger
 

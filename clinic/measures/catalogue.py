@@ -14,8 +14,10 @@ import numpy as np
 from clinic.core.lexicon import is_filled_pause, is_fragment, normalise
 from clinic.core.stuttering import stuttering
 from clinic.core.transcript import RepairKind
+from clinic.measures.content import content_words, propositions
 from clinic.measures.sample import MATTR_WINDOW, Sample, syllables
-from clinic.measures.turns import SilenceKind as Kind
+from clinic.measures.silences import SilenceKind as Kind
+from clinic.measures.word_finding import Sign
 
 Value = float | None
 Values = dict[str, Value]
@@ -28,6 +30,7 @@ class MeasureGroup(StrEnum):
     SIZE = "Amount of speech"
     DISFLUENCY = "Disfluency"
     STUTTERING = "Written stuttering"
+    WORD_FINDING = "Word-finding"
     LANGUAGE = "Language"
     INTERACTION = "Pauses and turns"
     VOICE = "Voice"
@@ -106,6 +109,13 @@ def _stuttered(name: str, label: str, definition: str, flucalc: str) -> Iterator
         return sample.total(lambda text: getattr(stuttering(text), name))
 
     return _count(name, label, definition, count, MeasureGroup.STUTTERING, flucalc)
+
+
+def _sign(sign: Sign, label: str, definition: str) -> Iterator[Measure]:
+    def count(sample: Sample) -> int:
+        return sample.conversation.count(sign, sample.speaker)
+
+    return _count(sign.value, label, definition, count, MeasureGroup.WORD_FINDING)
 
 
 def _pos_share(name: str, prefixes: tuple[str, ...]) -> Measure:
@@ -255,12 +265,31 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
     *_stuttered("blocks", "Blocks", 'Blocks before a sound, written as in "≠bus".', "#_Block"),
     *_stuttered("broken_words", "Broken words", 'Pauses within a word, written as in "rhi^no".',
                 "#_Broken_word"),
+    *_sign(Sign.WORD_SEARCH, "Word searches",
+           'Phrases such as "what do you call it" or "I can\'t think of the name".'),
+    *_sign(Sign.EMPTY_WORD, "Empty words",
+           '"Thing", "stuff", "something", "somebody", "whatsit" and the like.'),
+    *_sign(Sign.DONT_KNOW, '"I don\'t know"',
+           'That, "I can\'t remember" and the like, opening a reply or as a whole sentence.'),
+    *_sign(Sign.REPEATED_QUESTION, "Repeated questions",
+           "Each time after the first that the speaker asks about the same things."),
+    *_sign(Sign.ANSWERED_BY_ANOTHER, "Answered by another",
+           "Questions to the patient that a companion answered, first or after they passed."),
+    *_sign(Sign.WORD_SUPPLIED, "Words supplied",
+           "Short turns by others that give the word that this speaker sought or left out."),
     Measure("utterance_mean_words", "Utterance length", "words", MeasureGroup.LANGUAGE,
             "Fluent words (no edit terms, reparanda or fragments) over `utterances`.",
             lambda s: _over(len(s.fluent), s.utterances)),
     Measure("mattr", "Lexical diversity", "share", MeasureGroup.LANGUAGE,
             f"Distinct words in each run of {MATTR_WINDOW} fluent words, as a mean share (MATTR); "
             "empty with fewer.", Sample.mattr),
+    Measure("idea_density", "Idea density", "share", MeasureGroup.LANGUAGE,
+            "Propositions over fluent words: verbs, adjectives, adverbs, prepositions, "
+            "conjunctions and determiners, without articles and auxiliaries.",
+            lambda s: _over(propositions(s.tagged_words), len(s.tagged_words))),
+    Measure("content_word_share", "Content words", "share", MeasureGroup.LANGUAGE,
+            "Nouns, main verbs, adjectives and adverbs over fluent words.",
+            lambda s: _over(content_words(s.tagged_words), len(s.tagged_words))),
     _pos_share("noun", ("NN",)),
     _pos_share("verb", ("VB", "MD")),
     _pos_share("pronoun", ("PRP",)),
@@ -278,15 +307,19 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
     Measure("speaking_seconds", "Speaking time", "seconds", MeasureGroup.SIZE,
             "The speaker's words, unintelligible speech, and the gaps under 0.5 s between them.",
             lambda s: s.speaking_seconds, needs_times=True),
-    *_pauses(Kind.SHORT_PAUSE, "Silences from 0.5 s to under 1.5 s within the speaker's turns."),
-    *_pauses(Kind.LONG_PAUSE, "Silences of 1.5 s or more within the speaker's turns."),
-    *_between_turns(Kind.GAP, "Silences of 0.5 s or more before this speaker takes over."),
+    *_pauses(Kind.SHORT_PAUSE,
+             "Silences from 0.5 s to under 1.5 s within the speaker's turns, or after their own "
+             "unfinished utterance or word search, whoever ends them."),
+    *_pauses(Kind.LONG_PAUSE, "The same, of 1.5 s or more."),
+    *_between_turns(Kind.GAP,
+                    "Other silences of 0.5 s or more before this speaker takes over, or after a "
+                    "question to them."),
     *_between_turns(Kind.LAPSE,
                     "Silences of 3 s or more after a finished utterance that is no question, which "
                     "this speaker ends by taking over or, as the clinician, by going on."),
     *_between_turns(Kind.ATTRIBUTABLE,
-                    "Silences of 1.5 s or more after a question to this speaker, which the "
-                    "asker ends."),
+                    "Silences of 1.5 s or more that someone else ends, after a question to this "
+                    "speaker or after their last answer in a fluency task."),
     _timed("syllables_per_minute", "Speech rate", "syllables per minute",
            "Syllables, estimated from spelling, over speaking time with pauses.",
            lambda s: _over(60 * s.total(syllables), s.seconds_with_pauses)),

@@ -1,77 +1,22 @@
 """One speaker's share of a conversation: what the measures are computed from."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, groupby
+from itertools import groupby
 
 import numpy as np
 
 from clinic.core.lexicon import is_fragment, normalise
-from clinic.core.stuttering import stuttering
-from clinic.core.transcript import Repair, Role, TaggedTranscript
-from clinic.measures.turns import Silence, SilenceKind, Timeline, Turn, timeline
+from clinic.core.transcript import Repair, TaggedTranscript
+from clinic.measures.content import TaggedWord
+from clinic.measures.conversation import Conversation
+from clinic.measures.silences import SilenceKind
+from clinic.measures.turns import Turn
 
 MATTR_WINDOW = 50
-
-
-@dataclass(frozen=True)
-class Conversation:
-    transcript: TaggedTranscript
-    timelines: list[Timeline]
-    """One for each stretch between those that are left out."""
-    left_out: Collection[int]
-
-    @classmethod
-    def of(
-        cls, transcript: TaggedTranscript, roles: Mapping[str, Role], left_out: Collection[int] = ()
-    ) -> "Conversation":
-        # A note that is left out, such as "[Spanish]", ends a stretch as a word does.
-        spoken = sorted(set(chain(*transcript.streams.values(), left_out)))
-        blocks = (list(run) for out, run in groupby(spoken, left_out.__contains__) if not out)
-        return cls(transcript, [timeline(transcript, block, roles) for block in blocks], left_out)
-
-    @cached_property
-    def silences(self) -> list[Silence]:
-        return [silence for each in self.timelines for silence in each.silences]
-
-    @cached_property
-    def shows_stuttering(self) -> bool:
-        """Recognisers and most typists never write it, so its absence alone means nothing."""
-        texts = {word.text for word in self.transcript.words}
-        return any(any(stuttering(text)) for text in texts)
-
-    @cached_property
-    def minutes(self) -> float:
-        return sum(each.seconds for each in self.timelines) / 60
-
-    def lengths(self, *kinds: SilenceKind, speaker: str | None = None) -> list[float]:
-        """Of the silences of these kinds, in seconds."""
-        return [length for kind in kinds for length in self._lengths.get((kind, speaker), ())]
-
-    @cached_property
-    def _lengths(self) -> dict[tuple[SilenceKind, str | None], list[float]]:
-        """By kind and speaker; under the speaker None, everyone's."""
-        lengths: dict[tuple[SilenceKind, str | None], list[float]] = defaultdict(list)
-        for silence in self.silences:
-            kind, span = silence.kind, silence.span
-            lengths[kind, span.speaker].append(length := span.duration)
-            lengths[kind, None].append(length)
-        return lengths
-
-    def speaking_seconds(self, speaker: str | None = None) -> float:
-        seconds = self._speaking_seconds
-        return sum(seconds.values()) if speaker is None else seconds.get(speaker, 0)
-
-    @cached_property
-    def _speaking_seconds(self) -> dict[str, float]:
-        seconds: dict[str, float] = defaultdict(float)
-        for each in self.timelines:
-            for span in each.stretches:
-                seconds[span.speaker] += span.end - span.start
-        return seconds
 
 
 @dataclass(frozen=True)
@@ -86,8 +31,7 @@ class Sample:
     @cached_property
     def words(self) -> list[int]:
         """Everything said, fillers, fragments and retraced words included."""
-        left_out = self.conversation.left_out
-        return [i for i in self.transcript.streams[self.speaker] if i not in left_out]
+        return self.conversation.streams.get(self.speaker, [])
 
     @cached_property
     def texts(self) -> list[str]:
@@ -118,6 +62,12 @@ class Sample:
         """Of the fluent words that have a POS tag."""
         tags = self.transcript.tags
         return Counter([tags[i].pos for i in self.fluent if tags[i].pos])
+
+    @cached_property
+    def tagged_words(self) -> list[TaggedWord]:
+        """The fluent words that have a POS tag."""
+        words, tags = self.transcript.words, self.transcript.tags
+        return [(normalise(words[i].text), tags[i].pos) for i in self.fluent if tags[i].pos]
 
     @cached_property
     def repairs(self) -> list[Repair]:

@@ -1,44 +1,28 @@
-"""Who holds the floor, and the silences between and within turns.
+"""Who holds the floor when."""
 
-The study's silences were labelled by people; the rules here approximate its definitions.
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from itertools import pairwise
 from math import inf
 
 from msgspec import Struct
 
-from clinic.core.lexicon import is_unintelligible, normalise
-from clinic.core.transcript import Role, Span, TaggedTranscript, Word
+from clinic.core.lexicon import is_unintelligible
+from clinic.core.transcript import Span, TaggedTranscript, Word
 
 SILENCE_SECONDS = 0.5
-LONG_SECONDS = 1.5
-LAPSE_SECONDS = 3.0
 _SURELY_NO_SILENCE = SILENCE_SECONDS - 0.001  # Whatever the rounding.
 _NO_WORD = -1  # The position of speech without words.
 _OVERLAP_SECONDS = 0.1  # Less is within the error of word times.
-_ASKING = frozenset(
-    "what when where which who why how do does did are is was were have has can could would "
-    "will any".split()
-)
 
 
-class SilenceKind(StrEnum):
-    SHORT_PAUSE = "short pause"
-    LONG_PAUSE = "long pause"
-    GAP = "gap"
-    LAPSE = "lapse"
-    ATTRIBUTABLE = "attributable silence"
+class Sound(Struct, gc=False):
+    """One speaker's words, one after another without a silence; or speech without words."""
 
-
-class Silence(Struct, frozen=True):
-    kind: SilenceKind
-    span: Span
-    """Its speaker is whoever speaks next; for an attributable silence, who failed to answer."""
-    next_word: int | None
+    start: float
+    end: float
+    speaker: str
+    words: list[int]
 
 
 @dataclass
@@ -52,7 +36,7 @@ class Timeline:
     """One unbroken stretch of a conversation. Without word times it has only turns."""
 
     turns: list[Turn]
-    silences: list[Silence] = field(default_factory=list)
+    sounds: list[Sound] = field(default_factory=list)
     stretches: list[Span] = field(default_factory=list)
     """Each speaker's speech, joined across gaps too short to be silences."""
     overlaps: int = 0
@@ -62,18 +46,7 @@ class Timeline:
         return max(s.end for s in self.stretches) - self.stretches[0].start if self.stretches else 0
 
 
-class _Sound(Struct, gc=False):
-    """One speaker's words, one after another without a silence; or speech without words."""
-
-    start: float
-    end: float
-    speaker: str
-    words: list[int]
-
-
-def timeline(
-    transcript: TaggedTranscript, positions: Sequence[int], roles: Mapping[str, Role]
-) -> Timeline:
+def timeline(transcript: TaggedTranscript, positions: Sequence[int]) -> Timeline:
     """Of the words at `positions`, which follow one another in the transcript."""
     sounds = _sounds(transcript, positions) if transcript.has_word_times else []
     if not sounds:
@@ -89,8 +62,7 @@ def timeline(
             floor.append((span, words))
             latest = span
     turns = _turns((span.speaker, words) for span, words in floor if words)
-    silences = list(_silences(transcript, sounds, roles))
-    return Timeline(turns, silences, [span for span, _ in stretches], overlaps)
+    return Timeline(turns, sounds, [span for span, _ in stretches], overlaps)
 
 
 def _turns(pieces: Iterator[tuple[str, list[int]]]) -> list[Turn]:
@@ -102,19 +74,19 @@ def _turns(pieces: Iterator[tuple[str, list[int]]]) -> list[Turn]:
     return turns
 
 
-def _sounds(transcript: TaggedTranscript, positions: Sequence[int]) -> list[_Sound]:
+def _sounds(transcript: TaggedTranscript, positions: Sequence[int]) -> list[Sound]:
     """In time order. An hour has 10,000 words but few sounds, so all else works on these."""
-    sounds: list[_Sound] = []
-    last = _Sound(-inf, -inf, "", [])
+    sounds: list[Sound] = []
+    last = Sound(-inf, -inf, "", [])
     for start, position, end, speaker in _pieces(transcript, positions):
         follows = speaker == last.speaker and start - last.end < _SURELY_NO_SILENCE
         if position == _NO_WORD:
-            sounds.append(last := _Sound(start, end, speaker, []))
+            sounds.append(last := Sound(start, end, speaker, []))
         elif follows and end >= last.end and last.words:
             last.end = end
             last.words.append(position)
         else:
-            sounds.append(last := _Sound(start, end, speaker, [position]))
+            sounds.append(last := Sound(start, end, speaker, [position]))
     return sounds
 
 
@@ -153,72 +125,26 @@ def _place_in(gap: Span, word: Word) -> Span:
     return known if known and gap.start <= known.start and known.end <= gap.end else gap
 
 
-def _gap(end: float, start: float) -> float:
+def gap(end: float, start: float) -> float:
     return start - end + 1e-6  # So that 2.3 - 1.8 reaches a threshold of 0.5.
 
 
-def _goes_on(own: _Sound, start: float, newest: _Sound) -> bool:
+def _goes_on(own: Sound, start: float, newest: Sound) -> bool:
     """A quick "no" that fits between two of another's words is a turn, and divides them."""
-    if newest is not own and min(_gap(own.end, newest.start), _gap(newest.end, start)) >= 0:
+    if newest is not own and min(gap(own.end, newest.start), gap(newest.end, start)) >= 0:
         return False
-    return _gap(own.end, start) < SILENCE_SECONDS
+    return gap(own.end, start) < SILENCE_SECONDS
 
 
-def _stretches(sounds: Sequence[_Sound]) -> list[tuple[Span, list[int]]]:
+def _stretches(sounds: Sequence[Sound]) -> list[tuple[Span, list[int]]]:
     """Each speaker's sounds, joined across whatever others say meanwhile."""
-    stretches: list[_Sound] = []
-    last: dict[str, _Sound] = {}
+    stretches: list[Sound] = []
+    last: dict[str, Sound] = {}
     for sound in sounds:
         own = last.get(sound.speaker)
         if own is None or not _goes_on(own, sound.start, stretches[-1]):
-            own = last[sound.speaker] = _Sound(sound.start, sound.end, sound.speaker, [])
+            own = last[sound.speaker] = Sound(sound.start, sound.end, sound.speaker, [])
             stretches.append(own)
         own.end = max(own.end, sound.end)
         own.words += sound.words
     return [(Span(each.start, each.end, each.speaker), each.words) for each in stretches]
-
-
-def _silences(
-    transcript: TaggedTranscript, sounds: Sequence[_Sound], roles: Mapping[str, Role]
-) -> Iterator[Silence]:
-    questions = _question_ends(transcript)
-    before, addressee = sounds[0], dict[str, str]()
-    for after in sounds[1:]:
-        speaker, length = after.speaker, _gap(before.end, after.start)
-        resumes = speaker == before.speaker
-        if not resumes:
-            addressee[speaker], addressee[before.speaker] = before.speaker, speaker
-        if length >= SILENCE_SECONDS:
-            asked = bool(before.words) and before.words[-1] in questions
-            finished = bool(before.words) and transcript.tags[before.words[-1]].ends_utterance
-            leads = roles.get(speaker) is Role.CLINICIAN
-            if resumes and asked and len(transcript.streams) > 1 and length >= LONG_SECONDS:
-                other = next(name for name in transcript.streams if name != speaker)
-                kind, speaker = SilenceKind.ATTRIBUTABLE, addressee.get(speaker, other)
-            elif finished and not asked and length >= LAPSE_SECONDS and (leads or not resumes):
-                kind = SilenceKind.LAPSE
-            elif not resumes:
-                kind = SilenceKind.GAP
-            else:
-                kind = SilenceKind.LONG_PAUSE if length >= LONG_SECONDS else SilenceKind.SHORT_PAUSE
-            next_word = after.words[0] if after.words else None
-            yield Silence(kind, Span(before.end, after.start, speaker), next_word)
-        if after.end >= before.end:
-            before = after
-
-
-def _question_ends(transcript: TaggedTranscript) -> set[int]:
-    """By question marks; in a transcript without any, by how an utterance begins."""
-    marked = {i for i, word in enumerate(transcript.words) if word.text.endswith("?")}
-    return marked or {
-        utterance[-1]
-        for utterance in transcript.utterances
-        if _opening(transcript, utterance) in _ASKING
-    }
-
-
-def _opening(transcript: TaggedTranscript, utterance: Sequence[int]) -> str:
-    words = (
-        normalise(transcript.words[i].text) for i in utterance if not transcript.tags[i].edit_term
-    )
-    return next((word.removesuffix("'s") for word in words if word not in ("and", "so", "but")), "")

@@ -1,20 +1,27 @@
-"""One analysis as a report. It prints on two pages, without the transcript."""
+"""One analysis as a report. Its first page is the note; the transcript is not printed."""
+
+from collections.abc import Sequence
 
 from clinic.core.analysis import Analysis
+from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
-from clinic.report.figures import rates_figure, timeline_figure
+from clinic.report import evidence, note, summary
+from clinic.report.figures import rates_figure, task_figure, timeline_figure
 from clinic.report.html import document
-from clinic.report.summary import measures_html, summary_html
 from clinic.report.transcript import blocks, silences_of
+from clinic.screening.change import Change
+from clinic.tasks.sections import Sections
 
 _PRINTED = [
-    "repairs_per_utterance",
     "fragments_per_100_words",
     "utterance_mean_words",
     "mattr",
+    "idea_density",
+    "content_word_share",
     "words_per_turn",
     "short_pauses_per_100_words",
     "long_pauses_per_100_words",
+    "attributable_silences",
     "gap_mean_seconds",
     "syllables_per_minute",
     "floor_share",
@@ -22,16 +29,40 @@ _PRINTED = [
 ]
 
 
-def report(analysis: Analysis, plotly_file: str | None = None) -> bytes:
-    silences = silences_of(analysis)
+def report(
+    analysis: Analysis, plotly_file: str | None = None, changes: Sequence[Change] = ()
+) -> bytes:
+    """`changes` are those since the patient's last visit."""
+    sections = Sections.of(analysis.version)
+    silences = silences_of(analysis, sections)
+    tasks = [
+        (
+            task_label(part.name),
+            evidence.stretches_text(analysis, part),
+            evidence.section_html(analysis, part)
+            + summary.section_measures_html(part, analysis.patient.name),
+            task_figure(part, analysis.patient.name),
+        )
+        for part in sections.parts
+        if analysis.tasks and analysis.patient and part.speakers
+    ]
     return document(
         "report",
         plotly_file,
         analysis=analysis,
-        summary=summary_html(analysis),
+        paragraph=note.paragraph(analysis, sections, changes),
+        screen=summary.screen_html(analysis, sections),
+        task_table=evidence.tasks_html(analysis, sections),
+        counts=summary.counts_html(analysis),
+        reliability=summary.who_html(analysis) + summary.account_html(analysis),
+        cautions=summary.notes_html(analysis),
+        changes=note.changes_html(changes),
+        tasks=tasks,
+        quotes=evidence.word_finding_html(analysis, sections),
+        rate_table=summary.rates_html(analysis),
         rates=rates_figure(analysis),
         timeline=timeline_figure(analysis, silences),
-        main_measures=measures_html(analysis, _PRINTED),
-        all_measures=measures_html(analysis, list(MEASURES)),
+        main_measures=summary.measures_html(analysis, _PRINTED),
+        all_measures=summary.measures_html(analysis, list(MEASURES)),
         turns=blocks(analysis, silences),
     )

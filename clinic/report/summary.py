@@ -1,25 +1,27 @@
-"""The plain summary: who is who, the screen and its reasons, the rates, and what to doubt."""
+"""The plain summary: who is who, the screen and its reasons, the counts, and what to doubt."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from markupsafe import Markup
 
 from clinic.core.analysis import Analysis, Speaker
 from clinic.core.lexicon import is_word
 from clinic.core.screens import Prediction, Screen, Verdict
-from clinic.files import DEFAULT_TAGGER
+from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
 from clinic.readers.document import UNNAMED
 from clinic.report.html import Macros, parts
-from clinic.report.transcript import clock
-from clinic.screening.reference import COUNTS, MIN_WORDS
+from clinic.report.wording import feature_label, listed, shown_percentile
+from clinic.screening.reference import MIN_WORDS
+from clinic.screening.subject import COUNTS, SIGNS
+from clinic.tasks.sections import Section, Sections
 
 _SUMMARY = Macros("summary")
 _HIGH_PERCENTILE = 95
 _MAX_SHOWN = 4  # Speakers side by side.
 _SHORT = 300  # Words.
 _UNINTELLIGIBLE_SHARE = 0.05
-_TIDIED_RATE = 0.5  # Filled pauses per 100 words; conversation has 3 or more.
+_PER_TASK = ("words", "edit_terms", "repairs", "long_pauses", *SIGNS)
 _IN_DOUBT = (
     "What was said doesn't show for sure who the patient is. Say who in the app, or with --patient."
 )
@@ -47,6 +49,12 @@ def title_of(speaker: Speaker) -> str:
     )
 
 
+def screened_counts(speaker: Speaker) -> dict[str, int]:
+    """In connected speech. An analysis without those has the whole recording's."""
+    whole = {name: speaker.measures[name] for name in ("words", *COUNTS, *SIGNS)}
+    return speaker.screen.counts or {name: int(n) for name, n in whole.items() if n is not None}
+
+
 def cautions(analysis: Analysis) -> Iterator[str]:
     """Whatever makes this analysis less reliable than usual."""
     transcript, provenance, patient = analysis.transcript, analysis.provenance, analysis.patient
@@ -57,8 +65,8 @@ def cautions(analysis: Analysis) -> Iterator[str]:
             "Only one voice was found. If two people spoke, give the number of speakers and "
             "analyse again."
         )
-    if patient and MIN_WORDS <= (words := patient.measures["words"] or 0) < _SHORT:
-        yield f"The patient said only {words:.0f} words, so the rates are uncertain."
+    if patient and MIN_WORDS <= (words := screened_counts(patient)["words"]) < _SHORT:
+        yield f"The patient's rates rest on only {words} words, so they are uncertain."
     not_counted = {transcript.spans[i] for i in analysis.left_out}
     lost = sum(span.duration for span in transcript.unintelligible if span not in not_counted)
     spoken = sum(speaker.measures["speaking_seconds"] or 0 for speaker in analysis.speakers)
@@ -67,15 +75,6 @@ def cautions(analysis: Analysis) -> Iterator[str]:
             f"{lost:.0f} s of speech has no words in the transcript, so disfluencies may be "
             "missing."
         )
-    total, fillers = (
-        sum(s.measures[name] or 0 for s in analysis.speakers) for name in ("words", "filled_pauses")
-    )
-    if (
-        provenance.source != "recognised"
-        and total >= _SHORT
-        and 100 * fillers < _TIDIED_RATE * total
-    ):
-        yield "The transcript has hardly any fillers. If it was tidied, the rates are too low."
     if provenance.source == "aligned" and not transcript.has_word_times:
         yield (
             "The recording holds only part of the transcript. All its words are counted, but "
@@ -84,14 +83,7 @@ def cautions(analysis: Analysis) -> Iterator[str]:
     elif not transcript.has_word_times:
         yield "The words have no times of their own, so pauses and speech rate were not measured."
     if provenance.counted_from == "marks":
-        yield (
-            "The counts are the transcriber's marks, while the reference group's are the tagger's."
-        )
-    elif (tagger := provenance.recipe.tagger.name) != DEFAULT_TAGGER:
-        yield (
-            f"The counts come from the tagger {tagger}. The screen holds only if the reference "
-            "group was counted with it too, and the shipped group was not."
-        )
+        yield "The counts are the transcriber's marks, not the tagger's."
     if left_out := sum(is_word(transcript.words[i].text) for i in analysis.left_out):
         yield f"{left_out} words are left out of every measure."
     yield from analysis.replaced
@@ -99,63 +91,94 @@ def cautions(analysis: Analysis) -> Iterator[str]:
 
 def who_html(analysis: Analysis) -> Markup:
     people = [f"{title_of(s)}, {s.measures['words']:,.0f} words" for s in analysis.speakers]
-    tasks = []
-    for name, positions in analysis.tasks:
-        spans = [span for i in positions if (span := analysis.transcript.words[i].around)]
-        times = f", {clock(spans[0].start)} to {clock(spans[-1].end)}" if spans else ""
-        tasks.append(f"{name}, {len(positions):,} words{times}")
-    return _SUMMARY.who(str(analysis.visit), people, analysis.roles_guessed, tasks)
+    return _SUMMARY.who(people, analysis.roles_guessed)
 
 
 def account_html(analysis: Analysis) -> Markup:
-    """How each transcript was read, and what in it was not counted."""
+    """How each file was read, and what in it was not counted."""
     return Markup().join(map(_SUMMARY.account, analysis.provenance.accounts))
 
 
-def screen_html(analysis: Analysis) -> Markup:
+def screen_html(analysis: Analysis, sections: Sections) -> Markup:
     patient = analysis.patient
     if patient is None:
         return parts.box("No speaker is marked as the patient, so there is no screen.", "")
-    reason = _reason(patient.screen)
-    if analysis.count_doubtful:
-        reason = _COUNT_IN_DOUBT
-    elif analysis.roles_doubtful:
-        reason = _IN_DOUBT if len(analysis.speakers) > 1 else _MAY_BE_TWO
-    html = _SUMMARY.screen(patient.screen.verdict, reason, analysis.reference)
+    screen, scope = patient.screen, ""
+    if screen.verdict is not Verdict.NOT_ASSESSED:
+        scope = f"{_scope(patient, sections)} {screen.note}"
+    html = _SUMMARY.screen(screen.verdict, screen_reason(analysis, screen), scope)
+    if not analysis.in_doubt and (high := high_signs(screen)):
+        html += _SUMMARY.word_finding(listed(MEASURES[name].label.lower() for name in high))
     if patient.prediction:
         html += _SUMMARY.model_answer(patient.prediction, _moves(patient.prediction))
     return html
 
 
-def _reason(screen: Screen) -> str:
-    def listed(names: Iterable[str]) -> str:
-        return " and ".join(MEASURES[name].label.lower() for name in names)
+def high_signs(screen: Screen) -> list[str]:
+    """The word-finding counts that are in the reference group's top 5%."""
+    return [name for name in SIGNS if screen.percentiles.get(name, 0) >= _HIGH_PERCENTILE]
 
+
+def screen_reason(analysis: Analysis, screen: Screen) -> str:
+    """A verdict in a sentence or two, or why there is none."""
+    if analysis.count_doubtful:
+        return _COUNT_IN_DOUBT
+    if analysis.roles_doubtful:
+        return _IN_DOUBT if len(analysis.speakers) > 1 else _MAY_BE_TWO
     if screen.verdict is Verdict.NOT_ASSESSED:
-        return f"The patient said fewer than the {MIN_WORDS} words that a comparison needs."
+        return screen.note or f"A comparison needs {MIN_WORDS} words."
     if screen.verdict is Verdict.ELEVATED:
         return (
             "The patient is more disfluent than about 95% of the reference group, mainly in "
-            f"{listed(screen.drivers)}."
+            f"{listed(MEASURES[name].label.lower() for name in screen.drivers)}."
         )
     reason = "All in all, the patient is no more disfluent than is usual in the reference group."
-    if high := [name for name, own in screen.percentiles.items() if own >= _HIGH_PERCENTILE]:
-        reason += f" Taken singly, {listed(high)} are in its top 5%."
+    if high := [name for name in COUNTS if screen.percentiles[name] >= _HIGH_PERCENTILE]:
+        labels = listed(MEASURES[name].label.lower() for name in high)
+        reason += f" Taken singly, {labels} are in its top 5%."
     return reason
+
+
+def _scope(patient: Speaker, sections: Sections) -> str:
+    """What the screen looked at, and what it didn't."""
+    own = [part for part in sections.parts if patient.name in part.speakers]
+    screened, others = (
+        [task_label(part.name).lower() for part in own if part.kind.is_connected_speech is wanted]
+        for wanted in (True, False)
+    )
+    words = screened_counts(patient)["words"]
+    return (
+        f"Screened: fillers and self-repairs in {words:,} words of {listed(screened)}. "
+        f"Not screened: {listed([*others, 'word-finding', 'pauses', 'memory'])}."
+    )
 
 
 def _moves(prediction: Prediction) -> list[str]:
     return [f"{feature_label(name)} ({move:+.0%})" for name, move in prediction.drivers.items()]
 
 
-def feature_label(name: str) -> str:
-    measure = MEASURES[name]
-    if measure.unit == "count" or measure.unit in measure.label.lower():
-        return measure.label
-    return f"{measure.label}{' ' if measure.unit.startswith('per') else ', '}{measure.unit}"
+def counts_html(analysis: Analysis) -> Markup:
+    """The patient's disfluency and word-finding: each count, its rate and its percentile."""
+    speaker = shown_speakers(analysis)[0]
+    counts, typical = screened_counts(speaker), analysis.reference.typical
+    words = counts["words"]
+
+    def row(name: str) -> list[object]:
+        return [
+            MEASURES[name].label,
+            _SUMMARY.count(counts[name]),
+            f"{100 * counts[name] / words:.1f}" if words else "",
+            "{:.1f} to {:.1f}".format(*typical[name][::2]) if name in typical else "",
+            shown_percentile(speaker.screen.percentiles.get(name), counts[name]),
+        ]
+
+    heading = f"{speaker.name}, in {words:,} words"
+    groups = [[row(name) for name in names if name in counts] for names in (COUNTS, SIGNS)]
+    return _SUMMARY.counts(heading, groups, analysis.reference)
 
 
 def rates_html(analysis: Analysis) -> Markup:
+    """Each speaker's disfluency in the whole recording."""
     speakers = shown_speakers(analysis)
 
     def cell(speaker: Speaker, name: str) -> object:
@@ -164,23 +187,11 @@ def rates_html(analysis: Analysis) -> Markup:
         )
         if rate is None:
             return "not measured"
-        if (percentile := speaker.screen.percentiles.get(name)) is not None:
-            percentile = min(max(percentile, 1), 99)
-        return _SUMMARY.own_rate(rate, low, high, percentile)
+        return _SUMMARY.own_rate(speaker.measures[name], rate, low, high)
 
-    rows = (
-        [
-            MEASURES[name].label,
-            *(cell(speaker, name) for speaker in speakers),
-            _SUMMARY.usual_rate(*analysis.reference.typical[name]),
-        ]
-        for name in COUNTS
-    )
-    note = (
-        "In brackets: a speaker's 95% interval, and the range of the reference group's middle 90%."
-    )
-    table = parts.table(["Per 100 words", *map(title_of, speakers), "Reference"], rows)
-    return table + parts.remark(note)
+    rows = ([MEASURES[n].label, *(cell(speaker, n) for speaker in speakers)] for n in COUNTS)
+    table = parts.table(["In the whole recording", *map(title_of, speakers)], rows)
+    return table + parts.remark("Each count, its rate per 100 words, and the rate's 95% interval.")
 
 
 def notes_html(analysis: Analysis) -> Markup:
@@ -192,30 +203,39 @@ def notes_html(analysis: Analysis) -> Markup:
             if v is not None
         }
         if scores:
-            listed = ", ".join(f"{label} {score:.2f}" for label, score in scores.items())
+            figures = ", ".join(f"{label} {score:.2f}" for label, score in scores.items())
             notes.append(
                 f"Agreement of the tagger with the transcript's own marks for {speaker.name} "
-                f"(F-score): {listed}."
+                f"(F-score): {figures}."
             )
     if analysis.corrections:
         notes.append(f"Corrected by hand: {analysis.corrected}.")
     return parts.bullets(notes)
 
 
-def summary_html(analysis: Analysis) -> Markup:
-    pieces = who_html, screen_html, account_html, notes_html, rates_html
-    return Markup().join(piece(analysis) for piece in pieces)
-
-
 def measures_html(analysis: Analysis, names: list[str]) -> Markup:
-    """Those of these measures that could be measured for anyone."""
+    """Those of these measures that could be measured for anyone, with any percentiles."""
     speakers = shown_speakers(analysis)
-    rows = [(feature_label(name), [s.measures[name] for s in speakers]) for name in names]
-    return parts.table(
-        ["", *map(title_of, speakers)],
-        (
-            [label, *("" if v is None else f"{v:.3g}" if v < 1000 else f"{v:.0f}" for v in values)]
-            for label, values in rows
-            if any(value is not None for value in values)
-        ),
+
+    def cell(speaker: Speaker, name: str) -> str:
+        if (value := speaker.measures[name]) is None:
+            return ""
+        text = f"{value:.3g}" if value < 1000 else f"{value:.0f}"
+        compared = MEASURES[name].counted or name
+        # The other table has those that are compared in connected speech alone.
+        if compared in (*COUNTS, *SIGNS) or MEASURES[name].unit == "count":
+            return text
+        percentile = shown_percentile(speaker.screen.percentiles.get(compared))
+        return f"{text} (percentile {percentile})" if percentile else text
+
+    rows = ([feature_label(name), *(cell(each, name) for each in speakers)] for name in names)
+    return parts.table(["", *map(title_of, speakers)], (row for row in rows if any(row[1:])))
+
+
+def section_measures_html(section: Section, speaker: str) -> Markup:
+    """A speaker's main counts in one task, in a line."""
+    values = section.measures(speaker)
+    counts = (
+        f"{MEASURES[name].label.lower()} {values[name]:.0f}" for name in _PER_TASK if values[name]
     )
+    return parts.remark(f"{speaker}: {', '.join(counts) or 'no words'}.")

@@ -3,12 +3,15 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from clinic.core.analysis import Analysis
+from clinic.core.tasks import task_label
 from clinic.core.transcript import mark_classes
-from clinic.measures.sample import Conversation
-from clinic.measures.turns import SILENCE_SECONDS, Silence
+from clinic.measures.silences import Silence
+from clinic.measures.turns import SILENCE_SECONDS
+from clinic.tasks.sections import Sections
 
 
 class Piece(NamedTuple):
@@ -31,9 +34,13 @@ def clock(seconds: float) -> str:
     return f"{int(seconds // 60)}:{int(seconds % 60):02}"
 
 
-def silences_of(analysis: Analysis) -> list[Silence]:
+def silences_of(analysis: Analysis, sections: Sections) -> list[Silence]:
     """All of them, in stretches that are left out too."""
-    return Conversation.of(analysis.transcript, analysis.roles).silences
+    return (
+        replace(sections.whole, left_out=()).silences
+        if analysis.left_out
+        else sections.whole.silences
+    )
 
 
 def blocks(analysis: Analysis, silences: Sequence[Silence]) -> Iterator[Block]:
@@ -45,8 +52,10 @@ def blocks(analysis: Analysis, silences: Sequence[Silence]) -> Iterator[Block]:
             classes[position] = f"{classes[position]} {name}".strip()
     before, after = _between_words(analysis, silences), {}
     for name, own in analysis.tasks:
-        before[own[0]].append(Piece(f"start of {name}", "task", None, None, None))
-        after[own[-1]] = Piece(f"end of {name}", "task", None, None, None)
+        before[own[0]].append(
+            Piece(f"start of {task_label(name).lower()}", "task", None, None, None)
+        )
+        after[own[-1]] = Piece(f"end of {task_label(name).lower()}", "task", None, None, None)
     for speaker, positions in transcript.turns():
         pieces: list[Piece] = []
         for i in positions:
@@ -65,7 +74,7 @@ def _between_words(analysis: Analysis, silences: Sequence[Silence]) -> dict[int,
     transcript = analysis.transcript
     places = (s or word.passage for s, word in zip(transcript.spans, transcript.words, strict=True))
     timed = sorted((span.start, i) for i, span in enumerate(places) if span)
-    spans = [(s.span, f"{s.span.duration:.1f} s") for s in silences]
+    spans = [(each.span, _silence_text(each, analysis)) for each in silences]
     noted = {transcript.spans[i] for i in analysis.left_out}  # As "[Spanish]" is.
     spans += [
         (span, "unintelligible")
@@ -77,3 +86,11 @@ def _between_words(analysis: Analysis, silences: Sequence[Silence]) -> dict[int,
         following = timed[min(bisect_left(timed, (span.end - 0.001, 0)), len(timed) - 1)][1]
         pieces[following].append(Piece(text, "pause", None, span.start, span.end))
     return pieces
+
+
+def _silence_text(silence: Silence, analysis: Analysis) -> str:
+    """Its length, and whose it is unless that is who speaks next."""
+    text, whose = f"{silence.span.duration:.1f} s", silence.span.speaker
+    if silence.next_word is None or analysis.transcript.words[silence.next_word].speaker == whose:
+        return text
+    return f"{text}, {whose}"

@@ -9,7 +9,7 @@ from plotly.graph_objects import Figure
 
 from clinic.report.figures import COLOURS, figure
 from clinic.report.html import Macros, document
-from clinic.report.summary import feature_label
+from clinic.report.wording import feature_label
 from clinic.screening.classifier import FILE_NAME, Classifier
 from clinic.screening.cohort import VALIDATION
 

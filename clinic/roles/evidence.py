@@ -7,16 +7,17 @@ from itertools import pairwise
 
 from clinic.core.lexicon import is_word, normalise
 from clinic.core.transcript import Transcript
+from clinic.dialogue import (
+    A_THIRD_PERSON,
+    ACKNOWLEDGEMENTS,
+    REPLIES,
+    SHE_OR_HE,
+    THE_LISTENER,
+    is_for_a_companion,
+)
 
 _ONESELF = frozenset("i i'm i've i'd i'll my me myself".split())
-_THE_LISTENER = frozenset("you your you're you've you'd yourself".split())
-_SHE_OR_HE = frozenset("she she's she'd she'll he he's he'd he'll".split())
-_A_THIRD_PERSON = _SHE_OR_HE | frozenset("her herself him himself his".split())
 _PARENTS = frozenset("mum mom mam mother dad father gran grandma grandad grandpa nan".split())
-_ACKNOWLEDGEMENTS = frozenset(
-    "uh um mm hmm mhm mm-hmm uh-huh okay ok right oh ah thanks thank you hello hi bye".split()
-)
-_REPLIES = frozenset("yes yeah yep no nope".split())
 # A patient alone asks "Do you see?" now and then, so it takes this many, and this share of all
 # sentences.
 _FEWEST_EXCHANGES, _EXCHANGES_SHARE = 3, 0.02
@@ -27,11 +28,6 @@ _TEST = re.compile(
     r"\b(picture|story|animals|as many|repeat after|say after|say them back|spell|backwards|"
     r"take \w+ (away )?from|(three|five|these|those) words|what (day|year|month|season) is it|"
     r"what is this called|prime minister|president)\b"
-)
-# A clinician who asks for another view is not speaking to the patient, even with "you".
-_FOR_A_COMPANION = re.compile(
-    r"\byour (mum|mom|mother|dad|father)('s)? (been|seems?|memory|manage|managing|cope|coping)\b|"
-    r"\b(how|is|has|does|did|can|was) (she|he)\b|\bhow's (she|he)\b"
 )
 _ASIDE = re.compile(r"\byou (know|see)\b|\bthank you\b|\bi (mean|think|suppose|guess)\b")
 
@@ -55,7 +51,7 @@ def asking(transcript: Transcript, speaker: str) -> float:
     texts = [transcript.words[i].text for i in transcript.streams[speaker]]
     words = _plain_words(texts)
     questions = sum(text.endswith("?") for text in texts)
-    asks = questions + _count(words, _THE_LISTENER) + _count(words, ("any", "tell"))
+    asks = questions + _count(words, THE_LISTENER) + _count(words, ("any", "tell"))
     return (asks - _count(words, _ONESELF)) / (len(words) + _PRIOR_WORDS)
 
 
@@ -67,7 +63,7 @@ def answers(transcript: Transcript, clinicians: Collection[str]) -> dict[str, An
     is_test = is_answered = False
     for speaker, words in _turns(transcript):
         if speaker in clinicians:
-            is_follow_up = is_test and _THE_LISTENER.isdisjoint(words)  # "Anything else?"
+            is_follow_up = is_test and THE_LISTENER.isdisjoint(words)  # "Anything else?"
             if not is_follow_up:
                 is_test, tested = bool(_TEST.search(" ".join(words))), ""
             prompt, is_answered = words, False
@@ -76,9 +72,9 @@ def answers(transcript: Transcript, clinicians: Collection[str]) -> dict[str, An
             if not is_answered:
                 found[speaker].as_patient += 1 if tested else 2
             tested = speaker
-        elif _is_about_another(words) or (not is_answered and _is_for_a_companion(prompt)):
+        elif _is_about_another(words) or (not is_answered and is_for_a_companion(prompt)):
             found[speaker].as_companion += 1
-        elif not is_answered and not _THE_LISTENER.isdisjoint(prompt):
+        elif not is_answered and not THE_LISTENER.isdisjoint(prompt):
             # "Two years now" could be anyone's answer, but "I forget names" is the patient's.
             found[speaker].as_patient += 1 if _count(words, _ONESELF) else 0.5
         is_answered = True
@@ -95,8 +91,8 @@ def answers_own_questions(transcript: Transcript, speaker: str) -> bool:
 
     exchanges = sum(
         question[-1].endswith("?")
-        and not _THE_LISTENER.isdisjoint(_plain_words(question))
-        and not (_ONESELF | _REPLIES).isdisjoint(_plain_words(reply))
+        and not THE_LISTENER.isdisjoint(_plain_words(question))
+        and not (_ONESELF | REPLIES).isdisjoint(_plain_words(reply))
         for question, reply in pairwise(sentences)
     )
     return exchanges >= max(_FEWEST_EXCHANGES, _EXCHANGES_SHARE * len(sentences))
@@ -108,7 +104,7 @@ def _turns(transcript: Transcript) -> Iterator[tuple[str, list[str]]]:
     for name, positions in transcript.turns():
         texts = (transcript.words[i].text for i in positions)
         words = _plain_words(filter(is_word, texts))
-        if _ACKNOWLEDGEMENTS.issuperset(words):
+        if ACKNOWLEDGEMENTS.issuperset(words):
             continue
         if name != speaker and said:
             yield speaker, said
@@ -124,15 +120,9 @@ def _is_about_another(words: list[str]) -> bool:
     counts once, as in a patient's "I don't know, ask her".
     """
     about_another = (
-        _count(words, _A_THIRD_PERSON) + _count(words, _SHE_OR_HE) + 2 * _count(words, _PARENTS)
+        _count(words, A_THIRD_PERSON) + _count(words, SHE_OR_HE) + 2 * _count(words, _PARENTS)
     )
     return about_another > _count(words, _ONESELF)
-
-
-def _is_for_a_companion(prompt: list[str]) -> bool:
-    if _FOR_A_COMPANION.search(" ".join(prompt)):
-        return True
-    return _count(prompt, _A_THIRD_PERSON) > _count(prompt, _THE_LISTENER)
 
 
 def _plain_words(texts: Iterable[str]) -> list[str]:

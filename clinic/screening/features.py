@@ -8,10 +8,18 @@ from clinic.measures.catalogue import MEASURES, RATES, MeasureGroup
 from clinic.readers.dispatch import reading
 from clinic.readers.table import Cell, read_table
 from clinic.readers.text import number
+from clinic.tasks.sections import SCORES
 
 Row = Mapping[str, Cell]
 SIMULATED = "simulated"
 """The `source` of rows that no person spoke."""
+RECOGNISED, TYPED, MARKS = "recognised", "typed", "marks"
+_SOURCE_WORDS = {
+    RECOGNISED: "recognised speech",
+    TYPED: "human transcripts",
+    SIMULATED: "simulated data",
+    "": "",
+}
 
 _DISFLUENCY = tuple(
     f"{name}_per_100_words"
@@ -44,13 +52,17 @@ def read_features(path: Path) -> list[Row]:
         rows: list[Row] = []
         for line, cells in table.rows:
             row: dict[str, Cell] = dict(cells)
-            for name in MEASURES.keys() & cells.keys():
+            for name in (each for each in cells if _is_numeric(each)):
                 try:
                     row[name] = number(cells[name])
                 except ValueError:
                     raise InputError(f"row {line}: `{name}` is not a number") from None
             rows.append(row)
         return rows
+
+
+def _is_numeric(column: str) -> bool:
+    return column.removeprefix("screened_") in MEASURES or column in SCORES or column == "age"
 
 
 def text_of(row: Row, column: str) -> str:
@@ -75,11 +87,21 @@ def value_of(row: Row, name: str) -> float | None:
     return float(value) if isinstance(value, int | float) else None
 
 
+def source_of(row: Row) -> str:
+    """Whether its speech was `RECOGNISED`, `TYPED` or `SIMULATED`; "" if the table doesn't say."""
+    source = text_of(row, "source").lower()
+    return source if source in (RECOGNISED, SIMULATED, "") else TYPED
+
+
+def counter_of(row: Row) -> str:
+    """The checksum of the tagger that counted it, or `MARKS`; "" if the table doesn't say."""
+    if text_of(row, "counted_from").lower() == MARKS:
+        return MARKS
+    return text_of(row, "tagger").rpartition(" ")[2].lower()
+
+
 def kind_of(row: Row) -> str:
-    """What made a row. Rates of different kinds can't be compared; "" if the table doesn't say."""
-    source = {"recognised": "recognised speech", SIMULATED: "simulated data", "": ""}.get(
-        text_of(row, "source").lower(), "human transcripts"
-    )
-    marks = text_of(row, "counted_from").lower() == "marks"
-    tagger = "their own marks" if marks else text_of(row, "tagger").rpartition(" ")[2].lower()
-    return f"{source} tagged by {tagger}" if source and tagger else source
+    """What made a row, in words. Rates of different kinds can't be compared."""
+    source = _SOURCE_WORDS[source_of(row)]
+    counter = "their own marks" if counter_of(row) == MARKS else counter_of(row)
+    return f"{source} tagged by {counter}" if source and counter else source

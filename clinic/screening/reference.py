@@ -7,54 +7,38 @@ weights can't be negative, so being more fluent never brings a speaker nearer to
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import betainc, ndtri
+from scipy.special import ndtri
 
 from clinic.core.errors import InputError, ModelError
 from clinic.core.recipe import CHECKSUM_DIGITS, Component
-from clinic.core.screens import Norm, ReferenceGroup, Screen, Verdict
+from clinic.core.screens import Adjustment, Makeup, Norm, ReferenceGroup, Screen, Verdict
 from clinic.core.stored import StoredFormat
-from clinic.files import MODELS, write_files
-from clinic.measures.catalogue import Values
+from clinic.files import DEFAULT_TAGGER, MODELS, write_files
+from clinic.measures.catalogue import MEASURES, RATES, MeasureGroup
+from clinic.screening.features import MARKS, Row, is_doubtful, value_of
+from clinic.screening.norms import Array, fit_adjustment, fit_norm, rank
+from clinic.screening.subject import COMPARED, COUNTS, Subject
 
 FILE_NAME = "reference.json"
 MIN_WORDS = 100
 MIN_SPEAKERS = 30
-COUNTS = ("edit_terms", "filled_pauses", "repairs", "repeats", "substitutions", "deletes")
-"""Each gets a percentile."""
 SCREENED = ("edit_terms", "repeats", "substitutions", "deletes")
 """The study's four features, which the SVM sees."""
+WITH_NORMS = tuple(MEASURES[rate].counted for rate in RATES)
+WITH_QUANTILES = tuple(
+    name
+    for name, measure in MEASURES.items()
+    if measure.unit != "count" and not measure.counted and measure.group is not MeasureGroup.SIZE
+)
+"""Between them, these two are all that a clinic's own group gives a percentile for."""
+_QUANTILE_STEPS = 20
 _OUTLIER_SHARE = 0.05
-_CLUMPING = {"edit_terms": 1.7}  # "You know" is two words at once.
 _DRIVER_SHARE = 0.25  # Of the closeness that was lost, that a count needs to be named.
 _KERNEL_WIDTH = 3  # In z-scores.
-_MEAN_OVER_LEAST_SD = 5  # However alike a small group is, people's rates differ by a fifth.
-
-Array = NDArray[np.float64]
-
-
-def _fit_norm(counts: Array, words: Array, sample_weights: Array, clumping: float) -> Norm:
-    """By the method of moments."""
-    rates = counts / words
-    # A count that nobody has is taken to occur half a time, so that its rate is above 0.
-    mean = float(max(np.average(rates, weights=sample_weights), 0.5 / words.sum()))
-    variance = np.average((rates - mean) ** 2 - clumping * mean / words, weights=sample_weights)
-    typical = np.percentile(100 * rates, (5, 50, 95), weights=sample_weights, method="inverted_cdf")
-    least = (mean / _MEAN_OVER_LEAST_SD) ** 2
-    return Norm(mean, float(max(variance, least)), clumping, typical.round(2).tolist())
-
-
-def _rank(norm: Norm, count: Array | float, words: Array | float) -> Array:
-    """The share who would have fewer in as many words, plus half of those with as many."""
-    shape, events = norm.mean**2 / norm.variance, count / norm.clumping
-    chance = 1 / (1 + words / norm.clumping * norm.variance / norm.mean)
-    # This is the negative binomial distribution function, which also takes fractions.
-    fewer = np.where(events > 0, betainc(shape, np.maximum(events, 1e-9), chance), 0)
-    return np.asarray((fewer + betainc(shape, events + 1, chance)) / 2)
 
 
 def _closeness(ranks: Array) -> Array:
@@ -65,71 +49,119 @@ def _closeness(ranks: Array) -> Array:
 
 @dataclass(frozen=True)
 class Reference:
+    """Its fields are those of a `ReferenceGroup`."""
+
     name: str
     description: str
     norms: dict[str, Norm]
     weights: list[float]
     """The SVM's, for each of `SCREENED`."""
     threshold: float
+    makeup: Makeup = field(default_factory=Makeup)
+    quantiles: dict[str, list[float]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.norms.keys() != set(COUNTS) or len(self.weights) != len(SCREENED):
+        if not self.norms.keys() >= set(COUNTS) or len(self.weights) != len(SCREENED):
             raise ValueError("a count is missing")
 
     @classmethod
     def of(cls, group: ReferenceGroup) -> "Reference":
-        return cls(group.name, group.description, group.norms, group.weights, group.threshold)
+        return cls(**{each.name: getattr(group, each.name) for each in fields(cls)})
 
     @property
     def group(self) -> ReferenceGroup:
         typical = {name: norm.typical for name, norm in self.norms.items()}
-        return ReferenceGroup(
-            self.name, self.description, typical, self.norms, self.weights, self.threshold
-        )
+        return ReferenceGroup(typical=typical, **vars(self))
 
     @property
     def component(self) -> Component:
         checksum = hashlib.sha256(self.dumps()).hexdigest()
         return Component(self.name, checksum[:CHECKSUM_DIGITS])
 
-    def screen(self, values: Values) -> Screen:
-        words = values["words"] or 0
-        if words < MIN_WORDS:
-            return Screen(Verdict.NOT_ASSESSED)
-        ranks = {name: _rank(self.norms[name], values[name] or 0, words) for name in COUNTS}
-        percentiles = {name: round(100 * float(rank), 1) for name, rank in ranks.items()}
+    def screen(self, row: Row) -> Screen:
+        """Of the speaker with this row of features."""
+        subject = Subject(row)
+        counts = {n: int(count) for n in COMPARED if (count := subject.count(n)) is not None}
+        if objection := objection_to(subject) or self._mismatch(subject):
+            return Screen(Verdict.NOT_ASSESSED, note=objection, counts=counts)
+        ranks = {
+            name: rank(norm, name, subject, self.makeup)
+            for name, norm in self.norms.items()
+            if subject.count(name) is not None
+        }
+        for name, steps in self.quantiles.items():
+            if (value := row.get(name)) is not None:
+                ranks[name] = _rank_among(steps, float(value))
+        percentiles = {name: round(100 * share, 1) for name, share in ranks.items()}
         closeness = _closeness(np.array([ranks[name] for name in SCREENED]))
-        if closeness @ self.weights >= self.threshold:
-            return Screen(Verdict.TYPICAL, percentiles)
-        lost = dict(zip(SCREENED, (1 - closeness) * self.weights, strict=True))
-        drivers = [name for name in SCREENED if lost[name] >= _DRIVER_SHARE * sum(lost.values())]
-        return Screen(Verdict.ELEVATED, percentiles, tuple(sorted(drivers, key=lambda n: -lost[n])))
+        verdict, drivers = Verdict.TYPICAL, []
+        if closeness @ self.weights < self.threshold:
+            lost = dict(zip(SCREENED, (1 - closeness) * self.weights, strict=True))
+            drivers = [n for n in SCREENED if lost[n] >= _DRIVER_SHARE * sum(lost.values())]
+            verdict, drivers = Verdict.ELEVATED, sorted(drivers, key=lambda name: -lost[name])
+        return Screen(verdict, percentiles, tuple(drivers), self._allowances(subject), counts)
+
+    def _mismatch(self, subject: Subject) -> str:
+        """How the speaker was measured otherwise than the group, as far as both are known."""
+        sources, counter = self.makeup.sources, self.makeup.counter
+        if sources and subject.source and subject.source not in sources:
+            return f"This speech was {subject.source}, and the reference group's was {sources[0]}."
+        if counter and subject.counter and subject.counter != counter:
+            ours = "the transcriber's marks" if subject.counter == MARKS else "another tagger"
+            return f"These counts come from {ours}, so the reference group's can't be compared."
+        return ""
+
+    def _allowances(self, subject: Subject) -> str:
+        makeup = self.makeup
+        if not makeup.counter:
+            return "The reference group doesn't record how it was measured; make it again."
+        known = {
+            "age": makeup.ages and subject.age is not None,
+            "sex": makeup.male_share is not None and subject.is_male is not None,
+            "automatic recognition": subject.source in makeup.sources[1:],
+        }
+        *first, last = [what for what, is_known in known.items() if is_known] or [""]
+        listed = " and ".join(filter(None, [", ".join(first), last]))
+        return f"The comparison allows for {listed}." if listed else ""
 
     @classmethod
     def fit(
-        cls, groups: Sequence[Sequence[Mapping[str, float | None]]], name: str, description: str
+        cls,
+        groups: Sequence[Sequence[Row]],
+        name: str,
+        description: str,
+        *,
+        makeup: Makeup | None = None,
+        adjustments: Mapping[str, Adjustment] | None = None,
     ) -> "Reference":
-        """Fits speakers' counts. Each group, such as a corpus, has the same weight."""
+        """Fits speakers' rows. Each group, such as a corpus, has the same weight.
+
+        The `makeup` and each count's adjustment are worked out from the rows unless given.
+        """
         from sklearn.svm import OneClassSVM
 
-        groups = [[row for row in group if (row["words"] or 0) >= MIN_WORDS] for group in groups]
-        rows = [row for group in groups for row in group]
-        if len(rows) < MIN_SPEAKERS:
+        usable = [[s for s in map(Subject, group) if not objection_to(s)] for group in groups]
+        subjects = [subject for group in usable for subject in group]
+        if len(subjects) < MIN_SPEAKERS:
             raise InputError(
                 f"a reference needs {MIN_SPEAKERS} speakers of {MIN_WORDS} words or more; "
-                f"there are {len(rows)}"
+                f"there are {len(subjects)}"
             )
-        shares = [len(rows) / len(groups) / len(group) for group in groups for _ in group]
-        sample_weights = np.array(shares)
-        words = np.array([row["words"] for row in rows], dtype=float)
-        counts = {n: np.array([row[n] for row in rows], dtype=float) for n in COUNTS}
-        norms = {
-            n: _fit_norm(counts[n], words, sample_weights, _CLUMPING.get(n, 1)) for n in COUNTS
-        }
-        points = _closeness(np.stack([_rank(norms[n], counts[n], words) for n in SCREENED], axis=1))
+        weights = np.array([len(subjects) / len(usable) / len(own) for own in usable for _ in own])
+        makeup, norms = makeup or _makeup_of(subjects), {}
+        for count in WITH_NORMS:
+            has_it = np.array([subject.count(count) is not None for subject in subjects])
+            if has_it.sum() >= MIN_SPEAKERS:
+                own = [subject for subject, has in zip(subjects, has_it, strict=True) if has]
+                adjustment = (adjustments or {}).get(count) or fit_adjustment(count, own, makeup)
+                norms[count] = fit_norm(count, own, weights[has_it], makeup, adjustment)
+        if any(subject.count(count) is None for subject in subjects for count in COUNTS):
+            raise InputError(f"a patient's row lacks one of {', '.join(COUNTS)}")
+        ranks = [[rank(norms[n], n, subject, makeup) for n in SCREENED] for subject in subjects]
         svm = OneClassSVM(kernel="linear", nu=_OUTLIER_SHARE)
-        svm.fit(points, sample_weight=sample_weights)
-        return cls(name, description, norms, svm.coef_[0].tolist(), float(svm.offset_[0]))
+        svm.fit(_closeness(np.array(ranks)), sample_weight=weights)
+        line = svm.coef_[0].tolist(), float(svm.offset_[0])
+        return cls(name, description, norms, *line, makeup, _quantiles(subjects))
 
     def dumps(self) -> bytes:
         return FORMAT.encode(self)
@@ -139,8 +171,58 @@ class Reference:
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Reference":
-        """The shipped reference, or the one that `clinic screen reference` wrote to `folder`."""
-        return FORMAT.read((folder or MODELS / "reference") / FILE_NAME)
+        """The default tagger's shipped group, or that which `clinic screen reference` wrote."""
+        return FORMAT.read((folder or shipped_folder(DEFAULT_TAGGER)) / FILE_NAME)
 
 
-FORMAT = StoredFormat("reference group", Reference, version=1, error=ModelError)
+def shipped_folder(tagger: str) -> Path:
+    """That of the group as this shipped tagger counts it."""
+    return MODELS / "reference" / tagger
+
+
+def objection_to(subject: Subject) -> str:
+    """Why a speaker can be neither screened nor part of a reference group, if so."""
+    if is_doubtful(subject.row):
+        return "It is not sure which words are the patient's."
+    if subject.words < MIN_WORDS:
+        return f"A comparison needs {MIN_WORDS} words of connected speech."
+    if subject.looks_tidied:
+        return "The transcript has hardly a filler or a repeat from anyone, so it seems tidied."
+    return ""
+
+
+def _makeup_of(subjects: Sequence[Subject]) -> Makeup:
+    methods = {(subject.source, subject.counter) for subject in subjects}
+    if len(methods) > 1:
+        raise InputError(
+            "a reference group must be measured in one way, but these rows mix recognised and "
+            "typed speech, or taggers. Make a group of each kind"
+        )
+    ((source, counter),) = methods
+    ages = [subject.age for subject in subjects if subject.age is not None]
+    males = [subject.is_male for subject in subjects if subject.is_male is not None]
+    return Makeup(
+        (source,) if source else (),
+        counter,
+        (min(ages), round(float(np.mean(ages)), 1), max(ages)) if len(ages) >= MIN_SPEAKERS else (),
+        round(float(np.mean(males)), 3) if len(males) >= MIN_SPEAKERS else None,
+    )
+
+
+def _quantiles(subjects: Sequence[Subject]) -> dict[str, list[float]]:
+    shares, quantiles = np.linspace(0, 1, _QUANTILE_STEPS + 1), {}
+    for name in WITH_QUANTILES:
+        values = [value_of(each.row, name) for each in subjects if each.row.get(name) is not None]
+        if len(values) >= MIN_SPEAKERS:
+            quantiles[name] = np.quantile(np.array(values), shares).round(4).tolist()
+    return quantiles
+
+
+def _rank_among(steps: Sequence[float], value: float) -> float:
+    """Between the quantiles in a straight line; the middle of several that equal the value."""
+    shares = np.linspace(0, 1, len(steps))
+    ties = shares[np.array(steps) == value]
+    return float(ties.mean() if len(ties) else np.interp(value, steps, shares))
+
+
+FORMAT = StoredFormat("reference group", Reference, version=2, error=ModelError)

@@ -15,6 +15,8 @@ WrittenWord = tuple[str, list[int]]
 
 _WHOLE_WORDS = FUNCTION_WORDS | {"uh", "um", "guess", "know", "mean", "think"}
 _DOUBLED_COMPOUNDS = ("no-no", "so-so", "uh-uh")
+# After a prompt with many hyphens, Whisper may spell as old books do.
+_OLD_SPELLING = re.compile(r"\b([Tt]o)-(day|morrow|night)")
 
 
 def split_words(tokens: Sequence[int], tokenizer: Tokenizer) -> list[WrittenWord]:
@@ -30,7 +32,7 @@ def split_words(tokens: Sequence[int], tokenizer: Tokenizer) -> list[WrittenWord
         previous = piece
     words = []
     for group in (part for whole in groups for part in _at_hyphens(whole, tokens, tokenizer)):
-        text = tokenizer.decode([tokens[i] for i in group]).strip()
+        text = _OLD_SPELLING.sub(r"\1\2", tokenizer.decode([tokens[i] for i in group]).strip())
         if normalise(text):
             spoken = [i for i in group if normalise(tokenizer.decode([tokens[i]]))]
             words.append((text, spoken or group))

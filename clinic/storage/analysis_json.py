@@ -47,6 +47,8 @@ class _Stored(StoredVersion, kw_only=True):
     visit: Visit = Visit()
     roles_doubtful: bool = False
     count_doubtful: bool = False
+    tasks_proposed: bool = False
+    comment: str = ""
     provenance: _Provenance
     reference: ReferenceGroup
     corrections: tuple[str, ...]
@@ -111,6 +113,8 @@ def _stored(analysis: Analysis) -> _Stored:
         visit=analysis.visit,
         roles_doubtful=analysis.roles_doubtful,
         count_doubtful=analysis.count_doubtful,
+        tasks_proposed=analysis.version.tasks_proposed,
+        comment=analysis.version.comment,
         provenance=msgspec.convert(analysis.provenance, _Provenance, from_attributes=True),
         reference=analysis.reference,
         corrections=analysis.corrections,
@@ -127,7 +131,10 @@ def _analysis(stored: _Stored) -> Analysis:
         unedited, earlier = None, stored.corrections
         version = stored.first_version(stored.provenance.counted_from)
         version = replace(
-            version, roles_doubtful=stored.roles_doubtful, count_doubtful=stored.count_doubtful
+            version,
+            roles_doubtful=stored.roles_doubtful,
+            count_doubtful=stored.count_doubtful,
+            tasks_proposed=stored.tasks_proposed,
         )
     else:
         unedited = _analysis(stored.unedited)

@@ -8,14 +8,14 @@ import streamlit as st
 from clinic.core.transcript import Role
 from clinic.measures.catalogue import MEASURES
 from clinic.report.figures import cohort_figure
-from clinic.report.summary import feature_label
-from clinic.screening.features import has_role, text_of
+from clinic.report.wording import feature_label
+from clinic.screening.features import Row, text_of
 from clinic.ui.common import chart, go_to, nothing_yet, reporting_errors, selected_point
 from clinic.ui.label_upload import attach_labels
 from clinic.ui.server import workspace
-from clinic.workspace.models import Models
+from clinic.workspace.views import shown_rows, with_answers
 from clinic.writers.exports import dictionary_csv
-from clinic.writers.rows import FEATURE_COLUMNS, Row, prediction_cells
+from clinic.writers.rows import FEATURE_COLUMNS
 from clinic.writers.table import to_csv
 
 _GROUPS = {
@@ -38,7 +38,7 @@ _EDITABLE = ("patient", "label")
 
 
 def page() -> None:
-    everyone = workspace().history.features()
+    everyone = shown_rows(workspace())
     if not everyone:
         nothing_yet(
             "The cohort is empty. Add recordings here, or bring in a batch with `clinic import`."
@@ -108,8 +108,5 @@ def _table(rows: Sequence[Row], name: str) -> None:
     )
 
 
-def _csv(rows: Sequence[Row]) -> bytes:
-    model = Models(workspace()).active()
-    answers = (model.predict(row) if model and has_role(row, "patient") else None for row in rows)
-    filled = (row | prediction_cells(answer) for row, answer in zip(rows, answers, strict=True))
-    return to_csv([*FEATURE_COLUMNS, "label"], filled)
+def _csv(rows: list[Row]) -> bytes:
+    return to_csv([*FEATURE_COLUMNS, "label"], with_answers(workspace(), rows))

@@ -69,7 +69,7 @@ def sentence(text: str) -> str:
 
 
 def notice(text: str, *, problem: bool = False) -> None:
-    html(parts.box(text, "elevated" if problem else "typical"))
+    html(parts.box(text, "elevated" if problem else "done"))
 
 
 def remember(text: str, *, problem: bool = False) -> None:
@@ -119,8 +119,8 @@ def nothing_yet(text: str) -> None:
 
 
 def chart(figure: Figure, key: str, *, clickable: bool = False) -> None:
-    dark = st.context.theme.type == "dark"
-    figure.update_layout(font_color="#e6e8ec" if dark else "#1c2430", dragmode=False)
+    """Its text takes the page's colour from app.css, so it follows a change of theme at once."""
+    figure.update_layout(dragmode=False)
     show = partial(st.plotly_chart, figure, key=key, theme=None, config=PLOT_OPTIONS)
     if clickable:
         figure.update_layout(clickmode="event+select")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from clinic.measures.catalogue import MEASURES
 from clinic.report.summary import rates_html, who_html
-from clinic.screening.reference import COUNTS
+from clinic.screening.subject import COUNTS
 from clinic.ui import editing, jobs
 from clinic.ui.common import component, html, showing_errors, speakers_input
 from clinic.ui.server import workspace

@@ -1,74 +1,125 @@
-"""The Patient page: one person's rates across visits."""
+"""The Patient page: one person's measures across visits, a task at a time."""
+
+from collections.abc import Sequence
 
 import streamlit as st
 
+from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
 from clinic.report.figures import visits_figure
 from clinic.report.html import parts
-from clinic.report.summary import feature_label
-from clinic.screening.features import has_role, kind_of
-from clinic.ui import editing
-from clinic.ui.common import chart, html, notice
+from clinic.report.note import changes_html
+from clinic.report.wording import SHOWN_SCORES, feature_label, listed
+from clinic.screening.change import changes
+from clinic.screening.features import Row, has_role, kind_of, text_of
+from clinic.ui import address, editing
+from clinic.ui.common import chart, go_to, html, notice, selected_point
 from clinic.ui.server import workspace
+from clinic.workspace.recording import Recording
+from clinic.workspace.references import References
+from clinic.workspace.views import task_rows_of, visits_of
 
-_SHOWN = [
-    f"{name}_per_100_words" for name in ("edit_terms", "repeats", "substitutions", "long_pauses")
+_RATES = [
+    f"{name}_per_100_words" for name in ("edit_terms", "repairs", "word_searches", "long_pauses")
 ]
 
 
 def page() -> None:
-    coded = [each for each in workspace().recordings() if each.patient and each.revision]
-    codes = {each.patient.casefold(): each.patient for each in coded}
-    if not codes:
+    # The address names a patient by one of their recordings, so no code enters a browser's history.
+    by_code = {
+        each.details.patient.casefold(): each
+        for each in reversed(workspace().recordings())
+        if each.details.patient and each.revision
+    }
+    if not by_code:
         st.info(
             "Give recordings a patient code and a visit date, on the Add page or under Details "
             "in Review, to follow a person over time."
         )
         return
-    order = sorted(codes)
-    wanted = next(
-        (each.patient.casefold() for each in coded if each.id == st.query_params.get("of")),
-        order[0],
-    )
-    left, right = st.columns([1, 3])
-    code = left.selectbox("Patient code", order, order.index(wanted), codes.__getitem__)
-    names = right.multiselect("Measures", MEASURES, _SHOWN, feature_label)
-    rows = sorted(
-        (r for r in workspace().history.features(codes[code]) if has_role(r, "patient")),
-        key=lambda r: str(r["visit"]),
-    )
-    dated = [row for row in rows if row["visit"]]
-    if len(dated) < len(rows):
-        notice(
-            "Recordings without a visit date are listed but not plotted. Add the date under "
-            "Details in Review."
-        )
-    if len({kind_of(row) for row in rows}) > 1:
+    codes = {each.id: each.details.patient for _, each in sorted(by_code.items())}
+    if wanted := st.query_params.get("of"):
+        named = workspace().recording(wanted)
+        if not (named and named.details.patient.casefold() in by_code):
+            notice("The recording in this link was deleted, or has no patient code any more.")
+            st.page_link(
+                st.session_state["pages"]["patient"], label="Choose a patient", query_params={}
+            )
+            return
+        st.query_params["of"] = by_code[named.details.patient.casefold()].id
+    who, what, which = st.columns([2, 2, 5])
+    with who:
+        code = codes[address.choice("Patient code", "of", codes)]
+    visits = sorted(visits_of(workspace(), code), key=lambda each: each.details.date)
+    rows = [r for each in visits for r in task_rows_of(workspace(), each) if has_role(r, "patient")]
+    tasks = {text_of(row, "task").casefold(): task_label(text_of(row, "task")) for row in rows}
+    with what:
+        task = address.choice("Task", "task", tasks, default="conversation") if tasks else ""
+    own = [row for row in rows if text_of(row, "task").casefold() == task]
+    with which:
+        labels = {name: feature_label(name) for name in (*MEASURES, *SHOWN_SCORES)}
+        names = address.choices("Measures", "measure", labels, _usual(own))
+    _say_what_is_missing(visits, rows, own)
+    _plots([row for row in own if row["visit"]], names)
+    latest = [change for change in changes(own) if change.later["visit"] == own[-1]["visit"]]
+    if table := changes_html(latest):
+        html(parts.caption("Since the last visit") + table)
+    _visits(visits, code)
+
+
+def _usual(rows: Sequence[Row]) -> list[str]:
+    scores = [name for name in SHOWN_SCORES if any(row.get(name) is not None for row in rows)]
+    return scores or _RATES
+
+
+def _say_what_is_missing(
+    visits: Sequence[Recording], rows: Sequence[Row], own: Sequence[Row]
+) -> None:
+    with_patient = {row["id"] for row in rows}
+    if without := [each.name for each in visits if each.id not in with_patient]:
+        notice(f"Not plotted, since no speaker is marked as the patient: {listed(without)}.")
+    if undated := [text_of(row, "recording") for row in own if not row["visit"]]:
+        notice(f"Not plotted until it has a date, under Details in Review: {listed(undated)}.")
+    if len({kind_of(row) for row in own}) > 1:
         notice(
             "These visits were not all transcribed and tagged in the same way, which alone can "
             "change a rate.",
             problem=True,
         )
 
-    typical = editing.stages().reference.group.typical
+
+def _plots(dated: Sequence[Row], names: Sequence[str]) -> None:
     measured = [name for name in names if any(row.get(name) is not None for row in dated)]
+    reference = References(workspace()).active() or editing.stages().reference
+    is_conversation = all(row["task_kind"] == "conversation" for row in dated)
+    typical = reference.group.typical if is_conversation else {}
     columns = st.columns(2)
     for number, name in enumerate(measured):
+        band = typical.get(MEASURES[name].counted) if name in MEASURES else None
         with columns[number % 2]:
-            chart(visits_figure(dated, name, typical.get(MEASURES[name].counted)), name)
-    if measured:
-        note = (
-            "Bars are 95% intervals; where they overlap widely, a change may be chance. The band "
-            "is the reference group's middle 90%."
-        )
-        html(parts.remark(note))
-    cells = (
-        [
-            row["visit"] or "no date",
-            row["recording"],
-            row["words"],
-            str(row["reference_screen"]).replace("_", " "),
-        ]
-        for row in rows
-    )
-    html(parts.table(["Visit", "Recording", "Words", "Screen"], cells))
+            chart(visits_figure(dated, name, band), name, clickable=True)
+        if recording := selected_point(name):
+            go_to("review", id=recording)
+    remarks = ["Click a point to open its visit. Bars are 95% intervals."] * bool(measured)
+    if measured and typical:
+        remarks.append("A band is the reference group's middle 90%.")
+    if dated and (
+        absent := [feature_label(name).lower() for name in names if name not in measured]
+    ):
+        remarks.append(f"Not measured in this task at any visit: {listed(absent)}.")
+    html(parts.remark(" ".join(remarks)))
+
+
+def _visits(visits: Sequence[Recording], code: str) -> None:
+    rows = References(workspace()).screened(workspace().history.features(code))
+    screens = {row["id"]: row["reference_screen"] for row in rows if has_role(row, "patient")}
+    for visit in visits:
+        screen = str(screens.get(visit.id, "no patient")).replace("_", " ")
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            html(
+                parts.caption(
+                    visit.details.date or "No date", f"{visit.name}. Disfluency: {screen}."
+                )
+            )
+            if st.button("Open", f"open-{visit.id}"):
+                go_to("review", id=visit.id)

@@ -2,6 +2,8 @@
 
 const LEAD_IN = 1; // Seconds heard before a disfluency that was stepped to.
 const REPLAY_STEP = 450; // Milliseconds.
+const PATIENCE = 10_000; // Milliseconds.
+const NO_ANSWER = "The app has not answered, so your last change may not be saved. If it is stopped, start it and try again.";
 
 class Player {
   constructor(root) {
@@ -14,7 +16,8 @@ class Player {
     this.first = this.last = this.anchor = null;
 
     this.turns.onclick = (event) => this.clicked(event);
-    this.turns.onkeydown = (event) => this.pressed(event);
+    this.extend = this.find("[data-extend]");
+    this.extend.onclick = () => (this.extend.ariaPressed = this.extend.ariaPressed !== "true");
     for (const button of root.querySelectorAll("[data-step]")) {
       button.onclick = () => this.step(Number(button.dataset.step));
     }
@@ -34,6 +37,7 @@ class Player {
       };
     }
     this.audio.onplay = this.audio.onseeked = () => this.follow();
+    this.listenToPage();
   }
 
   update(data, send) {
@@ -44,14 +48,18 @@ class Player {
     if (data.audio && data.audio !== before.audio) this.audio.src = data.audio;
     this.find("[data-action=undo]").disabled = !data.canUndo;
     if (data.revision !== before.revision) this.draw();
-    if (data.point !== null && data.point !== before.point) this.visit(data.point, 0);
     if (data.answer && data.answer.to === this.asked) {
       this.asked = null;
-      this.root.classList.remove("waiting");
-      this.find(".error").hidden = !data.answer.error;
-      this.find(".error").textContent = data.answer.error ?? "";
-      if (data.answer.replay) this.replay(data.answer.replay);
+      this.answered(data.answer);
     }
+  }
+
+  answered({ error, replay }) {
+    clearTimeout(this.patience);
+    this.root.classList.remove("waiting");
+    this.find(".error").hidden = !error;
+    this.find(".error").textContent = error ?? "";
+    if (replay) this.replay(replay);
   }
 
   draw() {
@@ -101,7 +109,9 @@ class Player {
     const turn = target.closest(".who")?.parentElement.words;
     const [from, to] = turn ? [turn[0], turn.at(-1)] : [target.piece, target.piece];
     if (!from) return;
-    if (shiftKey && this.anchor !== null && to.position !== null) {
+    const extending = shiftKey || this.extend.ariaPressed === "true";
+    this.extend.ariaPressed = false;
+    if (extending && this.anchor !== null && to.position !== null) {
       return this.select(this.anchor, to.position);
     }
     if (from.position !== null) this.select(from.position, to.position);
@@ -116,7 +126,11 @@ class Player {
       ArrowRight: () => this.visit(Math.min((this.last ?? -1) + 1, this.words.length - 1), 0),
       ArrowLeft: () => this.visit(Math.max((this.first ?? 1) - 1, 0), 0),
     }[event.key];
-    if (!action || event.ctrlKey || event.metaKey) return;
+    const target = event.composedPath()[0];
+    // Letters work anywhere outside a box. Space and the arrows have other uses on a page.
+    const isOurs = /^[np]$/.test(event.key) || target === this.turns;
+    if (!action || !isOurs || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (target.matches("input, textarea, select, [contenteditable]")) return;
     event.preventDefault();
     action();
   }
@@ -143,13 +157,48 @@ class Player {
     }
   }
 
-  visit(position, lead) {
+  visit(position, lead, last = position) {
     const word = this.words[position];
     if (!word) return;
-    this.select(position);
+    this.select(position, last);
     this.reveal(word.node);
     this.play(word.start === null ? null : Math.max(word.start - lead, 0));
   }
+
+  // What lies elsewhere on the page: a quote, a fluency answer's mark, a point on the timeline.
+  listenToPage() {
+    window.clinicPlayer?.listening.abort();
+    window.clinicPlayer = this;
+    this.listening = new AbortController();
+    const on = (type, handle) =>
+      document.addEventListener(type, (event) => this.root.isConnected && handle(event), {
+        signal: this.listening.signal,
+        capture: true,
+      });
+    on("keydown", (event) => this.pressed(event));
+    on("click", ({ target }) => {
+      const quote = target.closest("[data-first]")?.dataset;
+      if (quote) this.visit(Number(quote.first), 0, Number(quote.last));
+    });
+    on("change", ({ target }) => {
+      if (!target.dataset.answer) return;
+      this.select(Number(target.dataset.answer));
+      this.ask("answer", target.value);
+    });
+    on("pointerover", ({ target }) => {
+      const plot = target.closest(".st-key-timeline .js-plotly-plot");
+      if (!plot || plot.listeners("plotly_click").includes(this.pointClicked)) return;
+      plot.on("plotly_click", this.pointClicked);
+    });
+  }
+
+  pointClicked = ({ points: [point] }) => {
+    if (!this.root.isConnected) return;
+    this.root.scrollIntoView({ block: "nearest" });
+    this.visit(point.customdata, 0);
+    // A silence's point lies at its start, before the word that ends it.
+    if (point.x < this.words[point.customdata].start) this.play(point.x);
+  };
 
   reveal(node) {
     const top = node.getBoundingClientRect().top - this.turns.getBoundingClientRect().top;
@@ -180,9 +229,11 @@ class Player {
   }
 
   ask(action, text = "") {
-    if (this.asked) return;
+    if (this.root.classList.contains("waiting")) return;
     this.asked = Math.random();
     this.root.classList.add("waiting");
+    // No answer comes while the app is stopped. A late one is still safe, by its revision.
+    this.patience = setTimeout(() => this.answered({ error: NO_ANSWER }), PATIENCE);
     const [first, last] = [this.first ?? 0, this.last ?? 0];
     this.send("request", { id: this.asked, action, text, first, last, revision: this.data.revision });
   }

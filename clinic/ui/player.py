@@ -9,11 +9,13 @@ import streamlit as st
 
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError
+from clinic.core.tasks import Mark
 from clinic.core.transcript import mark_classes
 from clinic.corrections.editor import Editor
-from clinic.measures.turns import Silence
+from clinic.measures.silences import Silence
 from clinic.report.transcript import blocks, silences_of
 from clinic.stages import tagger_for
+from clinic.tasks.sections import Sections
 from clinic.ui import editing
 from clinic.ui.common import component, remember, sentence
 from clinic.ui.server import workspace
@@ -29,6 +31,7 @@ _ACTIONS: dict[str, Callable[[Editor, range, str], Analysis]] = {
     "rewrite": Editor.rewrite,
     "move": Editor.move,
     "task": Editor.name_task,
+    "answer": lambda editor, words, mark: editor.mark_answer(words.start, Mark(mark)),
     "leave-out": lambda editor, words, _: editor.leave_out(words, out=True),
     "put-back": lambda editor, words, _: editor.leave_out(words, out=False),
 }
@@ -38,8 +41,13 @@ _component = component("player")
 
 
 @lru_cache(maxsize=2)
+def sections(recording: str, revision: int) -> Sections:
+    return Sections.of(editing.analysis_at(recording, revision).version)
+
+
+@lru_cache(maxsize=2)
 def silences(recording: str, revision: int) -> list[Silence]:
-    return silences_of(editing.analysis_at(recording, revision))
+    return silences_of(editing.analysis_at(recording, revision), sections(recording, revision))
 
 
 @lru_cache(maxsize=2)
@@ -52,11 +60,11 @@ def forget() -> None:
     """Drops every transcript that is held in memory."""
     _turns.cache_clear()
     silences.cache_clear()
+    sections.cache_clear()
     editing.forget()
 
 
-def show(recording: Recording, analysis: Analysis, point: int | None) -> None:
-    """`point` is the position of a word that was chosen on the timeline."""
+def show(recording: Recording, analysis: Analysis) -> None:
     key = f"player-{recording.id}"
     data = {
         "revision": recording.revision,
@@ -64,7 +72,6 @@ def show(recording: Recording, analysis: Analysis, point: int | None) -> None:
         "speakers": list(analysis.roles),
         "audio": f"audio/{recording.id}" if workspace().playback(recording.id) else None,
         "canUndo": workspace().history.can_undo(recording.id),
-        "point": point,
         "answer": st.session_state.get(f"{key}-answer"),
     }
     _component(key=key, data=data, on_request_change=lambda: _handle(recording.id, key))

@@ -1,21 +1,24 @@
 """The Review page: one recording's summary, its transcript to hear and correct, and its exports."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from clinic.assessment import predicted
 from clinic.core.analysis import Analysis
 from clinic.core.layers import LayerName
 from clinic.core.transcript import Role
 from clinic.corrections.editor import Editor
 from clinic.measures.catalogue import MEASURES
 from clinic.options import MAX_SPEAKERS
+from clinic.report.evidence import tasks_html, word_finding_html
 from clinic.report.figures import rates_figure, timeline_figure
 from clinic.report.html import parts
+from clinic.report.page import report
 from clinic.report.summary import (
     account_html,
-    feature_label,
+    counts_html,
     measures_html,
     notes_html,
     rates_html,
@@ -23,8 +26,11 @@ from clinic.report.summary import (
     shown_speakers,
     who_html,
 )
-from clinic.screening.reference import COUNTS
-from clinic.ui import details, editing, jobs, player
+from clinic.report.wording import feature_label
+from clinic.screening.change import Change
+from clinic.screening.subject import COUNTS
+from clinic.tasks.sections import Sections
+from clinic.ui import details, editing, jobs, note, player, tasks
 from clinic.ui.common import (
     chart,
     file_name,
@@ -34,11 +40,10 @@ from clinic.ui.common import (
     notice,
     plain,
     reporting_errors,
-    selected_point,
 )
 from clinic.ui.server import workspace
-from clinic.workspace.models import Models
 from clinic.workspace.recording import Recording, Rerun, State
+from clinic.workspace.views import changes_at, shown_analysis
 from clinic.writers.exports import EXPORTS
 
 _TERMS = (
@@ -46,6 +51,7 @@ _TERMS = (
     "substitution and a false start a delete. What is taken back is the reparandum, a filler "
     "within a repair the interregnum, and what is said instead the repair."
 )
+_FIGURES_PIXELS = 570  # With the bar above them, they fill a laptop's first screen.
 _LAYERS = {LayerName.TAGGER: "tagger's tags", LayerName.TRANSCRIBER: "transcript's own marks"}
 
 
@@ -62,15 +68,18 @@ def page() -> None:
     recording = last or next(iter(recordings.values()))
     st.query_params["id"] = st.session_state["reviewing"] = recording.id
     stored = editing.analysis_at(recording.id, recording.revision)
-    analysis = predicted(recording.filed(stored), Models(workspace()).active())
+    analysis = shown_analysis(workspace(), recording, stored)
+    sections = player.sections(recording.id, recording.revision)
+    changes = changes_at(workspace(), recording)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.selectbox(
             "Recording",
             recordings,
             list(recordings).index(recording.id),
-            lambda key: recordings[key].name,
+            lambda key: recordings[key].title,
             key=f"recording-{recording.id}",
+            label_visibility="collapsed",
         )
         if chosen != recording.id:
             st.query_params["id"] = chosen
@@ -80,38 +89,60 @@ def page() -> None:
         with st.popover("Details"):
             _details(recording, analysis)
         with st.popover("Download"):
-            _downloads(recording, analysis)
+            _downloads(recording, analysis, changes)
         jobs.delete_button(recording)
 
-    words, rates = st.columns([3, 5], gap="medium")
-    with words:
-        html(who_html(analysis) + screen_html(analysis))
-        if analysis.count_doubtful:
-            _ask_for_the_count(recording, analysis)
-        elif analysis.roles_doubtful:
-            _ask_for_the_patient(recording, analysis)
-        html(notes_html(analysis))
-    with rates:
-        html(rates_html(analysis) + account_html(analysis))
-
-    listen, measures = st.tabs(["Listen and correct", "Rates and measures"])
-    with listen:
-        # The transcript goes out first, since a long timeline keeps the browser busy.
-        timeline, key = st.container(), f"timeline-{recording.id}"
-        player.show(recording, stored, selected_point(key))
-        with timeline:
-            silences = player.silences(recording.id, recording.revision)
-            chart(timeline_figure(stored, silences), key, clickable=True)
+    transcript, figures = st.columns([6, 5], gap="medium")
+    # The transcript goes out first, since a long timeline keeps the browser busy.
+    with transcript:
+        player.show(recording, stored)
+    with figures:
+        summary, by_task, quotes, to_file = st.tabs(["Summary", "Tasks", "Word-finding", "Note"])
+        panel = partial(st.container, height=_FIGURES_PIXELS, border=False)
+        with summary, panel(key="figures"):
+            _summary(recording, analysis, sections)
+        with by_task, panel():
+            tasks.show(recording, analysis, sections)
+        with quotes, panel():
+            html(word_finding_html(analysis, sections, editable=True))
+        with to_file, panel():
+            note.show(recording, analysis, sections, changes)
+    timeline, measures = st.tabs(["Timeline", "Rates and measures"])
+    with timeline:
+        chart(
+            timeline_figure(stored, player.silences(recording.id, recording.revision)), "timeline"
+        )
     with measures:
-        chart(rates_figure(analysis), "rates")
-        html(measures_html(analysis, [name for name in MEASURES if name not in COUNTS]))
-        with st.expander("What the measures mean"):
-            rows = (
-                [feature_label(name), m.definition.replace("`", "")]
-                for name, m in MEASURES.items()
-                if not m.counted
-            )
-            html(parts.paragraph(_TERMS) + parts.table(["Measure", "Definition"], rows))
+        _measures(analysis)
+
+
+def _summary(recording: Recording, analysis: Analysis, sections: Sections) -> None:
+    if analysis.count_doubtful:
+        _ask_for_the_count(recording, analysis)
+    elif analysis.roles_doubtful:
+        _ask_for_the_patient(recording, analysis)
+    html(
+        screen_html(analysis, sections)
+        + counts_html(analysis)
+        + tasks_html(analysis, sections)
+        + (parts.paragraph(f"Visit: {analysis.visit}.") if str(analysis.visit) else "")
+        + who_html(analysis)
+        + account_html(analysis)
+        + notes_html(analysis)
+    )
+
+
+def _measures(analysis: Analysis) -> None:
+    html(rates_html(analysis))
+    chart(rates_figure(analysis), "rates")
+    html(measures_html(analysis, [name for name in MEASURES if name not in COUNTS]))
+    with st.expander("What the measures mean"):
+        rows = (
+            [feature_label(name), measure.definition.replace("`", "")]
+            for name, measure in MEASURES.items()
+            if not measure.counted
+        )
+        html(parts.paragraph(_TERMS) + parts.table(["Measure", "Definition"], rows))
 
 
 def _gone() -> None:
@@ -240,10 +271,11 @@ def _details(recording: Recording, analysis: Analysis) -> None:
     html(parts.remark(f"Made by {analysis.provenance}."))
 
 
-def _downloads(recording: Recording, analysis: Analysis) -> None:
+def _downloads(recording: Recording, analysis: Analysis, changes: Sequence[Change]) -> None:
     timed = any(word.around for word in analysis.transcript.words)
     button = partial(st.download_button, on_click="ignore", width="stretch")
-    for export in EXPORTS.values():
+    with_changes = replace(EXPORTS["html"], write=partial(report, changes=changes))
+    for export in (EXPORTS | {"html": with_changes}).values():
         if timed or not export.needs_times:
             button(
                 export.label,

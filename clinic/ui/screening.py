@@ -12,6 +12,7 @@ from clinic.report.validation import REPORT_FILE, details_html, figures, overvie
 from clinic.screening.cohort import MIN_PEOPLE, Plan
 from clinic.screening.features import FEATURE_SETS, Row
 from clinic.screening.labels import Labels
+from clinic.ui import references
 from clinic.ui.common import attempt, chart, html, reporting_errors
 from clinic.ui.server import workspace
 from clinic.workspace.models import Models, labels_of, simulated_cohort
@@ -30,7 +31,10 @@ _training = _Training()
 
 def page() -> None:
     models = Models(workspace())
-    form, report = st.columns([1, 2], gap="large")
+    own_models, own_groups = st.tabs(["Models", "Reference groups"])
+    with own_groups:
+        references.show(workspace().history.features())
+    form, report = own_models.columns([1, 2], gap="large")
     with form:
         st.subheader("Train a model", anchor=False)
         if _training.job:

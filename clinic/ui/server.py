@@ -13,7 +13,7 @@ import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
@@ -21,11 +21,13 @@ from streamlit import config
 
 from clinic.core.errors import ClinicError, InputError
 from clinic.files import STREAMLIT_SETTINGS
+from clinic.report.page import report
 from clinic.ui.access import LOOPBACK, RequireSecret, link, read_secret
 from clinic.ui.launch import browser_opened, print_links
 from clinic.ui.microphone import serve_microphone
 from clinic.workspace.queue import Supervisor
 from clinic.workspace.store import Workspace
+from clinic.workspace.views import changes_at, shown_analysis
 
 HOST_VARIABLE = "CLINIC_ALLOW_HOST"
 SCRIPT = Path(__file__).with_name("script.py")
@@ -62,7 +64,7 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 headers["content-security-policy"] = _POLICY
                 headers["cross-origin-resource-policy"] = "same-origin"
-                if scope["path"].startswith(("/audio/", "/media/")):
+                if scope["path"].startswith(("/audio/", "/media/", "/report/")):
                     # Or the browser's cache would outlive a deletion.
                     headers["cache-control"] = "no-store"
             await send(message)
@@ -83,6 +85,19 @@ def _audio(request: Request) -> Response:
     except ClinicError:
         return Response(status_code=503)
     return FileResponse(path, media_type="audio/wav") if path else Response(status_code=404)
+
+
+def _report(request: Request) -> Response:
+    """A recording's report as a page of its own, from which a browser can print it."""
+    try:
+        recording = workspace().recording(request.path_params["id"])
+        stored = workspace().history.latest(recording.id) if recording else None
+        if not (recording and stored):
+            return PlainTextResponse("This recording was deleted, or is not analysed yet.", 404)
+        analysis = shown_analysis(workspace(), recording, stored)
+        return HTMLResponse(report(analysis, changes=changes_at(workspace(), recording)))
+    except ClinicError as error:
+        return PlainTextResponse(str(error), 503)
 
 
 async def _microphone(socket: WebSocket) -> None:
@@ -120,7 +135,11 @@ def parts(*, open_browser: bool = False) -> dict[str, Any]:
     """The arguments of `st.App` beside the script."""
     secret = read_secret(workspace().folder)
     return {
-        "routes": [Route("/audio/{id}", _audio), WebSocketRoute("/microphone", _microphone)],
+        "routes": [
+            Route("/audio/{id}", _audio),
+            Route("/report/{id}", _report),
+            WebSocketRoute("/microphone", _microphone),
+        ],
         # These run before Streamlit's own, so they cover its media, uploads and WebSocket too.
         "middleware": [Middleware(Guard), Middleware(RequireSecret, secret)],
         "lifespan": partial(_lifespan, secret=secret, open_browser=open_browser),

@@ -72,11 +72,13 @@ class History:
 
         Labels that differ only in letter case are all spelt as the first of them is.
         """
-        condition = "deleted IS NULL AND (? IS NULL OR patient = ? COLLATE NOCASE)"
         rows: list[Row] = []
         spellings: dict[str, str] = {}
         with self._database.reading() as db:
-            for recording in select(db, condition, patient, patient):
+            for recording in select(db, "deleted IS NULL"):
+                # SQLite would ignore the case of English letters only.
+                if patient and recording.details.patient.casefold() != patient.casefold():
+                    continue
                 shared: Row = {"id": recording.id, "recording": recording.name}
                 shared |= {"path": recording.path, **recording.details.cells()}
                 for row in stored_rows(db, recording.id):
@@ -109,11 +111,20 @@ def _step_count(db: sqlite3.Connection, key: str) -> int:
 
 
 def _changed(db: sqlite3.Connection, key: str, latest: Analysis) -> None:
-    rows = feature_rows(latest)
+    (recording,) = select(db, "id = ?", key)
+    rows = feature_rows(recording.filed(latest))
     follow_speakers(db, key, stored_rows(db, key), rows)
     db.execute("REPLACE INTO features VALUES (?, ?)", (key, json.dumps(rows)))
     set_columns(db, key, stated=msgspec.json.encode(latest.provenance.stated_visit).decode())
     db.execute("UPDATE recordings SET revision = revision + 1 WHERE id = ?", (key,))
+
+
+def screen_again(db: sqlite3.Connection, key: str) -> None:
+    """Brings a recording's rows up to date with its patient's age and sex."""
+    if steps := _last_steps(db, key):
+        (recording,) = select(db, "id = ?", key)
+        rows = feature_rows(_analysis(recording, steps))
+        db.execute("REPLACE INTO features VALUES (?, ?)", (key, json.dumps(rows)))
 
 
 def _check(db: sqlite3.Connection, key: str, revision: int) -> Recording:

@@ -19,7 +19,7 @@ from clinic.core.visit import Visit
 from clinic.files import file_digest
 from clinic.storage.stored_version import StoredVersion
 from clinic.workspace.files import StoredFile, files_of, same_visits, set_files
-from clinic.workspace.history import add_analysis
+from clinic.workspace.history import add_analysis, screen_again
 from clinic.workspace.intake import insert, new_recording, store_files
 from clinic.workspace.recording import Recording, State, free_name, select, set_columns
 from clinic.workspace.store import PLAYBACK_FILE, Workspace
@@ -97,6 +97,8 @@ def import_analysis(
             if is_new:
                 add_analysis(db, known.id, analysis)
                 set_columns(db, known.id, state=_state(workspace, known.id, stored), rerun="")
+            elif details != known.given.cells():
+                screen_again(db, known.id)
         is_refiled = (
             is_renamed or details != known.given.cells() or bool(last and path != known.path)
         )

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 import msgspec
 
+from clinic.assessment import filed
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError
 from clinic.core.visit import Visit
@@ -85,9 +86,14 @@ class Recording:
         """Those `given`, and else those that its transcript states."""
         return self.given.completed_by(msgspec.json.decode(self.stated, type=Visit))
 
+    @property
+    def title(self) -> str:
+        """Its name, with the patient's code and the date where they are known."""
+        return " · ".join(filter(None, (self.name, self.details.patient, self.details.date)))
+
     def filed(self, analysis: Analysis) -> Analysis:
         """The analysis with this recording's present name, visit and path."""
-        return analysis.filed_as(self.name, self.given, self.path)
+        return filed(analysis, self.name, self.given, self.path)
 
     @property
     def seconds_left(self) -> float | None:

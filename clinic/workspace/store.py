@@ -15,7 +15,7 @@ from clinic.core.errors import InputError
 from clinic.files import remove_abandoned, writing_to
 from clinic.screening.features import Row
 from clinic.workspace.database import Database
-from clinic.workspace.history import History
+from clinic.workspace.history import History, screen_again
 from clinic.workspace.labels import set_label
 from clinic.workspace.recording import ConflictError, Recording, State, present, select, set_columns
 
@@ -83,6 +83,8 @@ class Workspace:
                 if now[name] not in (seen[name], wanted[name]):
                     raise ConflictError
                 set_columns(db, key, **{name: wanted[name]})
+            if any(wanted[name] != seen[name] for name in wanted.keys() & {"age", "sex"}):
+                screen_again(db, key)
 
     def label_speakers(self, labels: Iterable[tuple[Row, str, str]]) -> None:
         """Sets all of these or none: each is a speaker's row as seen, a label and any code."""

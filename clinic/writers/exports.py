@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from clinic.core.analysis import Analysis
 from clinic.storage import analysis_json
-from clinic.writers import chat, fluent, rows, vtt
+from clinic.writers import chat, dictionary, fluent, rows, vtt
 from clinic.writers.table import to_csv, to_xlsx
+from clinic.writers.task_rows import TASK_COLUMNS, task_rows
 
 
 @dataclass(frozen=True)
@@ -23,21 +24,24 @@ def features_csv(analyses: Sequence[Analysis]) -> bytes:
 
 
 def dictionary_csv() -> bytes:
-    return to_csv(rows.DICTIONARY_COLUMNS, rows.dictionary_rows())
+    return to_csv(dictionary.COLUMNS, dictionary.rows())
 
 
 def workbook(analyses: Iterable[Analysis], *, with_words: bool) -> bytes:
     """A whole batch's words may not fit a sheet, which ends at about a million rows."""
     features: list[rows.Row] = []
+    tasks: list[rows.Row] = []
     words: list[rows.Row] = []
     for analysis in analyses:
         features += rows.feature_rows(analysis)
+        tasks += task_rows(analysis)
         words += rows.word_rows(analysis) if with_words else []
     return to_xlsx(
         {
             "features": (list(rows.FEATURE_COLUMNS), features),
             **({"words": (list(rows.WORD_COLUMNS), words)} if with_words else {}),
-            "dictionary": (rows.DICTIONARY_COLUMNS, rows.dictionary_rows()),
+            "tasks": (list(TASK_COLUMNS), tasks),
+            "dictionary": (dictionary.COLUMNS, dictionary.rows()),
         }
     )
 
@@ -62,6 +66,9 @@ def _report(analysis: Analysis) -> bytes:
 
 EXPORTS = {
     "features": Export("Measures per speaker (CSV)", ".features.csv", lambda a: features_csv([a])),
+    "tasks": Export(
+        "Measures per task (CSV)", ".tasks.csv", lambda a: to_csv(list(TASK_COLUMNS), task_rows(a))
+    ),
     "words": Export(
         "Tagged words (CSV)",
         ".words.csv",

@@ -1,12 +1,13 @@
-"""The rows of features.csv and words.csv, and the dictionary that explains their columns."""
+"""The rows of features.csv and words.csv."""
 
 from collections.abc import Iterator
 
 from clinic.core.analysis import Analysis, Speaker
-from clinic.core.screens import Prediction
+from clinic.core.screens import Prediction, Screen
 from clinic.measures.catalogue import MEASURES, RATES
 from clinic.readers.table import Cell
-from clinic.screening.reference import COUNTS, MIN_WORDS
+from clinic.screening.reference import WITH_NORMS, WITH_QUANTILES
+from clinic.screening.subject import COMPARED, COUNTS
 
 Row = dict[str, Cell]
 
@@ -46,10 +47,12 @@ _AFTER_MEASURES = {
     "sex": "The patient's: female, male or other.",
     "education": "The patient's, in years.",
     "examiner": "Who saw the patient.",
-    "tasks": "The named tasks in the recording, in order. The measures cover all of it.",
+    "tasks": "The tasks in the recording, in order. tasks.csv has the measures of each.",
     "role_is_doubtful": (
         "1 if it is in doubt who the patient is or how many spoke, so nobody is screened, else 0."
     ),
+    "screen_note": "Why there is no verdict, or what the comparison allows for.",
+    "looks_tidied": "1 for a transcript with hardly a filler or a repeat from anyone, else 0.",
 }
 WORD_COLUMNS = {
     **_WHO,
@@ -82,8 +85,8 @@ def _feature_columns() -> Iterator[tuple[str, str]]:
         if name == "repairs_per_utterance":
             yield (
                 "reference_screen",
-                f"typical or elevated against the reference group; not_assessed under {MIN_WORDS} "
-                "words. Not a diagnosis.",
+                "typical or elevated in disfluency against the reference group, or not_assessed. "
+                "Not a diagnosis.",
             )
     for name in COUNTS:
         yield (
@@ -94,46 +97,45 @@ def _feature_columns() -> Iterator[tuple[str, str]]:
         yield f"{name}_low", f"Lower end of the 95% interval of `{name}`."
         yield f"{name}_high", f"Upper end of the 95% interval of `{name}`."
     yield from _AFTER_MEASURES.items()
+    for name in COMPARED:
+        yield f"screened_{name}", f"`{name}` outside word lists and other tests, as it is screened."
+    for name in (*WITH_NORMS, *WITH_QUANTILES):
+        if name not in COUNTS:
+            yield f"{name}_percentile", f"Where `{name}` lies in the reference group, if it has it."
 
 
 FEATURE_COLUMNS = dict(_feature_columns())
-DICTIONARY_COLUMNS = ("file", "column", "unit", "definition", "flucalc")
-
-
-def dictionary_rows() -> Iterator[Row]:
-    for file, columns in (("features.csv", FEATURE_COLUMNS), ("words.csv", WORD_COLUMNS)):
-        for column, definition in columns.items():
-            measure = MEASURES.get(column) if columns is FEATURE_COLUMNS else None
-            unit, flucalc = (measure.unit, measure.flucalc) if measure else ("", "")
-            cells = (file, column, unit, definition.replace("`", ""), flucalc)
-            yield dict(zip(DICTIONARY_COLUMNS, cells, strict=True))
 
 
 def prediction_cells(prediction: Prediction | None) -> Row:
     if prediction is None:
-        return {}
+        return {"model_probability": None, "model_note": None}
     return {"model_probability": prediction.probability, "model_note": str(prediction)}
 
 
-def feature_row(analysis: Analysis, speaker: Speaker) -> Row:
+def screen_cells(screen: Screen, reference_name: str) -> Row:
+    """All that depends on the reference group."""
+    percentiles = {
+        f"{n}_percentile": screen.percentiles.get(n) for n in (*WITH_NORMS, *WITH_QUANTILES)
+    }
+    return {
+        **percentiles,
+        "reference_screen": screen.verdict.value,
+        "screen_drivers": " ".join(screen.drivers),
+        "screen_note": screen.note,
+        "reference_group": reference_name,
+    }
+
+
+def visit_cells(analysis: Analysis) -> Row:
+    """What is the same for every speaker and task."""
     provenance = analysis.provenance
-    stream = analysis.transcript.streams[speaker.name]
     return {
         "recording": analysis.recording,
-        "speaker": speaker.name,
-        "role": speaker.role.value,
-        **speaker.measures,
-        "reference_screen": speaker.screen.verdict.value,
-        **{f"{name}_percentile": value for name, value in speaker.screen.percentiles.items()},
         "role_is_guess": int(analysis.roles_guessed),
-        "screen_drivers": " ".join(speaker.screen.drivers),
-        "reference_group": analysis.reference.name,
-        **prediction_cells(speaker.prediction),
         "source": provenance.source,
         "counted_from": str(provenance.counted_from),
-        **{f"{name}_agreement": score for name, score in analysis.agreement(speaker.name).items()},
         "tagger": provenance.tagger,
-        "words_left_out": len(analysis.left_out.intersection(stream)),
         "corrections": analysis.corrected,
         "path": provenance.settings.get("path"),
         "clinic_version": provenance.versions.get("clinic"),
@@ -142,6 +144,22 @@ def feature_row(analysis: Analysis, speaker: Speaker) -> Row:
         **analysis.visit.cells(),
         "tasks": "; ".join(task.name for task in analysis.tasks),
         "role_is_doubtful": int(analysis.in_doubt),
+        "looks_tidied": int(analysis.looks_tidied),
+    }
+
+
+def feature_row(analysis: Analysis, speaker: Speaker) -> Row:
+    stream = analysis.transcript.streams[speaker.name]
+    return {
+        **visit_cells(analysis),
+        "speaker": speaker.name,
+        "role": speaker.role.value,
+        **speaker.measures,
+        **screen_cells(speaker.screen, analysis.reference.name),
+        **{f"screened_{name}": count for name, count in speaker.screen.counts.items()},
+        **prediction_cells(speaker.prediction),
+        **{f"{name}_agreement": score for name, score in analysis.agreement(speaker.name).items()},
+        "words_left_out": len(analysis.left_out.intersection(stream)),
     }
 
 

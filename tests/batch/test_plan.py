@@ -4,8 +4,15 @@ import shutil
 
 import pytest
 
-from clinic.files import SAMPLE_RECORDING
-from tests.builders import SAMPLE_SCRIPT, TURNS, read_csv, speakers_tables, typed, write
+from tests.builders import (
+    CONSULTATION,
+    CONSULTATION_SCRIPT,
+    TURNS,
+    read_csv,
+    speakers_tables,
+    typed,
+    write,
+)
 
 
 @pytest.fixture
@@ -67,9 +74,9 @@ def test_a_second_speakers_file_joins_the_first(study, tmp_path, analysed):
 
 def test_a_recording_joins_its_transcript(study, tmp_path, analysed):
     study.mkdir()
-    shutil.copy(SAMPLE_SCRIPT, study / "visit.txt")
+    shutil.copy(CONSULTATION_SCRIPT, study / "visit.txt")
     ((_, _, words),) = analysed()
-    shutil.copy(SAMPLE_RECORDING, study / "visit.mp3")
+    shutil.copy(CONSULTATION, study / "visit.mp3")
     assert analysed("--asr-model", "tiny.en") == [("visit", "study/visit.mp3", words)]
     row = read_csv(tmp_path / "out" / "features.csv")[0]
     name, checksum = row["recogniser"].split()

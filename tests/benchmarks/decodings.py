@@ -6,9 +6,9 @@ from clinic import Tagger
 from clinic.tagging.decodings import DECODINGS
 from clinic.tagging.features import Token
 from tests.benchmarks.timing import timed
-from tests.builders import SAMPLE_SCRIPT
+from tests.builders import CONSULTATION_SCRIPT
 
-WORDS = SAMPLE_SCRIPT.read_text().split()
+WORDS = CONSULTATION_SCRIPT.read_text().split()
 TOKENS = [Token(word, n * 0.3, n * 0.3 + 0.25) for n, word in enumerate(WORDS)]
 
 

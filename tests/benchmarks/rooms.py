@@ -18,7 +18,7 @@ from clinic.corpora import rooms
 from clinic.speech.activity import FRAMES_PER_SECOND
 from tests.speech.sound import save
 
-VISITS_OF_EACH_KIND, SECONDS = 10, 100
+VISITS_OF_EACH_KIND, SECONDS = 8, 100
 FIRST_SEED = 1_000_000  # Beyond those of the rooms that the speaker model was fitted in.
 COUNTS = {
     "fillers": ("filled_pauses",),

@@ -6,12 +6,12 @@ from threadpoolctl import threadpool_limits
 from clinic import Tagger
 from clinic.tagging.features import Token
 from tests.benchmarks.timing import timed
-from tests.builders import SAMPLE_SCRIPT
+from tests.builders import CONSULTATION_SCRIPT
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
     threadpool_limits(1)
-    words = SAMPLE_SCRIPT.read_text().split() * 250
+    words = CONSULTATION_SCRIPT.read_text().split() * 250
     tokens = [Token(word, n * 0.3, n * 0.3 + 0.25) for n, word in enumerate(words)]
     tagger = Tagger.load()
     stream = tagger.stream()

@@ -10,6 +10,7 @@ import clinic
 from clinic.core.edits import Edit
 from clinic.core.errors import InputError
 from clinic.core.layers import LayerName
+from clinic.core.tasks import Mark
 from clinic.core.transcript import Role
 from clinic.corrections.editor import Editor
 from clinic.storage import analysis_json
@@ -79,7 +80,8 @@ def edited(analysis, expected, dice):
     touched = [r for r in transcript.repairs if {*r.reparandum, *r.repair} & set(chosen)]
     ends = {transcript.words[r.reparandum[-1]].id: extent(analysis, r) for r in touched}
     kind = dice.choice(
-        "accept reject filler repair rewrite move rename out task role count layer".split()
+        "accept reject filler repair rewrite move rename out task role layer".split()
+        + "count tasks answer comment".split()
     )
 
     if kind == "accept":
@@ -136,6 +138,12 @@ def edited(analysis, expected, dice):
     elif kind == "role":
         expected.role = speaker, dice.choice(list(Role))
         after = editor.set_role(*expected.role)
+    elif kind == "tasks":
+        after = editor.confirm_tasks()
+    elif kind == "answer":
+        after = editor.mark_answer(first, dice.choice(list(Mark)))
+    elif kind == "comment":
+        after = editor.comment(dice.choice(PHRASES))
     elif kind == "count":
         after = editor.confirm_count()
     else:

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from clinic.core.transcript import Role, Transcript, Word, mark_classes
 from clinic.live.transcript import RunningTranscript
 from clinic.measures.catalogue import measure
-from clinic.measures.sample import Conversation, Sample
+from clinic.measures.conversation import Conversation
+from clinic.measures.sample import Sample
 
 SAID = st.tuples(st.sampled_from("I I the the uh went you know so".split()), st.sampled_from("AAB"))
 REVISIONS = st.lists(st.tuples(st.integers(0, 12), st.lists(SAID, max_size=10)), max_size=8)

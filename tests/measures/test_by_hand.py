@@ -8,7 +8,8 @@ import pytest
 
 from clinic.core.transcript import Role, Span, TaggedTranscript, Word
 from clinic.measures.catalogue import MEASURES, measure, wilson
-from clinic.measures.sample import Conversation, Sample, syllables
+from clinic.measures.conversation import Conversation
+from clinic.measures.sample import Sample, syllables
 from tests.builders import marked
 
 # Each line starts at the given second, and every word takes 0.5 s.

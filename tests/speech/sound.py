@@ -5,13 +5,13 @@ from functools import cache
 import av
 import numpy as np
 
-from clinic.files import SAMPLE_RECORDING
 from clinic.speech.audio import SAMPLE_RATE, decode
+from tests.builders import CONSULTATION
 
 
 @cache
 def sample_sound():
-    return decode(SAMPLE_RECORDING)[0]
+    return decode(CONSULTATION)[0]
 
 
 def cut(start, end):

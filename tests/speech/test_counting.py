@@ -9,20 +9,19 @@ from clinic.core.screens import Verdict
 from clinic.corpora import rooms
 from clinic.corrections.editor import Editor
 from clinic.corrections.replay import undone
-from clinic.files import SAMPLE_RECORDING
 from clinic.inputs import VisitFiles
 from clinic.options import Options
 from clinic.speech import counting, transcribe
 from clinic.speech.activity import Track
 from clinic.speech.speakers import assign_speakers
 from clinic.storage import analysis_json
-from tests.builders import read_csv
+from tests.builders import CONSULTATION, read_csv
 from tests.speech.sound import cut, save
 
 
 @pytest.fixture(scope="module")
 def turns(sample):
-    return rooms.turns_of(SAMPLE_RECORDING, sample.transcript.words)
+    return rooms.turns_of(CONSULTATION, sample.transcript.words)
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +52,7 @@ def test_a_far_interview_is_two_people(data):
 def test_a_doubtful_number_gives_no_verdict_until_it_is_confirmed(sample, monkeypatch):
     monkeypatch.setattr(counting, "SURE", 1.1)
     monkeypatch.setattr(transcribe, "recognise", None)
-    files = VisitFiles.single(SAMPLE_RECORDING)
+    files = VisitFiles.single(CONSULTATION)
     (doubtful,) = pipeline.run(files, Options(), earlier=sample)
     doubtful = analysis_json.loads(analysis_json.dumps(doubtful))
     assert doubtful.patient.measures == sample.patient.measures

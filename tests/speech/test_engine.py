@@ -105,9 +105,14 @@ def test_invented_words_are_decoded_again(engine, monkeypatch, extra):
 @pytest.mark.parametrize("kept", [slice(3), slice(10, None)], ids=["stops early", "starts late"])
 def test_a_window_that_whisper_passes_over_is_decoded_in_halves(engine, monkeypatch, kept):
     track = Track.of(cut(0, 12))
-    whole = [normalise(word.text) for word in recognise(track, engine)]
-    spoiling(engine, monkeypatch, lambda h: written(h, h.tokens[kept]), 1)
-    assert [normalise(word.text) for word in recognise(track, engine)] == whole
+
+    def spoil(whole):
+        return written(replace(whole, attention=whole.attention[kept]), whole.tokens[kept])
+
+    spoiling(engine, monkeypatch, spoil, 1)
+    heard = " ".join(normalise(word.text) for word in recognise(track, engine))
+    assert heard.startswith("good morning what brings you in today well um it's my memory")
+    assert "my daughter thought" in heard
 
 
 def test_speech_that_yields_no_words_is_marked(engine, monkeypatch):

@@ -7,6 +7,7 @@ from clinic.core.lexicon import normalise
 from clinic.report.page import report
 from clinic.storage import analysis_json
 from clinic.writers.exports import EXPORTS
+from clinic.writers.task_rows import task_rows
 from tests.builders import CASES
 
 
@@ -41,8 +42,11 @@ def test_one_word_said_many_times_is_no_third_speaker():
     assert [said(analysis, each.reparandum) for each in analysis.transcript.repairs] == ["i went"]
 
 
-def test_a_lone_filler_in_a_list_is_no_word():
-    assert patients_words(heard("animals")) == (
+def test_a_list_of_animals_is_scored_and_its_lone_filler_is_no_word():
+    analysis = heard("animals")
+    (row,) = (row for row in task_rows(analysis) if row["role"] == "patient")
+    assert (row["fluency_correct"], row["fluency_repeats"], row["fluency_intrusions"]) == (13, 2, 0)
+    assert patients_words(analysis) == (
         "dog cat horse cow pig sheep lion tiger um elephant dog giraffe uh zebra mouse cat rabbit"
     )
 

@@ -14,7 +14,7 @@ from clinic.core.lexicon import normalise
 from clinic.corpora.recordings import Reference, read_reference
 from clinic.evaluation.speech import score_speech
 from clinic.speech.audio import SAMPLE_RATE
-from tests.builders import SAMPLE_SCRIPT, typed, write
+from tests.builders import CONSULTATION_SCRIPT, typed, write
 from tests.speech.sound import cut, hiss, save
 
 needs_espeak = pytest.mark.skipif(not which("espeak-ng"), reason="espeak-ng is not installed")
@@ -35,7 +35,7 @@ def texts(words):
 
 
 def test_the_sample_is_verbatim_with_the_right_speakers(sample):
-    script = clinic.analyze(SAMPLE_SCRIPT)
+    script = clinic.analyze(CONSULTATION_SCRIPT)
     figures = score_speech(Reference(list(script.transcript.words)), sample.transcript).figures()
     assert figures["WER"] < 0.02
     assert figures["filler_recall"] == figures["filler_precision"] == figures["right_speaker"] == 1

@@ -20,6 +20,7 @@ VOCABULARY = 51864
         ("th-that I-I", "th- that I— I"),
         ("co-codamol so-so uh-uh mother-in-law", "co-codamol so-so uh-uh mother-in-law"),
         ("and- I mean- um- be- because", "and— I mean— um— be- because"),
+        ("to-day's date", "today's date"),
         ("it was...gone", "it was... gone"),
     ],
 )

@@ -1,11 +1,10 @@
 import pytest
 
 import clinic
-from clinic.files import SAMPLE_RECORDING
 from clinic.ui.access import link, read_secret
 from clinic.workspace.importing import import_analysis
 from clinic.workspace.worker import work
-from tests.builders import TURNS, recorded, word_table
+from tests.builders import CONSULTATION, TURNS, recorded, word_table
 from tests.ui.driver import CHROMIUM, App, chromium, laptop, microphone, open_result
 
 
@@ -45,7 +44,7 @@ def page(browser, app):
 @pytest.fixture
 def stored_sample(workspace, sample):
     """Its job runs here, before the app starts, since a worker would take seconds to load."""
-    import_analysis(workspace, sample, [recorded(SAMPLE_RECORDING)])
+    import_analysis(workspace, sample, [recorded(CONSULTATION)])
     work(workspace)
 
 

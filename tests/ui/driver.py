@@ -64,7 +64,7 @@ def microphone(folder):
 
 
 def laptop(browser, **options):
-    context = browser.new_context(viewport={"width": 1366, "height": 860}, **options)
+    context = browser.new_context(viewport={"width": 1366, "height": 768}, **options)
     context.set_default_timeout(STEP_MS)
     return context
 
@@ -114,3 +114,11 @@ def click_twice(page, target, pause_ms=100):
     for _ in range(2):
         page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         page.wait_for_timeout(pause_ms)
+
+
+def seeking(page, action):
+    """The time to which `action` sends the audio."""
+    audio = page.locator("audio")
+    audio.evaluate("a => { delete a.dataset.to; a.onseeking = () => a.dataset.to = a.currentTime }")
+    action()
+    return float(page.locator("audio[data-to]").get_attribute("data-to"))

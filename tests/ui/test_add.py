@@ -4,9 +4,8 @@ import pytest
 from filelock import FileLock
 from playwright.sync_api import expect
 
-from clinic.files import SAMPLE_RECORDING
 from clinic.workspace.store import Workspace
-from tests.builders import TURNS, read_csv, speakers_tables, typed, word_table, write
+from tests.builders import CONSULTATION, TURNS, read_csv, speakers_tables, typed, word_table, write
 from tests.ui.driver import (
     ANALYSIS_MS,
     button,
@@ -21,7 +20,7 @@ from tests.ui.driver import (
 
 def test_an_upload_survives_a_reload_and_a_kill_and_gives_its_results(page, app):
     page.goto(app.url)
-    upload(page, SAMPLE_RECORDING)
+    upload(page, CONSULTATION)
     expect(page.get_by_text("Transcribing")).to_be_visible(timeout=ANALYSIS_MS)
     page.reload()
     expect(page.get_by_text("Transcribing")).to_be_visible()

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 import clinic
+from clinic.assessment import filed
 from clinic.core.edits import Rename, SetRole
 from clinic.core.transcript import Role
 from clinic.core.visit import Visit
@@ -67,7 +68,7 @@ def test_a_stale_tab_labels_nobody_and_letter_case_is_ignored(workspace, path):
 def test_details_that_a_transcript_states_yield_to_the_users_everywhere(workspace, path):
     analysis = clinic.analyze(path)
     provenance = replace(analysis.provenance, stated_visit=Visit(age=70, sex="male"))
-    analysis = replace(analysis, provenance=provenance).filed_as("visit", Visit("P1"))
+    analysis = filed(replace(analysis, provenance=provenance), "visit", Visit("P1"))
     key = import_analysis(workspace, analysis, [recorded(path)]).id
     assert import_analysis(workspace, analysis, [recorded(path)]).change is Change.NONE
 

@@ -8,6 +8,7 @@ import pytest
 from parselmouth.praat import call
 
 import clinic
+from clinic.assessment import filed
 from clinic.core.errors import InputError
 from clinic.core.lexicon import normalise
 from clinic.core.visit import Visit
@@ -79,7 +80,7 @@ def test_praat_reads_our_textgrid(timed, tmp_path):
 @pytest.mark.parametrize("name", EXPORTS)
 def test_the_visit_and_its_tasks_reach_every_export(timed, tmp_path, name):
     visit = Visit("code-4711", "2025-02-28", 72, "female", 11, "Dr Quill")
-    analysis = Editor(timed.filed_as("visit", visit)).name_task(range(24, 41), "my story")
+    analysis = Editor(filed(timed, "visit", visit)).name_task(range(24, 41), "my story")
     path = exported(analysis, name, tmp_path)
     if name == "xlsx":
         text = str([row for sheet in openpyxl.load_workbook(path) for row in sheet.values])
@@ -94,7 +95,7 @@ def test_the_visit_and_its_tasks_reach_every_export(timed, tmp_path, name):
 
 def test_chat_has_the_visit_in_its_headers_and_a_task_as_a_gem(timed, tmp_path):
     visit = Visit("P1", "2025-02-28", 72, "female", 11)
-    analysis = Editor(timed.filed_as("visit", visit)).name_task(range(24, 28), "picture")
+    analysis = Editor(filed(timed, "visit", visit)).name_task(range(24, 28), "picture")
     path = exported(analysis, "chat", tmp_path)
     lines = path.read_text().splitlines()
     assert "@ID:\teng|clinic|Patient|72;|female|||Participant|11||" in lines

@@ -1,0 +1,109 @@
+"""What a clinician files: the change since the last visit, and a paragraph for the notes."""
+
+from collections.abc import Iterator, Sequence
+
+from markupsafe import Markup
+
+from clinic.core.analysis import Analysis, Speaker
+from clinic.core.screens import Verdict
+from clinic.core.tasks import task_label
+from clinic.measures.catalogue import MEASURES
+from clinic.report.evidence import score_text
+from clinic.report.html import parts
+from clinic.report.summary import high_signs, screened_counts
+from clinic.report.wording import counted, feature_label, listed
+from clinic.screening.change import Change
+from clinic.tasks.sections import Sections
+
+_SIGN_NAMES = {
+    "word_searches": ("word search", "word searches"),
+    "empty_words": ("empty word", ""),
+    "dont_knows": ('"I don\'t know" answer', ""),
+    "repeated_questions": ("repeated question", ""),
+    "answered_by_others": ("question answered by a companion", "questions answered by a companion"),
+    "words_supplied": ("word supplied by others", "words supplied by others"),
+}
+_VERDICTS = {
+    Verdict.TYPICAL: "Disfluency was within the reference group's range, which rules nothing out.",
+    Verdict.ELEVATED: "Disfluency was higher than in about 95% of the reference group.",
+    Verdict.NOT_ASSESSED: "Disfluency was not compared with a reference group.",
+}
+
+
+def paragraph(analysis: Analysis, sections: Sections, changes: Sequence[Change] = ()) -> str:
+    """The visit in a few sentences of plain text."""
+    visit = f": {analysis.visit}" if str(analysis.visit) else ""
+    way = "transcribed automatically" if analysis.provenance.source == "recognised" else "typed"
+    checked = "corrected by hand" if analysis.corrections else "not corrected by hand"
+    sentences = [f"Speech analysis ({way}, {checked}){visit}."]
+    if analysis.in_doubt or not analysis.patient:
+        sentences.append("It is not sure which words are the patient's, so no figures are given.")
+    else:
+        sentences += _figures(analysis.patient, sections)
+        sentences += _change_sentences(changes)
+    return " ".join([*sentences, "This describes speech, and is not a diagnosis."])
+
+
+def _figures(patient: Speaker, sections: Sections) -> Iterator[str]:
+    counts = screened_counts(patient)
+    if words := counts["words"]:
+        fillers, repairs = (
+            f"{counted(counts[name], *nouns)} ({100 * counts[name] / words:.1f} per 100 words)"
+            for name, nouns in (
+                ("edit_terms", ("filler or aside", "fillers and asides")),
+                ("repairs", ("self-repair",)),
+            )
+        )
+        yield f"In {counted(words, 'word')} of connected speech: {fillers} and {repairs}."
+        yield _VERDICTS[patient.screen.verdict]
+        signs = [counted(counts[n], *nouns) for n, nouns in _SIGN_NAMES.items() if counts.get(n)]
+        if "word_searches" in counts:
+            yield f"Word-finding: {listed(signs) or 'no signs were counted'}."
+        if high := high_signs(patient.screen):
+            labels = listed(MEASURES[name].label.lower() for name in high)
+            yield f"In the reference group's top 5%: {labels}."
+    for part in sections.parts:
+        if score := score_text(part, patient.name):
+            yield f"{task_label(part.name)}: {score}."
+
+
+def _change_sentences(changes: Sequence[Change]) -> Iterator[str]:
+    for date in dict.fromkeys(change.earlier["visit"] for change in changes):
+        own = [change for change in changes if change.earlier["visit"] == date]
+        told = [
+            f"{feature_label(change.measure).lower()} in "
+            f"{task_label(str(change.later['task'])).lower()} went from {change.before:.3g} to "
+            f"{change.after:.3g} ({_judgement(change)})"
+            for change in own
+            if change.is_reliable or change.measure not in MEASURES
+        ]
+        if any(c.is_reliable is False for c in own) and not any(c.is_reliable for c in own):
+            told.append("no rate changed reliably")
+        if told:
+            yield f"Since {date}: {'; '.join(told)}."
+
+
+def _judgement(change: Change) -> str:
+    if change.is_reliable is None:
+        return change.note
+    if change.is_reliable:
+        return f"a reliable {'rise' if change.after > change.before else 'fall'}"
+    return "within usual variation"
+
+
+def changes_html(changes: Sequence[Change]) -> Markup:
+    """Each measure's change, beside the least that would be reliable."""
+    rows = [
+        [
+            task_label(str(change.later["task"])),
+            feature_label(change.measure),
+            f"{change.before:.3g} ({change.earlier['visit']})",
+            f"{change.after:.3g}",
+            f"{change.threshold:.2g}" if change.threshold else "",
+            parts.strong(_judgement(change)) if change.is_reliable else _judgement(change),
+        ]
+        for change in changes
+        if change.before or change.after
+    ]
+    header = ["Task", "Measure", "Last visit", "Now", "Threshold", "Change"]
+    return parts.table(header, rows) if rows else Markup()

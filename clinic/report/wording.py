@@ -1,0 +1,42 @@
+"""Small pieces of text that reports and pages share."""
+
+from collections.abc import Iterable
+
+from clinic.measures.catalogue import MEASURES
+
+_SCORE_LABELS = {
+    "picture_units": "Cookie Theft units",
+    "picture_units_per_100_words": "Cookie Theft units per 100 words",
+    "fluency_correct": "Correct answers",
+    "fluency_repeats": "Repeated answers",
+    "fluency_intrusions": "Intrusions",
+}
+SHOWN_SCORES = tuple(_SCORE_LABELS)
+
+
+def feature_label(name: str) -> str:
+    """A measure or a score with its unit. Any other column keeps its own name."""
+    if name not in MEASURES:
+        return _SCORE_LABELS.get(name, name)
+    measure = MEASURES[name]
+    if measure.unit == "count" or measure.unit in measure.label.lower():
+        return measure.label
+    return f"{measure.label}{' ' if measure.unit.startswith('per') else ', '}{measure.unit}"
+
+
+def listed(items: Iterable[str]) -> str:
+    """As in "a, b and c"."""
+    *first, last = [*items] or [""]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def counted(count: float, one: str, several: str = "") -> str:
+    """As in "1 repeat" and "2 repeats"."""
+    return f"{count:,.0f} {one if count == 1 else several or f'{one}s'}"
+
+
+def shown_percentile(percentile: float | None, count: int | None = None) -> str:
+    """From 1 to 99, since a reference group can't show more. A count of 0 ranks nobody."""
+    if percentile is None or count == 0:
+        return ""
+    return f"{min(max(percentile, 1), 99):.0f}"

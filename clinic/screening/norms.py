@@ -1,0 +1,85 @@
+"""How a count is spread in a group: gamma-Poisson, allowing for age, sex and the recogniser."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betainc
+
+from clinic.core.screens import Adjustment, Makeup, Norm
+from clinic.screening.features import RECOGNISED
+from clinic.screening.subject import Subject
+
+Array = NDArray[np.float64]
+
+_CLUMPING = {"edit_terms": 1.7}  # "You know" is two words at once.
+_MEAN_OVER_LEAST_SD = 5  # However alike a small group is, people's rates differ by a fifth.
+# Before a group is seen, the likely size of the logarithm of each factor.
+_PRIOR_SD_PER_DECADE, _PRIOR_SD_OF_SEX = 0.07, 0.25
+
+
+def _covariates(subject: Subject, makeup: Makeup) -> tuple[float, float]:
+    """Decades above the group's mean age, and maleness above its share; 0 where unknown."""
+    decades = maleness = 0.0
+    if makeup.ages and (age := subject.age) is not None:
+        youngest, mean, oldest = makeup.ages
+        decades = (min(max(age, youngest), oldest) - mean) / 10
+    if makeup.male_share is not None and subject.is_male is not None:
+        maleness = subject.is_male - makeup.male_share
+    return decades, maleness
+
+
+def _is_recognised_against_typed(subject: Subject, makeup: Makeup) -> bool:
+    return subject.source == RECOGNISED and RECOGNISED in makeup.sources[1:]
+
+
+def expected_factor(adjustment: Adjustment, subject: Subject, makeup: Makeup) -> float:
+    """How many times the group's rate is to be expected of someone like this."""
+    decades, maleness = _covariates(subject, makeup)
+    factor: float = adjustment.per_decade**decades * adjustment.male_over_female**maleness
+    return factor * (adjustment.recognised if _is_recognised_against_typed(subject, makeup) else 1)
+
+
+def rank(norm: Norm, name: str, subject: Subject, makeup: Makeup) -> float:
+    """The share of people like this who would have fewer in as many words, and half of the ties."""
+    variance = norm.variance
+    if _is_recognised_against_typed(subject, makeup):
+        variance += (norm.mean**2 + variance) * norm.adjustment.recognised_spread**2
+    words = subject.words_for(name) * expected_factor(norm.adjustment, subject, makeup)
+    shape, events = norm.mean**2 / variance, (subject.count(name) or 0) / norm.clumping
+    chance = 1 / (1 + words / norm.clumping * variance / norm.mean)
+    # This is the negative binomial distribution function, which also takes fractions.
+    fewer = betainc(shape, events, chance) if events else 0
+    return float(fewer + betainc(shape, events + 1, chance)) / 2
+
+
+def fit_adjustment(name: str, subjects: Sequence[Subject], makeup: Makeup) -> Adjustment:
+    """By Poisson regression, shrunk so that a small group's chance differences count for little."""
+    from sklearn.linear_model import PoissonRegressor
+
+    rates = np.array([(each.count(name) or 0) / each.words_for(name) for each in subjects])
+    scales = np.array([_PRIOR_SD_PER_DECADE, _PRIOR_SD_OF_SEX])
+    covariates = np.array([_covariates(each, makeup) for each in subjects]) * scales
+    if not (rates.std() and covariates.any()):
+        return Adjustment()
+    relative = rates / rates.mean()
+    fitted = PoissonRegressor(alpha=relative.var() / len(rates), tol=1e-7).fit(covariates, relative)
+    return Adjustment(*np.exp(fitted.coef_ * scales).round(4).tolist())
+
+
+def fit_norm(
+    name: str, subjects: Sequence[Subject], weights: Array, makeup: Makeup, adjustment: Adjustment
+) -> Norm:
+    """By the method of moments."""
+    counts = np.array([each.count(name) for each in subjects], dtype=float)
+    spoken = np.array([each.words_for(name) for each in subjects])
+    words = spoken * [expected_factor(adjustment, each, makeup) for each in subjects]
+    rates, clumping = counts / words, _CLUMPING.get(name, 1)
+    # A count that nobody has is taken to occur half a time, so that its rate is above 0.
+    mean = float(max(np.average(rates, weights=weights), 0.5 / words.sum()))
+    variance = np.average((rates - mean) ** 2 - clumping * mean / words, weights=weights)
+    least = (mean / _MEAN_OVER_LEAST_SD) ** 2
+    typical = np.percentile(
+        100 * counts / spoken, (5, 50, 95), weights=weights, method="inverted_cdf"
+    )
+    return Norm(mean, float(max(variance, least)), clumping, typical.round(2).tolist(), adjustment)

@@ -1,0 +1,50 @@
+"""Choices that are kept in the page's address, so that Back and a reload bring them back.
+
+The address is what counts: a widget is set from it on each run, and writes to it when changed.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import streamlit as st
+
+_NONE = "-"  # An address can't hold an empty list.
+
+
+def choice(label: str, name: str, options: Mapping[str, str], default: str = "") -> str:
+    """One of the keys of `options`, which are shown by their values."""
+    candidates = (st.query_params.get(name), default, *options)
+    st.session_state[_key(name)] = next(each for each in candidates if each in options)
+    chosen: str = st.selectbox(
+        label,
+        options,
+        format_func=options.__getitem__,
+        key=_key(name),
+        on_change=_keep,
+        args=[name],
+    )
+    return chosen
+
+
+def choices(
+    label: str, name: str, options: Mapping[str, str], default: Sequence[str], hint: str = ""
+) -> list[str]:
+    """Any of the keys of `options`. `hint` is shown while none is chosen."""
+    wanted = st.query_params.get_all(name) or default
+    st.session_state[_key(name)] = [each for each in wanted if each in options]
+    return st.multiselect(
+        label,
+        options,
+        format_func=options.__getitem__,
+        placeholder=hint or None,
+        key=_key(name),
+        on_change=_keep,
+        args=[name],
+    )
+
+
+def _key(name: str) -> str:
+    return f"address-{name}"
+
+
+def _keep(name: str) -> None:
+    st.query_params[name] = st.session_state[_key(name)] or _NONE

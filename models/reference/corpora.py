@@ -1,0 +1,87 @@
+"""The speakers behind the shipped reference group, as rows of features."""
+
+import csv
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from clinic.batch.inputs import find_visits
+from clinic.core.analysis import Analysis
+from clinic.core.transcript import TaggedTranscript, Tags, Word
+from clinic.corpora.labels import labelled_sides
+from clinic.corpora.source import corpus_files
+from clinic.corpora.swda import read_conversations
+from clinic.corpora.unlabelled import cabnc_turns
+from clinic.measures.catalogue import MEASURES
+from clinic.measures.conversation import Conversation
+from clinic.measures.sample import Sample
+from clinic.options import Options
+from clinic.pipeline import run
+from clinic.screening.subject import COUNTS
+from clinic.tagging.features import Token
+from clinic.tagging.tagger import Tagger
+
+Row = dict[str, Any]
+
+CABNC_WORDS = (300, 1200)  # The fewest that a speaker must have, and the most that are read.
+ADULT_AGE = 18
+_CABNC_ID = re.compile(r"^@ID:\teng\|CABNC\|(PS\w+)\|(\d+);[^|]*\|(\w*)", re.MULTILINE)
+
+
+def counted(sample: Sample, names: Sequence[str] = COUNTS) -> Row:
+    return {name: MEASURES[name].compute(sample) for name in ("words", *names)}
+
+
+def stream_counts(texts: Sequence[str], tags: Sequence[Tags]) -> Row:
+    transcript = TaggedTranscript(tuple(map(Word, texts)), tags=tuple(tags))
+    return counted(Sample(Conversation.of(transcript, {}), ""))
+
+
+def switchboard(source: Path, tagger: Tagger) -> Iterator[Row]:
+    """Each side outside the training conversations, with `is_test`, its sex and its age."""
+    files = corpus_files(source, "swbd_disf_test_ranges.text", "swda-metadata.csv")
+    test = files["swbd_disf_test_ranges.text"].decode().split()
+    rows = csv.DictReader(files["swda-metadata.csv"].decode().splitlines())
+    calls = {row["conversation_no"]: row for row in rows}
+    for number, sides in read_conversations(source, "4???"):
+        call = calls[number]
+        for side in labelled_sides(number, sides):
+            caller = "from_caller" if side.name.endswith("A") else "to_caller"
+            texts, tags = [token.text for token in side.tokens], tagger.tag(side.tokens)
+            yield stream_counts(texts, tags) | {
+                "is_test": number in test,
+                "opening": stream_counts(texts[:200], tags[:200]),
+                "sex": call[f"{caller}_sex"].lower(),
+                "age": 1900 + int(call["talk_day"][:2]) - int(call[f"{caller}_birth_year"]),
+            }
+
+
+def primock(source: Path, tagger: str) -> Iterator[Analysis]:
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in corpus_files(source, "day*.TextGrid").items():
+            Path(folder, name).write_bytes(content)
+        for files in find_visits([Path(folder)]):
+            yield from run(files, Options(tagger=tagger))
+
+
+def patients_part(analysis: Analysis, first: int, stop: int | None) -> Sample:
+    """The patient, within these of their own words."""
+    own = analysis.transcript.streams[analysis.patient.name][first:stop]
+    whole = Conversation.of(analysis.transcript, analysis.roles, analysis.left_out)
+    return Sample(whole.part(own), analysis.patient.name)
+
+
+def cabnc(source: Path, tagger: Tagger) -> Iterator[Row]:
+    """Each adult whose age is known, with their first words."""
+    texts, people = defaultdict(list), {}
+    for content in corpus_files(source, "K*.cha").values():
+        people |= {who: (int(age), sex) for who, age, sex in _CABNC_ID.findall(content.decode())}
+        for speaker, text in cabnc_turns(content.decode()):
+            texts[speaker] += text.split()
+    least, most = CABNC_WORDS
+    for speaker, (age, sex) in people.items():
+        if age >= ADULT_AGE and len(own := texts[speaker][:most]) >= least:
+            yield stream_counts(own, tagger.tag(list(map(Token, own)))) | {"age": age, "sex": sex}

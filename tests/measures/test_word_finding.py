@@ -1,0 +1,57 @@
+"""Each sign of word-finding trouble, and what only looks like one."""
+
+import pytest
+
+import clinic
+from clinic.measures.content import content_words, propositions
+from clinic.measures.word_finding import Sign
+from tests.builders import write
+
+
+@pytest.mark.parametrize(
+    ("lines", "counts"),
+    [
+        (
+            "D: Where? | P: In the, um, what's the word? I can't think of the name.",
+            {"word_searches": 2},
+        ),
+        ("P: I take a tablet. | D: What is it called? | P: Aspirin.", {}),
+        ("D: Why? | P: The, the thing, the thing was full of stuff.", {"empty_words": 2}),
+        ("D: When? | P: Oh, I don't know when it was. No idea.", {"dont_knows": 2}),
+        ("D: Why? | P: I don't know if it matters, but I don't know him.", {}),
+        (
+            "P: When is my bus coming? | D: In about an hour, I should think, so we have plenty "
+            "of time. | P: When does the bus come?",
+            {"repeated_questions": 1},
+        ),
+        (
+            "P: It hurts, you know? | D: I am sorry to hear that it hurts you. | P: Do you know?",
+            {},
+        ),
+        ("D: How old are you? | Wife: He is eighty.", {"answered_by_others": 1}),
+        ("D: How old is he? | Wife: He is eighty.", {}),
+        ("D: How old are you? | Wife: Go on, love. | P: Eighty.", {}),
+        (
+            "D: Where? | P: We went to the... | Wife: Library. | P: Library, yes.",
+            {"words_supplied": 1},
+        ),
+    ],
+)
+def test_signs(tmp_path, lines, counts):
+    text = "\n".join(["D: Hello.", "P: Hello.", *lines.split(" | ")])
+    analysis = clinic.analyze(write(tmp_path / "a.txt", text))
+    assert {sign: n for sign in Sign if (n := analysis.patient.measures[sign])} == counts
+    assert all(not each.measures[sign] for each in analysis.speakers[:1] for sign in Sign)
+
+
+@pytest.mark.parametrize(
+    ("tagged", "ideas", "content"),
+    [
+        ("the/DT old/JJ man/NN has/VBZ a/DT dog/NN", 2, 3),
+        ("she/PRP is/VBZ not/RB going/VBG to/TO sing/VB", 3, 2),
+        ("i'm/PRPVBP tired/JJ and/CC she's/PRPBES in/IN my/PRP$ bed/NN", 5, 2),
+    ],
+)
+def test_propositions_and_content_words(tagged, ideas, content):
+    words = [tuple(pair.split("/")) for pair in tagged.split()]
+    assert (propositions(words), content_words(words)) == (ideas, content)

@@ -1,0 +1,92 @@
+"""A clinician's way through the synthetic visit, from its sound to the printed note."""
+
+import re
+
+from playwright.sync_api import expect
+
+import clinic
+from clinic.files import SAMPLE_RECORDING
+from clinic.workspace.importing import import_analysis
+from tests.builders import CASES, TURNS, typed, write
+from tests.ui.driver import button, go, open_result, seeking, settle, upload
+
+
+def tab(page, name):
+    page.get_by_role("tab", name=name, exact=True).click()
+    return page.get_by_role("tabpanel", name=name, exact=True)
+
+
+def test_from_the_upload_to_the_note(page, app):
+    page.goto(app.url)
+    page.get_by_label("Patient code").fill("P-12")
+    upload(page, SAMPLE_RECORDING)
+    open_result(page)
+    expect(page.get_by_text("about half of affected speakers")).to_be_visible()
+    expect(page.locator(".word").first).to_be_in_viewport()
+
+    quote = tab(page, "Word-finding").get_by_role("button", name=re.compile("what do you call it"))
+    assert 25 < seeking(page, quote.first.click) < 40
+
+    tasks = tab(page, "Tasks")
+    animals = tasks.locator("[class*=st-key-task-]").filter(has_text="Animal fluency")
+    expect(animals.get_by_text("8 correct, 2 repeats, 1 intrusion")).to_be_visible()
+    last = float(page.locator(".word").get_by_text("elephant").last.get_attribute("data-start"))
+    animals.get_by_label("To", exact=True).fill(f"{last - 1:.0f}")
+    animals.get_by_role("button", name="Change").click()
+    expect(animals.get_by_text("8 correct, 1 repeat, 1 intrusion")).to_be_visible()
+    settle(page)
+    animals.get_by_label("Mark of potato").select_option("correct")
+    expect(animals.get_by_text("9 correct, 1 repeat, 0 intrusions")).to_be_visible()
+
+    note = tab(page, "Note")
+    note.get_by_label("Your comment").fill("Seen with his daughter.")
+    button(page, "Save the comment").click()
+    expect(page.get_by_text("The comment is saved.")).to_be_visible()
+    with page.context.expect_page() as opened:
+        note.get_by_role("link", name="Open the note to print").click()
+    printed = opened.value
+    expect(printed.locator(".paste")).to_contain_text("9 correct, 1 repeat, 0 intrusions")
+    expect(printed.locator(".visit")).to_contain_text("P-12")
+    expect(printed.locator(".comment")).to_have_text("Seen with his daughter.")
+    printed.locator(".details").evaluate("details => details.remove()")
+    assert len(re.findall(rb"/Type /Page\b", printed.pdf(format="A4"))) == 1
+
+
+def test_the_patient_page_follows_one_task_and_keeps_it_in_its_address(
+    workspace, tmp_path, page, app
+):
+    text = (CASES / "visits/visit81.txt").read_text()
+    visits = {
+        "2024-01-08": "Sheep. Goat. Hen.",
+        "2024-01-15": "Sheep. Hen.",
+        "2025-06-16": "Sheep.",
+    }
+    for code, (date, animals) in zip(("Ö-12", "ö-12", "Ö-12"), visits.items(), strict=True):
+        path = write(tmp_path / f"{date}.txt", text.replace("Sheep.", animals))
+        import_analysis(workspace, clinic.analyze(path, visit={"patient": code, "visit": date}))
+    page.goto(f"{app.url}/patient")
+    expect(button(page, "Open")).to_have_count(3)
+    page.get_by_label("Task").click()
+    page.get_by_role("option", name="Animal fluency").click()
+    expect(page.get_by_role("cell", name="7 (2024-01-15)")).to_be_visible()
+    expect(page.locator(".xtick").last).to_have_text("16 Jun 2025")
+    settle(page)
+    page.locator(".scatterlayer .point").nth(2).click(force=True)
+    expect(tab(page, "Note").get_by_text("went from 7 to 6")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("cell", name="7 (2024-01-15)")).to_be_visible()
+
+
+def test_a_reference_group_is_made_and_applied(workspace, tmp_path, page, app):
+    for number in range(30):
+        path = write(tmp_path / f"{number}.txt", typed(TURNS * 4 + TURNS[:2] * number))
+        import_analysis(workspace, clinic.analyze(path))
+    page.goto(f"{app.url}/screening")
+    tab(page, "Reference groups").get_by_label("Name").fill("Ward 4")
+    button(page, "Make the group").dblclick()
+    expect(button(page, "Compare with this group")).to_have_count(1)
+    settle(page)
+    button(page, "Compare with this group").click()
+    expect(page.locator(".st-key-reference-group-").get_by_role("button")).to_be_enabled()
+    go(page, "Review")
+    expect(page.get_by_text("reference group: Ward 4")).to_be_visible()
