@@ -39,7 +39,7 @@ Patient: Well, there's a boy on a stool, and he's, he's taking the cookies. (0.8
 Doctor: Anything else?
 Patient: No, that's all. (0.6) When are we going home?
 Doctor: Quite soon. Now name as many animals as you can in one minute.
-Patient: (0.5) Dog, (0.5) cat, (0.8) horse, (1.2) rabbit, (2.5) um, (1.5) elephant, (2.0) tiger, (4.0) polar bear, (5.5) horse, (5.0) potato, (6.0) monkey, (6.5) elephant. (9.0)
+Patient: (0.5) Zebra, (0.5) cat, (0.8) horse, (1.2) rabbit, (2.5) um, (1.5) elephant, (2.0) tiger, (4.0) polar bear, (5.5) horse, (5.0) potato, (6.0) monkey, (6.5) elephant. (9.0)
 Doctor: Thank you, stop there. How are you sleeping these days?
 Patient: Not very well. I wake up at, at three or four, and then, uh, (0.9) I just lie there.
 Daughter: He sleeps in his chair for most of the afternoon, so I am not surprised that he is awake at night.

@@ -5,7 +5,7 @@ from clinic.core.errors import InputError
 from clinic.core.transcript import Transcript, Word
 from clinic.corpora.unlabelled import read_primock
 from clinic.english import foreign_words
-from clinic.report.summary import summary_html
+from clinic.report.summary import account_html
 from tests.builders import CASES, write
 
 BEFORE, AFTER = "Well, I went out in the morning, I think.", "And then I came home and had my tea."
@@ -67,7 +67,7 @@ def test_a_patients_spanish_is_left_out_and_that_is_said():
     analysis = clinic.analyze(CASES / "bilingual.txt")
     assert analysis.patient.measures["words"] == 10
     assert analysis.patient.screen.verdict == "not_assessed"
-    assert "101 words of the visit that are not English" in summary_html(analysis)
+    assert "101 words of the visit that are not English" in account_html(analysis)
 
 
 def test_a_transcript_in_another_language_is_refused(tmp_path):

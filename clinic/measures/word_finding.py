@@ -150,7 +150,7 @@ def _repeated_questions(dialogue: Dialogue, searched: set[int]) -> Iterator[Find
     for sentence in dialogue.sentences:
         if not sentence.is_question or sentence.last in searched:
             continue
-        topic = {stem(word) for word in sentence.words if word not in _EMPTY_TALK}
+        topic = {stem(word).removesuffix("e") for word in sentence.words if word not in _EMPTY_TALK}
         if len(sentence.words) < _MIN_QUESTION_WORDS or not topic:
             continue
         if len(topic) == 1:  # "Where is Susan?" is not "How is Susan?"

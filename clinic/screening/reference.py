@@ -19,7 +19,7 @@ from clinic.core.screens import Adjustment, Makeup, Norm, ReferenceGroup, Screen
 from clinic.core.stored import StoredFormat
 from clinic.files import DEFAULT_TAGGER, MODELS, write_files
 from clinic.measures.catalogue import MEASURES, RATES, MeasureGroup
-from clinic.screening.features import MARKS, Row, is_doubtful, value_of
+from clinic.screening.features import MARKS, RECOGNISED, TYPED, Row, is_doubtful, value_of
 from clinic.screening.norms import Array, fit_adjustment, fit_norm, rank
 from clinic.screening.subject import COMPARED, COUNTS, Subject
 
@@ -202,7 +202,7 @@ def _makeup_of(subjects: Sequence[Subject]) -> Makeup:
     ages = [subject.age for subject in subjects if subject.age is not None]
     males = [subject.is_male for subject in subjects if subject.is_male is not None]
     return Makeup(
-        (source,) if source else (),
+        (source,) if source in (TYPED, RECOGNISED) else (),
         counter,
         (min(ages), round(float(np.mean(ages)), 1), max(ages)) if len(ages) >= MIN_SPEAKERS else (),
         round(float(np.mean(males)), 3) if len(males) >= MIN_SPEAKERS else None,

@@ -18,7 +18,7 @@ _CHILDREN = r"(children|kids|boy|girl|son|daughter|them|behind her)"
 _WATER = r"(water|sink|tap|faucet|basin)"
 _UNAWARE = (
     r"(oblivious|unaware|unconcerned|indifferent|ignor\w+|"
-    r"(not|n't|no) (\w+ ){0,3}(notic\w+|aware|attention|realis\w+|realiz\w+|bothered|car(e|ing)|"
+    r"(not|\w+n't|no) (\w+ ){0,3}(notic\w+|aware|attention|realis\w+|realiz\w+|bothered|car(e|ing)|"
     r"concerned|watching|see|seen))"
 )
 _UNITS = {

@@ -10,7 +10,17 @@ from clinic.tasks.sections import SCORES, Sections
 from clinic.writers.rows import FEATURE_COLUMNS, Row, visit_cells
 
 _FROM_FEATURES = (
-    *("patient", "visit", "age", "sex", "education", "source", "counted_from", "tagger"),
+    *(
+        "patient",
+        "visit",
+        "age",
+        "sex",
+        "education",
+        "examiner",
+        "source",
+        "counted_from",
+        "tagger",
+    ),
     *("role_is_doubtful", "looks_tidied", "path"),
 )
 TASK_COLUMNS = {

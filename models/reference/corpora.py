@@ -26,7 +26,7 @@ from clinic.tagging.tagger import Tagger
 
 Row = dict[str, Any]
 
-CABNC_WORDS = (300, 1200)  # The fewest that a speaker must have, and the most that are read.
+CABNC_WORDS = (300, 8000)  # The fewest that a speaker must have, and the most that are read.
 ADULT_AGE = 18
 _CABNC_ID = re.compile(r"^@ID:\teng\|CABNC\|(PS\w+)\|(\d+);[^|]*\|(\w*)", re.MULTILINE)
 

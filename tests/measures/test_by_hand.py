@@ -10,6 +10,7 @@ from clinic.core.transcript import Role, Span, TaggedTranscript, Word
 from clinic.measures.catalogue import MEASURES, measure, wilson
 from clinic.measures.conversation import Conversation
 from clinic.measures.sample import Sample, syllables
+from clinic.measures.word_finding import Sign
 from tests.builders import marked
 
 # Each line starts at the given second, and every word takes 0.5 s.
@@ -38,6 +39,7 @@ COUNTS = {
     "fragments": (1, 0),
     "short_pauses": (1, 0),
     "long_pauses": (1, 0),
+    **dict.fromkeys(Sign, (0, 0)),
 }
 EXPECTED = {  # For the patient and for the doctor.
     "words": (17, 9),

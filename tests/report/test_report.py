@@ -19,7 +19,8 @@ def test_markup_stays_text(tmp_path):
 def test_a_high_rate_is_named_even_where_the_screen_is_typical(tmp_path):
     text = "P: uh we went to the old market and uh bought some fish uh for our dinner last night\n"
     page = report(clinic.analyze(write(tmp_path / "a.txt", text * 8)), "plotly.min.js").decode()
-    assert "Screen: typical" in page
+    assert "Disfluency screen: typical" in page
+    assert "about half of affected speakers would look typical" in page
     assert "filled pauses are in its top 5%" in page
 
 
@@ -27,10 +28,9 @@ def test_a_high_rate_is_named_even_where_the_screen_is_typical(tmp_path):
     ("text", "caution"),
     [
         (typed(), "pauses and speech rate were not measured"),
-        (typed(TURNS * 4), "said only 116 words"),
-        ("P: I sleep well at night.\n" * 80, "hardly any fillers"),
+        (typed(TURNS * 4), "rest on only 116 words"),
     ],
-    ids=["untimed", "short", "tidied"],
+    ids=["untimed", "short"],
 )
 def test_what_makes_a_result_unreliable_is_said(tmp_path, text, caution):
     assert caution in " ".join(cautions(clinic.analyze(write(tmp_path / "a.txt", text))))

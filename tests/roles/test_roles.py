@@ -147,7 +147,7 @@ def test_two_people_taken_for_one_are_in_doubt_and_a_patient_alone_seldom_is(dat
 
 
 def test_nobody_is_screened_until_the_patient_is_confirmed(tmp_path):
-    both = [("Jo", "Do you sleep?"), ("Al", "I sleep well, I do."), ("Jo", "And you?")]
+    both = [("Jo", "Do you sleep?"), ("Al", "Um, I sleep well, I do."), ("Jo", "And you?")]
     path = write(tmp_path / "visit.txt", typed([*both, ("Bo", "I wake a lot, I do.")] * 25))
     analysis = loads(dumps(clinic.analyze(path)))
     assert analysis.roles_doubtful

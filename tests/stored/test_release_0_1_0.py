@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -101,6 +102,7 @@ def test_the_documented_keys_of_the_json_keep_their_values():
     for old, new in zip(before["speakers"], after["speakers"], strict=True):
         newer = new["measures"].keys() - old["measures"].keys()
         assert {new["measures"].pop(name) for name in newer} == {None}
+        assert new["screen"].pop("counts") == {}
     for key in before.keys() - {"format_version"}:
         if isinstance(before[key], dict):
             assert {name: after[key][name] for name in before[key]} == before[key]
@@ -116,7 +118,10 @@ def test_a_rejection_still_holds_against_the_tagger():
 def test_a_correction_keeps_the_reference_that_was_shipped_or_names_its_replacement():
     shipped, own = (read_analysis(STORED / "results" / f"{n}.json") for n in ("timed", "own"))
     accepted = Editor(shipped).accept([0])
-    assert (accepted.speakers, accepted.replaced) == (shipped.speakers, ())
+    assert accepted.replaced == ()
+    for old, new in zip(shipped.speakers, accepted.speakers, strict=True):
+        assert replace(new.screen, note="", counts={}) == old.screen
+        assert {(k, v) for k, v in old.measures.items() if v is not None} <= new.measures.items()
     (sentence,) = Editor(own).accept([0]).replaced
     assert "the figures of Ours (DEMONSTRATION, simulated data) were not stored" in sentence
 
@@ -142,4 +147,6 @@ def test_a_classifier_and_a_reference_give_what_they_gave():
     row = read_features(SAMPLE_COHORT / "features.csv")[0]
     assert classifier.predict(row).probability == 0.663
     patient = read_analysis(STORED / "results" / "own.json").patient
-    assert Reference.load(STORED / "reference").screen(patient.measures) == patient.screen
+    screen = Reference.load(STORED / "reference").screen(patient.measures)
+    assert replace(screen, note="", counts={}) == patient.screen
+    assert "doesn't record how it was measured" in screen.note

@@ -81,5 +81,5 @@ def test_details_that_a_transcript_states_yield_to_the_users_everywhere(workspac
     assert ages() == {71}
     workspace.change_details(key, {"age": 71}, {"age": None})
     assert ages() == {70}
-    import_analysis(workspace, analysis.filed_as("visit", Visit("P1", age=72)), [recorded(path)])
+    import_analysis(workspace, filed(analysis, "visit", Visit("P1", age=72)), [recorded(path)])
     assert ages() == {72}

@@ -128,7 +128,7 @@ def test_what_looks_like_a_formula_stays_text(tmp_path, start):
     assert spoken(clinic.analyze(words)) == spoken(analysis)
     book = openpyxl.load_workbook(io.BytesIO(EXPORTS["xlsx"].write(analysis)))
     cells = [c for sheet in book for row in sheet for c in row if c.value in (name, word)]
-    assert [cell.data_type for cell in cells] == ["s"] * 4
+    assert [cell.data_type for cell in cells] == ["s"] * 5
 
 
 def test_the_command_exports_a_folder_and_spares_edited_files(tmp_path, run):
