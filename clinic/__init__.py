@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from clinic.batch.results import Results, load
     from clinic.core.analysis import Analysis
     from clinic.core.errors import ClinicError
     from clinic.live.listener import Listener
@@ -16,14 +17,16 @@ if TYPE_CHECKING:
     from clinic.pipeline import analyze
     from clinic.tagging.tagger import Tagger
 
-__all__ = ["Analysis", "ClinicError", "Listener", "Tagger", "analyze", "listen"]
+__all__ = ["Analysis", "ClinicError", "Listener", "Results", "Tagger", "analyze", "listen", "load"]
 _HOMES = {
     "Analysis": "core.analysis",
     "ClinicError": "core.errors",
     "Listener": "live.listener",
+    "Results": "batch.results",
     "Tagger": "tagging.tagger",
     "analyze": "pipeline",
     "listen": "live.sources",
+    "load": "batch.results",
 }
 
 

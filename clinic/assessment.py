@@ -1,22 +1,32 @@
 """Measuring and screening a version: the end of an analysis, and of every correction."""
 
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from clinic.core.analysis import Analysis, Speaker
-from clinic.core.screens import Screen, Verdict
+from clinic.core.screens import Prediction, Screen, Verdict
 from clinic.core.transcript import Role
 from clinic.core.visit import Visit
+from clinic.encoding.speech import Speech
 from clinic.measures.catalogue import MEASURES, measure
 from clinic.measures.sample import Sample
 from clinic.screening.classifier import Classifier
+from clinic.screening.features import Row, rows_of_task, text_of
 from clinic.screening.reference import Reference
 from clinic.screening.subject import COMPARED
 from clinic.tasks.sections import Sections
 from clinic.writers.rows import feature_row
+from clinic.writers.task_rows import task_rows
 
 
-def assessed(analysis: Analysis, reference: Reference, classifier: Classifier | None) -> Analysis:
-    """With its speakers worked out afresh from its version."""
+def assessed(
+    analysis: Analysis,
+    reference: Reference,
+    classifier: Classifier | None,
+    recording: Path | None = None,
+) -> Analysis:
+    """With its speakers worked out afresh from its version. Only a model needs the `recording`."""
     version, speakers = analysis.version, []
     sections = Sections.of(version)
     for name in version.transcript.streams:
@@ -26,7 +36,10 @@ def assessed(analysis: Analysis, reference: Reference, classifier: Classifier | 
         counts = {count: int(MEASURES[count].compute(connected) or 0) for count in COMPARED}
         unscreened = Screen(Verdict.NOT_ASSESSED, counts=counts)
         speakers.append(Speaker(name, version.roles[name], measure(whole), unscreened))
-    return predicted(screened(replace(analysis, speakers=tuple(speakers)), reference), classifier)
+    analysis = screened(replace(analysis, speakers=tuple(speakers)), reference)
+    return answered(
+        analysis, prediction_for(analysis, classifier, recording) if classifier else None
+    )
 
 
 def screened(analysis: Analysis, reference: Reference) -> Analysis:
@@ -38,14 +51,28 @@ def screened(analysis: Analysis, reference: Reference) -> Analysis:
     return replace(analysis, speakers=tuple(speakers), reference=reference.group)
 
 
-def predicted(analysis: Analysis, classifier: Classifier | None) -> Analysis:
-    """With the classifier's answer for the patient, in place of any earlier one."""
-    speakers = []
-    for speaker in analysis.speakers:
-        prediction = None
-        if classifier and speaker.role is Role.PATIENT:
-            prediction = classifier.predict(feature_row(analysis, speaker))
-        speakers.append(replace(speaker, prediction=prediction))
+def prediction_for(
+    analysis: Analysis, classifier: Classifier, recording: Path | None
+) -> Prediction | None:
+    """The model's answer for the patient, if there is one."""
+    if (patient := analysis.patient) is None:
+        return None
+    row: Row = feature_row(analysis, patient)
+    if classifier.task:
+        own = [each for each in task_rows(analysis) if each["speaker"] == patient.name]
+        if not (fitting := rows_of_task(own, classifier.task, may_lack=True)):
+            return classifier.without_its_task()
+        (row,) = fitting
+    speech = partial(Speech.of, analysis, patient.name, text_of(row, "task"), recording)
+    return classifier.predict(row, speech)
+
+
+def answered(analysis: Analysis, prediction: Prediction | None) -> Analysis:
+    """With this answer for the patient, in place of any earlier one."""
+    speakers = (
+        replace(speaker, prediction=prediction if speaker.role is Role.PATIENT else None)
+        for speaker in analysis.speakers
+    )
     return replace(analysis, speakers=tuple(speakers))
 
 

@@ -1,6 +1,5 @@
 """Others' pretrained models, fetched once from Hugging Face."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +20,13 @@ REVISIONS = {
     "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "openai/whisper-tiny.en": "87c7102498dcde7456f24cfd30239ca606ed9063",
     "sentence-transformers/all-MiniLM-L12-v2": "a50ef00143b4d5391434df20ae11632588ac25be",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
 """Each model's commit, so that two clinics get the same weights. Any other model is the newest."""
 
 
 def load_pretrained(repository: str, loader: str) -> tuple[Any, Any]:
     """A text model, as `transformers`' class `loader` reads it, and its tokeniser."""
-    if not find_spec("transformers"):
-        raise ModelError(f'{repository} needs an extra: pip install ".[transformer]"')
     import transformers
 
     transformers.logging.set_verbosity_error()

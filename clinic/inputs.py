@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clinic.core.errors import InputError
-from clinic.core.identity import InputFile
+from clinic.core.identity import InputFile, Inputs
 from clinic.files import file_digest
 from clinic.readers.dispatch import is_recording
 from clinic.roles import role_named
@@ -94,3 +94,12 @@ def _with_recordings(
             yield joined(group)
         else:
             yield from group
+
+
+def recording_among(inputs: Inputs) -> Path | None:
+    """The sound file of a visit, if it is still in its place and unchanged."""
+    for file in inputs:
+        place = Path(file.place)
+        if file.is_recording and place.is_file() and file_digest(place) == file.checksum:
+            return place
+    return None

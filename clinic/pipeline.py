@@ -125,7 +125,7 @@ def run(
             )
             name = part_name(files.name, part)
             analysis = Analysis(name, first, (), stages.reference.group, provenance, document.visit)
-            yield assessed(analysis, stages.reference, stages.classifier)
+            yield assessed(analysis, stages.reference, stages.classifier, contents.recording)
 
 
 def part_name(name: str, part: str) -> str:

@@ -8,12 +8,18 @@ from pathlib import Path
 from clinic.cli.arguments import Commands, positive
 from clinic.core.errors import InputError
 
+_LAST_PORT = 65_535
+
+
+def _port(text: str) -> int:
+    if positive(text) > _LAST_PORT:
+        raise argparse.ArgumentTypeError(f"a port is a number from 1 to {_LAST_PORT}")
+    return int(text)
+
 
 def register(commands: Commands) -> None:
     app = commands.add_parser("app", help="open the app in your browser")
-    app.add_argument(
-        "--port", type=positive, metavar="N", help="default: 8501, or the next free one"
-    )
+    app.add_argument("--port", type=_port, metavar="N", help="default: 8501, or the next free one")
     app.add_argument("--no-browser", action="store_true", help="only print the link")
     app.add_argument(
         "--allow-host", metavar="NAME", help="the name of a login proxy in front of the app"

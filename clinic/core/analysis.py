@@ -24,22 +24,30 @@ class Speaker:
     screen: Screen
     prediction: Prediction | None = None
 
+    def __repr__(self) -> str:
+        words = self.measures.get("words")
+        return f"<Speaker {self.name}: {self.role}, {words} words, {self.screen.verdict}>"
+
 
 @dataclass(frozen=True)
 class Analysis:
     recording: str
-    version: Version = field(repr=False)
+    version: Version
     speakers: tuple[Speaker, ...]
-    reference: ReferenceGroup = field(repr=False)
+    reference: ReferenceGroup
     provenance: Provenance
     visit: Visit = field(default_factory=Visit)
     edits: tuple[Edit, ...] = ()
-    unedited: "Analysis | None" = field(default=None, repr=False)
+    unedited: "Analysis | None" = None
     """The analysis that the `edits` were made to; None without any."""
     earlier_corrections: tuple[str, ...] = ()
     """What a user had changed before the `edits`, and is known only by its description."""
     replaced: tuple[str, ...] = ()
     """A sentence for each part of the recipe that the edits had to do without."""
+
+    def __repr__(self) -> str:
+        who = ", ".join(f"{speaker.name} ({speaker.role})" for speaker in self.speakers)
+        return f"<Analysis {self.recording}: {len(self.version.speech.words):,} words; {who}>"
 
     @property
     def transcript(self) -> TaggedTranscript:

@@ -87,7 +87,7 @@ class ReferenceGroup:
 
 @dataclass(frozen=True)
 class Prediction:
-    """What a cohort classifier says of one speaker."""
+    """What a cohort's model says of one speaker."""
 
     model: str
     positive: str
@@ -96,11 +96,32 @@ class Prediction:
     abstained: str = ""
     """Why there is no probability."""
     drivers: dict[str, float] = field(default_factory=dict)
-    """How far each of the main features moved the probability."""
+    """How far each of the main features moved the probability or the estimate."""
     demonstration: bool = False
+    target: str = ""
+    """For a regression, what it estimates."""
+    estimate: float | None = None
+    prevalence: float | None = None
+    """The share of positive people that the probability assumes."""
+    out_of_fold: bool = False
+    """The model was trained on this person, so the answer is from the fold that left them out."""
+    outdated: str = ""
+    """A sentence on what has since become of the model's training rows."""
+
+    @property
+    def caveats(self) -> str:
+        """Sentences on what the answer assumes."""
+        sentences = []
+        if self.prevalence:
+            sentences.append(f"It assumes a prevalence of {100 * self.prevalence:.3g}%.")
+        if self.out_of_fold:
+            sentences.append("This person was in training, so the answer is out of fold.")
+        return " ".join([*sentences, self.outdated]).strip()
 
     def __str__(self) -> str:
         warning = "DEMONSTRATION, trained on simulated data. " if self.demonstration else ""
         moves = ", ".join(f"{name} {change:+.2f}" for name, change in self.drivers.items())
         answer = f"no answer: {self.abstained}" if self.abstained else f"moved by {moves}"
-        return f"{warning}Model {self.model}, for the label {self.positive}; {answer}"
+        goal = self.target or f"the label {self.positive}"
+        caveats = f". {self.caveats}" if self.caveats else ""
+        return f"{warning}Model {self.model}, for {goal}; {answer}{caveats}"

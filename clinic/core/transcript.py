@@ -98,6 +98,9 @@ class Transcript:
     shows_overlap: bool = True
     """False where the words came from one microphone, and so one speaker at a time."""
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self.words):,} words by {', '.join(self.streams)}>"
+
     @cached_property
     def streams(self) -> dict[str, list[int]]:
         """The positions of each speaker's words, speakers in order of first appearance.
@@ -254,7 +257,7 @@ def mark_classes(tags: Sequence[Tags], streams: Sequence[Sequence[int]]) -> list
     return [" ".join(dict.fromkeys(own)) for own in classes]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class TaggedTranscript(Transcript):
     """A transcript with one `Tags` for each word."""
 

@@ -48,6 +48,9 @@ class Version:
     first: "Version | None" = field(default=None, compare=False)
     """The version that the edits began from; None in that one itself."""
 
+    def __repr__(self) -> str:
+        return f"<Version: {len(self.speech.words):,} words, counted from {self.counted_from}>"
+
     @cached_property
     def transcript(self) -> TaggedTranscript:
         """With the tags that are counted."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import count
+from itertools import count, pairwise
 
 from msgspec import structs
 
@@ -14,7 +14,7 @@ from clinic.core.errors import InputError
 from clinic.core.layers import LayerName, RepairMark
 from clinic.core.lexicon import is_filled_pause, is_word, normalise
 from clinic.core.tasks import MAX_NAME, Mark, Task, TaskKind, TimedTask
-from clinic.core.transcript import Repair, Role, Word
+from clinic.core.transcript import Repair, RepairKind, Role, Word, repair_kind
 from clinic.corrections.replay import with_edits
 from clinic.corrections.retagging import with_retagging
 from clinic.dialogue import Dialogue
@@ -23,6 +23,7 @@ from clinic.tasks.proposal import proposed_tasks
 
 MAX_COMMENT = 2000
 """Characters."""
+_BACKCHANNEL = 2  # Words. Someone who says more has taken the turn.
 
 
 class Editor:
@@ -99,22 +100,69 @@ class Editor:
         return self._after(edits.MarkEditTerm(self._stretch(self._selected(positions))))
 
     def mark_repair(self, positions: Sequence[int], *, replaced: bool) -> Analysis:
-        """These words were taken back; if `replaced`, for as many of the words that follow."""
+        """These words were taken back; if `replaced`, for as many of the words that follow.
+
+        Where the selection is a whole repetition, as "no no" is, its halves are the two parts.
+        """
         chosen, tags = self._within_one_turn(positions), self._transcript.tags
-        stream = self._transcript.streams[self._transcript.words[chosen[0]].speaker]
         reparandum = [i for i in chosen if not tags[i].edit_term]
-        following = [i for i in stream if i > chosen[-1] and not tags[i].edit_term]
+        following = self._going_on(chosen[-1])
+        half, repair = len(reparandum) // 2, following[: len(reparandum)]
+        is_whole = self._repeat(reparandum[:half], reparandum[half:])
+        if replaced and is_whole and not self._repeat(reparandum, repair):
+            taken_back = [i for i in chosen if i <= reparandum[half - 1]]
+            return self._marked(taken_back, reparandum[half:], reparandum[half])
         if not reparandum or not following:
             raise InputError(
                 "select the words that were taken back; the speaker must go on after them"
             )
-        repair = following[: len(reparandum)] if replaced else []
+        return self._marked(chosen, repair if replaced else [], following[0])
+
+    def end_repair(self, positions: Sequence[int]) -> Analysis:
+        """The speaker's nearest repair before the last of these words ends with that word."""
+        last, words = self._within_one_turn(positions)[-1], self._transcript.words
+        begun = [
+            repair
+            for repair in self._transcript.repairs
+            if repair.onset <= last and words[repair.onset].speaker == words[last].speaker
+        ]
+        following = self._going_on(begun[-1].reparandum[-1]) if begun else []
+        if last not in following:
+            raise InputError("select the last word that was said instead, after a marked repair")
+        repair = following[: following.index(last) + 1]
+        return self._marked(begun[-1].reparandum, repair, repair[0])
+
+    def _repeat(self, first: Sequence[int], second: Sequence[int]) -> bool:
+        texts = ([self._transcript.words[i].text for i in part] for part in (first, second))
+        return repair_kind(*texts) is RepairKind.REPEAT
+
+    def _going_on(self, position: int) -> list[int]:
+        """This speaker's next words, without edit terms, until they finish and another speaks."""
+        words, tags = self._transcript.words, self._transcript.tags
+        stream = self._transcript.streams[words[position].speaker]
+        following = []
+        for before, word in pairwise(stream[stream.index(position) :]):
+            others = [each.text for each in words[before + 1 : word] if is_word(each.text)]
+            is_finished = (
+                words[before].text.endswith((".", "?", "!")) or tags[before].ends_utterance
+            )
+            if others and (is_finished or others[-1].endswith("?") or len(others) > _BACKCHANNEL):
+                break
+            if not tags[word].edit_term:
+                following.append(word)
+        return following
+
+    def _marked(self, chosen: Sequence[int], repair: Sequence[int], onset: int) -> Analysis:
+        """With the `chosen` words taken back. `onset` is the word that follows them."""
+        tags = self._transcript.tags
+        stream = self._transcript.streams[self._transcript.words[onset].speaker]
+        reparandum = [i for i in chosen if not tags[i].edit_term]
         ids_at = self._version.ids_at
         marks = [RepairMark(ids_at(reparandum), ids_at(repair), by_person=True)]
         # The selected words can be in no other repair from now on, so theirs until now are kept.
-        kept = [each for each in self._repairs_with(chosen) if each.onset != following[0]]
+        kept = [each for each in self._repairs_with(chosen) if each.onset != onset]
         marks += [self._mark(each, by_person=False) for each in kept]
-        extent = [i for i in stream if chosen[0] <= i <= max(repair, default=following[0])]
+        extent = [i for i in stream if chosen[0] <= i <= max(repair, default=onset)]
         edit_terms = self._edit_terms(extent, kept)
         return self._after(edits.MarkRepair(self._stretch(chosen), edit_terms, tuple(marks)))
 

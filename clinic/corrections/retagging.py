@@ -1,18 +1,19 @@
 """Tagging again the utterances whose words an edit changes, and no others."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from operator import is_
 from typing import TypeVar
 
 from msgspec import structs
 
 from clinic.core.edits import Move, Rename, Rewrite
-from clinic.core.layers import Layer, LayerName
+from clinic.core.layers import Layer, LayerName, RepairMark
 from clinic.core.lexicon import is_word
 from clinic.core.recipe import Recipe
 from clinic.core.transcript import Transcript, Word
 from clinic.core.version import Version
+from clinic.measures.turns import SILENCE_SECONDS
 from clinic.stages import tagger_for
 
 _CONTEXT = 100  # Words on each side that the tagger reads along with changed ones.
@@ -33,7 +34,28 @@ def with_retagging(edit: Change, version: Version, recipe: Recipe) -> Change:
     window = Transcript(speech.words[max(min(positions) - _CONTEXT, 0) : max(positions) + _CONTEXT])
     tagged = tagger.tag_transcript(window)
     fresh = _cropped(Layer.of(window, tagged.tags, tagged.surprisal), stale)
+    real = (mark for mark in fresh.repairs if not _spans_a_join(mark, version.speech, speech))
+    fresh = structs.replace(fresh, repairs=tuple(real))
     return structs.replace(edit, retagged=fresh, substitute=substitute)
+
+
+def _spans_a_join(mark: RepairMark, before: Transcript, after: Transcript) -> bool:
+    """Whether it crosses a sentence's end or a pause at which two speakers' words were joined.
+
+    A question and its answer share words, so in one stream they look like a revision.
+    """
+    first = after.positions[mark.reparandum[0]]
+    speaker = after.words[first].speaker
+    last = after.positions[(mark.repair or mark.reparandum)[-1]]
+    words = list(_said_by(speaker, after.words[first : last + 1]))
+    if not mark.repair:
+        words += islice(_said_by(speaker, after.words[last + 1 :]), 1)
+    for word, following in pairwise(each for each in words if each.id in before.positions):
+        were = {before.words[before.positions[each.id]].speaker for each in (word, following)}
+        gap = following.start - word.end if following.start and word.end else 0
+        if len(were) > 1 and (word.text.endswith((".", "?", "!")) or gap >= SILENCE_SECONDS):
+            return True
+    return False
 
 
 def _stale_words(before: Transcript, after: Transcript, layer: Layer) -> set[int]:

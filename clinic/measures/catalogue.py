@@ -97,7 +97,7 @@ def _repairs(kind: RepairKind) -> Callable[[Sample], int]:
 
 
 def _filler(form: str) -> Callable[[Sample], int]:
-    return lambda sample: sample.total(lambda text: normalise(text) == form)
+    return lambda sample: sample.edit_terms(lambda text: normalise(text) == form)
 
 
 def _stuttered(name: str, label: str, definition: str, flucalc: str) -> Iterator[Measure]:
@@ -234,8 +234,8 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
             'Edit-term words: filled pauses, and phrases such as "I mean" or "you know" (2 words).',
             lambda s: sum(s.edit_runs)),
     *_count("filled_pauses", "Filled pauses",
-            '"Uh" and "um" in any spelling. They are edit terms too.',
-            lambda s: s.total(is_filled_pause), flucalc="#_Filled_pauses"),
+            '"Uh" and "um" in any spelling, unless you reject them. They are edit terms too.',
+            lambda s: s.edit_terms(is_filled_pause), flucalc="#_Filled_pauses"),
     *_count("repairs", "All self-repairs", "Repeats, substitutions and deletes together.",
             lambda s: len(s.repairs)),
     *_count("repeats", "Repetitions",

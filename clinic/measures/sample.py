@@ -46,6 +46,15 @@ class Sample:
         """The sum of `score` over the words, worked out once for each distinct one."""
         return sum(times * score(text) for text, times in self.text_counts.items())
 
+    def edit_terms(self, counts: Callable[[str], bool]) -> int:
+        """How many of its edit terms are such words. An "uh" that a user rejected is none."""
+        return sum(times for text, times in self._edit_term_counts.items() if counts(text))
+
+    @cached_property
+    def _edit_term_counts(self) -> Counter[str]:
+        words, tags = self.transcript.words, self.transcript.tags
+        return Counter([words[i].text for i in self.words if tags[i].edit_term])
+
     @cached_property
     def fluent(self) -> list[int]:
         """Without edit terms, reparanda and fragments."""

@@ -52,6 +52,11 @@ class VisitRow(NamedTuple):
     visit: Visit
 
 
+def detail_headed(column: str) -> str:
+    """The visit's detail that such a column holds, as `sex` for `gender`; else ""."""
+    return next((name for name, headings in _HEADINGS.items() if column in headings), "")
+
+
 def read_visit(
     cells: Mapping[str, object], date_orders: Iterable[str] = (DAY_FIRST, MONTH_FIRST)
 ) -> Visit:

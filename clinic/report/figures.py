@@ -262,31 +262,3 @@ def visits_figure(
         margin={"l": 10, "r": 40, "t": 30, "b": 10},
         title={"text": feature_label(name), "x": 0, "font": {"size": 14}},
     )
-
-
-def cohort_figure(rows: Sequence[Mapping[str, Cell]], name: str, by: str) -> Figure:
-    """A box and its points for each value of `by`. A point's `customdata` is its row's `id`."""
-    groups: dict[str, list[Mapping[str, Cell]]] = {}
-    for row in rows:
-        if row.get(name) is not None:
-            groups.setdefault(str(row.get(by) or "none"), []).append(row)
-    traces = [
-        {
-            "type": "box",
-            "name": as_text(group),
-            "y": [row[name] for row in members],
-            "customdata": [row["id"] for row in members],
-            "text": [as_text(f"{row['recording']}, {row['speaker']}") for row in members],
-            "boxpoints": "all",
-            "pointpos": 0,
-            "jitter": 0.6,
-            "hoveron": "points",
-            "marker": {"color": COLOURS[n % len(COLOURS)], "size": 8},
-            "fillcolor": "rgba(0, 0, 0, 0)",
-            "hovertemplate": "%{text}: %{y:.2f}<extra></extra>",
-        }
-        for n, (group, members) in enumerate(sorted(groups.items()))
-    ]
-    return figure(
-        traces, 340, {"type": "category"}, {"title": feature_label(name)}, showlegend=False
-    )

@@ -12,16 +12,29 @@ from plotly.offline import get_plotlyjs
 from clinic.core.screens import NOT_A_DIAGNOSIS
 
 DEMONSTRATION = "Demonstration only: trained on simulated data. It says nothing about real people."
-PLOT_OPTIONS = {"displayModeBar": False, "responsive": True}
 
 
 def stylesheet(name: str) -> str:
     return files(__package__).joinpath(f"{name}.css").read_text("utf-8")
 
 
-def _plot(figure: Figure, name: str) -> Markup:
+def plot_options(saved_as: str = "") -> dict[str, Any]:
+    """With a name to be `saved_as`, the plot has a button that downloads it as SVG."""
+    if not saved_as:
+        return {"displayModeBar": False, "responsive": True}
+    return {
+        "displayModeBar": True,
+        "displaylogo": False,
+        "responsive": True,
+        "modeBarButtons": [["toImage"]],
+        "toImageButtonOptions": {"format": "svg", "filename": saved_as},
+    }
+
+
+def _plot(figure: Figure, name: str, saved_as: str = "") -> Markup:
+    options = plot_options(saved_as)
     # Plotly's JSON escapes <, > and /, so no label can close the script.
-    html = figure.to_html(config=PLOT_OPTIONS, include_plotlyjs=False, full_html=False, div_id=name)
+    html = figure.to_html(config=options, include_plotlyjs=False, full_html=False, div_id=name)
     return Markup(html)  # noqa: S704
 
 

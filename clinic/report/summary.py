@@ -154,7 +154,9 @@ def _scope(patient: Speaker, sections: Sections) -> str:
 
 
 def _moves(prediction: Prediction) -> list[str]:
-    return [f"{feature_label(name)} ({move:+.0%})" for name, move in prediction.drivers.items()]
+    style = "+.1f" if prediction.target else "+.0%"
+    moves = prediction.drivers.items()
+    return [f"{feature_label(name)} ({move:{style}})" for name, move in moves]
 
 
 def counts_html(analysis: Analysis) -> Markup:

@@ -1,118 +1,73 @@
-"""The report on a cohort classifier, from the contents of its validation.json."""
+"""The report on a cohort's model, from the contents of its validation.json."""
 
-from collections.abc import Mapping
-from typing import Any
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 
-import msgspec
 from markupsafe import Markup
-from plotly.graph_objects import Figure
 
-from clinic.report.figures import COLOURS, figure
-from clinic.report.html import Macros, document
+from clinic.report.html import DEMONSTRATION, Macros, document
+from clinic.report.methods import methods
+from clinic.report.validation_figures import figures
+from clinic.report.validation_tables import Results, Table, estimate, tables
 from clinic.report.wording import feature_label
-from clinic.screening.classifier import FILE_NAME, Classifier
-from clinic.screening.cohort import VALIDATION
+from clinic.screening.manifest import Manifest
 
-Results = Mapping[str, Any]
+AT_CHANCE = "This model did no better than chance, so it gives no answer for any patient."
 _PARTS = Macros("validation_parts")
-RESULTS_FILE, REPORT_FILE = "validation.json", "report.html"
+_LISTED_INPUTS = 12
 
 
-def model_files(classifier: Classifier, results: Results) -> dict[str, bytes]:
-    """The contents of a trained model's folder, by file name."""
-    page = document(
+def report(
+    name: str, results: Results, manifest: Manifest, downloads: Mapping[str, bytes]
+) -> bytes:
+    """One page that holds everything, its `downloads` too."""
+    links = {
+        file: f"data:application/octet-stream;base64,{b64encode(content).decode()}"
+        for file, content in downloads.items()
+    }
+    *first, table_one = map(table_html, tables(results))
+    return document(
         "validation",
-        name=classifier.name,
-        overview=overview_html(results),
+        name=name,
+        overview=overview_html(results) + Markup().join(first),
+        links=links,
         figures=figures(results),
-        details=details_html(results),
+        details=table_one + details_html(results, manifest),
     )
-    numbers = msgspec.json.format(VALIDATION.encode(dict(results)), indent=1)
-    return {RESULTS_FILE: numbers, REPORT_FILE: page, FILE_NAME: classifier.dumps()}
 
 
-def _estimate(results: Results, name: str) -> str:
-    low, high = results[f"{name}_interval"]
-    return (
-        "undefined"
-        if results[name] is None
-        else f"{results[name]:.2f} ({low or 0:.2f} to {high or 1:.2f})"
-    )
+def headlines(results: Results) -> Iterator[str]:
+    """What the command prints."""
+    if results["demonstration"]:
+        yield DEMONSTRATION
+    name = "rmse" if results["target"] else "auc"
+    line = f"{name.upper()} {estimate(results, name)} on {results['people']} people"
+    if results["target"]:
+        line += f", against {results['predicting_the_mean']['rmse']:.2f} for predicting the mean"
+    yield line
+    if test := results.get("test"):
+        yield f"{name.upper()} {estimate(test, name)} on the test set's {test['people']} people"
+    if not results["beats_chance"]:
+        yield AT_CHANCE
 
 
 def overview_html(results: Results) -> Markup:
-    share = f"at {results['prevalence']:.0%} prevalence"
-    names = {
-        "auc": "AUC",
-        "accuracy": "Accuracy",
-        "sensitivity": "Sensitivity",
-        "specificity": "Specificity",
-        "ppv": f"Positive predictive value {share}",
-        "npv": f"Negative predictive value {share}",
-    }
-    estimates = [[label, _estimate(results, name)] for name, label in names.items()]
-    baselines = [
-        [name, each["people"], _estimate(each, "auc")]
-        for name, each in results["baselines"].items()
+    return _PARTS.overview(results, "" if results.get("beats_chance", True) else AT_CHANCE)
+
+
+def table_html(table: Table) -> Markup:
+    return _PARTS.titled_table(table)
+
+
+def details_html(results: Results, manifest: Manifest | None) -> Markup:
+    trust = [
+        [feature_label(name), f"{each['gate']:.0%}", f"{each['share']:.0%}"]
+        for name, each in results.get("trust", {}).items()
     ]
-    return _PARTS.overview(results, estimates, baselines)
-
-
-def figures(results: Results) -> dict[str, Figure]:
-    def curve(points: Results, x: str, y: str, mode: str) -> Figure:
-        chance = {
-            "type": "scatter",
-            "x": [0, 1],
-            "y": [0, 1],
-            "mode": "lines",
-            "line": {"dash": "dot", "color": COLOURS[5]},
-        }
-        xs, ys = points.values()
-        line = {
-            "type": "scatter",
-            "x": xs,
-            "y": ys,
-            "mode": mode,
-            "name": "",
-            "line": {"color": COLOURS[0]},
-        }
-        return figure([chance, line], 300, {"title": x}, {"title": y}, showlegend=False)
-
-    confusion = {
-        "type": "heatmap",
-        "z": results["confusion"],
-        "x": ["called negative", "called positive"],
-        "y": ["negative", "positive"],
-        "texttemplate": "%{z}",
-        "colorscale": "Blues",
-        "zmin": 0,
-        "showscale": False,
-    }
-    ranked = sorted(results["importance"].items(), key=lambda each: each[1])[-12:]
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "y": [feature_label(name) for name, _ in ranked],
-        "x": [lost for _, lost in ranked],
-        "marker": {"color": COLOURS[0]},
-    }
-    return {
-        "ROC curve": curve(results["roc"], "False positive rate", "True positive rate", "lines"),
-        "Calibration": curve(
-            results["calibration"], "Predicted probability", "Share positive", "lines+markers"
-        ),
-        "Confusion": figure([confusion], 300, {}, {"title": "Label"}),
-        "Feature importance": figure([bars], 300, {"title": "AUC lost when shuffled"}, {}),
-    }
-
-
-def details_html(results: Results) -> Markup:
-    numbers = ("positive_mean", "negative_mean", "hedges_g", "p_corrected")
-    rows = (
-        [
-            feature_label(group["feature"]),
-            *("" if group[n] is None else f"{group[n]:.3g}" for n in numbers),
-        ]
-        for group in results["groups"]
-    )
-    return _PARTS.details(results, rows)
+    html = _PARTS.trust(trust) if len(trust) > 1 else Markup()
+    if manifest:
+        inputs = [[Path(path).name, own] for path, own in manifest.checksums.items()]
+        facts = [["Training rows", manifest.training_rows], *inputs[:_LISTED_INPUTS]]
+        html += _PARTS.methods(*methods(results, manifest), facts, len(inputs) > _LISTED_INPUTS)
+    return html + _PARTS.left_out(results["left_out"], results.get("test", {}).get("left_out"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from clinic.encoding.speech import SOUND, TAGS, WORDS
 from clinic.measures.catalogue import MEASURES
 
 _SCORE_LABELS = {
@@ -12,12 +13,19 @@ _SCORE_LABELS = {
     "fluency_intrusions": "Intrusions",
 }
 SHOWN_SCORES = tuple(_SCORE_LABELS)
+_OTHER_LABELS = _SCORE_LABELS | {
+    "age": "Age",
+    "education": "Years of education",
+    SOUND: "Sound",
+    WORDS: "What was said",
+    TAGS: "Tags, pauses and surprisal",
+}
 
 
 def feature_label(name: str) -> str:
     """A measure or a score with its unit. Any other column keeps its own name."""
     if name not in MEASURES:
-        return _SCORE_LABELS.get(name, name)
+        return _OTHER_LABELS.get(name, name)
     measure = MEASURES[name]
     if measure.unit == "count" or measure.unit in measure.label.lower():
         return measure.label

@@ -1,228 +1,215 @@
-"""From labelled feature rows to a classifier and its validation."""
+"""From a study's labelled rows to a model and its validation."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from clinic.core.errors import InputError, ModelError
-from clinic.core.progress import Progress, silent
+from clinic.core.errors import ModelError
+from clinic.core.progress import Progress, Tick, part_of, silent
 from clinic.core.stored import StoredFormat
-from clinic.readers.text import number
+from clinic.learning import fusion, svm
+from clinic.learning.cohort import MEASURED, OUTER_FOLDS
+from clinic.learning.machines import Learner
+from clinic.learning.scores import CROSS_VALIDATED, Figures, decision_figures
+from clinic.learning.validation import Validation, permutation_test
+from clinic.measures.catalogue import MEASURES
+from clinic.screening import comparisons
 from clinic.screening.classifier import Classifier
+from clinic.screening.covariates import Covariate, adjusted_for, covariates_of
+from clinic.screening.dataset import Dataset, select, table_values
 from clinic.screening.features import (
-    FEATURE_SETS,
     SIMULATED,
-    Row,
-    has_role,
+    has_times,
     kind_of,
-    text_of,
+    rows_of_task,
+    source_of,
     value_of,
 )
-from clinic.screening.label_sheet import MAX_CATEGORIES, label_key, listing
-from clinic.screening.labels import Labels
-from clinic.screening.matching import LabelledRow, match_labels
-from clinic.screening.people import people_notes, people_of
-from clinic.screening.svm import LEAVE_ONE_OUT_UP_TO, Cohort, fit
-from clinic.screening.validation import Validation, compare_groups, permutation_test
+from clinic.screening.label_sheet import listing
+from clinic.screening.membership import TrainingRow
+from clinic.screening.people import people_notes
+from clinic.screening.plan import FUSION, USUAL_PREVALENCE, Plan, Study
+from clinic.screening.scoring import Scored, score_test_set, scored_rows
+from clinic.screening.table_one import covariate_columns, describe
+from clinic.tasks.sections import SCORES
 
-VALIDATION = StoredFormat("validation", dict[str, Any], version=1, error=ModelError)
-MIN_PEOPLE = 5
-"""In each class."""
-MIN_WORDS = 30
-MAX_ROWS = 10_000
-_MAX_COVARIATES = 10
-
-Columns = list[list[float | None]]
+VALIDATION = StoredFormat("validation", dict[str, Any], version=2, error=ModelError)
+_ENOUGH_WORDS = 100  # A model asks for no more, however long its training samples were.
+# With under a dozen people, no interval can exclude chance, but a permutation test still can.
+_CLEAR_P = 0.01
 
 
 @dataclass(frozen=True)
-class Plan:
-    positive: Sequence[str]
-    negative: Sequence[str] = ()
-    """Needed only where there are several other labels."""
-    features: str = "disfluency"
-    prevalence: float = 0.1
-    """At which the predictive values are reported."""
-    name: str = "model"
+class Trained:
+    classifier: Classifier
+    """Fitted on everyone."""
+    results: Figures
+    """The contents of validation.json."""
+    predictions: Sequence[Scored]
+    """Out of fold."""
+    test_predictions: Sequence[Scored] = ()
 
 
-def train_classifier(
-    rows: Sequence[Row], labels: Labels, plan: Plan, progress: Progress = silent
-) -> tuple[Classifier, dict[str, Any]]:
-    """The classifier, fitted on everyone, and the contents of validation.json."""
-    if not 0 < plan.prevalence < 1:
-        raise InputError("the prevalence must be between 0 and 1, such as 0.1")
-    matches, problems = match_labels(rows, labels.labels)
-    matches, features = _usable(_in_classes(matches, plan, problems), plan, problems)
-    positive = {label_key(label) for label in plan.positive}
-    labelled, codes = [match.row for match in matches], [match.code for match in matches]
-    cohort = Cohort(
-        np.array([[value_of(match.row, name) for name in features] for match in matches]),
-        np.array([label_key(match.label) in positive for match in matches]),
-        np.unique(people_of(labelled, codes), return_inverse=True)[1],
+def train(
+    study: Study, plan: Plan, progress: Progress = silent, test: Study | None = None
+) -> Trained:
+    """Nothing is learnt from the `test` set, which is scored last."""
+    tick, read = partial(progress, "Training and validating"), 0.6 if plan.blocks else 0.0
+    tick(0)
+    dataset = select(study, plan, part_of(tick, 0, read))
+    tick = part_of(tick, read, 1)
+    covariates = covariates_of(dataset.matches, study.labels.label_columns, plan.covariates or ())
+    adjusting = {name: covariates[name] for name in adjusted_for(covariates, plan.covariates)}
+    cohort, learner, random = dataset.cohort, _learner(plan), np.random.default_rng(plan.seed)
+
+    validation = Validation.run(cohort, learner, plan.seed, part_of(tick, 0, 0.2))
+    results = _performance(validation, plan)
+    results |= permutation_test(cohort, learner, random, part_of(tick, 0.2, 0.35))
+    results["beats_chance"] = _beats_chance(results)
+    classifier = _classifier(dataset, validation, plan, beats_chance=results["beats_chance"])
+    results = _description(dataset, classifier, plan) | results
+    results["importance"] = validation.importance(
+        classifier.inputs, random, part_of(tick, 0.35, 0.45)
     )
-    if not _is_enough(cohort):
-        count = int(cohort.positive_people.sum())
-        raise InputError(
-            f"too few people: each class needs {MIN_PEOPLE}, and there are {count} with "
-            f"{' or '.join(plan.positive)} and {cohort.people - count} without"
-        )
+    results |= _compared(study, dataset, plan, covariates, adjusting, part_of(tick, 0.45, 0.95))
+    results |= _tables(dataset, covariates, adjusting)
+    results["notes"] = [
+        *study.labels.notes,
+        *_column_notes(study.labels.other_columns, covariates),
+        *people_notes([m.row for m in dataset.matches], [m.code for m in dataset.matches]),
+        *dataset.notes,
+    ]
+    folds = [row.fold + 1 for row in classifier.training_rows]
+    predictions = scored_rows(dataset.matches, dataset.people, classifier, validation.scores, folds)
+    if test is None:
+        return Trained(classifier, results, predictions)
+    results["test"], tested = score_test_set(classifier, test, plan, part_of(tick, 0.95, 1))
+    return Trained(classifier, results, predictions, tested)
 
-    random = np.random.default_rng(0)
-    progress("Validating", 0)
-    validation = Validation.run(cohort, random)
+
+def _learner(plan: Plan) -> Learner:
+    if plan.model == FUSION:
+        return fusion.FUSION
+    # A radial machine would store some people's own embeddings, which tell what they said.
+    return svm.LINEAR if plan.blocks else svm.RADIAL
+
+
+def _performance(validation: Validation, plan: Plan) -> Figures:
+    cohort, results = validation.cohort, validation.figures() | validation.curves()
+    if cohort.is_regression:
+        results["predicting_the_mean"] = validation.mean_baseline()
+    else:
+        prevalence = plan.prevalence or USUAL_PREVALENCE
+        scored = cohort.target, validation.scores, cohort.person
+        results |= decision_figures(*scored, CROSS_VALIDATED, prevalence)
+        results["positive_people"] = int(cohort.person_targets.sum())
+    return results | {"trust": validation.trust()}
+
+
+def _beats_chance(results: Figures) -> bool:
+    if "auc" in results:
+        is_ahead, is_clear = results["auc"] > 0.5, results["auc_interval"][0] > 0.5
+    else:
+        is_ahead = results["rmse"] < results["predicting_the_mean"]["rmse"]
+        is_clear = results["r_interval"][0] > 0
+    return bool(is_ahead and (is_clear or results["permutation_p"] <= _CLEAR_P))
+
+
+def _classifier(
+    dataset: Dataset, validation: Validation, plan: Plan, *, beats_chance: bool
+) -> Classifier:
+    cohort, features = dataset.cohort, dataset.features
+    rows, measured = [match.row for match in dataset.matches], cohort.values[:, : len(features)]
+    folds = np.argmax([test for _, test in validation.machines], axis=0).tolist()
+    blocks = {name: width for name, width in cohort.blocks if name != MEASURED}
     classifier = Classifier(
         plan.name,
         " or ".join(plan.positive),
         features,
-        fit(cohort, random),
-        float(cohort.positive_people.mean()),
-        cohort.values.min(axis=0).tolist(),
-        cohort.values.max(axis=0).tolist(),
-        int(min(100, *(value_of(match.row, "words") or 0 for match in matches))),
-        sorted({kind_of(match.row) for match in matches} - {""}),
-        any(text_of(match.row, "source").lower() == SIMULATED for match in matches),
+        _learner(plan).fit(cohort, np.random.default_rng(plan.seed)),
+        0.0 if plan.target else plan.prevalence or float(cohort.person_targets.mean()),
+        measured.min(axis=0).tolist(),
+        measured.max(axis=0).tolist(),
+        min_words=int(min(_ENOUGH_WORDS, *(value_of(row, "words") or 0 for row in rows))),
+        kinds=sorted(set(map(kind_of, rows)) - {""}),
+        demonstration=SIMULATED in map(source_of, rows),
+        target=plan.target,
+        task=plan.task,
+        blocks=blocks,
+        encoder=plan.encoder if blocks else "",
+        timed=sorted(set(map(has_times, rows))),
+        beats_chance=beats_chance,
+        fold_machines=[machine for machine, _ in validation.machines],
+        training_rows=[
+            TrainingRow.of(match.row, features, match.code, match.label, fold)
+            for match, fold in zip(dataset.matches, folds, strict=True)
+        ],
     )
-    report = {
+    return replace(classifier, furthest=classifier.distances(cohort.values))
+
+
+def _description(dataset: Dataset, classifier: Classifier, plan: Plan) -> Figures:
+    is_small = dataset.cohort.leaves_one_out
+    return {
         "demonstration": classifier.demonstration,
+        "model": plan.model,
         "positive": classifier.positive,
-        "features": features,
+        "target": plan.target,
+        "task": plan.task,
+        "features": dataset.features,
+        "blocks": list(classifier.blocks),
         "trained_on": classifier.kinds,
-        "rows": len(matches),
-        "people": cohort.people,
-        "positive_people": int(cohort.positive_people.sum()),
-        "folds": "leave one person out"
-        if cohort.people <= LEAVE_ONE_OUT_UP_TO
-        else "10, by person",
-        **validation.auc(random),
-        **validation.decisions(plan.prevalence),
-        **validation.curves(),
-        "importance": validation.importance(features, random),
-        "groups": compare_groups(cohort, features),
-        "left_out": problems,
+        "rows": len(dataset.matches),
+        "folds": "leave one person out" if is_small else f"{OUTER_FOLDS}, by person",
+        "left_out": dataset.left_out,
     }
-    progress("Validating", 0.3)
-    report |= permutation_test(cohort, random)
-    progress("Validating", 0.6)
-    report["baselines"] = dict(_baselines(cohort, _rivals(matches, rows, features), random))
-    report["notes"] = [
-        *labels.notes,
-        *_column_notes(labels.other_columns, report["baselines"]),
-        *people_notes(labelled, codes),
-    ]
-    return classifier, report
 
 
-def _column_notes(columns: Sequence[str], baselines: Collection[str]) -> Iterator[str]:
-    if used := [column for column in columns if column in baselines]:
+def _compared(
+    study: Study,
+    dataset: Dataset,
+    plan: Plan,
+    covariates: dict[str, Covariate],
+    adjusting: dict[str, Covariate],
+    tick: Tick,
+) -> Figures:
+    rows = rows_of_task(study.rows, plan.task) if plan.task else study.rows
+    baselines = list(comparisons.baselines(dataset, rows, covariates))
+    parts = list(comparisons.parts_of_fusion(dataset)) if plan.model == FUSION else []
+    results: Figures = {
+        "baselines": comparisons.validated(baselines, plan.seed, part_of(tick, 0, 0.5)),
+        "comparisons": comparisons.validated(parts, plan.seed, part_of(tick, 0.5, 0.7)),
+        "covariates": list(adjusting),
+    }
+    if adjusting:
+        values = np.hstack([covariate.values for covariate in adjusting.values()])
+        results["beyond_covariates"] = comparisons.beyond_covariates(
+            dataset.cohort, values, _learner(plan), plan.seed, part_of(tick, 0.7, 1)
+        )
+    return results
+
+
+def _tables(
+    dataset: Dataset, covariates: dict[str, Covariate], adjusting: dict[str, Covariate]
+) -> Figures:
+    # A count grows with the length of the visit, and its rate is there.
+    counts = {name for name, measure in MEASURES.items() if measure.unit == "count"}
+    names = [name for name in (*MEASURES, *SCORES) if name not in counts - {"words", "turns"}]
+    names = list(dict.fromkeys([*names, *dataset.features]))
+    values = table_values([match.row for match in dataset.matches], names)
+    columns = dict(zip(names, values.T, strict=True))
+    own = {name: columns[name] for name in dataset.features}
+    return {
+        "groups": describe(dataset.cohort, own, adjusting),
+        "table_1": describe(dataset.cohort, covariate_columns(covariates) | columns, adjusting),
+    }
+
+
+def _column_notes(columns: Sequence[str], covariates: Collection[str]) -> Iterator[str]:
+    if used := [column for column in columns if column in covariates]:
         yield f"used only for a baseline: {listing(used)}"
-    if unused := [column for column in columns if column not in baselines]:
+    if unused := [column for column in columns if column not in covariates]:
         yield f"not used: {listing(unused)}"
-
-
-def _in_classes(matches: list[LabelledRow], plan: Plan, problems: list[str]) -> list[LabelledRow]:
-    if not matches:
-        raise InputError(
-            f"no label matches a recording; for one, {problems[0]}" if problems else "no rows"
-        )
-    spellings = {label_key(match.label): match.label for match in matches}
-    present = ", ".join(sorted(spellings.values())[:12])
-    positive, negative = (
-        {label_key(label) for label in side} for side in (plan.positive, plan.negative)
-    )
-    if absent := (positive | negative) - spellings.keys():
-        raise InputError(f"no row has the label {min(absent)}; the labels are {present}")
-    others = spellings.keys() - positive
-    if not others:
-        raise InputError(f"there is only one class: every row is labelled {present}")
-    if len(others) > 1 and not negative:
-        raise InputError(f"there are more than two labels ({present}); say which are negative")
-    classes = positive | (negative or others)
-    problems += [
-        f"{text_of(m.row, 'recording')}: {m.label} is in neither class"
-        for m in matches
-        if label_key(m.label) not in classes
-    ]
-    return [match for match in matches if label_key(match.label) in classes]
-
-
-def _usable(
-    matches: list[LabelledRow], plan: Plan, problems: list[str]
-) -> tuple[list[LabelledRow], list[str]]:
-    """The features that most rows have, and the rows that have them all."""
-    if len(matches) > MAX_ROWS:
-        raise InputError(f"there are more than the limit of {MAX_ROWS:,} labelled rows")
-    wanted = FEATURE_SETS[plan.features]
-    features = [
-        n for n in wanted if np.mean([value_of(m.row, n) is not None for m in matches]) > 0.5
-    ]
-    if len(features) < (1 if plan.features == "disfluency" else len(wanted) / 2):
-        raise InputError(
-            f"most rows lack the {plan.features} features; pauses and turns need word times"
-        )
-    problems += [f"{name}: most rows lack this feature" for name in wanted if name not in features]
-    usable = []
-    for match in matches:
-        name = text_of(match.row, "recording")
-        if match.may_be_anothers:
-            problems.append(f"{name}: it is not sure who the patient is; confirm the roles")
-        elif (value_of(match.row, "words") or 0) < MIN_WORDS:
-            problems.append(f"{name}: fewer than {MIN_WORDS} words")
-        elif missing := [feature for feature in features if value_of(match.row, feature) is None]:
-            problems.append(f"{name}: lacks {missing[0]}")
-        else:
-            usable.append(match)
-    if not usable:
-        raise InputError(f"no labelled row has sure roles, {MIN_WORDS} words and all the features")
-    # In one order, so that the order of a table's rows changes nothing.
-    return sorted(
-        usable, key=lambda m: [text_of(m.row, c) for c in ("recording", "speaker")]
-    ), features
-
-
-def _is_enough(cohort: Cohort) -> bool:
-    return bool(np.bincount(cohort.positive_people, minlength=2).min() >= MIN_PEOPLE)
-
-
-def _rivals(
-    matches: Sequence[LabelledRow], rows: Sequence[Row], features: Sequence[str]
-) -> dict[str, Columns]:
-    """What might separate the groups without any disfluency of the patient's."""
-    rivals: dict[str, Columns] = {"recording length": [[value_of(m.row, "words")] for m in matches]}
-    clinicians = {text_of(row, "recording"): row for row in rows if has_role(row, "clinician")}
-    partners = [clinicians.get(text_of(match.row, "recording"), {}) for match in matches]
-    own = [name for name in features if not name.startswith("conversation_")]
-    rivals["interviewer alone"] = [
-        [None if partner is match.row else value_of(partner, name) for name in own]
-        for partner, match in zip(partners, matches, strict=True)
-    ]
-    texts = {"kind of transcript": [kind_of(match.row) for match in matches]}
-    for name in list(dict.fromkeys(k for match in matches for k in match.covariates))[
-        :_MAX_COVARIATES
-    ]:
-        texts[name] = [match.covariates.get(name, "") for match in matches]
-    for name, column in texts.items():
-        kinds = sorted({text.casefold() for text in column if text})
-        if len(kinds) > 1:
-            try:
-                rivals[name] = [[number(text)] for text in column]
-            except ValueError:
-                if len(kinds) <= MAX_CATEGORIES:
-                    rivals[name] = [
-                        [t.casefold() == k if t else None for k in kinds] for t in column
-                    ]
-    return rivals
-
-
-def _baselines(
-    cohort: Cohort, rivals: dict[str, Columns], random: np.random.Generator
-) -> Iterator[tuple[str, dict[str, Any]]]:
-    for name, columns in rivals.items():
-        values = np.array(columns, dtype=float)
-        known = ~np.isnan(values).any(axis=1)
-        if known.any() and _is_enough(
-            rival := Cohort(values, cohort.positive, cohort.person)[known]
-        ):
-            yield name, Validation.run(rival, random).auc(random) | {"people": rival.people}

@@ -1,12 +1,13 @@
 """Which measures a classifier sees, and reading them back from a features table."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from clinic.core.errors import InputError
 from clinic.measures.catalogue import MEASURES, RATES, MeasureGroup
 from clinic.readers.dispatch import reading
-from clinic.readers.table import Cell, read_table
+from clinic.readers.table import Cell, column_key, read_table
 from clinic.readers.text import number
 from clinic.tasks.sections import SCORES
 
@@ -25,17 +26,22 @@ _DISFLUENCY = tuple(
     f"{name}_per_100_words"
     for name in ("edit_terms", "uhs", "ums", "repeats", "substitutions", "deletes", "fragments")
 )
-_INTERACTIONAL = tuple(
-    name
-    for name, measure in MEASURES.items()
-    if measure.group is MeasureGroup.INTERACTION
-    and measure.unit != "count"
-    and name != "words_per_pause"
-)
+
+
+def _rates_of(group: MeasureGroup) -> tuple[str, ...]:
+    return tuple(n for n, each in MEASURES.items() if each.group is group and each.unit != "count")
+
+
+_INTERACTIONAL = tuple(n for n in _rates_of(MeasureGroup.INTERACTION) if n != "words_per_pause")
+DEFAULT_FEATURES, EMBEDDING = "disfluency", "embedding"
 FEATURE_SETS = {
     "disfluency": _DISFLUENCY,
     "interactional": _INTERACTIONAL,
     "combined": _DISFLUENCY + _INTERACTIONAL,
+    "language": _rates_of(MeasureGroup.LANGUAGE),
+    "word_finding": _rates_of(MeasureGroup.WORD_FINDING),
+    "voice": _rates_of(MeasureGroup.VOICE),
+    "scores": tuple(SCORES),
 }
 
 
@@ -82,9 +88,36 @@ def is_doubtful(row: Row) -> bool:
 def value_of(row: Row, name: str) -> float | None:
     """Where silences were measured and none of a kind was found, their mean length enters as 0."""
     value = row.get(name)
-    if value is None and name.endswith("_mean_seconds") and row.get("speaking_seconds") is not None:
+    if value is None and name.endswith("_mean_seconds") and has_times(row):
         return 0.0
+    if isinstance(value, str):  # A column of the user's own.
+        try:
+            return number(value)
+        except ValueError:
+            return None
     return float(value) if isinstance(value, int | float) else None
+
+
+def has_times(row: Row) -> bool:
+    return row.get("speaking_seconds") is not None
+
+
+def rows_of_task(rows: Sequence[Row], task: str, *, may_lack: bool = False) -> list[Row]:
+    """Each speaker's one row of tasks.csv for the task of this name, or else of this kind."""
+    wanted, by_speaker = column_key(task), defaultdict(list)
+    for row in rows:
+        by_speaker[row["recording"], row.get("speaker")].append(row)
+    found = []
+    for own in by_speaker.values():
+        named = [row for row in own if column_key(text_of(row, "task")) == wanted]
+        fitting = named or [row for row in own if row.get("task_kind") == wanted]
+        if len(fitting) == 1:
+            found += fitting
+    if found or may_lack:
+        return found
+    if tasks := sorted({text_of(row, "task") for row in rows} - {""}):
+        raise InputError(f"no recording has one task {task}; the tasks are {', '.join(tasks[:12])}")
+    raise InputError("this table has no tasks; give tasks.csv, or the folder of results")
 
 
 def source_of(row: Row) -> str:

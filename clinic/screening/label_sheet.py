@@ -107,7 +107,9 @@ def read_label_sheet(
     group = re.fullmatch(r"(\w+)_meta_data", path.stem)  # ADReSS has a file for each group.
 
     def is_header(columns: Sequence[str]) -> bool:
-        has_label = bool(group) or any(name in columns for name in label_names)
+        has_label = bool(group and not choices.label) or any(
+            name in columns for name in label_names
+        )
         return has_label and any(name in columns for name in _RECORDING)
 
     with reading(path):

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from clinic.core.errors import InputError
 from clinic.readers.chat import tier_lines
 from clinic.readers.dispatch import reading
+from clinic.readers.table import column_key
 from clinic.readers.text import read_text
 from clinic.screening.features import Row, text_of
 from clinic.screening.label_sheet import ColumnChoices, Label, read_label_sheet
@@ -25,6 +26,8 @@ class Labels:
     """For each table, which column was taken for what."""
     other_columns: list[str] = field(default_factory=list)
     """The tables' remaining columns."""
+    label_columns: list[str] = field(default_factory=list)
+    """Those that the labels came from."""
 
 
 def read_labels(
@@ -38,12 +41,17 @@ def read_labels(
     for source in sources:
         path = Path(source)
         if source == FROM_FOLDERS:
+            if not positive:
+                raise InputError("folders give groups, and no numbers for a regression")
             found.labels += _from_folders(rows, positive)
         elif path.is_dir():
-            found.labels += _from_chat(path)
+            column = column_key(choices.label or "")
+            found.labels += _from_chat(path, column)
+            found.label_columns.append(column)
         else:
             sheet = read_label_sheet(path, rows, choices, people_known=are_people_known(rows))
             found.labels += sheet.labels
+            found.label_columns.append(sheet.used.get("label", ""))
             found.notes.append(f"{path.name} gave {sheet.account}")
             found.other_columns += [c for c in sheet.other_columns if c not in found.other_columns]
     return found
@@ -67,7 +75,8 @@ def _from_folders(rows: Sequence[Row], positive: Sequence[str]) -> Iterator[Labe
         yield Label(recording, parts[height] if height < len(parts) else "")
 
 
-def _from_chat(folder: Path) -> Iterator[Label]:
+def _from_chat(folder: Path, column: str) -> Iterator[Label]:
+    """The label is the header's group, unless `column` is age, sex or, in Pitt, mmse."""
     for path in sorted(folder.rglob("*.[cC][hH][aA]")):
         with reading(path):
             people = [c.split("|") for name, c in tier_lines(read_text(path)) if name == "@ID"]
@@ -79,5 +88,9 @@ def _from_chat(folder: Path) -> Iterator[Label]:
             ):
                 covariates = {"age": fields[3].partition(";")[0], "sex": fields[4]}
                 place = path.relative_to(folder).as_posix()
-                person = pitt_person(place, in_pitt=fields[1].strip().casefold() == "pitt")
-                yield Label(place, fields[5].strip(), person, fields[2].strip(), covariates)
+                in_pitt = fields[1].strip().casefold() == "pitt"
+                # Other corpora have the education in that field.
+                mmse = {"mmse": fields[8]} if in_pitt and len(fields) > 8 else {}
+                label = (covariates | mmse).get(column, fields[5]).strip()
+                person = pitt_person(place, in_pitt=in_pitt)
+                yield Label(place, label, person, fields[2].strip(), covariates)

@@ -22,6 +22,15 @@ class LabelledRow:
     may_be_anothers: bool = False
     """The label may belong to another speaker, since it is not sure who the patient is."""
 
+    @property
+    def name(self) -> str:
+        """Its recording's."""
+        return text_of(self.row, "recording")
+
+    @property
+    def is_patient(self) -> bool:
+        return has_role(self.row, "patient")
+
 
 def match_labels(
     rows: Sequence[Row], labels: Sequence[Label]

@@ -17,7 +17,7 @@ from clinic.ui.server import workspace
 from clinic.workspace.intake import add_upload
 from clinic.workspace.recording import State
 
-_RECENT = 6
+_RECENT, _WAITING = 6, 24  # Cards that are shown at first.
 
 
 def page() -> None:
@@ -101,7 +101,14 @@ def _queue(was_busy: bool) -> None:
     unfinished = sorted(
         (r for r in recordings if r.state != State.DONE), key=lambda r: r.state != State.RUNNING
     )
-    for recording in [*unfinished[: 4 * _RECENT], *finished[:_RECENT]]:
+    more = st.session_state.get("more-jobs", 0)
+    shown = [*unfinished[: _WAITING + more], *finished[: _RECENT + more]]
+    for recording in shown:
         jobs.show(recording)
-    if len(unfinished) > 4 * _RECENT:
-        st.caption(f"{len(unfinished) - 4 * _RECENT} more are waiting.")
+    if hidden := len(recordings) - len(shown):
+        st.button(
+            f"Show more ({hidden} left)",
+            "show-more",
+            on_click=st.session_state.update,
+            args=({"more-jobs": more + _WAITING},),
+        )

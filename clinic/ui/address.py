@@ -3,11 +3,14 @@
 The address is what counts: a widget is set from it on each run, and writes to it when changed.
 """
 
+import secrets
 from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
 _NONE = "-"  # An address can't hold an empty list.
+# A typed name or code must not enter a browser's history, so the address has a token for it.
+_texts: dict[str, str] = {}
 
 
 def choice(label: str, name: str, options: Mapping[str, str], default: str = "") -> str:
@@ -40,6 +43,19 @@ def choices(
         on_change=_keep,
         args=[name],
     )
+
+
+def text(label: str, name: str, hint: str) -> str:
+    """What was typed. It is forgotten when the app is stopped."""
+
+    def keep() -> None:
+        token = st.query_params[name] = secrets.token_hex(4)
+        _texts[token] = st.session_state[_key(name)]
+
+    wanted = _texts.get(st.query_params.get(name, ""), "")
+    if st.session_state.get(_key(name), "") != wanted:
+        st.session_state[_key(name)] = wanted
+    return st.text_input(label, key=_key(name), placeholder=hint, on_change=keep)
 
 
 def _key(name: str) -> str:

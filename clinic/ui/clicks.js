@@ -1,4 +1,4 @@
-// Refuses two kinds of click that a hurried user doesn't mean. It runs before any button's own code.
+// Refuses or delays the clicks that a hurried user doesn't mean, or makes too soon. It runs before any button's own code.
 
 (() => {
   if (window.clinicGuardsClicks) return;
@@ -24,9 +24,30 @@
   // Python learns of an upload only once it is complete, and would go ahead without it.
   const isTooEarly = (button) => button.closest(".st-key-analyse") && document.querySelector("[data-testid=stFileChipIconSpinner]");
 
+  // A click on Download also sends the text that was just typed, on which the file may depend.
+  const ANSWER_MS = 500; // By then the page has begun to run again.
+  let typedAt = -Infinity;
+  let held = null;
+  addEventListener("change", ({ target }) => target.type === "text" && (typedAt = performance.now()), true);
+  const isCatchingUp = () =>
+    performance.now() - typedAt < ANSWER_MS || !document.querySelector("[data-test-script-state=notRunning]");
+
+  function isHeld(event, button) {
+    if (!event.isTrusted || !button.closest("[data-testid=stDownloadButton]") || !isCatchingUp()) return false;
+    const label = button.textContent;
+    clearInterval(held);
+    held = setInterval(() => {
+      if (isCatchingUp()) return;
+      clearInterval(held);
+      const buttons = document.querySelectorAll("[data-testid=stDownloadButton] button");
+      [...buttons].find((each) => each.textContent === label && each.checkVisibility())?.click();
+    }, 100);
+    return true;
+  }
+
   addEventListener("click", (event) => {
     const button = event.composedPath().find((node) => node.localName === "button");
-    if (button && (isStray(event, button) || isTooEarly(button))) {
+    if (button && (isStray(event, button) || isTooEarly(button) || isHeld(event, button))) {
       event.preventDefault();
       event.stopImmediatePropagation();
     }

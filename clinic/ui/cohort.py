@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
 import streamlit as st
 
 from clinic.core.transcript import Role
-from clinic.measures.catalogue import MEASURES
-from clinic.report.figures import cohort_figure
+from clinic.measures.catalogue import MEASURES, MeasureGroup
+from clinic.report.cohort_figures import cohort_figure, scatter_figure
 from clinic.report.wording import feature_label
 from clinic.screening.features import Row, text_of
-from clinic.ui.common import chart, go_to, nothing_yet, reporting_errors, selected_point
+from clinic.ui import address, agreement, cohort_table
+from clinic.ui.common import chart, go_to, nothing_yet, selected_point
 from clinic.ui.label_upload import attach_labels
 from clinic.ui.server import workspace
 from clinic.workspace.views import shown_rows, with_answers
@@ -22,19 +22,13 @@ _GROUPS = {
     "label": "Label",
     "role": "Role",
     "reference_screen": "Screen",
+    "sex": "Sex",
     "patient": "Patient code",
 }
-_COLUMNS = {
-    "recording": "Recording",
-    "speaker": "Speaker",
-    "role": "Role",
-    "patient": "Patient code",
-    "visit": "Visit",
-    "label": "Label",
-    "reference_screen": "Screen",
-    "words": "Words",
-}
-_EDITABLE = ("patient", "label")
+_MEASURES = {name: feature_label(name) for name in MEASURES}
+_NOTHING = "nothing"
+_AGAINST = {_NOTHING: "Nothing", "age": "Age", "education": "Years of education", **_MEASURES}
+_USUAL_COLUMNS = [f"{name}_per_100_words" for name in ("edit_terms", "word_searches")]
 
 
 def page() -> None:
@@ -44,30 +38,39 @@ def page() -> None:
             "The cohort is empty. Add recordings here, or bring in a batch with `clinic import`."
         )
         return
-    measure, group, role, search = st.columns([3, 2, 3, 2])
-    names = list(MEASURES)
-    name = measure.selectbox("Measure", names, names.index("repairs_per_100_words"), feature_label)
-    by = group.selectbox(
-        "Group by", _GROUPS, 0 if any(r["label"] for r in everyone) else 1, _GROUPS.__getitem__
-    )
-    roles = role.multiselect("Roles", list(Role), [Role.PATIENT], placeholder="All")
-    text = search.text_input("Find", placeholder="Name, code or label").strip().casefold()
+    speakers, corrections = st.tabs(["Speakers", "Machine against corrected"])
+    with speakers:
+        _speakers(everyone)
+    with corrections:
+        agreement.show(everyone)
+
+
+def _speakers(everyone: Sequence[Row]) -> None:
+    places = st.columns([4, 4, 2, 3, 3])
+    with places[0]:
+        name = address.choice("Measure", "measure", _MEASURES, "repairs_per_100_words")
+    with places[1]:
+        against = address.choice("Plot against", "against", _AGAINST)
+    with places[2]:
+        usual = "label" if any(row["label"] for row in everyone) else "role"
+        by = address.choice("Group by", "by", _GROUPS, usual)
+    with places[3]:
+        roles = address.choices(
+            "Roles", "role", {r.value: r.value for r in Role}, ["patient"], "All"
+        )
+    with places[4]:
+        text = address.text("Find", "find", "Name, code, date or label").strip().casefold()
     rows = [
         row
         for row in everyone
         if row["role"] in (roles or list(Role))
-        and any(text in text_of(row, column).casefold() for column in ("recording", *_EDITABLE))
+        and any(
+            text in text_of(row, c).casefold() for c in ("recording", "patient", "visit", "label")
+        )
     ]
-    if not rows:
-        st.info("No speaker matches these filters.")
-        return
-    chart(cohort_figure(rows, name, by), "cohort", clickable=True)
-    if recording := selected_point("cohort"):
-        go_to("review", id=recording)
-    st.caption(
-        "Click a point to open its recording. Click a heading to sort, and a patient code or "
-        "label to change it."
-    )
+    # Always one element, so that the table keeps its place, and with it its order and focus.
+    with st.container():
+        _plot(rows, name, against, by)
     with st.container(horizontal=True):
         st.download_button(
             "Download these speakers (CSV)", lambda: _csv(rows), "features.csv", on_click="ignore"
@@ -77,35 +80,47 @@ def page() -> None:
         )
         if st.button("Attach labels from a table"):
             attach_labels(everyone)
-    _table(rows, name)
+    more = address.choices("More columns", "column", _MEASURES, _USUAL_COLUMNS, "None")
+    plotted = [each for each in (name, against) if each in MEASURES]
+    if rows:
+        cohort_table.show(rows, list(dict.fromkeys([*plotted, *more])))
 
 
-def _table(rows: Sequence[Row], name: str) -> None:
-    headings = _COLUMNS | {name: feature_label(name)}
-    # An edit names its row by number, so the key holds which rows the user saw.
-    seen = hash(tuple((row["id"], row["speaker"], row["role"]) for row in rows))
-    key = f"cohort-table-{seen}-{st.session_state.setdefault('cohort-edits', 0)}"
+def _plot(rows: Sequence[Row], name: str, against: str, by: str) -> None:
+    names = [name] if against == _NOTHING else [name, against]
+    plotted = [row for row in rows if all(row.get(each) is not None for each in names)]
+    absent = [each for each in names if all(row.get(each) is None for row in rows)]
+    if not rows:
+        st.info("No speaker matches these filters.")
+    elif absent:
+        st.info(f"{_AGAINST[absent[0]]}: none of these speakers has it. {_needs(absent[0])}")
+    elif not plotted:
+        st.info("None of these speakers has both.")
+    else:
+        if against == _NOTHING:
+            figure = cohort_figure(plotted, name, by)
+        else:
+            figure = scatter_figure(plotted, against, name, by)
+        chart(figure, "cohort", clickable=True, saved_as=name)
+        if recording := selected_point("cohort"):
+            go_to("review", id=recording)
+        lacking = f" {len(rows) - len(plotted)} lack a value, and have no point."
+        st.caption(
+            f"Click a point to open its recording.{lacking if len(plotted) < len(rows) else ''} "
+            "In the table, click a heading to sort, and a patient code or label to change it."
+        )
 
-    def save() -> None:
-        for index, changes in st.session_state[key]["edited_rows"].items():
-            row, wanted = rows[index], {c: (text or "").strip() for c, text in changes.items()}
-            with reporting_errors():
-                if "label" in wanted:
-                    workspace().label_speakers([(row, wanted.pop("label"), "")])
-                workspace().change_details(str(row["id"]), row, wanted)
-        st.session_state["cohort-edits"] += 1
 
-    st.data_editor(
-        pd.DataFrame([{column: row.get(column) for column in headings} for row in rows]).replace(
-            {"reference_screen": {"not_assessed": "not assessed"}}
-        ),
-        key=key,
-        on_change=save,
-        hide_index=True,
-        column_config=headings
-        | {name: st.column_config.NumberColumn(headings[name], format="%.2f")},
-        disabled=[column for column in headings if column not in _EDITABLE],
-    )
+def _needs(name: str) -> str:
+    if name not in MEASURES:
+        return "Enter it under Details in Review, or attach a table."
+    if MEASURES[name].group is MeasureGroup.VOICE:
+        return "It needs the recording, and not only a transcript."
+    if MEASURES[name].group is MeasureGroup.STUTTERING:
+        return "It needs a transcript in which stuttering is written out."
+    if MEASURES[name].needs_times:
+        return f"It needs each word's time, as a recording gives. {MEASURES[name].definition}"
+    return MEASURES[name].definition
 
 
 def _csv(rows: list[Row]) -> bytes:

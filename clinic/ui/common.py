@@ -13,7 +13,7 @@ from plotly.graph_objects import Figure
 
 from clinic.core.errors import ClinicError
 from clinic.options import MAX_SPEAKERS
-from clinic.report.html import PLOT_OPTIONS, parts, stylesheet
+from clinic.report.html import parts, plot_options, stylesheet
 
 _FILE_NAME_BYTES = 200  # Of the 255 that a file system allows, with room for endings.
 # Every component's script has this, which makes a node whose strings stay text.
@@ -118,10 +118,10 @@ def nothing_yet(text: str) -> None:
     st.page_link(st.session_state["pages"]["add"], label="Add a recording", icon=":material/add:")
 
 
-def chart(figure: Figure, key: str, *, clickable: bool = False) -> None:
+def chart(figure: Figure, key: str, *, clickable: bool = False, saved_as: str = "") -> None:
     """Its text takes the page's colour from app.css, so it follows a change of theme at once."""
     figure.update_layout(dragmode=False)
-    show = partial(st.plotly_chart, figure, key=key, theme=None, config=PLOT_OPTIONS)
+    show = partial(st.plotly_chart, figure, key=key, theme=None, config=plot_options(saved_as))
     if clickable:
         figure.update_layout(clickmode="event+select")
         show(on_select="rerun", selection_mode="points")

@@ -6,6 +6,9 @@ import streamlit as st
 
 from clinic.core.visit import Visit
 from clinic.readers.visits import SEXES, read_visit
+from clinic.ui.common import reporting_errors
+from clinic.ui.server import workspace
+from clinic.workspace.recording import Recording
 
 _LABELS = {
     "patient": "Patient code",
@@ -35,3 +38,20 @@ def boxes(names: Iterable[str], key: str, visit: Visit, suffix: str = "") -> Non
 def entered(key: str) -> Visit:
     """What the boxes hold. Raises `InputError` for a date that is none, say."""
     return read_visit({name: st.session_state[f"{key}-{name}"] for name in _LABELS})
+
+
+def form(recording: Recording) -> None:
+    """For changing a recording's details and label, whether or not it is analysed yet."""
+    seen = recording.details.cells() | {"label": recording.label}
+    key = f"details-{recording.id}-{hash(repr(seen))}"
+
+    def save() -> None:
+        with reporting_errors():
+            label = st.session_state[f"{key}-label"].strip()
+            workspace().change_details(recording.id, seen, entered(key).cells() | {"label": label})
+
+    with st.form(key, border=False):
+        boxes(MAIN + FURTHER, key, recording.details)
+        hint = "The group to train a model on, such as case or control."
+        st.text_input("Label", recording.label, key=f"{key}-label", help=hint)
+        st.form_submit_button("Save", on_click=save)

@@ -1,13 +1,15 @@
 """A recording on its way through the queue, with what can be done about it."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
 
 from clinic.readers.dispatch import ENDINGS
 from clinic.report.html import parts
-from clinic.ui.common import go_to, html, remember, reporting_errors, sentence
+from clinic.ui import details
+from clinic.ui.common import go_to, html, remember, reporting_errors, sentence, show_messages
 from clinic.ui.server import workspace
 from clinic.workspace.bin import Bin
 from clinic.workspace.recording import Recording, State
@@ -22,11 +24,11 @@ def show(recording: Recording, *, preview: bool = True) -> None:
 
 
 def _entry(recording: Recording, preview: bool) -> None:
-    title, reason = recording.name, sentence(recording.error)
+    title, reason = recording.title, sentence(recording.error)
     if Path(recording.error.partition(": ")[0]).suffix.lower() in ENDINGS:
         reason = f"{recording.error}."  # It begins with the name of one of several files.
     elif recording.state == State.FAILED:
-        title = recording.path or title
+        title = replace(recording, name=recording.path or recording.name).title
     status = {
         "recording": "Being recorded",
         "queued": "Waiting",
@@ -39,6 +41,10 @@ def _entry(recording: Recording, preview: bool) -> None:
         status += f", about {left / 60:.0f} min left" if left > 90 else f", about {left:.0f} s left"
     with st.container(horizontal=True, vertical_alignment="center"):
         html(parts.caption(title, status))
+        if recording.state not in (State.DONE, State.RECORDING):
+            with st.popover("Details", key=f"job-details-{recording.id}"):
+                show_messages()
+                details.form(recording)
         if recording.state == State.DONE:
             if st.button("Open", key=f"open-{recording.id}", type="primary"):
                 go_to("review", id=recording.id)

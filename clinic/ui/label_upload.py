@@ -8,13 +8,12 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from clinic.core.errors import ClinicError, InputError
 from clinic.files import staged, writing_to
-from clinic.readers.names import name_key
-from clinic.screening.features import Row, text_of
+from clinic.screening.features import Row
 from clinic.screening.label_sheet import ColumnChoices, PersonColumnError, listing
 from clinic.screening.labels import Labels, read_labels
-from clinic.screening.matching import match_labels
 from clinic.ui.common import file_name, notice, remember, reporting_errors
 from clinic.ui.server import workspace
+from clinic.workspace.sheets import attach
 
 _NOBODY = "None: they hold something else"
 _LISTED = 20  # Recordings in a message.
@@ -23,7 +22,7 @@ _LISTED = 20  # Recordings in a message.
 @st.dialog("Attach labels")
 def attach_labels(rows: Sequence[Row]) -> None:
     upload = st.file_uploader(
-        "A table with recording and label, and optionally person and speaker",
+        "A table with recording and label, and optionally person, speaker, date, age, sex, mmse and so on",
         ["csv", "tsv", "txt", "xlsx"],
     )
     if not upload:
@@ -75,17 +74,16 @@ def _read(upload: UploadedFile, rows: Sequence[Row], choices: ColumnChoices) -> 
 
 
 def _attach(labels: Labels, rows: Sequence[Row]) -> None:
-    matches, problems = match_labels(rows, labels.labels)
-    workspace().label_speakers((match.row, match.label, match.code) for match in matches)
-    unused = f" Not used: {listing(labels.other_columns)}." if labels.other_columns else ""
-    remember(f"{len(matches)} labels attached. {'; '.join(labels.notes)}.{unused}")
-    recoded = [
-        f"{text_of(match.row, 'recording')} (was {before})"
-        for match in matches
-        if (before := text_of(match.row, "person"))
-        and match.code
-        and name_key(match.code) != name_key(before)
-    ]
-    for what, lines in (("Given another code", recoded), ("Not matched", problems)):
+    done = attach(workspace(), labels, rows)
+    kept = {*done.details, *done.covariates}
+    columns = {
+        "Kept as the visits' details": done.details,
+        "Kept as covariates": done.covariates,
+        "Not used": [column for column in labels.other_columns if column not in kept],
+    }
+    account = " ".join(f"{what}: {listing(own)}." for what, own in columns.items() if own)
+    remember(f"{done.labels} labels attached. {'; '.join(labels.notes)}. {account}")
+    problems = {"Not read": done.unread, "Replaced": done.replaced, "Not matched": done.unmatched}
+    for what, lines in problems.items():
         if lines:
             remember(f"{what} ({len(lines)}): {'; '.join(lines[:_LISTED])}.", problem=True)

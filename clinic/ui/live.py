@@ -6,11 +6,12 @@ from clinic.measures.catalogue import MEASURES
 from clinic.report.summary import rates_html, who_html
 from clinic.screening.subject import COUNTS
 from clinic.ui import editing, jobs
-from clinic.ui.common import component, html, showing_errors, speakers_input
+from clinic.ui.common import component, html, notice, remember, showing_errors, speakers_input
 from clinic.ui.server import workspace
-from clinic.workspace.recording import State
+from clinic.workspace.recording import Recording, State
 
-_KEY = "live"
+_KEY, _UNDER_WAY = "live", "live-under-way"
+_SAVED = "The recording {} ended when you left the page. It was saved, and is on the Add page."
 _component = component("live")
 
 
@@ -18,6 +19,7 @@ def page() -> None:
     key = st.session_state.get(_KEY, {}).get("recording")
     recording = workspace().recording(key) if key else None
     state = recording.state if recording else None
+    _keep_track(recording)
     first, second, _ = st.columns([1, 1, 2])
     with first:
         # A new key empties the box, or the next patient would get this one's code.
@@ -46,6 +48,26 @@ def page() -> None:
     if recording:
         with outcome:
             st.fragment(_job, run_every=1 if state in jobs.BUSY else None)(recording.id, state)
+
+
+def _keep_track(recording: Recording | None) -> None:
+    """A reload ends a recording and forgets it, but keeps the address."""
+    before = workspace().recording(st.query_params.get("of", "")) if not recording else None
+    with st.container():
+        if before:
+            notice(_SAVED.format(before.name))
+    if recording and recording.state == State.RECORDING:
+        st.query_params["of"] = recording.id
+        st.session_state[_UNDER_WAY] = recording.name
+    elif recording:
+        st.query_params.pop("of", None)
+        st.session_state.pop(_UNDER_WAY, None)
+
+
+def say_if_left() -> None:
+    """On any other page: that leaving Live has ended its recording."""
+    if name := st.session_state.pop(_UNDER_WAY, None):
+        remember(_SAVED.format(name))
 
 
 @showing_errors()

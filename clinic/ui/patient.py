@@ -17,7 +17,8 @@ from clinic.ui.common import chart, go_to, html, notice, selected_point
 from clinic.ui.server import workspace
 from clinic.workspace.recording import Recording
 from clinic.workspace.references import References
-from clinic.workspace.views import task_rows_of, visits_of
+from clinic.workspace.studies import task_rows_of
+from clinic.workspace.views import visits_of
 
 _RATES = [
     f"{name}_per_100_words" for name in ("edit_terms", "repairs", "word_searches", "long_pauses")

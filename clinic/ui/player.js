@@ -21,6 +21,8 @@ class Player {
     for (const button of root.querySelectorAll("[data-step]")) {
       button.onclick = () => this.step(Number(button.dataset.step));
     }
+    this.passed = new Set(); // The first words of the uncertain repairs that were stepped to.
+    this.find("[data-uncertain]").onclick = () => this.leastCertain();
     for (const button of root.querySelectorAll("[data-action]")) {
       // A double click is one wish: on Undo, its second half would drop another correction.
       button.onclick = ({ detail }) => detail !== 2 && this.ask(button.dataset.action);
@@ -122,13 +124,14 @@ class Player {
     const action = {
       n: () => this.step(1),
       p: () => this.step(-1),
+      u: () => this.leastCertain(),
       " ": () => (this.audio.paused ? this.play(this.audio.currentTime) : this.audio.pause()),
       ArrowRight: () => this.visit(Math.min((this.last ?? -1) + 1, this.words.length - 1), 0),
       ArrowLeft: () => this.visit(Math.max((this.first ?? 1) - 1, 0), 0),
     }[event.key];
     const target = event.composedPath()[0];
     // Letters work anywhere outside a box. Space and the arrows have other uses on a page.
-    const isOurs = /^[np]$/.test(event.key) || target === this.turns;
+    const isOurs = /^[npu]$/.test(event.key) || target === this.turns;
     if (!action || !isOurs || event.ctrlKey || event.metaKey || event.altKey) return;
     if (target.matches("input, textarea, select, [contenteditable]")) return;
     event.preventDefault();
@@ -139,6 +142,7 @@ class Player {
     const chosen = () => (this.first === null ? [] : this.words.slice(this.first, this.last + 1));
     chosen().forEach(({ node }) => node.classList.remove("selected"));
     this.anchor = anchor;
+    this.find(".certainty").hidden = true;
     [this.first, this.last] = anchor === null ? [null, null] : [anchor, other].sort((a, b) => a - b);
     const nodes = chosen().map(({ node }) => node);
     nodes.forEach((node) => node.classList.add("selected"));
@@ -155,6 +159,20 @@ class Player {
     for (let i = (this.place ?? -1) + direction; this.words[i]; i += direction) {
       if (marked(i) && !marked(i - 1)) return this.visit(i, LEAD_IN);
     }
+  }
+
+  leastCertain() {
+    const repairs = this.data.uncertain;
+    if (repairs.every(([first]) => this.passed.has(first))) this.passed.clear();
+    const index = repairs.findIndex(([first]) => !this.passed.has(first));
+    let status = "No repair of the tagger's is left to check.";
+    if (index >= 0) {
+      const [first, last, probability] = repairs[index];
+      this.passed.add(first);
+      this.visit(first, LEAD_IN, last);
+      status = `The tagger is ${Math.round(100 * probability)}% sure of this repair: ${index + 1} of ${repairs.length} unchecked. Accept or reject it.`;
+    }
+    Object.assign(this.find(".certainty"), { textContent: status, hidden: false });
   }
 
   visit(position, lead, last = position) {

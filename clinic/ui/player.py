@@ -28,6 +28,7 @@ _ACTIONS: dict[str, Callable[[Editor, range, str], Analysis]] = {
     "filler": lambda editor, words, _: editor.mark_edit_term(words),
     "repair": lambda editor, words, _: editor.mark_repair(words, replaced=True),
     "false-start": lambda editor, words, _: editor.mark_repair(words, replaced=False),
+    "end-repair": lambda editor, words, _: editor.end_repair(words),
     "rewrite": Editor.rewrite,
     "move": Editor.move,
     "task": Editor.name_task,
@@ -71,10 +72,22 @@ def show(recording: Recording, analysis: Analysis) -> None:
         "turns": _turns(recording.id, recording.revision),
         "speakers": list(analysis.roles),
         "audio": f"audio/{recording.id}" if workspace().playback(recording.id) else None,
+        "uncertain": _least_certain(analysis),
         "canUndo": workspace().history.can_undo(recording.id),
         "answer": st.session_state.get(f"{key}-answer"),
     }
     _component(key=key, data=data, on_request_change=lambda: _handle(recording.id, key))
+
+
+def _least_certain(analysis: Analysis) -> list[tuple[int, int, float]]:
+    """The tagger's unchecked repairs, as their first and last words and their probability."""
+    settled = analysis.version.checked | analysis.left_out
+    repairs = [
+        (repair.reparandum[0], repair.last, round(repair.probability, 2))
+        for repair in analysis.transcript.repairs
+        if repair.probability is not None and settled.isdisjoint(repair.reparandum)
+    ]
+    return sorted(repairs, key=lambda each: each[-1])
 
 
 def _handle(recording: str, key: str) -> None:

@@ -8,10 +8,7 @@ import streamlit as st
 
 from clinic.core.analysis import Analysis
 from clinic.core.layers import LayerName
-from clinic.core.transcript import Role
-from clinic.corrections.editor import Editor
 from clinic.measures.catalogue import MEASURES
-from clinic.options import MAX_SPEAKERS
 from clinic.report.evidence import tasks_html, word_finding_html
 from clinic.report.figures import rates_figure, timeline_figure
 from clinic.report.html import parts
@@ -23,14 +20,13 @@ from clinic.report.summary import (
     notes_html,
     rates_html,
     screen_html,
-    shown_speakers,
     who_html,
 )
 from clinic.report.wording import feature_label
 from clinic.screening.change import Change
 from clinic.screening.subject import COUNTS
 from clinic.tasks.sections import Sections
-from clinic.ui import details, editing, jobs, note, player, tasks
+from clinic.ui import details, editing, jobs, note, player, speakers, tasks
 from clinic.ui.common import (
     chart,
     file_name,
@@ -38,11 +34,9 @@ from clinic.ui.common import (
     html,
     nothing_yet,
     notice,
-    plain,
-    reporting_errors,
 )
 from clinic.ui.server import workspace
-from clinic.workspace.recording import Recording, Rerun, State
+from clinic.workspace.recording import Recording
 from clinic.workspace.views import changes_at, shown_analysis
 from clinic.writers.exports import EXPORTS
 
@@ -85,7 +79,7 @@ def page() -> None:
             st.query_params["id"] = chosen
             st.rerun()
         with st.popover("Speakers"):
-            _speakers(recording, analysis)
+            speakers.show(recording, analysis)
         with st.popover("Details"):
             _details(recording, analysis)
         with st.popover("Download"):
@@ -118,9 +112,9 @@ def page() -> None:
 
 def _summary(recording: Recording, analysis: Analysis, sections: Sections) -> None:
     if analysis.count_doubtful:
-        _ask_for_the_count(recording, analysis)
+        speakers.ask_for_the_count(recording, analysis)
     elif analysis.roles_doubtful:
-        _ask_for_the_patient(recording, analysis)
+        speakers.ask_for_the_patient(recording, analysis)
     html(
         screen_html(analysis, sections)
         + counts_html(analysis)
@@ -153,112 +147,8 @@ def _gone() -> None:
     st.page_link(pages["review"], label="Review the other recordings", query_params={})
 
 
-def _ask_for_the_count(recording: Recording, analysis: Analysis) -> None:
-    """The number that was found is confirmed in place. Another needs the recording."""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("**How many people spoke?**", width="content")
-        found = len(analysis.speakers)
-        for count in range(1, max(MAX_SPEAKERS, found) + 1):
-            key = f"people-{recording.id}-{recording.revision}-{count}"
-            if count == found:
-                arguments = recording.id, recording.revision, Editor.confirm_count
-                st.button(f"{count}, as found", key, on_click=editing.correct, args=arguments)
-            elif workspace().playback(recording.id) and st.button(str(count), key):
-                _regroup(recording, count)
-
-
-def _ask_for_the_patient(recording: Recording, analysis: Analysis) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        is_alone = len(analysis.speakers) == 1
-        question = "Is this the patient alone?" if is_alone else "Who is the patient?"
-        st.markdown(f"**{question}**", width="content")
-        for number, speaker in enumerate(shown_speakers(analysis)):
-            st.button(
-                "Yes" if is_alone else plain(speaker.name),
-                f"patient-{recording.id}-{recording.revision}-{number}",
-                on_click=editing.correct,
-                args=(
-                    recording.id,
-                    recording.revision,
-                    lambda e, name=speaker.name: e.set_role(name, Role.PATIENT),
-                ),
-            )
-
-
-def _speakers(recording: Recording, analysis: Analysis) -> None:
-    correct = partial(editing.correct, recording.id, recording.revision)
-    seen, patient = f"{recording.id}-{recording.revision}", analysis.patient
-    clinician = next((s for s in analysis.speakers if s.role is Role.CLINICIAN), None)
-    with st.container(horizontal=True):
-        if clinician:
-            st.button(
-                "Swap patient and clinician",
-                f"swap-{seen}",
-                on_click=correct,
-                args=(lambda e: e.set_role(clinician.name, Role.PATIENT),),
-            )
-        if patient and analysis.roles_guessed:
-            st.button(
-                "The roles are right",
-                f"confirm-{seen}",
-                on_click=correct,
-                args=(lambda e: e.set_role(patient.name, Role.PATIENT),),
-            )
-    for number, speaker in enumerate(analysis.speakers):
-        name_key, role_key = f"name-{seen}-{number}", f"role-{seen}-{number}"
-        left, right = st.columns(2)
-        left.text_input(
-            f"Name of {plain(speaker.name)}",
-            speaker.name,
-            key=name_key,
-            on_change=correct,
-            args=(lambda e, old=speaker.name, key=name_key: e.rename(old, st.session_state[key]),),
-        )
-        right.selectbox(
-            "Role",
-            list(Role),
-            list(Role).index(speaker.role),
-            key=role_key,
-            on_change=correct,
-            args=(
-                lambda e, name=speaker.name, key=role_key: e.set_role(name, st.session_state[key]),
-            ),
-        )
-    st.caption("To merge two speakers, give one the other's name.")
-    if analysis.provenance.source == "recognised" and workspace().playback(recording.id):
-        _again(recording)
-
-
-def _again(recording: Recording) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        count = st.selectbox("People speaking", range(1, MAX_SPEAKERS + 1), 1)
-        hint = "Takes seconds, and starts without your corrections. Undo brings them back."
-        if st.button("Analyse again", f"again-{recording.id}", help=hint):
-            _regroup(recording, count)
-
-
-def _regroup(recording: Recording, count: int) -> None:
-    idle = State.DONE, State.FAILED, State.CANCELLED
-    job = {"state": State.QUEUED, "speakers": count, "rerun": Rerun.SPEAKERS}
-    workspace().update(recording.id, *idle, **job)
-    go_to("add")
-
-
 def _details(recording: Recording, analysis: Analysis) -> None:
-    seen = recording.details.cells() | {"label": recording.label}
-    key = f"details-{recording.id}-{hash(repr(seen))}"
-
-    def save() -> None:
-        with reporting_errors():
-            label = st.session_state[f"{key}-label"].strip()
-            wanted = details.entered(key).cells() | {"label": label}
-            workspace().change_details(recording.id, seen, wanted)
-
-    with st.form(key, border=False):
-        details.boxes(details.MAIN + details.FURTHER, key, recording.details)
-        hint = "The group to train a model on, such as case or control."
-        st.text_input("Label", recording.label, key=f"{key}-label", help=hint)
-        st.form_submit_button("Save", on_click=save)
+    details.form(recording)
     if recording.patient and st.button("See this patient's visits"):
         go_to("patient", of=recording.id)
     for layer in analysis.version.layers.keys() - {analysis.version.counted_from}:

@@ -23,6 +23,8 @@ pages = {
 }
 st.session_state["pages"] = pages
 current = st.navigation(list(pages.values()), position="top")
+if current.title != pages["live"].title:
+    live.say_if_left()
 with st.container():
     st.html(f"<script>{_GUARD}</script>", unsafe_allow_javascript=True)
     show_messages()

@@ -23,7 +23,9 @@ class Database:
             (version,) = db.execute("PRAGMA user_version").fetchone()
             if version > schema.FORMAT_VERSION:
                 raise InputError(f"{path}: this workspace needs a newer version of clinic")
-            if version == 1:
+            if version == 2:
+                schema.from_version_2(db)
+            elif version == 1:
                 schema.from_version_1(db, path.parent)
             elif version == 0:
                 if any(path.parent.glob("recordings/*")) or any(path.parent.glob("models/*")):

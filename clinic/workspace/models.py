@@ -1,38 +1,25 @@
-"""The cohort classifiers that were trained in the app, and which of them is applied."""
+"""The cohort models that were trained in the app, and which of them is applied."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from clinic.core.errors import InputError
 from clinic.core.progress import Progress
-from clinic.files import SAMPLE_COHORT, staged, write_files, writing_to
-from clinic.report.validation import RESULTS_FILE, model_files
+from clinic.files import staged, write_files, writing_to
+from clinic.screening import cohort, manifest
 from clinic.screening.classifier import FILE_NAME, Classifier
-from clinic.screening.cohort import VALIDATION, Plan, train_classifier
-from clinic.screening.features import Row, read_features, text_of
-from clinic.screening.label_sheet import Label
-from clinic.screening.labels import Labels, read_labels
+from clinic.screening.manifest import Manifest
+from clinic.screening.plan import Plan, Study
+from clinic.screening.scoring import outdated
 from clinic.workspace.store import Workspace
+from clinic.workspace.studies import split_by_date, study_of
+from clinic.writers.model_files import RESULTS_FILE, model_files
 
 _ACTIVE = "active_model"
 _IN_BIN = "in-bin"  # A file of this name in a model's folder.
-
-
-def labels_of(rows: Sequence[Row]) -> Labels:
-    """From a workspace's rows."""
-    labels = [
-        Label(text_of(r, "recording"), text_of(r, "label"), text_of(r, "person"), str(r["speaker"]))
-        for r in rows
-        if r["label"]
-    ]
-    return Labels(labels)
-
-
-def simulated_cohort() -> tuple[list[Row], Labels]:
-    rows = read_features(SAMPLE_COHORT / "features.csv")
-    return rows, read_labels([str(SAMPLE_COHORT / "labels.csv")], rows)
 
 
 class Models:
@@ -49,18 +36,43 @@ class Models:
         keys = (path.parent.name for path in paths if self._is_in_bin(path.parent.name) == in_bin)
         return {key: Classifier.load(self.folder_of(key)) for key in keys}
 
-    def train(self, rows: Sequence[Row], labels: Labels, plan: Plan, progress: Progress) -> str:
-        key = secrets.token_hex(8)
-        classifier, results = train_classifier(rows, labels, plan, progress)
-        write_files(self.folder_of(key), model_files(classifier, results))
+    def train(self, study: Study, plan: Plan, progress: Progress, test_from: str = "") -> str:
+        """Returns the new model's key. People first seen from the date `test_from` are its test set."""
+        study, test = split_by_date(study, test_from) if test_from else (study, None)
+        if test and not test.rows:
+            raise InputError(
+                f"nobody was first seen on or after {test_from}, so there is no test set"
+            )
+        key, trained = secrets.token_hex(8), cohort.train(study, plan, progress, test)
+        run = replace(Manifest.of(plan, trained.classifier), test_from=test_from)
+        write_files(self.folder_of(key), model_files(trained, run))
         return key
 
+    def train_on_workspace(self, plan: Plan, test_from: str, progress: Progress) -> str:
+        study = study_of(self._workspace, plan.task, plan.target)
+        return self.train(study, plan, progress, test_from)
+
     def results(self, key: str) -> dict[str, Any]:
-        return VALIDATION.read(self.folder_of(key) / RESULTS_FILE)
+        return cohort.VALIDATION.read(self.folder_of(key) / RESULTS_FILE)
+
+    def manifest(self, key: str) -> Manifest | None:
+        """None for a model of version 1."""
+        path = self.folder_of(key) / manifest.FILE_NAME
+        return manifest.FORMAT.read(path) if path.exists() else None
+
+    def outdated(self, key: str) -> str:
+        """A sentence on what has become of its training rows, or ""."""
+        model = Classifier.load(self.folder_of(key))
+        if model.demonstration or not model.training_rows:
+            return ""
+        return outdated(model, study_of(self._workspace, model.task, model.target))
 
     @property
     def active_key(self) -> str:
-        return self._workspace.setting(_ACTIVE)
+        """Empty if none is applied, as also when the one that was has gone."""
+        key = self._workspace.setting(_ACTIVE)
+        is_there = key and (self.folder_of(key) / FILE_NAME).exists() and not self._is_in_bin(key)
+        return key if is_there else ""
 
     def active(self) -> Classifier | None:
         key = self.active_key

@@ -12,7 +12,7 @@ from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError
 from clinic.core.visit import Visit
 
-_ENOUGH_TO_ESTIMATE = 0.02  # Of a stage.
+_ENOUGH_TO_ESTIMATE = 0.02  # Of a job.
 
 
 class ConflictError(ClinicError):
@@ -64,6 +64,7 @@ class Recording:
     stated: str
     label: str
     other_labels: str
+    covariates: str
     added: float
     deleted: float | None
     state: str
@@ -87,6 +88,18 @@ class Recording:
         return self.given.completed_by(msgspec.json.decode(self.stated, type=Visit))
 
     @property
+    def sheet_columns(self) -> dict[str, str]:
+        """What attached sheets said of its patient besides the `details`, such as the MMSE."""
+        return msgspec.json.decode(self.covariates, type=dict[str, str])
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """All that may be a covariate, or a regression's target."""
+        details = self.details.cells()
+        known = (name for name in ("age", "sex", "education") if details[name] not in (None, ""))
+        return {name: str(details[name]) for name in known} | self.sheet_columns
+
+    @property
     def title(self) -> str:
         """Its name, with the patient's code and the date where they are known."""
         return " · ".join(filter(None, (self.name, self.details.patient, self.details.date)))
@@ -97,7 +110,7 @@ class Recording:
 
     @property
     def seconds_left(self) -> float | None:
-        """Of the current stage, at its pace so far."""
+        """Of its job, at the pace since the models were there."""
         if self.done <= _ENOUGH_TO_ESTIMATE:
             return None
         return (time.time() - self.stage_began) * (1 / self.done - 1)

@@ -7,7 +7,7 @@ from pathlib import Path
 from clinic.files import file_digest
 from clinic.readers.dispatch import is_recording
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _TABLES = (
     """CREATE TABLE recordings (
         id TEXT PRIMARY KEY,
@@ -24,13 +24,14 @@ _TABLES = (
         stated TEXT NOT NULL DEFAULT '{}', -- JSON: its transcript's word on those six details.
         label TEXT NOT NULL DEFAULT '',    -- The patient's.
         other_labels TEXT NOT NULL DEFAULT '{}', -- JSON: by speaker, a label and a person's code.
+        covariates TEXT NOT NULL DEFAULT '{}', -- JSON: the patient's further columns in a sheet.
         added REAL NOT NULL,               -- Seconds since 1970, as are deleted and stage_began.
         deleted REAL,                      -- When it was put in the bin.
         state TEXT NOT NULL,
         rerun TEXT NOT NULL DEFAULT '',    -- Why its job analyses it again, if it does.
         stage TEXT NOT NULL DEFAULT '',
         stage_began REAL NOT NULL DEFAULT 0,
-        done REAL NOT NULL DEFAULT 0,
+        done REAL NOT NULL DEFAULT 0,      -- The share of its whole job.
         preview TEXT NOT NULL DEFAULT '[]',
         error TEXT NOT NULL DEFAULT '',
         imported TEXT NOT NULL DEFAULT '', -- JSON: what `clinic import` last brought.
@@ -69,6 +70,11 @@ _TABLES = (
 def create(db: sqlite3.Connection) -> None:
     for statement in _TABLES:
         db.execute(statement)
+
+
+def from_version_2(db: sqlite3.Connection) -> None:
+    db.execute("ALTER TABLE recordings ADD COLUMN covariates TEXT NOT NULL DEFAULT '{}'")
+    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def from_version_1(db: sqlite3.Connection, folder: Path) -> None:

@@ -33,6 +33,13 @@ from clinic.workspace.store import PLAYBACK_FILE, Workspace
 
 _PREVIEW_WORDS = 120
 _WATCH_SECONDS = 0.5
+# The part of a whole job that each stage usually takes. Any other leaves the bar where it is.
+_SHARES = {
+    "Transcribing": (0.0, 0.88),
+    "Telling the speakers apart": (0.88, 0.96),
+    "Timing the transcript": (0.88, 0.96),
+    "Tagging and measuring": (0.96, 1.0),
+}
 
 
 class Job:
@@ -106,13 +113,15 @@ class Job:
         while stage == "Transcribing" and self._workspace.recordings(State.RECORDING):
             self._progress("Waiting for the live recording to end", done)
             time.sleep(_WATCH_SECONDS)
-        if stage != self._stage:
-            self._set(stage=stage, stage_began=time.time(), done=done)
-        elif done - self._reported >= 0.01:
-            self._set(done=done)
-        else:
-            return
-        self._stage, self._reported = stage, done
+        start, end = _SHARES.get(stage, (0, 0))
+        overall = max(start + (end - start) * done, self._reported)
+        if stage.startswith("Downloading") and done:
+            stage = f"{stage}, {done:.0%}"
+        if stage != self._stage and not self._reported:
+            self._set(stage_began=time.time())
+        if stage != self._stage or overall - self._reported >= 0.01:
+            self._set(stage=stage, done=overall)
+            self._stage, self._reported = stage, overall
 
     def _preview(self, words: Sequence[Word]) -> None:
         tagged = Stages.load(Options()).tagger.tag_transcript(

@@ -102,6 +102,7 @@ def _feature_columns() -> Iterator[tuple[str, str]]:
     for name in (*WITH_NORMS, *WITH_QUANTILES):
         if name not in COUNTS:
             yield f"{name}_percentile", f"Where `{name}` lies in the reference group, if it has it."
+    yield "model_estimate", "A cohort regression's estimate of its target. Not a diagnosis."
 
 
 FEATURE_COLUMNS = dict(_feature_columns())
@@ -109,8 +110,12 @@ FEATURE_COLUMNS = dict(_feature_columns())
 
 def prediction_cells(prediction: Prediction | None) -> Row:
     if prediction is None:
-        return {"model_probability": None, "model_note": None}
-    return {"model_probability": prediction.probability, "model_note": str(prediction)}
+        return dict.fromkeys(("model_probability", "model_estimate", "model_note"))
+    return {
+        "model_probability": prediction.probability,
+        "model_estimate": prediction.estimate,
+        "model_note": str(prediction),
+    }
 
 
 def screen_cells(screen: Screen, reference_name: str) -> Row:

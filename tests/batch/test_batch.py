@@ -32,7 +32,15 @@ def study(tmp_path):
 
 def test_the_outputs(tmp_path, run):
     run("analyze", word_table(tmp_path / "visit.csv"), "--out", out := tmp_path / "out")
-    names = {*TABLES, "tasks.csv", "changes.csv", "dictionary.csv", "plotly.min.js", "visit.json", "visit.html"}
+    names = {
+        *TABLES,
+        "tasks.csv",
+        "changes.csv",
+        "dictionary.csv",
+        "plotly.min.js",
+        "visit.json",
+        "visit.html",
+    }
     assert {path.name for path in out.iterdir() if path.is_file()} == names
     assert (out / "visit.html").stat().st_size < 100_000  # So plotly.js is not inside.
     doctor, patient = read_csv(out / "features.csv")

@@ -3,6 +3,8 @@ import json
 
 import numpy as np
 import pytest
+from clinic.screening.svm import Cohort, _machine, auc
+from clinic.screening.validation import Validation
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
@@ -10,8 +12,6 @@ from clinic.cli import main
 from clinic.files import SAMPLE_COHORT
 from clinic.screening.classifier import Classifier
 from clinic.screening.features import read_features
-from clinic.screening.svm import Cohort, _machine, auc
-from clinic.screening.validation import Validation
 from tests.builders import TURNS, read_csv, typed, write, write_csv
 
 FEATURES, LABELS = SAMPLE_COHORT / "features.csv", SAMPLE_COHORT / "labels.csv"

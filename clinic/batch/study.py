@@ -1,0 +1,79 @@
+"""Reading a study from a table or a folder of results, and its labels."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from clinic.batch.records import analysis_files, read_records
+from clinic.core.analysis import Analysis
+from clinic.core.errors import InputError
+from clinic.encoding.speech import Speech
+from clinic.inputs import recording_among
+from clinic.screening.features import Row, read_features, text_of
+from clinic.screening.labels import FROM_FOLDERS, read_labels
+from clinic.screening.manifest import StudyFiles
+from clinic.screening.plan import Plan, SpeechSource, Study
+from clinic.storage.analysis_json import read_analysis
+from clinic.storage.output_folder import STATE
+
+
+def table_of(given: Path, task: str) -> Path:
+    """The file with the rows: the one that was given, or that of the results which it is in."""
+    if given.is_dir():
+        if not (given / "features.csv").exists():
+            raise InputError(f"{given}: holds no results of `clinic analyze`")
+        return given / ("tasks.csv" if task else "features.csv")
+    is_results = (given.parent / STATE).is_dir() and given.name == "features.csv"
+    return given.with_name("tasks.csv") if task and is_results else given
+
+
+def speech_beside(table: Path) -> SpeechSource | None:
+    """That of the results which the table is in. None if it is on its own."""
+    records = {name: r for r in read_records(table.parent) for name in r.analysis_files}
+
+    @lru_cache(maxsize=1)  # A recording's speakers come one after another.
+    def load(name: str) -> tuple[Analysis, Path | None]:
+        if name not in records:
+            raise InputError(f"{table}: there is no {name} among the results beside it")
+        return read_analysis(table.parent / name), recording_among(records[name].inputs)
+
+    def speech_of(row: Row) -> Speech:
+        analysis, recording = load(f"{row['recording']}.json")
+        return Speech.of(analysis, text_of(row, "speaker"), text_of(row, "task"), recording)
+
+    return speech_of if records else None
+
+
+def read_study(files: StudyFiles, plan: Plan) -> Study:
+    table = table_of(Path(files.features), plan.task)
+    rows = read_features(table)
+    columns = replace(files.columns, label=plan.target or files.columns.label)
+    return Study(
+        rows, read_labels(files.labels, rows, plan.positive, columns), speech_beside(table)
+    )
+
+
+def absolute(files: StudyFiles) -> StudyFiles:
+    """So that they are found again from any folder."""
+    labels = [each if each == FROM_FOLDERS else str(Path(each).resolve()) for each in files.labels]
+    return replace(files, features=str(Path(files.features).resolve()), labels=labels)
+
+
+def checksums(studies: Sequence[StudyFiles], plan: Plan) -> dict[str, str]:
+    """The SHA-256 of each file that is there. An analysis holds its own recording's."""
+    found = {}
+    for path in (path for files in studies for path in _files(files, plan) if path.is_file()):
+        with path.open("rb") as file:
+            found[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
+    return found
+
+
+def _files(files: StudyFiles, plan: Plan) -> Iterator[Path]:
+    table = table_of(Path(files.features), plan.task)
+    yield table
+    for source in (Path(each) for each in files.labels if each != FROM_FOLDERS):
+        yield from sorted(source.rglob("*.[cC][hH][aA]")) if source.is_dir() else [source]
+    if plan.blocks:
+        yield from analysis_files(table.parent)

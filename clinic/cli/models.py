@@ -1,0 +1,198 @@
+"""What the actions of `clinic screen` do."""
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from clinic.core.errors import ClinicError, InputError, ModelError
+
+if TYPE_CHECKING:
+    from clinic.screening.classifier import Classifier
+    from clinic.screening.manifest import StudyFiles
+    from clinic.screening.plan import Plan, Study
+    from clinic.storage.output_folder import OutputFolder
+
+
+def _output(path: Path, names: Sequence[str], load: Callable[[Path], object]) -> "OutputFolder":
+    """The folder for a model's files. Those of a model that `load` can read there are clinic's."""
+    from clinic.cli.bars import tell
+    from clinic.storage.output_folder import OutputFolder
+
+    try:
+        load(path)
+        return OutputFolder(path, names, tell)
+    except ModelError:
+        return OutputFolder(path, (), tell)
+
+
+def train(arguments: argparse.Namespace) -> None:
+    from clinic.batch.study import absolute
+    from clinic.readers.table import column_key
+    from clinic.screening.label_sheet import ColumnChoices
+    from clinic.screening.manifest import StudyFiles
+    from clinic.screening.plan import Plan
+
+    if arguments.test_labels and not arguments.test:
+        raise InputError("--test-labels needs --test")
+    if arguments.target and arguments.label_column:
+        raise InputError("--target names the column itself, so leave out --label-column")
+    plan = Plan(
+        arguments.positive,
+        arguments.negative,
+        column_key(arguments.target),
+        arguments.model,
+        features=[column_key(name) for name in arguments.features],
+        branches=[arguments.branch] if arguments.branch else [],
+        task=arguments.task,
+        covariates=arguments.covariates,
+        prevalence=arguments.prevalence,
+        seed=arguments.seed,
+        name=arguments.out.resolve().name,
+    )
+    columns = ColumnChoices(arguments.label_column, arguments.person_column, arguments.not_person)
+    files, test = absolute(StudyFiles(arguments.features_file, arguments.labels, columns)), None
+    if arguments.test:
+        labels = arguments.test_labels or arguments.labels
+        test = absolute(StudyFiles(arguments.test, labels, columns))
+    _train(files, test, plan, arguments.out)
+
+
+def repeat(arguments: argparse.Namespace) -> None:
+    from clinic.batch.study import checksums
+    from clinic.cli.bars import tell
+    from clinic.screening.classifier import Classifier
+    from clinic.screening.manifest import FILE_NAME, FORMAT, Manifest
+
+    before = FORMAT.read(arguments.model / FILE_NAME)
+    if before.study is None:
+        raise InputError("this model was trained in the app; press Train again there")
+    now = checksums(list(filter(None, (before.study, before.test))), before.plan)
+    if changed := [
+        path for path in {**before.checksums, **now} if before.checksums.get(path) != now.get(path)
+    ]:
+        raise InputError(f"{changed[0]}: is not as it was, so the run can't be repeated exactly")
+    versions = Manifest.of(before.plan, Classifier.load(arguments.model)).versions
+    for name, version in before.versions.items():
+        if versions.get(name) != version:
+            tell(f"{name} was {version} and is now {versions.get(name)}, so the figures may differ")
+    _train(before.study, before.test, before.plan, arguments.out)
+
+
+def _study(files: "StudyFiles", plan: "Plan") -> "Study":
+    from clinic.batch.study import read_study
+    from clinic.screening.label_sheet import PersonColumnError
+
+    try:
+        return read_study(files, plan)
+    except PersonColumnError as error:
+        first, *rest = (column or '""' for column in error.columns)
+        raise InputError(
+            f"{error}. Add --person-column {first} if that is the person, or "
+            f"--not-person {' '.join([first, *rest])} if not"
+        ) from None
+
+
+def _train(files: "StudyFiles", test: "StudyFiles | None", plan: "Plan", out: Path) -> None:
+    from clinic.batch.study import checksums
+    from clinic.cli.bars import stage_bar, tell
+    from clinic.report.validation import headlines
+    from clinic.screening import cohort
+    from clinic.screening.classifier import Classifier
+    from clinic.screening.manifest import Manifest
+    from clinic.writers.model_files import ALL_FILES, FIRST_FILES, REPORT_FILE, model_files
+
+    folder = _output(out, FIRST_FILES, Classifier.load)
+    folder.refuse_foreign(ALL_FILES)
+    study, test_study = _study(files, plan), _study(test, plan) if test else None
+    inputs = checksums(list(filter(None, (files, test))), plan)
+    with stage_bar() as progress:
+        trained = cohort.train(study, plan, progress, test_study)
+    manifest = replace(
+        Manifest.of(plan, trained.classifier), study=files, test=test, checksums=inputs
+    )
+    contents = model_files(trained, manifest)
+    folder.write(contents)
+    for name in set(ALL_FILES) - contents.keys():
+        folder.remove(name, disposable=False)
+    for line in trained.results["notes"]:
+        tell(line)
+    for line in trained.results["left_out"]:
+        tell(f"left out {line}")
+    for line in trained.results.get("test", {}).get("left_out", ()):
+        tell(f"left out of the test set {line}")
+    print(*headlines(trained.results), f"see {out / REPORT_FILE}", sep="\n")
+
+
+def predict(arguments: argparse.Namespace) -> None:
+    from clinic.batch.study import speech_beside, table_of
+    from clinic.cli.bars import stage_bar, tell
+    from clinic.readers.table import Cell
+    from clinic.screening.classifier import Classifier
+    from clinic.screening.features import has_role, read_features, rows_of_task
+    from clinic.writers.table import csv_rows
+
+    classifier = Classifier.load(arguments.model)
+    table = table_of(arguments.features_file, classifier.task)
+    rows = [r for r in read_features(table) if arguments.all_speakers or has_role(r, "patient")]
+    if not rows:
+        raise InputError(f"{table}: no row is a patient's; try --all-speakers")
+    if not classifier.task and len({row.get("task") for row in rows}) > 1:
+        raise InputError(f"{table}: this model is for whole visits, so give it features.csv")
+    speech_of = speech_beside(table) if classifier.blocks else None
+    usable = rows_of_task(rows, classifier.task, may_lack=True) if classifier.task else rows
+    own = {(row["recording"], row.get("speaker")): row for row in usable}
+    speakers = [(row["recording"], row.get("speaker")) for row in rows]
+    lines: list[Sequence[Cell]] = [
+        ("recording", "speaker", "probability", "abstained", "note", "estimate", "out_of_fold")
+    ]
+    if classifier.task:
+        wanted = [(who, own.get(who)) for who in dict.fromkeys(speakers)]
+    else:
+        wanted = list(zip(speakers, rows, strict=True))
+    with stage_bar() as progress:
+        for who, row in wanted:
+            progress("Predicting", (len(lines) - 1) / len(wanted))
+            answer = classifier.without_its_task()
+            if row:
+                answer = classifier.predict(row, partial(speech_of, row) if speech_of else None)
+            cells = answer.probability, answer.abstained, str(answer), answer.estimate
+            lines.append((*who, *cells, int(answer.out_of_fold)))
+    if outdated := outdated_note(arguments.model, classifier):
+        tell(f"{arguments.model}: {outdated}")
+    sys.stdout.buffer.write(csv_rows(lines))
+
+
+def outdated_note(folder: Path, classifier: "Classifier") -> str:
+    """What has become of its training rows, as far as the files that it names still tell."""
+    from clinic.batch.study import read_study
+    from clinic.screening.manifest import FILE_NAME, FORMAT
+    from clinic.screening.scoring import outdated
+
+    try:
+        manifest = FORMAT.read(folder / FILE_NAME)
+        return (
+            outdated(classifier, read_study(manifest.study, manifest.plan))
+            if manifest.study
+            else ""
+        )
+    except ClinicError:  # As on another machine than the one that trained it.
+        return ""
+
+
+def reference(arguments: argparse.Namespace) -> None:
+    from clinic.batch.study import table_of
+    from clinic.cli.bars import tell
+    from clinic.screening.controls import own_reference
+    from clinic.screening.features import read_features
+    from clinic.screening.reference import FILE_NAME, Reference
+
+    rows = read_features(table_of(arguments.features_file, ""))
+    group, left_out = own_reference(rows, arguments.name, arguments.description)
+    for line in left_out:
+        tell(f"left out {line}")
+    _output(arguments.out, [FILE_NAME], Reference.load).write({FILE_NAME: group.dumps()})
+    print(f"use it with: clinic analyze --reference {arguments.out}")

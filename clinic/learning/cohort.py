@@ -1,0 +1,140 @@
+"""People's rows of numbers, and dividing them so that nobody is on both sides."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Numbers = NDArray[np.int64]
+Random = np.random.Generator
+
+MEASURED = "measures"
+"""The block of the columns that come from a table."""
+LEAVE_ONE_OUT_UP_TO = 40
+"""People."""
+MIN_PEOPLE = 5
+"""In each class. A regression needs twice as many in all."""
+OUTER_FOLDS, INNER_FOLDS = 10, 4
+
+
+@dataclass(frozen=True)
+class Cohort:
+    values: Array
+    """(row, column)."""
+    target: NDArray[Any]
+    """Booleans for two classes, or the numbers of a regression."""
+    person: Numbers
+    """Numbered from 0."""
+    blocks: tuple[tuple[str, int], ...] = ()
+    """Each run of columns that belong together, as its name and width. By default there is one."""
+
+    def __getitem__(self, rows: Flags | Numbers) -> "Cohort":
+        person = np.unique(self.person[rows], return_inverse=True)[1]
+        return Cohort(self.values[rows], self.target[rows], person, self.blocks)
+
+    @property
+    def is_regression(self) -> bool:
+        return self.target.dtype != bool
+
+    @property
+    def people(self) -> int:
+        return int(self.person.max()) + 1
+
+    @property
+    def person_targets(self) -> NDArray[Any]:
+        """Each one's mean. Of two classes, a person is positive if any of their visits is."""
+        means = self.person_means(self.target)
+        return means if self.is_regression else means > 0
+
+    def person_means(self, column: NDArray[Any]) -> Array:
+        return np.bincount(self.person, column) / np.bincount(self.person)
+
+    @property
+    def is_enough(self) -> bool:
+        if not len(self.person):
+            return False
+        if self.is_regression:
+            return self.people >= 2 * MIN_PEOPLE and bool(np.ptp(self.person_targets))
+        return bool(np.bincount(self.person_targets, minlength=2).min() >= MIN_PEOPLE)
+
+    @property
+    def columns(self) -> dict[str, slice]:
+        """Where each block lies."""
+        return block_columns(self.blocks or [(MEASURED, self.values.shape[1])])
+
+    def only(self, names: Collection[str]) -> "Cohort":
+        """With these blocks alone."""
+        kept = {name: self.values[:, at] for name, at in self.columns.items() if name in names}
+        return self.with_blocks(kept)
+
+    def joined(self, name: str, values: Array) -> "Cohort":
+        """With one more block."""
+        own = {each: self.values[:, at] for each, at in self.columns.items()}
+        return self.with_blocks(own | {name: values})
+
+    def with_blocks(self, blocks: dict[str, Array]) -> "Cohort":
+        """The same people and targets, with other values."""
+        widths = tuple((name, values.shape[1]) for name, values in blocks.items())
+        return replace(self, values=np.hstack(list(blocks.values())), blocks=widths)
+
+    def weights(self) -> Array:
+        """Each person counts once however often they came, and both classes count alike."""
+        once = 1 / np.bincount(self.person)[self.person]
+        if self.is_regression:
+            return np.asarray(once)
+        totals = np.bincount(self.target, once, minlength=2)
+        return np.asarray(once / totals[self.target.astype(int)] * self.people / 2)
+
+    def sample(self, rows: int, random: Random) -> "Cohort":
+        """About so many rows, of whole people and equally of each class. Itself if it is small."""
+        if len(self.person) <= rows:
+            return self
+        order, visits = random.permutation(self.people), np.bincount(self.person)
+        strata = [order]
+        if not self.is_regression:
+            strata = [order[self.person_targets[order] == side] for side in (False, True)]
+        chosen = []
+        for people in strata:
+            fitting = int((np.cumsum(visits[people]) <= rows / len(strata)).sum())
+            chosen.append(people[: max(fitting, 2 * MIN_PEOPLE)])
+        return self[np.isin(self.person, np.concatenate(chosen))]
+
+    def folds(self, count: int, random: Random) -> list[tuple[Flags, Flags]]:
+        """Training and test rows. People are dealt out in order of their targets, to stratify."""
+        order = random.permutation(self.people)
+        order = order[np.argsort(self.person_targets[order], kind="stable")]
+        places = np.argsort(order)
+        if self.is_regression:
+            # Each run of neighbours is dealt in a new order, or the first fold would be the lowest.
+            deals = np.tile(np.arange(count), (self.people // count + 1, 1))
+            places = random.permuted(deals, axis=1).ravel()[places]
+        fold = (places % count)[self.person]
+        return [(fold != n, fold == n) for n in range(count)]
+
+    @property
+    def leaves_one_out(self) -> bool:
+        return self.people <= LEAVE_ONE_OUT_UP_TO and not self.is_regression
+
+    def outer_folds(self, random: Random) -> Iterator[tuple[Flags, Flags]]:
+        if not self.leaves_one_out:
+            yield from self.folds(OUTER_FOLDS, random)
+            return
+        # Leaving one person out tips the training set against their class, which drags the AUC
+        # below chance. Leaving out one of the other class as well keeps every fold's mix equal.
+        classes = self.person_targets
+        for person in range(self.people):
+            other = random.choice(np.flatnonzero(classes != classes[person]))
+            yield ~np.isin(self.person, (person, other)), self.person == person
+
+
+def block_columns(blocks: Collection[tuple[str, int]]) -> dict[str, slice]:
+    """Where each block lies, given their names and widths in order."""
+    columns, start = {}, 0
+    for name, width in blocks:
+        columns[name] = slice(start, start + width)
+        start += width
+    return columns

@@ -1,0 +1,101 @@
+"""Fitting a support vector machine, for two classes or for a regression."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import product
+
+import numpy as np
+from msgspec import structs
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
+
+from clinic.learning.cohort import INNER_FOLDS, Array, Cohort, Random
+from clinic.learning.machines import (
+    KernelMachine,
+    Learner,
+    LinearMachine,
+    Machine,
+    Scaling,
+    block_factors,
+    limits_of,
+    standard_target,
+)
+from clinic.learning.scores import goodness
+
+Setting = Callable[[Cohort], Machine]
+
+_TUNING_ROWS = 1000  # A radial machine's time grows with the square of its rows.
+_LEAST_SLOPE = 0.01
+
+
+def radial_machine(cohort: Cohort, c: float, width: float) -> Machine:
+    """`width` is gamma times the number of columns."""
+    scaling, gamma = Scaling.of(cohort.values), width / cohort.values.shape[1]
+    svm = (SVR if cohort.is_regression else SVC)(C=c, gamma=gamma)
+    target = standard_target(cohort)[0] if cohort.is_regression else cohort.target
+    svm.fit(scaling.z_scores(cohort.values), target, cohort.weights())
+    vectors, weights, bias = svm.support_vectors_, svm.dual_coef_[0], float(svm.intercept_[0])
+    return _in_units(KernelMachine(vectors, weights, bias, gamma, scaling=scaling), cohort)
+
+
+def linear_machine(cohort: Cohort, c: float) -> Machine:
+    scaling, factors = Scaling.of(cohort.values), block_factors(cohort)
+    if cohort.is_regression:
+        svm = LinearSVR(C=c, loss="squared_epsilon_insensitive", dual=False)
+        target = standard_target(cohort)[0]
+    else:
+        svm, target = LinearSVC(C=c, dual=False), cohort.target
+    svm.fit(scaling.bounded(cohort.values) * factors, target, cohort.weights())
+    weights, bias = svm.coef_.ravel() * factors, float(svm.intercept_[0])
+    return _in_units(LinearMachine(weights, bias, scaling=scaling), cohort)
+
+
+def _in_units(machine: Machine, cohort: Cohort) -> Machine:
+    """A regression is fitted to a standardised target, and answers in the target's own units."""
+    if not cohort.is_regression:
+        return machine
+    _, mean, spread = standard_target(cohort)
+    return structs.replace(machine, slope=spread, shift=mean, limits=limits_of(cohort))
+
+
+def _fit(settings: Sequence[Setting], cohort: Cohort, random: Random) -> Machine:
+    """The first of the settings wins a tie."""
+    judged = cohort.sample(_TUNING_ROWS, random)
+    folds = judged.folds(INNER_FOLDS, random)
+    held_out = np.zeros((len(settings), len(judged.person)))
+    for training, test in folds:
+        part = judged[training]
+        for number, setting in enumerate(settings):
+            held_out[number, test] = setting(part).scores(judged.values[test])
+    best = int(np.argmax([goodness(judged.target, scores) for scores in held_out]))
+    machine, margins = settings[best](cohort), held_out[best]
+    if cohort.is_regression:
+        return machine
+    if judged is not cohort:
+        # A sample's margins have another scale than those of a machine on everyone.
+        training, test = cohort.folds(INNER_FOLDS, random)[0]
+        judged = cohort[test]
+        margins = settings[best](cohort[training]).scores(judged.values)
+    return _calibrated(machine, judged, margins)
+
+
+def _calibrated(machine: Machine, cohort: Cohort, margins: Array) -> Machine:
+    """By Platt's method, from the cohort's held-out margins."""
+    spread = float(margins.std()) or 1
+    platt = LogisticRegression().fit(margins[:, None] / spread, cohort.target, cohort.weights())
+    slope, shift = float(platt.coef_[0, 0]), float(platt.intercept_[0])
+    # A slope below zero is noise; following it would turn the SVM's answers round.
+    if slope < _LEAST_SLOPE:
+        slope, shift = _LEAST_SLOPE, 0.0
+    return structs.replace(machine, slope=slope / spread, shift=shift)
+
+
+def _learner(settings: Sequence[Setting]) -> Learner:
+    return Learner(partial(_fit, settings), settings[0])
+
+
+RADIAL_C, RADIAL_WIDTHS, LINEAR_C = (1.0, 0.1, 10.0), (0.3, 0.03, 2.0), (1.0, 0.1, 0.01, 10.0)
+RADIAL = _learner(
+    [partial(radial_machine, c=c, width=width) for c, width in product(RADIAL_C, RADIAL_WIDTHS)]
+)
+LINEAR = _learner([partial(linear_machine, c=c) for c in LINEAR_C])

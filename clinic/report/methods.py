@@ -1,0 +1,106 @@
+"""A paragraph on a model's methods for a paper, with the works that it cites."""
+
+from collections.abc import Iterator
+
+from clinic.encoding.speech import SOUND, TAGS, WORDS
+from clinic.report.validation_tables import Results
+from clinic.report.wording import feature_label, listed
+from clinic.screening.manifest import Manifest
+
+_WORKS = {
+    "Benjamini and Hochberg 1995": "Controlling the false discovery rate. Journal of the Royal "
+    "Statistical Society B 57, 289-300.",
+    "McFee et al. 2015": "librosa: audio and music signal analysis in Python. Proceedings of the "
+    "14th Python in Science Conference, 18-24.",
+    "Newcombe 2006": "Confidence intervals for an effect size measure based on the Mann-Whitney "
+    "statistic, part 2. Statistics in Medicine 25, 559-573.",
+    "Pedregosa et al. 2011": "Scikit-learn: machine learning in Python. Journal of Machine "
+    "Learning Research 12, 2825-2830.",
+    "Radford et al. 2023": "Robust speech recognition via large-scale weak supervision. ICML.",
+    "Reimers and Gurevych 2019": "Sentence-BERT: sentence embeddings using Siamese BERT-networks. "
+    "EMNLP-IJCNLP.",
+    "Rohanian and Hough 2020": "Re-framing incremental deep language models for dialogue "
+    "processing with multi-task learning. COLING.",
+    "Rohanian, Hough and Purver 2020": "Multi-modal fusion with gating using audio, lexical and "
+    "disfluency features for Alzheimer's dementia recognition from spontaneous speech. Interspeech.",
+    "Srivastava, Greff and Schmidhuber 2015": "Highway networks. arXiv:1505.00387.",
+    "Wieting and Kiela 2019": "No training required: exploring random encoders for sentence "
+    "classification. ICLR.",
+}
+
+
+def methods(results: Results, manifest: Manifest) -> tuple[str, list[str]]:
+    """The paragraph, and a line for each work that it cites."""
+    text = " ".join([*_data(results), *_model(results, manifest), *_validation(results)])
+    versions = listed(f"{name} {version}" for name, version in manifest.versions.items())
+    text += f" The random seed was {manifest.plan.seed}, and the software was {versions}."
+    return text, [f"{authors}. {work}" for authors, work in _WORKS.items() if authors in text]
+
+
+def _data(results: Results) -> Iterator[str]:
+    kinds = listed(results["trained_on"])
+    task = f", in the task {results['task']}" if results["task"] else ""
+    yield f"We analysed {results['rows']} samples of speech from {results['people']} people{task}."
+    if kinds:
+        yield f"They were {kinds}."
+    if "recognised" in kinds:
+        yield "Speech was recognised verbatim with Whisper (Radford et al. 2023)."
+    if "tagged by" in kinds.replace("tagged by their own marks", ""):
+        yield "Disfluencies were tagged by clinic's model, after Rohanian and Hough 2020."
+
+
+def _model(results: Results, manifest: Manifest) -> Iterator[str]:
+    goal = f"estimate {results['target']}" if results["target"] else f"detect {results['positive']}"
+    vectors = (
+        f"the mean of frozen word vectors from {manifest.plan.encoder} (Reimers and Gurevych 2019)"
+    )
+    if results["model"] == "svm":
+        inputs = [feature_label(name).lower() for name in results["features"]]
+        inputs += [vectors] if results["blocks"] else []
+        yield (
+            f"To {goal}, a support vector machine with a "
+            f"{'linear' if results['blocks'] else 'radial'} kernel (Pedregosa et al. 2011) was "
+            f"given: {'; '.join(inputs)}. Its settings were chosen in four inner folds."
+        )
+        return
+    blocks = {
+        SOUND: "statistics of the speaker's MFCCs, spectral shape (McFee et al. 2015) and pitch",
+        WORDS: vectors,
+        TAGS: "the words' disfluency tags, pauses and surprisal",
+    }
+    yield (
+        f"To {goal}, we used gated fusion, after Rohanian, Hough and Purver 2020, of: "
+        f"{'; '.join(blocks[name] for name in results['blocks'])}."
+    )
+    if {SOUND, TAGS}.intersection(results["blocks"]):
+        yield (
+            "Sequences of frames or tags were also read by bidirectional LSTMs with fixed random "
+            "weights (Wieting and Kiela 2019)."
+        )
+    yield (
+        "Each input had a ridge read-out. Their leave-one-person-out scores trained a gate for "
+        "each, and three highway layers (Srivastava, Greff and Schmidhuber 2015)."
+    )
+
+
+def _validation(results: Results) -> Iterator[str]:
+    folds = "leave-one-person-out" if "leave" in results["folds"] else "ten-fold"
+    yield (
+        f"Performance was estimated by {folds} cross-validation, with each person's samples kept "
+        "together and all scaling, tuning and calibration inside the folds."
+    )
+    intervals = (
+        "t intervals on the log scale for errors, and Fisher's for r"
+        if results["target"]
+        else "score intervals, for the AUC after Newcombe 2006"
+    )
+    yield (
+        f"We give 95% {intervals}. They count people, and double the variance because "
+        "cross-validated scores depend on each other."
+    )
+    yield f"Chance was tested with {results['permutations']} permutations of the untuned model."
+    if test := results.get("test"):
+        yield f"The final model was then scored on {test['people']} other people."
+    yield "Table 1's p-values are corrected after Benjamini and Hochberg 1995."
+    if results["covariates"]:
+        yield f"Its effects are adjusted for {listed(results['covariates'])} by least squares."

@@ -1,0 +1,128 @@
+"""Review's questions and boxes about who spoke."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from clinic.core.analysis import Analysis
+from clinic.core.transcript import Role
+from clinic.corrections.editor import Editor
+from clinic.options import MAX_SPEAKERS
+from clinic.report.summary import shown_speakers
+from clinic.ui import editing
+from clinic.ui.common import go_to, plain, reporting_errors
+from clinic.ui.server import workspace
+from clinic.workspace.recording import Recording, Rerun, State
+
+_FOLLOWED_BY, _REFUSALS = "speaker-revisions", "speaker-refusals"
+
+
+def _change(recording: Recording, number: int, change: Callable[[Editor, str], Analysis]) -> None:
+    """Of the speaker who is in this place in the list.
+
+    A user may be in the next box before the page has caught up, so a change that this tab itself
+    made to a name or a role is no conflict. A merge is, since it moves the places.
+    """
+    followed_by, revision = st.session_state.setdefault(_FOLLOWED_BY, set()), recording.revision
+    while (recording.id, revision) in followed_by:
+        revision += 1
+    with reporting_errors():
+        workspace().history.check(recording.id, revision)
+        names = list(editing.analysis_at(recording.id, revision).roles)
+        editing.apply(recording.id, revision, lambda editor: change(editor, names[number]))
+        if len(editing.analysis_at(recording.id, revision + 1).roles) == len(names):
+            followed_by.add((recording.id, revision))
+        return
+    st.session_state[_REFUSALS] = st.session_state.get(_REFUSALS, 0) + 1
+
+
+def _make_patient(editor: Editor, name: str) -> Analysis:
+    return editor.set_role(name, Role.PATIENT)
+
+
+def show(recording: Recording, analysis: Analysis) -> None:
+    roles = list(analysis.roles.values())
+    # A box keeps its key, and what is typed in it, until its own value changes or is refused.
+    seen = f"{recording.id}-{st.session_state.get(_REFUSALS, 0)}"
+    with st.container(horizontal=True):
+        if Role.CLINICIAN in roles:
+            arguments = recording, roles.index(Role.CLINICIAN), _make_patient
+            key = f"swap-{seen}-{arguments[1]}"
+            st.button("Swap patient and clinician", key, on_click=_change, args=arguments)
+        if Role.PATIENT in roles and analysis.roles_guessed:
+            arguments = recording, roles.index(Role.PATIENT), _make_patient
+            key = f"confirm-{seen}-{arguments[1]}"
+            st.button("The roles are right", key, on_click=_change, args=arguments)
+    for number, speaker in enumerate(analysis.speakers):
+        name_key = f"name-{seen}-{number}-{hash(speaker.name)}"
+        role_key = f"role-{seen}-{number}-{speaker.role}"
+        left, right = st.columns(2)
+        left.text_input(
+            f"Name of {plain(speaker.name)}",
+            speaker.name,
+            key=name_key,
+            on_change=_change,
+            args=(recording, number, lambda e, n, key=name_key: e.rename(n, st.session_state[key])),
+        )
+        right.selectbox(
+            "Role",
+            list(Role),
+            list(Role).index(speaker.role),
+            key=role_key,
+            on_change=_change,
+            args=(
+                recording,
+                number,
+                lambda e, n, key=role_key: e.set_role(n, st.session_state[key]),
+            ),
+        )
+    st.caption("To merge two speakers, give one the other's name.")
+    if analysis.provenance.source == "recognised" and workspace().playback(recording.id):
+        _again(recording)
+
+
+def ask_for_the_count(recording: Recording, analysis: Analysis) -> None:
+    """The number that was found is confirmed in place. Another needs the recording."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**How many people spoke?**", width="content")
+        found = len(analysis.speakers)
+        for count in range(1, max(MAX_SPEAKERS, found) + 1):
+            key = f"people-{recording.id}-{recording.revision}-{count}"
+            if count == found:
+                arguments = recording.id, recording.revision, Editor.confirm_count
+                st.button(f"{count}, as found", key, on_click=editing.correct, args=arguments)
+            elif workspace().playback(recording.id) and st.button(str(count), key):
+                _regroup(recording, count)
+
+
+def ask_for_the_patient(recording: Recording, analysis: Analysis) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_alone = len(analysis.speakers) == 1
+        question = "Is this the patient alone?" if is_alone else "Who is the patient?"
+        st.markdown(f"**{question}**", width="content")
+        for number, speaker in enumerate(shown_speakers(analysis)):
+            st.button(
+                "Yes" if is_alone else plain(speaker.name),
+                f"patient-{recording.id}-{recording.revision}-{number}",
+                on_click=editing.correct,
+                args=(
+                    recording.id,
+                    recording.revision,
+                    lambda e, name=speaker.name: e.set_role(name, Role.PATIENT),
+                ),
+            )
+
+
+def _again(recording: Recording) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        count = st.selectbox("People speaking", range(1, MAX_SPEAKERS + 1), 1)
+        hint = "Takes seconds, and starts without your corrections. Undo brings them back."
+        if st.button("Analyse again", f"again-{recording.id}", help=hint):
+            _regroup(recording, count)
+
+
+def _regroup(recording: Recording, count: int) -> None:
+    idle = State.DONE, State.FAILED, State.CANCELLED
+    job = {"state": State.QUEUED, "speakers": count, "rerun": Rerun.SPEAKERS}
+    workspace().update(recording.id, *idle, **job)
+    go_to("add")

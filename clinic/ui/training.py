@@ -1,0 +1,165 @@
+"""The Screening page's form for training a model, and the training that goes on behind it."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+
+import streamlit as st
+
+from clinic.core.progress import Progress
+from clinic.core.tasks import TaskKind, task_label
+from clinic.learning.cohort import MIN_PEOPLE
+from clinic.measures.catalogue import MEASURES
+from clinic.report.wording import feature_label
+from clinic.screening.covariates import USUAL, covariate_of
+from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING, FEATURE_SETS, text_of
+from clinic.screening.plan import FUSION, SVM, USUAL_PREVALENCE, Plan
+from clinic.ui.common import reporting_errors
+from clinic.ui.server import workspace
+from clinic.workspace.models import Models
+from clinic.workspace.studies import LABEL, labels_in, simulated_study
+
+_TRAINER = ThreadPoolExecutor(1)  # So that a click or a reload ends nothing.
+_MAX_LABELS = 12  # With more different ones, the labels are numbers or a mistake.
+_MODELS = {
+    "SVM on measures": (SVM, ()),
+    "Fusion of sound and words": (FUSION, ()),
+    "Fusion, sound alone": (FUSION, ("sound",)),
+    "Fusion, words alone": (FUSION, ("words",)),
+}
+_SETS = {
+    "disfluency": "Disfluency",
+    "interactional": "Pauses and turns",
+    "language": "Language",
+    "word_finding": "Word-finding",
+    "voice": "Voice",
+    "scores": "The task's scores",
+    EMBEDDING: "What was said (embedding)",
+}
+
+
+@dataclass
+class _Training:
+    job: Future[str] | None = None
+    done: float = 0
+
+
+_training = _Training()
+
+
+def is_busy() -> bool:
+    return _training.job is not None
+
+
+def show(models: Models) -> None:
+    if is_busy():
+        _wait()
+        return
+    _form(models)
+    if st.button("Try the simulated cohort"):
+        plan = Plan(["case"], prevalence=USUAL_PREVALENCE, name="Simulated cohort (demonstration)")
+        start(partial(models.train, simulated_study(), plan))
+
+
+def _form(models: Models) -> None:
+    values = sorted({each.label for each in labels_in(workspace()).labels}, key=str.casefold)
+    facts = [recording.facts for recording in workspace().recordings()]
+    columns = {name: [own.get(name, "") for own in facts] for own in facts for name in own}
+    known = {name: found for name in columns if (found := covariate_of(columns[name]))}
+    targets = [name for name, found in known.items() if not found.categories]
+    if (as_numbers := covariate_of(values)) and not as_numbers.categories and len(values) > 2:
+        targets.insert(0, LABEL)
+    goals = {
+        f"Detect the label {value}": Plan([value])
+        for value in values
+        if 1 < len(values) <= _MAX_LABELS
+    }
+    goals |= {f"Estimate the {name}": Plan(target=name) for name in targets}
+    if not goals:
+        st.info(
+            "A model learns to tell two groups of your patients apart, or to estimate a number "
+            f"such as the MMSE. Label at least {MIN_PEOPLE} people of each group on the Cohort "
+            "page, or attach a table there."
+        )
+        return
+    plan = goals[st.selectbox("What it should do", goals)]
+    if plan.positive:
+        others = [value for value in values if value not in plan.positive]
+        negative = st.multiselect("Against", others, others)
+        percent = st.number_input(
+            "Prevalence where it will be used (%)", 0.1, 99.0, 10.0, 1.0, "%g"
+        )
+        plan = replace(plan, negative=negative, prevalence=percent / 100)
+    plan = _with_inputs(plan)
+    with st.expander("Validation"):
+        names = [name for name in known if name != plan.target]
+        hint = "Speech is compared with these, and Table 1 is adjusted for them."
+        covariates = st.multiselect(
+            "Covariates", names, [n for n in names if n in USUAL], help=hint
+        )
+        hint = "They take no part in training, and are scored at the end."
+        since = st.date_input(
+            "Test set: people first seen from",
+            None,
+            datetime(1950, 1, 1),
+            format="YYYY-MM-DD",
+            help=hint,
+        )
+    is_whole = (plan.target or plan.negative) and (plan.model == FUSION or plan.features)
+    if st.button("Train and validate", type="primary", disabled=not is_whole):
+        # The usual ones are passed over where they don't vary, and are not refused.
+        is_usual = covariates == [name for name in names if name in USUAL]
+        plan = named(replace(plan, covariates=None if is_usual else covariates))
+        start(partial(models.train_on_workspace, plan, str(since or "")))
+
+
+def _with_inputs(plan: Plan) -> Plan:
+    model, branches = _MODELS[st.selectbox("Kind of model", _MODELS)]
+    features: Sequence[str] = ()
+    if model == SVM:
+        features = st.multiselect(
+            "Features",
+            [*(name for name in (*FEATURE_SETS, EMBEDDING) if name in _SETS), *MEASURES],
+            [DEFAULT_FEATURES],
+            lambda name: _SETS.get(name) or feature_label(name),
+            help="Whole sets come first. Pauses need word times, and voice needs the recording.",
+        )
+    if model == FUSION or EMBEDDING in features:
+        st.caption("The first use of what was said fetches a language model of 90 MB.")
+    listed = (text_of(row, "tasks").split("; ") for row in workspace().history.features())
+    tasks = sorted({name for names in listed for name in names} - {""})
+    options = ["", TaskKind.CONVERSATION.value, *tasks] if tasks else [""]
+    task = st.selectbox("Task", options, 0, lambda name: task_label(name) or "The whole visit")
+    return replace(plan, model=model, branches=branches, features=features, task=task)
+
+
+def named(plan: Plan) -> Plan:
+    """After what it does and when it was trained."""
+    inputs = plan.features if 0 < len(plan.features) < 3 else [plan.model, *plan.branches]
+    what = [plan.target, *plan.positive, *inputs, plan.task, f"{datetime.now():%Y-%m-%d %H:%M}"]
+    return replace(plan, name=", ".join(filter(None, what)))
+
+
+def start(train: Callable[[Progress], str]) -> None:
+    def progress(_: str, done: float) -> None:
+        _training.done = done
+
+    if not is_busy():  # Or a double click, or a second tab, would train it twice.
+        _training.done = 0
+        _training.job = _TRAINER.submit(train, progress)
+    st.rerun()
+
+
+@st.fragment(run_every=1)
+def _wait() -> None:
+    job = _training.job
+    if job and not job.done():
+        st.progress(min(_training.done, 1.0), "Training and validating")
+        return
+    _training.job = None
+    with reporting_errors():
+        if job:
+            st.query_params["model"] = job.result()
+    st.rerun()
