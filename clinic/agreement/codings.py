@@ -111,7 +111,7 @@ def _codes(analysis: Analysis) -> list[tuple[str, ...]]:
     """Each word's, in the order of `CODES`."""
     transcript, roles, tasks = analysis.transcript, analysis.roles, analysis.version.task_names
     kinds = {repair.onset: repair.kind.value for repair in transcript.repairs}
-    codes = []
+    codes: list[tuple[str, ...]] = []
     for i, (word, tags) in enumerate(zip(transcript.words, transcript.tags, strict=True)):
         marks = tags.edit_term, i in transcript.reparandum_words, i in kinds, tags.ends_utterance
         edit_term, reparandum, onset, ends = ("yes" if mark else "no" for mark in marks)

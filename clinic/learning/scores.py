@@ -115,7 +115,7 @@ def gain_figures(
     def gain(rows: Numbers) -> float:
         return goodness(target[rows], after[rows]) - goodness(target[rows], before[rows])
 
-    everyone, people, resampled = np.arange(len(person)), int(person.max()) + 1, []
+    everyone, people, resampled = np.arange(len(person)), int(person.max()) + 1, list[float]()
     while len(resampled) < _RESAMPLES:
         times = np.bincount(random.integers(people, size=people), minlength=people)
         rows = np.repeat(everyone, times[person])

@@ -99,7 +99,7 @@ class Validation:
         return lost
 
     def trust(self) -> dict[str, Figures]:
-        """By block: its mean `gate` for people not seen, and its `share` of all that got through."""
+        """By block, for people not seen: its mean `gate`, and its `share` of what got through."""
         outputs = [
             machine.run(self.cohort.values[test])
             for machine, test in self.machines

@@ -22,7 +22,8 @@ _WORKS = {
     "Rohanian and Hough 2020": "Re-framing incremental deep language models for dialogue "
     "processing with multi-task learning. COLING.",
     "Rohanian, Hough and Purver 2020": "Multi-modal fusion with gating using audio, lexical and "
-    "disfluency features for Alzheimer's dementia recognition from spontaneous speech. Interspeech.",
+    "disfluency features for Alzheimer's dementia recognition from spontaneous speech. "
+    "Interspeech.",
     "Srivastava, Greff and Schmidhuber 2015": "Highway networks. arXiv:1505.00387.",
     "Wieting and Kiela 2019": "No training required: exploring random encoders for sentence "
     "classification. ICLR.",

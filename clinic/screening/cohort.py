@@ -57,10 +57,11 @@ def train(
     study: Study, plan: Plan, progress: Progress = silent, test: Study | None = None
 ) -> Trained:
     """Nothing is learnt from the `test` set, which is scored last."""
-    tick, read = partial(progress, "Training and validating"), 0.6 if plan.blocks else 0.0
-    tick(0)
-    dataset = select(study, plan, part_of(tick, 0, read))
-    tick = part_of(tick, read, 1)
+    whole = partial(progress, "Training and validating")
+    whole(0)
+    reading = 0.6 if plan.blocks else 0.0  # The share of the time that encoding the speech takes.
+    dataset = select(study, plan, part_of(whole, 0, reading))
+    tick = part_of(whole, reading, 1)
     covariates = covariates_of(dataset.matches, study.labels.label_columns, plan.covariates or ())
     adjusting = {name: covariates[name] for name in adjusted_for(covariates, plan.covariates)}
     cohort, learner, random = dataset.cohort, _learner(plan), np.random.default_rng(plan.seed)

@@ -53,7 +53,7 @@ def validated(rivals: Sequence[Rival], seed: int, tick: Tick) -> dict[str, Figur
 
 
 def _complete(cohort: Cohort, seed: int) -> Cohort | None:
-    known = cohort[~np.isnan(cohort.values).any(axis=1)]
+    known = cohort[np.flatnonzero(~np.isnan(cohort.values).any(axis=1))]
     return known.sample(MAX_RIVAL_ROWS, np.random.default_rng(seed)) if known.is_enough else None
 
 

@@ -44,7 +44,7 @@ def describe(
 
 def covariate_columns(covariates: Mapping[str, Covariate]) -> dict[str, Array]:
     """A category's column is 1 for those in it, so its mean is their share."""
-    columns = {}
+    columns: dict[str, Array] = {}
     for name, covariate in covariates.items():
         names = [f"{name}: {each}" for each in covariate.categories] or [name]
         columns |= dict(zip(names, covariate.values.T, strict=True))

@@ -30,9 +30,9 @@ _PICTURE = r"picture|drawing|scene|image|illustration|photo|photograph|cartoon"
 _DESCRIBE = r"describe|tell (me|us)|say|explain|talk (me|us)|walk (me|us)|what(?:'s)?|show you|look"
 _STORY = r"story|(?<!front )(?<!back )passage|paragraph|tale|yarn|news (item|report)"
 _CATEGORIES = (
-    r"fruits?|vegetables|foods|clothes|clothing|supermarket|grocery|furniture|tools",
-    r"countries|towns|"
-    r"cities|colou?rs|occupations|jobs|vehicles|instruments|verbs|(boys|girls) names",
+    r"fruits?|vegetables|foods|clothes|clothing|supermarket|grocery|furniture|tools|"
+    r"countries|towns|cities|colou?rs|occupations|jobs|vehicles|instruments|verbs|"
+    r"(boys|girls) names"
 )
 
 PROMPTS = {

@@ -22,7 +22,7 @@ _LISTED = 20  # Recordings in a message.
 @st.dialog("Attach labels")
 def attach_labels(rows: Sequence[Row]) -> None:
     upload = st.file_uploader(
-        "A table with recording and label, and optionally person, speaker, date, age, sex, mmse and so on",
+        "A table with recording and label, and optionally person, date, age, mmse and so on",
         ["csv", "tsv", "txt", "xlsx"],
     )
     if not upload:

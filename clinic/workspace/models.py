@@ -37,7 +37,7 @@ class Models:
         return {key: Classifier.load(self.folder_of(key)) for key in keys}
 
     def train(self, study: Study, plan: Plan, progress: Progress, test_from: str = "") -> str:
-        """Returns the new model's key. People first seen from the date `test_from` are its test set."""
+        """Returns its key. People first seen from the date `test_from` are its test set."""
         study, test = split_by_date(study, test_from) if test_from else (study, None)
         if test and not test.rows:
             raise InputError(

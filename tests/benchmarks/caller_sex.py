@@ -8,6 +8,8 @@ from pathlib import Path
 
 from clinic.corpora.source import corpus_files
 from clinic.corpora.swda import read_conversations
+from clinic.screening.features import FEATURE_SETS
+from tests.benchmarks.cohorts import show
 from tests.benchmarks.timing import clinic
 from tests.builders import write_csv
 
@@ -24,9 +26,11 @@ if __name__ == "__main__":
             for who, caller in (("A", "from_caller"), ("B", "to_caller")):
                 labels.append((number, who, calls[number][f"{caller}_sex"], calls[number][caller]))
         table = write_csv(Path(folder, "labels.csv"), labels)
-        clinic("analyze", f"{folder}/in", "--out", f"{folder}/out")
+        clinic("analyze", f"{folder}/in", "--out", f"{folder}/out", "--jobs", 2)
         options = ("--labels", table, "--positive", "male", "--out", f"{folder}/model")
-        clinic("screen", "train", f"{folder}/out/features.csv", *options)
+        clinic("screen", "train", f"{folder}/out", *options, "--model", "fusion")
         results = json.loads(Path(folder, "model", "validation.json").read_bytes())
-    print(f"{results['rows']} sides; Hedges' g, men over women:")
-    print({group["feature"]: round(group["hedges_g"], 2) for group in results["groups"]})
+    show(results)
+    print("Hedges' g, men over women:")
+    rates = (row for row in results["table_1"] if row["feature"] in FEATURE_SETS["disfluency"])
+    print({row["feature"]: round(row["hedges_g"], 2) for row in rates})

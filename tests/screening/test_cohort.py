@@ -3,13 +3,15 @@ import json
 
 import numpy as np
 import pytest
-from clinic.screening.svm import Cohort, _machine, auc
-from clinic.screening.validation import Validation
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
 from clinic.cli import main
 from clinic.files import SAMPLE_COHORT
+from clinic.learning.cohort import Cohort
+from clinic.learning.scores import auc
+from clinic.learning.svm import RADIAL, radial_machine
+from clinic.learning.validation import Validation
 from clinic.screening.classifier import Classifier
 from clinic.screening.features import read_features
 from tests.builders import TURNS, read_csv, typed, write, write_csv
@@ -91,7 +93,7 @@ def test_random_labels_with_repeat_visits_score_chance(people, seeds):
         values = random.normal(size=(people, 7))[person] + random.normal(0, 0.01, (len(person), 7))
         positive = random.permutation(np.arange(people) % 2 == 1)[person]
         scores.append(
-            auc(positive, Validation.run(Cohort(values, positive, person), random).log_odds())
+            auc(positive, Validation.run(Cohort(values, positive, person), RADIAL, seed).scores)
         )
     assert 0.45 <= np.mean(scores) <= 0.55
 
@@ -100,12 +102,12 @@ def test_the_stored_numbers_give_scikit_learns_answers():
     values = np.random.default_rng(0).normal(size=(40, 3))
     cohort = Cohort(values, values[:, 0] > 0.3, np.arange(40))
     scaled = (values - values.mean(axis=0)) / values.std(axis=0)
-    svm = SVC(C=2, gamma=0.1, class_weight="balanced").fit(scaled, cohort.positive)
-    assert _machine(cohort, 2, 0.3).log_odds(values) == pytest.approx(
+    svm = SVC(C=2, gamma=0.1, class_weight="balanced").fit(scaled, cohort.target)
+    assert radial_machine(cohort, 2, 0.3).scores(values) == pytest.approx(
         svm.decision_function(scaled), abs=1e-6
     )
-    assert auc(cohort.positive, values[:, 1]) == pytest.approx(
-        roc_auc_score(cohort.positive, values[:, 1])
+    assert auc(cohort.target, values[:, 1]) == pytest.approx(
+        roc_auc_score(cohort.target, values[:, 1])
     )
 
 

@@ -11,8 +11,8 @@ from clinic.core.transcript import Role
 from clinic.core.visit import Visit
 from clinic.corrections.replay import with_edits
 from clinic.workspace.importing import Change, import_analysis
-from clinic.workspace.models import labels_of
 from clinic.workspace.recording import ConflictError
+from clinic.workspace.studies import labels_in
 from tests.builders import TURNS, recorded, typed, write
 
 
@@ -40,7 +40,7 @@ def test_a_label_stays_with_its_speaker(workspace, path):
     workspace.label_speakers([(rows["Wife"], "well", "W1")])
     assert (labels(workspace), workspace.recording(key).patient) == ({"Wife": "well"}, "")
     workspace.label_speakers([(rows["Patient"], "case", "P1")])
-    found = labels_of(workspace.history.features()).labels
+    found = labels_in(workspace).labels
     assert [(each.label, each.person) for each in found] == [("case", "P1"), ("well", "W1")]
 
     edit(workspace, key, Rename("Wife", "Ann"))
