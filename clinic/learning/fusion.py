@@ -25,6 +25,8 @@ from clinic.learning.machines import (
 # For a block whose total variance is 1. The strongest is first, so it wins a tie.
 _PENALTIES = np.logspace(3, -2, 11)
 _UNTUNED_PENALTY = 1.0
+# Calibrated log-odds have an SD of the classes' distance d', whose standard error is 2 / sqrt(n).
+_CHANCE_SPREAD = 4.0  # Two of those, times sqrt(n).
 
 
 class ReadOut(NamedTuple):
@@ -83,16 +85,32 @@ def _fit(cohort: Cohort, random: Random) -> Machine:
         read_outs[columns, block] = fitted.weights * factors[columns]
         offsets.append(fitted.offset)
         held_out.append(fitted.held_out)
-    is_regression = cohort.is_regression
+    scores = np.column_stack(held_out)
+    weights = gates.fit(scores, target, row_weights, regression=cohort.is_regression)
+    if cohort.is_regression:
+        slope, shift = spread, mean
+    else:
+        slope, shift = _widened(gates.run(weights, scores).scores, cohort)
     return FusionMachine(
         read_outs,
         np.array(offsets),
-        gates.fit(np.column_stack(held_out), target, row_weights, regression=is_regression),
+        weights,
         scaling=scaling,
-        slope=spread if is_regression else 1.0,
-        shift=mean if is_regression else 0.0,
+        slope=slope,
+        shift=shift,
         limits=limits_of(cohort),
     )
+
+
+def _widened(log_odds: Array, cohort: Cohort) -> tuple[float, float]:
+    """The slope and shift that give log-odds at least the spread that chance would.
+
+    On noise, a fold's scores shrink most just when its test people would have agreed with it, so
+    the pooled AUC would fall below a half. A model that beats chance is wider, and stays as it is.
+    """
+    least = _CHANCE_SPREAD / np.sqrt(cohort.people)
+    slope = max(float(least / (log_odds.std() or least)), 1.0)
+    return slope, (1 - slope) * float(np.average(log_odds, weights=cohort.weights()))
 
 
 def _fit_untuned(cohort: Cohort) -> Machine:

@@ -18,7 +18,7 @@ from clinic.live.sizes import Sizes
 from clinic.speech.activity import FRAMES_PER_SECOND, Track
 from clinic.speech.audio import Samples
 from clinic.speech.language import check_english
-from clinic.speech.prompt import PROMPT
+from clinic.speech.prompt import LIVE_PROMPT
 from clinic.speech.recogniser import HypothesisStatus, checked, judge, wordless
 from clinic.speech.timing import WordTiming, place
 from clinic.speech.windows import AudioWindow, around, pack
@@ -68,7 +68,7 @@ class RunningRecogniser:
         now, before = len(track.speech), self._open
         if not self._is_english and track.speech.sum() >= _ENOUGH_FOR_LANGUAGE:
             engine, window = self._sizes.engine, next(pack(track, track.speech))
-            check_english([window], engine.decode([window], PROMPT), engine)
+            check_english([window], engine.decode([window], LIVE_PROMPT), engine)
             self._is_english = True
         waiting = self._frontier + around(track.speech[self._frontier :])
         if len(waiting) and waiting[-1] > self._read_to + _SHORTEST:
@@ -107,7 +107,7 @@ class RunningRecogniser:
         first = context[0].start if context else self._frontier
         window = AudioWindow(self.track, first + around(self.track.speech[first:]))
         said = "".join(f" {word.text}" for word in context)
-        (hypothesis,) = engine.decode([window], PROMPT, said, len(waiting))
+        (hypothesis,) = engine.decode([window], LIVE_PROMPT, said, len(waiting))
         # The first new word often attends to the end of the last, whose sound is taken.
         written = split_words(hypothesis.tokens, engine.tokenizer)[len(context) :]
         unsettled = self._only(self._frontier, len(self.track.speech))
@@ -117,7 +117,7 @@ class RunningRecogniser:
         if (missed := self._missed(words)) >= _SKIPPED:
             # The settled words can lead Whisper to stop early, or into a loop.
             alone = AudioWindow(self.track, waiting)
-            (hypothesis,) = engine.decode([alone], PROMPT)
+            (hypothesis,) = engine.decode([alone], LIVE_PROMPT)
             again = checked(alone, hypothesis, engine)
             words = again if self._missed(again) < missed else words
         self._sizes.adapt()

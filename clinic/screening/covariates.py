@@ -72,10 +72,11 @@ def adjusted_for(known: dict[str, Covariate], wanted: Sequence[str] | None) -> l
     if wanted is None:
         usual = (name for name in known if detail_headed(name) in USUAL)
         return [name for name in usual if np.isnan(known[name].values).mean() < 0.5]
-    by_detail = {detail_headed(name): name for name in known} | {name: name for name in known}
-    if absent := [name for name in wanted if column_key(name) not in by_detail]:
+    by_detail = {detail_headed(name) or name: name for name in known}
+    details = [detail_headed(column_key(name)) or column_key(name) for name in wanted]
+    if absent := [name for name in details if name not in by_detail]:
         raise InputError(
             f"there is no covariate {absent[0]} with numbers or up to {MAX_CATEGORIES} categories "
             f"that vary; there is {listing(list(known)) or 'none'}"
         )
-    return list(dict.fromkeys(by_detail[column_key(name)] for name in wanted))
+    return list(dict.fromkeys(by_detail[name] for name in details))

@@ -9,3 +9,8 @@ PROMPT = (
 It takes three cut-off words for Whisper to write any. After a question it more often passes over
 a window's first sentence, so the text ends with a statement.
 """
+
+LIVE_PROMPT = (
+    "Well, um, I think the, the garden is, uh, qui- quite big. Okay. And, um, is it, uh, is it far?"
+)
+"""With `PROMPT`, the small models of live tagging drop repeated words from their short windows."""

@@ -11,7 +11,7 @@ from clinic.core.lexicon import normalise
 from clinic.speech.activity import FRAMES_PER_SECOND, Mask, Track, bridge, mask_of, runs
 from clinic.speech.engine import Engine, Hypothesis
 from clinic.speech.language import check_english
-from clinic.speech.prompt import PROMPT
+from clinic.speech.prompt import LIVE_PROMPT, PROMPT
 from clinic.speech.timing import WordTiming, max_frames, place_words
 from clinic.speech.windows import AudioWindow, around, pack
 
@@ -159,7 +159,8 @@ def judge(hypothesis: Hypothesis, words: Sequence[WordTiming]) -> HypothesisStat
         sum(lengths[i : i + _RUSH_WORDS]) < _RUSH_FRAMES
         for i in range(len(words) - _RUSH_WORDS + 1)
     )
-    leaked = _ngrams([word.text for word in words]) & _ngrams(PROMPT.split())
+    prompted = _ngrams(PROMPT.split()) | _ngrams(LIVE_PROMPT.split())
+    leaked = _ngrams([word.text for word in words]) & prompted
     if rushed or leaked or not hypothesis.finished:
         return HypothesisStatus.HALLUCINATED
     return HypothesisStatus.GOOD

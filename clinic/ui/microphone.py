@@ -15,6 +15,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import av
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from clinic.core.errors import ClinicError
@@ -107,8 +108,8 @@ async def _record(socket: WebSocket, workspace: Workspace, service: _Service) ->
         return {"error": "no sound arrived for a minute"}
     except ClinicError as error:
         return {"error": str(error)}
-    except OSError as error:
-        return {"error": f"the workspace can't be written to: {error.strerror}"}
+    except (OSError, av.FFmpegError):
+        return {"error": "its sound can't be written; free some space on the disk"}
     except (ValueError, KeyError, TypeError):
         return {"error": "the page sent something other than sound; reload it"}
     return {"saved": True}

@@ -205,8 +205,9 @@ class Player {
     });
     on("pointerover", ({ target }) => {
       const plot = target.closest(".st-key-timeline .js-plotly-plot");
-      if (!plot || plot.listeners("plotly_click").includes(this.pointClicked)) return;
-      plot.on("plotly_click", this.pointClicked);
+      // Removing it first keeps it from being added twice.
+      plot?.removeListener?.("plotly_click", this.pointClicked);
+      plot?.on?.("plotly_click", this.pointClicked);
     });
   }
 

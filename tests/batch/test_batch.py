@@ -48,8 +48,10 @@ def test_the_outputs(tmp_path, run):
     assert (doctor["reference_screen"], doctor["pitch_sd_semitones"]) == ("not_assessed", "")
     words = read_csv(out / "words.csv")
     assert sum(int(row["repair_onset"]) for row in words) == int(patient["repairs"])
-    explained = [row["column"] for row in read_csv(out / "dictionary.csv") if row["definition"]]
-    assert explained == [*patient, *words[0]]
+    explained = [row for row in read_csv(out / "dictionary.csv") if row["definition"]]
+    for name in ("features.csv", "words.csv", "tasks.csv", "changes.csv"):
+        header = (out / name).read_text("utf-8").splitlines()[0].split(",")
+        assert [row["column"] for row in explained if row["file"] == name] == header
 
 
 def test_a_bad_file_is_reported_and_the_rest_finish(tmp_path, run):

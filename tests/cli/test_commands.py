@@ -58,3 +58,9 @@ def test_an_option_that_cannot_work_is_explained(run, tmp_path, options, message
     assert (
         message in run("analyze", path, "--out", tmp_path / "out", *options.split(), status=1).err
     )
+
+
+def test_a_port_that_cannot_exist_is_refused(run, capsys):
+    with pytest.raises(SystemExit):
+        run("app", "--port", "99999")
+    assert "a port is a number from 1 to 65535" in capsys.readouterr().err

@@ -180,3 +180,46 @@ def test_a_correction_uses_the_analysiss_own_tagger_or_says_what_replaced_it(tmp
     assert sentence in cautions(fixed)
     assert feature_rows(fixed)[0]["replaced"] == sentence
     assert undone(fixed) == own
+
+
+def repairs_in(analysis):
+    words = analysis.transcript.words
+    return [
+        tuple(" ".join(words[i].text for i in part) for part in (each.reparandum, each.repair))
+        for each in analysis.transcript.repairs
+    ]
+
+
+def test_a_repair_takes_no_words_from_the_answers_to_later_questions(tmp_path):
+    turns = [("D", "Any pain?"), ("P", "No no."), ("D", "A cough?"), ("P", "Yes."), ("D", "Fever?")]
+    asked = clinic.analyze(word_table(tmp_path / "a.csv", [*turns, ("P", "A little.")]))
+    assert repairs_in(Editor(asked).mark_repair([2, 3], replaced=True)) == [("No", "no.")]
+    with pytest.raises(InputError, match="must go on after them"):
+        Editor(asked).mark_repair([6], replaced=True)
+
+
+def test_a_repairs_end_can_be_set(analysis):
+    marked = Editor(analysis).mark_repair([10], replaced=True)
+    assert repairs_in(marked)[-1] == ("better", "than")
+    longer = Editor(marked).end_repair([13])
+    assert repairs_in(longer) == [("I,", "I"), ("better", "than it was")]
+    assert repairs_in(Editor(longer).end_repair([12]))[-1] == ("better", "than it")
+    with pytest.raises(InputError, match="after a marked repair"):
+        Editor(analysis).end_repair([2])
+
+
+@pytest.mark.parametrize("answer", ["I have a cough.", "Do you have a tissue?", "A dry cough."])
+def test_moving_a_turn_invents_no_repair_across_a_question(tmp_path, answer):
+    turns = [
+        ("D", "Good morning. Do you have a cough?"),
+        ("P", answer),
+        ("D", "I see."),
+        ("P", "Yes."),
+    ]
+    asked = clinic.analyze(word_table(tmp_path / "a.csv", turns))
+    assert not repairs_in(Editor(asked).move(range(7, 7 + len(answer.split())), "D"))
+
+
+def test_a_rejected_filler_is_no_filled_pause(analysis):
+    counts = Editor(analysis).reject([4]).speakers[1].measures
+    assert [counts[name] for name in ("edit_terms", "filled_pauses", "ums")] == [0, 0, 0]

@@ -95,7 +95,7 @@ def test_random_labels_with_repeat_visits_score_chance(people, seeds):
         scores.append(
             auc(positive, Validation.run(Cohort(values, positive, person), RADIAL, seed).scores)
         )
-    assert 0.45 <= np.mean(scores) <= 0.55
+    assert 0.4 <= np.mean(scores) <= 0.6  # The standard error of this mean is about .04.
 
 
 def test_the_stored_numbers_give_scikit_learns_answers():

@@ -111,8 +111,8 @@ def test_a_window_that_whisper_passes_over_is_decoded_in_halves(engine, monkeypa
 
     spoiling(engine, monkeypatch, spoil, 1)
     heard = " ".join(normalise(word.text) for word in recognise(track, engine))
-    assert heard.startswith("good morning what brings you in today well um it's my memory")
-    assert "my daughter thought" in heard
+    assert heard.startswith("good morning what brings you in today")
+    assert "um it's my memory i i keep losing things and uh my daughter thought" in heard
 
 
 def test_speech_that_yields_no_words_is_marked(engine, monkeypatch):

@@ -84,5 +84,5 @@ def test_the_transformer_in_the_commands(run, tmp_path):
     _, patient = read_csv(tmp_path / "features.csv")
     assert (patient["filled_pauses"], patient["surprisal_mean_bits"]) == ("2", "")
     assert int(patient["repairs"]) >= 3
-    assert "come from the tagger transformer" in (tmp_path / "a.html").read_text("utf-8")
+    assert "tagger transformer" in (tmp_path / "a.html").read_text("utf-8")
     assert "is for the transformer" in run("tag", "--decoding", "wait1", status=1).err

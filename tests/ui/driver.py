@@ -6,9 +6,11 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 from shutil import which
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -122,3 +124,22 @@ def seeking(page, action):
     audio.evaluate("a => { delete a.dataset.to; a.onseeking = () => a.dataset.to = a.currentTime }")
     action()
     return float(page.locator("audio[data-to]").get_attribute("data-to"))
+
+
+def choose(page, label, option):
+    """In a box that can be searched."""
+    box = page.get_by_role("combobox", name=label, exact=True)
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+    expect(box).to_have_value(option)
+    page.wait_for_timeout(200)  # For the page to begin to run again.
+    settle(page)
+
+
+def cookie(link):
+    """What a browser gets from the app's link."""
+    address = urlsplit(link)
+    with closing(HTTPConnection(address.netloc)) as connection:
+        connection.request("GET", f"{address.path}?{address.query}")
+        return connection.getresponse().getheader("set-cookie").partition(";")[0]

@@ -4,6 +4,8 @@ import pytest
 from filelock import FileLock
 from playwright.sync_api import expect
 
+import clinic
+from clinic.workspace.importing import import_analysis
 from clinic.workspace.store import Workspace
 from tests.builders import CONSULTATION, TURNS, read_csv, speakers_tables, typed, word_table, write
 from tests.ui.driver import (
@@ -30,7 +32,7 @@ def test_an_upload_survives_a_reload_and_a_kill_and_gives_its_results(page, app)
     page.goto("about:blank")
     page.goto(app.start().url)
     open_result(page)
-    expect(page.get_by_text(re.compile("Screen: (typical|elevated)"))).to_be_visible()
+    expect(page.get_by_text(re.compile("screen: (typical|elevated)"))).to_be_visible()
     expect(page.get_by_text("The roles are a guess")).to_be_visible()
     doctor, patient = read_csv(download(page, "Measures per speaker (CSV)"))
     assert (doctor["filled_pauses"], patient["filled_pauses"]) == ("1", "7")
@@ -158,3 +160,37 @@ def test_a_file_with_a_long_name_and_the_wrong_ending_is_read_once_renamed(page,
     upload(page, file(".txt"))
     open_result(page)
     assert len(read_csv(download(page, "Measures per speaker (CSV)"))) == 2
+
+
+def test_a_waiting_jobs_code_is_shown_and_can_be_changed(
+    held_queue, workspace, page, app, tmp_path
+):
+    page.goto(app.url)
+    fill(page, "P-1", "2025-02-28")
+    button(page, "Try the synthetic sample").click()
+    expect(page.get_by_text("synthetic_consultation", exact=True)).to_be_visible()
+    expect(page.get_by_label("Patient code (optional)")).to_have_value("P-1")
+    button(page, "Cancel").click()
+    expect(page.get_by_text("Cancelled")).to_be_visible()
+    settle(page)
+    upload(page, write(tmp_path / f"{'long' * 50}.txt", typed()))
+    card = page.locator("[class*=st-key-job-]").filter(has_text="P-1 · 2025-02-28").first
+    assert card.evaluate("card => card.scrollWidth <= card.clientWidth")
+    card.get_by_role("button", name="Details").click()
+    page.get_by_label("Patient code", exact=True).fill("P-2")
+    page.wait_for_timeout(1500)  # The queue is drawn again each second.
+    button(page, "Save").click()
+    expect(page.get_by_text("P-2 · 2025-02-28").first).to_be_visible()
+
+
+def test_recent_leads_to_all_the_rest_and_the_picker_finds_a_code(workspace, page, app, tmp_path):
+    for n in range(8):
+        path = write(tmp_path / f"{n}.txt", typed(TURNS * (n + 1)))
+        import_analysis(workspace, clinic.analyze(path, visit={"patient": f"Ö-{n}7"}))
+    page.goto(app.url)
+    button(page, "Show more (2 left)").click()
+    expect(page.locator("[class*=st-key-open-]")).to_have_count(8)
+    open_result(page)
+    page.get_by_role("combobox", name="Recording").fill("ö-07")
+    page.get_by_role("option", name="0 · Ö-07").click()
+    expect(page.get_by_text("Visit: patient Ö-07")).to_be_visible()

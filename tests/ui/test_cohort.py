@@ -31,10 +31,12 @@ def test_label_train_and_apply(page, app, tmp_path):
     page.get_by_role("option", name="proband").click()
     button(page, "Attach").click()
     expect(page.get_by_text("12 labels attached")).to_be_visible()
-    expect(page.get_by_text("the person from `proband`. Not used: `ward`")).to_be_visible()
+    expect(page.get_by_text("from `proband`. Kept as covariates: `ward`")).to_be_visible()
     expect(page.get_by_text("visit12: no such recording")).to_be_visible()
 
     go(page, "Screening")
+    page.get_by_label("Prevalence").fill("50")
+    page.keyboard.press("Enter")
     button(page, "Train and validate").click()
     expect(page.get_by_text("12 rows from 10 people")).to_be_visible(timeout=ANALYSIS_MS)
     button(page, "Apply this model").click()

@@ -80,12 +80,14 @@ def test_a_killed_app_keeps_what_it_had_heard(page, app):
 
 def test_leaving_the_page_or_closing_the_tab_ends_the_recording_and_keeps_it(page, app):
     other = page.context.new_page()
-    for tab, leave in ((page, lambda: go(page, "Cohort")), (other, other.close)):
+    leavings = (page, lambda: go(page, "Cohort")), (page, page.reload), (other, other.close)
+    for tab, leave in leavings:
         start(tab, app)
         expect(tab.get_by_role("timer")).not_to_have_text(re.compile("^(0:00)?$"))
         leave()
+        expect(page.get_by_text("ended when you left the page. It was saved")).to_be_visible()
     page.get_by_role("link", name="Add", exact=True).click()
-    expect(page.get_by_text(re.compile(r"^Live \d"))).to_have_count(2)
+    expect(page.get_by_text(re.compile(r"^Live \d"))).to_have_count(3)
     expect(page.get_by_text("Being recorded")).to_have_count(0)
     assert all(decode(path).size for path in app.workspace.glob("recordings/*/1.wav"))
 

@@ -1,9 +1,12 @@
 import re
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
 import clinic
+from clinic.assessment import assessed
+from clinic.screening.reference import Reference
 from clinic.workspace.importing import import_analysis
 from tests.builders import CASES, read_csv, typed, write
 from tests.ui.driver import button, click_twice, download, open_result, seeking, settle
@@ -33,6 +36,9 @@ def test_listening(review, sample):
     point.scroll_into_view_if_needed()
     found = seeking(review, lambda: point.click(force=True))
     assert found == pytest.approx(words[revision.reparandum[0]].start, abs=0.1)
+    review.wait_for_timeout(700)  # Or it would be a double click.
+    point.scroll_into_view_if_needed()
+    assert seeking(review, lambda: point.click(force=True)) == pytest.approx(found, abs=0.1)
 
     button(review, "Replay tagging").click()
     expect(review.locator(".replay .reparandum").first).to_be_visible()
@@ -176,3 +182,61 @@ def test_a_damaged_database_gives_a_message(two_visits, workspace, page, app):
     button(page, "Filler").click()
     expect(page.get_by_text("Restore it from a backup")).to_be_visible()
     expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def test_names_and_roles_given_in_a_hurry_are_all_kept(review, workspace):
+    button(review, "Speakers").click()
+    review.get_by_label("Name of").first.fill("Dr Okafor")
+    second = review.get_by_label("Name of").last
+    second.click()
+    second.select_text()
+    review.keyboard.type("Mr Lindqvist", delay=120)
+    button(review, "The roles are right").click()
+    expect(review.get_by_text("The roles are a guess")).to_have_count(0)
+    expect(review.get_by_text(re.compile(r"Dr Okafor \(clin.*Mr Lindqvist \(pat"))).to_be_visible()
+    expect(review.get_by_text("another tab")).to_have_count(0)
+
+
+def test_keys_touch_and_the_least_certain_repairs(review, sample):
+    expect(review.get_by_role("row", name="Repetitions").first).to_be_in_viewport()
+    review.keyboard.press("n")
+    expect(review.locator(".selected")).to_have_text("um,")
+    word(review, "keep").click()
+    button(review, "Select to ...").click()
+    word(review, "things").click()
+    expect(review.locator(".selected")).to_have_count(3)
+
+    repairs = sorted(sample.transcript.repairs, key=lambda each: round(each.probability, 2))
+    for number, repair in enumerate(repairs[:2]):
+        review.keyboard.press("u")
+        first = sample.transcript.words[repair.reparandum[0]]
+        expect(review.locator(".selected").first).to_have_attribute(
+            "data-start", f"{first.start:g}"
+        )
+        expect(review.get_by_text(f"1 of {len(repairs) - number} unchecked")).to_be_visible()
+        button(review, "Accept").click()
+        expect(review.locator(".selected")).to_have_count(0)
+
+
+def test_the_toolbar_works_again_once_a_stopped_app_is_started(review, app):
+    word(review, "stove").click()
+    app.kill()
+    button(review, "Filler").dispatch_event("click")
+    expect(review.get_by_text("The app has not answered")).to_be_attached()
+    app.start()
+    expect(review.get_by_test_id("stApp")).to_have_attribute(
+        "data-test-connection-state", "CONNECTED"
+    )
+    settle(review)
+    word(review, "daughter").click()
+    button(review, "Filler").click()
+    expect(word(review, "daughter")).to_contain_class("edit")
+
+
+def test_it_asks_how_many_spoke(workspace, sample, page, app):
+    doubtful = replace(sample, version=replace(sample.version, count_doubtful=True))
+    import_analysis(workspace, assessed(doubtful, Reference.load(), None))
+    page.goto(f"{app.url}/review")
+    expect(page.get_by_text("Disfluency screen: not assessed")).to_be_visible()
+    button(page, "2, as found").click()
+    expect(page.get_by_text("Disfluency screen: typical")).to_be_visible()

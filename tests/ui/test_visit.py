@@ -65,7 +65,7 @@ def test_the_patient_page_follows_one_task_and_keeps_it_in_its_address(
         path = write(tmp_path / f"{date}.txt", text.replace("Sheep.", animals))
         import_analysis(workspace, clinic.analyze(path, visit={"patient": code, "visit": date}))
     page.goto(f"{app.url}/patient")
-    expect(button(page, "Open")).to_have_count(3)
+    expect(page.locator("[class*=st-key-open-] button")).to_have_count(3)
     page.get_by_label("Task").click()
     page.get_by_role("option", name="Animal fluency").click()
     expect(page.get_by_role("cell", name="7 (2024-01-15)")).to_be_visible()

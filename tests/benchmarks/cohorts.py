@@ -1,0 +1,15 @@
+"""What the benchmarks of cohort models share."""
+
+from clinic.report.validation_tables import tables
+
+
+def show(results):
+    print(f"{results['rows']} rows from {results['people']} people")
+    if mean := results.get("predicting_the_mean"):
+        print(f"  Predicting the mean: RMSE {mean['rmse']:.2f}")
+    for row in tables(results)[1].rows:
+        print("  " + " | ".join(map(str, row)))
+    print(
+        "  Shares through the gates:",
+        {n: round(t["share"], 2) for n, t in results["trust"].items()},
+    )

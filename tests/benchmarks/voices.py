@@ -1,0 +1,63 @@
+"""Fusion on the readers of one paragraph: their sex and age, a branch of noise, random labels."""
+
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from clinic.batch.study import read_study
+from clinic.core.progress import no_tick
+from clinic.encoding.speech import SOUND
+from clinic.learning.fusion import FUSION
+from clinic.learning.validation import Validation
+from clinic.screening.cohort import train
+from clinic.screening.dataset import select
+from clinic.screening.label_sheet import ColumnChoices
+from clinic.screening.manifest import StudyFiles
+from clinic.screening.plan import Plan
+from tests.benchmarks.cohorts import show
+from tests.benchmarks.timing import clinic, timed
+
+REPEATS = 20
+
+
+def mean_auc(cohorts):
+    return np.mean(
+        [Validation.run(each, FUSION, n).figures()["auc"] for n, each in enumerate(cohorts)]
+    )
+
+
+def measure(results, labels):
+    columns = ColumnChoices("sex", not_person=["native_language"])
+    files = StudyFiles(str(results), [str(labels)], columns)
+    sex, age = Plan(["male"], model="fusion"), Plan(target="age", model="fusion")
+    for plan in (sex, age):
+        seconds, trained = timed(lambda plan=plan: train(read_study(files, plan), plan))
+        print(f"{plan.target or 'sex'}, in {seconds:.0f} s:")
+        show(trained.results)
+
+    cohort, random = select(read_study(files, sex), sex, no_tick).cohort, np.random.default_rng(0)
+    sound, widths = cohort.only([SOUND]), dict(cohort.blocks)
+
+    def with_noise():
+        noise = {
+            name: random.normal(size=(len(cohort.person), width)) for name, width in widths.items()
+        }
+        return cohort.with_blocks(noise | {SOUND: sound.values})
+
+    print(f"Sound alone: {mean_auc([sound] * REPEATS):.3f}")
+    print(f"Sound, with noise for words: {mean_auc(with_noise() for _ in range(REPEATS)):.3f}")
+    shuffled = (
+        replace(cohort, target=random.permutation(cohort.target)) for _ in range(3 * REPEATS)
+    )
+    print(f"Random labels: {mean_auc(shuffled):.3f}")
+
+
+if __name__ == "__main__":
+    source = Path(sys.argv[1])
+    with tempfile.TemporaryDirectory() as folder:
+        recordings = sorted(source.glob("*.opus"))
+        clinic("analyze", *recordings, "--speakers", 1, "--patient", "Speaker 1", "--out", folder)
+        measure(folder, source / "labels.csv")

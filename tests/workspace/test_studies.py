@@ -1,0 +1,97 @@
+"""Label sheets and models in a workspace."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+import clinic
+from clinic.core.errors import InputError
+from clinic.core.progress import silent
+from clinic.corrections.editor import Editor
+from clinic.screening.labels import read_labels
+from clinic.screening.plan import Plan
+from clinic.workspace.bin import Bin
+from clinic.workspace.importing import import_analysis
+from clinic.workspace.models import Models
+from clinic.workspace.sheets import attach
+from clinic.workspace.store import Workspace
+from clinic.workspace.views import shown_analysis, shown_rows, with_answers
+from tests.builders import write_csv
+from tests.screening.studies import write_study
+
+
+def attached(workspace, path):
+    rows = shown_rows(workspace)
+    return attach(workspace, read_labels([str(path)], rows), rows)
+
+
+def filled(workspace, folder, people):
+    visits, sheet = write_study(folder, people)
+    for n in range(people):
+        analysis = clinic.analyze(visits / f"v{n}.csv", visit={"visit": f"2025-03-{n + 1:02}"})
+        import_analysis(workspace, analysis)
+    attached(workspace, sheet)
+    return workspace.recordings()
+
+
+def test_a_sheets_details_are_kept_and_what_it_replaced_is_said(workspace, tmp_path):
+    filled(workspace, tmp_path, 3)
+    header = ("recording", "speaker", "label", "Patient code", "Gender", "Date", "Educ", "MoCA")
+    rows = [
+        ("v0", "Patient", "well", "P0", "f", "01/03/2025", "12", "27"),
+        ("v1", "Patient", "case", "P1", "M", "14/03/2025", "some", "19"),
+        ("v1", "Doctor", "senior", "D1", "F", "14/03/2025", "20", ""),
+    ]
+    done = attached(workspace, write_csv(tmp_path / "more.csv", [header, *rows]))
+    second = workspace.recordings()[1]
+    assert (second.label, second.patient, second.visit) == ("case", "P1", "2025-03-14")
+    assert second.facts == {"age": "67", "sex": "male", "mmse": "19", "moca": "19"}
+    assert done.replaced == ["v1: the sex was female", "v1: the visit was 2025-03-02"]
+    assert done.unread == ["`educ`: the education some is not a number of years up to 40"]
+    assert not done.unmatched  # v2 is not in this sheet, but has a label.
+
+
+def test_a_model_of_one_task_with_a_test_set_says_when_its_rows_change(workspace, tmp_path):
+    recordings, models = filled(workspace, tmp_path, 16), Models(workspace)
+    plan = Plan(target="mmse", task="animals", features=["fluency_correct"], covariates=[])
+    with pytest.raises(InputError, match="nobody was first seen on or after"):
+        models.train_on_workspace(plan, "2026-01-01", silent)
+    key = models.train_on_workspace(plan, "2025-03-13", silent)
+    assert (models.results(key)["people"], models.results(key)["test"]["people"]) == (12, 4)
+    models.activate(key)
+
+    def answer(recording):
+        stored = workspace.history.latest(recording.id)
+        return shown_analysis(workspace, recording, stored).patient.prediction
+
+    assert [answer(recordings[n]).out_of_fold for n in (0, 14)] == [True, False]
+    assert answer(recordings[14]).estimate > 24 > answer(recordings[15]).estimate
+    assert not answer(recordings[0]).outdated
+
+    analysis = workspace.history.latest(recordings[0].id)
+    dog = next(i for i, word in enumerate(analysis.transcript.words) if word.text == "Dog.")
+    edited = Editor(analysis).rewrite([dog], "Potato.")
+    workspace.history.save_edit(recordings[0].id, recordings[0].revision, edited)
+    attached(
+        workspace, write_csv(tmp_path / "b.csv", [("file", "label", "mmse"), ("v2", "well", 3)])
+    )
+    Bin(workspace).put(recordings[1].id)
+    assert "1 corrected, 1 deleted, 1 relabelled, of 12" in answer(recordings[14]).outdated
+    assert "Train it again" in with_answers(workspace, shown_rows(workspace))[1]["model_note"]
+
+    # As if another tab had deleted it.
+    shutil.rmtree(models.folder_of(key))
+    assert answer(recordings[14]) is None
+    assert not any(row["model_note"] for row in with_answers(workspace, shown_rows(workspace)))
+    with pytest.raises(InputError, match="was deleted"):
+        models.activate(key)
+
+
+def test_a_workspace_of_version_2_opens(workspace, tmp_path):
+    filled(workspace, tmp_path, 1)
+    with closing(sqlite3.connect(workspace.folder / "workspace.sqlite")) as db:
+        db.executescript("ALTER TABLE recordings DROP COLUMN covariates; PRAGMA user_version = 2")
+    (recording,) = Workspace(workspace.folder).recordings()
+    assert (recording.label, recording.facts) == ("well", {"age": "60", "sex": "female"})
