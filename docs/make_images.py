@@ -60,7 +60,7 @@ def show_tasks_and_note(page: Page, workspace: Workspace) -> None:
 def show_live(page: Page) -> None:
     go(page, "Live")
     button(page, "Start recording").click()
-    expect(page.locator(".word").get_by_text("worrying")).to_be_visible(timeout=ANALYSIS_MS)
+    expect(page.locator(".word").get_by_text("stove")).to_be_visible(timeout=ANALYSIS_MS)
     shoot(page, "live", wait_ms=0)
 
 
@@ -78,6 +78,10 @@ def main() -> None:
             show_tasks_and_note(page, Workspace(app.workspace))
             go(page, "Patient")
             shoot(page, "patient")
+            go(page, "Cohort")
+            page.goto(f"{app.url}/cohort?role=-&against=words")
+            expect(page.locator(".scatterlayer .point").first).to_be_visible()
+            shoot(page, "cohort")
             go(page, "Screening")
             button(page, "Try the simulated cohort").click()
             expect(page.get_by_text("ROC curve")).to_be_visible(timeout=ANALYSIS_MS)

@@ -39,7 +39,7 @@ def test_an_hour_is_stored_whole_and_its_last_words_have_their_times(workspace, 
     server = psutil.Process(app.process.pid)
     with (
         FileLock(workspace.folder / "worker.lock"),  # So that the full analysis waits.
-        connect(address, additional_headers=headers, compression=None) as socket,
+        connect(address, additional_headers=headers, compression=None, proxy=None) as socket,
     ):
         socket.send(json.dumps({"rate": SAMPLE_RATE, "patient": "P1", "speakers": None}))
         (listener := threading.Thread(target=listen)).start()
