@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 from msgspec import structs
+from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
@@ -33,7 +34,9 @@ def radial_machine(cohort: Cohort, c: float, width: float) -> Machine:
     scaling, gamma = Scaling.of(cohort.values), width / cohort.values.shape[1]
     svm = (SVR if cohort.is_regression else SVC)(C=c, gamma=gamma)
     target = standard_target(cohort)[0] if cohort.is_regression else cohort.target
-    svm.fit(scaling.z_scores(cohort.values), target, cohort.weights())
+    # For a small cohort, checking the arguments would take longer than fitting.
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        svm.fit(scaling.z_scores(cohort.values), target, cohort.weights())
     vectors, weights, bias = svm.support_vectors_, svm.dual_coef_[0], float(svm.intercept_[0])
     return _in_units(KernelMachine(vectors, weights, bias, gamma, scaling=scaling), cohort)
 
@@ -51,9 +54,14 @@ def linear_machine(cohort: Cohort, c: float) -> Machine:
 
 
 def _in_units(machine: Machine, cohort: Cohort) -> Machine:
-    """A regression is fitted to a standardised target, and answers in the target's own units."""
+    """A regression in its target's own units, or margins that are 0 midway between the classes.
+
+    With a small C, an SVM's own intercept is nearly arbitrary, and differs from fold to fold.
+    """
     if not cohort.is_regression:
-        return machine
+        some = [np.flatnonzero(cohort.target == side)[:_TUNING_ROWS] for side in (False, True)]
+        middle = np.mean([machine.scores(cohort.values[rows]).mean() for rows in some])
+        return structs.replace(machine, shift=-float(middle))
     _, mean, spread = standard_target(cohort)
     return structs.replace(machine, slope=spread, shift=mean, limits=limits_of(cohort))
 
@@ -87,7 +95,8 @@ def _calibrated(machine: Machine, cohort: Cohort, margins: Array) -> Machine:
     # A slope below zero is noise; following it would turn the SVM's answers round.
     if slope < _LEAST_SLOPE:
         slope, shift = _LEAST_SLOPE, 0.0
-    return structs.replace(machine, slope=slope / spread, shift=shift)
+    slope /= spread
+    return structs.replace(machine, slope=slope, shift=slope * machine.shift + shift)
 
 
 def _learner(settings: Sequence[Setting]) -> Learner:

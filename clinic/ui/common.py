@@ -110,7 +110,9 @@ def showing_errors() -> Iterator[None]:
 
 
 def go_to(page: str, **query: str) -> None:
-    st.switch_page(st.session_state["pages"][page], query_params=query)
+    """Streamlit first gives the page that is left the new query. Back needs its own in there."""
+    own = {name: st.query_params.get_all(name) for name in st.query_params}
+    st.switch_page(st.session_state["pages"][page], query_params=own | query)
 
 
 def nothing_yet(text: str) -> None:

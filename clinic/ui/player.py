@@ -76,7 +76,11 @@ def show(recording: Recording, analysis: Analysis) -> None:
         "canUndo": workspace().history.can_undo(recording.id),
         "answer": st.session_state.get(f"{key}-answer"),
     }
-    _component(key=key, data=data, on_request_change=lambda: _handle(recording.id, key))
+    shown = _component(key=key, data=data, on_request_change=lambda: _handle(recording.id, key))
+    # After the app was restarted, the first request comes before there is any callback for it.
+    if shown.request and shown.request["id"] != st.session_state.get(f"{key}-answer", {}).get("to"):
+        _handle(recording.id, key)
+        st.rerun()
 
 
 def _least_certain(analysis: Analysis) -> list[tuple[int, int, float]]:

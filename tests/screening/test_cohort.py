@@ -103,7 +103,8 @@ def test_the_stored_numbers_give_scikit_learns_answers():
     cohort = Cohort(values, values[:, 0] > 0.3, np.arange(40))
     scaled = (values - values.mean(axis=0)) / values.std(axis=0)
     svm = SVC(C=2, gamma=0.1, class_weight="balanced").fit(scaled, cohort.target)
-    assert radial_machine(cohort, 2, 0.3).scores(values) == pytest.approx(
+    machine = radial_machine(cohort, 2, 0.3)
+    assert machine.scores(values) - machine.shift == pytest.approx(
         svm.decision_function(scaled), abs=1e-6
     )
     assert auc(cohort.target, values[:, 1]) == pytest.approx(

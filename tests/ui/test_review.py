@@ -200,7 +200,7 @@ def test_names_and_roles_given_in_a_hurry_are_all_kept(review, workspace):
 def test_keys_touch_and_the_least_certain_repairs(review, sample):
     expect(review.get_by_role("row", name="Repetitions").first).to_be_in_viewport()
     review.keyboard.press("n")
-    expect(review.locator(".selected")).to_have_text("um,")
+    expect(review.locator(".selected")).to_have_text("Well,")
     word(review, "keep").click()
     button(review, "Select to ...").click()
     word(review, "things").click()
