@@ -1,13 +1,22 @@
 """Others' pretrained models, fetched once from Hugging Face."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+from huggingface_hub import (
+    constants,
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    try_to_load_from_cache,
+)
+from huggingface_hub.errors import HfHubHTTPError
 
 from clinic.core.errors import ModelError
 
 _FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+_PATIENCE = 6  # Times the hub's usual timeout, which makes a minute.
 
 REVISIONS = {
     "distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
@@ -45,6 +54,15 @@ def fetch(repository: str, files: tuple[str, ...], **options: Any) -> Path:
     # Otherwise each request would say which other software this machine has.
     constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
+        # The hub's client would wait on a silent server for over six minutes. An HTTP error is an
+        # answer, and is left to it.
+        with suppress(HfHubHTTPError):
+            url = hf_hub_url(
+                repository, files[0], revision=revision, endpoint=options.get("endpoint")
+            )
+            get_hf_file_metadata(
+                url, token=False, timeout=_PATIENCE * constants.HF_HUB_ETAG_TIMEOUT
+            )
         paths = [
             hf_hub_download(repository, name, revision=revision, token=False, **options)
             for name in files

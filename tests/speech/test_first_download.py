@@ -21,11 +21,12 @@ REPOSITORY = "openai/whisper-tiny.en"
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.asked.append((self.path, str(self.headers)))
-        content = (locate("tiny.en") / self.path.rpartition("/")[2]).read_bytes()
+        _, _, model, _, revision, name = self.path.split("/")
+        content = (locate(model.removeprefix("whisper-")) / name).read_bytes()
         self.send_response(200)
         self.send_header("Content-Length", str(len(content)))
         self.send_header("ETag", hashlib.sha256(content).hexdigest())
-        self.send_header("X-Repo-Commit", REVISIONS[REPOSITORY])
+        self.send_header("X-Repo-Commit", revision)
         self.end_headers()
         return content
 
@@ -48,14 +49,15 @@ def analyse(tmp_path):
             env=os.environ | hub | {"NO_PROXY": "127.0.0.1"} | settings,
             capture_output=True,
             text=True,
-            timeout=300,
+            timeout=120,
         )
 
     return command
 
 
 def test_the_model_is_fetched_once_at_its_revision(analyse, tmp_path):
-    locate("tiny.en")
+    for model in ("tiny.en", "base"):  # The second names a language.
+        locate(model)
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.asked = []
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -66,9 +68,8 @@ def test_the_model_is_fetched_once_at_its_revision(analyse, tmp_path):
     assert (first.returncode, second.returncode) == (0, 0), first.stderr
     assert "Downloading Whisper tiny.en" in first.stderr
     assert int(read_csv(tmp_path / "first" / "features.csv")[0]["words"]) == 7
-    assert all(
-        path.startswith(f"/{REPOSITORY}/resolve/{REVISIONS[REPOSITORY]}/") for path, _ in asked
-    )
+    folders = {path.rpartition("/")[0] for path, _ in asked}
+    assert folders <= {f"/{name}/resolve/{revision}" for name, revision in REVISIONS.items()}
     assert "secret" not in str(asked)
     assert server.asked == asked
 
