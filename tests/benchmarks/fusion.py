@@ -1,0 +1,28 @@
+"""Fusion's time for 100 people, each of whom has this recording, read and encoded anew."""
+
+import sys
+from pathlib import Path
+
+import clinic
+from clinic.encoding.speech import Speech
+from clinic.screening.cohort import train
+from clinic.screening.label_sheet import Label
+from clinic.screening.labels import Labels
+from clinic.screening.plan import Plan, Study
+from clinic.writers.rows import feature_row
+from tests.benchmarks.timing import timed
+
+PEOPLE = 100
+
+if __name__ == "__main__":
+    recording = Path(sys.argv[1])
+    analysing, analysis = timed(lambda: clinic.analyze(recording))
+    rows = [feature_row(analysis, analysis.patient) | {"recording": f"p{n}"} for n in range(PEOPLE)]
+    labels = [
+        Label(f"p{n}", str(n % 2), covariates={"age": str(60 + n % 23)}) for n in range(PEOPLE)
+    ]
+    study = Study(
+        rows, Labels(labels), lambda row: Speech.of(analysis, row["speaker"], "", recording)
+    )
+    seconds, _ = timed(lambda: train(study, Plan(["1"], model="fusion")))
+    print(f"{seconds:.0f} s, which is {seconds / analysing:.1f} times analysing the recording once")
