@@ -39,7 +39,8 @@ from clinic.tasks.sections import SCORES
 VALIDATION = StoredFormat("validation", dict[str, Any], version=2, error=ModelError)
 _ENOUGH_WORDS = 100  # A model asks for no more, however long its training samples were.
 # With under a dozen people, no interval can exclude chance, but a permutation test still can.
-_CLEAR_P = 0.01
+# It is one-sided, so this is as strict as the lower end of a 95% interval.
+_CLEAR_P = 0.025
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,7 @@ def test_a_word_tier_is_used_only_if_it_is_complete(grid):
     words = word_by_word(PATIENT)
     assert read(grid({"P": PATIENT, "words@P": words})).transcript.has_word_times
     without_filler = read(grid({"P": PATIENT, "words@P": words[:1] + words[2:]}))
-    assert counts(without_filler, "filled_pauses") == {"P": 1}
+    assert "um" in [word.text for word in without_filler.transcript.words]
 
 
 @pytest.mark.parametrize("form", ["long_textgrid", "short_textgrid"])

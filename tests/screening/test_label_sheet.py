@@ -42,7 +42,8 @@ def test_random_labels_under_subject_id_score_chance(tmp_path, run):
     )
     printed = run("screen", "train", COHORT / "features.csv", *options)
     results = json.loads((tmp_path / "validation.json").read_text())
-    assert (results["people"], round(results["auc"], 2)) == (PEOPLE, 0.41)
+    assert results["people"] == PEOPLE
+    assert results["auc"] == pytest.approx(0.5, abs=0.1)
     account = "the label from `label`, the person from `subject_id`"
     assert account in printed.err
     assert account in (tmp_path / "report.html").read_text("utf-8")

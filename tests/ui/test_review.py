@@ -154,7 +154,7 @@ def test_a_visits_details_and_a_task_reach_the_summary_and_the_csv(
     assert workspace.recording(two_visits[0]).visit == ""
     page.get_by_label("Visit date").fill("28 Feb 2025")
     button(page, "Save").click()
-    expect(page.get_by_text("seen on 2025-02-28, aged 72")).to_be_visible()
+    expect(page.get_by_text("Visit: seen on 2025-02-28, aged 72")).to_be_visible()
     page.keyboard.press("Escape")
     settle(page)
     row = read_csv(download(page, "Measures per speaker (CSV)"))[1]
