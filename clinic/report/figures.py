@@ -23,6 +23,7 @@ from clinic.tasks.sections import Section
 
 COLOURS = ("#2f7ed8", "#e08a00", "#2a9d8f", "#b065c9", "#e5484d", "#8a8f98")
 GRID = "rgba(136, 136, 136, 0.2)"
+_CLEAR = "rgba(0, 0, 0, 0)"
 _EVENTS = {
     "Filler or aside": ("circle", COLOURS[1]),
     "Repetition": ("square", COLOURS[0]),
@@ -57,8 +58,9 @@ def figure(
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "font": {"family": "system-ui, sans-serif"},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        "paper_bgcolor": "rgba(0, 0, 0, 0)",
-        "plot_bgcolor": "rgba(0, 0, 0, 0)",
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
+        "modebar": {"bgcolor": _CLEAR, "color": COLOURS[5], "activecolor": COLOURS[0]},
     }
     return Figure(list(traces), plain | {"xaxis": axis | dict(x), "yaxis": axis | dict(y)} | layout)
 

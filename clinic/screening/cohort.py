@@ -212,6 +212,6 @@ def _tables(
 
 def _column_notes(columns: Sequence[str], covariates: Collection[str]) -> Iterator[str]:
     if used := [column for column in columns if column in covariates]:
-        yield f"used only for a baseline: {listing(used)}"
+        yield f"kept as covariates, which the model itself doesn't see: {listing(used)}"
     if unused := [column for column in columns if column not in covariates]:
         yield f"not used: {listing(unused)}"

@@ -29,7 +29,8 @@ _WHOLE_MARGIN_FRAMES = 2  # On each side of speech, where a soft consonant may l
 _FRAMES_PER_SILENCE, _FRAMES_PER_PADDING = 4, 10  # How many become one position.
 # After a third of the layers, the most similar pairs are merged: this share of the positions goes.
 _MERGED_SHARE = 0.25
-_MIN_LAYERS_TO_MERGE_SPEECH = 12  # As in `small`. The sizes below it are quick anyway.
+# As in `small`. The sizes below it drop repeated words unless only padding is merged, and gently.
+_MIN_ROBUST_LAYERS = 12
 
 
 class Encoding(NamedTuple):
@@ -91,27 +92,27 @@ class Encoder:
         # Sums over layers stay in float32: some channels grow too large for 16 bits to add to.
         states = (x[0].T + self._positions).contiguous()
         encoding = Encoding(states, torch.ones(len(states), dtype=torch.long, device=device))
-        is_clear = window.is_clear
-        if self._precision.merge_frames:
-            starts = _starts_without_silence(window.speech | (not is_clear), len(states))
-            encoding = encoding.merged(torch.from_numpy(starts).to(device))
         layers = len(self._blocks)
-        merges_speech = (
-            self._precision.merge_frames and is_clear and layers >= _MIN_LAYERS_TO_MERGE_SPEECH
-        )
+        is_robust = layers >= _MIN_ROBUST_LAYERS
+        merges_sound = self._precision.merge_frames and is_robust and window.is_clear
+        if self._precision.merge_frames:
+            per_padding = _FRAMES_PER_PADDING if is_robust else _FRAMES_PER_SILENCE
+            whole = window.speech | (not merges_sound)
+            starts = _starts_without_silence(whole, len(states), per_padding)
+            encoding = encoding.merged(torch.from_numpy(starts).to(device))
         for layer, block in enumerate(self._blocks):
-            if merges_speech and layer == layers // 3:
+            if merges_sound and layer == layers // 3:
                 encoding = encoding.merged(_starts_without_similar_pairs(encoding))
             block.update(encoding)
         return Encoding(self._norm(encoding.states), encoding.sizes)
 
 
-def _starts_without_silence(speech: Mask, total: int) -> Mask:
+def _starts_without_silence(speech: Mask, total: int, per_padding: int) -> Mask:
     """Whether each of `total` frames begins a position. Those beyond `speech` are padding."""
     padded = np.pad(speech, (0, total - len(speech)))
     whole = ndimage.maximum_filter1d(padded, 2 * _WHOLE_MARGIN_FRAMES + 1)
     frames = np.arange(total)
-    stride = np.where(frames < len(speech), _FRAMES_PER_SILENCE, _FRAMES_PER_PADDING)
+    stride = np.where(frames < len(speech), _FRAMES_PER_SILENCE, per_padding)
     return np.asarray(whole | np.roll(whole, 1) | (frames % stride == 0))
 
 

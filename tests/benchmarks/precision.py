@@ -1,4 +1,4 @@
-"""The word error rate with the default number formats, and with float32 throughout."""
+"""What the default shortcuts cost in words, against float32 without merged frames."""
 
 import sys
 from pathlib import Path
@@ -14,6 +14,8 @@ from clinic.speech.precision import Precision
 from clinic.speech.recogniser import recognise
 from clinic.speech.weights import Weights, locate
 
+SHOWN = ("WER", "filler_recall", "repeats_written")
+
 if __name__ == "__main__":
     for path in map(Path, sys.argv[1:]):
         track = Track.of(mix(decode(path)))
@@ -21,5 +23,5 @@ if __name__ == "__main__":
             engine = Engine(Weights.load(locate("small.en")), precision)
             words = tuple(Word(heard.text) for heard in recognise(track, engine))
             transcript = TaggedTranscript(words, tags=(Tags(),) * len(words))
-            score = score_speech(read_reference(path), transcript)
-            print(f"{path.stem}, {precision}: WER {score.figures()['WER']:.4f}")
+            figures = score_speech(read_reference(path), transcript).figures()
+            print(path.stem, precision, {name: round(figures[name], 3) for name in SHOWN})

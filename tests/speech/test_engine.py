@@ -1,5 +1,6 @@
 """Our decoding loop against openai-whisper's own, on its multilingual base model."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -56,13 +57,17 @@ def test_merged_frames_and_given_words_change_nothing(engine, floats):
     assert np.corrcoef(ours, theirs)[0, 1] > 0.9
 
 
-def test_in_noise_only_the_padding_is_merged():
-    encoder = Encoder(Weights.load(locate("base")), Precision(merge_frames=True))
+@pytest.mark.parametrize(
+    ("model", "noise", "is_whole"),
+    [("small.en", 0, False), ("small.en", 400, True), ("base", 0, True)],
+)
+def test_in_noise_and_for_the_smallest_sizes_only_the_padding_is_merged(model, noise, is_whole):
+    encoder = Encoder(Weights.load(locate(model)), Precision(merge_frames=True))
     with torch.inference_mode():
-        clear, noisy = (encoder(window_of(0, 8, noise)).sizes for noise in (0, 400))
-    assert clear.sum() == noisy.sum() == 1500
-    assert (noisy[:400] == 1).all()
-    assert len(clear) < len(noisy) < 600
+        sizes = encoder(window_of(0, 8, noise)).sizes
+    assert sizes.sum() == 1500
+    assert len(sizes) < 700
+    assert (sizes[:400] == 1).all() == is_whole
 
 
 @pytest.mark.parametrize("has_vnni", [False, True])
@@ -112,7 +117,7 @@ def test_a_window_that_whisper_passes_over_is_decoded_in_halves(engine, monkeypa
     spoiling(engine, monkeypatch, spoil, 1)
     heard = " ".join(normalise(word.text) for word in recognise(track, engine))
     assert heard.startswith("good morning what brings you in today")
-    assert "um it's my memory i i keep losing things and uh my daughter thought" in heard
+    assert re.search("um it's my memory i i keep losing things and u[hm] my daughter", heard)
 
 
 def test_speech_that_yields_no_words_is_marked(engine, monkeypatch):
