@@ -9,7 +9,7 @@ from torch.nn import functional
 from whisper.model import ResidualAttentionBlock
 
 from clinic.speech.encoder import Encoding
-from clinic.speech.precision import Precision
+from clinic.speech.precision import Precision, product
 from clinic.speech.weights import Weights
 
 # For all rows' keys and values of the audio, were no frames merged. This sets the batch size.
@@ -59,27 +59,31 @@ class Decoder:
         self._text = torch.empty(*self._shape, size.n_text_ctx, self._head_size, **options)  # type: ignore[call-overload]
         self._audio_memory = torch.empty(self.batch_size * row_floats, **options)  # type: ignore[call-overload]
         self._audio = self._audio_bias = torch.empty(0)
+        self._audio_keys = self._audio_values = torch.empty(0)  # Views of `_audio`.
         self._length = 0
 
     def begin(self, encodings: Sequence[Encoding]) -> None:
         """Starts a batch, with a row for each of these."""
         longest = max(len(each.sizes) for each in encodings)
         used = len(self._audio_memory) // self._size.n_audio_ctx * longest
-        memory = self._audio_memory[:used]
-        # In float32, one query reads the audio's cache 1.6 times as fast with positions innermost.
+        self._audio = self._audio_memory[:used].view(*self._shape, -1)
+        # One query reads the keys faster with positions innermost, and in float32 the values too.
+        keys, values = self._audio.unbind(dim=1)
+        self._audio_keys = keys.unflatten(-1, (self._head_size, longest)).mT
         if self._precision.floats == torch.float32:
-            self._audio = memory.view(*self._shape, self._head_size, longest).mT
+            self._audio_values = values.unflatten(-1, (self._head_size, longest)).mT
         else:
-            self._audio = memory.view(*self._shape, longest, self._head_size)
+            self._audio_values = values.unflatten(-1, (longest, self._head_size))
         # A position's attention is in proportion to its size, so a shorter row's filling gets none.
         sizes = torch.zeros(len(encodings), 1, 1, longest, device=self._precision.device)
         for row, encoding in enumerate(encodings):
             length = len(encoding.sizes)
             sizes[row, ..., :length] = encoding.sizes
-            self._audio[:, :, row, :, length:] = 0
+            self._audio_keys[:, row, :, length:] = self._audio_values[:, row, :, length:] = 0
             for layer, block in enumerate(self._blocks):
-                projected = block.audio_key_value(encoding.states)
-                self._audio[layer, :, row, :, :length] = self._split_heads(projected[None])[:, 0]
+                keys, values = self._split_heads(block.audio_key_value(encoding.states)[None])[:, 0]
+                self._audio_keys[layer, row, :, :length] = keys
+                self._audio_values[layer, row, :, :length] = values
         self._audio_bias, self._length = sizes.log(), 0
 
     def move(self, source: int, target: int) -> None:
@@ -104,11 +108,11 @@ class Decoder:
             heads = self._split_heads(block.text_query_key_value(block.text_norm(x)))
             text = self._text[layer, :, :rows, :, :end]
             text[..., start:, :] = heads[1:]
-            x += block.text_out(_attend(heads[0], text, causal_mask)[0])
+            x += block.text_out(_attend(heads[0], text[0], text[1], causal_mask)[0])
 
             (queries,) = self._split_heads(block.audio_query(block.audio_norm(x)))
-            audio = self._audio[layer, :, :rows]
-            attended, weights = _attend(queries, audio, self._audio_bias[:rows])
+            keys, values = self._audio_keys[layer, :rows], self._audio_values[layer, :rows]
+            attended, weights = _attend(queries, keys, values, self._audio_bias[:rows])
             alignment.append(weights[:, self._alignment_heads[layer]])
             x += block.audio_out(attended)
             x += block.mlp_out(functional.gelu(block.mlp_in(block.mlp_norm(x))))
@@ -120,9 +124,8 @@ class Decoder:
         return projected.view(shape).permute(2, 0, 3, 1, 4)
 
 
-def _attend(queries: Tensor, cached: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
     """Scaled dot-product attention: the heads' outputs side by side, and their weights."""
-    keys, values = cached
-    scores = (queries * queries.shape[-1] ** -0.5).to(keys.dtype) @ keys.transpose(-1, -2)
+    scores = product((queries * queries.shape[-1] ** -0.5).to(keys.dtype), keys.mT)
     weights = (scores + mask).softmax(dim=-1)
-    return (weights.to(values.dtype) @ values).transpose(1, 2).flatten(2), weights
+    return product(weights.to(values.dtype), values).transpose(1, 2).flatten(2), weights

@@ -11,6 +11,7 @@ from itertools import product
 import librosa
 import numpy as np
 from numpy.typing import NDArray
+from scipy.fft import dct, rfft
 from scipy.special import logsumexp
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
@@ -21,7 +22,8 @@ from clinic.speech.timing import WordTiming
 
 _FFT_SAMPLES = 512  # The first power of two that holds a frame.
 _MEL_BANDS, _COEFFICIENTS = 40, 24
-_BLOCK_SAMPLES = 30 * FRAMES_PER_SECOND * FRAME  # An hour's spectra at once would take 0.7 GB.
+_MEL_FILTERS = librosa.filters.mel(sr=SAMPLE_RATE, n_fft=_FFT_SAMPLES, n_mels=_MEL_BANDS).T
+_BLOCK_FRAMES = 30 * FRAMES_PER_SECOND  # An hour's spectra at once would take 0.7 GB.
 
 _MAX_COMPONENTS, _MIN_FRAMES_PER_COMPONENT = 32, 100
 _MAX_FIT_FRAMES = 30_000  # Ten minutes of speech.
@@ -36,22 +38,14 @@ def mfcc(samples: Samples) -> Floats:
 
     The first is loudness, which is kept because it tells a near speaker from a far one.
     """
-    # librosa centres the window in the FFT's length, so this margin puts it on each frame exactly.
-    margin = (_FFT_SAMPLES - FRAME) // 2
+    # `librosa.feature` would give the same, but takes seconds to load numba's kernels.
+    frames = samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME)
     blocks = []
-    for start in range(0, len(samples), _BLOCK_SAMPLES):
-        power = librosa.feature.melspectrogram(
-            y=np.pad(samples[start : start + _BLOCK_SAMPLES].astype(np.float64), margin),
-            sr=SAMPLE_RATE,
-            n_fft=_FFT_SAMPLES,
-            hop_length=FRAME,
-            win_length=FRAME,
-            window=np.hamming(FRAME),
-            center=False,
-            n_mels=_MEL_BANDS,
-        )
+    for start in range(0, len(frames), _BLOCK_FRAMES):
+        spectra = rfft(frames[start : start + _BLOCK_FRAMES] * np.hamming(FRAME), _FFT_SAMPLES)
         # The samples are 16-bit integers, so the 1 that `log1p` adds matters only in silence.
-        blocks.append(librosa.feature.mfcc(S=np.log1p(power), n_mfcc=_COEFFICIENTS).T)
+        bands = np.log1p(np.abs(spectra) ** 2 @ _MEL_FILTERS)
+        blocks.append(dct(bands, norm="ortho")[:, :_COEFFICIENTS])
     return np.ascontiguousarray(np.concatenate(blocks), dtype=np.float32)
 
 

@@ -75,6 +75,21 @@ def _bias(layer: nn.Linear | nn.Embedding) -> Tensor:
     return torch.zeros(len(layer.weight)) if bias is None else bias
 
 
+def product(left: Tensor, right: Tensor) -> Tensor:
+    """`left @ right` for two stacks of matrices, which is quick where `left`'s have one row.
+
+    In bfloat16, `@` copies all of `right` into another layout first. One row's product is only a
+    weighted sum of `right`'s rows, which `embedding_bag` takes in place, three times as fast.
+    """
+    if right.dtype != torch.bfloat16 or left.shape[-2] != 1 or not right.is_contiguous():
+        return left @ right
+    rows = right.flatten(0, -2)
+    bags = torch.arange(len(rows), dtype=torch.int32).view(-1, right.shape[-2])
+    weights = left.reshape(bags.shape)
+    sums = nn.functional.embedding_bag(bags, rows, mode="sum", per_sample_weights=weights)
+    return sums.view(*left.shape[:-1], -1)
+
+
 class Int8Linear(nn.Module):
     """A linear layer with int8 weights, whose inputs are quantised on each call.
 

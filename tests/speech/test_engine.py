@@ -12,7 +12,7 @@ from clinic.core.lexicon import normalise
 from clinic.speech.activity import Track
 from clinic.speech.encoder import Encoder
 from clinic.speech.engine import Engine
-from clinic.speech.precision import Int8Linear, Precision
+from clinic.speech.precision import Int8Linear, Precision, product
 from clinic.speech.prompt import PROMPT
 from clinic.speech.recogniser import recognise, wordless
 from clinic.speech.weights import Weights, locate
@@ -68,6 +68,15 @@ def test_in_noise_and_for_the_smallest_sizes_only_the_padding_is_merged(model, n
     assert sizes.sum() == 1500
     assert len(sizes) < 700
     assert (sizes[:400] == 1).all() == is_whole
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+@pytest.mark.parametrize("inner", [64, 1003])
+def test_a_bfloat16_product_is_the_exact_one_rounded(rows, inner):
+    torch.manual_seed(0)
+    left, right = torch.randn(3, 4, rows, inner).bfloat16(), torch.randn(3, 4, inner, 70).bfloat16()
+    exact = (left.double() @ right.double()).bfloat16()
+    torch.testing.assert_close(product(left, right), exact, rtol=0.01, atol=1e-3)
 
 
 @pytest.mark.parametrize("has_vnni", [False, True])

@@ -3,7 +3,6 @@
 import librosa
 import numpy as np
 import pytest
-from scipy.fft import dct
 
 from clinic.speech.activity import FRAME
 from clinic.speech.audio import SAMPLE_RATE
@@ -15,9 +14,13 @@ from tests.speech.sound import cut
 @pytest.mark.parametrize("seconds", [0.02, 31], ids=["one frame", "two blocks"])
 def test_each_frames_mfccs_come_from_that_frame_alone(seconds):
     samples = cut(1, 1 + seconds)
-    spectra = np.fft.rfft(samples.reshape(-1, FRAME) * np.hamming(FRAME), 512)
-    power = np.abs(spectra) ** 2 @ librosa.filters.mel(sr=SAMPLE_RATE, n_fft=512, n_mels=40).T
-    expected = dct(np.log(power + 1), norm="ortho")[:, :24]
+    # librosa centres the window in the FFT's length, so this margin puts it on each frame exactly.
+    padded = np.pad(samples.astype(float), (512 - FRAME) // 2)
+    framing = {"hop_length": FRAME, "win_length": FRAME, "window": np.hamming(FRAME)}
+    power = librosa.feature.melspectrogram(
+        y=padded, sr=SAMPLE_RATE, n_fft=512, center=False, n_mels=40, **framing
+    )
+    expected = librosa.feature.mfcc(S=np.log1p(power), n_mfcc=24).T
     np.testing.assert_allclose(mfcc(samples), expected, atol=1e-4)
 
 
