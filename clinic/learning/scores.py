@@ -110,7 +110,11 @@ def error_figures(target: Array, scores: Array, person: Numbers, inflation: floa
 def gain_figures(
     target: NDArray[Any], before: Array, after: Array, person: Numbers, random: Random
 ) -> Figures:
-    """By how much the second cross-validated scores are better, from resampling people."""
+    """By how much the second cross-validated scores are better, from resampling people.
+
+    Scores that are worse than chance count as chance. In groups matched for age and sex, those
+    covariates cross-validate far below it, and any noise that is added would look like a gain.
+    """
 
     def gain(rows: Numbers) -> float:
         return goodness(target[rows], after[rows]) - goodness(target[rows], before[rows])
@@ -121,5 +125,7 @@ def gain_figures(
         rows = np.repeat(everyone, times[person])
         if len(np.unique(target[rows])) > 1:
             resampled.append(gain(rows))
-    found, half = gain(everyone), _Z * float(np.sqrt(CROSS_VALIDATED) * np.std(resampled))
+    chance = goodness(target, np.full(len(target), target.mean()))
+    found = max(goodness(target, after), chance) - max(goodness(target, before), chance)
+    half = _Z * float(np.sqrt(CROSS_VALIDATED) * np.std(resampled))
     return {"gain": found, "gain_interval": [found - half, found + half]}

@@ -99,7 +99,10 @@ def _comparisons(results: Results) -> Table:
     remark = "A baseline that comes close to the model may be what the model has learnt."
     if both := results.get("beyond_covariates"):
         change = "lowers the RMSE" if results.get("target") else "raises the AUC"
-        remark = f"Adding speech to the covariates {change} by {estimate(both, 'gain')}. {remark}"
+        remark = (
+            f"Adding speech to the covariates {change} by {estimate(both, 'gain')}, counting "
+            f"anything worse than chance as chance. {remark}"
+        )
     header = ["", "People", *names.values()]
     return Table("comparisons", "Beside other models", header, rows, remark, cells)
 

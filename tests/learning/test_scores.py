@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from clinic.learning.cohort import Cohort
 from clinic.learning.fusion import FUSION
-from clinic.learning.scores import CROSS_VALIDATED, INDEPENDENT, auc_figures
+from clinic.learning.scores import CROSS_VALIDATED, INDEPENDENT, auc_figures, gain_figures
 from tests.benchmarks.coverage import coverage
 
 
@@ -20,6 +20,15 @@ def test_an_interval_counts_people_and_has_a_width_even_when_all_are_right():
     assert interval(person % 2.0, person, CROSS_VALIDATED)[0] < low
     again = np.repeat(person, 5)
     assert interval(again % 2.0, again) == pytest.approx([low, high])
+
+
+def test_nothing_is_gained_by_being_less_far_below_chance():
+    person, random = np.arange(40), np.random.default_rng(0)
+    positive = person % 2 == 1
+    backwards, useless, perfect = -1.0 * positive, person // 2 * 1.0, 1.0 * positive
+    figures = gain_figures(positive, backwards, useless, person, random)
+    assert figures["gain_interval"][0] < figures["gain"] == 0 < figures["gain_interval"][1]
+    assert gain_figures(positive, backwards, perfect, person, random)["gain"] == 0.5
 
 
 @pytest.mark.parametrize("is_regression", [False, True])
