@@ -30,10 +30,15 @@ def _range(low: float | None, high: float | None) -> str:
     return "" if low is None else f" ({_number(low)} to {_number(high)})"
 
 
+def _percent(share: float) -> str:
+    """One disagreement in thousands of words must not round to 100%."""
+    return f"{share if share == 1 else min(share, 0.999):.1%}"
+
+
 def agreement_html(comparison: Comparison, a: str, b: str) -> Markup:
     """`a` and `b` are what the two codings are called."""
     kappas = [
-        [_LABELS[code], f"{own.words:,}", f"{own.agreement or 0:.1%}", _number(own.kappa)]
+        [_LABELS[code], f"{own.words:,}", _percent(own.agreement or 0), _number(own.kappa)]
         for code, own in comparison.kappas.items()
     ]
     role = "patient" if ("patient", "words") in comparison.measures else "all"

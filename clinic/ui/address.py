@@ -5,9 +5,12 @@ The address is what counts: a widget is set from it on each run, and writes to i
 
 import secrets
 from collections.abc import Mapping, Sequence
+from typing import Final
 
 import streamlit as st
 
+EXACT_SEARCH: Final = "contains"
+"""Streamlit's usual search is fuzzy, so that "P-003" would also offer "P-008, 2025-03-14"."""
 _NONE = "-"  # An address can't hold an empty list.
 # A typed name or code must not enter a browser's history, so the address has a token for it.
 _texts: dict[str, str] = {}
@@ -24,6 +27,7 @@ def choice(label: str, name: str, options: Mapping[str, str], default: str = "")
         key=_key(name),
         on_change=_keep,
         args=[name],
+        filter_mode=EXACT_SEARCH,
     )
     return chosen
 

@@ -22,6 +22,7 @@ _COLUMNS = {
     "words": "Words",
 }
 _EDITABLE = ("patient", "label")
+_DATE_PIXELS = 100  # A column keeps the width that it had before its dates were attached.
 _SAVED, _RESETS = "cohort-saved", "cohort-resets"
 
 Cells = Mapping[tuple[int, str], str]
@@ -43,13 +44,14 @@ def show(rows: Sequence[Row], measures: Sequence[str]) -> None:
     headings = _COLUMNS | {name: feature_label(name) for name in measures}
     frame = pd.DataFrame([{column: row.get(column) for column in headings} for row in rows])
     numbers = {n: st.column_config.NumberColumn(headings[n], format="%.2f") for n in measures}
+    dates = {"visit": st.column_config.TextColumn(headings["visit"], width=_DATE_PIXELS)}
     st.data_editor(
         frame.replace({"reference_screen": {"not_assessed": "not assessed"}}),
         key=key,
         on_change=_save,
         args=(key, seen, rows),
         hide_index=True,
-        column_config=headings | numbers,
+        column_config=headings | numbers | dates,
         disabled=[column for column in headings if column not in _EDITABLE],
     )
 

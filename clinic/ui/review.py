@@ -26,7 +26,7 @@ from clinic.report.wording import feature_label
 from clinic.screening.change import Change
 from clinic.screening.subject import COUNTS
 from clinic.tasks.sections import Sections
-from clinic.ui import details, editing, jobs, note, player, speakers, tasks
+from clinic.ui import address, details, editing, jobs, note, player, speakers, tasks
 from clinic.ui.common import (
     chart,
     file_name,
@@ -74,6 +74,7 @@ def page() -> None:
             lambda key: recordings[key].title,
             key=f"recording-{recording.id}",
             label_visibility="collapsed",
+            filter_mode=address.EXACT_SEARCH,
         )
         if chosen != recording.id:
             st.query_params["id"] = chosen

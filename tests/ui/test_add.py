@@ -186,11 +186,12 @@ def test_a_waiting_jobs_code_is_shown_and_can_be_changed(
 def test_recent_leads_to_all_the_rest_and_the_picker_finds_a_code(workspace, page, app, tmp_path):
     for n in range(8):
         path = write(tmp_path / f"{n}.txt", typed(TURNS * (n + 1)))
-        import_analysis(workspace, clinic.analyze(path, visit={"patient": f"Ö-{n}7"}))
+        import_analysis(workspace, clinic.analyze(path, visit={"patient": f"Ö-{n or ''}07"}))
     page.goto(app.url)
     button(page, "Show more (2 left)").click()
     expect(page.locator("[class*=st-key-open-]")).to_have_count(8)
     open_result(page)
     page.get_by_role("combobox", name="Recording").fill("ö-07")
-    page.get_by_role("option", name="0 · Ö-07").click()
+    expect(page.get_by_role("option")).to_have_text(["0 · Ö-07"])
+    page.get_by_role("option").click()
     expect(page.get_by_text("Visit: patient Ö-07")).to_be_visible()
