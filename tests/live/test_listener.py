@@ -17,6 +17,7 @@ from clinic.speech.audio import SAMPLE_RATE, decode_stream
 from tests.speech.sound import cut, hiss, save
 
 LIVE = [sys.executable, "-m", "clinic", "live", "--asr-model", "tiny.en"]
+SETTLED_WITHIN = 4  # Seconds, as docs/live.md promises.
 
 
 def final_words(updates):
@@ -51,7 +52,7 @@ def test_words_come_at_once_and_a_settled_one_never_changes(updates):
     for count, update in enumerate(updates, 1):
         shown = [(w.word.text, w.word.start, w.word.end) for w in final_words(updates[:count])]
         assert shown[: update.settled] == final[: update.settled]
-        assert update.settled >= sum(end < update.heard - 3 for *_, end in final)
+        assert update.settled >= sum(end < update.heard - SETTLED_WITHIN for *_, end in final)
         revised += shown != final[: len(shown)]
     assert revised
     assert updates[-1].settled == len(final)
