@@ -23,8 +23,8 @@ TaggedWord = tuple[str, str]
 
 
 @cache
-def _parts(tag: str) -> tuple[str, ...]:
-    return tuple(_PART.findall(tag))
+def _proposition_parts(tag: str) -> int:
+    return sum(part.startswith(_PROPOSITIONS) for part in _PART.findall(tag))
 
 
 def propositions(words: Sequence[TaggedWord]) -> int:
@@ -35,7 +35,7 @@ def propositions(words: Sequence[TaggedWord]) -> int:
     total = 0
     for n, (word, tag) in enumerate(words):
         if word not in _ARTICLES:
-            total += sum(part.startswith(_PROPOSITIONS) for part in _parts(tag))
+            total += _proposition_parts(tag)
         if tag == "TO" or _may_be_auxiliary(word, tag):
             following = (t for _, t in words[n + 1 : n + 3] if not t.startswith(("RB", "PRP")))
             helped = ("VB",) if tag == "TO" else ("VB", "JJ")

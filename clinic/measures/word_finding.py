@@ -197,16 +197,18 @@ def _words_supplied(
     """Someone says a word or two for a speaker who is searching, or has left a gap for them."""
     for turn, offer, following in zip(turns, turns[1:], [*turns[2:], []], strict=False):
         stuck, offered = turn[-1], offer[0]
-        new_words = {w for w in set(offered.words) - _EMPTY_TALK if not _was_said(w, turn)}
-        is_short = len(offer) == 1 and len(offered.words) <= _MAX_SUPPLIED_WORDS
-        if not (stuck.words and new_words and is_short) or _ENCOURAGEMENT.search(offered.text):
+        if len(offer) > 1 or len(offered.words) > _MAX_SUPPLIED_WORDS or not stuck.words:
             continue
         is_searching = any(sentence.last in searched for sentence in turn[-_RECENT_SENTENCES:])
+        if not (is_searching or is_unfinished(dialogue, stuck.last)):
+            continue
+        new_words = {w for w in set(offered.words) - _EMPTY_TALK if not _was_said(w, turn)}
+        if not new_words or _ENCOURAGEMENT.search(offered.text):
+            continue
         is_taken_up = following and following[0].speaker == stuck.speaker
         is_taken_up = is_taken_up and not new_words.isdisjoint(following[0].words)
-        if (is_searching or (is_unfinished(dialogue, stuck.last) and is_taken_up)) and (
-            _OPENING_WORDS.isdisjoint(offered.words) and offered.words[0] not in _AUXILIARIES
-        ):
+        asks = offered.words[0] in _AUXILIARIES or not _OPENING_WORDS.isdisjoint(offered.words)
+        if (is_searching or is_taken_up) and not asks:
             quote = range(stuck.positions[0], offered.last + 1)
             yield Finding(Sign.WORD_SUPPLIED, stuck.speaker, offered.positions, quote)
 
