@@ -58,17 +58,15 @@ class Decoder:
         options = {"dtype": precision.floats, "device": device}
         self._text = torch.empty(*self._shape, size.n_text_ctx, self._head_size, **options)  # type: ignore[call-overload]
         self._audio_memory = torch.empty(self.batch_size * row_floats, **options)  # type: ignore[call-overload]
-        self._audio = self._audio_bias = torch.empty(0)
-        self._audio_keys = self._audio_values = torch.empty(0)  # Views of `_audio`.
+        self._audio_keys = self._audio_values = self._audio_bias = torch.empty(0)
         self._length = 0
 
     def begin(self, encodings: Sequence[Encoding]) -> None:
         """Starts a batch, with a row for each of these."""
         longest = max(len(each.sizes) for each in encodings)
         used = len(self._audio_memory) // self._size.n_audio_ctx * longest
-        self._audio = self._audio_memory[:used].view(*self._shape, -1)
+        keys, values = self._audio_memory[:used].view(*self._shape, -1).unbind(dim=1)
         # One query reads the keys faster with positions innermost, and in float32 the values too.
-        keys, values = self._audio.unbind(dim=1)
         self._audio_keys = keys.unflatten(-1, (self._head_size, longest)).mT
         if self._precision.floats == torch.float32:
             self._audio_values = values.unflatten(-1, (self._head_size, longest)).mT
@@ -88,7 +86,8 @@ class Decoder:
 
     def move(self, source: int, target: int) -> None:
         """Copies one row over another."""
-        self._audio[:, :, target] = self._audio[:, :, source]
+        for cache in (self._audio_keys, self._audio_values):
+            cache[:, target] = cache[:, source]
         self._audio_bias[target] = self._audio_bias[source]
         text = self._text[..., : self._length, :]
         text[:, :, target] = text[:, :, source]

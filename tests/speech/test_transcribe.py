@@ -31,8 +31,7 @@ def sound_of(words):
 
 
 def texts(words):
-    """The sample's "uh, my" can be heard as "um, my", depending on the processor's rounding."""
-    return " ".join(normalise(word.text) for word in words).replace(" um my ", " uh my ").split()
+    return [normalise(word.text) for word in words]
 
 
 def test_the_sample_is_verbatim_with_the_right_speakers(sample):
@@ -106,7 +105,10 @@ def test_a_channel_each_keeps_overlapping_speech(turns, tmp_path):
     both[0, : len(doctor)], both[1, -len(patient) :] = doctor, patient
     analysis = clinic.analyze(save(tmp_path / "a.wav", both + 0.05 * both[::-1]))
     words, streams = analysis.transcript.words, analysis.transcript.streams.values()
-    assert [texts(words[i] for i in own) for own in streams] == [texts(turns[4]), texts(turns[1])]
+    doctors, patients = (" ".join(texts(words[i] for i in own)) for own in streams)
+    assert doctors.split() == texts(turns[4])
+    # Here "uh, my" can be heard as "um, my", depending on the processor's rounding.
+    assert patients.replace(" um my ", " uh my ").split() == texts(turns[1])
     assert analysis.speakers[0].measures["conversation_overlaps_per_minute"] > 0
 
 
