@@ -9,9 +9,9 @@ from clinic.batch.plan import Entry
 from clinic.batch.records import Record
 from clinic.core.errors import InputError
 from clinic.pipeline import part_name
-from clinic.readers.names import name_key, path_endings
-from clinic.readers.task_sheet import TaskRow, read_task_sheet
-from clinic.readers.visits import VisitRow, read_visits
+from clinic.sheets.names import name_key, path_endings
+from clinic.sheets.tasks import TaskRow, read_task_sheet
+from clinic.sheets.visits import VisitRow, read_visits
 
 _LISTED = 10  # Names in a remark.
 

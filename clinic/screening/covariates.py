@@ -9,9 +9,9 @@ from clinic.core.errors import InputError
 from clinic.learning.cohort import Array
 from clinic.readers.table import column_key
 from clinic.readers.text import number
-from clinic.readers.visits import SEXES, detail_headed
 from clinic.screening.label_sheet import MAX_CATEGORIES, listing
 from clinic.screening.matching import LabelledRow
+from clinic.sheets.visits import SEXES, detail_headed
 
 USUAL = ("age", "sex", "education")
 _MAX_COVARIATES = 10

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from clinic.core.errors import InputError
 from clinic.readers.dispatch import reading
-from clinic.readers.names import name_key
 from clinic.readers.table import Table, column_key, read_table
 from clinic.readers.text import number
-from clinic.readers.visits import PERSON_HEADINGS, RECORDING_HEADINGS
 from clinic.screening.features import Row, text_of
+from clinic.sheets.names import name_key
+from clinic.sheets.visits import PERSON_HEADINGS, RECORDING_HEADINGS
 
 MAX_CATEGORIES = 5
 """A column with more different texts is no category, such as a site or a stage of illness."""

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from clinic.core.errors import InputError
-from clinic.readers.names import name_key, path_endings
 from clinic.screening.features import Row, has_role, is_doubtful, text_of
 from clinic.screening.label_sheet import Label, label_key
+from clinic.sheets.names import name_key, path_endings
 
 
 @dataclass(frozen=True)

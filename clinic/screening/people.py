@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from clinic.readers.names import name_key
 from clinic.screening.features import Row, has_role, text_of
+from clinic.sheets.names import name_key
 
 _PITT_GROUPS = frozenset(("control", "dementia"))
 _PITT_TASKS = frozenset(("cookie", "fluency", "recall", "sentence"))

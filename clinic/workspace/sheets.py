@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import msgspec
 
 from clinic.core.errors import InputError
-from clinic.readers.dates import orders_of
-from clinic.readers.names import name_key
-from clinic.readers.visits import detail_headed, read_visit
 from clinic.screening.features import Row, text_of
 from clinic.screening.labels import Labels
 from clinic.screening.matching import LabelledRow, match_labels
+from clinic.sheets.dates import orders_of
+from clinic.sheets.names import name_key
+from clinic.sheets.visits import detail_headed, read_visit
 from clinic.workspace.history import screen_again
 from clinic.workspace.labels import set_label
 from clinic.workspace.recording import present, set_columns

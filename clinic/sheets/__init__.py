@@ -1,0 +1,1 @@
+"""The one reader of the tables that users keep: visits, tasks, labels and features."""
