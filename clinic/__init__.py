@@ -6,7 +6,7 @@ The names here are the library's public ones. They load on first use, so importi
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from clinic.batch.results import Results, load

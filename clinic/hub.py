@@ -1,22 +1,27 @@
-"""Others' pretrained models, fetched once from Hugging Face."""
+"""Downloads others' pretrained models from Hugging Face, once, and finds them again offline."""
 
-from contextlib import suppress
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from huggingface_hub import (
     constants,
     get_hf_file_metadata,
+    get_session,
     hf_hub_download,
     hf_hub_url,
     try_to_load_from_cache,
 )
-from huggingface_hub.errors import HfHubHTTPError
 
 from clinic.core.errors import ModelError
 
-_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
-_PATIENCE = 6  # Times the hub's usual timeout, which makes a minute.
+FOLDER_VARIABLE = "CLINIC_MODELS"
+"""The environment variable that names a folder of models which all of a site's users share."""
+TEXT_MODEL_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+_PATIENCE = 2  # Times the hub client's usual timeout, which makes 20 s.
 
 REVISIONS = {
     "distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
@@ -32,6 +37,7 @@ REVISIONS = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
 """Each model's commit, so that two clinics get the same weights. Any other model is the newest."""
+TEXT_MODELS = tuple(name for name in REVISIONS if not name.startswith("openai/whisper"))
 
 
 def load_pretrained(repository: str, loader: str) -> tuple[Any, Any]:
@@ -40,42 +46,89 @@ def load_pretrained(repository: str, loader: str) -> tuple[Any, Any]:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    folder = fetch(repository, _FILES)
+    folder = fetch(repository, TEXT_MODEL_FILES)
     model = getattr(transformers, loader).from_pretrained(folder)
     return model.eval(), transformers.AutoTokenizer.from_pretrained(folder)
 
 
+def shared_folder() -> Path | None:
+    """Return the folder of models that an administrator has named, if there is one."""
+    folder = os.environ.get(FOLDER_VARIABLE)
+    return Path(folder) if folder else None
+
+
 def fetch(repository: str, files: tuple[str, ...], **options: Any) -> Path:
-    """The folder that holds these files. With all of them there, nothing is asked of the hub."""
+    """Return the folder that holds these files of a model, downloading any that are missing.
+
+    `options` are passed to `hf_hub_download`. With all the files there, no request is made.
+    """
     revision = REVISIONS.get(repository)
-    cached = [try_to_load_from_cache(repository, name, revision=revision) for name in files]
-    if all(isinstance(path, str) for path in cached):
-        return Path(str(cached[-1])).parent
+    if shared := shared_folder():
+        # Plain files can be copied to an offline machine. The hub's own cache is made of links.
+        folder = shared / repository / (revision or "main")
+        if all((folder / name).is_file() for name in files):
+            return folder
+        make_download_folder(folder)
+        options["local_dir"] = folder
+    else:
+        cached = [try_to_load_from_cache(repository, name, revision=revision) for name in files]
+        if all(isinstance(path, str) for path in cached):
+            return Path(str(cached[0])).parent
+
     # Otherwise each request would say which other software this machine has.
     constants.HF_HUB_DISABLE_TELEMETRY = True
+    # The Xet client has connections of its own, and tries a blocked host again for minutes.
+    constants.HF_HUB_DISABLE_XET = True
+    for name in files:
+        path = _download(repository, name, revision, options)
+    return path.parent
+
+
+def make_download_folder(folder: Path) -> None:
+    """Create the folder for a missing model, or say that this user can't."""
     try:
-        # The hub's client would wait on a silent server for over six minutes. An HTTP error is an
-        # answer, and is left to it.
-        with suppress(HfHubHTTPError):
-            url = hf_hub_url(
-                repository, files[0], revision=revision, endpoint=options.get("endpoint")
-            )
-            get_hf_file_metadata(
-                url, token=False, timeout=_PATIENCE * constants.HF_HUB_ETAG_TIMEOUT
-            )
-        paths = [
-            hf_hub_download(repository, name, revision=revision, token=False, **options)
-            for name in files
-        ]
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ModelError(
+            f"a model is missing from {folder}, and can't be saved there: {error.strerror}. "
+            "An administrator can fill that folder with `clinic fetch --all`"
+        ) from error
+
+
+def _download(repository: str, name: str, revision: str | None, options: dict[str, Any]) -> Path:
+    """Download one file, after a single quick try of each host that is needed for it.
+
+    The hub's client would keep trying a blocked host for minutes, and then not name it.
+    """
+    timeout = _PATIENCE * constants.HF_HUB_ETAG_TIMEOUT
+    url = hf_hub_url(repository, name, revision=revision)
+    with _naming_host(repository, url):
+        storage_url = get_hf_file_metadata(url, token=False, timeout=timeout).location
+    with _naming_host(repository, storage_url):
+        if urlsplit(storage_url).netloc != urlsplit(url).netloc:
+            with get_session().stream("GET", storage_url, timeout=timeout) as response:
+                response.raise_for_status()
+        return Path(hf_hub_download(repository, name, revision=revision, token=False, **options))
+
+
+@contextmanager
+def _naming_host(repository: str, url: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # The hub's client raises its HTTP library's errors too.
         raise ModelError(
-            f"can't fetch the model {repository}, which needs the internet once: {_cause(error)}"
+            f"can't fetch the model {repository} from {urlsplit(url).hostname}: {_cause(error)}. "
+            "It is needed once; if a firewall blocks that host, ask your administrator"
         ) from error
-    return Path(paths[-1]).parent
 
 
 def _cause(error: BaseException) -> str:
-    """The hub's client words a refused certificate, a proxy's error and no network all alike."""
+    """Return the first line of the innermost error.
+
+    The hub's client words a refused certificate, a proxy's error and no network all alike.
+    """
     while error.__cause__:
         error = error.__cause__
-    return str(error).strip().partition("\n")[0] or type(error).__name__
+    # A refusal goes on to quote the file's address, whose signature fills a screen.
+    line = str(error).strip().partition("\n")[0].partition(" for url")[0]
+    return line or type(error).__name__

@@ -39,6 +39,9 @@ def register(commands: Commands) -> None:
         "fetch", help="download the speech models now, to work offline later"
     )
     fetch.add_argument("--asr-model", metavar="NAME")
+    fetch.add_argument(
+        "--all", action="store_true", help="also the text models of prophecy, fusion and training"
+    )
     fetch.set_defaults(run=_fetch)
 
 
@@ -84,9 +87,14 @@ def _import(arguments: argparse.Namespace) -> int:
 
 def _fetch(arguments: argparse.Namespace) -> None:
     from clinic.cli.bars import stage_bar
+    from clinic.hub import TEXT_MODEL_FILES, TEXT_MODELS, fetch
     from clinic.speech.transcribe import fetch_models
     from clinic.speech.weights import default_model
 
     with stage_bar() as progress:
         fetch_models(arguments.asr_model or default_model(), progress, live=True)
-    print("The speech models are on this machine.")
+        if arguments.all:
+            for repository in TEXT_MODELS:
+                progress(f"Downloading {repository}", 0)
+                fetch(repository, TEXT_MODEL_FILES)
+    print(f"The {'speech and text' if arguments.all else 'speech'} models are on this machine.")

@@ -50,9 +50,7 @@ def decode(path: Path) -> Samples:
             raise InputError("the file is empty")
         if _ends_early(path):
             raise InputError("it is cut short: the file is smaller than it says it is")
-        with av.open(
-            f"file:{path}", options={"format_whitelist": _CONTAINERS}, metadata_errors="ignore"
-        ) as container:
+        with _open(f"file:{path}", None, {"format_whitelist": _CONTAINERS}) as container:
             return _read(container)
     except av.FFmpegError as error:
         if name := _DICTAPHONES.get(path.suffix.lower()):
@@ -79,9 +77,7 @@ def decode_stream(pipe: BinaryIO, raw_rate: int | None = None) -> Iterator[Sampl
         options["format_whitelist"] = _CONTAINERS
     resampler, samples = av.AudioResampler("s16", "mono", SAMPLE_RATE), 0
     try:
-        with av.open(
-            pipe, "r", "s16le" if raw_rate else None, options, metadata_errors="ignore"
-        ) as container:
+        with _open(pipe, "s16le" if raw_rate else None, options) as container:
             if not container.streams.audio:
                 raise InputError("no sound in the stream")
             for frame in chain(container.decode(audio=0), [None]):
@@ -95,14 +91,25 @@ def decode_stream(pipe: BinaryIO, raw_rate: int | None = None) -> Iterator[Sampl
         ) from error
 
 
+def _open(source: str | BinaryIO, format: str | None, options: dict[str, str]) -> InputContainer:
+    """Open a container, whatever encoding a recorder gave its title and other tags."""
+    # PyAV 18, the last for Python 3.11, refuses a tag that isn't UTF-8 unless told otherwise.
+    # Later ones accept it, and have no such argument.
+    lenient: dict[str, Any] = {}
+    if av.__version__.startswith("18."):
+        lenient["metadata_errors"] = "ignore"
+    container: InputContainer = av.open(source, "r", format, options, **lenient)
+    return container
+
+
 def _read(container: InputContainer) -> Samples:
     if not container.streams.audio:
         raise InputError("this video has no sound" if container.streams.video else "no sound in it")
     stream = container.streams.audio[0]
     if stream.codec_context is None:
         raise InputError("its sound is in a format that can't be decoded; export it as WAV")
-    if stream.channels > MAX_CHANNELS:
-        raise InputError(f"it has {stream.channels} channels; the limit is {MAX_CHANNELS}")
+    if (channels := stream.codec_context.channels) > MAX_CHANNELS:
+        raise InputError(f"it has {channels} channels; the limit is {MAX_CHANNELS}")
     stated = (container.duration or 0) / av.time_base
     check_length(stated)
 
@@ -133,7 +140,7 @@ class _Timeline:
     """Lays a track's packets out in time, with silence where their timestamps leave a gap."""
 
     def __init__(self, container: InputContainer, stream: AudioStream, *, is_float: bool) -> None:
-        self._stream, self._layout = stream, stream.layout
+        self._stream, self._layout = stream, stream.codec_context.layout
         self._format, self._type = ("flt", "float32") if is_float else ("s16", "int16")
         self._data = bytearray()
         self._resampler = self._new_resampler()

@@ -24,12 +24,14 @@ from torch import nn
 from clinic.core.errors import ModelError
 from clinic.core.progress import Progress, silent
 from clinic.files import write_files
+from clinic.hub import make_download_folder, shared_folder
 from clinic.speech.activity import Floats
 from clinic.speech.audio import SAMPLE_RATE
 
 _PACKAGE = "Resemblyzer==0.1.4"
 _WEIGHTS_SHA256 = "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"
 _FILE = "voice-encoder.safetensors"
+_LONGEST_PIP_MESSAGE = 1500  # Characters.
 _BATCH_CLIPS = 64
 _SETTLING_STEPS = 40  # Before these have been read, the encoder's state says little.
 _EPSILON = 1e-12  # Keeps silence from dividing by zero.
@@ -49,33 +51,48 @@ _MEL_FILTERS = torch.from_numpy(
 
 
 def cache_folder() -> Path:
+    """Return the folder in which the encoder's weights are kept."""
     # Only Windows uses the author's name. By default it would put this inside the workspace.
-    return user_cache_path("clinic", appauthor="clinic-models")
+    return shared_folder() or user_cache_path("clinic", appauthor="clinic-models")
 
 
 def fetch_encoder(progress: Progress = silent) -> Path:
-    """The path of the encoder's weights, which are downloaded if they are missing."""
+    """Return the path of the encoder's weights, downloading them if they are missing."""
     path = cache_folder() / _FILE
     if path.exists():
         return path
+    make_download_folder(path.parent)
     progress("Downloading the voice encoder", 0)
-    with tempfile.TemporaryDirectory() as folder:
-        command = ["download", "--no-deps", "--only-binary=:all:", "--no-input", "--retries=1"]
-        subprocess.run(
-            [sys.executable, "-m", "pip", *command, "--dest", folder, _PACKAGE],
-            capture_output=True,
-            check=False,
-        )
-        wheel = next(Path(folder).glob("*.whl"), None)
-        content = zipfile.Path(wheel, "resemblyzer/pretrained.pt").read_bytes() if wheel else b""
-    if hashlib.sha256(content).hexdigest() != _WEIGHTS_SHA256:
-        raise ModelError(
-            f"can't fetch the voice encoder ({_PACKAGE}, with pip); it needs the internet once"
-        )
-    state = torch.load(io.BytesIO(content), map_location="cpu", weights_only=True)["model_state"]
+    checkpoint = _download_checkpoint()
+    if hashlib.sha256(checkpoint).hexdigest() != _WEIGHTS_SHA256:
+        raise ModelError(f"the voice encoder in the {_PACKAGE} that pip fetched is not its makers'")
+    state = torch.load(io.BytesIO(checkpoint), map_location="cpu", weights_only=True)["model_state"]
     used = {k: v.clone() for k, v in state.items() if k.startswith(("lstm.", "linear."))}
     write_files(path.parent, {_FILE: save(used)})
     return path
+
+
+def _download_checkpoint() -> bytes:
+    """Fetch Resemblyzer's wheel with pip, and return the checkpoint in it."""
+    options = ["--no-deps", "--only-binary=:all:", "--no-input", "--retries=1"]
+    options.append("--disable-pip-version-check")  # That would be one more request.
+    with tempfile.TemporaryDirectory() as folder:
+        pip = subprocess.run(
+            [sys.executable, "-m", "pip", "download", *options, "--dest", folder, _PACKAGE],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        if pip.returncode:
+            # The cause, such as a refused certificate, is in pip's warnings, above its error.
+            said = " ".join(pip.stderr.split())[-_LONGEST_PIP_MESSAGE:]
+            raise ModelError(
+                f"can't fetch the voice encoder ({_PACKAGE}), which needs a package index once. "
+                f"pip said: {said}"
+            )
+        with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
+            return wheel.read("resemblyzer/pretrained.pt")
 
 
 @cache

@@ -4,7 +4,7 @@ from scipy.io import wavfile
 from scipy.signal import correlate
 
 from clinic.core.errors import InputError
-from clinic.speech.audio import SAMPLE_RATE, decode
+from clinic.speech.audio import SAMPLE_RATE, decode, decode_stream
 from clinic.speech.channels import mix, separate
 from tests.builders import CASES, write
 from tests.speech.sound import cut, hiss, save
@@ -32,6 +32,16 @@ def test_each_kind_of_file_gives_the_same_sound(tmp_path, ending, codec, rate):
     found = mix(decode(path)).astype(float)
     assert len(found) / SAMPLE_RATE == pytest.approx(6, abs=0.15)
     assert correlate(found, sound).max() > 0.9 * np.linalg.norm(found) * np.linalg.norm(sound)
+
+
+def test_a_title_that_is_not_utf8_is_no_obstacle(tmp_path):
+    path = save(tmp_path / "a.wav", cut(0, 1))
+    sound = path.read_bytes()
+    assert b"Lavf" in sound  # The name of the program that wrote it, in a tag.
+    path.write_bytes(sound.replace(b"Lavf", "Lävé".encode("latin-1")))
+    assert decode(path).shape == (1, SAMPLE_RATE)
+    with path.open("rb") as pipe:
+        assert sum(map(len, decode_stream(pipe))) == SAMPLE_RATE
 
 
 def test_amr(tmp_path):
