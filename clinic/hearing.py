@@ -43,19 +43,23 @@ class Hearing:
 
     def __init__(self, path: Path, file: InputFile, options: Options, progress: Progress) -> None:
         self._path, self._file, self._progress = path, file, progress
-        self._model, self._speakers = str(options.asr_model or default_model()), options.speakers
+        self._model = str(options.asr_model or default_model())
 
     def timed(self, typed: Document) -> Heard:
         transcript = add_times(self._path, typed.transcript, self._model, self._progress)
         return Heard(replace(typed, transcript=transcript), self._recogniser)
 
     def transcribed(
-        self, turns: Sequence[Span], preview: Preview | None, earlier: Analysis | None
+        self,
+        turns: Sequence[Span],
+        speakers: int | None,
+        preview: Preview | None,
+        earlier: Analysis | None,
     ) -> Heard:
         transcript, count_doubtful = transcribe(
             self._path,
             self._model,
-            speakers=self._speakers,
+            speakers=speakers,
             turns=turns,
             known=self._words_of(earlier) if earlier else (),
             progress=self._progress,

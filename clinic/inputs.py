@@ -1,16 +1,26 @@
-"""Which files belong to one visit, as their names show."""
+"""Which files belong to one visit."""
 
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from io import BufferedIOBase
+from itertools import combinations
 from pathlib import Path
 
 from clinic.core.errors import InputError
 from clinic.core.identity import InputFile, Inputs
-from clinic.files import file_digest
-from clinic.readers.dispatch import is_recording
+from clinic.core.transcript import Word
+from clinic.files import combined_digest, file_digest
+from clinic.readers.dispatch import is_recording, read_drafts
 from clinic.roles import role_named
+
+# Two files that both have speech for more of their time are two talks, each timed from its start.
+_MOST_OVERLAP = 0.6
+_LONGEST_SECONDS = 3600  # The first hour is enough to tell.
+_BLANK_BYTES = b" \t\r\n\x00\xef\xbb\xbf\xfe\xff"  # White space and byte order marks.
+_BLANK_SAMPLE = 1024  # Bytes.
 
 
 @dataclass(frozen=True)
@@ -42,14 +52,32 @@ def as_text(name: str) -> str:
 
 def input_file(path: Path, name: str, place: str = "") -> InputFile:
     try:
-        return InputFile(as_text(name), file_digest(path), is_recording(path), as_text(place))
+        with path.open("rb") as content:
+            return InputFile(
+                as_text(name), checksum_of(content), is_recording(path), as_text(place)
+            )
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
 
 
-def grouped(singles: Iterable[VisitFiles]) -> list[VisitFiles]:
-    """Puts single files together where their names show that they are one visit."""
-    paired = _with_recordings(_by_speaker(singles), lambda folder: folder)
+def checksum_of(content: BufferedIOBase) -> str:
+    """Return a file's `file_digest`, or "" for an empty file, which says nothing of its visit."""
+    content.seek(0)
+    start = content.read(_BLANK_SAMPLE)
+    if len(start) < _BLANK_SAMPLE and not start.strip(_BLANK_BYTES):
+        return ""
+    content.seek(0)
+    return combined_digest([hashlib.file_digest(content, "sha256").digest()])
+
+
+def grouped(
+    singles: Iterable[VisitFiles], stored_at: Callable[[Path], Path] = Path
+) -> list[VisitFiles]:
+    """Puts single files together where their names and contents show that they are one visit.
+
+    `stored_at` gives the place of a file that isn't at its path, such as an upload.
+    """
+    paired = _with_recordings(_by_speaker(singles, stored_at), lambda folder: folder)
     # Corpora keep the two apart, as in audio/control/ and transcription/control/.
     paired = _with_recordings(paired, lambda folder: (folder.parent.parent, folder.name))
     return sorted(paired, key=lambda files: files.paths[0].resolve())
@@ -66,7 +94,9 @@ def _is_text(files: VisitFiles) -> bool:
     return not is_recording(files.paths[0])
 
 
-def _by_speaker(singles: Iterable[VisitFiles]) -> Iterator[VisitFiles]:
+def _by_speaker(
+    singles: Iterable[VisitFiles], stored_at: Callable[[Path], Path]
+) -> Iterator[VisitFiles]:
     """Joins visit_doctor.TextGrid and visit_patient.TextGrid."""
     groups: dict[tuple[Path, str, str], list[VisitFiles]] = defaultdict(list)
     for single in singles:
@@ -77,8 +107,45 @@ def _by_speaker(singles: Iterable[VisitFiles]) -> Iterator[VisitFiles]:
         else:
             yield single
     for (_, name, _), group in groups.items():
-        group.sort(key=lambda single: single.name)
-        yield group[0] if len(group) == 1 else joined(group, name)
+        sides = _sides_of_one_conversation(group, stored_at) if len(group) > 1 else []
+        yield from (single for single in group if single not in sides)
+        if sides:
+            yield joined(sorted(sides, key=lambda single: single.name), name)
+
+
+def _sides_of_one_conversation(
+    group: Sequence[VisitFiles], stored_at: Callable[[Path], Path]
+) -> list[VisitFiles]:
+    """Return those of these files that each hold one side of a conversation, or else none.
+
+    A file that can't be read counts as a side, so that the others aren't analysed without it.
+    """
+    sides, speech = [], []
+    for single in group:
+        try:
+            drafts = read_drafts(stored_at(single.paths[0]))
+        except InputError:
+            sides.append(single)
+            continue
+        words = [word for draft in drafts.values() for word in draft.words]
+        if len({word.speaker for word in words}) <= 1:
+            sides.append(single)
+            speech.append(_moments_of_speech(word.word() for word in words))
+    talk_at_once = any(
+        len(ours & theirs) > _MOST_OVERLAP * len(ours | theirs)
+        for ours, theirs in combinations(speech, 2)
+    )
+    return [] if talk_at_once or len(sides) < 2 else sides
+
+
+def _moments_of_speech(words: Iterable[Word]) -> set[int]:
+    """Return the steps of the clock, in tenths of a second, during which these words are said."""
+    spans = {word.around for word in words if word.around}
+    steps = (
+        range(round(10 * max(span.start, 0)), round(10 * min(span.end, _LONGEST_SECONDS)))
+        for span in spans
+    )
+    return {step for own in steps for step in own}
 
 
 def _with_recordings(

@@ -1,25 +1,28 @@
 """The only place where the stages meet. The command, the app and the library all come to `run`."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
-from math import inf
 from pathlib import Path
 from typing import Any
 
 import clinic
-from clinic.assessment import assessed, filed
+from clinic.assessment import assessed
 from clinic.core.account import Account, Omission
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError, NotATranscriptError
 from clinic.core.layers import Layer, LayerName
+from clinic.core.likeness import same_speaker, wording_of
 from clinic.core.progress import Progress, silent
-from clinic.core.recipe import Provenance
+from clinic.core.recipe import Provenance, Recipe
+from clinic.core.statements import Statements
 from clinic.core.tasks import TaskKind, TimedTask
 from clinic.core.transcript import Role, Span, Transcript, Word
 from clinic.core.version import Version, with_ids
+from clinic.core.visit import Visit
 from clinic.dialogue import Dialogue
 from clinic.english import foreign_words
 from clinic.inputs import VisitFiles, as_text, input_file, joined
@@ -34,8 +37,8 @@ from clinic.readers.dispatch import (
 )
 from clinic.readers.document import Document, Draft
 from clinic.readers.unread import refuse_unread
-from clinic.readers.visits import read_visit
 from clinic.roles import assign_roles
+from clinic.sheets.visits import read_visit
 from clinic.stages import Stages
 from clinic.tasks.proposal import proposed_tasks
 
@@ -47,24 +50,36 @@ def analyze(
     *paths: str | Path,
     progress: Progress = silent,
     visit: Mapping[str, object] | None = None,
+    roles: Mapping[str, str] | None = None,
+    speakers: int | None = None,
+    start: float | None = None,
+    end: float | None = None,
     tasks: Sequence[tuple[str, float | None, float | None]] = (),
     **options: Any,
 ) -> Analysis:
-    """Analyses one conversation. `options` are the fields of `clinic.options.Options`.
+    """Analyse one conversation. `options` are the fields of `clinic.options.Options`.
 
     `paths` is a recording or a transcript; or a recording with its transcript or its speaker
-    turns; or a transcript for each speaker. `visit` has any of the columns of VISITS.csv.
-    `tasks` has each task's name, start and end in seconds, in place of clinic's proposal.
+    turns; or a transcript for each speaker. `visit` has any of the details of VISITS.csv.
+    `roles` has "patient", "clinician" or "other" by speaker name, and `speakers` is how many speak.
+    Only the words from `start` to `end`, in seconds, are measured. `tasks` has each task's name,
+    start and end, in place of clinic's proposal.
     """
     if not paths:
         raise InputError("give a recording or a transcript")
     details = read_visit(visit or {})
-    files = joined([VisitFiles.single(Path(path)) for path in paths])
-    timed = [TimedTask.checked(*task) for task in tasks]
-    first, *more = run(files, Options(**options), progress, tasks_of=lambda part: timed)
+    timed = tuple(TimedTask.checked(*task) for task in tasks)
+    statements = Statements(dict(roles or {}), speakers, start, end, timed)
+    first, *more = run(
+        joined([VisitFiles.single(Path(path)) for path in paths]),
+        Options(**options),
+        progress,
+        visit_of=lambda part: details,
+        statements_of=lambda part: statements,
+    )
     if more:
         raise InputError(f"{paths[0]}: it holds several recordings; use `clinic analyze`")
-    return filed(first, first.recording, details)
+    return first
 
 
 def run(
@@ -74,19 +89,20 @@ def run(
     preview: Preview | None = None,
     *,
     earlier: Analysis | None = None,
-    tasks_of: Callable[[str], Sequence[TimedTask]] = lambda part: (),
+    visit_of: Callable[[str], Visit] = lambda part: Visit(),
+    statements_of: Callable[[str], Statements] = lambda part: Statements(),
+    restated: Collection[str] = (),
 ) -> Iterator[Analysis]:
-    """One analysis, or one for each recording in a table.
+    """Make one analysis, or one for each recording in a table.
+
+    `visit_of` and `statements_of` give what a user said of one of a table's recordings, or of "".
 
     Where an `earlier` analysis recognised the same recording in the same way, its words are kept.
-    `tasks_of` gives a user's tasks for one of a table's recordings, or for "".
+    A role that was stated for it stays with the person, who may have another name this time,
+    unless that name is among the `restated` ones.
     """
     stages = Stages.load(options)
     contents = _Contents.read(files)
-    settings: dict[str, str | int | float] = {"path": files.path}
-    for name in ("speakers", "start", "end"):
-        if (value := getattr(options, name)) is not None:
-            settings[name] = value
     with naming(contents.recording or files.paths[0]):
         documents, source, recipe = contents.documents(), "transcript", stages.recipe
         foreign = {part: _foreign(document, stages) for part, document in documents.items()}
@@ -101,31 +117,78 @@ def run(
             if documents:
                 heard = hearing.timed(documents[""])
             else:
-                heard = hearing.transcribed(contents.turns, preview, earlier)
+                speakers = statements_of("").speakers or options.speakers
+                heard = hearing.transcribed(contents.turns, speakers, preview, earlier)
             documents, heard_accounts = {"": heard.document}, heard.accounts
             count_doubtful = heard.count_doubtful
             recipe = replace(recipe, recogniser=heard.recogniser, voice_encoder=heard.voice_encoder)
-            settings["asr_model"] = heard.recogniser.name
         progress("Tagging and measuring", 0)
         for part, document in documents.items():
+            statements = statements_of(part)
+            if earlier and earlier.provenance.part == part:
+                statements = _follow_roles(statements, earlier, document.transcript, restated)
             not_english = foreign.get(part, frozenset())
             document = replace(document, left_out=document.left_out | not_english)
-            first = _first_version(document, options, stages, count_doubtful=count_doubtful)
-            first = _with_tasks(first, tasks_of(part))
+            first = _first_version(
+                document, options, statements, stages, count_doubtful=count_doubtful
+            )
+            first = _with_tasks(first, statements.tasks)
             provenance = Provenance(
                 source,
                 recipe,
                 first.counted_from,
-                settings,
+                _settings(files, statements, recipe),
                 _versions(source),
                 inputs,
                 part,
                 contents.accounts(part, len(not_english)) + heard_accounts,
                 document.visit,
+                statements,
             )
-            name = part_name(files.name, part)
-            analysis = Analysis(name, first, (), stages.reference.group, provenance, document.visit)
+            name, visit = part_name(files.name, part), visit_of(part).completed_by(document.visit)
+            analysis = Analysis(name, first, (), stages.reference.group, provenance, visit)
             yield assessed(analysis, stages.reference, stages.classifier, contents.recording)
+
+
+def read_documents(files: VisitFiles) -> dict[str, Document]:
+    """Read a visit's transcripts, as `run` does, and leave its recording alone."""
+    return _Contents.read(files).documents()
+
+
+def _settings(
+    files: VisitFiles, statements: Statements, recipe: Recipe
+) -> dict[str, str | int | float]:
+    settings: dict[str, str | int | float | None] = {
+        "path": files.path,
+        "speakers": statements.speakers,
+        "start": statements.start,
+        "end": statements.end,
+        "asr_model": recipe.recogniser.name if recipe.recogniser else None,
+    }
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def _follow_roles(
+    statements: Statements, earlier: Analysis, transcript: Transcript, restated: Collection[str]
+) -> Statements:
+    """Give each role that was stated for the earlier analysis to whoever says those words here.
+
+    "Speaker 2" of two may be "Speaker 3" of three. A role whose speaker is gone is dropped.
+    """
+    carried = {
+        name: role
+        for name, role in statements.roles.items()
+        if name not in restated and earlier.provenance.statements.roles.get(name) == role
+    }
+    if not carried:
+        return statements
+    before, after = wording_of((earlier.unedited or earlier).version.speech), wording_of(transcript)
+    names = {name: same_speaker(name, before, after) for name in carried}
+    # Where two people have become one speaker, neither's role can be taken for that speaker's.
+    counts = Counter(names.values())
+    followed = {new: carried[old] for old, new in names.items() if new and counts[new] == 1}
+    others = {name: role for name, role in statements.roles.items() if name not in carried}
+    return replace(statements, roles=followed).updated_by(Statements(others))
 
 
 def part_name(name: str, part: str) -> str:
@@ -202,14 +265,19 @@ def _versions(source: str) -> dict[str, str]:
 
 
 def _first_version(
-    document: Document, options: Options, stages: Stages, *, count_doubtful: bool
+    document: Document,
+    options: Options,
+    statements: Statements,
+    stages: Stages,
+    *,
+    count_doubtful: bool,
 ) -> Version:
     if options.count_marks and document.marks is None:
         raise InputError("it has no disfluency marks of its own to count")
     speech = with_ids(document.transcript)
-    chosen = {speaker: Role(role) for speaker, role in options.roles.items()}
+    chosen = {speaker: Role(role) for speaker, role in statements.roles.items()}
     roles, guessed, doubtful = assign_roles(speech, document.roles, chosen)
-    left_out = document.left_out | _outside(speech, options.start, options.end)
+    left_out = document.left_out | _outside(speech, statements.start, statements.end)
     tagged = stages.tagger.tag_transcript(speech)
     layers = {LayerName.TAGGER: Layer.of(speech, tagged.tags, tagged.surprisal)}
     if document.marks is not None:
@@ -232,7 +300,7 @@ def _outside(transcript: Transcript, start: float | None, end: float | None) -> 
     """The words whose middles, or else their passages', lie outside a time range."""
     if start is None and end is None:
         return frozenset()
-    inside = transcript.between(start or 0, inf if end is None else end)
+    inside = transcript.between(start or 0, end)
     if not inside:
         raise InputError("nobody speaks in the time range")
     return frozenset(range(len(transcript.words))).difference(inside)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from clinic.batch.records import analysis_files
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
-from clinic.readers.names import name_key
+from clinic.sheets.names import name_key
 from clinic.storage.analysis_json import read_analysis
 from clinic.writers.rows import FEATURE_COLUMNS, WORD_COLUMNS, Row, feature_rows, word_rows
 from clinic.writers.task_rows import TASK_COLUMNS, task_rows

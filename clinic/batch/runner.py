@@ -20,6 +20,7 @@ from clinic.batch.workers import Workers
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, InputError, NotATranscriptError
 from clinic.core.progress import Progress, silent
+from clinic.core.statements import Statements
 from clinic.core.stored import NewerFormatError
 from clinic.core.tasks import TimedTask
 from clinic.core.visit import Visit
@@ -27,9 +28,9 @@ from clinic.inputs import VisitFiles
 from clinic.options import Options
 from clinic.pipeline import part_name, run
 from clinic.readers.dispatch import is_recording
-from clinic.readers.task_sheet import TaskRow
-from clinic.readers.visits import VisitRow
 from clinic.report.page import report
+from clinic.sheets.tasks import TaskRow
+from clinic.sheets.visits import VisitRow
 from clinic.stages import Stages, folder_checksum
 from clinic.storage import analysis_json
 
@@ -69,7 +70,15 @@ class _Task:
         if self.earlier_file and any(map(is_recording, self.files.paths)):
             with suppress(InputError):
                 earlier = analysis_json.read_analysis(self.earlier_file)
-        analyse = partial(run, earlier=earlier, tasks_of=self.details.tasks_of)
+        o = self.options
+        analyse = partial(
+            run,
+            earlier=earlier,
+            visit_of=self.details.visit_of,
+            statements_of=lambda part: Statements(
+                o.roles, o.speakers, o.start, o.end, tuple(self.details.tasks_of(part))
+            ),
+        )
         try:
             return list(analyse(self.files, self.options, progress))
         except NotATranscriptError:

@@ -38,7 +38,7 @@ class Match(IntEnum):
 
 
 def same_visit(ours: Inputs, theirs: Inputs) -> Match:
-    contents = [{file.checksum for file in files} for files in (ours, theirs)]
+    contents = [{file.checksum for file in files if file.checksum} for files in (ours, theirs)]
     if not all(contents):
         return Match.NONE
     if contents[0] == contents[1]:

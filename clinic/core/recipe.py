@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from clinic.core.account import Account
 from clinic.core.identity import InputFile
+from clinic.core.statements import Statements
 from clinic.core.visit import Visit
 
 CHECKSUM_DIGITS = 8
@@ -52,6 +53,8 @@ class Provenance:
     """One for each transcript among the inputs."""
     stated_visit: Visit = field(default_factory=Visit)
     """What the transcript itself says of the visit. A user's own details come first."""
+    statements: Statements = field(default_factory=Statements)
+    """What a user said of how it was to be analysed."""
 
     @property
     def tagger(self) -> str:

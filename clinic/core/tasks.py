@@ -2,7 +2,6 @@
 
 import re
 from enum import StrEnum
-from math import inf
 from typing import NamedTuple
 
 from clinic.core.errors import InputError
@@ -47,7 +46,8 @@ class TimedTask(NamedTuple):
 
     name: str
     start: float
-    end: float
+    end: float | None
+    """None where it lasts to the recording's end."""
 
     @classmethod
     def checked(cls, name: str, start: float | None, end: float | None) -> "TimedTask":
@@ -58,7 +58,7 @@ class TimedTask(NamedTuple):
         if end is not None and end <= (start or 0):
             raise InputError("a task ends before it starts")
         own = (k.value for k in TaskKind if name.casefold() in (k.value, k.label.casefold()))
-        return cls(next(own, name), start or 0, inf if end is None else end)
+        return cls(next(own, name), start or 0, end)
 
 
 class Mark(StrEnum):

@@ -140,7 +140,7 @@ class Transcript:
         spans = [span for position in positions if (span := self.words[position].around)]
         return Span(min(s.start for s in spans), max(s.end for s in spans)) if spans else None
 
-    def between(self, start: float, end: float) -> list[int]:
+    def between(self, start: float, end: float | None) -> list[int]:
         """The positions of the words whose middles, or else their passages', lie in that time."""
         if not any(word.around for word in self.words):
             raise InputError("it has no times, so a time range can't be measured")
@@ -148,7 +148,7 @@ class Transcript:
         for position, word in enumerate(self.words):
             if span := word.around:
                 clock = (span.start + span.end) / 2
-            if start <= clock < end:
+            if start <= clock and (end is None or clock < end):
                 inside.append(position)
         return inside
 

@@ -1,6 +1,5 @@
 """Taking files into a workspace, as a new recording or as more of one that is there."""
 
-import hashlib
 import secrets
 import sqlite3
 import time
@@ -13,7 +12,8 @@ from typing import Any, NamedTuple
 
 from clinic.core.identity import InputFile
 from clinic.core.visit import Visit
-from clinic.files import combined_digest, write_files
+from clinic.files import staged, write_files, writing_to
+from clinic.inputs import VisitFiles, checksum_of, grouped
 from clinic.readers.dispatch import ENDINGS, is_recording
 from clinic.readers.unread import refuse_unread
 from clinic.workspace.files import StoredFile, files_of, same_visits, set_files
@@ -29,6 +29,34 @@ class Added(NamedTuple):
     id: str
     remark: str = ""
     """What the user should know, if the visit was there already."""
+
+
+def grouped_uploads(
+    workspace: Workspace, files: Sequence[tuple[str, BufferedIOBase]]
+) -> list[tuple[str, list[int]]]:
+    """Sort uploaded files into visits. Return each visit's name and the indexes of its files."""
+    names = [Path(name).name for name, _ in files]
+    with _on_disk(workspace, files) as paths:
+        # Two uploads may have one name, so each repeat is given a folder of its own.
+        places = [Path(str(names[:n].count(name)), name) for n, name in enumerate(names)]
+        stored = dict(zip(places, paths, strict=True))
+        visits = grouped(map(VisitFiles.single, places), stored.__getitem__)
+    return [(visit.name, [places.index(path) for path in visit.paths]) for visit in visits]
+
+
+@contextmanager
+def _on_disk(
+    workspace: Workspace, files: Sequence[tuple[str, BufferedIOBase]]
+) -> Iterator[list[Path]]:
+    """Give each upload a path inside the workspace for a while. Only transcripts are written."""
+    names = [f"{number}{_ending(name)}" for number, (name, _) in enumerate(files)]
+    transcripts = {
+        name: _chunks(content)
+        for name, (_, content) in zip(names, files, strict=True)
+        if not is_recording(Path(name))
+    }
+    with writing_to(workspace.folder), staged(workspace.folder, transcripts) as folder:
+        yield [folder / name for name in names]
 
 
 def add_upload(
@@ -103,9 +131,7 @@ def _remark(name: str, known: Recording, visit: Visit, is_more: bool) -> str:
 
 
 def _described(name: str, content: BufferedIOBase) -> InputFile:
-    content.seek(0)
-    checksum = combined_digest([hashlib.file_digest(content, "sha256").digest()])
-    return InputFile(Path(name).name, checksum, is_recording(Path(name)))
+    return InputFile(Path(name).name, checksum_of(content), is_recording(Path(name)))
 
 
 @contextmanager
@@ -158,4 +184,4 @@ def _ending(name: str) -> str:
 
 def _chunks(content: BufferedIOBase) -> Iterable[bytes]:
     content.seek(0)
-    return iter(lambda: content.read(_CHUNK), b"")
+    yield from iter(lambda: content.read(_CHUNK), b"")

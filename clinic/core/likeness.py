@@ -1,0 +1,55 @@
+"""Telling by the words alone whether two transcripts are of one conversation, and who is who."""
+
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+from clinic.core.lexicon import normalise
+from clinic.core.transcript import Transcript
+
+WordPairs = frozenset[tuple[str, str]]
+"""Neighbouring words. Any two talks share most single words, but few pairs."""
+Wording = Mapping[str, WordPairs]
+"""What each speaker said, by the speaker's name."""
+
+# Shares of a speaker's word pairs. docs/command-line.md has the figures that they rest on.
+SHARED_BOTH_WAYS = 0.55
+SHARED_ONE_WAY = 0.85
+_MOST = 0.5
+_MINOR_SPEAKER_SHARE = 0.05  # Of all pairs. One corrected word may be all that such a speaker said.
+
+
+def wording_of(transcript: Transcript) -> Wording:
+    """Collect each speaker's word pairs. The first word counts too, paired with nothing."""
+    return {
+        speaker: frozenset(pairwise(["", *(normalise(transcript.words[i].text) for i in stream)]))
+        for speaker, stream in transcript.streams.items()
+    }
+
+
+def is_same_talk(ours: Wording, theirs: Wording) -> bool:
+    """Say whether one is the other after corrections, or after it was cut short or typed on."""
+    lower, higher = sorted((share_found(ours, theirs), share_found(theirs, ours)))
+    return lower >= SHARED_BOTH_WAYS or higher >= SHARED_ONE_WAY
+
+
+def share_found(ours: Wording, theirs: Wording) -> float:
+    """Return the share of a speaker's pairs that `theirs` has too, for the speaker with the least.
+
+    Each speaker counts alone, so that an examiner's script can't make two patients look alike.
+    """
+    available = _union(theirs.values())
+    enough = _MINOR_SPEAKER_SHARE * sum(map(len, ours.values()))
+    shares = (len(own & available) / len(own) for own in ours.values() if len(own) >= enough)
+    return min(shares, default=0)
+
+
+def same_speaker(name: str, before: Wording, after: Wording) -> str | None:
+    """Return the present name of whoever said most of an earlier speaker's words, if anyone did."""
+    said = next((pairs for each, pairs in before.items() if each.casefold() == name.casefold()), ())
+    shared = {speaker: len(pairs.intersection(said)) for speaker, pairs in after.items()}
+    best = max(shared, key=lambda speaker: (shared[speaker], speaker.casefold() == name.casefold()))
+    return best if shared[best] > _MOST * len(_union(after.values()).intersection(said)) else None
+
+
+def _union(sets: Iterable[WordPairs]) -> WordPairs:
+    return frozenset().union(*sets)
