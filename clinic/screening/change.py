@@ -1,51 +1,117 @@
 """Whether a rate has changed between two visits by more than it does within one.
 
 Two halves of one consultation differ by more than counting alone would make them, and that part
-doesn't shrink in a longer sample. models/reference/README.md says how it was measured.
+doesn't shrink in a longer sample. models/change/README.md says how it was measured.
 """
 
-import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby, pairwise
+
+import numpy as np
+from scipy.special import bdtr, betaincinv, ndtr
 
 from clinic.core.errors import ModelError
 from clinic.core.stored import StoredFormat
 from clinic.core.tasks import TaskKind
 from clinic.files import MODELS
-from clinic.screening.features import Row, has_role, is_doubtful, kind_of, text_of, value_of
+from clinic.learning.cohort import Array
+from clinic.screening.features import (
+    RECOGNISED,
+    Row,
+    counter_of,
+    has_role,
+    is_doubtful,
+    source_of,
+    text_of,
+    value_of,
+)
 
 JUDGED = ("edit_terms", "repairs", "word_searches", "empty_words", "dont_knows")
-"""The counts whose change has a threshold."""
-_UNJUDGED = (
-    *("fluency_correct", "picture_units"),
-    *("long_pauses_per_100_words", "syllables_per_minute"),
-)
-CRITICAL_Z = 2.576
-"""Two-sided 1% for each, so that chance alone marks any of the five in about 5% of visits."""
+"""The counts whose change is tested."""
+JUDGED_RATES = {f"{name}_per_100_words": name for name in JUDGED}
+_SCORES = ("fluency_correct", "picture_units")
+_TIMING = ("long_pauses_per_100_words", "syllables_per_minute")
+TAIL_PROBABILITY = 0.005
+"""Two-sided 1% for each count, so that chance marks any of the five in at most 5% of visits."""
 MIN_WORDS = 50
-SHIPPED = MODELS / "reference" / "change.json"
+SHIPPED = MODELS / "change" / "change.json"
+_MOST_EVENTS = 1_000_000  # The end of the search for a threshold; far more than any visit has.
+_Z_GRID = np.linspace(-5, 5, 201)  # The normal scores over which the true rates are integrated.
 
 
 @dataclass(frozen=True)
-class Steadiness:
-    """How much one person's counts vary from one sample to the next, by count name."""
+class WithinPersonVariation:
+    """How much one person's rates vary from one sample to the next."""
 
     spread: dict[str, float]
-    """The coefficient of variation of their true rate."""
+    """By count name, the coefficient of variation of the true rate."""
 
     @staticmethod
     @cache
-    def shipped() -> "Steadiness":
+    def shipped() -> "WithinPersonVariation":
         return FORMAT.read(SHIPPED)
 
+    def is_reliable(self, name: str, before: Row, after: Row) -> bool:
+        """Test whether the count called `name` differs between two samples by more than chance."""
+        lower, higher = sorted((_Count.of(row, name) for row in (before, after)), key=_Count.rate)
+        return _chance_of_so_few(lower, higher, self.spread[name]) < TAIL_PROBABILITY
+
     def threshold(self, name: str, before: Row, after: Row) -> float:
-        """The least reliable change in that count, per 100 words."""
-        words = [value_of(row, "words") or 0 for row in (before, after)]
-        rate = sum(value_of(row, name) or 0 for row in (before, after)) / sum(words)
-        counting = rate * sum(1 / each for each in words)
-        return 100 * CRITICAL_Z * math.sqrt(counting + 2 * (self.spread[name] * rate) ** 2)
+        """Find the change per 100 words that must be passed, in the direction that the rate went.
+
+        It lies half an event short of the nearest count that would be reliable. Where even a fall
+        to none would not be, it is therefore more than the earlier rate.
+        """
+        earlier, later = _Count.of(before, name), _Count.of(after, name)
+        unchanged = earlier.rate() * later.words
+
+        def is_reliable(events: int) -> bool:
+            return self.is_reliable(name, before, {"words": later.words, name: events})
+
+        if later.rate() >= earlier.rate():
+            counts = range(int(np.ceil(unchanged)), _MOST_EVENTS)
+        else:
+            counts = range(int(unchanged), -1, -1)
+        nearest = counts.start + counts.step * bisect_left(counts, True, key=is_reliable)
+        return 100 * abs(nearest - counts.step / 2 - unchanged) / later.words
+
+
+@dataclass(frozen=True)
+class _Count:
+    events: int
+    words: float
+
+    @classmethod
+    def of(cls, row: Row, name: str) -> "_Count":
+        return cls(round(value_of(row, name) or 0), value_of(row, "words") or 0)
+
+    def rate(self) -> float:
+        return self.events / self.words
+
+
+def _chance_of_so_few(own: _Count, other: _Count, spread: float) -> float:
+    """Compute the chance that at most this many of both samples' events fall in `own`.
+
+    This is the exact conditional test of two Poisson rates: given their total, the events divide
+    binomially, by the samples' lengths. To allow for over-dispersion, each sample's true rate is
+    drawn from one gamma distribution, and the binomial tail is averaged over those draws.
+    """
+    shares, weights = _shares_of_rate(spread)
+    chances = shares * own.words / (shares * own.words + (1 - shares) * other.words)
+    return float(bdtr(own.events, own.events + other.events, chances) @ weights)
+
+
+@lru_cache(maxsize=64)
+def _shares_of_rate(spread: float) -> tuple[Array, Array]:
+    """Return a grid of one true rate's share of the two, and each point's probability.
+
+    For two gamma variables of one shape, that share has a symmetric beta distribution.
+    """
+    shape, density = spread**-2, np.exp(-(_Z_GRID**2) / 2)
+    return betaincinv(shape, shape, ndtr(_Z_GRID)), density / density.sum()
 
 
 @dataclass(frozen=True)
@@ -68,7 +134,7 @@ class Change:
 
 
 def changes(task_rows: Sequence[Row]) -> Iterator[Change]:
-    """Between each two visits in a row that have the same patient code and task, and dates."""
+    """Compare each dated visit with the one before it that has the same patient code and task."""
 
     def series(row: Row) -> tuple[str, str]:
         return text_of(row, "patient").casefold(), text_of(row, "task").casefold()
@@ -84,29 +150,52 @@ def changes(task_rows: Sequence[Row]) -> Iterator[Change]:
         for earlier_day, later_day in pairwise(days):
             # Of two recordings on the last day, it would be a guess which is meant.
             for later in later_day if len(earlier_day) == 1 else ():
-                yield from _between(earlier_day[0], later)
+                yield from _compare(earlier_day[0], later)
 
 
-def _between(earlier: Row, later: Row) -> Iterator[Change]:
-    is_speech = TaskKind(text_of(later, "task_kind")).is_connected_speech
-    objection = ""
-    if kind_of(earlier) != kind_of(later):
-        objection = "not measured in the same way"
-    elif any(text_of(row, "looks_tidied") == "1" for row in (earlier, later)):
-        objection = "a transcript seems tidied"
-    elif min(value_of(row, "words") or 0 for row in (earlier, later)) < MIN_WORDS:
-        objection = f"under {MIN_WORDS} words"
-    rates = {f"{name}_per_100_words": name for name in JUDGED}
-    for measure in (*_UNJUDGED[:2], *((*rates, *_UNJUDGED[2:]) if is_speech else ())):
+def recogniser_of(row: Row) -> str:
+    """Name the recogniser that wrote a row's words. One that only timed them doesn't count."""
+    return text_of(row, "recogniser") if source_of(row) == RECOGNISED else ""
+
+
+def difference_in_method(first: Row, second: Row) -> str:
+    """Say how two rows were measured differently, which alone can change a rate; or return ""."""
+    if source_of(first) != source_of(second):
+        return "one visit was typed and the other transcribed automatically"
+    if recogniser_of(first) != recogniser_of(second):
+        return "the visits were transcribed by different recognisers"
+    if counter_of(first) != counter_of(second):
+        return "the visits were not counted by the same tagger"
+    return ""
+
+
+def _objection(earlier: Row, later: Row) -> str:
+    """Say why two visits' rates can't be tested against each other, or return ""."""
+    if difference := difference_in_method(earlier, later):
+        return difference
+    if any(text_of(row, "looks_tidied") == "1" for row in (earlier, later)):
+        return "a transcript seems tidied"
+    if min(value_of(row, "words") or 0 for row in (earlier, later)) < MIN_WORDS:
+        return f"under {MIN_WORDS} words"
+    return ""
+
+
+def _compare(earlier: Row, later: Row) -> Iterator[Change]:
+    measures = list(_SCORES)
+    if TaskKind(text_of(later, "task_kind")).is_connected_speech:
+        measures += [*JUDGED_RATES, *_TIMING]
+    for measure in measures:
         before, after = value_of(earlier, measure), value_of(later, measure)
         if before is None or after is None:
             continue
-        if measure not in rates or objection:
-            note = objection if measure in rates else "no threshold is known"
-            yield Change(earlier, later, measure, before, after, note=note)
+        if measure not in JUDGED_RATES:
+            yield Change(earlier, later, measure, before, after, note="no threshold is known")
+        elif objection := _objection(earlier, later):
+            yield Change(earlier, later, measure, before, after, note=objection)
         else:
-            threshold = Steadiness.shipped().threshold(rates[measure], earlier, later)
+            variation = WithinPersonVariation.shipped()
+            threshold = variation.threshold(JUDGED_RATES[measure], earlier, later)
             yield Change(earlier, later, measure, before, after, round(threshold, 4))
 
 
-FORMAT = StoredFormat("table of change", Steadiness, version=1, error=ModelError)
+FORMAT = StoredFormat("table of change", WithinPersonVariation, version=1, error=ModelError)

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from clinic.core.screens import Makeup
 from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
 from clinic.report.figures import visits_figure
 from clinic.report.html import parts
 from clinic.report.note import changes_html
 from clinic.report.wording import SHOWN_SCORES, feature_label, listed
-from clinic.screening.change import changes
-from clinic.screening.features import Row, has_role, kind_of, text_of
+from clinic.screening.change import changes, difference_in_method
+from clinic.screening.features import Row, counter_of, has_role, source_of, text_of
 from clinic.ui import address, editing
 from clinic.ui.common import chart, go_to, html, notice, selected_point
 from clinic.ui.server import workspace
@@ -81,19 +82,16 @@ def _say_what_is_missing(
         notice(f"Not plotted, since no speaker is marked as the patient: {listed(without)}.")
     if undated := [text_of(row, "recording") for row in own if not row["visit"]]:
         notice(f"Not plotted until it has a date, under Details in Review: {listed(undated)}.")
-    if len({kind_of(row) for row in own}) > 1:
-        notice(
-            "These visits were not all transcribed and tagged in the same way, which alone can "
-            "change a rate.",
-            problem=True,
-        )
+    if differences := sorted({difference_in_method(own[0], row) for row in own} - {""}):
+        notice(f"A rate may differ only because {listed(differences)}.", problem=True)
 
 
 def _plots(dated: Sequence[Row], names: Sequence[str]) -> None:
     measured = [name for name in names if any(row.get(name) is not None for row in dated)]
     reference = References(workspace()).active() or editing.stages().reference
     is_conversation = all(row["task_kind"] == "conversation" for row in dated)
-    typical = reference.group.typical if is_conversation else {}
+    is_alike = all(_is_measured_like(row, reference.makeup) for row in dated)
+    typical = reference.group.typical if is_conversation and is_alike else {}
     columns = st.columns(2)
     for number, name in enumerate(measured):
         band = typical.get(MEASURES[name].counted) if name in MEASURES else None
@@ -104,11 +102,21 @@ def _plots(dated: Sequence[Row], names: Sequence[str]) -> None:
     remarks = ["Click a point to open its visit. Bars are 95% intervals."] * bool(measured)
     if measured and typical:
         remarks.append("A band is the reference group's middle 90%.")
+    elif measured and not is_alike:
+        remarks.append(
+            "The reference group is not shown, since it was not transcribed and tagged in the "
+            "same way as these visits."
+        )
     if dated and (
         absent := [feature_label(name).lower() for name in names if name not in measured]
     ):
         remarks.append(f"Not measured in this task at any visit: {listed(absent)}.")
     html(parts.remark(" ".join(remarks)))
+
+
+def _is_measured_like(row: Row, group: Makeup) -> bool:
+    is_source_alike = not group.sources or source_of(row) in group.sources
+    return is_source_alike and counter_of(row) == group.counter
 
 
 def _visits(visits: Sequence[Recording], code: str) -> None:

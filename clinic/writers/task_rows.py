@@ -21,7 +21,7 @@ _FROM_FEATURES = (
         "counted_from",
         "tagger",
     ),
-    *("role_is_doubtful", "looks_tidied", "path"),
+    *("role_is_doubtful", "looks_tidied", "path", "recogniser"),
 )
 TASK_COLUMNS = {
     "recording": FEATURE_COLUMNS["recording"],
@@ -46,7 +46,7 @@ CHANGE_COLUMNS = {
     "last_visit": "Its date.",
     "before": "The measure at the last visit.",
     "after": "The measure at this one.",
-    "threshold": "The least change, up or down, that counts as reliable.",
+    "threshold": "The change, in the direction that the rate went, beyond which it is reliable.",
     "reliable": "1 if the change is greater than that, else 0. Empty without a threshold.",
     "note": "Why there is no threshold.",
 }

@@ -1,0 +1,102 @@
+"""Fit change.json, and count the test's false alarms on parts of one conversation.
+
+python -m models.change.make DATA
+"""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from clinic.corpora.labels import labelled_sides
+from clinic.corpora.swda import read_conversations
+from clinic.files import DEFAULT_TAGGER, write_files
+from clinic.screening.change import FORMAT, JUDGED, MIN_WORDS, SHIPPED, WithinPersonVariation
+from clinic.tagging.tagger import Tagger
+from models.reference.corpora import Row, counted, patients_part, primock, stream_counts
+
+Pair = tuple[Row, Row]
+SHARES = {"halves": 0.5, "first tenth": 0.1, "last tenth": 0.9}
+"""Where a speaker's words are cut in two."""
+CALLS = "4???"  # The Switchboard calls that the tagger was not trained on.
+
+
+def cut_at(words: int, share: float) -> int:
+    """Place a cut so that both parts are long enough to be compared."""
+    return min(max(round(share * words), MIN_WORDS), words - MIN_WORDS)
+
+
+def consultation_parts(data: Path) -> Iterator[dict[str, Pair]]:
+    for analysis in primock(data / "primock57.tar.xz", DEFAULT_TAGGER):
+        assert analysis.patient
+        words = len(analysis.transcript.streams[analysis.patient.name])
+        cuts = {name: cut_at(words, share) for name, share in SHARES.items()}
+        yield {
+            name: (
+                counted(patients_part(analysis, 0, cut), JUDGED),
+                counted(patients_part(analysis, cut, None), JUDGED),
+            )
+            for name, cut in cuts.items()
+        }
+
+
+def call_parts(data: Path) -> Iterator[dict[str, Pair]]:
+    tagger = Tagger.load()
+    for number, sides in read_conversations(data / "switchboard", CALLS):
+        for side in labelled_sides(number, sides):
+            if len(side.tokens) < 2 * MIN_WORDS:
+                continue
+            texts, tags = [token.text for token in side.tokens], tagger.tag(side.tokens)
+            cuts = {name: cut_at(len(texts), share) for name, share in SHARES.items()}
+            yield {
+                name: (
+                    stream_counts(texts[:cut], tags[:cut]),
+                    stream_counts(texts[cut:], tags[cut:]),
+                )
+                for name, cut in cuts.items()
+            }
+
+
+def fit_variation(halves: Sequence[Pair]) -> WithinPersonVariation:
+    """Estimate by the method of moments what halves differ by beyond the error of counting."""
+    spread = {}
+    words = np.array([[row["words"] for row in pair] for pair in halves])
+    for name in JUDGED:
+        counts = np.array([[row[name] for row in pair] for pair in halves])
+        rate = counts.sum(axis=1) / words.sum(axis=1)
+        excess = np.square(np.diff(counts / words)[:, 0]) - rate * (1 / words).sum(axis=1)
+        spread[name] = round(float(np.sqrt(max(excess.sum(), 0) / (2 * rate**2).sum())), 3)
+    # A rare count is too rare to show its spread, and is no steadier than repairs are.
+    return WithinPersonVariation({n: max(own, spread["repairs"]) for n, own in spread.items()})
+
+
+def print_false_alarms(
+    corpus: str, speakers: Sequence[dict[str, Pair]], variations: Sequence[WithinPersonVariation]
+) -> None:
+    names = [name for name in JUDGED if name in speakers[0]["halves"][0]]
+    for cut in SHARES:
+        called = np.array(
+            [
+                [variation.is_reliable(name, *parts[cut]) for name in names]
+                for parts, variation in zip(speakers, variations, strict=True)
+            ]
+        )
+        each = dict(zip(names, called.sum(axis=0).tolist(), strict=True))
+        print(f"{corpus}, {cut}: {called.any(axis=1).sum()} of {len(called)} in any count; {each}")
+
+
+def main(data: Path) -> None:
+    patients = list(consultation_parts(data))
+    halves = [parts["halves"] for parts in patients]
+    fitted = fit_variation(halves)
+    write_files(SHIPPED.parent, {SHIPPED.name: FORMAT.encode(fitted)})
+    print(fitted)
+    without_each = [fit_variation(halves[:n] + halves[n + 1 :]) for n in range(len(halves))]
+    print_false_alarms("PriMock57, each left out in turn", patients, without_each)
+    callers = list(call_parts(data))
+    print_false_alarms("Switchboard", callers, [fitted] * len(callers))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
