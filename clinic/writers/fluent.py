@@ -1,4 +1,8 @@
-"""A cleaned transcript, for reading. A doubtful repair stays, since it may be a list."""
+"""A cleaned transcript, for reading.
+
+The tagger can be sure and wrong: it may take "No, you've not read me" for words taken back. So on
+its word alone, nothing is dropped that could change the meaning.
+"""
 
 from clinic.core.analysis import Analysis
 from clinic.core.layers import LayerName
@@ -9,7 +13,7 @@ from clinic.core.version import Version
 from clinic.writers.notes import note
 
 SURE_PROBABILITY = 0.8
-"""From this probability on, what a tagger's repair takes back is dropped."""
+"""From this probability on, the first saying of a tagger's exact repeat is dropped."""
 
 
 def write(analysis: Analysis) -> bytes:
@@ -34,6 +38,7 @@ def write(analysis: Analysis) -> bytes:
 
 
 def _dropped(version: Version) -> set[int]:
+    """Find the filled pauses, fragments, exact repeats and all that a person marked."""
     transcript = version.transcript
     by_transcriber = version.counted_from is LayerName.TRANSCRIBER
     dropped = set()
@@ -43,14 +48,14 @@ def _dropped(version: Version) -> set[int]:
         if is_filler or is_fragment(word.text):
             dropped.add(position)
     for repair in transcript.repairs:
-        if _is_sure(repair, version):
+        if repair.onset in version.repairs_by_person:
             dropped.update(repair.reparandum, repair.interregnum)
+        elif _is_sure_repeat(repair):
+            dropped.update(repair.reparandum)
     return dropped
 
 
-def _is_sure(repair: Repair, version: Version) -> bool:
-    if repair.onset in version.repairs_by_person:
-        return True
-    if repair.probability is None:  # Its tagger was never calibrated.
-        return repair.kind is RepairKind.REPEAT
-    return repair.probability >= SURE_PROBABILITY
+def _is_sure_repeat(repair: Repair) -> bool:
+    # A tagger that was never calibrated gives no probability.
+    is_likely = repair.probability is None or repair.probability >= SURE_PROBABILITY
+    return repair.kind is RepairKind.REPEAT and is_likely

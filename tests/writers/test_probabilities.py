@@ -54,8 +54,10 @@ def test_a_probability_is_stored_and_survives_edits_of_other_words(patient, tmp_
 @pytest.mark.parametrize(
     ("markup", "probability", "expected"),
     [
-        ("on [ Monday + {E I mean } Tuesday ]", 0.8, "On Tuesday"),
-        ("on [ Monday + {E I mean } Tuesday ]", 0.79, "On Monday I mean Tuesday"),
+        ("on [ Monday + {E I mean } Tuesday ]", 0.99, "On Monday I mean Tuesday"),
+        ("[ I have not + ] it hurts", 0.99, "I have not it hurts"),
+        ("[ I + {E no } I ] fell", 0.8, "No I fell"),
+        ("[ I sh- + I should ] go", 0.8, "I should go"),
         ("on [ Monday + {F uh } Tuesday ]", None, "On Monday Tuesday"),
         ("[ I + {F uh } I ] fell", None, "I fell"),
         ("[ I + I ] fell", 0.5, "I I fell"),
@@ -64,6 +66,11 @@ def test_a_probability_is_stored_and_survives_edits_of_other_words(patient, tmp_
 )
 def test_the_cleaned_transcript_drops_only_what_is_sure(patient, markup, probability, expected):
     assert cleaned(patient(markup, probability)) == f"P: {expected}"
+
+
+def test_a_denial_stays_in_the_cleaned_transcript():
+    text = cleaned(clinic.analyze(CASES / "talk/denial_as_filler.txt"))
+    assert text.endswith("What story? No, you've not read me a story.")
 
 
 def test_it_drops_whatever_a_person_marked(patient, tmp_path):
