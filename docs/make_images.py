@@ -37,6 +37,7 @@ def add_visits(workspace: Workspace) -> None:
     """Parts of the sample stand in for earlier visits."""
     key = workspace.recordings()[0].id
     whole = workspace.history.latest(key)
+    assert whole is not None
     workspace.update(key, patient="SAMPLE", visit="2026-09-14", age=81, sex="male")
     for visit, words in (("2025-09-08", 70), ("2026-03-16", 110)):
         part = Editor(whole).leave_out(range(words, 999), out=True)

@@ -7,6 +7,7 @@ group means in Nasreen, Rohanian, Hough and Purver 2021 (doi:10.3389/fcomp.2021.
 """
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,8 @@ SPREAD = 0.55  # Between people, as the standard deviation of a rate's logarithm
 
 def main() -> None:
     random = np.random.default_rng(0)
-    features, labels = [], []
+    features: list[dict[str, Any]] = []
+    labels: list[dict[str, Any]] = []
     for person in range(1, 61):
         case = person % 2
         own = {

@@ -10,6 +10,7 @@ sample, so each run gives a slightly different recording.
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -46,7 +47,7 @@ Daughter: He sleeps in his chair for most of the afternoon, so I am not surprise
 """
 
 
-def load_voice(name: str):
+def load_voice(name: str) -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from piper import PiperVoice
 
@@ -55,7 +56,7 @@ def load_voice(name: str):
     )
 
 
-def speak(voice, text: str) -> np.ndarray:
+def speak(voice: Any, text: str) -> np.ndarray:
     from piper import SynthesisConfig
 
     settings = SynthesisConfig(length_scale=1.1, noise_scale=0.5, noise_w_scale=0.5)

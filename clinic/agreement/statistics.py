@@ -1,12 +1,12 @@
 """Agreement between two coders."""
 
-from collections import Counter
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
+from sklearn.metrics import cohen_kappa_score
 
 _MIN_PAIRS = 3
 _CONSTANT = 1e-12
@@ -37,16 +37,16 @@ class Concordance(NamedTuple):
 
 
 def cohens_kappa(pairs: Mapping[tuple[Hashable, Hashable], int]) -> Kappa:
-    """From how many words got each pair of codes."""
-    total, ours, theirs = sum(pairs.values()), Counter[Hashable](), Counter[Hashable]()
+    """Compute Cohen's kappa from the number of words that got each pair of codes."""
+    total = sum(pairs.values())
     if not total:
         return Kappa(0, None, None)
-    for (a, b), count in pairs.items():
-        ours[a] += count
-        theirs[b] += count
-    observed = sum(count for (a, b), count in pairs.items() if a == b) / total
-    expected = sum(ours[code] * theirs[code] for code in ours) / total**2
-    return Kappa(total, observed, (observed - expected) / (1 - expected) if expected < 1 else None)
+    codes_a, codes_b = zip(*pairs, strict=True)
+    if len({*codes_a, *codes_b}) == 1:
+        return Kappa(total, 1.0, None)
+    agreement = sum(count for (a, b), count in pairs.items() if a == b) / total
+    kappa = cohen_kappa_score(codes_a, codes_b, sample_weight=list(pairs.values()))
+    return Kappa(total, agreement, float(kappa))
 
 
 def concordance(pairs: NDArray[np.float64]) -> Concordance:

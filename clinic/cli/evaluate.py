@@ -1,11 +1,13 @@
-"""`clinic evaluate`"""
+"""The `clinic evaluate` command, which scores the tagger or the speech stage."""
 
 import argparse
 import json
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from clinic.cli.arguments import Commands, add_decoding, add_speech_options, add_tagger, positive
+from clinic.core.errors import InputError
 
 Sections = Iterator[tuple[str, dict[str, float | None]]]
 _SECTIONS = (
@@ -32,6 +34,9 @@ def register(commands: Commands) -> None:
         ("--disfl-qa", "Disfl-QA's questions"),
     ):
         tagger.add_argument(option, type=Path, metavar="PATH", help=f"also on {corpus}")
+    tagger.add_argument(
+        "--synthetic", type=Path, metavar="DIR", help="the synthetic answers; a checkout has them"
+    )
     tagger.add_argument("--only", nargs="+", choices=_SECTIONS, help="of the rest, these alone")
     tagger.add_argument("--conversations", type=positive, metavar="N", help="the first N only")
     add_decoding(tagger)
@@ -51,7 +56,7 @@ def register(commands: Commands) -> None:
 
 def _tagger(arguments: argparse.Namespace) -> Sections:
     from clinic.corpora import ami, disfl_qa, gum
-    from clinic.corpora.answers import read_answers
+    from clinic.corpora.answers import HOW_TO_GIVE, find_answers, read_answers
     from clinic.corpora.benchmark import Benchmark
     from clinic.evaluation.answers import on_answers, on_questions
     from clinic.evaluation.tagger import on_punctuated_calls, on_sides, sections
@@ -59,12 +64,20 @@ def _tagger(arguments: argparse.Namespace) -> Sections:
 
     tagger = Tagger.load(arguments.tagger, arguments.decoding)
     split, wanted = arguments.split, arguments.only or _SECTIONS
+    answers = []
+    if "answers" in wanted:
+        if folder := find_answers(arguments.synthetic):
+            answers = read_answers(split, folder)
+        elif arguments.only:
+            raise InputError(f"the synthetic answers are not installed; {HOW_TO_GIVE}")
+        else:
+            print(f"clinic: to score the synthetic answers too, {HOW_TO_GIVE}", file=sys.stderr)
     benchmark = Benchmark.read(arguments.corpus, split, arguments.conversations)
     for name, figures in sections(tagger, benchmark).items():
         if name in wanted:
             yield name, figures()
-    if "answers" in wanted:
-        yield "answers", on_answers(tagger, read_answers(split))
+    if answers:
+        yield "answers", on_answers(tagger, answers)
     if arguments.swda:
         yield "punctuated", on_punctuated_calls(tagger, benchmark, arguments.swda)
     if arguments.ami:

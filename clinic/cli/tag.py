@@ -30,11 +30,8 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    import torch
-
     from clinic.tagging.tagger import Tagger
 
-    torch.set_num_threads(1)  # One word is too little work to share.
     stream = Tagger.load(arguments.tagger, arguments.decoding).stream()
     for number, line in enumerate(iter(lambda: sys.stdin.buffer.readline(_MAX_LINE), b""), 1):
         try:

@@ -1,6 +1,7 @@
-"""`clinic train`"""
+"""The `clinic train` command, which trains a tagger."""
 
 import argparse
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from clinic.core.errors import InputError
 from clinic.files import DEFAULT_TAGGER, TAGGERS, tagger_folder
 
 if TYPE_CHECKING:
+    from clinic.corpora.labels import Side
     from clinic.tagging.model import Model
     from clinic.training.mixture import Corpus
     from clinic.training.trainer import Settings
@@ -41,6 +43,7 @@ def register(commands: Commands) -> None:
 
     add = parser.add_argument_group("the data").add_argument
     add("--conversations", type=positive, metavar="N", help="of Switchboard, the first N only")
+    add("--synthetic", type=Path, metavar="DIR", help="the synthetic answers; a checkout has them")
     add("--ami", type=Path, metavar="PATH", help="AMI's disfluency annotations")
     add("--gum", type=Path, metavar="PATH", help="GUM's spoken documents")
     add("--disfl-qa", type=Path, metavar="PATH")
@@ -58,16 +61,38 @@ def run(options: argparse.Namespace) -> None:
     if bool(options.teacher) != bool(options.primock or options.cabnc):
         raise InputError("--teacher goes with --primock or --cabnc, which have no labels")
     start = load_model(tagger_folder(options.start)) if options.start else None
-    settings = _further(options, start) if start else _afresh(options)
+    settings = _continued_settings(options, start) if start else _new_tagger_settings(options)
     given = {name: getattr(options, name) for name in ("loss", "epochs", "patience", "seed")}
     settings = replace(settings, **{name: value for name, value in given.items() if value})
+    answers = _synthetic_answers(options)
     development = Benchmark.read(options.corpus, "heldout").sides
-    corpora = _corpora(options)
-    train(corpora, development, settings, options.out, lambda line: print(line, flush=True), start)
+    corpora = _read_corpora(options, answers)
+    train(corpora, development, settings, options.out, _print_now, start, answers)
     print(f"wrote {options.out}")
 
 
-def _afresh(options: argparse.Namespace) -> "Settings":
+def _print_now(line: str) -> None:
+    print(line, flush=True)
+
+
+def _synthetic_answers(options: argparse.Namespace) -> "list[Side]":
+    from clinic.corpora.answers import HOW_TO_GIVE, find_answers, read_answers
+
+    if options.paper:
+        if options.synthetic:
+            raise InputError("--paper trains without synthetic data, so it takes no --synthetic")
+        return []
+    if folder := find_answers(options.synthetic):
+        return read_answers("train", folder)
+    print(
+        "clinic: training without the synthetic answers and splices, which teach corrections "
+        f"and lists. To train as the shipped tagger was, {HOW_TO_GIVE}",
+        file=sys.stderr,
+    )
+    return []
+
+
+def _new_tagger_settings(options: argparse.Namespace) -> "Settings":
     from clinic.tagging.network import PAPER, Architecture, Task
     from clinic.training.trainer import PUBLISHED, TRANSFORMER, Settings
 
@@ -87,7 +112,7 @@ def _afresh(options: argparse.Namespace) -> "Settings":
     return settings
 
 
-def _further(options: argparse.Namespace, start: "Model") -> "Settings":
+def _continued_settings(options: argparse.Namespace, start: "Model") -> "Settings":
     from clinic.training.trainer import further_settings
 
     if options.tagger or options.paper or options.tasks or options.cell or options.no_timings:
@@ -95,13 +120,13 @@ def _further(options: argparse.Namespace, start: "Model") -> "Settings":
     return further_settings(start)
 
 
-def _corpora(options: argparse.Namespace) -> "list[Corpus]":
+def _read_corpora(options: argparse.Namespace, answers: "list[Side]") -> "list[Corpus]":
     from clinic.tagging.tagger import Tagger
     from clinic.training import mixture, teacher
 
     corpora = [mixture.switchboard(options.corpus, options.conversations)]
-    if not options.paper:
-        corpora.append(mixture.synthetic_answers())
+    if answers:
+        corpora.append(mixture.synthetic_answers(answers))
     for source, read in (
         (options.ami, mixture.ami_meetings),
         (options.gum, mixture.gum_documents),

@@ -1,21 +1,34 @@
-"""Viterbi's search, where a change of state costs the same whichever state follows."""
+"""Viterbi's search for the best sequence of states."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+Scores = NDArray[np.floating]
 
-def viterbi(scores: NDArray[np.floating], costs: NDArray[np.floating]) -> NDArray[np.int64]:
-    """The states with the highest sum of (step, state) scores less the cost of each change.
 
-    `costs` has one value for each two neighbouring steps.
+def best_path(scores: Scores, transitions: Scores) -> NDArray[np.int64]:
+    """Return the state at each step on the path with the highest total score.
+
+    `scores` is (step, state). `transitions` is (step - 1, earlier state, later state), and is added
+    for each move from one step to the next. In a tie, the path stays in its state.
     """
-    states = np.arange(scores.shape[1])
-    totals, backpointers = scores[0], []
-    for row, cost in zip(scores[1:], costs, strict=True):
-        after_switch = totals.max() - cost
-        backpointers.append(np.where(totals >= after_switch, states, totals.argmax()))
-        totals = np.maximum(totals, after_switch) + row
-    path = [totals.argmax()]
-    for pointers in reversed(backpointers):
-        path.append(pointers[path[-1]])
+    totals = [scores[0]]
+    for transition, row in zip(transitions, scores[1:], strict=True):
+        totals.append((totals[-1][:, None] + transition).max(axis=0) + row)
+
+    path = [int(totals[-1].argmax())]
+    for step in reversed(range(len(transitions))):
+        later = path[-1]
+        arrivals = totals[step] + transitions[step, :, later]
+        earlier = int(arrivals.argmax())
+        path.append(later if arrivals[later] == arrivals[earlier] else earlier)
     return np.array(path[::-1])
+
+
+def viterbi(scores: Scores, costs: Scores) -> NDArray[np.int64]:
+    """Return the best path through (step, state) scores when every change of state has a cost.
+
+    `costs` has one value for each two neighbouring steps, whichever states they are in.
+    """
+    is_change = 1 - np.eye(scores.shape[1])
+    return best_path(scores, -costs[:, None, None] * is_change)

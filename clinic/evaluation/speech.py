@@ -1,15 +1,14 @@
 """How verbatim a transcript is, how true its times are, and whether it has the right speakers."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from statistics import median
 
-import numpy as np
 from rapidfuzz.distance import Levenshtein
 from scipy.optimize import linear_sum_assignment
+from sklearn.metrics.cluster import contingency_matrix
 
 from clinic.core.lexicon import is_filled_pause, is_fragment, is_word, normalise
 from clinic.core.numbers import NUMBER_WORDS, with_numbers_spelt
@@ -71,8 +70,8 @@ class SpeechScore:
 def score_speech(reference: Reference, transcript: TaggedTranscript) -> SpeechScore:
     true = list(_comparable([word for word in reference.words if not is_fragment(word.text)]))
     found = list(_comparable([word for word in transcript.words if is_word(word.text)]))
-    texts = [word.text for word in true], [word.text for word in found]
-    edits = Levenshtein.editops(*texts)
+    true_texts, found_texts = [word.text for word in true], [word.text for word in found]
+    edits = Levenshtein.editops(true_texts, found_texts)
     pairs = [
         (true[block.a + i], found[block.b + i])
         for block in edits.as_matching_blocks()
@@ -84,12 +83,16 @@ def score_speech(reference: Reference, transcript: TaggedTranscript) -> SpeechSc
         errors=len(edits),
         words=len(true),
         matched=len(pairs),
-        right_speaker=_right_speaker(pairs),
+        right_speaker=count_right_speakers(
+            [a.speaker for a, _ in pairs], [b.speaker for _, b in pairs]
+        ),
         fillers=Counts(
-            sum(a.text == _FILLER for a, _ in pairs), *(t.count(_FILLER) for t in texts[::-1])
+            hits=sum(a.text == _FILLER for a, _ in pairs),
+            found=found_texts.count(_FILLER),
+            true=true_texts.count(_FILLER),
         ),
         fragments=_fragment_counts(reference.words, transcript.words),
-        repeats=Counts(0, *(_repeats(t) for t in texts[::-1])),
+        repeats=Counts(found=_repeats(found_texts), true=_repeats(true_texts)),
         pauses=_pause_counts(reference.words, transcript),
         repairs=Counts() if labelled is None else Counts.in_windows(onsets, labelled),
         boundary_errors=tuple(
@@ -133,13 +136,11 @@ def _repeats(texts: Sequence[str]) -> int:
     return len(texts) - sum(1 for _ in groupby(texts))
 
 
-def _right_speaker(pairs: Sequence[tuple[Word, Word]]) -> int:
-    """Under the best one-to-one matching of found speakers to true ones."""
-    together = Counter((a.speaker, b.speaker) for a, b in pairs)
-    if not together:
+def count_right_speakers(true: Sequence[str], found: Sequence[str]) -> int:
+    """Count the words with the right speaker, under the best one-to-one matching of speakers."""
+    if not true:
         return 0
-    true, found = ({key[side] for key in together} for side in (0, 1))
-    table = np.array([[together[a, b] for b in found] for a in true])
+    table = contingency_matrix(true, found)
     return int(table[linear_sum_assignment(table, maximize=True)].sum())
 
 

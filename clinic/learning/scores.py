@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 from scipy.optimize import brentq
+from sklearn.metrics import confusion_matrix
 
 from clinic.learning.cohort import Array, Flags, Numbers, Random
 from clinic.measures.catalogue import wilson
@@ -26,6 +27,11 @@ _RESAMPLES = 200
 
 
 def auc(positive: Flags, scores: Array) -> float:
+    """Compute the area under the ROC curve from ranks.
+
+    The permutation test compares AUCs for equality. Rank sums are exact, where the trapezoids of
+    scikit-learn's `roc_auc_score` round differently from one curve to the next.
+    """
     count = int(positive.sum())
     ranks = stats.rankdata(scores)[positive].sum()
     return float((ranks - count * (count + 1) / 2) / (count * (len(scores) - count)))
@@ -85,8 +91,7 @@ def decision_figures(
     for index, name in enumerate(("ppv", "npv")):
         figures[name] = predictive(figures["sensitivity"], figures["specificity"])[index]
         figures[f"{name}_interval"] = [end[index] for end in ends]
-    sides = (False, True)
-    confusion = [[int(((positive == t) & (called == c)).sum()) for c in sides] for t in sides]
+    confusion = confusion_matrix(positive, called, labels=[False, True]).tolist()
     return figures | {"prevalence": prevalence, "confusion": confusion}
 
 

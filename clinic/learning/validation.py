@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from sklearn.calibration import calibration_curve
-from sklearn.metrics import roc_curve
+from sklearn.metrics import brier_score_loss, roc_curve
 
 from clinic.core.progress import Tick, no_tick
 from clinic.learning.cohort import INNER_FOLDS, Array, Cohort, Flags, Random
@@ -80,7 +80,7 @@ class Validation:
         return {
             "roc": {"false_positive_rate": alarms.tolist(), "true_positive_rate": hits.tolist()},
             "calibration": {"predicted": said.tolist(), "observed": seen.tolist()},
-            "brier": float(np.mean((chances - true) ** 2)),
+            "brier": float(brier_score_loss(true, chances)),
         }
 
     def importance(

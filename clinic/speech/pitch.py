@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 from scipy.signal import resample_poly
 
+from clinic.core.viterbi import best_path
 from clinic.speech.activity import FRAME, Floats
 from clinic.speech.audio import SAMPLE_RATE
 
@@ -46,7 +47,7 @@ def fundamental_frequency(samples: Floats) -> Floats:
     loudness = peaks / (peaks.max() + _EPSILON) / _SILENCE_THRESHOLD * (1 + _VOICING_THRESHOLD)
     unvoiced = _VOICING_THRESHOLD + np.maximum(2 - loudness, 0)
     hertz = np.column_stack([np.zeros(len(frames)), hertz])
-    return _best_path(hertz, np.column_stack([unvoiced, strengths]))
+    return _smoothest_contour(hertz, np.column_stack([unvoiced, strengths]))
 
 
 def _autocorrelation(frames: Floats) -> Floats:
@@ -72,18 +73,10 @@ def _voiced_candidates(frames: Floats) -> tuple[Floats, Floats]:
     return np.take_along_axis(hertz, best, 1), np.take_along_axis(strengths, best, 1)
 
 
-def _best_path(hertz: Floats, strengths: Floats) -> Floats:
-    """Viterbi's search over (frame, candidate). The first candidate is that of no voice."""
+def _smoothest_contour(hertz: Floats, strengths: Floats) -> Floats:
+    """Choose each step's pitch among its (step, candidate) values. Candidate 0 is unvoiced."""
     octaves = np.log2(np.maximum(hertz, 1))
-    # As (step, later candidate, earlier candidate).
-    costs = _OCTAVE_JUMP_COST * np.abs(octaves[1:, :, None] - octaves[:-1, None, :])
+    # As (step, earlier candidate, later candidate).
+    costs = _OCTAVE_JUMP_COST * np.abs(octaves[1:, None, :] - octaves[:-1, :, None])
     costs[:, 0, 1:] = costs[:, 1:, 0] = _VOICING_CHANGE_COST
-    totals, came_from = strengths[0], []
-    for cost, strength in zip(costs, strengths[1:], strict=True):
-        options = totals - cost
-        came_from.append(options.argmax(axis=1))
-        totals = options.max(axis=1) + strength
-    path = [int(totals.argmax())]
-    for earlier in reversed(came_from):
-        path.append(earlier[path[-1]])
-    return hertz[np.arange(len(hertz)), path[::-1]].astype(np.float32)
+    return hertz[np.arange(len(hertz)), best_path(strengths, -costs)].astype(np.float32)

@@ -16,6 +16,7 @@ from clinic.files import write_files
 from clinic.tagging.features import FEATURE_COUNT, TIMING_CUES
 from clinic.tagging.model import Calibration, Model
 from clinic.tagging.network import Architecture, Network
+from clinic.tagging.threads import single_threaded
 from clinic.tagging.transformer import EncoderShape, Transformer
 
 _SETTINGS, _WEIGHTS = "tagger.json", "weights.safetensors"
@@ -68,6 +69,7 @@ def save_model(model: Model, folder: Path) -> None:
     write_files(folder, {_SETTINGS: _FORMAT.encode(settings), _WEIGHTS: save(weights)})
 
 
+@single_threaded()
 def load_model(folder: Path) -> Model:
     try:
         settings = _FORMAT.read(folder / _SETTINGS)

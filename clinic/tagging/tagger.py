@@ -17,6 +17,7 @@ from clinic.tagging.network import Network
 from clinic.tagging.number_restarts import with_number_restarts
 from clinic.tagging.recurrent import RecurrentReader
 from clinic.tagging.storage import load_model
+from clinic.tagging.threads import single_threaded
 from clinic.tagging.windowed import Window, WindowReader, window_reader
 
 _BLOCK = 1024  # Words per call of the reader.
@@ -80,10 +81,12 @@ class Tagger:
     def stream(self) -> "Stream":
         return Stream(self._reader)
 
+    @single_threaded()
     def tag(self, tokens: Sequence[Token]) -> list[Tags]:
         """The final tags of a whole stream."""
         return [each for _, tags in self._blocks(tokens) for each in tags]
 
+    @single_threaded()
     def tag_with_surprisal(self, tokens: Sequence[Token]) -> tuple[list[Tags], list[float]]:
         """Also each word but the first given those before it, in nats, if that was learnt."""
         tags, nats = list[Tags](), list[float]()
@@ -145,6 +148,7 @@ class Stream:
             raise InputError(f"can't take back {count} words of {len(self.tokens)}")
         return self.revise(len(self.tokens) - count, [])
 
+    @single_threaded()
     def revise(self, keep: int, tokens: Sequence[Token]) -> list[Change]:
         """Takes back all but the first `keep` words and adds these, as one change."""
         self.tokens[keep:] = tokens
@@ -159,10 +163,12 @@ class Stream:
             tags += settled
         return self._show(first, tags + self._open_tags(final=False))
 
+    @single_threaded()
     def finish(self) -> list[Change]:
         """Closes the last utterance and any repair in it. Adding a word opens them again."""
         return self._show(self.settled, self._open_tags(final=True))
 
+    @single_threaded()
     def next_words(self, count: int = 5) -> list[tuple[str, float]]:
         """The likeliest next words with their probabilities; none before the first word."""
         return self._reader.next_words(self._snapshots[-1], count)

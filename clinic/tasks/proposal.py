@@ -17,6 +17,7 @@ from clinic.core.errors import ModelError
 from clinic.core.lexicon import is_filled_pause
 from clinic.core.stored import StoredFormat
 from clinic.core.tasks import Task, TaskKind
+from clinic.core.viterbi import best_path
 from clinic.dialogue import Dialogue, Sentence
 from clinic.files import MODELS
 from clinic.tasks.cues import Cues, cues_of
@@ -44,10 +45,10 @@ class TaskModel:
     def kinds(self, cues: Sequence[Cues]) -> list[TaskKind]:
         """The likeliest kind of each exchange in a row."""
         scores = [self._scores(each) for each in cues]
-        kinds = _best_path(scores, _START_COST)
+        kinds = _likeliest_kinds(scores, _START_COST)
         if set(kinds) <= {TaskKind.CONVERSATION}:
             return kinds
-        return _best_path(scores, _START_COST_AMONG_TESTS)
+        return _likeliest_kinds(scores, _START_COST_AMONG_TESTS)
 
     def _scores(self, cues: Cues) -> NDArray[np.float64]:
         """Each kind's own score, and below it what is added if the last was the same."""
@@ -56,18 +57,14 @@ class TaskModel:
         return np.asarray(sums.reshape(2, -1))
 
 
-def _best_path(scores: Sequence[NDArray[np.float64]], start_cost: float) -> list[TaskKind]:
-    """By Viterbi's search, from conversation."""
+def _likeliest_kinds(scores: Sequence[NDArray[np.float64]], start_cost: float) -> list[TaskKind]:
+    """Return the best kind for each exchange, given that the visit begins in conversation."""
     starting = start_cost * (np.arange(len(KINDS)) > 0)
-    totals, backpointers = np.array([0, *[-np.inf] * (len(KINDS) - 1)]), []
-    for own, staying in scores:
-        options = totals[:, None] + own - starting + np.diag(staying + starting)
-        backpointers.append(options.argmax(axis=0))
-        totals = options.max(axis=0)
-    path = [int(totals.argmax())]
-    for pointers in reversed(backpointers):
-        path.append(pointers[path[-1]])
-    return [KINDS[number] for number in reversed(path[:-1])]
+    transitions = [own - starting + np.diag(staying + starting) for own, staying in scores]
+    # Step 0 lies before the first exchange, and allows only conversation.
+    allowed = np.zeros((len(scores) + 1, len(KINDS)))
+    allowed[0, 1:] = -np.inf
+    return [KINDS[number] for number in best_path(allowed, np.array(transitions))[1:]]
 
 
 def proposed_tasks(dialogue: Dialogue, model: TaskModel | None = None) -> list[Task]:

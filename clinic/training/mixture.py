@@ -7,7 +7,6 @@ from pathlib import Path
 from random import Random
 
 from clinic.corpora import ami, disfl_qa, gum
-from clinic.corpora.answers import read_answers
 from clinic.corpora.labels import Side, labelled_sides
 from clinic.corpora.swda import read_conversations
 from clinic.training.splicing import Splicer, joined, with_turns
@@ -60,16 +59,16 @@ def disfl_qa_questions(source: Path) -> Corpus:
     return Corpus("Disfl-QA", [[side] for side in sides], uses=0.25, is_turns=True)
 
 
-def synthetic_answers() -> Corpus:
-    sides = read_answers("train")
+def synthetic_answers(sides: Sequence[Side]) -> Corpus:
     return Corpus("Synthetic answers", [[side] for side in sides], uses=1.8, is_turns=True)
 
 
 class Mixture:
-    def __init__(self, corpora: Sequence[Corpus], *, splices: bool) -> None:
+    def __init__(self, corpora: Sequence[Corpus], splice_examples: Sequence[Side]) -> None:
+        """Prepare the corpora. Splices borrow the editing phrases of `splice_examples`, if any."""
         self._corpora = corpora
         self.sides = [versions[0] for corpus in corpora for versions in corpus.sides]
-        self._splicer = Splicer(LikeWords(self.sides), read_answers("train")) if splices else None
+        self._splicer = Splicer(LikeWords(self.sides), splice_examples) if splice_examples else None
 
     def epoch(self, random: Random) -> Iterator[tuple[Side, float]]:
         """One epoch's streams, each with the chance that it should lose its punctuation."""

@@ -81,13 +81,17 @@ def train(
     out: Path,
     report: Callable[[str], None] = lambda line: None,
     start: Model | None = None,
+    answers: Sequence[Side] = (),
 ) -> Model:
     """Trains a tagger into `out`, going on from the checkpoint there if a run was cut short.
 
     With `start`, that model is trained further, and `settings` must have its architecture.
+    `answers` are the synthetic answers, without which there are no splices.
     """
     torch.set_flush_denormal(True)  # Tiny gradients would otherwise slow the processor.
-    run = _Run(corpora, settings, start)
+    if not answers:
+        settings = replace(settings, splices=False)
+    run = _Run(corpora, settings, start, answers)
     if (out / _CHECKPOINT).exists():
         run.resume(out / _CHECKPOINT)
         report(f"resuming after epoch {len(run.history)}")
@@ -126,10 +130,16 @@ def _moving_average(averages: Any, news: Any, count: Any) -> None:
 class _Run:
     """The state of one training run."""
 
-    def __init__(self, corpora: Sequence[Corpus], settings: Settings, start: Model | None) -> None:
+    def __init__(
+        self,
+        corpora: Sequence[Corpus],
+        settings: Settings,
+        start: Model | None,
+        answers: Sequence[Side],
+    ) -> None:
         self.settings = settings
         self.history: list[float] = []
-        self._mixture = Mixture(corpora, splices=settings.splices)
+        self._mixture = Mixture(corpora, answers if settings.splices else ())
         words = {c.name: sum(len(versions[0].tokens) for versions in c.sides) for c in corpora}
         data = {"words": words, "started_from": start.training if start else None}
         self._record = json.loads(json.dumps(asdict(settings) | data))

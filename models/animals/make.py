@@ -41,15 +41,15 @@ def main(wordnet: Path) -> None:
     lines = (wordnet / "data.noun").read_text().splitlines()
     licence = [line[4:].strip() for line in lines if line.startswith("  ")]
     synsets = {line[:8]: line.partition("|")[0] for line in lines if line[0] != " "}
-    lemmas, waiting = set(), [ANIMAL]
+    lemmas, waiting = set[str](), [ANIMAL]
     while waiting:
         fields = synsets[waiting.pop()].split()
         lemmas.update(fields[4 : 4 + 2 * int(fields[3], 16) : 2])
         waiting += [fields[n + 1] for n, field in enumerate(fields) if field == "~"]
 
-    as_animal, as_other = Counter(), Counter()
+    as_animal, as_other = Counter[str](), Counter[str]()
     for line in (wordnet / "cntlist.rev").read_text().splitlines():
-        lemma, part, file, times = re.match(r"(.+?)%(\d):(\d+):.* (\d+)$", line).groups()
+        ((lemma, part, file, times),) = re.findall(r"^(.+?)%(\d):(\d+):.* (\d+)$", line)
         is_animal = part == "1" and file in (ANIMAL_FILE, FOOD_FILE)
         (as_animal if is_animal else as_other)[lemma] += int(times)
     names = {

@@ -15,13 +15,15 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 import clinic
-from clinic.corpora import rooms
+from clinic.core.transcript import Word
 from clinic.files import write_files
 from clinic.options import MAX_SPEAKERS
-from clinic.speech.activity import Track
+from clinic.speech.activity import FRAMES_PER_SECOND, Track
 from clinic.speech.clustering import Evidence, Phrases, groupings
 from clinic.speech.counting import FORMAT, SHIPPED, SURE, SpeakerModel, total_evidence
 from clinic.speech.speakers import phrase_embeddings, phrases
+from clinic.speech.timing import WordTiming
+from models.speakers import rooms
 
 VISITS = 1200
 FOLDS = 3  # Each has one interview and a third of the readers, and shares no recording.
@@ -40,9 +42,9 @@ LONG_SECONDS, LEAST_WORDS = 60, 30
 
 class Visit(NamedTuple):
     fold: int
-    words: list
+    words: list[WordTiming]
     speakers: list[str]
-    """Of each word."""
+    """The speaker of each word."""
     phrases: list[slice]
     embeddings: np.ndarray
 
@@ -81,7 +83,7 @@ def discriminant(visits: list[Visit]) -> tuple[np.ndarray, np.ndarray]:
     for visit in visits:
         speakers = np.array([visit.speakers[part.start] for part in visit.phrases])
         frames = np.array([sum(w.end - w.start for w in visit.words[p]) for p in visit.phrases])
-        earlier = []
+        earlier: list[np.ndarray] = []
         for speaker in np.unique(speakers):
             own = visit.embeddings[(speakers == speaker) & (frames >= MIN_PHRASE_FRAMES)]
             if len(own) >= MIN_PHRASES:
@@ -97,9 +99,9 @@ def discriminant(visits: list[Visit]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def log_probabilities(evidence: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Of each (visit, count). `evidence` is NaN where a visit has too few phrases."""
+    """Return (visit, speaker count) log-probabilities. NaN evidence rules a count out."""
     scores = evidence @ weights + np.log(PEOPLE_SHARES)
-    return log_softmax(np.nan_to_num(scores, nan=-1e4), axis=1)
+    return np.asarray(log_softmax(np.nan_to_num(scores, nan=-1e4), axis=1))
 
 
 def evidence_of(grouped: list[Phrases], weights: np.ndarray) -> np.ndarray:
@@ -111,14 +113,14 @@ def evidence_of(grouped: list[Phrases], weights: np.ndarray) -> np.ndarray:
 
 
 def fitted_weights(evidence: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """By maximum likelihood, with a ridge."""
+    """Fit the evidence weights by maximum likelihood, with a ridge penalty."""
     possible = np.flatnonzero(~np.isnan(evidence[np.arange(len(truth)), truth, 0]))
 
     def loss(weights: np.ndarray) -> float:
         right = log_probabilities(evidence, weights)[possible, truth[possible]]
-        return RIDGE * np.square(weights[1:]).sum() - right.sum()
+        return float(RIDGE * np.square(weights[1:]).sum() - right.sum())
 
-    return minimize(loss, np.zeros(evidence.shape[2])).x
+    return np.asarray(minimize(loss, np.zeros(evidence.shape[2])).x)
 
 
 def fit(visits: list[Visit]) -> SpeakerModel:
@@ -143,7 +145,7 @@ def report(visits: list[Visit], probabilities: np.ndarray, truth: np.ndarray) ->
     is_long = np.array(
         [
             min(Counter(visit.speakers).values()) >= LEAST_WORDS
-            and (visit.people == 1 or visit.words[-1].end >= LONG_SECONDS * rooms.FRAMES_PER_SECOND)
+            and (visit.people == 1 or visit.words[-1].end >= LONG_SECONDS * FRAMES_PER_SECOND)
             for visit in visits
         ]
     )
@@ -155,7 +157,7 @@ def report(visits: list[Visit], probabilities: np.ndarray, truth: np.ndarray) ->
 
 
 def main(data: Path) -> None:
-    def hear(path: Path, people: int) -> tuple:
+    def hear(path: Path, people: int) -> tuple[Word, ...]:
         return clinic.analyze(path, speakers=people).transcript.words
 
     cast = rooms.Cast.read(data, hear, held_out=False)

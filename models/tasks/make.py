@@ -19,7 +19,6 @@ from clinic.core.tasks import TaskKind
 from clinic.core.transcript import Role, Transcript, Word
 from clinic.corpora.source import corpus_files
 from clinic.corpora.unlabelled import cabnc_turns
-from clinic.corpora.visits import FOLDER, SyntheticVisit, read_synthetic_visits
 from clinic.dialogue import Dialogue
 from clinic.files import write_files
 from clinic.options import Options
@@ -28,6 +27,7 @@ from clinic.tagging.tagger import Tagger
 from clinic.tasks.cues import ALWAYS, Cues, cues_of
 from clinic.tasks.exchange import exchanges_in
 from clinic.tasks.proposal import FORMAT, KINDS, SHIPPED, TaskModel, proposed_tasks
+from models.tasks.visits import FOLDER, SyntheticVisit, read_synthetic_visits
 
 ROLES = {"Clinician": Role.CLINICIAN, "Patient": Role.PATIENT, "Relative": Role.OTHER}
 CABNC_STRIDE, CABNC_TURNS = 25, 60
@@ -42,7 +42,7 @@ FOLDS = 3
 class Example(NamedTuple):
     dialogue: Dialogue
     turn_of: list[int]
-    """Of each word."""
+    """The turn number of each word."""
     visit: SyntheticVisit
     cues: list[Cues]
     kinds: list[int]
@@ -87,7 +87,7 @@ def everyday(data: Path, tagger: Tagger) -> Iterator[list[Example]]:
 
 
 def trained(examples: Sequence[Example]) -> TaskModel:
-    """By conditional maximum likelihood, with a ridge."""
+    """Fit the CRF by conditional maximum likelihood, with a ridge penalty."""
     seen = Counter(name for each in examples for name in {n for own in each.cues for n in own})
     random, pieces = np.random.default_rng(0), []
 
@@ -113,7 +113,8 @@ def trained(examples: Sequence[Example]) -> TaskModel:
     # Beside each kind's own weights, some are shared: for any task, and for going on with any.
     parameters = torch.zeros(matrix.shape[1], 2 * len(KINDS) + 2, requires_grad=True)
     is_task = (torch.arange(len(KINDS)) > 0).float()
-    shared = torch.cat([torch.eye(2 * len(KINDS)), torch.block_diag(is_task, is_task)])
+    for_any_task = torch.block_diag(is_task, is_task)  # type: ignore[no-untyped-call]
+    shared = torch.cat([torch.eye(2 * len(KINDS)), for_any_task])
     optimiser = torch.optim.LBFGS([parameters], max_iter=ITERATIONS, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
@@ -121,16 +122,16 @@ def trained(examples: Sequence[Example]) -> TaskModel:
         scores = torch.zeros(*truth.shape, 2 * len(KINDS))
         scores[truth >= 0] = torch.sparse.mm(inputs, parameters @ shared)
         total = negative_log_likelihood(scores, truth) + RIDGE * parameters.square().sum()
-        total.backward()
+        total.backward()  # type: ignore[no-untyped-call]
         return total
 
-    optimiser.step(loss)
+    optimiser.step(loss)  # type: ignore[no-untyped-call]
     rows = (parameters @ shared).detach().double().round(decimals=2).tolist()
     return TaskModel(dict(zip(vectoriser.feature_names_, rows, strict=True)))
 
 
 def negative_log_likelihood(scores: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
-    """By the forward algorithm. `truth` is (visit, exchange), and -1 after a visit's end."""
+    """Run the forward algorithm. `truth` is (visit, exchange), and -1 after a visit's end."""
     own, staying = scores.chunk(2, dim=2)
     transitions = own[:, :, None] + torch.diag_embed(staying)
     visits, last = torch.arange(len(truth)), torch.zeros(len(truth), dtype=torch.long)
@@ -166,7 +167,7 @@ def main(data: Path) -> None:
 
 
 def cross_validate(corpora: dict[str, list[list[Example]]]) -> None:
-    totals = {name: Counter() for name in corpora}
+    totals = {name: Counter[str]() for name in corpora}
     for fold in range(FOLDS):
         others = (g for own in corpora.values() for n, g in enumerate(own) if n % FOLDS != fold)
         model = trained([each for group in others for each in group])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import expect
+from playwright.sync_api import Page, expect
 
 import clinic
 from clinic.ui import access
@@ -16,23 +16,29 @@ from tests.builders import TURNS, word_table
 from tests.ui.driver import App, button, chromium, laptop
 
 
-def fill(folder, workspace):
+def fill(folder: Path, workspace: Workspace) -> None:
     short = clinic.analyze(word_table(folder / "short.csv"))
     hour = clinic.analyze(word_table(folder / "hour.csv", TURNS * 253))
-    print(f"{len(hour.transcript.words)} words in {hour.transcript.words[-1].end / 60:.0f} minutes")
+    words = hour.transcript.words
+    print(f"{len(words)} words in {(words[-1].end or 0) / 60:.0f} minutes")
     for analysis in [*(replace(short, recording=f"visit{n}") for n in range(999)), hour]:
         import_analysis(workspace, analysis)
 
 
-def opening(page, title, selector):
+def opening(page: Page, title: str, selector: str) -> float:
     page.get_by_role("link", name="Add", exact=True).click()
     expect(page.get_by_text("Add a conversation")).to_be_visible()
     page.wait_for_timeout(3000)
     link = page.get_by_role("link", name=title, exact=True)
-    return timed(lambda: (link.click(), page.wait_for_selector(selector, state="attached")))[0]
+
+    def open_page() -> None:
+        link.click()
+        page.wait_for_selector(selector, state="attached")
+
+    return timed(open_page)[0]
 
 
-def correcting(page, action):
+def correcting(page: Page, action: str) -> float:
     page.wait_for_timeout(2000)
     page.locator(".turn").nth(501).locator(".word").nth(4).click()
     if action == "Fix words":
@@ -40,7 +46,12 @@ def correcting(page, action):
     target = button(page, action).element_handle()
     player = page.locator(".player").element_handle()
     finished = "player => !player.classList.contains('waiting')"
-    return timed(lambda: (target.click(), page.wait_for_function(finished, arg=player)))[0]
+
+    def correct() -> None:
+        target.click()
+        page.wait_for_function(finished, arg=player)
+
+    return timed(correct)[0]
 
 
 if __name__ == "__main__":

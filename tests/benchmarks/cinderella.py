@@ -6,6 +6,7 @@ They are in Portuguese, so they get a multilingual encoder, and no tags.
 import csv
 import sys
 from pathlib import Path
+from typing import Any
 
 from clinic.corpora.source import corpus_files
 from clinic.encoding.speech import Speech
@@ -16,15 +17,18 @@ from clinic.screening.plan import Plan, Study
 from tests.benchmarks.cohorts import show
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-GOALS = {
+GOALS: dict[str, dict[str, Any]] = {
     "Alzheimer's against controls": {"positive": ["AD"], "negative": ["Control"]},
     "MCI against controls": {"positive": ["MCI"], "negative": ["Control"]},
     "MMSE": {"target": "mmse"},
 }
-MODELS = {"fusion": {"model": "fusion"}, "SVM on the embedding": {"features": ["embedding"]}}
+MODELS: dict[str, dict[str, Any]] = {
+    "fusion": {"model": "fusion"},
+    "SVM on the embedding": {"features": ["embedding"]},
+}
 
 
-def study(source, column):
+def study(source: Path, column: str) -> Study:
     texts = corpus_files(source, "*_Cinderella.txt")
     people = csv.DictReader(corpus_files(source, "labels.csv")["labels.csv"].decode().splitlines())
     words, labels = {}, []
@@ -33,8 +37,10 @@ def study(source, column):
         words[name] = texts[name].decode().split()
         covariates = {fact: person[fact] for fact in ("age", "sex", "education")}
         labels.append(Label(name, person[column], name, covariates=covariates))
-    rows = [{"recording": name, "words": len(own)} for name, own in words.items()]
-    return Study(rows, Labels(labels), lambda row: Speech(words[row["recording"]]))
+    rows: list[dict[str, Any]] = [
+        {"recording": name, "words": len(own)} for name, own in words.items()
+    ]
+    return Study(rows, Labels(labels), lambda row: Speech(words[str(row["recording"])]))
 
 
 if __name__ == "__main__":

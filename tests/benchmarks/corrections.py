@@ -13,7 +13,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import clinic
 from tests.builders import TURNS, word_table
@@ -21,7 +24,7 @@ from tests.builders import TURNS, word_table
 REPEATS = 5
 WORDS = sum(len(text.split()) for _, text in TURNS)
 # Each gets the position at which one round of `TURNS` begins.
-CORRECTIONS = {
+CORRECTIONS: dict[str, Callable[[Any, int], Any]] = {
     "reject a repair": lambda editor, at: editor.reject([at + 9]),
     "mark a repair": lambda editor, at: editor.mark_repair([at + 15], replaced=True),
     "fix a word": lambda editor, at: editor.rewrite([at + 12], "rest"),
@@ -29,15 +32,16 @@ CORRECTIONS = {
 }
 
 
-def stored(workspace, analysis):
+def stored(workspace: Any, analysis: Any) -> tuple[Callable[..., Any], Callable[..., object]]:
     """Stores the analysis, and returns what makes and saves a correction."""
     if not hasattr(workspace, "history"):  # That is the earlier release.
-        from clinic.corrections import Editor
-        from clinic.options import Options
-        from clinic.pipeline import Stages
-
-        key, stages = workspace.add_analysis(analysis, None).id, Stages.load(Options())
-        return lambda each: Editor(each, stages), lambda n, each: workspace.save(key, each, n)
+        corrections = import_module("clinic.corrections")
+        options = import_module("clinic.options").Options()
+        stages = import_module("clinic.pipeline").Stages.load(options)
+        key = workspace.add_analysis(analysis, None).id
+        return lambda each: corrections.Editor(each, stages), lambda n, each: workspace.save(
+            key, each, n
+        )
 
     from clinic.corrections.editor import Editor
     from clinic.workspace.importing import import_analysis
@@ -46,8 +50,8 @@ def stored(workspace, analysis):
     return Editor, lambda n, each: workspace.history.save_edit(key, n, each)
 
 
-def measure(folder):
-    """By correction, its least seconds, to which other programs can only add, and mean bytes."""
+def measure(folder: Path) -> dict[str, tuple[float, float]]:
+    """Return each correction's shortest processor time in seconds, and its mean stored bytes."""
     from clinic.workspace.store import Workspace
 
     analysis = clinic.analyze(word_table(folder / "long.csv", TURNS * (50_000 // WORDS + 1)))
@@ -67,7 +71,7 @@ def measure(folder):
     return results
 
 
-def in_checkout(root):
+def in_checkout(root: Path) -> Any:
     environment = os.environ | {"PYTHONPATH": str(root.resolve()), "OMP_NUM_THREADS": "1"}
     return json.loads(subprocess.check_output([sys.executable, "-P", __file__], env=environment))
 

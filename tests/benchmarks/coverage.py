@@ -4,11 +4,14 @@ The truth is what the model that was fitted on the whole cohort scores on 4,000 
 """
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clinic.learning.cohort import Cohort
 from clinic.learning.fusion import FUSION
+from clinic.learning.machines import Learner
 from clinic.learning.scores import CROSS_VALIDATED, auc_figures, decision_figures, error_figures
 from clinic.learning.svm import RADIAL
 from clinic.learning.validation import Validation
@@ -17,7 +20,9 @@ COHORTS, PEOPLE, NEW_PEOPLE, FEATURES = 200, 44, 4000, 7
 FIGURES = ("auc", "accuracy", "sensitivity", "specificity", "rmse", "mae", "r")
 
 
-def simulated(people, effect, is_regression, random):
+def simulated(
+    people: int, effect: float, is_regression: bool, random: np.random.Generator
+) -> Cohort:
     """Three of the features move with the target, by `effect` standard deviations."""
     target = random.normal(size=people) if is_regression else np.arange(people) % 2 == 1
     values = random.normal(size=(people, FEATURES))
@@ -25,15 +30,21 @@ def simulated(people, effect, is_regression, random):
     return Cohort(values, target, np.arange(people))
 
 
-def figures(cohort, scores):
+def figures(cohort: Cohort, scores: NDArray[np.float64]) -> dict[str, Any]:
     scored = cohort.target, scores, cohort.person, CROSS_VALIDATED
     if cohort.is_regression:
         return error_figures(*scored)
     return auc_figures(*scored) | decision_figures(*scored, 0.1)
 
 
-def coverage(learner, effect, is_regression, cohorts=COHORTS, people=PEOPLE):
-    covered = Counter()
+def coverage(
+    learner: Learner,
+    effect: float,
+    is_regression: bool,
+    cohorts: int = COHORTS,
+    people: int = PEOPLE,
+) -> dict[str, float]:
+    covered = Counter[str]()
     for seed in range(cohorts):
         random = np.random.default_rng(seed)
         cohort, new = (simulated(n, effect, is_regression, random) for n in (people, NEW_PEOPLE))

@@ -6,7 +6,7 @@
 import sys
 
 # CTranslate2 would import these for its converter, and faster-whisper's users needn't have them.
-sys.modules.update(torch=None, transformers=None)
+sys.modules.update(torch=None, transformers=None)  # type: ignore[call-overload]
 
 from faster_whisper import BatchedInferencePipeline, WhisperModel  # noqa: E402
 

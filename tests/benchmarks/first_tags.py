@@ -7,14 +7,20 @@ true onsets, and those to which the multi-task tagger at first gives some chance
 """
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from clinic import Tagger
 from clinic.corpora.benchmark import Benchmark
+from clinic.corpora.labels import Side
 from clinic.tagging.decodings import DECODINGS, PROPHECIES, WAITS
+from clinic.tagging.model import Model
+from clinic.tagging.network import Network
 from clinic.tagging.prophecy import Gpt2
 from clinic.tagging.windowed import WindowReader, window_reader
 
@@ -23,14 +29,15 @@ RESAMPLES = 2000
 
 
 @torch.inference_mode()
-def contested(model, side):
+def contested(model: Model, side: Side) -> list[int]:
+    assert isinstance(model.network, Network)
     inputs = (torch.from_numpy(array)[None] for array in model.featurise(side.tokens)[:3])
     scores = model.network(*inputs, model.network.blank_memory())[0]
     chances = model.reading(scores).onset_probability[:, 0]
     return [n for n, tags in enumerate(side.tags) if tags.reach or chances[n] >= SOME_CHANCE]
 
 
-def multitask_onsets(tagger, side, positions):
+def multitask_onsets(tagger: Tagger, side: Side, positions: Sequence[int]) -> list[bool]:
     stream, first = tagger.stream(), []
     for token in side.tokens:
         stream.add(*token)
@@ -38,15 +45,17 @@ def multitask_onsets(tagger, side, positions):
     return [first[position] for position in positions]
 
 
-def transformer_onsets(model, prophet, side, positions):
-    """By decoding, whether each word is first shown as an onset."""
+def transformer_onsets(
+    model: Model, prophet: Gpt2, side: Side, positions: Sequence[int]
+) -> dict[str, list[bool]]:
+    """Return, for each decoding, whether each word is first shown as an onset."""
     window, tokens = window_reader(model, remembered=32), side.tokens
-    onsets, plain = {name: [] for name in DECODINGS}, WindowReader(model, window)
+    onsets, plain = {name: list[bool]() for name in DECODINGS}, WindowReader(model, window)
     progress = plain.begin()
     for position in positions:
         progress, _ = plain.advance(progress, tokens, position + 1)
         for name, found in onsets.items():
-            prophet.search = PROPHECIES.get(name)
+            prophet.search = PROPHECIES.get(name, "greedy")
             reader = WindowReader(model, window, prophet=prophet if name in PROPHECIES else None)
             stop = min(position + 1 + WAITS.get(name, 0), len(tokens))
             later, _ = reader.advance(progress, tokens, stop)
@@ -55,27 +64,32 @@ def transformer_onsets(model, prophet, side, positions):
     return onsets
 
 
-def f_score(found, true):
+def f_score(found: NDArray[np.bool_], true: NDArray[np.bool_]) -> Any:
     return 2 * (found & true).sum(-1) / (found.sum(-1) + true.sum(-1))
 
 
-def main(source, conversations=15, transformer="transformer", multitask="multitask"):
+def main(
+    source: str,
+    conversations: str = "15",
+    transformer: str = "transformer",
+    multitask: str = "multitask",
+) -> None:
     sides = Benchmark.read(Path(source), "test", int(conversations)).sides
     default, model, prophet = Tagger.load(multitask), Tagger.load(transformer).model, Gpt2()
-    true, onsets = [], {name: [] for name in ("multitask", *DECODINGS)}
+    labels, onsets = list[bool](), {name: list[bool]() for name in ("multitask", *DECODINGS)}
     for side in sides:
         positions = contested(default.model, side)
-        true += [side.tags[position].reach > 0 for position in positions]
+        labels += [side.tags[position].reach > 0 for position in positions]
         onsets["multitask"] += multitask_onsets(default, side, positions)
-        for name, found in transformer_onsets(model, prophet, side, positions).items():
-            onsets[name] += found
+        for name, shown in transformer_onsets(model, prophet, side, positions).items():
+            onsets[name] += shown
 
-    true, baseline = np.array(true), np.array(onsets["wait0"])
+    true, baseline = np.array(labels), np.array(onsets["wait0"])
     words = sum(len(side.tokens) for side in sides)
     print(f"{words} words, {len(true)} contested, {true.sum()} repairs")
     draws = np.random.default_rng(0).integers(len(true), size=(RESAMPLES, len(true)))
-    for name, found in onsets.items():
-        found = np.array(found)
+    for name, shown in onsets.items():
+        found = np.array(shown)
         gains = f_score(found[draws], true[draws]) - f_score(baseline[draws], true[draws])
         low, high = np.percentile(gains, (2.5, 97.5))
         print(f"{name}: F {f_score(found, true):.3f}; against wait0 {low:+.3f} to {high:+.3f}")

@@ -17,12 +17,13 @@ PEOPLE = 100
 if __name__ == "__main__":
     recording = Path(sys.argv[1])
     analysing, analysis = timed(lambda: clinic.analyze(recording))
+    assert analysis.patient is not None
     rows = [feature_row(analysis, analysis.patient) | {"recording": f"p{n}"} for n in range(PEOPLE)]
     labels = [
         Label(f"p{n}", str(n % 2), covariates={"age": str(60 + n % 23)}) for n in range(PEOPLE)
     ]
     study = Study(
-        rows, Labels(labels), lambda row: Speech.of(analysis, row["speaker"], "", recording)
+        rows, Labels(labels), lambda row: Speech.of(analysis, str(row["speaker"]), "", recording)
     )
     seconds, _ = timed(lambda: train(study, Plan(["1"], model="fusion")))
     print(f"{seconds:.0f} s, which is {seconds / analysing:.1f} times analysing the recording once")

@@ -3,30 +3,36 @@
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from clinic import Listener
 from clinic.core.lexicon import normalise
-from clinic.core.transcript import TaggedTranscript
+from clinic.core.transcript import TaggedTranscript, Tags
 from clinic.corpora.recordings import read_reference
 from clinic.evaluation.speech import score_speech
+from clinic.live.listener import Update
 from clinic.live.sources import played
-from clinic.speech.audio import decode
+from clinic.live.transcript import LiveWord
+from clinic.speech.audio import Samples, decode
 from clinic.speech.channels import mix
 
 
-def updates(listener, blocks):
+def updates(listener: Listener, blocks: Iterable[Samples]) -> Iterator[Update]:
     for block in blocks:
         yield from listener.feed(block)
     yield listener.finish()
 
 
-def measure(path, **options):
+def measure(path: Path) -> None:
     """A word counts as tagged once it is shown with the spelling that it keeps to the end."""
-    listener, samples = Listener(**options), mix(decode(path))
-    words, shown, settled, behind, sizes = {}, {}, [], [], Counter()
+    listener, samples = Listener(), mix(decode(path))
+    words: dict[int, LiveWord] = {}
+    shown: dict[int, float] = {}
+    settled: list[float] = []
+    behind, sizes = [], Counter[str]()
     began = time.monotonic()
     for update in updates(listener, played(samples)):
         now = time.monotonic() - began
@@ -57,12 +63,14 @@ def measure(path, **options):
             f"quarter {quarter + 1}: median delay {np.median(delays[own]):.2f} s, "
             f"greatest backlog {lag[late].max():.2f} s"
         )
-    transcript = TaggedTranscript(tuple(w.word for w in final), tags=tuple(w.tags for w in final))
+    transcript = TaggedTranscript(
+        tuple(w.word for w in final), tags=tuple(w.tags or Tags() for w in final)
+    )
     figures = score_speech(read_reference(path), transcript).figures()
     print({name: round(value, 3) for name, value in figures.items() if value is not None})
 
 
-def spelling(live):
+def spelling(live: LiveWord) -> str:
     return normalise(live.word.text)
 
 

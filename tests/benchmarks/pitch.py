@@ -1,18 +1,21 @@
 """How often a word's pitch is within a semitone of Praat's, over the same range of pitch."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import parselmouth
+from numpy.typing import NDArray
 
 import clinic
-from clinic.speech.audio import FULL_SCALE, SAMPLE_RATE, decode
+from clinic.core.transcript import Word
+from clinic.speech.audio import FULL_SCALE, SAMPLE_RATE, Samples, decode
 from clinic.speech.channels import mix
 
 
-def semitones_from_praat(words, samples):
-    """For each word that both find voiced."""
+def semitones_from_praat(words: Sequence[Word], samples: Samples) -> NDArray[np.float64]:
+    """Return our pitch minus Praat's, in semitones, for each word that both find voiced."""
     sound = parselmouth.Sound(samples / FULL_SCALE, SAMPLE_RATE)
     pitch = sound.to_pitch(pitch_floor=60, pitch_ceiling=450)
     times, hertz = pitch.xs(), pitch.selected_array["frequency"]

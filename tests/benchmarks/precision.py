@@ -24,4 +24,4 @@ if __name__ == "__main__":
             words = tuple(Word(heard.text) for heard in recognise(track, engine))
             transcript = TaggedTranscript(words, tags=(Tags(),) * len(words))
             figures = score_speech(read_reference(path), transcript).figures()
-            print(path.stem, precision, {name: round(figures[name], 3) for name in SHOWN})
+            print(path.stem, precision, {name: round(figures[name] or 0, 3) for name in SHOWN})

@@ -21,13 +21,15 @@ need a small plastic snake and a big toy frog for the kids. She can scoop these 
 red bags, and we will go meet her Wednesday at the train station."""
 
 
-def band(age):
-    return "under 40" if age < 40 else "40 to 59" if age < 60 else "60 or over"
+def band(age: float) -> str:
+    if age < 40:
+        return "under 40"
+    return "40 to 59" if age < 60 else "60 or over"
 
 
 if __name__ == "__main__":
     folder, reference = Path(sys.argv[1]), Reference([Word(text) for text in PARAGRAPH.split()])
-    outcomes, scores = Counter(), defaultdict(list)
+    outcomes, scores = Counter[str](), defaultdict(list)
     for row in csv.DictReader((folder / "labels.csv").read_text().splitlines()):
         try:
             analysis = clinic.analyze(folder / f"{row['recording']}.opus")

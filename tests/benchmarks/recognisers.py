@@ -21,7 +21,7 @@ MODEL, ROUNDS = "small.en", 2
 FOR_THE_CONVERTER = ("tokenizer.json", "tokenizer_config.json", "preprocessor_config.json")
 
 
-def faster_whisper(recording, model):
+def faster_whisper(recording: str, model: str) -> float:
     arguments = [recording, model, PROMPT, str(torch.get_num_threads())]
     command = [sys.executable, "-m", "tests.benchmarks.faster_whisper_alone", *arguments]
     return timed(lambda: subprocess.run(command, check=True))[0]

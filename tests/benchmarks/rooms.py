@@ -6,16 +6,19 @@ Its argument is the folder that holds interviews/ and accents/. It takes about 2
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from itertools import product
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 import clinic
-from clinic.corpora import rooms
+from clinic.core.analysis import Analysis
+from clinic.core.transcript import Word
+from clinic.evaluation.speech import count_right_speakers
 from clinic.speech.activity import FRAMES_PER_SECOND
+from models.speakers import rooms
 from tests.speech.sound import save
 
 VISITS_OF_EACH_KIND, SECONDS = 8, 100
@@ -28,26 +31,25 @@ COUNTS = {
 
 
 @cache
-def clean(path, people):
+def clean(path: Path, people: int) -> Analysis:
     return clinic.analyze(path, speakers=people)
 
 
-def in_room(turns, distance, random):
+def in_room(turns: Sequence[rooms.Turn], distance: float, random: np.random.Generator) -> Analysis:
     with tempfile.TemporaryDirectory() as folder:
         sound = rooms.recorded(turns, distance, random)
         return clinic.analyze(save(Path(folder, "room.wav"), sound))
 
 
-def words_with_the_right_speaker(turns, words):
+def words_with_the_right_speaker(turns: Sequence[rooms.Turn], words: Sequence[Word]) -> int:
     ends = np.cumsum([turn.frames for turn in turns]) / FRAMES_PER_SECOND
-    true = [turns[np.searchsorted(ends, (w.start + w.end) / 2)].speaker for w in words]
-    together = Counter(zip(true, (word.speaker for word in words), strict=True))
-    table = np.array([[together[a, b] for b in {w.speaker for w in words}] for a in set(true)])
-    return table[linear_sum_assignment(table, maximize=True)].sum()
+    middles = [((word.start or 0) + (word.end or 0)) / 2 for word in words]
+    true = [turns[index].speaker for index in np.searchsorted(ends, middles)]
+    return count_right_speakers(true, [word.speaker for word in words])
 
 
-def speakers(cast):
-    total = Counter()
+def speakers(cast: rooms.Cast) -> None:
+    total = Counter[str]()
     kinds = product(range(VISITS_OF_EACH_KIND), (1, 2, 3), rooms.DISTANCES_METRES)
     for seed, (_, people, distance) in enumerate(kinds, FIRST_SEED):
         random = np.random.default_rng(seed)
@@ -60,7 +62,7 @@ def speakers(cast):
             in_doubt=analysis.count_doubtful,
             wrong_and_not_in_doubt=not (is_right or analysis.in_doubt),
             words=len(words),
-            right_speaker=int(words_with_the_right_speaker(turns, words)),
+            right_speaker=words_with_the_right_speaker(turns, words),
         )
         if analysis.count_doubtful or not is_right:
             found = f"{len(analysis.speakers)} found{', in doubt' * analysis.count_doubtful}"
@@ -68,16 +70,20 @@ def speakers(cast):
     print(dict(total), flush=True)
 
 
-def counts(data, cast):
-    differences, totals = Counter(), Counter()
+def patient_total(analysis: Analysis, measures: Sequence[str]) -> int:
+    patient = analysis.patient
+    assert patient is not None
+    return sum(int(patient.measures[name] or 0) for name in measures)
+
+
+def counts(data: Path, cast: rooms.Cast) -> None:
+    differences, totals = Counter[str](), Counter[str]()
     paths = [p for p in sorted(data.glob("interviews/*")) if p.suffix != ".txt"]
     paths = [path for path in paths if path.stem in rooms.HELD_OUT_INTERVIEWS]
     for seed, (path, turns) in enumerate(zip(paths, cast.interviews, strict=True), 2 * FIRST_SEED):
         far = in_room(turns, max(rooms.DISTANCES_METRES), np.random.default_rng(seed))
         for name, measures in COUNTS.items():
-            before, after = (
-                sum(each.patient.measures[m] for m in measures) for each in (clean(path, 2), far)
-            )
+            before, after = (patient_total(each, measures) for each in (clean(path, 2), far))
             differences[name] += abs(after - before)
             totals[name] += before
             print(f"{path.stem}: {before} {name} close, {after} in the room", flush=True)

@@ -4,16 +4,20 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 
-def timed(work):
-    """Seconds, and the result."""
+def timed(work: Callable[[], Result]) -> tuple[float, Result]:
+    """Do the work, and return its wall time in seconds with its result."""
     start = time.perf_counter()
     result = work()
     return time.perf_counter() - start, result
 
 
-def clinic(*arguments):
+def clinic(*arguments: object) -> tuple[float, float]:
     """Runs the command in a new process. Returns its seconds and its peak memory in GB."""
     process = subprocess.Popen([sys.executable, "-m", "clinic", *map(str, arguments)])
     seconds, (_, status, usage) = timed(lambda: os.wait4(process.pid, 0))
@@ -21,7 +25,7 @@ def clinic(*arguments):
     return seconds, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
 
 
-def compare_sizes(runs):
+def compare_sizes(runs: Mapping[str, tuple[float, float]]) -> None:
     """Prints two runs of `clinic`, given by their descriptions, and their ratio."""
     for name, (seconds, memory) in runs.items():
         print(f"{name}: {seconds:.1f} s, {memory:.2f} GB")

@@ -2,6 +2,8 @@
 
 import sys
 import tempfile
+import time
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import numpy as np
 from clinic.batch.study import read_study
 from clinic.core.progress import no_tick
 from clinic.encoding.speech import SOUND
+from clinic.learning.cohort import Cohort
 from clinic.learning.fusion import FUSION
 from clinic.learning.validation import Validation
 from clinic.screening.cohort import train
@@ -18,30 +21,31 @@ from clinic.screening.label_sheet import ColumnChoices
 from clinic.screening.manifest import StudyFiles
 from clinic.screening.plan import Plan
 from tests.benchmarks.cohorts import show
-from tests.benchmarks.timing import clinic, timed
+from tests.benchmarks.timing import clinic
 
 REPEATS = 20
 
 
-def mean_auc(cohorts):
-    return np.mean(
-        [Validation.run(each, FUSION, n).figures()["auc"] for n, each in enumerate(cohorts)]
-    )
+def mean_auc(cohorts: Iterable[Cohort]) -> float:
+    aucs = [Validation.run(each, FUSION, n).figures()["auc"] for n, each in enumerate(cohorts)]
+    return float(np.mean(aucs))
 
 
-def measure(results, labels):
+def measure(results: str, labels: Path) -> None:
     columns = ColumnChoices("sex", not_person=["native_language"])
     files = StudyFiles(str(results), [str(labels)], columns)
     sex, age = Plan(["male"], model="fusion"), Plan(target="age", model="fusion")
     for plan in (sex, age):
-        seconds, trained = timed(lambda plan=plan: train(read_study(files, plan), plan))
+        start = time.perf_counter()
+        trained = train(read_study(files, plan), plan)
+        seconds = time.perf_counter() - start
         print(f"{plan.target or 'sex'}, in {seconds:.0f} s:")
         show(trained.results)
 
     cohort, random = select(read_study(files, sex), sex, no_tick).cohort, np.random.default_rng(0)
     sound, widths = cohort.only([SOUND]), dict(cohort.blocks)
 
-    def with_noise():
+    def with_noise() -> Cohort:
         noise = {
             name: random.normal(size=(len(cohort.person), width)) for name, width in widths.items()
         }

@@ -6,7 +6,6 @@ import pytest
 import clinic
 from clinic import pipeline
 from clinic.core.screens import Verdict
-from clinic.corpora import rooms
 from clinic.corrections.editor import Editor
 from clinic.corrections.replay import undone
 from clinic.inputs import VisitFiles
@@ -15,6 +14,7 @@ from clinic.speech import counting, transcribe
 from clinic.speech.activity import Track
 from clinic.speech.speakers import assign_speakers
 from clinic.storage import analysis_json
+from models.speakers import rooms
 from tests.builders import CONSULTATION, read_csv
 from tests.speech.sound import cut, save
 

@@ -3,6 +3,7 @@
 import json
 import random
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import pytest
@@ -10,6 +11,7 @@ import torch
 from praatio import textgrid
 
 from clinic.core.errors import InputError
+from clinic.corpora import answers
 from clinic.corpora.benchmark import Benchmark
 from clinic.corpora.labels import Side
 from clinic.evaluation.tagger import on_sides
@@ -100,12 +102,13 @@ def test_a_resumed_run_equals_an_unbroken_one(sides, tmp_path):
         raise KeyboardInterrupt
 
     settings = replace(SMALL, epochs=2, splices=True)
-    train(*sides, settings, tmp_path / "unbroken")
+    train_spliced = partial(train, *sides, answers=answers.read_answers("train"))
+    train_spliced(settings, tmp_path / "unbroken")
     with pytest.raises(KeyboardInterrupt):
-        train(*sides, settings, tmp_path / "resumed", interrupt)
+        train_spliced(settings, tmp_path / "resumed", interrupt)
     with pytest.raises(InputError, match="other settings"):
-        train(*sides, replace(settings, seed=2), tmp_path / "resumed")
-    train(*sides, settings, tmp_path / "resumed")
+        train_spliced(replace(settings, seed=2), tmp_path / "resumed")
+    train_spliced(settings, tmp_path / "resumed")
     first, second = (tmp_path / run / "weights.safetensors" for run in ("unbroken", "resumed"))
     assert first.read_bytes() == second.read_bytes()
 
@@ -127,6 +130,35 @@ def test_each_variant_of_the_paper_trains_and_is_scored(corpus, run, tmp_path, o
     assert figures["gold"]["F_e"] > 0.3
     assert ("perplexity" in figures["gold"]) == ("--tasks" not in options)
     assert {"by_class", "incremental", "watson", "answers"} < figures.keys()
+
+
+@pytest.fixture
+def as_installed(monkeypatch, tmp_path):
+    """Hide the checkout's synthetic answers, as a wheel does, and return their folder."""
+    folder = answers.IN_CHECKOUT
+    monkeypatch.setattr(answers, "IN_CHECKOUT", tmp_path / "absent")
+    return folder
+
+
+def test_a_wheel_trains_without_synthetic_answers_and_says_so(
+    corpus, sides, run, tmp_path, as_installed
+):
+    train(*sides, replace(SMALL, epochs=1), tmp_path / "first")
+    command = ("train", corpus, "--from", tmp_path / "first", "--out", tmp_path / "second")
+    assert "holds no synthetic answers" in run(*command, "--synthetic", tmp_path, status=1).err
+    assert "--synthetic" in run(*command, "--epochs", 1).err
+    record = load_model(tmp_path / "second").training
+    assert (list(record["words"]), record["splices"]) == (["Switchboard"], False)
+
+
+def test_a_wheel_scores_synthetic_answers_only_when_given_them(corpus, run, as_installed):
+    command = ("evaluate", "tagger", corpus, "--split", "heldout", "--json")
+    without = run(*command)
+    assert "--synthetic" in without.err
+    assert "answers" not in json.loads(without.out)
+    assert "--synthetic" in run(*command, "--only", "answers", status=1).err
+    given = run(*command, "--only", "answers", "--synthetic", as_installed)
+    assert json.loads(given.out)["answers"]["found"] > 0.9
 
 
 def test_the_transformer_starts_as_the_pretrained_encoder():
