@@ -1,14 +1,16 @@
-"""Finding the stretches of a typed transcript that are not in English.
+"""Finding the stretches of a typed transcript that are confidently in another language.
 
-A language identifier alone takes "llama, iguana, puma" for Spanish, and that is an answer to a
-memory clinic's test. So it is asked only about stretches that are full of unknown words.
+Unknown words are often the very thing that a clinician listens for: aphasic jargon, or a list of
+animals. A language identifier names some language for any of them. So a stretch is left out only
+if it is built like a sentence, and one language fits it far better than languages at large do.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from statistics import median
 
 import numpy as np
 
-from clinic.core.lexicon import is_filled_pause, is_fragment, normalise
+from clinic.core.lexicon import FUNCTION_WORDS, is_filled_pause, is_fragment, normalise
 from clinic.core.transcript import Transcript
 from clinic.core.viterbi import viterbi
 
@@ -22,13 +24,36 @@ _SHORTEST_STRETCH_BYTES = 50  # About ten words. Anything shorter may be a borro
 _LONG_WORD_LETTERS = 4
 _UNKNOWN_SHARE = 2 / 3  # Of a stretch's long words, at least.
 _LIST_SHARE = 0.7  # In a list, more than this share of the words have punctuation after them.
-_LEAD_PER_WORD = 3.0  # Nats, by which another language must fit better than English.
+_SHORT_WORD_LETTERS = 3
+_SHORT_WORD_SHARE = 0.1  # Sentences have articles and pronouns. A list of names has fewer.
+_PIECE_WORDS = 40  # The identifier damps what recurs, so its scores hold only for short texts.
+# Every language has close relatives, so the best is set against the one at this rank.
+_UNRELATED_RANK = 10
+# In nats per byte. Real talk leads by about 1.3, and invented jargon by up to 0.6.
+_CONFIDENT_LEAD = 0.7
+_COUNTED_AS_ENGLISH = (
+    "en",
+    "la",  # Latin, in which medicine and botany name things.
+    "pcm",  # Nigerian Pidgin, which the identifier names for any English-based creole.
+    "zxx",  # No language.
+)
+# The identifier knows Hindi and Urdu only in their own scripts, but typists write them in ours.
+_HINDUSTANI_WORDS = frozenset(
+    """aap aur apna apne apni bahut bhi gaya gayi hai hain hoon hum humne ka ke ki ko kuch kya lekin
+    liye mein mera mere meri mujhe nahi nahin phir raha rahi saath se tha thi woh yeh""".split()
+)
+_MIN_HINDUSTANI_WORDS = 5  # Different ones, so that a recurring syllable is not enough.
+_HINDUSTANI_SHARE = 0.2
+_FUNCTION_WORD_SHARE = 0.2  # About half of English talk is function words; other talk has fewer.
+
+IsKnown = Callable[[str], bool]
+"""Says whether a word is in an English vocabulary."""
 
 
-def foreign_words(transcript: Transcript, is_known: Callable[[str], bool]) -> frozenset[int]:
-    """The positions of the words in each speaker's long stretches of another language.
+def foreign_words(transcript: Transcript, is_known: IsKnown) -> frozenset[int]:
+    """Find the positions of the words in each speaker's long stretches of another language.
 
-    `is_known` says whether a word is in an English vocabulary.
+    If nobody in a conversation speaks English, these are all of its words.
     """
 
     def texts(positions: Sequence[int]) -> list[str]:
@@ -41,8 +66,11 @@ def foreign_words(transcript: Transcript, is_known: Callable[[str], bool]) -> fr
             return -_KNOWN_WORD_COST
         return max(1, len(text.encode()) / _LONGEST_WORD_BYTES)
 
+    streams = transcript.streams.values()
+    if _nobody_speaks_english([texts(stream) for stream in streams], is_known):
+        return frozenset(position for stream in streams for position in stream)
     foreign: set[int] = set()
-    for stream in transcript.streams.values():
+    for stream in streams:
         phrases = list(_phrases(transcript, stream))
         gains = [sum(map(gain, texts(phrase))) for phrase in phrases]
         for first, stop in _best_runs(gains):
@@ -79,17 +107,63 @@ def _best_runs(gains: Sequence[float]) -> list[tuple[int, int]]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _is_another_language(texts: Sequence[str], is_known: Callable[[str], bool]) -> bool:
-    words = list(dict.fromkeys(map(normalise, texts)))
-    long_words = [word for word in words if len(word) >= _LONG_WORD_LETTERS or not word.isascii()]
-    if (
-        len(" ".join(words).encode()) < _SHORTEST_STRETCH_BYTES
-        or sum(not is_known(word) for word in long_words) < _UNKNOWN_SHARE * len(long_words)
-        or sum(text[-1] in ",.;" for text in texts) > _LIST_SHARE * len(texts)
-    ):
+def _nobody_speaks_english(speakers: Sequence[Sequence[str]], is_known: IsKnown) -> bool:
+    """Judge a conversation as a whole, which works where its turns are lists or too short.
+
+    A patient may speak jargon, but the examiner doesn't answer in it.
+    """
+    texts = [text for own in speakers for text in own]
+    function_words = sum(normalise(text) in FUNCTION_WORDS for text in texts)
+    if len(speakers) < 2 or function_words >= _FUNCTION_WORD_SHARE * len(texts):
         return False
+    if _is_too_short(texts) or any(_unknown_share(own, is_known) <= 0.5 for own in speakers):
+        return False
+    return _rank_languages(texts)[0][0] not in _COUNTED_AS_ENGLISH
+
+
+def _is_another_language(texts: Sequence[str], is_known: IsKnown) -> bool:
+    if _is_too_short(texts) or _unknown_share(texts, is_known) < _UNKNOWN_SHARE or _is_list(texts):
+        return False
+    if _is_hindustani(texts):
+        return True
+    pieces = np.array_split(np.array(texts), max(1, len(texts) // _PIECE_WORDS))
+    return median(_foreign_lead(piece.tolist()) for piece in pieces) > _CONFIDENT_LEAD
+
+
+def _is_too_short(texts: Sequence[str]) -> bool:
+    return len(" ".join(set(map(normalise, texts))).encode()) < _SHORTEST_STRETCH_BYTES
+
+
+def _unknown_share(texts: Sequence[str], is_known: IsKnown) -> float:
+    """Return the share of unknown words among the distinct long ones. Short ones pass anywhere."""
+    words = set(map(normalise, texts))
+    long_words = [word for word in words if len(word) >= _LONG_WORD_LETTERS or not word.isascii()]
+    return sum(not is_known(word) for word in long_words) / max(len(long_words), 1)
+
+
+def _is_list(texts: Sequence[str]) -> bool:
+    if sum(text[-1] in ",.;" for text in texts) > _LIST_SHARE * len(texts):
+        return True
+    # Word lengths say nothing in other scripts, some of which have no spaces.
+    words = [word for word in map(normalise, texts) if any(map(str.isascii, word))]
+    return sum(len(word) <= _SHORT_WORD_LETTERS for word in words) < _SHORT_WORD_SHARE * len(words)
+
+
+def _is_hindustani(texts: Sequence[str]) -> bool:
+    found = [word for word in map(normalise, texts) if word in _HINDUSTANI_WORDS]
+    return len(set(found)) >= _MIN_HINDUSTANI_WORDS and len(found) >= _HINDUSTANI_SHARE * len(texts)
+
+
+def _foreign_lead(texts: Sequence[str]) -> float:
+    """Measure how far the best language leads both English and unrelated ones, in nats per byte."""
+    ranked = _rank_languages(texts)
+    english = [score for language, score in ranked if language in _COUNTED_AS_ENGLISH]
+    rival = max(ranked[_UNRELATED_RANK][1], *english)
+    return (ranked[0][1] - rival) / len(" ".join(texts).encode())
+
+
+def _rank_languages(texts: Sequence[str]) -> list[tuple[str, float]]:
+    """List each language's code with its log-likelihood, the likeliest first."""
     import py3langid  # Its model takes half a second to load, and most transcripts never need it.
 
-    scores = dict(py3langid.rank(" ".join(texts).lower()))
-    english = scores.pop("en")
-    return bool(max(scores.values()) - english > _LEAD_PER_WORD * len(words))
+    return list(py3langid.rank(" ".join(texts).lower()))

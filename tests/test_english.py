@@ -6,7 +6,7 @@ from clinic.core.transcript import Transcript, Word
 from clinic.corpora.unlabelled import read_primock
 from clinic.english import foreign_words
 from clinic.report.summary import account_html
-from tests.builders import CASES, write
+from tests.builders import CASES, write, write_csv
 
 BEFORE, AFTER = "Well, I went out in the morning, I think.", "And then I came home and had my tea."
 FOREIGN = [
@@ -51,6 +51,45 @@ def test_a_stretch_of_another_language_is_found_exactly(found, stretch):
 def test_lists_dialect_and_paraphasias_are_english(found, answer):
     assert found(f"{BEFORE} {answer} {AFTER}") == ""
     assert found(answer) == ""
+
+
+def invented(name):
+    return (CASES / "english" / f"{name}.txt").read_text("utf-8").splitlines()[1:]
+
+
+@pytest.mark.parametrize("answer", invented("jargon_and_dialect"), ids=lambda answer: answer[:20])
+def test_jargon_latin_names_and_creoles_are_english(found, answer):
+    assert found(f"{BEFORE} {answer} {AFTER}") == ""
+    assert found(answer.replace(",", "")) == ""
+
+
+def test_of_held_out_answers_only_imitations_of_a_language_are_lost(found):
+    answers = invented("jargon_and_dialect_test")
+    lost = [each for each in answers if found(each) or found(each.replace(",", ""))]
+    assert len(answers) == 26
+    assert {each.split()[0] for each in lost} <= {"La", "Ich", "Chez"}
+
+
+@pytest.mark.parametrize("name", ["jargon_dense", "latin_med", "patois"])
+def test_every_word_of_such_a_visit_counts(name):
+    path = CASES / "talk" / f"{name}.txt"
+    turns = [line.split()[1:] for line in path.read_text().splitlines() if line[0] == "P"]
+    analysis = clinic.analyze(path)
+    assert not analysis.left_out
+    assert analysis.patient.measures["words"] == sum(map(len, turns))
+
+
+@pytest.mark.parametrize(
+    ("question", "is_refused"), [("Tiere, bitte.", True), ("Animals, please.", False)]
+)
+def test_a_list_is_refused_only_if_the_examiner_speaks_no_english_either(
+    tmp_path, run, question, is_refused
+):
+    animals = "Hund, Katze, Maus, äh, Pferd, Kuh, Tiger, Elefant, Zebra, Giraffe, Ratte, Gorilla."
+    rows = [("speaker", "text"), ("Doctor", question), ("Patient", animals)]
+    path = write_csv(tmp_path / "visit.csv", rows)
+    said = run("analyze", path, "--out", tmp_path / "out", status=int(is_refused)).err
+    assert ("not in English" in said) == is_refused
 
 
 def test_a_list_of_animals_without_punctuation_is_english(found):

@@ -9,16 +9,20 @@ from pathlib import Path
 
 import numpy as np
 
+from clinic.core.transcript import TaggedTranscript, Word
 from clinic.corpora.labels import labelled_sides
 from clinic.corpora.swda import read_conversations
 from clinic.files import DEFAULT_TAGGER, write_files
+from clinic.measures.conversation import Conversation
+from clinic.measures.sample import Sample
 from clinic.screening.change import FORMAT, JUDGED, MIN_WORDS, SHIPPED, WithinPersonVariation
 from clinic.tagging.tagger import Tagger
-from models.reference.corpora import Row, counted, patients_part, primock, stream_counts
+from models.reference.corpora import Row, counted, patients_part, primock
 
 Pair = tuple[Row, Row]
 SHARES = {"halves": 0.5, "first tenth": 0.1, "last tenth": 0.9}
 """Where a speaker's words are cut in two."""
+IN_CALLS = ("edit_terms", "repairs")  # The others need both sides of a conversation.
 CALLS = "4???"  # The Switchboard calls that the tagger was not trained on.
 
 
@@ -49,10 +53,12 @@ def call_parts(data: Path) -> Iterator[dict[str, Pair]]:
                 continue
             texts, tags = [token.text for token in side.tokens], tagger.tag(side.tokens)
             cuts = {name: cut_at(len(texts), share) for name, share in SHARES.items()}
+            whole = Conversation.of(TaggedTranscript(tuple(map(Word, texts)), tags=tuple(tags)), {})
+            positions = range(len(texts))
             yield {
                 name: (
-                    stream_counts(texts[:cut], tags[:cut]),
-                    stream_counts(texts[cut:], tags[cut:]),
+                    counted(Sample(whole.part(positions[:cut]), ""), IN_CALLS),
+                    counted(Sample(whole.part(positions[cut:]), ""), IN_CALLS),
                 )
                 for name, cut in cuts.items()
             }
