@@ -1,9 +1,9 @@
 """The result of analysing one recording or transcript."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from clinic.core.edits import Comment, Edit
+from clinic.core.edits import Comment, Edit, replayed
 from clinic.core.layers import LayerName
 from clinic.core.recipe import Provenance
 from clinic.core.screens import Prediction, ReferenceGroup, Screen
@@ -13,6 +13,7 @@ from clinic.core.version import Version
 from clinic.core.visit import Visit
 
 _TIDIED_RATE = 0.5  # Filled pauses and repeats per 100 words; conversation has 4 or more.
+_COUNT_GIVEN = "number of speakers given"  # Releases 0.1.0 and 0.2.0 stored it as a correction.
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,28 @@ class Analysis:
         """What a user changed, in order, without any of the speech."""
         corrections = (edit for edit in self.edits if not isinstance(edit, Comment))
         return (*self.earlier_corrections, *map(str, corrections))
+
+    @property
+    def unrecorded_corrections(self) -> tuple[str, ...]:
+        """Those of the `earlier_corrections` that changed something, and can't be made again."""
+        return tuple(each for each in self.earlier_corrections if each != _COUNT_GIVEN)
+
+    @property
+    def is_corrected(self) -> bool:
+        """Whether a person changed anything. A comment or a number of speakers is no change."""
+        return any(each != _COUNT_GIVEN for each in self.corrections)
+
+    def with_comment(self, text: str) -> "Analysis":
+        """Return the same results with this comment, which needs no new measuring."""
+        if text == self.version.comment:
+            return self
+        edit = Comment(text)
+        return replace(
+            self,
+            version=replayed(self.version, [edit]),
+            edits=(*self.edits, edit),
+            unedited=self.unedited or self,
+        )
 
     @property
     def corrected(self) -> str:

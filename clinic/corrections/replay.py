@@ -47,6 +47,12 @@ def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
     return assessed(edited, reference, classifier)
 
 
+def reassessed(analysis: Analysis) -> Analysis:
+    """Measure and screen an unedited analysis again, after a change to its version."""
+    reference = Reference.of(analysis.reference) if analysis.reference.norms else Reference.load()
+    return assessed(analysis, reference, classifier_for(analysis.provenance.recipe))
+
+
 def undone(analysis: Analysis) -> Analysis:
     """Without its last edit."""
     return with_edits(analysis.unedited or analysis, analysis.edits[:-1])

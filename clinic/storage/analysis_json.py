@@ -20,6 +20,7 @@ from clinic.core.identity import InputFile
 from clinic.core.layers import LayerName
 from clinic.core.recipe import Component, Provenance, Recipe
 from clinic.core.screens import ReferenceGroup
+from clinic.core.statements import Statements
 from clinic.core.stored import StoredFormat
 from clinic.core.visit import Visit
 from clinic.readers.dispatch import naming
@@ -39,6 +40,13 @@ class _Provenance(Struct, kw_only=True):
     part: str = ""
     accounts: tuple[Account, ...] = ()
     stated_visit: Visit = Visit()
+    statements: Statements | None = None
+    """None before version 3, whose `settings` are all that is known of them."""
+
+    def __post_init__(self) -> None:
+        if self.statements is None:
+            stated = {name: self.settings.get(name) for name in ("speakers", "start", "end")}
+            self.statements = msgspec.convert(stated, Statements)
 
 
 class _Stored(StoredVersion, kw_only=True):
@@ -80,7 +88,7 @@ def _from_version_1(data: bytes) -> _Stored:
     return stored
 
 
-FORMAT = StoredFormat("analysis", _Stored, version=2, migrations={1: _from_version_1})
+FORMAT = StoredFormat("analysis", _Stored, version=3, migrations={1: _from_version_1})
 
 
 def dumps(analysis: Analysis) -> bytes:

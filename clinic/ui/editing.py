@@ -54,6 +54,10 @@ def undo(recording: str, revision: int) -> None:
     _kept(recording, revision + 1, left)
 
 
+def redo(recording: str, revision: int) -> None:
+    _kept(recording, revision + 1, workspace().history.redo(recording, revision))
+
+
 @cache
 def load_early() -> None:
     """So that no page, and no corrected word, waits for an import."""

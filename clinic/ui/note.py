@@ -10,9 +10,10 @@ from clinic.report.html import parts
 from clinic.report.note import changes_html, paragraph
 from clinic.screening.change import Change
 from clinic.tasks.sections import Sections
-from clinic.ui import editing
-from clinic.ui.common import html
+from clinic.ui.common import component, html
 from clinic.workspace.recording import Recording
+
+_comment_box = component("comment")
 
 
 def show(
@@ -20,16 +21,12 @@ def show(
 ) -> None:
     html(parts.caption("For the notes", "The button in its corner copies it."))
     st.code(paragraph(analysis, sections, changes), language=None, wrap_lines=True)
-    key = f"comment-{recording.id}-{hash(analysis.version.comment)}"
-    with st.form(f"{key}-form", border=False):
-        st.text_area("Your comment", analysis.version.comment, key=key, max_chars=MAX_COMMENT)
-        st.form_submit_button(
-            "Save the comment",
-            on_click=editing.correct,
-            args=(recording.id, recording.revision, lambda e: e.comment(st.session_state[key])),
-        )
-        if analysis.version.comment:
-            st.caption("The comment is saved.")
+    box = {
+        "address": f"comment/{recording.id}",
+        "comment": analysis.version.comment,
+        "maxLength": MAX_COMMENT,
+    }
+    _comment_box(key=f"comment-{recording.id}", data=box)
     st.link_button("Open the note to print", f"report/{recording.id}", type="primary")
-    if changes:
+    if changes and not analysis.in_doubt:
         html(parts.caption("Since the last visit") + changes_html(changes))

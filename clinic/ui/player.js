@@ -4,6 +4,7 @@ const LEAD_IN = 1; // Seconds heard before a disfluency that was stepped to.
 const REPLAY_STEP = 450; // Milliseconds.
 const PATIENCE = 10_000; // Milliseconds.
 const NO_ANSWER = "The app has not answered, so your last change may not be saved. If it is stopped, start it and try again.";
+const STEPS = { undo: { verb: "Undo", done: "Undone" }, redo: { verb: "Redo", done: "Redone" } };
 
 class Player {
   constructor(root) {
@@ -48,7 +49,10 @@ class Player {
     this.audio.hidden = !data.audio;
     this.find(".no-audio").hidden = Boolean(data.audio);
     if (data.audio && data.audio !== before.audio) this.audio.src = data.audio;
-    this.find("[data-action=undo]").disabled = !data.canUndo;
+    for (const [action, { verb }] of Object.entries(STEPS)) {
+      const title = data[action] ? `${verb}: ${data[action]}` : `There is nothing to ${action}`;
+      Object.assign(this.find(`[data-action=${action}]`), { disabled: !data[action], title });
+    }
     if (data.revision !== before.revision) this.draw();
     if (data.answer && data.answer.to === this.asked) {
       this.asked = null;
@@ -61,6 +65,7 @@ class Player {
     this.root.classList.remove("waiting");
     this.find(".error").hidden = !error;
     this.find(".error").textContent = error ?? "";
+    if (!error && this.stepped) Object.assign(this.find(".stepped"), { textContent: this.stepped, hidden: false });
     if (replay) this.replay(replay);
   }
 
@@ -68,6 +73,7 @@ class Player {
     const turns = JSON.parse(this.data.turns);
     const [old, nodes] = [this.shown, [...this.turns.children]];
     this.select(null);
+    this.find(".stepped").hidden = true;
     this.words = [];
     this.shown = turns.map((turn) => JSON.stringify(turn));
     turns.forEach((turn, index) => {
@@ -250,6 +256,7 @@ class Player {
   ask(action, text = "") {
     if (this.root.classList.contains("waiting")) return;
     this.asked = Math.random();
+    this.stepped = action in STEPS && `${STEPS[action].done}: ${this.data[action]}.`;
     this.root.classList.add("waiting");
     // No answer comes while the app is stopped. A late one is still safe, by its revision.
     this.patience = setTimeout(() => this.answered({ error: NO_ANSWER }), PATIENCE);

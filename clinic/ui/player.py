@@ -11,6 +11,7 @@ from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError
 from clinic.core.tasks import Mark
 from clinic.core.transcript import mark_classes
+from clinic.corrections.description import describe_step
 from clinic.corrections.editor import Editor
 from clinic.measures.silences import Silence
 from clinic.report.transcript import blocks, silences_of
@@ -73,7 +74,8 @@ def show(recording: Recording, analysis: Analysis) -> None:
         "speakers": list(analysis.roles),
         "audio": f"audio/{recording.id}" if workspace().playback(recording.id) else None,
         "uncertain": _least_certain(analysis),
-        "canUndo": workspace().history.can_undo(recording.id),
+        "undo": describe_step(workspace().history.next_undo(recording.id), analysis.version),
+        "redo": describe_step(workspace().history.next_redo(recording.id), analysis.version),
         "answer": st.session_state.get(f"{key}-answer"),
     }
     shown = _component(key=key, data=data, on_request_change=lambda: _handle(recording.id, key))
@@ -107,6 +109,8 @@ def _handle(recording: str, key: str) -> None:
             answer["replay"] = _replay(editing.analysis_at(recording, revision), words.start)
         elif action == "undo":
             editing.undo(recording, revision)
+        elif action == "redo":
+            editing.redo(recording, revision)
         else:
             editing.apply(
                 recording, revision, lambda editor: _ACTIONS[action](editor, words, request["text"])

@@ -26,7 +26,7 @@ from clinic.report.wording import feature_label
 from clinic.screening.change import Change
 from clinic.screening.subject import COUNTS
 from clinic.tasks.sections import Sections
-from clinic.ui import address, details, editing, jobs, note, player, speakers, tasks
+from clinic.ui import address, details, editing, jobs, note, player, reruns, speakers, tasks
 from clinic.ui.common import (
     chart,
     file_name,
@@ -38,7 +38,7 @@ from clinic.ui.common import (
 from clinic.ui.server import workspace
 from clinic.workspace.recording import Recording
 from clinic.workspace.views import changes_at, shown_analysis
-from clinic.writers.exports import EXPORTS
+from clinic.writers.exports import EXPORTS, Export
 
 _TERMS = (
     "Researchers call a filler or aside an edit term, a repetition a repeat, a revision a "
@@ -86,6 +86,7 @@ def page() -> None:
         with st.popover("Download"):
             _downloads(recording, analysis, changes)
         jobs.delete_button(recording)
+    reruns.show_outcome(recording)
 
     transcript, figures = st.columns([6, 5], gap="medium")
     # The transcript goes out first, since a long timeline keeps the browser busy.
@@ -129,7 +130,8 @@ def _summary(recording: Recording, analysis: Analysis, sections: Sections) -> No
 
 def _measures(analysis: Analysis) -> None:
     html(rates_html(analysis))
-    chart(rates_figure(analysis), "rates")
+    if not analysis.in_doubt:
+        chart(rates_figure(analysis), "rates")
     html(measures_html(analysis, [name for name in MEASURES if name not in COUNTS]))
     with st.expander("What the measures mean"):
         rows = (
@@ -162,6 +164,14 @@ def _details(recording: Recording, analysis: Analysis) -> None:
     html(parts.remark(f"Made by {analysis.provenance}."))
 
 
+def _exported(export: Export, key: str, analysis: Analysis) -> bytes:
+    """Write an export with the comment as it is now, since typing doesn't run the page again."""
+    recording = workspace().recording(key)
+    if recording and recording.comment is not None:
+        analysis = analysis.with_comment(recording.comment)
+    return export.write(analysis)
+
+
 def _downloads(recording: Recording, analysis: Analysis, changes: Sequence[Change]) -> None:
     timed = any(word.around for word in analysis.transcript.words)
     button = partial(st.download_button, on_click="ignore", width="stretch")
@@ -170,7 +180,7 @@ def _downloads(recording: Recording, analysis: Analysis, changes: Sequence[Chang
         if timed or not export.needs_times:
             button(
                 export.label,
-                partial(export.write, analysis),
+                partial(_exported, export, recording.id, analysis),
                 file_name(recording.name) + export.ending,
             )
     if analysis.corrections:

@@ -9,11 +9,19 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import streamlit as st
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, Response
+from starlette.responses import (
+    FileResponse,
+    HTMLResponse,
+    JSONResponse,
+    PlainTextResponse,
+    Response,
+)
 from starlette.routing import Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
@@ -25,6 +33,7 @@ from clinic.report.page import report
 from clinic.ui.access import LOOPBACK, RequireSecret, link, read_secret
 from clinic.ui.launch import browser_opened, print_links
 from clinic.ui.microphone import serve_microphone
+from clinic.workspace.comments import save_comment
 from clinic.workspace.queue import Supervisor
 from clinic.workspace.store import Workspace
 from clinic.workspace.views import changes_at, shown_analysis
@@ -64,7 +73,7 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 headers["content-security-policy"] = _POLICY
                 headers["cross-origin-resource-policy"] = "same-origin"
-                if scope["path"].startswith(("/audio/", "/media/", "/report/")):
+                if scope["path"].startswith(("/audio/", "/comment/", "/media/", "/report/")):
                     # Or the browser's cache would outlive a deletion.
                     headers["cache-control"] = "no-store"
             await send(message)
@@ -98,6 +107,29 @@ def _report(request: Request) -> Response:
         return HTMLResponse(report(analysis, changes=changes_at(workspace(), recording)))
     except ClinicError as error:
         return PlainTextResponse(str(error), 503)
+
+
+class _TypedComment(msgspec.Struct):
+    text: str
+    seen: str
+
+
+async def _comment(request: Request) -> Response:
+    """Give comment.js a recording's typed comment, or store the one that it sends."""
+    key, comment = request.path_params["id"], None
+    try:
+        if request.method == "POST":
+            typed = msgspec.json.decode(await request.body(), type=_TypedComment)
+            comment = await run_in_threadpool(
+                save_comment, workspace(), key, typed.text, typed.seen
+            )
+        elif recording := await run_in_threadpool(workspace().recording, key):
+            comment = recording.comment
+    except msgspec.DecodeError:
+        return Response(status_code=400)
+    except ClinicError as error:
+        return JSONResponse({"error": f"The comment is not saved: {error}."}, 409)
+    return JSONResponse({"comment": comment})
 
 
 async def _microphone(socket: WebSocket) -> None:
@@ -137,6 +169,7 @@ def parts(*, open_browser: bool = False) -> dict[str, Any]:
     return {
         "routes": [
             Route("/audio/{id}", _audio),
+            Route("/comment/{id}", _comment, methods=["GET", "POST"]),
             Route("/report/{id}", _report),
             WebSocketRoute("/microphone", _microphone),
         ],

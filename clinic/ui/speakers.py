@@ -5,14 +5,16 @@ from collections.abc import Callable
 import streamlit as st
 
 from clinic.core.analysis import Analysis
+from clinic.core.statements import MAX_SPEAKERS
 from clinic.core.transcript import Role
 from clinic.corrections.editor import Editor
-from clinic.options import MAX_SPEAKERS
+from clinic.corrections.losses import forecast
 from clinic.report.summary import shown_speakers
 from clinic.ui import editing
 from clinic.ui.common import go_to, plain, reporting_errors
 from clinic.ui.server import workspace
-from clinic.workspace.recording import Recording, Rerun, State
+from clinic.workspace import reruns
+from clinic.workspace.recording import Recording
 
 _FOLLOWED_BY, _REFUSALS = "speaker-revisions", "speaker-refusals"
 
@@ -78,7 +80,7 @@ def show(recording: Recording, analysis: Analysis) -> None:
         )
     st.caption("To merge two speakers, give one the other's name.")
     if analysis.provenance.source == "recognised" and workspace().playback(recording.id):
-        _again(recording)
+        _again(recording, analysis)
 
 
 def ask_for_the_count(recording: Recording, analysis: Analysis) -> None:
@@ -93,6 +95,8 @@ def ask_for_the_count(recording: Recording, analysis: Analysis) -> None:
                 st.button(f"{count}, as found", key, on_click=editing.correct, args=arguments)
             elif workspace().playback(recording.id) and st.button(str(count), key):
                 _regroup(recording, count)
+    if workspace().playback(recording.id) and (warning := forecast(analysis)):
+        st.caption(f"Another number analyses the recording again. {warning}")
 
 
 def ask_for_the_patient(recording: Recording, analysis: Analysis) -> None:
@@ -113,16 +117,23 @@ def ask_for_the_patient(recording: Recording, analysis: Analysis) -> None:
             )
 
 
-def _again(recording: Recording) -> None:
+def _again(recording: Recording, analysis: Analysis) -> None:
+    found = len(analysis.speakers)
+    if warning := forecast(analysis):
+        st.caption(f"If you analyse it again: {warning}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        count = st.selectbox("People speaking", range(1, MAX_SPEAKERS + 1), 1)
-        hint = "Takes seconds, and starts without your corrections. Undo brings them back."
-        if st.button("Analyse again", f"again-{recording.id}", help=hint):
+        count = st.selectbox(
+            "People speaking",
+            range(1, max(MAX_SPEAKERS, found) + 1),
+            found - 1,
+            key=f"people-speaking-{recording.id}-{found}",
+        )
+        if st.button("Analyse again", f"again-{recording.id}", disabled=count > MAX_SPEAKERS):
             _regroup(recording, count)
 
 
 def _regroup(recording: Recording, count: int) -> None:
-    idle = State.DONE, State.FAILED, State.CANCELLED
-    job = {"state": State.QUEUED, "speakers": count, "rerun": Rerun.SPEAKERS}
-    workspace().update(recording.id, *idle, **job)
-    go_to("add")
+    with reporting_errors():
+        reruns.regroup(workspace(), recording.id, count)
+        go_to("add")
+    st.rerun()

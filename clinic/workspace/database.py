@@ -1,9 +1,11 @@
 """The workspace's SQLite file: opening it, its transactions, and its failures."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from clinic.core.errors import ClinicError, InputError
 from clinic.workspace import schema
@@ -23,22 +25,21 @@ class Database:
             (version,) = db.execute("PRAGMA user_version").fetchone()
             if version > schema.FORMAT_VERSION:
                 raise InputError(f"{path}: this workspace needs a newer version of clinic")
-            if version == 2:
-                schema.from_version_2(db)
-            elif version == 1:
-                schema.from_version_1(db, path.parent)
-            elif version == 0:
+            if version == 0:
                 if any(path.parent.glob("recordings/*")) or any(path.parent.glob("models/*")):
                     raise DatabaseError(
                         f"{path}: it is empty, but the workspace is not. {_RESTORE}"
                     )
                 schema.create(db)
+            elif version < schema.FORMAT_VERSION:
+                schema.migrate(db, version, path.parent)
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        address = f"{self._path.as_uri()}?mode=rw"  # A file that has gone must not be made anew.
+        address = f"{file_uri(self._path)}?mode=rw"  # A file that has gone must not be made anew.
         try:
-            with closing(sqlite3.connect(address, 30, isolation_level=None, uri=True)) as db:
+            connection = sqlite3.connect(address, timeout=30, isolation_level=None, uri=True)
+            with closing(connection) as db:
                 db.row_factory = sqlite3.Row
                 yield db
         except sqlite3.Error as error:
@@ -53,6 +54,20 @@ class Database:
             db.execute("BEGIN IMMEDIATE")
             yield db
             db.execute("COMMIT")
+
+
+def file_uri(path: PurePath) -> str:
+    r"""Return an absolute path as a URI that SQLite accepts.
+
+    `Path.as_uri` makes the server of `\\server\share` the URI's authority, but SQLite allows only
+    an empty one or "localhost" (sqlite.org/uri.html). So the server stays in the URI's path.
+    """
+    text = path.as_posix()
+    if path.drive:  # Windows may give a long path a prefix, which works only with backslashes.
+        text = text.replace("//?/UNC/", "//", 1).removeprefix("//?/")
+    if not text.startswith("/"):  # SQLite drops this slash again before a drive letter.
+        text = f"/{text}"
+    return f"file://{quote(os.fsencode(text), safe='/:')}"
 
 
 def _explained(error: sqlite3.Error) -> str:

@@ -1,14 +1,18 @@
-"""A recording's steps: the machine's analysis, then each edit. Undo drops the last."""
+"""A recording's steps: the machine's analysis, then each edit or new analysis; Undo and Redo."""
 
 import json
 import sqlite3
 import zlib
+from collections import Counter
+from dataclasses import replace
 
 import msgspec
 
 from clinic.core.analysis import Analysis
-from clinic.core.edits import Edit
+from clinic.core.edits import Comment, Edit
 from clinic.core.errors import InputError
+from clinic.corrections.carry import carry_over
+from clinic.corrections.losses import Loss, Losses
 from clinic.corrections.replay import undone, with_edits
 from clinic.screening.label_sheet import label_key
 from clinic.storage import analysis_json
@@ -38,11 +42,33 @@ class History:
         query = "SELECT content FROM steps WHERE recording = ? AND number = 0"
         with self._database.reading() as db:
             recording, (content,) = present(db, key), db.execute(query, (key,)).fetchone()
-        return _analysis(recording, [content])
+        return _analysis(replace(recording, comment=None), [content])
 
     def can_undo(self, key: str) -> bool:
         with self._database.reading() as db:
             return _step_count(db, key) > 1
+
+    def next_undo(self, key: str) -> Edit | str | None:
+        """Return the edit that Undo would take back, or the name of a step that is no edit."""
+        with self._database.reading() as db:
+            return _summary(_step_to_undo(db, key))
+
+    def next_redo(self, key: str) -> Edit | str | None:
+        """Return the edit that Redo would make again, or the name of a step that is no edit."""
+        with self._database.reading() as db:
+            return _summary(_step_to_redo(db, key))
+
+    def losses(self, key: str) -> Losses:
+        """Return what could not be carried over to the present analysis from earlier ones."""
+        losses: Counter[Loss] = Counter()
+        with self._database.reading() as db:
+            for (stored,) in db.execute("SELECT losses FROM steps WHERE recording = ?", (key,)):
+                losses.update(msgspec.json.decode(stored, type=dict[Loss, int]))
+        return dict(losses)
+
+    def forget_losses(self, key: str) -> None:
+        with self._database.writing() as db:
+            db.execute("UPDATE steps SET losses = '{}' WHERE recording = ?", (key,))
 
     def check(self, key: str, revision: int) -> None:
         with self._database.reading() as db:
@@ -53,19 +79,34 @@ class History:
         with self._database.writing() as db:
             _check(db, key, revision)
             _add_edit(db, key, edited.edits[-1])
+            if isinstance(edited.edits[-1], Comment):
+                set_columns(db, key, comment=None)
             _changed(db, key, edited)
 
     def undo(self, key: str, revision: int, shown: Analysis | None = None) -> Analysis:
         """Returns what is left. `shown`, the analysis at `revision`, saves reading it again."""
         with self._database.writing() as db:
-            recording, last = _check(db, key, revision), _step_count(db, key) - 1
-            if not last:
+            recording, step = _check(db, key, revision), _step_to_undo(db, key)
+            if step is None:
                 raise InputError("there is nothing to undo")
-            db.execute("DELETE FROM steps WHERE recording = ? AND number = ?", (key, last))
-            left = undone(shown) if shown and shown.edits else None
-            left = left or _analysis(recording, _last_steps(db, key))
-            _changed(db, key, left)
+            _move_step(db, recording, step, "steps", "undone_steps")
+            if shown and shown.edits and shown.edits[-1] == _summary(step):
+                left = recording.filed(undone(shown))
+            else:
+                left = _analysis(recording, _last_steps(db, key))
+            _changed(db, key, left, labels_are_set=step["other_labels"] is not None)
         return left
+
+    def redo(self, key: str, revision: int) -> Analysis:
+        """Take the last undone step again, and return the analysis after it."""
+        with self._database.writing() as db:
+            recording, step = _check(db, key, revision), _step_to_redo(db, key)
+            if step is None:
+                raise InputError("there is nothing to redo")
+            _move_step(db, recording, step, "undone_steps", "steps")
+            latest = _analysis(recording, _last_steps(db, key))
+            _changed(db, key, latest, labels_are_set=step["other_labels"] is not None)
+        return latest
 
     def features(self, patient: str | None = None) -> list[Row]:
         """Every speaker's latest row, with the recording's `id` and their `label` and `person`.
@@ -97,23 +138,94 @@ def add_analysis(db: sqlite3.Connection, key: str, analysis: Analysis) -> None:
     _changed(db, key, analysis)
 
 
+def replace_analysis(
+    db: sqlite3.Connection, key: str, analysis: Analysis, *, count_given: bool = False
+) -> Losses:
+    """Store a visit's new analysis with the user's work carried over, as one step to undo.
+
+    Returns what could not be carried. `count_given` is as in `carry_over`.
+    """
+    (recording,), steps = select(db, "id = ?", key), _last_steps(db, key)
+    if not steps:
+        add_analysis(db, key, analysis)
+        return {}
+    carried = carry_over(_analysis(recording, steps), analysis, count_given=count_given)
+    # Labels go by a speaker's name, which the new analysis may have given to someone else.
+    labels = json.loads(recording.other_labels)
+    kept = {carried.speakers[name]: labels[name] for name in labels if name in carried.speakers}
+    losses = dict(carried.losses)
+    if len(kept) < len(labels):
+        losses[Loss.LABEL] = len(labels) - len(kept)
+    whole = zlib.compress(analysis_json.dumps(carried.analysis), _FAST)
+    _add_step(db, key, whole, is_edit=False, losses=losses, other_labels=recording.other_labels)
+    set_columns(db, key, other_labels=json.dumps(kept))
+    _changed(db, key, carried.analysis, labels_are_set=True)
+    return losses
+
+
 def _add_edit(db: sqlite3.Connection, key: str, edit: Edit) -> None:
     _add_step(db, key, zlib.compress(msgspec.json.encode(edit)), is_edit=True)
 
 
-def _add_step(db: sqlite3.Connection, key: str, content: bytes, *, is_edit: bool) -> None:
-    row = key, _step_count(db, key), is_edit, content
-    db.execute("INSERT INTO steps VALUES (?, ?, ?, ?)", row)
+def _add_step(
+    db: sqlite3.Connection,
+    key: str,
+    content: bytes,
+    *,
+    is_edit: bool,
+    losses: Losses | None = None,
+    other_labels: str | None = None,
+) -> None:
+    """Append a step. Those that were undone can't be redone after it."""
+    row = key, _step_count(db, key), is_edit, content, json.dumps(losses or {}), other_labels
+    db.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)", row)
+    db.execute("DELETE FROM undone_steps WHERE recording = ?", (key,))
+
+
+def _step_to_undo(db: sqlite3.Connection, key: str) -> sqlite3.Row | None:
+    query = "SELECT * FROM steps WHERE recording = ? AND number > 0 ORDER BY number DESC LIMIT 1"
+    return next(db.execute(query, (key,)), None)
+
+
+def _step_to_redo(db: sqlite3.Connection, key: str) -> sqlite3.Row | None:
+    query = "SELECT * FROM undone_steps WHERE recording = ? ORDER BY number LIMIT 1"
+    return next(db.execute(query, (key,)), None)
+
+
+def _summary(step: sqlite3.Row | None) -> Edit | str | None:
+    if step is None:
+        return None
+    if step["is_edit"]:
+        edit: Edit = msgspec.json.decode(zlib.decompress(step["content"]), type=Edit)
+        return edit
+    # A whole analysis that an earlier release stored may be a correction or a new analysis.
+    return "earlier change" if step["other_labels"] is None else "new analysis"
+
+
+def _move_step(
+    db: sqlite3.Connection, recording: Recording, step: sqlite3.Row, source: str, target: str
+) -> None:
+    """Move a step to the other table. A new analysis swaps its labels with the recording's."""
+    row = dict(step)
+    if step["other_labels"] is not None:
+        set_columns(db, recording.id, other_labels=step["other_labels"])
+        row["other_labels"] = recording.other_labels
+    db.execute(f"DELETE FROM {source} WHERE recording = :recording AND number = :number", row)
+    db.execute(f"INSERT INTO {target} VALUES (?, ?, ?, ?, ?, ?)", list(row.values()))
 
 
 def _step_count(db: sqlite3.Connection, key: str) -> int:
     return int(db.execute("SELECT count(*) FROM steps WHERE recording = ?", (key,)).fetchone()[0])
 
 
-def _changed(db: sqlite3.Connection, key: str, latest: Analysis) -> None:
+def _changed(
+    db: sqlite3.Connection, key: str, latest: Analysis, *, labels_are_set: bool = False
+) -> None:
+    """Bring the recording's row and features up to date with its `latest` analysis."""
     (recording,) = select(db, "id = ?", key)
     rows = feature_rows(recording.filed(latest))
-    follow_speakers(db, key, stored_rows(db, key), rows)
+    if not labels_are_set:
+        follow_speakers(db, key, stored_rows(db, key), rows)
     db.execute("REPLACE INTO features VALUES (?, ?)", (key, json.dumps(rows)))
     set_columns(db, key, stated=msgspec.json.encode(latest.provenance.stated_visit).decode())
     db.execute("UPDATE recordings SET revision = revision + 1 WHERE id = ?", (key,))
@@ -146,6 +258,8 @@ def _analysis(recording: Recording, steps: list[bytes]) -> Analysis:
     try:
         whole, *later = map(zlib.decompress, steps)
         edits = [msgspec.json.decode(each, type=Edit) for each in later]
-        return with_edits(recording.filed(analysis_json.loads(whole)), edits)
+        # The recording's comment goes on last, over any among the edits.
+        first = replace(recording, comment=None).filed(analysis_json.loads(whole))
+        return recording.filed(with_edits(first, edits))
     except (zlib.error, ValueError, LookupError) as error:
         raise InputError(f"the stored analysis of {recording.name} is damaged") from error

@@ -8,6 +8,7 @@ from contextlib import suppress
 from filelock import FileLock, Timeout
 
 from clinic.core.errors import ClinicError
+from clinic.workspace import reruns
 from clinic.workspace.database import DatabaseError
 from clinic.workspace.recorder import queue_abandoned
 from clinic.workspace.recording import State
@@ -72,7 +73,6 @@ class Supervisor(threading.Thread):
             jobs = workspace.recordings(State.RUNNING) or workspace.recordings(State.QUEUED)
             error = "the analysis stopped unexpectedly, perhaps for lack of memory"
             for job in jobs[:1]:
-                workspace.update(
-                    job.id, State.RUNNING, State.QUEUED, state=State.FAILED, error=error
-                )
+                with workspace.database.writing() as db:
+                    reruns.stop(db, job.id, State.FAILED, error)
         workspace.tidy()

@@ -42,8 +42,7 @@ class State(StrEnum):
 class Rerun(StrEnum):
     """Why a recording that has an analysis is analysed again."""
 
-    SPEAKERS = "speakers"
-    FILES = "files"
+    FILES = "{}"
 
 
 @dataclass(frozen=True)
@@ -76,6 +75,8 @@ class Recording:
     error: str
     imported: str
     revision: int
+    stopped: str
+    comment: str | None
 
     @property
     def given(self) -> Visit:
@@ -105,8 +106,9 @@ class Recording:
         return " · ".join(filter(None, (self.name, self.details.patient, self.details.date)))
 
     def filed(self, analysis: Analysis) -> Analysis:
-        """The analysis with this recording's present name, visit and path."""
-        return filed(analysis, self.name, self.given, self.path)
+        """The analysis with this recording's present name, visit, path and comment."""
+        analysis = filed(analysis, self.name, self.given, self.path)
+        return analysis if self.comment is None else analysis.with_comment(self.comment)
 
     @property
     def seconds_left(self) -> float | None:

@@ -7,7 +7,18 @@ from pathlib import Path
 from clinic.files import file_digest
 from clinic.readers.dispatch import is_recording
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
+# Step 0 is the machine's analysis. Each later one is an edit, or else a whole new analysis.
+_STEP_COLUMNS = """
+        recording TEXT NOT NULL REFERENCES recordings ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        is_edit INTEGER NOT NULL,
+        content BLOB NOT NULL,             -- JSON, compressed with zlib.
+        losses TEXT NOT NULL DEFAULT '{}', -- JSON: what a new analysis could not carry over.
+        other_labels TEXT,                 -- Those that undoing or redoing a new analysis restores.
+        PRIMARY KEY (recording, number)
+"""
+_UNDONE_STEPS = f"CREATE TABLE undone_steps ({_STEP_COLUMNS})"  # What Redo can bring back.
 _TABLES = (
     """CREATE TABLE recordings (
         id TEXT PRIMARY KEY,
@@ -28,14 +39,16 @@ _TABLES = (
         added REAL NOT NULL,               -- Seconds since 1970, as are deleted and stage_began.
         deleted REAL,                      -- When it was put in the bin.
         state TEXT NOT NULL,
-        rerun TEXT NOT NULL DEFAULT '',    -- Why its job analyses it again, if it does.
+        rerun TEXT NOT NULL DEFAULT '',    -- JSON: the plan of any further analysis.
         stage TEXT NOT NULL DEFAULT '',
         stage_began REAL NOT NULL DEFAULT 0,
         done REAL NOT NULL DEFAULT 0,      -- The share of its whole job.
         preview TEXT NOT NULL DEFAULT '[]',
         error TEXT NOT NULL DEFAULT '',
         imported TEXT NOT NULL DEFAULT '', -- JSON: what `clinic import` last brought.
-        revision INTEGER NOT NULL DEFAULT 0 -- Rises with every change of the analysis, an undo too.
+        revision INTEGER NOT NULL DEFAULT 0, -- Rises with each change of the analysis, an undo too.
+        stopped TEXT NOT NULL DEFAULT '',  -- 'failed' or 'cancelled', of an analysed visit's job.
+        comment TEXT                       -- As typed in the app; if NULL, the analysis's.
     )""",
     "CREATE INDEX recordings_by_name ON recordings (name COLLATE NOCASE)",
     # A recording's inputs, in the order of their rowids. The columns are those of `InputFile`.
@@ -50,14 +63,8 @@ _TABLES = (
     "CREATE INDEX files_by_recording ON files (recording)",
     "CREATE INDEX files_by_checksum ON files (checksum)",
     "CREATE INDEX files_by_place ON files (place)",
-    # Step 0 is the machine's analysis. Each later one is an edit, or else a whole new analysis.
-    """CREATE TABLE steps (
-        recording TEXT NOT NULL REFERENCES recordings ON DELETE CASCADE,
-        number INTEGER NOT NULL,
-        is_edit INTEGER NOT NULL,
-        content BLOB NOT NULL,             -- JSON, compressed with zlib.
-        PRIMARY KEY (recording, number)
-    )""",
+    f"CREATE TABLE steps ({_STEP_COLUMNS})",
+    _UNDONE_STEPS,
     """CREATE TABLE features (
         recording TEXT PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
         rows TEXT NOT NULL                 -- JSON: its rows of features.csv after the last step.
@@ -72,18 +79,40 @@ def create(db: sqlite3.Connection) -> None:
         db.execute(statement)
 
 
-def from_version_2(db: sqlite3.Connection) -> None:
-    db.execute("ALTER TABLE recordings ADD COLUMN covariates TEXT NOT NULL DEFAULT '{}'")
+def migrate(db: sqlite3.Connection, version: int, folder: Path) -> None:
+    """Bring the tables of an earlier version up to date. `folder` is the workspace's."""
+    if version == 1:
+        _from_version_1(db, folder)
+    else:
+        if version == 2:
+            db.execute("ALTER TABLE recordings ADD COLUMN covariates TEXT NOT NULL DEFAULT '{}'")
+        db.execute("ALTER TABLE recordings ADD COLUMN stopped TEXT NOT NULL DEFAULT ''")
+        db.execute("ALTER TABLE recordings ADD COLUMN comment TEXT")
+        db.execute("ALTER TABLE steps ADD COLUMN losses TEXT NOT NULL DEFAULT '{}'")
+        db.execute("ALTER TABLE steps ADD COLUMN other_labels TEXT")
+        db.execute(_UNDONE_STEPS)
+    # Before version 4, `rerun` was a word, and a stopped second analysis was the visit's own state.
+    db.execute(
+        "UPDATE recordings SET rerun = json_object('speakers', "
+        "CASE rerun WHEN 'speakers' THEN speakers END) WHERE rerun != ''"
+    )
+    db.execute(
+        "UPDATE recordings SET stopped = state, state = 'done' "
+        "WHERE revision > 0 AND state IN ('failed', 'cancelled')"
+    )
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
-def from_version_1(db: sqlite3.Connection, folder: Path) -> None:
+def _from_version_1(db: sqlite3.Connection, folder: Path) -> None:
     """Each of its corrections was a whole analysis, and stays one. It knew no file's own name."""
     db.execute("ALTER TABLE recordings RENAME TO old_recordings")
     create(db)
     kept = "id, name, speakers, patient, visit, label, added, state, error, revision"
     db.execute(f"INSERT INTO recordings ({kept}) SELECT {kept} FROM old_recordings")
-    db.execute("INSERT INTO steps SELECT recording, number, 0, analysis FROM versions")
+    db.execute(
+        "INSERT INTO steps (recording, number, is_edit, content) "
+        "SELECT recording, number, 0, analysis FROM versions"
+    )
     # Beside max(), SQLite gives the other columns of the row that has the maximum.
     db.execute(
         "INSERT INTO features SELECT recording, features FROM "

@@ -16,6 +16,8 @@ from typing import BinaryIO
 from clinic.assessment import assessed
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, InputError
+from clinic.core.statements import Statements
+from clinic.core.tasks import TimedTask
 from clinic.core.transcript import Transcript, Word, mark_classes
 from clinic.files import take_standard_input, write_files
 from clinic.inputs import VisitFiles
@@ -24,11 +26,12 @@ from clinic.pipeline import run
 from clinic.readers.dispatch import is_recording
 from clinic.screening.reference import Reference
 from clinic.stages import Stages, nearest_tagger
+from clinic.workspace import reruns
 from clinic.workspace.database import DatabaseError
 from clinic.workspace.files import files_of
-from clinic.workspace.history import add_analysis
+from clinic.workspace.history import replace_analysis
 from clinic.workspace.queue import DATABASE_FAILED
-from clinic.workspace.recording import Recording, Rerun, State, select, set_columns
+from clinic.workspace.recording import Recording, State, select, set_columns
 from clinic.workspace.store import PLAYBACK_FILE, Workspace
 
 _PREVIEW_WORDS = 120
@@ -46,12 +49,14 @@ class Job:
     def __init__(self, workspace: Workspace, recording: Recording) -> None:
         self._workspace, self._recording = workspace, recording
         self._folder = workspace.folder_of(recording.id)
+        self._plan = reruns.plan_of(recording) or reruns.Plan()
         with workspace.database.reading() as db:
-            stored = [each for each in files_of(db, recording.id) if each.stored_as]
+            files = self._plan.files or files_of(db, recording.id)
+        stored = [each for each in files if each.stored_as]
         self._files = VisitFiles(
             recording.name,
             tuple(self._folder / each.stored_as for each in stored),
-            recording.path,
+            self._plan.path or recording.path,
             file_names=tuple(each.file.name for each in stored),
         )
         self._stage, self._reported = "", 0.0
@@ -61,13 +66,13 @@ class Job:
             # An analysis that was brought in from outside needs only its audio.
             is_analysed = self._recording.revision and not self._recording.rerun
             analysis = None if is_analysed else self._analyse()
-            for path in filter(is_recording, self._files.paths):
-                self._write_playback(path)
-            self._finish(analysis)
+            self._finish(analysis, self._new_playback())
         except DatabaseError:
             raise
         except Exception as error:
-            self._set(state=State.FAILED, error=self._message(error), preview="[]")
+            with self._workspace.database.writing() as db:
+                if select(db, "id = ? AND state = ?", self._recording.id, State.RUNNING):
+                    reruns.stop(db, self._recording.id, State.FAILED, self._message(error))
 
     def _message(self, error: Exception) -> str:
         if not isinstance(error, ClinicError):
@@ -82,9 +87,18 @@ class Job:
 
     def _analyse(self) -> Analysis:
         before = self._workspace.history.latest(self._recording.id)
-        options = Options(speakers=self._recording.speakers)
-        options = _like(before, options)
-        first, *more = run(self._files, options, self._progress, self._preview, earlier=before)
+        statements = _statements_of(before) if before else Statements()
+        if speakers := self._plan.speakers or (None if before else self._recording.speakers):
+            statements = replace(statements, speakers=speakers)
+        first, *more = run(
+            self._files,
+            _like(before, Options()),
+            self._progress,
+            self._preview,
+            earlier=before,
+            visit_of=lambda part: self._recording.given,
+            statements_of=lambda part: statements,
+        )
         if more:
             raise InputError(
                 "it holds several recordings; use `clinic analyze`, then `clinic import`"
@@ -93,17 +107,24 @@ class Job:
             recipe = replace(first.provenance.recipe, reference=before.provenance.recipe.reference)
             first = replace(first, provenance=replace(first.provenance, recipe=recipe))
             first = assessed(first, Reference.of(before.reference), None)
-        if self._recording.rerun == Rerun.SPEAKERS:
-            first = replace(first, earlier_corrections=("number of speakers given",))
         return replace(first, replaced=_replacements(before, first))
 
-    def _finish(self, analysis: Analysis | None) -> None:
-        key = self._recording.id
-        with self._workspace.database.writing() as db:
-            if select(db, "id = ? AND state = ?", key, State.RUNNING):
-                set_columns(db, key, state=State.DONE, preview="[]", rerun="")
-                if analysis:
-                    add_analysis(db, key, analysis)
+    def _finish(self, analysis: Analysis | None, playback: bytes | None) -> None:
+        """Store the results, unless the job was cancelled. Nothing of the visit changes earlier."""
+        key, plan = self._recording.id, self._plan
+        with self._workspace.changing_files(), self._workspace.database.writing() as db:
+            if not select(db, "id = ? AND state = ?", key, State.RUNNING):
+                return
+            reruns.commit(db, key, plan)
+            reruns.clear(db, key)
+            set_columns(db, key, state=State.DONE, preview="[]")
+            if analysis:
+                set_columns(db, key, speakers=analysis.provenance.statements.speakers)
+                replace_analysis(db, key, analysis, count_given=plan.speakers is not None)
+            if playback:
+                write_files(self._folder, {PLAYBACK_FILE: playback})
+            elif plan.files and not any(map(is_recording, self._files.paths)):
+                (self._folder / PLAYBACK_FILE).unlink(missing_ok=True)
 
     def _set(self, **columns: object) -> None:
         self._workspace.update(self._recording.id, State.RUNNING, **columns)
@@ -134,8 +155,15 @@ class Job:
             )
         )
 
-    def _write_playback(self, path: Path) -> None:
-        """Browsers can't play every format, and seek only roughly in MP3; in WAV they are exact."""
+    def _new_playback(self) -> bytes | None:
+        """Return the sound as WAV, unless there is none or it is stored already.
+
+        Browsers can't play every format, and seek only roughly in MP3; in WAV they are exact.
+        """
+        path = next(filter(is_recording, self._files.paths), None)
+        is_regrouping = self._plan.speakers and not self._plan.files
+        if path is None or (is_regrouping and (self._folder / PLAYBACK_FILE).exists()):
+            return None
         from clinic.speech.audio import SAMPLE_RATE, decode
         from clinic.speech.channels import mix
 
@@ -143,10 +171,17 @@ class Job:
         with wave.open(content, "wb") as sound:
             sound.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
             sound.writeframes(mix(decode(path)).tobytes())
-        # A recording that was erased meanwhile must not get its folder back.
-        with self._workspace.changing_files():
-            if self._folder.exists():
-                write_files(self._folder, {PLAYBACK_FILE: content.getvalue()})
+        return content.getvalue()
+
+
+def _statements_of(analysis: Analysis) -> Statements:
+    """Return what was stated for an analysis, with any tasks that 0.2.0 stored only as words."""
+    statements, first = analysis.provenance.statements, (analysis.unedited or analysis).version
+    if statements.tasks or first.tasks_proposed or analysis.provenance.source != "recognised":
+        return statements
+    spans = [(task.name, first.speech.span_of(task.positions)) for task in first.tasks]
+    tasks = tuple(TimedTask(name, span.start, span.end) for name, span in spans if span)
+    return replace(statements, tasks=tasks)
 
 
 def _like(before: Analysis | None, options: Options) -> Options:
@@ -184,7 +219,7 @@ def _leave_if_cancelled(workspace: Workspace, job: Recording, ended: threading.E
     while not ended.wait(_WATCH_SECONDS):
         with suppress(DatabaseError):
             now = workspace.recording(job.id)
-            if now is None or now.state in (State.CANCELLED, State.QUEUED):
+            if not now or State.CANCELLED in (now.state, now.stopped) or now.state == State.QUEUED:
                 os._exit(0)
 
 

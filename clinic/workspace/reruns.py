@@ -1,0 +1,98 @@
+"""Analysing a visit again. Until that succeeds, the visit keeps its analysis, files and sound."""
+
+import sqlite3
+import time
+
+import msgspec
+
+from clinic.core.errors import InputError
+from clinic.workspace.files import StoredFile, set_files
+from clinic.workspace.recording import (
+    Recording,
+    State,
+    present,
+    select,
+    set_columns,
+)
+from clinic.workspace.store import Workspace
+
+_ACTIVE = (State.QUEUED, State.RUNNING)
+
+
+class Plan(msgspec.Struct, frozen=True):
+    """What is to change with a visit's next analysis. The `rerun` column holds it as JSON."""
+
+    speakers: int | None = None
+    """The number of speakers that the user has just given, if any."""
+    files: list[StoredFile] = []
+    """The visit's files from then on, if they change. They are in its folder already."""
+    path: str = ""
+    """What features.csv shows of those files."""
+    absorbs: list[str] = []
+    """The ids of recordings whose files are part of this visit, and which go to the bin."""
+
+
+def plan_of(recording: Recording) -> Plan | None:
+    """Return the plan of an analysis that is waiting, running or stopped, if there is one."""
+    return msgspec.json.decode(recording.rerun, type=Plan) if recording.rerun else None
+
+
+def queue(db: sqlite3.Connection, key: str, plan: Plan) -> None:
+    """Queue another analysis of an analysed visit, in place of any that is under way."""
+    rerun = msgspec.json.encode(plan).decode()
+    set_columns(db, key, state=State.QUEUED, rerun=rerun, stopped="", error="")
+
+
+def regroup(workspace: Workspace, key: str, speakers: int) -> None:
+    """Queue an analysis of the same files with this many speakers."""
+    with workspace.database.writing() as db:
+        recording = present(db, key)
+        if recording.state not in _ACTIVE:
+            queue(db, key, Plan(speakers))
+        elif plan_of(recording) != Plan(speakers):
+            raise InputError("this recording is being analysed; wait for that, or cancel it on Add")
+
+
+def commit(db: sqlite3.Connection, key: str, plan: Plan) -> None:
+    """Make a plan's files the visit's own, once their analysis has succeeded."""
+    if plan.files:
+        set_files(db, key, plan.files)
+        set_columns(db, key, path=plan.path)
+    for other in plan.absorbs:
+        if select(db, "id = ? AND deleted IS NULL", other):
+            stop(db, other, State.CANCELLED)
+            set_columns(db, other, deleted=time.time())
+
+
+def clear(db: sqlite3.Connection, key: str) -> None:
+    """Forget a visit's plan, and why it was not carried out."""
+    set_columns(db, key, rerun="", stopped="", error="")
+
+
+def stop(db: sqlite3.Connection, key: str, outcome: State, error: str = "") -> None:
+    """End a waiting or running job as failed or cancelled. An analysed visit stays finished."""
+    for recording in select(db, "id = ? AND state IN (?, ?)", key, *_ACTIVE):
+        if recording.revision:
+            set_columns(db, key, state=State.DONE, stopped=outcome, error=error, preview="[]")
+        else:
+            set_columns(db, key, state=outcome, error=error, preview="[]")
+
+
+def cancel(workspace: Workspace, key: str) -> None:
+    with workspace.database.writing() as db:
+        stop(db, key, State.CANCELLED)
+
+
+def retry(workspace: Workspace, key: str) -> None:
+    """Queue a failed or cancelled job again, whether it is a visit's first or a later one."""
+    with workspace.database.writing() as db:
+        recording = present(db, key)
+        if recording.stopped or recording.state in (State.FAILED, State.CANCELLED):
+            set_columns(db, key, state=State.QUEUED, stopped="", error="")
+
+
+def dismiss(workspace: Workspace, key: str) -> None:
+    """Give up a later analysis that failed or was cancelled."""
+    with workspace.database.writing() as db:
+        if present(db, key).stopped:
+            clear(db, key)
