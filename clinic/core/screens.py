@@ -8,6 +8,13 @@ NOT_A_DIAGNOSIS = (
     "probability of dementia or any other condition."
 )
 
+SENSITIVITY_UNKNOWN = (
+    "A typical result rules nothing out: how often these screens miss an affected speaker (their "
+    "sensitivity) is unknown."
+)
+STUDY_COUNTS = ("edit_terms", "repeats", "substitutions", "deletes")
+"""What the disfluency screen combines in a reference group that doesn't name its counts."""
+
 
 class Verdict(StrEnum):
     TYPICAL = "typical"
@@ -17,7 +24,10 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Screen:
+    """One speaker's comparison with a reference group."""
+
     verdict: Verdict
+    """On disfluency."""
     percentiles: dict[str, float] = field(default_factory=dict)
     """By measure: the share of the group, times 100, who would score lower."""
     drivers: tuple[str, ...] = ()
@@ -26,6 +36,9 @@ class Screen:
     """Why there is no verdict, or what the comparison allows for."""
     counts: dict[str, int] = field(default_factory=dict)
     """The words and counts that were compared: those outside word lists and other tests."""
+    word_finding: Verdict = Verdict.NOT_ASSESSED
+    word_finding_drivers: tuple[str, ...] = ()
+    """The signs behind an elevated verdict on word-finding, strongest first."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +79,8 @@ class Makeup:
     ages: tuple[float, ...] = ()
     """The lowest age that the adjustment holds for, the group's mean, and the highest."""
     male_share: float | None = None
+    recogniser: str = ""
+    """For a group of recognised speech, the checksum of the recogniser."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +98,14 @@ class ReferenceGroup:
     makeup: Makeup = field(default_factory=Makeup)
     quantiles: dict[str, list[float]] = field(default_factory=dict)
     """For each measure without a norm, its values at equal steps from the lowest to the highest."""
+    screened: tuple[str, ...] = STUDY_COUNTS
+    """The count that each of the `weights` is for."""
+    word_finding_threshold: float | None = None
+    """None in a group that gives no verdict on word-finding."""
+    size: int = 0
+    """How many speakers it has; 0 if that was not recorded."""
+    made: str = ""
+    """The day on which it was made, as in 2026-02-28; empty if that was not recorded."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Signs of trouble in finding words or keeping track, each with the words that show it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from itertools import groupby
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 
 from clinic.core.lexicon import FUNCTION_WORDS, is_fragment, normalise, stem
 from clinic.core.transcript import Role
-from clinic.dialogue import ACKNOWLEDGEMENTS, REPLIES, Dialogue, Sentence, ends_sentence
+from clinic.dialogue import ACKNOWLEDGEMENTS, REPLIES, SHE_OR_HE, Dialogue, Sentence, ends_sentence
 
 
 class Sign(StrEnum):
@@ -46,17 +46,23 @@ _WORD_SEARCH = re.compile(
     r"(forget|forgot|forgotten) what (\w+ ){1,3}call(ed)?|"
     r"(word|name)(?:'s| has| is) gone|tip of my tongue|"
     r"i know (what it is|the word|it) but( i (just )?(can't|cannot) \w+( it)?)?|"
-    r"(can't|cannot) (say it|get it out)$)\b"
+    r"(can't|cannot) (say it|get it out)$|"
+    r"it( won't| will| doesn't|'ll) come (back )?to me|(it|word|name) escapes me|"
+    r"(?<!that )(?<!which )(begins|starts) with (an? |the letter )?[b-hj-z](?=$| i think| or ))\b"
 )
+# A pain can be gone too, so these count only just after a word was left out or searched for.
+_WORD_IS_LOST = re.compile(r"\bit('s| has| is) gone( again| now)?$|\bit (just )?won't come( out)?$")
+_DETERMINERS = frozenset("a an the my your our their".split())
 _EMPTY_WORD = re.compile(
     r"\b(things?|stuff|some(thing|body|one)|thing(y|ie|ies|amajig|amabob|ummy|umajig)|"
     r"whats(it|isname|ername)|whatnot|doo(dah|dad|hickey)|oojamaflip|gizmo)\b"
 )
 _HEDGES = r"(?:(?:well|oh|no|now|gosh|sorry|honestly|really|dear|hmm|mm|yeah|and|but) )*"
 _NOT_KNOWING = (
-    r"(?:i (?:really |just |honestly )?(?:don't|do not|can't|cannot|couldn't|wouldn't) "
-    r"(?:really |quite )?(?:know|remember|recall|tell you)|(?:i )?(?:dunno|don't know|can't "
-    r"remember)|(?:i'm |i am )?not (?:really |too |quite )?sure|(?:i've |i have )?(?:got )?no "
+    r"(?:(?:i )?(?:really |just |honestly )?(?:don't|do not|can't|cannot|couldn't|wouldn't) "
+    r"(?:really |quite )?(?:know|remember|recall)|(?:i )?dunno|"
+    r"(?:i )?(?:really |just |honestly )?(?:can't|cannot|couldn't) (?:really )?(?:tell you|say$)|"
+    r"(?:i'm |i am )?not (?:really |too |quite )?sure|(?:i've |i have )?(?:got )?no "
     r"(?:idea|clue)|i (?:haven't|have not) (?:got )?(?:a clue|the foggiest)|i forget|"
     r"i(?:'ve| have) forgotten|god knows)"
 )
@@ -66,7 +72,7 @@ _ONLY_NOT_KNOWING = re.compile(
     rf"^{_HEDGES}{_NOT_KNOWING}( (really|now|that|it|any ?more|dear|love|doctor|sorry))*$"
 )
 _ENCOURAGEMENT = re.compile(
-    r"\b((come|go|carry) on|you know (this|that)|think|try|your time|else)\b"
+    r"\b((come|go|carry) on|you know (this|that)|think|try|your time|else|come to you)\b"
 )
 _REQUEST = re.compile(r"\b(can|could|may) (i|we)\b")
 _OPENING_WORDS = frozenset("what what's when where where's who who's why how which".split())
@@ -74,7 +80,7 @@ _AUXILIARIES = frozenset("are can did do does has have is was".split())
 _LIGHT_WORDS = frozenset("know mean see think say said like sorry pardon please get got".split())
 _EMPTY_TALK = FUNCTION_WORDS | ACKNOWLEDGEMENTS | REPLIES | _LIGHT_WORDS | {"sure", "good", "fine"}
 # No sentence ends with one of these, whatever full stop a typist or a recogniser put there.
-_NEVER_LAST = frozenset("a an the my your our their and but because".split())
+_NEVER_LAST = _DETERMINERS | {"and", "but", "because"}
 _RARELY_LAST = _NEVER_LAST | frozenset("of to with some his at from for in um uh".split())
 _MIN_QUESTION_WORDS, _MAX_SUPPLIED_WORDS = 3, 5
 _MIN_WORDS_BETWEEN_ASKINGS = 8  # Asking again at once is only insisting.
@@ -120,10 +126,19 @@ def _word_searches(dialogue: Dialogue, turns: Sequence[Turn]) -> Iterator[Findin
     for turn in turns:
         # From a clinician who then waits, "What is it called?" is a real question.
         is_clinicians = dialogue.roles.get(turn[0].speaker) is Role.CLINICIAN
+        is_stuck = False
         for sentence in turn:
-            if not (is_clinicians and sentence.is_question and sentence is turn[-1]):
-                for positions in sentence.matches(_WORD_SEARCH):
-                    yield _in(sentence, Sign.WORD_SEARCH, positions)
+            if is_clinicians and sentence.is_question and sentence is turn[-1]:
+                continue
+            searches = list(sentence.matches(_WORD_SEARCH))
+            for positions in sentence.matches(_WORD_IS_LOST):
+                before = sentence.words[: sentence.positions.index(positions[0])]
+                said = [word for word in before if word not in ACKNOWLEDGEMENTS | REPLIES]
+                if said[-1] in _DETERMINERS if said else is_stuck:
+                    searches.append(positions)
+            for positions in searches:
+                yield _in(sentence, Sign.WORD_SEARCH, positions)
+            is_stuck = bool(searches) or not _DETERMINERS.isdisjoint(sentence.words[-1:])
 
 
 def _empty_words(dialogue: Dialogue) -> Iterator[Finding]:
@@ -144,13 +159,18 @@ def _dont_knows(turns: Sequence[Turn]) -> Iterator[Finding]:
                 pattern = _ONLY_NOT_KNOWING
 
 
+def _topic(words: Iterable[str]) -> set[str]:
+    """Return the stems of the words that say what a sentence is about."""
+    return {stem(word).removesuffix("e") for word in words if word not in _EMPTY_TALK}
+
+
 def _repeated_questions(dialogue: Dialogue, searched: set[int]) -> Iterator[Finding]:
     """Each time after the first that a speaker asks about the same things."""
     last_asked: dict[tuple[str, frozenset[str]], Sentence] = {}
     for sentence in dialogue.sentences:
         if not sentence.is_question or sentence.last in searched:
             continue
-        topic = {stem(word).removesuffix("e") for word in sentence.words if word not in _EMPTY_TALK}
+        topic = _topic(sentence.words)
         if len(sentence.words) < _MIN_QUESTION_WORDS or not topic:
             continue
         if len(topic) == 1:  # "Where is Susan?" is not "How is Susan?"
@@ -171,19 +191,49 @@ def _answered_by_others(
         if not questions or roles.get(turn[0].speaker) is not Role.CLINICIAN:
             continue
         asked = dialogue.asked[questions[-1].last]
-        for reply in turns[number + 1 : number + 3] if roles.get(asked) is Role.PATIENT else ():
-            if reply[0].speaker == asked and _passes(reply, not_known):
+        if roles.get(asked) is not Role.PATIENT:
+            continue
+        reply, following = [*turns[number + 1 : number + 3], [], []][:2]
+        if reply and following and reply[0].speaker == asked:
+            if not _passes(dialogue, questions[-1], reply, following[0], not_known):
                 continue
-            if roles.get(reply[0].speaker) is Role.OTHER and _is_an_answer(reply[0]):
-                quote = range(questions[-1].positions[0], reply[0].last + 1)
-                yield Finding(Sign.ANSWERED_BY_ANOTHER, asked, reply[0].positions, quote)
-            break
+            reply = following
+        if reply and roles.get(reply[0].speaker) is Role.OTHER and _is_an_answer(reply[0]):
+            quote = range(questions[-1].positions[0], reply[0].last + 1)
+            yield Finding(Sign.ANSWERED_BY_ANOTHER, asked, reply[0].positions, quote)
 
 
-def _passes(reply: Turn, not_known: set[int]) -> bool:
-    says_nothing = all(ACKNOWLEDGEMENTS.issuperset(sentence.words) for sentence in reply)
-    hands_over = reply[-1].is_question and not _REQUEST.search(reply[-1].text)
-    return says_nothing or hands_over or any(each.last in not_known for each in reply)
+def _passes(
+    dialogue: Dialogue, question: Sentence, reply: Turn, following: Sentence, not_known: set[int]
+) -> bool:
+    """Whether the patient's reply leaves the clinician's question for the `following` speaker."""
+    does_not_know = any(sentence.last in not_known for sentence in reply)
+    if not reply[-1].is_question:
+        return does_not_know or all(ACKNOWLEDGEMENTS.issuperset(each.words) for each in reply)
+    # Whoever speaks of the patient as "he" or "she" is answering the clinician, not the patient.
+    if does_not_know and not SHE_OR_HE.isdisjoint(following.words):
+        return True
+    return _hands_over(dialogue, question, reply, not_known)
+
+
+def _hands_over(dialogue: Dialogue, question: Sentence, reply: Turn, not_known: set[int]) -> bool:
+    """Whether the reply's closing question passes the clinician's on, and is not a new one.
+
+    Asked her age, a patient hands over with "How old am I, Susan?", but not with "Have we paid?"
+    """
+    *earlier, own = reply
+    if _REQUEST.search(own.text):
+        return False
+    words = own.words
+    if len(words) > 1 and dialogue.transcript.words[own.positions[-2]].text.endswith(","):
+        words = words[:-1]  # Whom they turn to, such as "Susan" or "love".
+    topic, asked_about = _topic(words), _topic(question.words)
+    question_words = _OPENING_WORDS.intersection(words)
+    if not all(ACKNOWLEDGEMENTS.issuperset(s.words) or s.last in not_known for s in earlier):
+        # They have tried an answer, so only the same question again hands it over.
+        return topic <= asked_about and bool(topic or question_words)
+    asks_the_same = "i" in words and not question_words.isdisjoint(question.words)
+    return not topic or bool(topic & asked_about) or asks_the_same
 
 
 def _is_an_answer(sentence: Sentence) -> bool:

@@ -14,7 +14,7 @@ from clinic.measures.catalogue import MEASURES
 from clinic.measures.word_finding import Finding, Sign
 from clinic.report.html import Macros, parts
 from clinic.report.transcript import clock
-from clinic.report.wording import counted, listed
+from clinic.report.wording import NO_FIGURES, counted, listed
 from clinic.tasks.fluency import FluencyScore
 from clinic.tasks.picture import UNIT_COUNT
 from clinic.tasks.sections import Section, Sections
@@ -66,7 +66,7 @@ def stretches_text(analysis: Analysis, section: Section) -> str:
 
 def tasks_html(analysis: Analysis, sections: Sections) -> Markup:
     """A line for each task: when, how much the patient said, and any score."""
-    if not (analysis.tasks and analysis.patient):
+    if analysis.in_doubt or not (analysis.tasks and analysis.patient):
         return Markup()
     patient = analysis.patient.name
     rows = (
@@ -87,7 +87,7 @@ def tasks_html(analysis: Analysis, sections: Sections) -> Markup:
 
 def section_html(analysis: Analysis, section: Section, *, editable: bool = False) -> Markup:
     """What a task's score rests on: each answer, or each unit."""
-    if not analysis.patient:
+    if analysis.in_doubt or not analysis.patient:
         return Markup()
     patient = analysis.patient.name
     html = parts.paragraph(score) if (score := score_text(section, patient)) else Markup()
@@ -114,6 +114,8 @@ def _answers_html(fluency: FluencyScore, *, editable: bool) -> Markup:
 
 def word_finding_html(analysis: Analysis, sections: Sections, *, editable: bool = False) -> Markup:
     """The patient's quotes of each kind, from the whole recording."""
+    if analysis.in_doubt:
+        return parts.remark(NO_FIGURES)
     patient = analysis.patient.name if analysis.patient else None
     own = [finding for finding in sections.whole.findings if finding.speaker == patient]
     groups = [

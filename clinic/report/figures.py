@@ -14,7 +14,7 @@ from clinic.core.transcript import RepairKind
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.silences import LONG_SECONDS, Silence
 from clinic.readers.table import Cell
-from clinic.report.summary import shown_speakers, title_of
+from clinic.report.summary import is_like_the_reference, shown_speakers, title_of
 from clinic.report.transcript import clock
 from clinic.report.wording import feature_label
 from clinic.screening.subject import COUNTS
@@ -105,7 +105,8 @@ def rates_figure(analysis: Analysis) -> Figure:
     ]
     labels = {"tickvals": rows, "ticktext": [MEASURES[name].label for name in COUNTS]}
     x = {"title": "Per 100 words, with 95% intervals", "rangemode": "tozero"}
-    return figure([band, *points], 300, x, labels | {"autorange": "reversed", "showgrid": False})
+    traces = [band, *points] if is_like_the_reference(analysis) else points
+    return figure(traces, 300, x, labels | {"autorange": "reversed", "showgrid": False})
 
 
 def task_figure(section: Section, speaker: str) -> Figure | None:

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from markupsafe import Markup
 
 from clinic.core.analysis import Analysis, Speaker
-from clinic.core.screens import Verdict
+from clinic.core.screens import SENSITIVITY_UNKNOWN, Screen, Verdict
 from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
 from clinic.report.evidence import score_text
 from clinic.report.html import parts
-from clinic.report.summary import high_signs, screened_counts
-from clinic.report.wording import counted, feature_label, listed
-from clinic.screening.change import Change
+from clinic.report.summary import count_labels, screened_counts
+from clinic.report.wording import NO_FIGURES, counted, feature_label, listed
+from clinic.screening.change import JUDGED_RATES, Change
 from clinic.tasks.sections import Sections
 
 _SIGN_NAMES = {
@@ -23,8 +23,12 @@ _SIGN_NAMES = {
     "answered_by_others": ("question answered by a companion", "questions answered by a companion"),
     "words_supplied": ("word supplied by others", "words supplied by others"),
 }
+_BASIS_OF_CHANGE = (
+    "Reliable means more than the variation within one visit; visits on different days may vary "
+    "more."
+)
 _VERDICTS = {
-    Verdict.TYPICAL: "Disfluency was within the reference group's range, which rules nothing out.",
+    Verdict.TYPICAL: "Disfluency was within the reference group's range.",
     Verdict.ELEVATED: "Disfluency was higher than in about 95% of the reference group.",
     Verdict.NOT_ASSESSED: "Disfluency was not compared with a reference group.",
 }
@@ -36,8 +40,10 @@ def paragraph(analysis: Analysis, sections: Sections, changes: Sequence[Change] 
     way = "transcribed automatically" if analysis.provenance.source == "recognised" else "typed"
     checked = "corrected by hand" if analysis.corrections else "not corrected by hand"
     sentences = [f"Speech analysis ({way}, {checked}){visit}."]
-    if analysis.in_doubt or not analysis.patient:
-        sentences.append("It is not sure which words are the patient's, so no figures are given.")
+    if analysis.in_doubt:
+        sentences.append(NO_FIGURES)
+    elif not analysis.patient:
+        sentences.append("No speaker is marked as the patient, so nobody was screened.")
     else:
         sentences += _figures(analysis.patient, sections)
         sentences += _change_sentences(changes)
@@ -56,15 +62,27 @@ def _figures(patient: Speaker, sections: Sections) -> Iterator[str]:
         )
         yield f"In {counted(words, 'word')} of connected speech: {fillers} and {repairs}."
         yield _VERDICTS[patient.screen.verdict]
-        signs = [counted(counts[n], *nouns) for n, nouns in _SIGN_NAMES.items() if counts.get(n)]
-        if "word_searches" in counts:
-            yield f"Word-finding: {listed(signs) or 'no signs were counted'}."
-        if high := high_signs(patient.screen):
-            labels = listed(MEASURES[name].label.lower() for name in high)
-            yield f"In the reference group's top 5%: {labels}."
+        if signs := [
+            counted(counts[n], *nouns) for n, nouns in _SIGN_NAMES.items() if counts.get(n)
+        ]:
+            yield f"Word-finding: {listed(signs)}."
+        yield _word_finding_sentence(patient.screen)
+        if Verdict.TYPICAL in (patient.screen.verdict, patient.screen.word_finding):
+            yield SENSITIVITY_UNKNOWN
     for part in sections.parts:
         if score := score_text(part, patient.name):
             yield f"{task_label(part.name)}: {score}."
+
+
+def _word_finding_sentence(screen: Screen) -> str:
+    if screen.word_finding is Verdict.ELEVATED:
+        signs = count_labels(screen.word_finding_drivers)
+        return (
+            f"Signs of word-finding trouble were above the reference group's range, mainly {signs}."
+        )
+    if screen.word_finding is Verdict.TYPICAL:
+        return "Signs of word-finding trouble were within the reference group's range."
+    return "Word-finding was not compared with a reference group."
 
 
 def _change_sentences(changes: Sequence[Change]) -> Iterator[str]:
@@ -79,8 +97,12 @@ def _change_sentences(changes: Sequence[Change]) -> Iterator[str]:
         ]
         if any(c.is_reliable is False for c in own) and not any(c.is_reliable for c in own):
             told.append("no rate changed reliably")
+        reasons = dict.fromkeys(c.note for c in own if c.measure in JUDGED_RATES and c.note)
+        told += [f"rates are not compared ({reason})" for reason in reasons]
         if told:
             yield f"Since {date}: {'; '.join(told)}."
+    if any(change.is_reliable is not None for change in changes):
+        yield _BASIS_OF_CHANGE
 
 
 def _judgement(change: Change) -> str:
@@ -88,7 +110,7 @@ def _judgement(change: Change) -> str:
         return change.note
     if change.is_reliable:
         return f"a reliable {'rise' if change.after > change.before else 'fall'}"
-    return "within usual variation"
+    return "no reliable change"
 
 
 def changes_html(changes: Sequence[Change]) -> Markup:
@@ -106,4 +128,4 @@ def changes_html(changes: Sequence[Change]) -> Markup:
         if change.before or change.after
     ]
     header = ["Task", "Measure", "Last visit", "Now", "Threshold", "Change"]
-    return parts.table(header, rows) if rows else Markup()
+    return parts.table(header, rows) + parts.remark(_BASIS_OF_CHANGE) if rows else Markup()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from clinic.core.analysis import Analysis
 from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
+from clinic.measures.silences import Silence
 from clinic.report import evidence, note, summary
 from clinic.report.figures import rates_figure, task_figure, timeline_figure
 from clinic.report.html import document
@@ -32,9 +33,28 @@ _PRINTED = [
 def report(
     analysis: Analysis, plotly_file: str | None = None, changes: Sequence[Change] = ()
 ) -> bytes:
-    """`changes` are those since the patient's last visit."""
+    """Render the report as HTML. `changes` are those since the patient's last visit."""
     sections = Sections.of(analysis.version)
     silences = silences_of(analysis, sections)
+    return document(
+        "report",
+        plotly_file,
+        analysis=analysis,
+        paragraph=note.paragraph(analysis, sections, changes),
+        screen=summary.screen_html(analysis, sections),
+        task_table=evidence.tasks_html(analysis, sections),
+        counts=summary.counts_html(analysis),
+        reliability=summary.who_html(analysis) + summary.account_html(analysis),
+        cautions=summary.notes_html(analysis),
+        details=None if analysis.in_doubt else _details(analysis, sections, silences, changes),
+        turns=blocks(analysis, silences),
+    )
+
+
+def _details(
+    analysis: Analysis, sections: Sections, silences: Sequence[Silence], changes: Sequence[Change]
+) -> dict[str, object]:
+    """Gather the tables and charts that follow the first page."""
     tasks = [
         (
             task_label(part.name),
@@ -46,23 +66,13 @@ def report(
         for part in sections.parts
         if analysis.tasks and analysis.patient and part.speakers
     ]
-    return document(
-        "report",
-        plotly_file,
-        analysis=analysis,
-        paragraph=note.paragraph(analysis, sections, changes),
-        screen=summary.screen_html(analysis, sections),
-        task_table=evidence.tasks_html(analysis, sections),
-        counts=summary.counts_html(analysis),
-        reliability=summary.who_html(analysis) + summary.account_html(analysis),
-        cautions=summary.notes_html(analysis),
-        changes=note.changes_html(changes),
-        tasks=tasks,
-        quotes=evidence.word_finding_html(analysis, sections),
-        rate_table=summary.rates_html(analysis),
-        rates=rates_figure(analysis),
-        timeline=timeline_figure(analysis, silences),
-        main_measures=summary.measures_html(analysis, _PRINTED),
-        all_measures=summary.measures_html(analysis, list(MEASURES)),
-        turns=blocks(analysis, silences),
-    )
+    return {
+        "changes": note.changes_html(changes),
+        "tasks": tasks,
+        "quotes": evidence.word_finding_html(analysis, sections),
+        "rate_table": summary.rates_html(analysis),
+        "rates": rates_figure(analysis),
+        "timeline": timeline_figure(analysis, silences),
+        "main_measures": summary.measures_html(analysis, _PRINTED),
+        "all_measures": summary.measures_html(analysis, list(MEASURES)),
+    }

@@ -1,19 +1,19 @@
 """The plain summary: who is who, the screen and its reasons, the counts, and what to doubt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from markupsafe import Markup
 
 from clinic.core.analysis import Analysis, Speaker
 from clinic.core.lexicon import is_word
-from clinic.core.screens import Prediction, Screen, Verdict
+from clinic.core.screens import SENSITIVITY_UNKNOWN, Prediction, Screen, Verdict
 from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
 from clinic.readers.document import UNNAMED
 from clinic.report.html import Macros, parts
-from clinic.report.wording import feature_label, listed, shown_percentile
-from clinic.screening.reference import MIN_WORDS
-from clinic.screening.subject import COUNTS, SIGNS
+from clinic.report.wording import NO_FIGURES, feature_label, listed, shown_percentile
+from clinic.screening.reference import MIN_WORDS, mismatch
+from clinic.screening.subject import COUNTS, REVISED, REVISED_PARTS, SIGNS
 from clinic.tasks.sections import Section, Sections
 
 _SUMMARY = Macros("summary")
@@ -22,16 +22,14 @@ _MAX_SHOWN = 4  # Speakers side by side.
 _SHORT = 300  # Words.
 _UNINTELLIGIBLE_SHARE = 0.05
 _PER_TASK = ("words", "edit_terms", "repairs", "long_pauses", *SIGNS)
-_IN_DOUBT = (
-    "What was said doesn't show for sure who the patient is. Say who in the app, or with --patient."
-)
+_IN_DOUBT = "What was said doesn't show for sure who the patient is. Say who it is."
 _COUNT_IN_DOUBT = (
     "The voices don't show for sure how many people spoke, so the patient's words may be mixed "
-    "with another's. Give the number in the app, or with --speakers."
+    "with another's. Give the number of speakers."
 )
 _MAY_BE_TWO = (
     "The only speaker may be a relative, or two people taken for one. Give the number of speakers, "
-    "or confirm that this is the patient, in the app or with --speakers or --patient."
+    "or confirm that this is the patient."
 )
 
 
@@ -65,7 +63,8 @@ def cautions(analysis: Analysis) -> Iterator[str]:
             "Only one voice was found. If two people spoke, give the number of speakers and "
             "analyse again."
         )
-    if patient and MIN_WORDS <= (words := screened_counts(patient)["words"]) < _SHORT:
+    words = screened_counts(patient)["words"] if patient and not analysis.in_doubt else 0
+    if MIN_WORDS <= words < _SHORT:
         yield f"The patient's rates rest on only {words} words, so they are uncertain."
     not_counted = {transcript.spans[i] for i in analysis.left_out}
     lost = sum(span.duration for span in transcript.unintelligible if span not in not_counted)
@@ -90,6 +89,8 @@ def cautions(analysis: Analysis) -> Iterator[str]:
 
 
 def who_html(analysis: Analysis) -> Markup:
+    if analysis.in_doubt:
+        return _SUMMARY.who(map(title_of, analysis.speakers), analysis.roles_guessed)
     people = [f"{title_of(s)}, {s.measures['words']:,.0f} words" for s in analysis.speakers]
     return _SUMMARY.who(people, analysis.roles_guessed)
 
@@ -100,23 +101,64 @@ def account_html(analysis: Analysis) -> Markup:
 
 
 def screen_html(analysis: Analysis, sections: Sections) -> Markup:
+    """Show the patient's two verdicts with their reasons, and any model's answer."""
     patient = analysis.patient
     if patient is None:
         return parts.box("No speaker is marked as the patient, so there is no screen.", "")
-    screen, scope = patient.screen, ""
-    if screen.verdict is not Verdict.NOT_ASSESSED:
-        scope = f"{_scope(patient, sections)} {screen.note}"
-    html = _SUMMARY.screen(screen.verdict, screen_reason(analysis, screen), scope)
-    if not analysis.in_doubt and (high := high_signs(screen)):
-        html += _SUMMARY.word_finding(listed(MEASURES[name].label.lower() for name in high))
-    if patient.prediction:
+    screen = patient.screen
+    reason = screen_reason(analysis, screen)
+    if analysis.in_doubt or screen.verdict is Verdict.NOT_ASSESSED:
+        html = _SUMMARY.screen("Disfluency and word-finding", Verdict.NOT_ASSESSED, reason)
+    else:
+        html = _SUMMARY.screen("Disfluency screen", screen.verdict, reason)
+        reason = _word_finding_reason(screen)
+        html += _SUMMARY.screen("Word-finding screen", screen.word_finding, reason)
+        html += parts.remark(f"{SENSITIVITY_UNKNOWN} {_scope(patient, sections)} {screen.note}")
+    if patient.prediction and not analysis.in_doubt:
         html += _SUMMARY.model_answer(patient.prediction, _moves(patient.prediction))
     return html
 
 
-def high_signs(screen: Screen) -> list[str]:
-    """The word-finding counts that are in the reference group's top 5%."""
-    return [name for name in SIGNS if screen.percentiles.get(name, 0) >= _HIGH_PERCENTILE]
+def count_labels(names: Iterable[str]) -> str:
+    """List counts by their labels, as in "repetitions and revisions"."""
+    return listed(_label(name).lower() if name != "dont_knows" else _label(name) for name in names)
+
+
+def _label(count: str) -> str:
+    return "Revisions with false starts" if count == REVISED else MEASURES[count].label
+
+
+def _word_finding_reason(screen: Screen) -> str:
+    if screen.word_finding is Verdict.ELEVATED:
+        return (
+            "The patient shows more signs of word-finding trouble than nearly all of the "
+            f"reference group, mainly {count_labels(screen.word_finding_drivers)}."
+        )
+    if screen.word_finding is Verdict.TYPICAL:
+        return "The signs that clinic can count are no more than is usual in the reference group."
+    return (
+        "The reference group has no threshold for word-finding. Analyse the visit again, or make "
+        "your own group again."
+    )
+
+
+def is_like_the_reference(analysis: Analysis) -> bool:
+    """Whether the visit was measured as the reference group was, so that its range applies."""
+    provenance = analysis.provenance
+    method = {
+        "source": provenance.source,
+        "counted_from": provenance.counted_from,
+        "tagger": provenance.tagger,
+        "recogniser": str(provenance.recipe.recogniser or ""),
+    }
+    return not mismatch(method, analysis.reference.makeup)
+
+
+def _shown_counts(analysis: Analysis) -> tuple[str, ...]:
+    """Name the counts of disfluency as the analysis's reference group combines them."""
+    if REVISED not in analysis.reference.screened:
+        return COUNTS
+    return (*(name for name in COUNTS if name not in REVISED_PARTS), REVISED)
 
 
 def screen_reason(analysis: Analysis, screen: Screen) -> str:
@@ -130,12 +172,12 @@ def screen_reason(analysis: Analysis, screen: Screen) -> str:
     if screen.verdict is Verdict.ELEVATED:
         return (
             "The patient is more disfluent than about 95% of the reference group, mainly in "
-            f"{listed(MEASURES[name].label.lower() for name in screen.drivers)}."
+            f"{count_labels(screen.drivers)}."
         )
     reason = "All in all, the patient is no more disfluent than is usual in the reference group."
-    if high := [name for name in COUNTS if screen.percentiles[name] >= _HIGH_PERCENTILE]:
-        labels = listed(MEASURES[name].label.lower() for name in high)
-        reason += f" Taken singly, {labels} are in its top 5%."
+    counts = _shown_counts(analysis)
+    if high := [name for name in counts if screen.percentiles[name] >= _HIGH_PERCENTILE]:
+        reason += f" Taken singly, {count_labels(high)} are in its top 5%."
     return reason
 
 
@@ -148,8 +190,8 @@ def _scope(patient: Speaker, sections: Sections) -> str:
     )
     words = screened_counts(patient)["words"]
     return (
-        f"Screened: fillers and self-repairs in {words:,} words of {listed(screened)}. "
-        f"Not screened: {listed([*others, 'word-finding', 'pauses', 'memory'])}."
+        f"Screened: {words:,} words of {listed(screened)}. "
+        f"Not screened: {listed([*others, 'pauses', 'memory'])}."
     )
 
 
@@ -161,26 +203,38 @@ def _moves(prediction: Prediction) -> list[str]:
 
 def counts_html(analysis: Analysis) -> Markup:
     """The patient's disfluency and word-finding: each count, its rate and its percentile."""
+    if analysis.in_doubt:
+        return Markup()
     speaker = shown_speakers(analysis)[0]
-    counts, typical = screened_counts(speaker), analysis.reference.typical
+    counts = screened_counts(speaker)
+    counts = counts | {REVISED: sum(counts[name] for name in REVISED_PARTS)}
     words = counts["words"]
+    typical = analysis.reference.typical if is_like_the_reference(analysis) else {}
 
     def row(name: str) -> list[object]:
+        percentile = speaker.screen.percentiles.get(name)
+        if name in SIGNS and counts[name] == 1:
+            percentile = None  # One event says too little to rank anyone by.
         return [
-            MEASURES[name].label,
+            _label(name),
             _SUMMARY.count(counts[name]),
             f"{100 * counts[name] / words:.1f}" if words else "",
             "{:.1f} to {:.1f}".format(*typical[name][::2]) if name in typical else "",
-            shown_percentile(speaker.screen.percentiles.get(name), counts[name]),
+            shown_percentile(percentile, counts[name]),
         ]
 
     heading = f"{speaker.name}, in {words:,} words"
-    groups = [[row(name) for name in names if name in counts] for names in (COUNTS, SIGNS)]
+    groups = [
+        [row(name) for name in names if name in counts]
+        for names in (_shown_counts(analysis), SIGNS)
+    ]
     return _SUMMARY.counts(heading, groups, analysis.reference)
 
 
 def rates_html(analysis: Analysis) -> Markup:
     """Each speaker's disfluency in the whole recording."""
+    if analysis.in_doubt:
+        return Markup()
     speakers = shown_speakers(analysis)
 
     def cell(speaker: Speaker, name: str) -> object:
@@ -204,7 +258,7 @@ def notes_html(analysis: Analysis) -> Markup:
             for k, v in analysis.agreement(speaker.name).items()
             if v is not None
         }
-        if scores:
+        if scores and not analysis.in_doubt:
             figures = ", ".join(f"{label} {score:.2f}" for label, score in scores.items())
             notes.append(
                 f"Agreement of the tagger with the transcript's own marks for {speaker.name} "
@@ -217,6 +271,8 @@ def notes_html(analysis: Analysis) -> Markup:
 
 def measures_html(analysis: Analysis, names: list[str]) -> Markup:
     """Those of these measures that could be measured for anyone, with any percentiles."""
+    if analysis.in_doubt:
+        return parts.remark(NO_FIGURES)
     speakers = shown_speakers(analysis)
 
     def cell(speaker: Speaker, name: str) -> str:

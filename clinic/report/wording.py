@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from clinic.encoding.speech import SOUND, TAGS, WORDS
 from clinic.measures.catalogue import MEASURES
 
+NO_FIGURES = "It is not sure which words are the patient's, so no figures are given."
 _SCORE_LABELS = {
     "picture_units": "Cookie Theft units",
     "picture_units_per_100_words": "Cookie Theft units per 100 words",

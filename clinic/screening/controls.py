@@ -1,6 +1,8 @@
 """A clinic's own reference group, from its controls' rows of features."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from clinic.screening.features import SIMULATED, Row, has_role, source_of, text_of
 from clinic.screening.reference import Reference, objection_to
@@ -24,4 +26,15 @@ def own_reference(rows: Sequence[Row], name: str, description: str) -> tuple[Ref
             by_person[person] = row
     if any(source_of(row) == SIMULATED for row in by_person.values()):
         name = f"{name} (DEMONSTRATION, simulated data)"
-    return Reference.fit([list(by_person.values())], name, description), left_out
+    reference = Reference.fit([list(by_person.values())], name, description)
+    members = sorted(Subject(row).checksum for row in by_person.values())
+    return replace(reference, members=tuple(members)), left_out
+
+
+def members_changed(reference: Reference, rows: Sequence[Row]) -> int:
+    """Count the group's speakers who are not among these rows as they were when it was made.
+
+    A group that doesn't record its members gives 0.
+    """
+    present = Counter(Subject(row).checksum for row in rows if has_role(row, "patient"))
+    return (Counter(reference.members) - present).total()

@@ -1,13 +1,18 @@
-"""The reference screen: is a speaker more disfluent than the people of a named reference group?
+"""The reference screens: has a speaker more disfluency, or more signs of word-finding trouble,
+than the people of a named reference group?
 
-Each count becomes a z-score, by how often the group would reach it in as many words. A z above 0
-is mapped to a closeness between 1 and 0, and a linear one-class SVM is fitted to those. Its
-weights can't be negative, so being more fluent never brings a speaker nearer to a flag.
+Disfluency: each count becomes a z-score, by how often the group would reach it in as many words.
+A z above 0 is mapped to a closeness between 1 and 0, and a linear one-class SVM is fitted to those.
+Its weights can't be negative, so being more fluent never brings a speaker nearer to a flag.
+
+Word-finding: each sign's count gets a surprise, by how rarely the group would reach it. Their sum,
+without the speaker's most telling event, is compared with a threshold.
 """
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -15,19 +20,27 @@ from scipy.special import ndtri
 
 from clinic.core.errors import InputError, ModelError
 from clinic.core.recipe import CHECKSUM_DIGITS, Component
-from clinic.core.screens import Adjustment, Makeup, Norm, ReferenceGroup, Screen, Verdict
+from clinic.core.screens import (
+    STUDY_COUNTS,
+    Adjustment,
+    Makeup,
+    Norm,
+    ReferenceGroup,
+    Screen,
+    Verdict,
+)
 from clinic.core.stored import StoredFormat
 from clinic.files import DEFAULT_TAGGER, MODELS, write_files
 from clinic.measures.catalogue import MEASURES, RATES, MeasureGroup
 from clinic.screening.features import MARKS, RECOGNISED, TYPED, Row, is_doubtful, value_of
-from clinic.screening.norms import Array, fit_adjustment, fit_norm, rank
-from clinic.screening.subject import COMPARED, COUNTS, Subject
+from clinic.screening.norms import Array, fit_adjustment, fit_norm, rank, surprise
+from clinic.screening.subject import COMPARED, COUNTS, REVISED, REVISED_PARTS, SIGNS, Subject
 
 FILE_NAME = "reference.json"
 MIN_WORDS = 100
 MIN_SPEAKERS = 30
-SCREENED = ("edit_terms", "repeats", "substitutions", "deletes")
-"""The study's four features, which the SVM sees."""
+SCREENED = ("edit_terms", "repeats", REVISED)
+"""The counts that a new group's SVM sees."""
 WITH_NORMS = tuple(MEASURES[rate].counted for rate in RATES)
 WITH_QUANTILES = tuple(
     name
@@ -37,8 +50,11 @@ WITH_QUANTILES = tuple(
 """Between them, these two are all that a clinic's own group gives a percentile for."""
 _QUANTILE_STEPS = 20
 _OUTLIER_SHARE = 0.05
-_DRIVER_SHARE = 0.25  # Of the closeness that was lost, that a count needs to be named.
+_DRIVER_SHARE = 0.25  # Of what made a verdict elevated, that a count needs to be named.
 _KERNEL_WIDTH = 3  # In z-scores.
+_WORD_FINDING_OUTLIER_SHARE = 0.03
+# In nats. A small group may have nobody near its true threshold, so none is set lower than this.
+_LEAST_WORD_FINDING_THRESHOLD = 7.0
 
 
 def _closeness(ranks: Array) -> Array:
@@ -49,29 +65,35 @@ def _closeness(ranks: Array) -> Array:
 
 @dataclass(frozen=True)
 class Reference:
-    """Its fields are those of a `ReferenceGroup`."""
+    """A reference group that can screen. But for `members`, its fields are a `ReferenceGroup`'s."""
 
     name: str
     description: str
     norms: dict[str, Norm]
     weights: list[float]
-    """The SVM's, for each of `SCREENED`."""
     threshold: float
     makeup: Makeup = field(default_factory=Makeup)
     quantiles: dict[str, list[float]] = field(default_factory=dict)
+    screened: tuple[str, ...] = STUDY_COUNTS
+    word_finding_threshold: float | None = None
+    size: int = 0
+    made: str = ""
+    members: tuple[str, ...] = ()
+    """The `Subject.checksum` of each speaker of a clinic's own group. No analysis keeps them."""
 
     def __post_init__(self) -> None:
-        if not self.norms.keys() >= set(COUNTS) or len(self.weights) != len(SCREENED):
+        has_norms = self.norms.keys() >= {*COUNTS, *self.screened}
+        if not has_norms or len(self.weights) != len(self.screened):
             raise ValueError("a count is missing")
 
     @classmethod
     def of(cls, group: ReferenceGroup) -> "Reference":
-        return cls(**{each.name: getattr(group, each.name) for each in fields(cls)})
+        return cls(**{name: getattr(group, name) for name in _GROUP_FIELDS})
 
     @property
     def group(self) -> ReferenceGroup:
         typical = {name: norm.typical for name, norm in self.norms.items()}
-        return ReferenceGroup(typical=typical, **vars(self))
+        return ReferenceGroup(typical=typical, **{n: getattr(self, n) for n in _GROUP_FIELDS})
 
     @property
     def component(self) -> Component:
@@ -79,10 +101,10 @@ class Reference:
         return Component(self.name, checksum[:CHECKSUM_DIGITS])
 
     def screen(self, row: Row) -> Screen:
-        """Of the speaker with this row of features."""
+        """Compare the speaker who has this row of features with the group."""
         subject = Subject(row)
         counts = {n: int(count) for n in COMPARED if (count := subject.count(n)) is not None}
-        if objection := objection_to(subject) or self._mismatch(subject):
+        if objection := objection_to(subject) or self.mismatch(row):
             return Screen(Verdict.NOT_ASSESSED, note=objection, counts=counts)
         ranks = {
             name: rank(norm, name, subject, self.makeup)
@@ -93,23 +115,51 @@ class Reference:
             if (value := row.get(name)) is not None:
                 ranks[name] = _rank_among(steps, float(value))
         percentiles = {name: round(100 * share, 1) for name, share in ranks.items()}
-        closeness = _closeness(np.array([ranks[name] for name in SCREENED]))
-        verdict, drivers = Verdict.TYPICAL, []
-        if closeness @ self.weights < self.threshold:
-            lost = dict(zip(SCREENED, (1 - closeness) * self.weights, strict=True))
-            drivers = [n for n in SCREENED if lost[n] >= _DRIVER_SHARE * sum(lost.values())]
-            verdict, drivers = Verdict.ELEVATED, sorted(drivers, key=lambda name: -lost[name])
-        return Screen(verdict, percentiles, tuple(drivers), self._allowances(subject), counts)
+        verdict, drivers = self._judge_disfluency(subject, ranks)
+        word_finding, signs = self._judge_word_finding(subject)
+        note = self._allowances(subject)
+        return Screen(verdict, percentiles, drivers, note, counts, word_finding, signs)
 
-    def _mismatch(self, subject: Subject) -> str:
-        """How the speaker was measured otherwise than the group, as far as both are known."""
-        sources, counter = self.makeup.sources, self.makeup.counter
-        if sources and subject.source and subject.source not in sources:
-            return f"This speech was {subject.source}, and the reference group's was {sources[0]}."
-        if counter and subject.counter and subject.counter != counter:
-            ours = "the transcriber's marks" if subject.counter == MARKS else "another tagger"
-            return f"These counts come from {ours}, so the reference group's can't be compared."
-        return ""
+    def _judge_disfluency(
+        self, subject: Subject, ranks: Mapping[str, float]
+    ) -> tuple[Verdict, tuple[str, ...]]:
+        closeness = _closeness(np.array([ranks[name] for name in self.screened]))
+        if closeness @ self.weights >= self.threshold:
+            return Verdict.TYPICAL, ()
+        lost = dict(zip(self.screened, (1 - closeness) * self.weights, strict=True))
+        drivers = []
+        for name in _main_causes(lost):
+            # Each driver is to be a column of features.csv, which the sum is not.
+            drivers += filter(subject.count, REVISED_PARTS) if name == REVISED else [name]
+        return Verdict.ELEVATED, tuple(drivers)
+
+    def _judge_word_finding(self, subject: Subject) -> tuple[Verdict, tuple[str, ...]]:
+        if self.word_finding_threshold is None or not self._signs_of(subject):
+            return Verdict.NOT_ASSESSED, ()
+        if self.word_finding_score(subject) <= self.word_finding_threshold:
+            return Verdict.TYPICAL, ()
+        return Verdict.ELEVATED, _main_causes(self._surprises(subject))
+
+    def word_finding_score(self, subject: Subject) -> float:
+        """Sum the signs' surprises without the most telling event, so that no one event decides."""
+        return min(
+            sum(self._surprises(subject, one_fewer_of=name).values())
+            for name in self._signs_of(subject)
+        )
+
+    def _surprises(self, subject: Subject, one_fewer_of: str = "") -> dict[str, float]:
+        surprises = {}
+        for name in self._signs_of(subject):
+            count = max((subject.count(name) or 0) - (name == one_fewer_of), 0)
+            surprises[name] = surprise(count, self.norms[name], name, subject, self.makeup)
+        return surprises
+
+    def _signs_of(self, subject: Subject) -> list[str]:
+        """List the signs that were counted both in the group and for this speaker."""
+        return [name for name in SIGNS if name in self.norms and subject.count(name) is not None]
+
+    def mismatch(self, row: Row) -> str:
+        return mismatch(row, self.makeup)
 
     def _allowances(self, subject: Subject) -> str:
         makeup = self.makeup
@@ -149,7 +199,7 @@ class Reference:
             )
         weights = np.array([len(subjects) / len(usable) / len(own) for own in usable for _ in own])
         makeup, norms = makeup or _makeup_of(subjects), {}
-        for count in WITH_NORMS:
+        for count in (*WITH_NORMS, REVISED):
             has_it = np.array([subject.count(count) is not None for subject in subjects])
             if has_it.sum() >= MIN_SPEAKERS:
                 own = [subject for subject, has in zip(subjects, has_it, strict=True) if has]
@@ -161,7 +211,29 @@ class Reference:
         svm = OneClassSVM(kernel="linear", nu=_OUTLIER_SHARE)
         svm.fit(_closeness(np.array(ranks)), sample_weight=weights)
         line = svm.coef_[0].tolist(), float(svm.offset_[0])
-        return cls(name, description, norms, *line, makeup, _quantiles(subjects))
+        reference = cls(
+            name,
+            description,
+            norms,
+            *line,
+            makeup,
+            _quantiles(subjects),
+            SCREENED,
+            size=len(subjects),
+            made=date.today().isoformat(),
+        )
+        return reference.with_word_finding_threshold(usable)
+
+    def with_word_finding_threshold(self, groups: Sequence[Sequence[Subject]]) -> "Reference":
+        """Set the threshold so that few speakers of any one of these groups are above it."""
+        thresholds = []
+        for group in groups:
+            if scores := [self.word_finding_score(s) for s in group if self._signs_of(s)]:
+                thresholds.append(float(np.quantile(scores, 1 - _WORD_FINDING_OUTLIER_SHARE)))
+        if not thresholds:
+            return self
+        threshold = round(max(*thresholds, _LEAST_WORD_FINDING_THRESHOLD), 2)
+        return replace(self, word_finding_threshold=threshold)
 
     def dumps(self) -> bytes:
         return FORMAT.encode(self)
@@ -175,9 +247,31 @@ class Reference:
         return FORMAT.read((folder or shipped_folder(DEFAULT_TAGGER)) / FILE_NAME)
 
 
+_GROUP_FIELDS = tuple(each.name for each in fields(Reference) if each.name != "members")
+
+
+def _main_causes(shares: Mapping[str, float]) -> tuple[str, ...]:
+    """Name the counts that have a large part in a total, the largest first."""
+    least = min(_DRIVER_SHARE * sum(shares.values()), max(shares.values()))
+    return tuple(sorted((n for n in shares if shares[n] >= least), key=lambda n: -shares[n]))
+
+
 def shipped_folder(tagger: str) -> Path:
     """That of the group as this shipped tagger counts it."""
     return MODELS / "reference" / tagger
+
+
+def mismatch(row: Row, makeup: Makeup) -> str:
+    """Say how a speaker was measured otherwise than a group; "" if alike, or if not known."""
+    subject, sources = Subject(row), makeup.sources
+    if sources and subject.source and subject.source not in sources:
+        return f"This speech was {subject.source}, and the reference group's was {sources[0]}."
+    if makeup.counter and subject.counter and subject.counter != makeup.counter:
+        ours = "the transcriber's marks" if subject.counter == MARKS else "another tagger"
+        return f"These counts come from {ours}, so the reference group's can't be compared."
+    if makeup.recogniser and subject.recogniser and subject.recogniser != makeup.recogniser:
+        return "This speech and the reference group's were transcribed by different recognisers."
+    return ""
 
 
 def objection_to(subject: Subject) -> str:
@@ -192,13 +286,13 @@ def objection_to(subject: Subject) -> str:
 
 
 def _makeup_of(subjects: Sequence[Subject]) -> Makeup:
-    methods = {(subject.source, subject.counter) for subject in subjects}
+    methods = {(subject.source, subject.counter, subject.recogniser) for subject in subjects}
     if len(methods) > 1:
         raise InputError(
             "a reference group must be measured in one way, but these rows mix recognised and "
-            "typed speech, or taggers. Make a group of each kind"
+            "typed speech, taggers or recognisers. Make a group of each kind"
         )
-    ((source, counter),) = methods
+    ((source, counter, recogniser),) = methods
     ages = [subject.age for subject in subjects if subject.age is not None]
     males = [subject.is_male for subject in subjects if subject.is_male is not None]
     return Makeup(
@@ -206,6 +300,7 @@ def _makeup_of(subjects: Sequence[Subject]) -> Makeup:
         counter,
         (min(ages), round(float(np.mean(ages)), 1), max(ages)) if len(ages) >= MIN_SPEAKERS else (),
         round(float(np.mean(males)), 3) if len(males) >= MIN_SPEAKERS else None,
+        recogniser,
     )
 
 
@@ -225,4 +320,5 @@ def _rank_among(steps: Sequence[float], value: float) -> float:
     return float(ties.mean() if len(ties) else np.interp(value, steps, shares))
 
 
-FORMAT = StoredFormat("reference group", Reference, version=2, error=ModelError)
+# What versions 1 and 2 lack takes its default, so they keep their own counts and weights.
+FORMAT = StoredFormat("reference group", Reference, version=3, error=ModelError)

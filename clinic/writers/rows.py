@@ -103,6 +103,11 @@ def _feature_columns() -> Iterator[tuple[str, str]]:
         if name not in COUNTS:
             yield f"{name}_percentile", f"Where `{name}` lies in the reference group, if it has it."
     yield "model_estimate", "A cohort regression's estimate of its target. Not a diagnosis."
+    yield (
+        "word_finding_screen",
+        "typical or elevated in signs of word-finding trouble against the reference group, or "
+        "not_assessed. Not a diagnosis.",
+    )
 
 
 FEATURE_COLUMNS = dict(_feature_columns())
@@ -126,6 +131,7 @@ def screen_cells(screen: Screen, reference_name: str) -> Row:
     return {
         **percentiles,
         "reference_screen": screen.verdict.value,
+        "word_finding_screen": screen.word_finding.value,
         "screen_drivers": " ".join(screen.drivers),
         "screen_note": screen.note,
         "reference_group": reference_name,

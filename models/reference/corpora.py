@@ -28,7 +28,7 @@ Row = dict[str, Any]
 
 CABNC_WORDS = (300, 8000)  # The fewest that a speaker must have, and the most that are read.
 ADULT_AGE = 18
-_CABNC_ID = re.compile(r"^@ID:\teng\|CABNC\|(PS\w+)\|(\d+);[^|]*\|(\w*)", re.MULTILINE)
+CABNC_ID = re.compile(r"^@ID:\teng\|CABNC\|(PS\w+)\|(\d+);[^|]*\|(\w*)", re.MULTILINE)
 
 
 def counted(sample: Sample, names: Sequence[str] = COUNTS) -> Row:
@@ -78,7 +78,7 @@ def cabnc(source: Path, tagger: Tagger) -> Iterator[Row]:
     """Each adult whose age is known, with their first words."""
     texts, people = defaultdict(list), {}
     for content in corpus_files(source, "K*.cha").values():
-        people |= {who: (int(age), sex) for who, age, sex in _CABNC_ID.findall(content.decode())}
+        people |= {who: (int(age), sex) for who, age, sex in CABNC_ID.findall(content.decode())}
         for speaker, text in cabnc_turns(content.decode()):
             texts[speaker] += text.split()
     least, most = CABNC_WORDS

@@ -1,48 +1,54 @@
-"""Fits the shipped reference groups and the thresholds of change, and prints their card's figures.
+"""Fit the shipped reference groups, and print their card's figures.
 
-python models/reference/make.py DATA_DIR
+python models/reference/make.py DATA_DIR [--recognise]
+
+The factors for recognised speech are those already shipped, unless --recognise is given.
 """
 
-import sys
+import argparse
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from corpora import Row, cabnc, counted, patients_part, primock, switchboard
+from corpora import Row, cabnc, counted, primock, switchboard
+from talk import (
+    COMPARED_SIGNS,
+    OLDER,
+    OPENINGS,
+    Talk,
+    is_held_out,
+    older_cabnc_talk,
+    sign_rows,
+    switchboard_talk,
+)
 
 import clinic
 from clinic.core.analysis import Analysis
 from clinic.core.screens import Adjustment, Makeup, Verdict
 from clinic.corpora.recordings import read_reference
-from clinic.files import DEFAULT_TAGGER, TAGGERS, write_files
+from clinic.files import DEFAULT_TAGGER, TAGGERS
 from clinic.measures.conversation import Conversation
 from clinic.measures.sample import Sample
-from clinic.screening import change
 from clinic.screening.features import RECOGNISED, TYPED
-from clinic.screening.norms import fit_adjustment
+from clinic.screening.norms import fit_adjustment, fit_norm
 from clinic.screening.reference import MIN_WORDS, Reference, shipped_folder
-from clinic.screening.subject import COUNTS, SIGNS, Subject
+from clinic.screening.subject import COUNTS, REVISED, Subject
 from clinic.stages import tagger_component
 from clinic.tagging.tagger import Tagger
 from clinic.writers.table import csv_rows
 
 NAME = "Switchboard callers and PriMock57 patients"
 DESCRIPTION = (
-    "{} sides of US telephone calls and {} acted patients in UK GP consultations; word-finding is "
-    "compared with the latter alone. They were mostly under 60, and none was assessed clinically."
+    "For disfluency, {} sides of US telephone calls and {} acted patients in UK GP consultations, "
+    "mostly under 60. For word-finding, {} such callers and patients, and Britons of 60 and over "
+    "in everyday talk (CABNC). None was assessed clinically."
 )
-OWN_SIGNS = SIGNS[:4]  # The others need a companion, and these consultations have none.
-AGES, OLDER = (20, 75), 60  # Few in CABNC are older than 75, so the effect goes no further.
+AGES = (20, 75)  # Few in CABNC are older than 75, so the effect goes no further.
 FOLDS = 5
-# Nasreen et al. 2021, Table 5: the patients' mean rate with Alzheimer's disease over that without.
-STUDY_RATIOS = {
-    "edit_terms": 29 / 17,
-    "repeats": 27 / 11,
-    "substitutions": 12 / 8,
-    "deletes": 5 / 3,
-}
+ADJUSTED = (*COUNTS, REVISED, *COMPARED_SIGNS)
 FULLEST_INTERVIEW = "MSK0001"  # The others' typists left out most fillers, and many repeats.
 # A rarer count's factor can't be measured. It is taken for 1, with about the others' spread.
 MIN_EVENTS, USUAL_SPREAD = 20, 0.2
@@ -56,8 +62,8 @@ def flagged(pairs: Iterable[tuple[Reference, Row]]) -> str:
 
 
 def totals(analysis: Analysis) -> Row:
-    names = ("words", *COUNTS, *OWN_SIGNS)
-    return {name: sum(each.measures[name] for each in analysis.speakers) for name in names}
+    speakers = [Subject(each.measures) for each in analysis.speakers]
+    return {name: sum(each.count(name) for each in speakers) for name in ("words", *ADJUSTED)}
 
 
 def both_ways(data: Path) -> dict[str, tuple[Row, Row]]:
@@ -86,7 +92,7 @@ def recognition_factors(pairs: dict[str, tuple[Row, Row]]) -> dict[str, tuple[fl
         return round(recognised / typed, 2)
 
     verbatim, factors = [pairs[FULLEST_INTERVIEW], pairs["AMI"]], {}
-    for name in (*COUNTS, *OWN_SIGNS):
+    for name in ADJUSTED:
         factors[name] = 1.0, USUAL_SPREAD
         counts = np.array([[row[name] for row in pair] for pair in verbatim]).sum(axis=0)
         if counts.min() >= MIN_EVENTS:
@@ -97,42 +103,6 @@ def recognition_factors(pairs: dict[str, tuple[Row, Row]]) -> dict[str, tuple[fl
             interviews = ratio(name, (pair for key, pair in pairs.items() if key != "AMI"))
             print(f"{name}: {interviews} in all six interviews; {each} in the verbatim two")
     return factors
-
-
-def steadiness(halves: Sequence[tuple[Row, Row]]) -> change.Steadiness:
-    """By the method of moments: all that halves differ by beyond the error of counting."""
-    spread = {}
-    for name in change.JUDGED:
-        counts, words = (
-            np.array([[r[k] for r in pair] for pair in halves]) for k in (name, "words")
-        )
-        rate = counts.sum(axis=1) / words.sum(axis=1)
-        excess = np.square(np.diff(counts / words)[:, 0]) - rate * (1 / words).sum(axis=1)
-        spread[name] = round(float(np.sqrt(max(excess.sum(), 0) / (2 * rate**2).sum())), 3)
-    # A rare count is too rare to show its spread, and is no steadier than repairs are.
-    return change.Steadiness({name: max(own, spread["repairs"]) for name, own in spread.items()})
-
-
-def fit_change(consultations: Sequence[Analysis]) -> None:
-    halves = []
-    for analysis in consultations:
-        middle = len(analysis.transcript.streams[analysis.patient.name]) // 2
-        parts = patients_part(analysis, 0, middle), patients_part(analysis, middle, None)
-        halves.append(tuple(counted(part, change.JUDGED) for part in parts))
-    called = []
-    for number, (first, second) in enumerate(halves):
-        others = steadiness(halves[:number] + halves[number + 1 :])
-        called.append(
-            [
-                abs(100 * (first[name] / first["words"] - second[name] / second["words"]))
-                > others.threshold(name, first, second)
-                for name in change.JUDGED
-            ]
-        )
-    fitted = steadiness(halves)
-    write_files(change.SHIPPED.parent, {change.SHIPPED.name: change.FORMAT.encode(fitted)})
-    print(fitted, f"Halves called a change, each left out in turn: {np.sum(called, axis=0)}")
-    print(f"In any measure: {np.any(called, axis=1).sum()} of {len(called)}")
 
 
 def check_older_speakers(everyday: Sequence[Row]) -> None:
@@ -147,43 +117,74 @@ def check_older_speakers(everyday: Sequence[Row]) -> None:
     )
 
 
+def with_word_finding(
+    reference: Reference, corpora: Iterable[Sequence[Row]], adjustments: Mapping[str, Adjustment]
+) -> Reference:
+    """Add the signs' norms and their threshold. Corpora weigh alike, as do each one's people."""
+    subjects, weights, groups = [], [], []
+    for rows in corpora:
+        wholes = [row for row in rows if not row["length"]]
+        samples = Counter(row["person"] for row in wholes)
+        subjects += map(Subject, wholes)
+        weights += [1 / len(samples) / samples[row["person"]] for row in wholes]
+        # The threshold has to hold for short samples and for long ones.
+        groups += [[Subject(row) for row in rows if row["length"] == n] for n in (0, *OPENINGS)]
+    norms = {
+        name: fit_norm(name, subjects, np.array(weights), reference.makeup, adjustments[name])
+        for name in COMPARED_SIGNS
+    }
+    return replace(reference, norms=reference.norms | norms).with_word_finding_threshold(groups)
+
+
+def check_word_finding(reference: Reference, corpora: Mapping[str, Sequence[Row]]) -> None:
+    """Print how many samples of each length are above the threshold."""
+    for name, rows in corpora.items():
+        print(f"{name}, {len({row['person'] for row in rows})} people")
+        for length in (*OPENINGS, 0):
+            scores = [
+                reference.word_finding_score(Subject(r)) for r in rows if r["length"] == length
+            ]
+            elevated = sum(score > reference.word_finding_threshold for score in scores)
+            print(f"  {length or 'All their'} words: {elevated} of {len(scores)}")
+
+
 def fit_group(
-    tagger: str, sides: list[Row], consultations: list[Analysis], adjustments: dict[str, Adjustment]
+    tagger: str,
+    sides: list[Row],
+    patients: list[Row],
+    signs: Mapping[str, Sequence[Row]],
+    adjustments: dict[str, Adjustment],
 ) -> None:
+    """Fit and save one tagger's group. `signs` has each corpus's rows for word-finding."""
     callers = [side for side in sides if not side["is_test"] and side["words"] >= MIN_WORDS]
-    patients = [
-        counted(
-            Sample(Conversation.of(a.transcript, a.roles), a.patient.name), (*COUNTS, *OWN_SIGNS)
-        )
-        for a in consultations
-    ]
     makeup = replace(
         makeup_of(callers), sources=(TYPED, RECOGNISED), counter=tagger_component(tagger).checksum
     )
-    description = DESCRIPTION.format(len(callers), len(patients))
+    fitted = [[row for row in rows if not is_held_out(row["person"])] for rows in signs.values()]
+    people = sum(len({row["person"] for row in rows}) for rows in fitted)
+    description = DESCRIPTION.format(len(callers), len(patients), people)
 
     def fit(without: Row | None = None) -> Reference:
         groups = [callers, [each for each in patients if each is not without]]
         return Reference.fit(groups, NAME, description, makeup=makeup, adjustments=adjustments)
 
-    reference, test = fit(), [side for side in sides if side["is_test"]]
+    reference = with_word_finding(fit(), fitted, adjustments)
     reference.save(shipped_folder(tagger))
+    test = [side for side in sides if side["is_test"]]
     print(tagger, makeup, description)
     print("Switchboard test sides:", flagged((reference, side) for side in test))
     print("Their first 200 words:", flagged((reference, side["opening"]) for side in test))
     print("PriMock57 patients, left out in turn:", flagged((fit(p), p) for p in patients))
-    random, rows = np.random.default_rng(0), [s for s in test if s["words"] >= MIN_WORDS] * 10
-    for words in (200, 1000):
-        simulated = [
-            row
-            | {
-                n: random.poisson(r * words * row[n] / row["words"])
-                for n, r in STUDY_RATIOS.items()
-            }
-            | {"words": words}
-            for row in rows
-        ]
-        print(f"At the study's ratios, {words} words:", flagged((reference, r) for r in simulated))
+    print(f"Word-finding above {reference.word_finding_threshold}, in the held-out people:")
+    held_out = {n: [row for row in rows if is_held_out(row["person"])] for n, rows in signs.items()}
+    check_word_finding(reference, held_out)
+
+
+def shipped_recognition_factors() -> dict[str, tuple[float, float]]:
+    factors = dict.fromkeys(ADJUSTED, (1.0, USUAL_SPREAD))
+    for name, norm in Reference.load().norms.items():
+        factors[name] = norm.adjustment.recognised, norm.adjustment.recognised_spread
+    return factors
 
 
 def makeup_of(rows: Sequence[Row]) -> Makeup:
@@ -197,7 +198,7 @@ def adjustments_from(
 ) -> dict[str, Adjustment]:
     """Age from within CABNC, sex from Switchboard, and recognition from the interviews."""
     adjustments = {name: Adjustment(1, 1, *recognition[name]) for name in recognition}
-    for name in COUNTS:
+    for name in (*COUNTS, REVISED):
         by_age, by_sex = (
             fit_adjustment(name, list(map(Subject, rows)), makeup_of(rows))
             for rows in (everyday, callers)
@@ -210,17 +211,38 @@ def adjustments_from(
     return adjustments
 
 
-def main(data: Path) -> None:
+def patient_row(analysis: Analysis) -> Row:
+    conversation = Conversation.of(analysis.transcript, analysis.roles)
+    return counted(Sample(conversation, analysis.patient.name))
+
+
+def main(data: Path, *, recognise: bool) -> None:
+    tagger = Tagger.load()
     sides = {name: list(switchboard(data / "switchboard", Tagger.load(name))) for name in TAGGERS}
     consultations = {name: list(primock(data / "primock57.tar.xz", name)) for name in TAGGERS}
-    everyday = list(cabnc(data / "cabnc.tar.xz", Tagger.load()))
+    everyday = list(cabnc(data / "cabnc.tar.xz", tagger))
+    # The signs are found from the words, and hardly depend on the tagger, so one serves for both.
+    talks = {
+        "Switchboard": switchboard_talk(data / "switchboard", tagger),
+        "PriMock57": [
+            Talk(each.transcript, {each.patient.name: f"patient {number}"})
+            for number, each in enumerate(consultations[DEFAULT_TAGGER])
+        ],
+        "CABNC, 60 and over": older_cabnc_talk(data / "cabnc.tar.xz", tagger),
+    }
+    signs = {name: list(sign_rows(own)) for name, own in talks.items()}
+    factors = recognition_factors(both_ways(data)) if recognise else shipped_recognition_factors()
     callers = [s for s in sides[DEFAULT_TAGGER] if not s["is_test"] and s["words"] >= MIN_WORDS]
-    adjustments = adjustments_from(everyday, callers, recognition_factors(both_ways(data)))
+    adjustments = adjustments_from(everyday, callers, factors)
     for name in TAGGERS:
-        fit_group(name, sides[name], consultations[name], adjustments)
+        patients = list(map(patient_row, consultations[name]))
+        fit_group(name, sides[name], patients, signs, adjustments)
     check_older_speakers(everyday)
-    fit_change(consultations[DEFAULT_TAGGER])
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--recognise", action="store_true")
+    arguments = parser.parse_args()
+    main(arguments.data, recognise=arguments.recognise)

@@ -5,7 +5,7 @@ import pytest
 import clinic
 from clinic.measures.content import content_words, propositions
 from clinic.measures.word_finding import Sign
-from tests.builders import write
+from tests.builders import CASES, write
 
 
 @pytest.mark.parametrize(
@@ -35,6 +35,30 @@ from tests.builders import write
             "D: Where? | P: We went to the... | Wife: Library. | P: Library, yes.",
             {"words_supplied": 1},
         ),
+        ("D: When? | P: Couldn't say. | D: Where? | P: Don't recall.", {"dont_knows": 2}),
+        ("D: Why? | P: Don't tell you much, these leaflets.", {}),
+        ("D: Which? | P: It starts with an M. It'll come to me.", {"word_searches": 2}),
+        ("D: How so? | P: It starts with a headache.", {}),
+        ("D: Where? | P: At the, um, no, it's gone.", {"word_searches": 1}),
+        ("D: How is the pain? | P: Oh, it's gone. I push and it won't come.", {}),
+        (
+            "D: What tablets are you on? | P: What do I take, love? | Wife: He takes aspirin.",
+            {"answered_by_others": 1},
+        ),
+        (
+            "D: How old are you? | P: Eighty odd. How old am I, Sue? | Wife: He is eighty-one.",
+            {"answered_by_others": 1},
+        ),
+        ("D: What tablets are you on? | P: Aspirin. Are you cold? | Wife: I am a bit.", {}),
+        (
+            "D: Since when? | P: I don't know. Have we paid? | Wife: We have, love.",
+            {"dont_knows": 1},
+        ),
+        (
+            "D: Since when? | P: I don't know. Have we paid? | Wife: He fell last spring.",
+            {"dont_knows": 1, "answered_by_others": 1},
+        ),
+        ("D: Do you sleep well? | P: Did you lock the door? | Wife: I locked it.", {}),
     ],
 )
 def test_signs(tmp_path, lines, counts):
@@ -42,6 +66,19 @@ def test_signs(tmp_path, lines, counts):
     analysis = clinic.analyze(write(tmp_path / "a.txt", text))
     assert {sign: n for sign in Sign if (n := analysis.patient.measures[sign])} == counts
     assert all(not each.measures[sign] for each in analysis.speakers[:1] for sign in Sign)
+
+
+@pytest.mark.parametrize(
+    ("case", "counts"),
+    [
+        ("answered_by_other", {}),
+        ("anomia_no_signs", {"word_searches": 4, "dont_knows": 1}),
+        ("one_dont_know", {"dont_knows": 1}),
+    ],
+)
+def test_the_signs_in_whole_exchanges(case, counts):
+    measures = clinic.analyze(CASES / "talk" / f"{case}.txt").patient.measures
+    assert {sign: measures[sign] for sign in Sign if measures[sign]} == counts
 
 
 @pytest.mark.parametrize(

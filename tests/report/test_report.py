@@ -20,7 +20,8 @@ def test_a_high_rate_is_named_even_where_the_screen_is_typical(tmp_path):
     text = "P: uh we went to the old market and uh bought some fish uh for our dinner last night\n"
     page = report(clinic.analyze(write(tmp_path / "a.txt", text * 8)), "plotly.min.js").decode()
     assert "Disfluency screen: typical" in page
-    assert "about half of affected speakers would look typical" in page
+    assert "(their sensitivity) is unknown" in page
+    assert "half of" not in page
     assert "filled pauses are in its top 5%" in page
 
 

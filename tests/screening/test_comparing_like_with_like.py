@@ -105,10 +105,15 @@ def visit(date, repairs, **more):
 
 
 def test_a_change_is_reliable_only_beyond_its_threshold():
-    rows = [visit("2026-01-01", 60), visit("2024-01-01", 18), visit("2025-01-01", 24)]
+    rows = [visit("2026-01-01", 90), visit("2024-01-01", 18), visit("2025-01-01", 24)]
     assert [(each.before, each.is_reliable) for each in changes(rows)] == [(3, False), (4, True)]
-    (other_way,) = changes([rows[0], visit("2025-01-01", 24, source="recognised")])
-    assert (other_way.is_reliable, other_way.note) == (None, "not measured in the same way")
+    (other_way,) = changes(
+        [rows[0] | {"source": "transcript"}, visit("2025-01-01", 24, source="recognised")]
+    )
+    assert (other_way.is_reliable, other_way.note) == (
+        None,
+        "one visit was typed and the other transcribed automatically",
+    )
     assert not list(changes([rows[0], visit("2025-01-01", 24, task="picture")]))
 
 

@@ -1,16 +1,22 @@
+from datetime import date
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from clinic.core.errors import InputError
+from clinic.core.screens import STUDY_COUNTS
 from clinic.files import SAMPLE_COHORT
-from clinic.screening.reference import SCREENED, Reference
-from tests.builders import TURNS, read_csv, typed, write, write_csv
+from clinic.screening.controls import members_changed, own_reference
+from clinic.screening.reference import Reference
+from clinic.screening.subject import COMPARED, SIGNS, Subject
+from tests.builders import CASES, TURNS, read_csv, typed, write, write_csv
 
 SHIPPED = Reference.load()
 
 
 def screen(words, *counts):
-    values = dict(zip(SCREENED, counts, strict=True))
+    values = dict(zip(STUDY_COUNTS, counts, strict=True))
     return SHIPPED.screen(values | {"words": words, "filled_pauses": 0, "repairs": sum(counts[1:])})
 
 
@@ -37,7 +43,7 @@ def test_a_rate_counts_for_less_in_a_short_sample():
 def test_being_more_fluent_never_brings_a_flag(words, pairs):
     fewer, more = screen(words, *(a for a, _ in pairs)), screen(words, *(a + b for a, b in pairs))
     assert (fewer.verdict, more.verdict) != ("elevated", "typical")
-    assert all(fewer.percentiles[name] <= more.percentiles[name] for name in SCREENED)
+    assert all(fewer.percentiles[name] <= more.percentiles[name] for name in STUDY_COUNTS)
 
 
 def test_a_clinic_fits_its_own(tmp_path, run):
@@ -53,6 +59,103 @@ def test_a_clinic_fits_its_own(tmp_path, run):
     assert "needs 30 speakers" in run(*fit, few, status=1).err
 
 
-@pytest.mark.parametrize("name", SCREENED)
+@pytest.mark.parametrize("name", STUDY_COUNTS)
 def test_each_feature_alone_can_raise_a_flag(name):
-    assert screen(1000, *(400 * (each == name) for each in SCREENED)).drivers == (name,)
+    assert screen(1000, *(400 * (each == name) for each in STUDY_COUNTS)).drivers == (name,)
+
+
+def test_false_starts_and_revisions_are_one_count():
+    assert screen(1000, 80, 20, 0, 14).verdict == "typical"
+    mixed = screen(1000, 80, 20, 60, 20)
+    assert (mixed.verdict, mixed.drivers) == ("elevated", ("substitutions", "deletes"))
+
+
+@given(st.integers(100, 3000), st.integers(0, 60), st.integers(0, 60))
+def test_calling_a_revision_a_false_start_changes_no_verdict(words, revisions, false_starts):
+    apart = screen(words, 10, 5, revisions, false_starts)
+    assert apart.verdict == screen(words, 10, 5, revisions + false_starts, 0).verdict
+
+
+def with_signs(words, **signs):
+    return dict.fromkeys(COMPARED, 0) | {"words": words} | signs
+
+
+def own_group(**more):
+    """A group of 40 simulated controls, who have no sign but empty words."""
+    rows = [
+        with_signs(500, edit_terms=20 + n, repeats=n % 9, empty_words=n % 5)
+        | {"recording": f"r{n}", "patient": f"code{n}", "label": "control"}
+        | {"source": "recognised", "tagger": "ours 1", "recogniser": "small 11"}
+        | more
+        for n in range(40)
+    ]
+    return own_reference(rows, "Ours", "")[0], rows
+
+
+@pytest.mark.parametrize("sign", SIGNS)
+@pytest.mark.parametrize("words", [100, 400, 5000])
+def test_no_single_event_raises_word_finding(sign, words):
+    for reference in (SHIPPED, own_group()[0]):
+        assert reference.screen(with_signs(words, **{sign: 1})).word_finding == "typical"
+
+
+@given(
+    st.integers(100, 3000), st.dictionaries(st.sampled_from(SIGNS), st.integers(0, 6)), st.data()
+)
+def test_one_more_sign_never_lowers_the_word_finding_score(words, signs, data):
+    sign = data.draw(st.sampled_from(SIGNS))
+    fewer, more = (
+        SHIPPED.word_finding_score(Subject(with_signs(words, **each)))
+        for each in (signs, signs | {sign: signs.get(sign, 0) + 1})
+    )
+    assert fewer <= more + 1e-9
+
+
+def test_many_signs_raise_word_finding_in_the_shipped_group_and_in_an_own_one():
+    row = with_signs(300, word_searches=6, empty_words=3)
+    for reference in (SHIPPED, own_group()[0]):
+        found = reference.screen(row)
+        assert (found.word_finding, found.word_finding_drivers) == ("elevated", ("word_searches",))
+        assert found.verdict == "typical"
+
+
+@pytest.mark.parametrize("method", [{"tagger": "ours 2"}, {"recogniser": "turbo 22"}])
+def test_another_tagger_or_recogniser_gets_neither_verdict(method):
+    reference, rows = own_group()
+    assert reference.screen(rows[0]).word_finding == "typical"
+    found = reference.screen(rows[0] | method)
+    assert (found.verdict, found.word_finding) == ("not_assessed", "not_assessed")
+    assert not found.percentiles
+    with pytest.raises(InputError, match="measured in one way"):
+        own_reference([*rows[1:], rows[0] | method], "Ours", "")
+
+
+def test_a_recogniser_that_only_timed_a_transcript_does_not_count():
+    reference, rows = own_group(source="aligned")
+    assert not reference.mismatch(rows[0] | {"source": "transcript", "recogniser": ""})
+    assert not reference.mismatch(rows[0] | {"recogniser": "turbo 22"})
+
+
+def test_a_group_knows_its_size_its_day_and_when_its_rows_have_changed(tmp_path):
+    made, rows = own_group()
+    made.save(tmp_path)
+    reference = Reference.load(tmp_path)
+    assert (reference.size, reference.made) == (40, date.today().isoformat())
+    assert members_changed(reference, rows) == 0
+    assert members_changed(reference, [rows[1] | {"repeats": 30}, *rows[2:]]) == 2
+    assert members_changed(reference, [rows[0] | {"age": 80}, *rows[1:]]) == 1
+
+
+def test_a_groups_file_owes_nothing_to_codes_names_or_labels():
+    reference, rows = own_group()
+    others = [
+        row | {"recording": "x", "patient": f"p{n}", "label": "y"} for n, row in enumerate(rows)
+    ]
+    assert own_reference(others, "Ours", "")[0].dumps() == reference.dumps()
+
+
+@pytest.mark.parametrize("release", ["release_0_1_0", "release_0_2_0"])
+def test_an_earlier_releases_group_screens_disfluency_alone(release):
+    reference = Reference.load(CASES.parent / "stored" / release / "reference")
+    found = reference.screen(with_signs(300, word_searches=6))
+    assert (found.verdict, found.word_finding) == ("typical", "not_assessed")

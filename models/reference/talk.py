@@ -1,0 +1,95 @@
+"""Ordinary speakers in three kinds of talk, for calibrating the word-finding screen.
+
+Word-finding is found in the exchange between speakers, so each conversation is kept whole.
+"""
+
+import csv
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from corpora import CABNC_ID, Row, counted
+
+from clinic.core.lexicon import is_word
+from clinic.core.transcript import TaggedTranscript, Transcript, Word
+from clinic.corpora.source import corpus_files
+from clinic.corpora.swda import parse_side
+from clinic.corpora.unlabelled import cabnc_turns
+from clinic.measures.conversation import Conversation
+from clinic.measures.sample import Sample
+from clinic.measures.word_finding import Sign
+from clinic.screening.reference import MIN_WORDS
+from clinic.screening.subject import SIGNS
+from clinic.tagging.tagger import Tagger
+
+# None of the corpora has a companion at a consultation, to answer for a patient.
+COMPARED_SIGNS = tuple(sign for sign in SIGNS if sign != Sign.ANSWERED_BY_ANOTHER)
+OPENINGS = (100, 200, 400)  # Words.
+OLDER = 60  # Years.
+_MOST_CONVERSATIONS = 6  # Of one CABNC speaker. A few people recorded most of the corpus.
+
+
+@dataclass(frozen=True)
+class Talk:
+    transcript: TaggedTranscript
+    people: Mapping[str, str]
+    """For each speaker who is to be screened, the corpus's lasting name for that person."""
+
+
+def is_held_out(person: str) -> bool:
+    """Whether a person is in the half on which nothing is fitted or tuned."""
+    return zlib.crc32(person.encode()) % 2 == 1
+
+
+def switchboard_talk(source: Path, tagger: Tagger) -> Iterator[Talk]:
+    """Tag each call outside the tagger's training set."""
+    (metadata,) = corpus_files(source, "swda-metadata.csv").values()
+    calls = {row["conversation_no"]: row for row in csv.DictReader(metadata.decode().splitlines())}
+    for name, content in corpus_files(source, "sw_*_4???.utt.csv").items():
+        number = name.removesuffix(".utt.csv").rpartition("_")[2]
+        words = tuple(
+            Word(word.text, row["caller"])
+            for row in csv.DictReader(content.decode().splitlines())
+            for word in parse_side([(row["text"], "")]).words
+            if is_word(word.text)
+        )
+        people = {"A": calls[number]["from_caller"], "B": calls[number]["to_caller"]}
+        yield Talk(tagger.tag_transcript(Transcript(words)), people)
+
+
+def older_cabnc_talk(source: Path, tagger: Tagger) -> Iterator[Talk]:
+    """Tag the first conversations in which each CABNC speaker of 60 or over says enough."""
+    taken = Counter[str]()
+    for content in corpus_files(source, "K*.cha").values():
+        chat = content.decode()
+        older = [who for who, age, _ in CABNC_ID.findall(chat) if int(age) >= OLDER]
+        if not older:
+            continue
+        words = [Word(text, who) for who, turn in cabnc_turns(chat) for text in turn.split()]
+        spoken = Counter(word.speaker for word in words)
+        chosen = [w for w in older if spoken[w] >= MIN_WORDS and taken[w] < _MOST_CONVERSATIONS]
+        if chosen:
+            taken.update(chosen)
+            yield Talk(tagger.tag_transcript(Transcript(tuple(words))), {w: w for w in chosen})
+
+
+def sign_rows(talks: Iterable[Talk]) -> Iterator[Row]:
+    """Count each speaker's signs in all their words, and in each shorter opening of `OPENINGS`.
+
+    A row's `length` is the opening's, or 0 for the whole.
+    """
+    for talk in talks:
+        # No sign that is compared depends on who is the patient.
+        whole = Conversation.of(talk.transcript, {})
+        for speaker, person in talk.people.items():
+            own = talk.transcript.streams.get(speaker, [])
+            if len(own) < MIN_WORDS:
+                continue
+            row = {"person": person}
+            yield row | {"length": 0} | counted(Sample(whole, speaker), COMPARED_SIGNS)
+            for length in OPENINGS:
+                if length < len(own):
+                    opening = Sample(whole.part(own[:length]), speaker)
+                    yield row | {"length": length} | counted(opening, COMPARED_SIGNS)
