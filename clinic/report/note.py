@@ -38,7 +38,7 @@ def paragraph(analysis: Analysis, sections: Sections, changes: Sequence[Change] 
     """The visit in a few sentences of plain text."""
     visit = f": {analysis.visit}" if str(analysis.visit) else ""
     way = "transcribed automatically" if analysis.provenance.source == "recognised" else "typed"
-    checked = "corrected by hand" if analysis.corrections else "not corrected by hand"
+    checked = "corrected by hand" if analysis.is_corrected else "not corrected by hand"
     sentences = [f"Speech analysis ({way}, {checked}){visit}."]
     if analysis.in_doubt:
         sentences.append(NO_FIGURES)

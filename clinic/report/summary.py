@@ -264,7 +264,7 @@ def notes_html(analysis: Analysis) -> Markup:
                 f"Agreement of the tagger with the transcript's own marks for {speaker.name} "
                 f"(F-score): {figures}."
             )
-    if analysis.corrections:
+    if analysis.is_corrected:
         notes.append(f"Corrected by hand: {analysis.corrected}.")
     return parts.bullets(notes)
 
