@@ -65,7 +65,7 @@ def repeat(arguments: argparse.Namespace) -> None:
     from clinic.batch.study import checksums
     from clinic.cli.bars import tell
     from clinic.screening.classifier import Classifier
-    from clinic.screening.manifest import FILE_NAME, FORMAT, Manifest
+    from clinic.screening.manifest import FILE_NAME, FORMAT, installed_versions
 
     before = FORMAT.read(arguments.model / FILE_NAME)
     if before.study is None:
@@ -75,7 +75,7 @@ def repeat(arguments: argparse.Namespace) -> None:
         path for path in {**before.checksums, **now} if before.checksums.get(path) != now.get(path)
     ]:
         raise InputError(f"{changed[0]}: is not as it was, so the run can't be repeated exactly")
-    versions = Manifest.of(before.plan, Classifier.load(arguments.model)).versions
+    versions = installed_versions(Classifier.load(arguments.model))
     for name, version in before.versions.items():
         if versions.get(name) != version:
             tell(f"{name} was {version} and is now {versions.get(name)}, so the figures may differ")
@@ -101,7 +101,7 @@ def _train(files: "StudyFiles", test: "StudyFiles | None", plan: "Plan", out: Pa
     from clinic.cli.bars import stage_bar, tell
     from clinic.report.validation import headlines
     from clinic.screening import cohort
-    from clinic.screening.classifier import Classifier
+    from clinic.screening.classifier import PATIENT_DATA, Classifier
     from clinic.screening.manifest import Manifest
     from clinic.writers.model_files import ALL_FILES, FIRST_FILES, REPORT_FILE, model_files
 
@@ -111,9 +111,8 @@ def _train(files: "StudyFiles", test: "StudyFiles | None", plan: "Plan", out: Pa
     inputs = checksums(list(filter(None, (files, test))), plan)
     with stage_bar() as progress:
         trained = cohort.train(study, plan, progress, test_study)
-    manifest = replace(
-        Manifest.of(plan, trained.classifier), study=files, test=test, checksums=inputs
-    )
+    manifest = Manifest.of(plan, trained.classifier, trained.record)
+    manifest = replace(manifest, study=files, test=test, checksums=inputs)
     contents = model_files(trained, manifest)
     folder.write(contents)
     for name in set(ALL_FILES) - contents.keys():
@@ -124,18 +123,19 @@ def _train(files: "StudyFiles", test: "StudyFiles | None", plan: "Plan", out: Pa
         tell(f"left out {line}")
     for line in trained.results.get("test", {}).get("left_out", ()):
         tell(f"left out of the test set {line}")
+    tell(f"{out}: {PATIENT_DATA}")
     print(*headlines(trained.results), f"see {out / REPORT_FILE}", sep="\n")
 
 
 def predict(arguments: argparse.Namespace) -> None:
     from clinic.batch.study import speech_beside, table_of
-    from clinic.cli.bars import stage_bar, tell
+    from clinic.cli.bars import stage_bar
     from clinic.readers.table import Cell
     from clinic.screening.classifier import Classifier
     from clinic.screening.features import has_role, read_features, rows_of_task
     from clinic.writers.table import csv_rows
 
-    classifier = Classifier.load(arguments.model)
+    classifier = replace(Classifier.load(arguments.model), outdated=warn_if_stale(arguments.model))
     table = table_of(arguments.features_file, classifier.task)
     rows = [r for r in read_features(table) if arguments.all_speakers or has_role(r, "patient")]
     if not rows:
@@ -161,26 +161,38 @@ def predict(arguments: argparse.Namespace) -> None:
                 answer = classifier.predict(row, partial(speech_of, row) if speech_of else None)
             cells = answer.probability, answer.abstained, str(answer), answer.estimate
             lines.append((*who, *cells, int(answer.out_of_fold)))
-    if outdated := outdated_note(arguments.model, classifier):
-        tell(f"{arguments.model}: {outdated}")
     sys.stdout.buffer.write(csv_rows(lines))
 
 
-def outdated_note(folder: Path, classifier: "Classifier") -> str:
-    """What has become of its training rows, as far as the files that it names still tell."""
+def warn_if_stale(folder: Path) -> str:
+    """Print and return what has become of the rows of the model in `folder`, if anything."""
+    from clinic.cli.bars import tell
+    from clinic.screening.classifier import Classifier
+
+    classifier = Classifier.load(folder)
+    note = _staleness(folder, classifier) or classifier.outdated
+    if note:
+        tell(f"{folder}: {note}")
+    return note
+
+
+def _staleness(folder: Path, classifier: "Classifier") -> str:
     from clinic.batch.study import read_study
     from clinic.screening.manifest import FILE_NAME, FORMAT
-    from clinic.screening.scoring import outdated
+    from clinic.screening.staleness import describe_staleness
 
+    if not (folder / FILE_NAME).exists():
+        return ""
     try:
         manifest = FORMAT.read(folder / FILE_NAME)
-        return (
-            outdated(classifier, read_study(manifest.study, manifest.plan))
-            if manifest.study
-            else ""
-        )
-    except ClinicError:  # As on another machine than the one that trained it.
-        return ""
+        # The files are absent for a model from the app, or from another machine.
+        if not (manifest.study and Path(manifest.study.features).exists()):
+            return ""
+        study = read_study(manifest.study, manifest.plan)
+        test = read_study(manifest.test, manifest.plan) if manifest.test else None
+        return describe_staleness(classifier, manifest.record, study, test)
+    except ClinicError:
+        return "The files that it was made from can't all be read, so it may be out of date."
 
 
 def reference(arguments: argparse.Namespace) -> None:

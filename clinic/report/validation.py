@@ -6,11 +6,12 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from clinic.report.html import DEMONSTRATION, Macros, document
+from clinic.report.html import DEMONSTRATION, Macros, document, parts
 from clinic.report.methods import methods
 from clinic.report.validation_figures import figures
 from clinic.report.validation_tables import Results, Table, estimate, tables
 from clinic.report.wording import feature_label
+from clinic.screening.classifier import PATIENT_DATA
 from clinic.screening.manifest import Manifest
 
 AT_CHANCE = "This model did no better than chance, so it gives no answer for any patient."
@@ -19,7 +20,11 @@ _LISTED_INPUTS = 12
 
 
 def report(
-    name: str, results: Results, manifest: Manifest, downloads: Mapping[str, bytes]
+    name: str,
+    results: Results,
+    manifest: Manifest,
+    downloads: Mapping[str, bytes],
+    outdated: str = "",
 ) -> bytes:
     """One page that holds everything, its `downloads` too."""
     links = {
@@ -31,6 +36,8 @@ def report(
         "validation",
         name=name,
         overview=overview_html(results) + Markup().join(first),
+        warning=parts.box(f"This model is out of date. {outdated}", "elevated") if outdated else "",
+        notice=PATIENT_DATA,
         links=links,
         figures=figures(results),
         details=table_one + details_html(results, manifest),

@@ -17,11 +17,17 @@ from clinic.core.stored import StoredFormat
 from clinic.encoding.speech import SOUND, TAGS, Speech
 from clinic.learning.cohort import Array, block_columns
 from clinic.learning.machines import Machine, probability
+from clinic.screening.change import recogniser_of
 from clinic.screening.features import Row, has_times, is_doubtful, kind_of, value_of
-from clinic.screening.membership import Roll, TrainingRow
+from clinic.screening.membership import TrainingIndex, TrainingRow
 
 FILE_NAME = "model.json"
 NO_BETTER_THAN_CHANCE = "in validation it did no better than chance"
+PATIENT_DATA = (
+    "This is patient data, and it is not anonymous. A model and its files can show who took part, "
+    "with their measures and labels. Store and share them as you would the visits themselves."
+)
+_ADDED_IN_VERSION_3 = ("notice", "outdated", "recognisers")
 _FAR = 3.0  # Standard deviations beyond the most extreme training value.
 _FAR_BLOCK = 1.5  # Times the distance of the training row that lay furthest from the mean.
 _DRIVERS = 3
@@ -35,6 +41,10 @@ class AbstentionError(Exception):
 class Classifier:
     """It tells two groups apart or, with a `target`, estimates a number."""
 
+    notice: str = field(default=PATIENT_DATA, kw_only=True)
+    """For whoever opens the file."""
+    outdated: str = field(default="", kw_only=True)
+    """How its rows had changed when this copy was made. Each of its answers repeats that."""
     name: str
     positive: str
     features: list[str]
@@ -60,6 +70,8 @@ class Classifier:
     beats_chance: bool = True
     fold_machines: list[Machine] = field(default_factory=list)
     training_rows: list[TrainingRow] = field(default_factory=list)
+    recognisers: list[str] = field(default_factory=list)
+    """Those that wrote the training rows' words, as far as that is known."""
 
     def __post_init__(self) -> None:
         # This raises ValueError if the shapes in a stored model disagree.
@@ -74,12 +86,12 @@ class Classifier:
         return block_columns([*((name, 1) for name in self.features), *self.blocks.items()])
 
     @cached_property
-    def _roll(self) -> Roll:
-        return Roll(self.training_rows)
+    def _training_index(self) -> TrainingIndex:
+        return TrainingIndex(self.training_rows)
 
     def trained_on(self, row: Row, code: str = "") -> TrainingRow | None:
         """A training row of the same person, if there is any."""
-        return self._roll.same_person(TrainingRow.of(row, self.features, code))
+        return self._training_index.same_person(TrainingRow.of(row, self.features, code))
 
     def abstention(self, reason: str) -> Prediction:
         return Prediction(
@@ -88,6 +100,7 @@ class Classifier:
             abstained=reason,
             demonstration=self.demonstration,
             target=self.target,
+            outdated=self.outdated,
         )
 
     def without_its_task(self) -> Prediction:
@@ -156,6 +169,11 @@ class Classifier:
         # Some tables know a tagger only by the checksum of its weights, which ends at the "+".
         if kind and self.kinds and {kind, kind.partition("+")[0]}.isdisjoint(self.kinds):
             return f"it was trained on {' and '.join(self.kinds)}, not on {kind}"
+        recogniser = recogniser_of(row)
+        if recogniser and self.recognisers and recogniser not in self.recognisers:
+            return (
+                f"it was trained on words from {' and '.join(self.recognisers)}, not {recogniser}"
+            )
         if TAGS in self.blocks and has_times(row) not in self.timed:
             return f"it was trained on speech {'without' if has_times(row) else 'with'} word times"
         return ""
@@ -165,7 +183,11 @@ class Classifier:
 
     @cached_property
     def checksum(self) -> str:
-        return hashlib.sha256(self.dumps()).hexdigest()[:CHECKSUM_DIGITS]
+        """Identify the model by its fields of version 2, as stored analyses name it."""
+        fields = msgspec.json.decode(self.dumps(), type=dict[str, msgspec.Raw])
+        kept = {name: raw for name, raw in fields.items() if name not in _ADDED_IN_VERSION_3}
+        identity = msgspec.json.encode(kept | {"format_version": 2})
+        return hashlib.sha256(identity).hexdigest()[:CHECKSUM_DIGITS]
 
     @classmethod
     def load(cls, folder: Path) -> "Classifier":
@@ -197,7 +219,7 @@ def _from_version_1(data: bytes) -> Classifier:
 FORMAT = StoredFormat(
     "model",
     Classifier,
-    version=2,
+    version=3,
     migrations={1: _from_version_1},
     error=ModelError,
     dec_hook=_array,

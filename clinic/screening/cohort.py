@@ -17,8 +17,9 @@ from clinic.learning.scores import CROSS_VALIDATED, Figures, decision_figures
 from clinic.learning.validation import Validation, permutation_test
 from clinic.measures.catalogue import MEASURES
 from clinic.screening import comparisons
+from clinic.screening.change import recogniser_of
 from clinic.screening.classifier import Classifier
-from clinic.screening.covariates import Covariate, adjusted_for, covariates_of
+from clinic.screening.covariates import USUAL, Covariate, adjusted_for, covariates_of
 from clinic.screening.dataset import Dataset, select, table_values
 from clinic.screening.features import (
     SIMULATED,
@@ -29,10 +30,12 @@ from clinic.screening.features import (
     value_of,
 )
 from clinic.screening.label_sheet import listing
+from clinic.screening.matching import LabelledRow
 from clinic.screening.membership import TrainingRow
 from clinic.screening.people import people_notes
 from clinic.screening.plan import FUSION, USUAL_PREVALENCE, Plan, Study
 from clinic.screening.scoring import Scored, score_test_set, scored_rows
+from clinic.screening.staleness import StudyRecord
 from clinic.screening.table_one import covariate_columns, describe
 from clinic.tasks.sections import SCORES
 
@@ -51,7 +54,8 @@ class Trained:
     """The contents of validation.json."""
     predictions: Sequence[Scored]
     """Out of fold."""
-    test_predictions: Sequence[Scored] = ()
+    test_predictions: Sequence[Scored]
+    record: StudyRecord
 
 
 def train(
@@ -86,10 +90,14 @@ def train(
     ]
     folds = [row.fold + 1 for row in classifier.training_rows]
     predictions = scored_rows(dataset.matches, dataset.people, classifier, validation.scores, folds)
-    if test is None:
-        return Trained(classifier, results, predictions)
-    results["test"], tested = score_test_set(classifier, test, plan, part_of(tick, 0.95, 1))
-    return Trained(classifier, results, predictions, tested)
+    details = [name for name in dict.fromkeys([*USUAL, *covariates]) if name != plan.target]
+    test_matches, tested = list[LabelledRow](), list[Scored]()
+    if test:
+        scoring = part_of(tick, 0.95, 1)
+        results["test"], test_matches, tested = score_test_set(classifier, test, plan, scoring)
+        details.append("visit")  # Its date may decide which set a row is in.
+    record = StudyRecord.of(dataset.features, details, dataset.matches, test_matches)
+    return Trained(classifier, results, predictions, tested, record)
 
 
 def _learner(plan: Plan) -> Learner:
@@ -146,9 +154,10 @@ def _classifier(
         beats_chance=beats_chance,
         fold_machines=[machine for machine, _ in validation.machines],
         training_rows=[
-            TrainingRow.of(match.row, features, match.code, match.label, fold)
+            TrainingRow.of(match.row, features, match.code, fold=fold)
             for match, fold in zip(dataset.matches, folds, strict=True)
         ],
+        recognisers=sorted(set(map(recogniser_of, rows)) - {""}),
     )
     return replace(classifier, furthest=classifier.distances(cohort.values))
 

@@ -15,6 +15,7 @@ from clinic.hub import REVISIONS
 from clinic.screening.classifier import Classifier
 from clinic.screening.label_sheet import ColumnChoices
 from clinic.screening.plan import Plan
+from clinic.screening.staleness import StudyRecord
 
 FILE_NAME = "manifest.json"
 _LIBRARIES = ("numpy", "scipy", "scikit-learn")
@@ -45,16 +46,23 @@ class Manifest:
     """Each input file's SHA-256, by its path."""
     test_from: str = ""
     """In the app, the date from which newly seen people are the test set."""
+    record: StudyRecord | None = None
+    """None in a manifest of version 1."""
 
     @classmethod
-    def of(cls, plan: Plan, classifier: Classifier) -> "Manifest":
-        versions = {"clinic": clinic.__version__, "Python": platform.python_version()}
-        libraries = _LIBRARIES + _FOR_BLOCKS if classifier.blocks else _LIBRARIES
-        versions |= {name: version(name) for name in libraries}
-        if classifier.encoder in REVISIONS:
-            versions[classifier.encoder] = REVISIONS[classifier.encoder]
-        rows = hashlib.sha256(msgspec.json.encode(classifier.training_rows)).hexdigest()
-        return cls(plan, versions, rows)
+    def of(cls, plan: Plan, classifier: Classifier, record: StudyRecord) -> "Manifest":
+        rows = hashlib.sha256(msgspec.json.encode(record.training)).hexdigest()
+        return cls(plan, installed_versions(classifier), rows, record=record)
 
 
-FORMAT = StoredFormat("manifest", Manifest, version=1, error=ModelError)
+def installed_versions(classifier: Classifier) -> dict[str, str]:
+    """List the versions of all that training such a model depends on."""
+    versions = {"clinic": clinic.__version__, "Python": platform.python_version()}
+    libraries = _LIBRARIES + _FOR_BLOCKS if classifier.blocks else _LIBRARIES
+    versions |= {name: version(name) for name in libraries}
+    if classifier.encoder in REVISIONS:
+        versions[classifier.encoder] = REVISIONS[classifier.encoder]
+    return versions
+
+
+FORMAT = StoredFormat("manifest", Manifest, version=2, error=ModelError)

@@ -1,12 +1,14 @@
-"""Knowing a model's training rows again, from checksums that hold none of anyone's words."""
+"""Knowing a model's training rows again, from checksums.
+
+They hold none of anyone's words, but they don't hide who took part. Whoever has a model can ask it
+whether it knows a patient code, so no salt that travels with it could stop them from trying codes.
+"""
 
 import hashlib
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
-from clinic.readers.names import name_key
 from clinic.screening.features import (
     DEFAULT_FEATURES,
     FEATURE_SETS,
@@ -16,8 +18,8 @@ from clinic.screening.features import (
     value_of,
 )
 from clinic.screening.label_sheet import label_key
-from clinic.screening.matching import LabelledRow
 from clinic.screening.people import own_code
+from clinic.sheets.names import name_key
 
 # Between them, these change with any correction of a speaker's words, tags or times.
 _TELLING = ("words", *FEATURE_SETS[DEFAULT_FEATURES], "surprisal_mean_bits", "speaking_seconds")
@@ -32,6 +34,7 @@ class TrainingRow(Struct, frozen=True, array_like=True):
     person: str
     content: str
     label: str = ""
+    """A model of version 3 has none; its manifest has."""
     fold: int = 0
     """The one that left its person out."""
 
@@ -43,11 +46,11 @@ class TrainingRow(Struct, frozen=True, array_like=True):
         who = "patient" if has_role(row, "patient") else text_of(row, "speaker").casefold()
         content = repr([value_of(row, name) for name in (*_TELLING, *features)])
         return cls(
-            _checksum(f"{name_key(text_of(row, 'recording'))} {who}"),
-            _checksum(text_of(row, "path")),
-            _checksum(own_code(row) or name_key(code)),
-            _checksum(content),
-            _checksum(label_key(label)),
+            checksum(f"{name_key(text_of(row, 'recording'))} {who}"),
+            checksum(text_of(row, "path")),
+            checksum(own_code(row) or name_key(code)),
+            checksum(content),
+            checksum(label_key(label)),
             fold,
         )
 
@@ -57,11 +60,11 @@ class TrainingRow(Struct, frozen=True, array_like=True):
         return all(ours == theirs for ours, theirs in pairs if ours and theirs)
 
 
-def _checksum(text: str) -> str:
+def checksum(text: str) -> str:
     return text and hashlib.sha256(text.encode()).hexdigest()[:_DIGITS]
 
 
-class Roll:
+class TrainingIndex:
     """Rows to look others up in."""
 
     def __init__(self, rows: Sequence[TrainingRow]) -> None:
@@ -78,26 +81,3 @@ class Roll:
 
     def same_person(self, row: TrainingRow) -> TrainingRow | None:
         return self.same_visit(row) or self._by_person.get(row.person)
-
-
-def changes_since(
-    trained: Sequence[TrainingRow],
-    features: Sequence[str],
-    rows: Sequence[Row],
-    matches: Sequence[LabelledRow],
-) -> str:
-    """A sentence on what has become of the training rows, or "" if they are as they were."""
-    labels: Mapping[int, str] = {id(match.row): match.label for match in matches}
-    now = Roll([TrainingRow.of(row, features, label=labels.get(id(row), "")) for row in rows])
-    counts = Counter[str]()
-    for before in trained:
-        if (after := now.same_visit(before)) is None:
-            counts["deleted"] += 1
-        else:
-            counts["corrected"] += after.content != before.content
-            counts["relabelled"] += after.label != before.label
-    changes = ", ".join(f"{count} {what}" for what, count in sorted(counts.items()) if count)
-    return changes and (
-        f"Its training rows have changed since it was trained: {changes}, of {len(trained)}. "
-        "Train it again."
-    )

@@ -17,10 +17,9 @@ from clinic.learning.scores import (
     error_figures,
 )
 from clinic.screening.classifier import AbstentionError, Classifier
-from clinic.screening.dataset import cohort_of, labelled_rows, with_targets
-from clinic.screening.features import rows_of_task, text_of
+from clinic.screening.dataset import cohort_of, with_targets
+from clinic.screening.features import text_of
 from clinic.screening.matching import LabelledRow
-from clinic.screening.membership import changes_since
 from clinic.screening.plan import USUAL_PREVALENCE, Plan, Study
 
 _MIN_TEST_ROWS = 4
@@ -59,8 +58,11 @@ def scored_rows(
 
 def score_test_set(
     classifier: Classifier, test: Study, plan: Plan, tick: Tick
-) -> tuple[Figures, list[Scored]]:
-    """A row on which the model would abstain is listed and left out, and so is anyone it knows."""
+) -> tuple[Figures, list[LabelledRow], list[Scored]]:
+    """Score a test set, and return its figures, the rows that were used, and their answers.
+
+    A row on which the model would abstain is listed and left out, and so is anyone it knows.
+    """
     try:
         matches, left_out = with_targets(test, plan)
     except InputError as error:
@@ -90,14 +92,4 @@ def score_test_set(
         figures = auc_figures(*scored)
         figures |= decision_figures(*scored, plan.prevalence or USUAL_PREVALENCE)
     figures |= {"rows": len(kept), "people": cohort.people, "left_out": left_out}
-    return figures, scored_rows(kept, people, classifier, scores, [None] * len(kept))
-
-
-def outdated(classifier: Classifier, study: Study) -> str:
-    """A sentence on how the study now differs from what the model was trained on, or ""."""
-    if not classifier.training_rows:
-        return ""
-    task = classifier.task
-    rows = rows_of_task(study.rows, task, may_lack=True) if task else study.rows
-    matches = labelled_rows(study, task)[0] if rows else []
-    return changes_since(classifier.training_rows, classifier.features, rows, matches)
+    return figures, kept, scored_rows(kept, people, classifier, scores, [None] * len(kept))

@@ -8,6 +8,7 @@ from clinic.report.html import parts
 from clinic.report.validation import details_html, overview_html, table_html
 from clinic.report.validation_figures import figures
 from clinic.report.validation_tables import tables
+from clinic.screening.classifier import PATIENT_DATA
 from clinic.ui import address, references, training
 from clinic.ui.common import attempt, chart, html, notice
 from clinic.ui.server import workspace
@@ -75,17 +76,19 @@ def _models(models: Models) -> None:
                 args=(models.put_in_bin, key),
                 kwargs={"done": f"{known[key].name} was moved to the bin."},
             )
+    if not known[key].demonstration:
+        html(parts.remark(PATIENT_DATA))
     _report(models, key)
 
 
 def _downloads(models: Models, key: str) -> None:
     folder = models.folder_of(key)
-    read = (folder / REPORT_FILE).read_bytes
+    read = partial(models.download, key, REPORT_FILE)
     st.download_button("Download the report", read, "validation.html", on_click="ignore")
     with st.popover("Other files", key=f"files-{key}"):
         for name in ALL_FILES:
             if name != REPORT_FILE and (folder / name).exists():
-                read = (folder / name).read_bytes
+                read = partial(models.download, key, name)
                 st.download_button(name, read, name, on_click="ignore", width="stretch")
 
 

@@ -13,10 +13,10 @@ from clinic.screening import cohort, manifest
 from clinic.screening.classifier import FILE_NAME, Classifier
 from clinic.screening.manifest import Manifest
 from clinic.screening.plan import Plan, Study
-from clinic.screening.scoring import outdated
+from clinic.screening.staleness import describe_staleness
 from clinic.workspace.store import Workspace
 from clinic.workspace.studies import split_by_date, study_of
-from clinic.writers.model_files import RESULTS_FILE, model_files
+from clinic.writers.model_files import RESULTS_FILE, model_files, outdated_file
 
 _ACTIVE = "active_model"
 _IN_BIN = "in-bin"  # A file of this name in a model's folder.
@@ -44,7 +44,7 @@ class Models:
                 f"nobody was first seen on or after {test_from}, so there is no test set"
             )
         key, trained = secrets.token_hex(8), cohort.train(study, plan, progress, test)
-        run = replace(Manifest.of(plan, trained.classifier), test_from=test_from)
+        run = replace(Manifest.of(plan, trained.classifier, trained.record), test_from=test_from)
         write_files(self.folder_of(key), model_files(trained, run))
         return key
 
@@ -61,11 +61,19 @@ class Models:
         return manifest.FORMAT.read(path) if path.exists() else None
 
     def outdated(self, key: str) -> str:
-        """A sentence on what has become of its training rows, or ""."""
+        """Say what has become of its training and test rows, or return "" if nothing has."""
         model = Classifier.load(self.folder_of(key))
         if model.demonstration or not model.training_rows:
             return ""
-        return outdated(model, study_of(self._workspace, model.task, model.target))
+        run, study = self.manifest(key), study_of(self._workspace, model.task, model.target)
+        return describe_staleness(model, run.record if run else None, study, study)
+
+    def download(self, key: str, name: str) -> bytes:
+        """Read one of a model's files. If the model is out of date, the copy says so."""
+        folder, outdated, run = self.folder_of(key), self.outdated(key), self.manifest(key)
+        if not (outdated and run):
+            return (folder / name).read_bytes()
+        return outdated_file(folder, name, run, outdated)
 
     @property
     def active_key(self) -> str:

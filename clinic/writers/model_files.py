@@ -1,5 +1,9 @@
 """The files in a trained model's folder."""
 
+import csv
+import io
+from pathlib import Path
+
 import msgspec
 
 from clinic.report.validation import report
@@ -41,3 +45,33 @@ def model_files(trained: Trained, run: manifest.Manifest) -> dict[str, bytes]:
         REPORT_FILE: report(trained.classifier.name, results, run, downloads=files),
         classifier.FILE_NAME: trained.classifier.dumps(),
     }
+
+
+def outdated_file(folder: Path, name: str, run: manifest.Manifest, warning: str) -> bytes:
+    """Copy a file of the model in `folder`, with a warning that the model is out of date.
+
+    The report shows it at the top. A table gets a last column, and JSON a field, called `outdated`.
+    """
+    if name == REPORT_FILE:
+        downloads = {
+            each: outdated_file(folder, each, run, warning)
+            for each in ALL_FILES
+            if each not in (REPORT_FILE, classifier.FILE_NAME) and (folder / each).exists()
+        }
+        model, results = classifier.Classifier.load(folder), VALIDATION.read(folder / RESULTS_FILE)
+        return report(model.name, results, run, downloads, warning)
+    content = (folder / name).read_bytes()
+    if name.endswith(".csv"):
+        return _with_column(content, "outdated", warning)
+    fields = msgspec.json.decode(content, type=dict[str, msgspec.Raw])
+    fields.pop("outdated", None)
+    return msgspec.json.encode({"outdated": warning} | fields)
+
+
+def _with_column(table: bytes, heading: str, text: str) -> bytes:
+    """Add a last column. `csv_rows` would take the negative numbers, read as text, for formulas."""
+    header, *rows = csv.reader(io.StringIO(table.decode(), newline=""))
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, lineterminator="\n")
+    writer.writerows([[*header, heading], *([*row, text] for row in rows)])
+    return buffer.getvalue().encode()
