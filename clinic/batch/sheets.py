@@ -10,6 +10,7 @@ from clinic.batch.records import Record
 from clinic.core.errors import InputError
 from clinic.pipeline import part_name
 from clinic.sheets.names import name_key, path_endings
+from clinic.sheets.sheet import OddCell, describe_odd_cells
 from clinic.sheets.tasks import TaskRow, read_task_sheet
 from clinic.sheets.visits import VisitRow, read_visits
 
@@ -27,9 +28,10 @@ class Sheet(Generic[SheetRow]):
         rows: Sequence[SheetRow],
         entries: Sequence[Entry],
         unused_columns: Sequence[str] = (),
+        odd_cells: Sequence[OddCell] = (),
     ) -> None:
         """Refuses a row that fits several of the entries."""
-        self._path, self._unused_columns = path, unused_columns
+        self._path, self._unused_columns, self._odd_cells = path, unused_columns, odd_cells
         exact, loose = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
         for entry in entries:
             exact[name_key(entry.name)].add(entry.name)
@@ -56,6 +58,8 @@ class Sheet(Generic[SheetRow]):
 
     def remarks(self, records: Iterable[Record]) -> Iterator[str]:
         """What found no partner, given the folder's records once the batch is done."""
+        if self._odd_cells:
+            yield f"{self._path}: cells that were left empty: {describe_odd_cells(self._odd_cells)}"
         found = {
             part_name(record.name, part): self.rows_of(record.name, part)
             for record in records
@@ -76,11 +80,16 @@ class Sheet(Generic[SheetRow]):
 
 def visit_sheet(path: Path, entries: Sequence[Entry]) -> Sheet[VisitRow]:
     """Refuses two rows that disagree on one recording."""
-    rows, unused_columns = read_visits(path)
-    sheet = Sheet(path, rows, entries, unused_columns)
+    rows, unused_columns, odd_cells = read_visits(path)
+    sheet = Sheet(path, rows, entries, unused_columns, odd_cells)
+    is_by_code = all(row.recording == row.visit.patient for row in rows)
+    if rows and entries and is_by_code and not any(sheet.rows_of(e.name, "") for e in entries):
+        raise InputError(
+            f"{path}: no patient's code is the name of an input; add a column headed recording"
+        )
     for first, *others in sheet.rows.values():
         for row in others:
-            if row.visit != first.visit:
+            if not row.agrees_with(first):
                 raise InputError(
                     f"{path}: rows {first.number} and {row.number} say different things of "
                     f"{row.recording}"

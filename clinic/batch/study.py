@@ -48,11 +48,11 @@ def speech_beside(table: Path) -> SpeechSource | None:
 
 def read_study(files: StudyFiles, plan: Plan) -> Study:
     table = table_of(Path(files.features), plan.task)
-    rows = read_features(table)
+    rows = read_features(table, needs_dates=False)
     columns = replace(files.columns, label=plan.target or files.columns.label)
-    return Study(
-        rows, read_labels(files.labels, rows, plan.positive, columns), speech_beside(table)
-    )
+    labels = read_labels(files.labels, rows, plan.positive, columns)
+    labels.notes += labels.odd_cells
+    return Study(rows, labels, speech_beside(table))
 
 
 def absolute(files: StudyFiles) -> StudyFiles:

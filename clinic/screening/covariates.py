@@ -1,6 +1,6 @@
 """What else is known of a cohort's people, such as their age, as columns of numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +9,11 @@ from clinic.core.errors import InputError
 from clinic.learning.cohort import Array
 from clinic.readers.table import column_key
 from clinic.readers.text import number
-from clinic.screening.label_sheet import MAX_CATEGORIES, listing
+from clinic.screening.label_sheet import listing
 from clinic.screening.matching import LabelledRow
-from clinic.sheets.visits import SEXES, detail_headed
+from clinic.sheets.headings import field_of
+from clinic.sheets.numbers import MAX_CATEGORIES
+from clinic.sheets.values import SEXES, is_in_range
 
 USUAL = ("age", "sex", "education")
 _MAX_COVARIATES = 10
@@ -42,41 +44,43 @@ def covariate_of(texts: Sequence[str]) -> Covariate | None:
 def covariates_of(
     matches: Sequence[LabelledRow], besides: Sequence[str], wanted: Sequence[str] = ()
 ) -> dict[str, Covariate]:
-    """From the labels' other columns and the visits' details, without the label's own column."""
-    names = dict.fromkeys(name for match in matches for name in match.covariates)
-    headed = {detail_headed(name) for name in names}
-    excluded = {detail_headed(name) or name for name in besides}
+    """Collect covariates from the visits' details and the labels' other columns.
+
+    `besides` names the columns that the labels came from. The `wanted` ones are always kept.
+    """
+    names = dict.fromkeys([*USUAL, *(name for match in matches for name in match.covariates)])
+    excluded = {_name_among(names, heading) for heading in besides}
     found = {}
-    for name in (*(each for each in USUAL if each not in headed), *names):
-        detail = detail_headed(name) or name
-        texts = [_text(match, name, detail) for match in matches]
-        if detail not in excluded and (covariate := covariate_of(texts)):
+    for name in names:
+        if name not in excluded and (covariate := covariate_of([_text(m, name) for m in matches])):
             found[name] = covariate
-    first = [
-        name for name in found if name in map(column_key, wanted) or detail_headed(name) in USUAL
-    ]
-    return {name: found[name] for name in list(dict.fromkeys([*first, *found]))[:_MAX_COVARIATES]}
+    preferred = {*USUAL, *(_name_among(found, heading) for heading in wanted)}
+    kept = sorted(found, key=lambda name: name not in preferred)[:_MAX_COVARIATES]
+    return {name: found[name] for name in kept}
 
 
-def _text(match: LabelledRow, name: str, detail: str) -> str:
+def _name_among(names: Collection[str], heading: str) -> str:
+    """Return the covariate's name for a heading, such as "sex" for "Gender"."""
+    key = column_key(heading)
+    return key if key in names else str(field_of(key) or key)
+
+
+def _text(match: LabelledRow, name: str) -> str:
     # A visit's age, sex and education are the patient's.
-    of_visit = match.row.get(detail) if detail in USUAL and match.is_patient else None
+    of_visit = match.row.get(name) if name in USUAL and match.is_patient else None
     text = match.covariates.get(name) or ("" if of_visit is None else str(of_visit))
-    if detail == "sex":
-        return next((sex for sex, spellings in SEXES.items() if text.lower() in spellings), text)
-    return text
+    return text if is_in_range(name, text) else ""
 
 
 def adjusted_for(known: dict[str, Covariate], wanted: Sequence[str] | None) -> list[str]:
-    """The names of those that the user chose, or else of the usual ones that most rows have."""
+    """Name the covariates that the user chose, or else the usual ones that most rows have."""
     if wanted is None:
-        usual = (name for name in known if detail_headed(name) in USUAL)
+        usual = (name for name in known if name in USUAL)
         return [name for name in usual if np.isnan(known[name].values).mean() < 0.5]
-    by_detail = {detail_headed(name) or name: name for name in known}
-    details = [detail_headed(column_key(name)) or column_key(name) for name in wanted]
-    if absent := [name for name in details if name not in by_detail]:
+    names = [_name_among(known, heading) for heading in wanted]
+    if absent := [name for name in names if name not in known]:
         raise InputError(
             f"there is no covariate {absent[0]} with numbers or up to {MAX_CATEGORIES} categories "
             f"that vary; there is {listing(list(known)) or 'none'}"
         )
-    return list(dict.fromkeys(by_detail[name] for name in details))
+    return list(dict.fromkeys(names))

@@ -21,8 +21,9 @@ from clinic.screening.features import (
 )
 from clinic.screening.label_sheet import label_key
 from clinic.screening.matching import LabelledRow, match_labels
-from clinic.screening.people import people_of
+from clinic.screening.people import names_question, people_by_names, people_of
 from clinic.screening.plan import Plan, Study
+from clinic.sheets.values import is_in_range
 
 MIN_WORDS = 30
 MAX_ROWS = 10_000
@@ -85,6 +86,8 @@ def with_targets(study: Study, plan: Plan) -> tuple[list[LabelledRow], list[str]
 def target_of(match: LabelledRow, plan: Plan) -> bool | float | None:
     if not plan.target:
         return label_key(match.label) in map(label_key, plan.positive)
+    if not is_in_range(plan.target, match.label):
+        return None
     try:
         return number(match.label)
     except ValueError:
@@ -110,6 +113,11 @@ def _classes(matches: Sequence[LabelledRow], plan: Plan) -> set[str]:
 def select(study: Study, plan: Plan, tick: Tick) -> Dataset:
     """The inputs that most rows have, and the rows that have them all."""
     matches, problems = with_targets(study, plan)
+    if not study.labels.has_checked_names and (codes := people_by_names(matches)):
+        raise InputError(
+            f"{names_question(codes)}. Give each visit its patient code on the Cohort page, by "
+            "typing it or by attaching a table"
+        )
     features, usable, notes = _features(matches, plan, problems), [], []
     for match in matches:
         if objection := _objection(match, features):

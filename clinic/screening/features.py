@@ -2,13 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from clinic.core.errors import InputError
 from clinic.measures.catalogue import MEASURES, RATES, MeasureGroup
 from clinic.readers.dispatch import reading
-from clinic.readers.table import Cell, column_key, read_table
+from clinic.readers.table import Cell, column_key
 from clinic.readers.text import number
+from clinic.sheets.headings import Field, field_of
+from clinic.sheets.sheet import read_sheet
+from clinic.sheets.values import SCALES, is_blank
 from clinic.tasks.sections import SCORES
 
 Row = Mapping[str, Cell]
@@ -45,30 +49,42 @@ FEATURE_SETS = {
 }
 
 
-def read_features(path: Path) -> list[Row]:
-    """The rows of a features.csv, also after a spreadsheet has saved it."""
+def read_features(path: Path, *, needs_dates: bool = True) -> list[Row]:
+    """Read the rows of a features.csv, also after a spreadsheet has saved it.
+
+    A date that can't be read is refused if the caller `needs_dates`, and else left empty.
+    """
     with reading(path):
-        table = read_table(
-            path,
-            lambda columns: (
-                {"recording", "words"} <= set(columns) and not set(RATES).isdisjoint(columns)
-            ),
-            "`recording`, `words` and rates, as `clinic analyze` writes them",
-        )
-        rows: list[Row] = []
-        for line, cells in table.rows:
-            row: dict[str, Cell] = dict(cells)
-            for name in (each for each in cells if _is_numeric(each)):
-                try:
-                    row[name] = number(cells[name])
-                except ValueError:
-                    raise InputError(f"row {line}: `{name}` is not a number") from None
-            rows.append(row)
-        return rows
+        needs = "recording, words and rates, as clinic analyze writes them"
+        sheet = read_sheet(path, [_is_features_header], needs)
+        columns: dict[str, Sequence[Cell]] = {}
+        if "visit" in sheet.columns_of(Field.DATE):
+            columns["visit"] = sheet.values("visit")
+            if not needs_dates:
+                sheet.odd_cells.clear()
+        for column in sheet.table.columns:
+            if column.removeprefix("screened_") in MEASURES or column in SCORES:
+                columns[column] = sheet.read(column, partial(_read_measure, column))
+            elif column == "age":
+                columns[column] = [number(text) for text in sheet.values(column)]
+            elif column == "sex" or field_of(column) in SCALES:
+                columns[column] = sheet.values(column)
+        sheet.refuse_mistakes()
+        return [
+            {**cells, **{column: values[index] for column, values in columns.items()}}
+            for index, (_, cells) in enumerate(sheet.table.rows)
+        ]
 
 
-def _is_numeric(column: str) -> bool:
-    return column.removeprefix("screened_") in MEASURES or column in SCORES or column == "age"
+def _is_features_header(columns: Sequence[str]) -> bool:
+    return {"recording", "words"} <= set(columns) and not set(RATES).isdisjoint(columns)
+
+
+def _read_measure(column: str, text: str) -> float | None:
+    try:
+        return None if is_blank(text) else number(text)
+    except ValueError:
+        raise InputError(f"`{column}` is not a number") from None
 
 
 def text_of(row: Row, column: str) -> str:

@@ -10,35 +10,35 @@ from pathlib import Path
 
 from clinic.core.errors import InputError
 from clinic.readers.dispatch import reading
-from clinic.readers.table import Table, column_key, read_table
+from clinic.readers.table import column_key
 from clinic.readers.text import number
 from clinic.screening.features import Row, text_of
-from clinic.sheets.names import name_key
-from clinic.sheets.visits import PERSON_HEADINGS, RECORDING_HEADINGS
+from clinic.sheets.headings import Field, field_of, units_of
+from clinic.sheets.names import name_key, path_endings
+from clinic.sheets.numbers import MAX_CATEGORIES, holds_numbers
+from clinic.sheets.sheet import HeaderTest, OddCell, Sheet, header_with, read_sheet
+from clinic.sheets.values import SCALES, is_blank, split_unit
 
-MAX_CATEGORIES = 5
-"""A column with more different texts is no category, such as a site or a stage of illness."""
+USUAL_VISITS = 5
+"""The most visits that a study's people have on average."""
 
-# Headings, as `column_key` gives them, the likeliest first.
-_RECORDING = (*RECORDING_HEADINGS, "adressfname", "id")
-_LABEL = ("label", "dx", "diagnosis", "group", "class", "status")
-_SPEAKER = ("speaker", "speaker_name", "speaker_label", "speaker_id", "role")
-_COVARIATE = re.compile(
-    r"(age|sex|gender|educ|education|years_of_education|mmse|moca|ace|cdr|site|centre|center|date|"
-    r"examiner|clinician|interviewer|task|words|screen)(_(years|yrs|score|total|iii|at_visit))?|"
-    r"(visit|session)(_(date|no|number))?|date_of_visit|.*_per_100_words"
-)
-_MISSING = re.compile(r"nan|null|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
-_NO_PERSON = ("na", "n/a", "unknown", "-", "?", '"')
-_USUAL_VISITS = 5  # Of one person, on average, at most.
+_KEYS = (Field.RECORDING, Field.PATIENT)
+# These go by the field's own name as covariates, whatever their heading.
+_RENAMED = (Field.DATE, Field.SEX, Field.EXAMINER, *SCALES)
+_MAY_BE_PEOPLE = (None, Field.RECORDING, Field.PATIENT, Field.SPEAKER)
+_FROM_FEATURES = re.compile(r"words|screen|.*_per_100_words")
+_NO_LABEL = re.compile(r"nan|null|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
+_NO_PERSON = ("unknown", '"')
 _LISTED = 12  # Columns in a message.
 
 
 @dataclass(frozen=True)
 class Label:
     recording: str
-    """A recording's name, its file's name, or the end of its path."""
+    """A recording's name, its file's name, or the end of its path. Without one, the label is
+    for the visits of the `person`."""
     label: str
+    """Empty where the sheet only gives details or covariates."""
     person: str = ""
     speaker: str = ""
     """A name or a role. Without one, the label is the patient's."""
@@ -60,11 +60,12 @@ class LabelSheet:
     used: dict[str, str]
     """The column that gave each of the recording, the label, the person and the speaker."""
     other_columns: list[str]
+    odd_cells: list[OddCell]
 
     @property
     def account(self) -> str:
         """The `used` columns, in words."""
-        return ", ".join(f"the {what} from `{column}`" for what, column in self.used.items())
+        return ", ".join(f'the {what} from "{column}"' for what, column in self.used.items())
 
 
 class PersonColumnError(InputError):
@@ -85,142 +86,216 @@ def label_key(text: str) -> str:
 
 def listing(columns: Sequence[str]) -> str:
     """The first few of these columns, for a message."""
-    names = [f"`{column}`" if column else "the column without a heading" for column in columns]
+    names = [column or "the column without a heading" for column in columns]
     more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
     return ", ".join(names[:_LISTED]) + more
 
 
 def is_label_header(columns: Collection[str]) -> bool:
-    """Whether a row of `column_key`s heads a table of labels."""
-    return any(name in columns for name in _RECORDING) and any(name in columns for name in _LABEL)
+    """Tell whether a row of `column_key`s heads a table of recordings and their labels."""
+    return header_with([Field.RECORDING], [Field.LABEL])(list(columns))
 
 
 def read_label_sheet(
     path: Path, rows: Sequence[Row], choices: ColumnChoices, *, people_known: bool = False
 ) -> LabelSheet:
-    """The labels for these feature `rows`.
+    """Read the labels and covariates for these feature `rows`.
 
     Raises `PersonColumnError` if a column might name the person, unless the rows themselves tell
     who is who (`people_known`). To overlook it would put one person in both training and test.
     """
-    label_names = (column_key(choices.label),) if choices.label else _LABEL
-    group = re.fullmatch(r"(\w+)_meta_data", path.stem)  # ADReSS has a file for each group.
-
-    def is_header(columns: Sequence[str]) -> bool:
-        has_label = bool(group and not choices.label) or any(
-            name in columns for name in label_names
-        )
-        return has_label and any(name in columns for name in _RECORDING)
-
     with reading(path):
-        table = read_table(path, is_header, f"`recording` and `{label_names[0]}`")
-        found = {
-            "recording": table.column(_RECORDING),
-            "label": table.column(label_names),
-            "speaker": _speaker_column(table, rows),
-        }
-        used = {what: column for what, column in found.items() if column}
-        candidates = _person_columns(table, choices, used)
-        if candidates:
-            used["person"] = candidates[0]
-        for column in used.values():
-            if table.columns.count(column) > 1:
-                raise InputError(f"two columns are headed `{column}`; rename or remove one")
-        others = [
+        sheet = read_sheet(path, _header_tests(choices), "a recording or a patient's code")
+        used, person_columns = _choose_columns(sheet, rows, choices)
+        unused = [
             column
-            for column in dict.fromkeys(table.columns)
-            if column not in used.values() and any(cells[column] for _, cells in table.rows)
+            for column in dict.fromkeys(sheet.table.columns)
+            if column not in used.values() and any(sheet.texts(column))
         ]
-        covariates = [column for column in others if column and column not in candidates]
-        labels = [
-            Label(
-                cells[used["recording"]],
-                _filled(cells[used["label"]]) if "label" in used else _group_of(path),
-                _person(cells[used["person"]]) if "person" in used else "",
-                cells[used["speaker"]] if "speaker" in used else "",
-                {column: cells[column] for column in covariates},
+        names = _covariate_names(sheet, unused)
+        covariates = {
+            names[column]: _read_covariate(sheet, column)
+            for column in unused
+            if column and column not in person_columns
+        }
+        texts = _read_label_texts(sheet, used.get("label"))
+        if "label" not in used and not choices.label and path.stem.endswith("_meta_data"):
+            texts = [path.stem.partition("_")[0]] * len(texts)  # ADReSS has a file for each group.
+        labels = []
+        for index, (_, cells) in enumerate(sheet.table.rows):
+            own = {what: cells[column] for what, column in used.items()}
+            labels.append(
+                Label(
+                    own.get("recording", ""),
+                    texts[index],
+                    _person(own.get("person", "")),
+                    own.get("speaker", ""),
+                    {name: values[index] for name, values in covariates.items()},
+                )
             )
-            for _, cells in table.rows
-        ]
-        if candidates and not people_known:
-            _refuse_unfilled_people(table, labels, used["person"])
+        if person_columns and "recording" in used and not people_known:
+            _refuse_unfilled_people(sheet, labels, used["person"])
 
-    if candidates:
-        unsure = _disagreeing(table, candidates)
+    if person_columns:
+        unsure = _disagreeing(sheet, person_columns)
         doubt = "may each name the person, but group the rows in different ways"
     else:
-        unknown = list(others)
-        # So many speakers go by their own names, which may then link their visits.
-        if "speaker" in used and len(_groups(table, used["speaker"])) > MAX_CATEGORIES:
-            unknown.append(used["speaker"])
-        denied = {*map(column_key, choices.not_person), *_LABEL}
-        unknown = [c for c in unknown if c not in denied and not _COVARIATE.fullmatch(c)]
-        unsure = [c for c in unknown if not people_known and _groups_like_people(table, c, labels)]
+        unknown = [] if people_known else _unknown_columns(sheet, unused, used, choices)
+        unsure = [column for column in unknown if _groups_like_people(sheet, column, labels)]
         doubt = "may name the person, since rows share a value there as one person's visits would"
     if unsure:
         error = PersonColumnError(f"{path}: {listing(unsure)} {doubt}")
         error.columns = unsure
         raise error
-    return LabelSheet(labels, used, others)
+    return LabelSheet(labels, used, list(names.values()), sheet.odd_cells)
 
 
-def _group_of(path: Path) -> str:
-    return path.stem.partition("_")[0]
+def _header_tests(choices: ColumnChoices) -> list[HeaderTest]:
+    """Prefer a header with the label, then one with any known column, so that no title is taken."""
+    wanted = column_key(choices.label or Field.LABEL)
+
+    def has_key(columns: Sequence[str]) -> bool:
+        is_chosen = bool(choices.person) and column_key(str(choices.person)) in columns
+        return sum(map(bool, columns)) > 1 and (is_chosen or header_with(_KEYS)(columns))
+
+    def has_label(columns: Sequence[str]) -> bool:
+        return has_key(columns) and (
+            wanted in columns or any(field_of(c) == wanted for c in columns)
+        )
+
+    def has_two_fields(columns: Sequence[str]) -> bool:
+        return has_key(columns) and len(set(map(field_of, columns)) - {None}) > 1
+
+    return [has_label, has_two_fields, has_key]
 
 
-def _filled(cell: str) -> str:
-    """Its text, unless that is a program's sign for a missing value, such as "NaN" or "#REF!"."""
-    return "" if _MISSING.fullmatch(cell) else " ".join(cell.split())
+def _choose_columns(
+    sheet: Sheet, rows: Sequence[Row], choices: ColumnChoices
+) -> tuple[dict[str, str], list[str]]:
+    """Return the columns for `LabelSheet.used`, and all those that are headed as the person's."""
+    label = sheet.column_named(choices.label) if choices.label else sheet.column_of(Field.LABEL)
+    recording, speaker = sheet.column_of(Field.RECORDING), _speaker_column(sheet, rows)
+    person_columns = _person_columns(sheet, choices, taken=[label])
+    if recording == "id" and not _names_a_recording(sheet.texts("id"), rows):
+        codes = {name_key(text_of(row, "patient")) for row in rows} - {""}
+        if person_columns or not codes.isdisjoint(map(name_key, sheet.texts("id"))):
+            recording, person_columns = None, person_columns or ["id"]
+    person = sheet.checked(person_columns[0]) if person_columns else None
+    if recording is None and person is None:
+        raise InputError("no column names the recording or the patient's code")
+    found = {"recording": recording, "label": label, "speaker": speaker, "person": person}
+    return {what: column for what, column in found.items() if column is not None}, person_columns
+
+
+def _names_a_recording(texts: Iterable[str], rows: Sequence[Row]) -> bool:
+    names = {name_key(text_of(row, "recording")) for row in rows}
+    names.update(ending for row in rows for ending in path_endings(text_of(row, "path")))
+    return not (names - {""}).isdisjoint(map(name_key, texts))
+
+
+def _covariate_names(sheet: Sheet, columns: Sequence[str]) -> dict[str, str]:
+    """Name each column's covariate, so that "Age (yrs)" is `age` and "Gender" is `sex`."""
+    standard = {sheet.column_of(each): each.value for each in _RENAMED}
+    names = {}
+    for column in columns:
+        if column in standard:
+            names[column] = standard[column]
+        else:  # Such as "Date" beside "Visit date".
+            names[column] = f"other_{column}" if column in standard.values() else column
+    return names
+
+
+def _read_covariate(sheet: Sheet, column: str) -> list[str]:
+    # Codes such as 1 and 2 don't say which sex is which, yet they serve to adjust for it.
+    has_key = any(unit.isdigit() for unit in units_of(column))
+    if field_of(column) is Field.SEX and holds_numbers(sheet.texts(column)) and not has_key:
+        return sheet.numbers(column)
+    return sheet.values(column)
+
+
+def _read_label_texts(sheet: Sheet, column: str | None) -> list[str]:
+    """Read the labels. Numbers to estimate are checked like any other column of numbers."""
+    if column is None:
+        return [""] * len(sheet.table.rows)
+    texts = sheet.texts(column)
+    if field_of(column) in SCALES:
+        return sheet.values(column)
+    amounts = {split_unit(text) for text in texts if not is_blank(text)}
+    is_all_digits = all(amount and not amount[1] for amount in amounts)
+    if holds_numbers(texts) and (is_all_digits or len(amounts) > MAX_CATEGORIES):
+        numbers = sheet.numbers(column)
+        if is_all_digits:  # Groups such as "01" keep their spelling.
+            return [text if value else "" for text, value in zip(texts, numbers, strict=True)]
+        return numbers
+    return ["" if _NO_LABEL.fullmatch(text) else " ".join(text.split()) for text in texts]
 
 
 def _person(cell: str) -> str:
-    return "" if cell.casefold() in _NO_PERSON else _filled(cell)
+    return "" if is_blank(cell) or cell.casefold() in _NO_PERSON else " ".join(cell.split())
 
 
-def _speaker_column(table: Table, rows: Sequence[Row]) -> str | None:
+def _speaker_column(sheet: Sheet, rows: Sequence[Row]) -> str | None:
     """A `speaker_id` or a `role` may be something else, so it must hold a speaker of the rows."""
     speakers = {text_of(row, name).casefold() for row in rows for name in ("speaker", "role")}
-    for column in _SPEAKER:
-        if column in table.columns:
-            values = {cells[column].casefold() for _, cells in table.rows} - {""}
-            if column == "speaker" or values & speakers:
-                return column
+    for column in sheet.columns_of(Field.SPEAKER):
+        values = {text.casefold() for text in sheet.texts(column)} - {""}
+        if column == "speaker" or values & speakers:
+            return sheet.checked(column)
     return None
 
 
-def _person_columns(table: Table, choices: ColumnChoices, used: dict[str, str]) -> list[str]:
-    """The one that the user chose, or else all that are headed as a person's and hold anything."""
+def _person_columns(sheet: Sheet, choices: ColumnChoices, taken: Iterable[str | None]) -> list[str]:
+    """Return the column that the user chose, or else all that are headed as a person's."""
     if choices.person is not None:
-        if column_key(choices.person) not in table.columns:
-            raise InputError(f"it has no column {choices.person}; it has {listing(table.columns)}")
+        if column_key(choices.person) not in sheet.table.columns:
+            present = listing(sheet.table.columns)
+            raise InputError(f"it has no column {choices.person}; it has {present}")
         return [column_key(choices.person)]
-    taken = {*used.values(), *map(column_key, choices.not_person)}
-    columns = [name for name in PERSON_HEADINGS if name in table.columns and name not in taken]
-    return [name for name in columns if any(_person(cells[name]) for _, cells in table.rows)]
+    denied = {*taken, *map(column_key, choices.not_person)}
+    columns = [column for column in sheet.columns_of(Field.PATIENT) if column not in denied]
+    return [column for column in columns if any(map(_person, sheet.texts(column)))]
 
 
-def _groups(table: Table, column: str) -> dict[str, list[int]]:
-    """The indexes of the rows that share each value."""
+def _unknown_columns(
+    sheet: Sheet, unused: Sequence[str], used: dict[str, str], choices: ColumnChoices
+) -> list[str]:
+    """Return the columns of which neither their heading nor the user says what they hold."""
+    columns = list(unused)
+    # So many speakers go by their own names, which may then link their visits.
+    if "speaker" in used and len(_groups(sheet, used["speaker"])) > MAX_CATEGORIES:
+        columns.append(used["speaker"])
+    denied = set(map(column_key, choices.not_person))
+    return [
+        column
+        for column in columns
+        if column not in denied
+        and field_of(column) in _MAY_BE_PEOPLE
+        and not _FROM_FEATURES.fullmatch(column)
+    ]
+
+
+def _groups(sheet: Sheet, column: str) -> dict[str, list[int]]:
+    """Return the indexes of the rows that share each value."""
     groups = defaultdict(list)
-    for index, (_, cells) in enumerate(table.rows):
-        if person := _person(cells[column]):
+    for index, text in enumerate(sheet.texts(column)):
+        if person := _person(text):
             groups[name_key(person)].append(index)
     return groups
 
 
-def _disagreeing(table: Table, columns: Sequence[str]) -> Sequence[str]:
-    """All of these columns, unless they group the rows alike, as a code and a name do."""
-    first, *rest = (list(_groups(table, column).values()) for column in columns)
+def _disagreeing(sheet: Sheet, columns: Sequence[str]) -> Sequence[str]:
+    """Return all of these columns, unless they group the rows alike, as a code and a name do."""
+    first, *rest = (list(_groups(sheet, column).values()) for column in columns)
     return columns if any(other != first for other in rest) else ()
 
 
-def _groups_like_people(table: Table, column: str, labels: Sequence[Label]) -> bool:
-    groups = _groups(table, column)
+def _groups_like_people(sheet: Sheet, column: str, labels: Sequence[Label]) -> bool:
+    groups = _groups(sheet, column)
     shared = [group for group in groups.values() if len({labels[i].recording for i in group}) > 1]
     if not shared:
         return False
     rows_per_value = sum(map(len, groups.values())) / len(groups)
-    are_small = rows_per_value <= _USUAL_VISITS
+    are_small = rows_per_value <= USUAL_VISITS
     if len(groups) <= MAX_CATEGORIES and not (are_small and len(groups) > _count_labels(labels)):
         return False
     # Most people keep their label from visit to visit; people of the same weight don't share one.
@@ -236,15 +311,15 @@ def _count_labels(labels: Iterable[Label]) -> int:
     return len({label_key(label.label) for label in labels} - {""})
 
 
-def _refuse_unfilled_people(table: Table, labels: Sequence[Label], column: str) -> None:
+def _refuse_unfilled_people(sheet: Sheet, labels: Sequence[Label], column: str) -> None:
     """Merged cells name a person only on their first row, so that no name ever recurs."""
     people = [name_key(label.person) for label in labels if label.person]
     if len(set(people)) < len(people):
         return
-    for (line, _), (above, label) in zip(table.rows[1:], pairwise(labels), strict=False):
+    for line, (above, label) in zip(sheet.row_numbers[1:], pairwise(labels), strict=False):
         is_alike = label_key(label.label) == label_key(above.label)
         if above.person and not label.person and is_alike and label.recording != above.recording:
             raise InputError(
-                f"row {line}: `{column}` is empty, which may mean the person of the row above; "
+                f"row {line}: {column} is empty, which may mean the person of the row above; "
                 "name the person on every row"
             )

@@ -6,16 +6,11 @@ from typing import NamedTuple
 from clinic.core.errors import InputError
 from clinic.core.tasks import TimedTask
 from clinic.readers.dispatch import reading
-from clinic.readers.table import read_table
-from clinic.readers.text import seconds
-from clinic.sheets.visits import RECORDING_HEADINGS
+from clinic.sheets.headings import Field
+from clinic.sheets.sheet import header_with, read_sheet
+from clinic.sheets.values import read_time
 
-_HEADINGS = {
-    "recording": RECORDING_HEADINGS,
-    "task": ("task", "task_name", "test", "section", "gem"),
-    "start": ("start", "start_s", "start_time", "start_seconds", "from", "begin", "onset"),
-    "end": ("end", "end_s", "end_time", "end_seconds", "to", "stop", "offset"),
-}
+_FIELDS = (Field.RECORDING, Field.TASK, Field.START, Field.END)
 
 
 class TaskRow(NamedTuple):
@@ -25,30 +20,29 @@ class TaskRow(NamedTuple):
 
 
 def read_task_sheet(path: Path) -> list[TaskRow]:
-    """An empty start or end is the recording's own, and an empty recording is that above."""
+    """Read TASKS.csv. An empty time is the recording's own, an empty recording the one above."""
     with reading(path):
-        table = read_table(
-            path,
-            lambda columns: all(not set(columns).isdisjoint(each) for each in _HEADINGS.values()),
-            "`recording`, `task`, `start` and `end`",
-        )
-        columns = [str(table.column(headings)) for headings in _HEADINGS.values()]
+        is_header = header_with(*([each] for each in _FIELDS))
+        sheet = read_sheet(path, [is_header], "recording, task, start and end")
+        recordings, names, *time_columns = (str(sheet.column_of(each)) for each in _FIELDS)
+        starts, ends = sheet.times(time_columns)
+        sheet.refuse_mistakes()
         rows: list[TaskRow] = []
-        for number, cells in table.rows:
-            recording, name, start, end = (cells[column] for column in columns)
-            recording = recording or (rows[-1].recording if rows else "")
+        for (number, cells), start, end in zip(sheet.table.rows, starts, ends, strict=True):
+            recording = cells[recordings] or (rows[-1].recording if rows else "")
             try:
                 if not recording:
                     raise InputError("it names no recording")
-                rows.append(TaskRow(number, recording, timed_task(name, start, end)))
+                rows.append(TaskRow(number, recording, TimedTask.checked(cells[names], start, end)))
             except InputError as error:
                 raise InputError(f"row {number}: {error}") from None
         return rows
 
 
 def timed_task(name: str, start: str, end: str) -> TimedTask:
-    """From what a user typed. The times are in seconds or as m:ss."""
+    """Make a task from what a user typed. The times are in seconds or as m:ss."""
     try:
-        return TimedTask.checked(name, seconds(start), seconds(end))
-    except ValueError:
+        times = read_time(start), read_time(end)
+    except InputError:
         raise InputError("a task's start and end must be seconds or m:ss") from None
+    return TimedTask.checked(name, *times)

@@ -7,42 +7,41 @@ from typing import NamedTuple
 
 from clinic.core.errors import InputError
 from clinic.core.visit import Visit
+from clinic.options import MAX_SPEAKERS
 from clinic.readers.dispatch import reading
-from clinic.readers.table import read_table
-from clinic.readers.text import number
-from clinic.sheets.dates import DAY_FIRST, MONTH_FIRST, orders_of, read_date
+from clinic.sheets.dates import ANY_ORDER, is_date, read_date
+from clinic.sheets.headings import Field, units_of
+from clinic.sheets.sheet import OddCell, Sheet, header_with, read_sheet
+from clinic.sheets.values import (
+    SCALES,
+    SEXES,
+    NoValueError,
+    is_blank,
+    quoted,
+    read_amount,
+    read_name,
+    read_sex,
+    says_no_value,
+    split_unit,
+)
 
-MAX_TEXT = 100
-"""Characters in a patient's code or an examiner's name."""
-SEXES = {
-    "female": ("f", "female", "w", "woman"),
-    "male": ("m", "male", "man"),
-    "other": ("x", "other", "diverse", "intersex"),
-    "": ("", "na", "n/a", "unknown", "-"),
+__all__ = ["DETAILS", "SEXES", "VisitRow", "VisitSheet", "read_visit", "read_visits"]
+
+DETAILS = {
+    Field.PATIENT: "patient",
+    Field.DATE: "visit",
+    Field.AGE: "age",
+    Field.SEX: "sex",
+    Field.EDUCATION: "education",
+    Field.EXAMINER: "examiner",
 }
-_MOST_YEARS = {"age": 120, "education": 40}
-# Headings are as `column_key` gives them, the likeliest first.
-RECORDING_HEADINGS = (
-    *("recording", "recording_name", "file", "filename", "file_name", "recording_id"),
-    *("audio_file", "transcript_file"),
-)
-PERSON_HEADINGS = (
-    *(
-        f"{noun}{joint}{kind}"
-        for noun in ("person", "patient", "participant", "subject", "subj", "client", "pt")
-        for kind in ("", "id", "code", "no", "nr", "num", "number", "identifier", "name")
-        for joint in (("_", "") if kind else ("",))
-    ),
-    *("pid", "mrn", "nhs_number", "hospital_number"),
-)
-_HEADINGS = {
-    "patient": ("patient", "patient_code", "patient_id", *PERSON_HEADINGS),
-    "visit": ("visit_date", "date", "date_of_visit", "visit"),
-    "age": ("age", "age_years", "age_at_visit"),
-    "sex": ("sex", "gender"),
-    "education": ("education", "education_years", "years_of_education", "educ"),
-    "examiner": ("examiner", "clinician", "interviewer"),
-}
+"""The fields that are a visit's details, each with its name in `Visit.cells`."""
+
+_RANGE = (Field.START, Field.END)
+_STATED = (*DETAILS, Field.PATIENT_SPEAKER, Field.SPEAKERS, *_RANGE)
+_TIME_OF_DAY = re.compile(r"(0?[1-9]|1\d|2[0-3])[:.][0-5]\d(:\d\d)?")
+_AM_OR_PM = re.compile(r"\d ?[ap]\.?m\b", re.IGNORECASE)
+_EARLIEST_HOUR = 6  # Of a clinic's day.
 
 
 class VisitRow(NamedTuple):
@@ -58,64 +57,129 @@ class VisitRow(NamedTuple):
     end: float | None = None
     """With `start`, the part of the recording to analyse, in seconds."""
 
-
-def detail_headed(column: str) -> str:
-    """The visit's detail that such a column holds, as `sex` for `gender`; else ""."""
-    return next((name for name, headings in _HEADINGS.items() if column in headings), "")
-
-
-def read_visit(
-    cells: Mapping[str, object], date_orders: Iterable[str] = (DAY_FIRST, MONTH_FIRST)
-) -> Visit:
-    """From cells under the names that `Visit.cells` has. Any may be absent or empty."""
-    if unknown := cells.keys() - _HEADINGS.keys():
-        raise InputError(f"a visit has no {min(unknown)}; it has {', '.join(_HEADINGS)}")
-    texts = dict.fromkeys(_HEADINGS, "")
-    texts |= {name: " ".join(str(cell).split()) for name, cell in cells.items() if cell is not None}
-    if max(len(texts["patient"]), len(texts["examiner"])) > MAX_TEXT:
-        raise InputError(f"a patient's code or examiner's name is over {MAX_TEXT} characters")
-    sex = next((sex for sex, names in SEXES.items() if texts["sex"].lower() in names), None)
-    if sex is None:
-        raise InputError(f"the sex {texts['sex'][:30]} is not female, male or other (F, M or X)")
-    date = read_date(texts["visit"], date_orders)
-    age, education = (_years(name, texts[name]) for name in ("age", "education"))
-    return Visit(texts["patient"], date, age, sex, education, texts["examiner"])
+    def agrees_with(self, other: "VisitRow") -> bool:
+        """Tell whether two rows state the same, however they spell the recording."""
+        return self == other._replace(number=self.number, recording=self.recording)
 
 
-def _years(name: str, text: str) -> float | None:
-    try:
-        years = number(re.sub(r"(?i)(?<=[\d ])(years?|yrs?|y)$", "", text))
-        if years is None or 0 <= years <= _MOST_YEARS[name]:
-            return years
-    except ValueError:
-        pass
-    raise InputError(f"the {name} {text[:30]} is not a number of years up to {_MOST_YEARS[name]}")
+class VisitSheet(NamedTuple):
+    rows: list[VisitRow]
+    unused_columns: list[str]
+    odd_cells: list[OddCell]
+    """Those that hold no value, such as "not done" or 999."""
 
 
-def read_visits(path: Path) -> tuple[list[VisitRow], list[str]]:
-    """The rows, and the columns that were not used."""
-    known = {heading for headings in _HEADINGS.values() for heading in headings}
+def read_visit(cells: Mapping[str, object], date_orders: Iterable[str] = ANY_ORDER) -> Visit:
+    """Read details under the names that `Visit.cells` has. Any may be absent or empty."""
+    if unknown := cells.keys() - DETAILS.values():
+        raise InputError(f"a visit has no {min(unknown)}; it has {', '.join(DETAILS.values())}")
+    texts = dict.fromkeys(DETAILS.values(), "")
+    texts |= {name: str(cell) for name, cell in cells.items() if cell is not None}
+    return Visit(
+        read_name(texts["patient"]),
+        read_date(texts["visit"], date_orders),
+        read_amount(texts["age"], SCALES[Field.AGE]),
+        read_sex(texts["sex"]),
+        read_amount(texts["education"], SCALES[Field.EDUCATION]),
+        read_name(texts["examiner"]),
+    )
+
+
+def read_visits(path: Path) -> VisitSheet:
+    """Read VISITS.csv, and refuse a cell that is a mistake.
+
+    In a sheet without a column of recordings, the patient's code is taken for the recording's name.
+    """
     with reading(path):
-        table = read_table(
-            path,
-            lambda columns: (
-                not (set(columns).isdisjoint(RECORDING_HEADINGS) or known.isdisjoint(columns))
-            ),
-            f"`recording` and any of {', '.join(f'`{name}`' for name in _HEADINGS)}",
+        headers = [
+            header_with([Field.RECORDING], _STATED),
+            header_with([Field.PATIENT], set(_STATED) - {Field.PATIENT}),
+        ]
+        sheet = read_sheet(path, headers, f"recording and any of {', '.join(_STATED)}")
+        key = str(sheet.column_of(Field.RECORDING) or sheet.column_of(Field.PATIENT))
+        columns = {each: column for each in _STATED if (column := sheet.column_of(each))}
+        if _has_appointment_times(sheet, [columns[each] for each in _RANGE if each in columns]):
+            columns = {each: column for each, column in columns.items() if each not in _RANGE}
+        rows = _rows(sheet, key, columns)
+    used = {"", key, *columns.values()}
+    unused = [each for each in sheet.table.columns if each not in used and any(sheet.texts(each))]
+    return VisitSheet(rows, unused, sheet.odd_cells)
+
+
+def _rows(sheet: Sheet, key: str, columns: Mapping[Field, str]) -> list[VisitRow]:
+    texts = {
+        each: sheet.values(column)
+        for each, column in columns.items()
+        if each in (*DETAILS, Field.PATIENT_SPEAKER)
+    }
+    ranged = [each for each in _RANGE if each in columns]
+    times = dict(zip(ranged, sheet.times([columns[each] for each in ranged]), strict=True))
+    counts = None
+    if Field.SPEAKERS in columns:
+        counts = sheet.read(columns[Field.SPEAKERS], _read_speaker_count)
+    sheet.refuse_mistakes()
+
+    rows = []
+    for index, (number, cells) in enumerate(sheet.table.rows):
+        own = {each: values[index] for each, values in texts.items()}
+        start, end = (times[each][index] if each in times else None for each in _RANGE)
+        if end is not None and end <= (start or 0):
+            raise InputError(f"row {number}: the time range ends before it starts")
+        row = VisitRow(
+            number,
+            cells[key],
+            read_visit({name: own.get(each) for each, name in DETAILS.items()}),
+            own.get(Field.PATIENT_SPEAKER, ""),
+            counts[index] if counts else None,
+            start,
+            end,
         )
-        recording = str(table.column(RECORDING_HEADINGS))
-        columns = {name: found for name in _HEADINGS if (found := table.column(_HEADINGS[name]))}
-        cells = [{name: row[column] for name, column in columns.items()} for _, row in table.rows]
-        orders = orders_of(each.get("visit", "") for each in cells)
-        rows = []
-        for (row_number, row), own in zip(table.rows, cells, strict=True):
-            try:
-                visit = read_visit(own, orders)
-                if row[recording]:
-                    rows.append(VisitRow(row_number, row[recording], visit))
-                elif visit != Visit():
-                    raise InputError("it names no recording")
-            except InputError as error:
-                raise InputError(f"row {row_number}: {error}") from None
-    used = {"", recording, *columns.values()}
-    return rows, [column for column in table.columns if column not in used]
+        if row.recording:
+            rows.append(row)
+        elif row != VisitRow(number, "", Visit()):
+            raise InputError(f"row {number}: it names no recording")
+    return rows
+
+
+def _read_speaker_count(text: str) -> int | None:
+    if is_blank(text):
+        return None
+    count, _ = split_unit(text) or (0, "")
+    if count in range(1, MAX_SPEAKERS + 1):
+        return int(count)
+    error = NoValueError if says_no_value(text) else InputError
+    raise error(f"the number of speakers {quoted(text)} is not from 1 to {MAX_SPEAKERS}")
+
+
+def _has_appointment_times(sheet: Sheet, columns: list[str]) -> bool:
+    """Tell whether the starts and ends are by the clock or the calendar, not in the recording.
+
+    9:30 to 10:15 may be either. Under "start time" it is the appointment's, under a heading with a
+    unit it is the recording's, and under a bare "start" it is refused.
+    """
+    filled = [
+        (number, column, cells[column])
+        for column in columns
+        for number, cells in sheet.table.rows
+        if re.search(r"\d", cells[column])
+    ]
+    if any(
+        _AM_OR_PM.search(text) or (is_date(text) and not split_unit(text)) for *_, text in filled
+    ):
+        return True
+    if not filled or not all(_TIME_OF_DAY.fullmatch(text) for *_, text in filled):
+        return False
+    number, first_column, text = filled[0]
+    hours = [int(re.split("[:.]", text)[0]) for _, column, text in filled if column == first_column]
+    if sum(hour >= _EARLIEST_HOUR for hour in hours) < len(hours) / 2:
+        return False
+    units = units_of(first_column)
+    if units in (("h", "mm"), ("hh", "mm")) or ("time" in first_column and not units):
+        return True
+    if units or first_column.startswith(("range", "analy")):
+        return False
+    raise InputError(
+        f"row {number}: the {first_column} {text} may be a time of day or a time in the recording; "
+        f'head the column "{first_column} (m:ss)" if it is in the recording, or else '
+        f'"appointment {first_column}"'
+    )

@@ -1,6 +1,7 @@
 """The dialog that attaches labels from a user's table to the workspace's speakers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
@@ -8,21 +9,30 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from clinic.core.errors import ClinicError, InputError
 from clinic.files import staged, writing_to
+from clinic.report.wording import counted
 from clinic.screening.features import Row
-from clinic.screening.label_sheet import ColumnChoices, PersonColumnError, listing
-from clinic.screening.labels import Labels, read_labels
+from clinic.screening.label_sheet import ColumnChoices, Label, PersonColumnError, listing
+from clinic.screening.labels import FILE_NAMES, Labels, read_labels
+from clinic.screening.matching import match_labels
+from clinic.screening.people import people_by_names
 from clinic.ui.common import file_name, notice, remember, reporting_errors
 from clinic.ui.server import workspace
-from clinic.workspace.sheets import attach
+from clinic.workspace.sheets import SEX_CODE, attach
 
 _NOBODY = "None: they hold something else"
+_SAME_PERSON = "Yes. Take their patient codes from their names"
+_DIFFERENT_PEOPLE = "No. Each is a different person, whose patient code is the recording's name"
+_CODED_SEX = (
+    "The table gives the sex as numbers, without saying which is which, so it is kept as a "
+    'covariate only. To fill in the visits\' sex, head its column as in "Sex (1=M, 2=F)".'
+)
 _LISTED = 20  # Recordings in a message.
 
 
 @st.dialog("Attach labels")
 def attach_labels(rows: Sequence[Row]) -> None:
     upload = st.file_uploader(
-        "A table with recording and label, and optionally person, date, age, mmse and so on",
+        "A table with the recording or patient code, and any of label, date, age, MMSE and so on",
         ["csv", "tsv", "txt", "xlsx"],
     )
     if not upload:
@@ -39,23 +49,48 @@ def attach_labels(rows: Sequence[Row]) -> None:
 
 
 def _settled(upload: UploadedFile, rows: Sequence[Row]) -> Labels | None:
-    """None while the user has yet to say which column names the person."""
-    try:
-        return _read(upload, rows, ColumnChoices())
-    except PersonColumnError as question:
-        notice(f"{question}.", problem=True)
-        answer = st.selectbox(
-            "Which column names the person?",
-            [*question.columns, _NOBODY],
-            None,
-            lambda column: column or "The one without a heading",
-            key=f"person-column-{upload.file_id}",
-        )
-        if answer is None:
-            return None
-        if answer == _NOBODY:
-            return _read(upload, rows, ColumnChoices(not_person=question.columns))
-        return _read(upload, rows, ColumnChoices(person=answer))
+    """Read the table, or return None while the user has yet to say who is one person."""
+    choices = ColumnChoices()
+    while True:
+        try:
+            return _read(upload, rows, choices)
+        except PersonColumnError as question:
+            notice(f"{question}.", problem=True)
+            if FILE_NAMES in question.columns:
+                return _ask_about_names(upload, rows, choices)
+            answer = st.selectbox(
+                "Which column names the person?",
+                [*question.columns, _NOBODY],
+                None,
+                lambda column: column or "The one without a heading",
+                key=f"person-column-{upload.file_id}-{len(choices.not_person)}",
+            )
+            if answer is None:
+                return None
+            if answer == _NOBODY:
+                choices = replace(choices, not_person=[*choices.not_person, *question.columns])
+            else:
+                choices = replace(choices, person=answer)
+
+
+def _ask_about_names(
+    upload: UploadedFile, rows: Sequence[Row], choices: ColumnChoices
+) -> Labels | None:
+    """Ask whether the recordings' names link people. Either answer is kept as patient codes."""
+    answer = st.radio(
+        "Are such recordings one person's?",
+        [_SAME_PERSON, _DIFFERENT_PEOPLE],
+        None,
+        key=f"person-names-{upload.file_id}",
+    )
+    if answer is None:
+        return None
+    if answer == _SAME_PERSON:
+        return _read(upload, rows, replace(choices, person=FILE_NAMES))
+    labels = _read(upload, rows, replace(choices, not_person=[*choices.not_person, FILE_NAMES]))
+    uncoded = people_by_names(match_labels(rows, labels.labels)[0])
+    labels.labels += [Label(recording, "", person=recording) for recording in uncoded]
+    return labels
 
 
 def _read(upload: UploadedFile, rows: Sequence[Row], choices: ColumnChoices) -> Labels:
@@ -69,21 +104,31 @@ def _read(upload: UploadedFile, rows: Sequence[Row], choices: ColumnChoices) -> 
         except InputError as error:
             error.args = (str(error).replace(str(aside / name), upload.name),)
             raise
-    labels.notes = [upload.name + note.removeprefix(name) for note in labels.notes]
+    labels.notes = [note.replace(name, upload.name, 1) for note in labels.notes]
+    labels.odd_cells = [line.replace(name, upload.name, 1) for line in labels.odd_cells]
     return labels
 
 
 def _attach(labels: Labels, rows: Sequence[Row]) -> None:
     done = attach(workspace(), labels, rows)
-    kept = {*done.details, *done.covariates}
+    kept = {*done.details, *done.covariates, *(["sex"] if SEX_CODE in done.covariates else [])}
     columns = {
         "Kept as the visits' details": done.details,
         "Kept as covariates": done.covariates,
         "Not used": [column for column in labels.other_columns if column not in kept],
     }
     account = " ".join(f"{what}: {listing(own)}." for what, own in columns.items() if own)
-    remember(f"{done.labels} labels attached. {'; '.join(labels.notes)}. {account}")
-    problems = {"Not read": done.unread, "Replaced": done.replaced, "Not matched": done.unmatched}
-    for what, lines in problems.items():
+    if not done.visits:
+        remember("Nothing was attached, since no row of the table fits a visit.", problem=True)
+    elif done.labels:
+        remember(f"{counted(done.labels, 'label')} attached. {'; '.join(labels.notes)}. {account}")
+    else:
+        visits = counted(done.visits, "visit")
+        remember(f"Attached to {visits}, without labels. {'; '.join(labels.notes)}. {account}")
+    for line in labels.odd_cells:
+        remember(f"{line}.", problem=True)
+    if SEX_CODE in done.covariates:
+        remember(_CODED_SEX, problem=True)
+    for what, lines in {"Replaced": done.replaced, "Not matched": done.unmatched}.items():
         if lines:
             remember(f"{what} ({len(lines)}): {'; '.join(lines[:_LISTED])}.", problem=True)

@@ -1,92 +1,92 @@
-"""Attaching a label sheet: the labels, and what its other columns say of each visit."""
+"""Attaching a sheet: its labels, and what its other columns say of each visit."""
 
+import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import msgspec
 
-from clinic.core.errors import InputError
 from clinic.screening.features import Row, text_of
 from clinic.screening.labels import Labels
-from clinic.screening.matching import LabelledRow, match_labels
-from clinic.sheets.dates import orders_of
+from clinic.screening.matching import NO_ROW, LabelledRow, match_labels
+from clinic.sheets.headings import Field
 from clinic.sheets.names import name_key
-from clinic.sheets.visits import detail_headed, read_visit
+from clinic.sheets.values import SEXES
+from clinic.sheets.visits import DETAILS, read_visit
 from clinic.workspace.history import screen_again
 from clinic.workspace.labels import set_label
 from clinic.workspace.recording import present, set_columns
 from clinic.workspace.store import Workspace
 
-Details = dict[str, str | float | None]
+SEX_CODE = "sex_code"
+"""The covariate for a sheet's sex where that is a number, such as 1 or 2, without a key."""
 
 
 @dataclass
 class Attached:
     labels: int = 0
+    visits: int = 0
+    """How many visits the sheet has a row for."""
     details: list[str] = field(default_factory=list)
     """The columns that gave the visits' details."""
     covariates: list[str] = field(default_factory=list)
     """The other columns that were kept."""
-    unread: list[str] = field(default_factory=list)
-    """For each column that should have given a detail, why it couldn't."""
     replaced: list[str] = field(default_factory=list)
     """Each value that had been another, with what it was."""
     unmatched: list[str] = field(default_factory=list)
 
 
 def attach(workspace: Workspace, labels: Labels, rows: Sequence[Row]) -> Attached:
-    """All of it or none. `rows` are the speakers' as the user saw them."""
-    matches, problems = match_labels(rows, labels.labels)
-    labelled = {f"{row['recording']}: no label" for row in rows if row["label"]}
-    done = Attached(len(matches), unmatched=[line for line in problems if line not in labelled])
-    patients = [match for match in matches if match.is_patient]
-    details = _details(patients, done)
+    """Store all of a sheet or none of it. An empty cell leaves what the visit has.
+
+    `rows` are the speakers' as the user saw them.
+    """
+    matches, problems = match_labels(rows, labels.labels, needs_label=False)
+    count = sum(bool(match.label) for match in matches)
+    unlabelled = {row["recording"] for row in rows} - {r["recording"] for r in rows if r["label"]}
+    expected = {f"{name}: {NO_ROW}" for name in unlabelled} if count else set()
+    done = Attached(count, len({match.name for match in matches}))
+    done.unmatched = [line for line in problems if line in expected or not line.endswith(NO_ROW)]
     with workspace.database.writing() as db:
         for match in matches:
-            set_label(db, match.row, match.label, match.code)
-            for what, new in (("label", match.label), ("person", match.code)):
-                if new and (old := text_of(match.row, what)) and name_key(old) != name_key(new):
-                    done.replaced.append(f"{match.name}: the {what} was {old}")
-        for match, own in zip(patients, details, strict=True):
-            recording = present(db, text_of(match.row, "id"))
-            facts = {
-                name: match.covariates[name]
-                for name in done.covariates
-                if match.covariates.get(name)
-            }
-            before = recording.details.cells() | recording.sheet_columns
-            changed = {name for name, value in (own | facts).items() if value != before.get(name)}
-            done.replaced += [
-                f"{match.name}: the {name} was {before[name]}"
-                for name in sorted(changed)
-                if before.get(name) not in (None, "")
-            ]
-            covariates = msgspec.json.encode(recording.sheet_columns | facts).decode()
-            set_columns(db, recording.id, covariates=covariates, **own)
-            if changed & {"age", "sex"}:
-                screen_again(db, recording.id)
+            _store_label(db, match, done)
+            if match.is_patient:
+                _store_columns(db, match, done)
     return done
 
 
-def _details(patients: Sequence[LabelledRow], done: Attached) -> list[Details]:
-    """Each one's age, date and so on. A column counts only if all of its cells can be read."""
-    details: list[Details] = [{} for _ in patients]
-    for column in dict.fromkeys(name for match in patients for name in match.covariates):
-        detail, texts = detail_headed(column), [m.covariates.get(column, "") for m in patients]
-        if not detail:
-            done.covariates.append(column)
-            continue
-        if any(detail in each for each in details):
-            done.unread.append(f"`{column}`: another column already gives the {detail}")
-            continue
-        try:
-            orders = orders_of(texts if detail == "visit" else ())
-            values = [read_visit({detail: text}, orders).cells()[detail] for text in texts]
-        except InputError as error:
-            done.unread.append(f"`{column}`: {error}")
-            continue
-        done.details.append(column)
-        for own, value in zip(details, values, strict=True):
-            if value not in (None, ""):
-                own[detail] = value
-    return details
+def _store_label(db: sqlite3.Connection, match: LabelledRow, done: Attached) -> None:
+    set_label(db, match.row, match.label or text_of(match.row, "label"), match.code)
+    for what, new in (("label", match.label), ("person", match.code)):
+        if new and (old := text_of(match.row, what)) and name_key(old) != name_key(new):
+            done.replaced.append(f"{match.name}: the {what} was {old}")
+
+
+def _store_columns(db: sqlite3.Connection, match: LabelledRow, done: Attached) -> None:
+    """Store a patient's age, date and so on as the visit's details, and the rest as covariates."""
+    filled = {name: text for name, text in match.covariates.items() if text}
+    if filled.get(Field.SEX, "") not in SEXES:
+        filled[SEX_CODE] = filled.pop(Field.SEX)
+    texts = {DETAILS[Field(name)]: text for name, text in filled.items() if name in DETAILS}
+    details = {name: value for name, value in read_visit(texts).cells().items() if name in texts}
+    covariates = {name: text for name, text in filled.items() if name not in DETAILS}
+    for name in filled:
+        kept = done.details if name in DETAILS else done.covariates
+        if name not in kept:
+            kept.append(name)
+
+    recording = present(db, text_of(match.row, "id"))
+    changed = set()
+    for before, now in (
+        (recording.details.cells(), details),
+        (recording.sheet_columns, covariates),
+    ):
+        for name in sorted(now):
+            if now[name] != before.get(name):
+                changed.add(name)
+                if before.get(name) not in (None, ""):
+                    done.replaced.append(f"{match.name}: the {name} was {before[name]}")
+    stored = msgspec.json.encode(recording.sheet_columns | covariates).decode()
+    set_columns(db, recording.id, covariates=stored, **details)
+    if changed & {"age", "sex"}:
+        screen_again(db, recording.id)

@@ -64,12 +64,12 @@ def test_a_changed_sheet_needs_no_new_analysis_and_none_loses_nothing(
     [
         ("2025-02-28", "2025/02/31", "row 2: the visit date 2025/02/31 is no date"),
         ("2025-02-28", "01/02/2025", "may be 2025-01-02 or 2025-02-01"),
-        ("2025-02-28", "28/02/25", "write it in full"),
+        ("2025-02-28", "28/02/52", "row 2: the visit date 28/02/52 is in the future"),
         ("72", "720", "row 2: the age 720"),
         ("female", "1", "row 2: the sex 1"),
         ("\nb,", "\n007.txt,", "rows 2 and 3 say different things"),
         ("\nb,", "\n,", "row 3: it names no recording"),
-        ("recording", "thing", "no header row"),
+        ("recording", "thing", "add a column headed recording"),
     ],
 )
 def test_what_is_wrong_or_ambiguous_is_refused_before_any_work(

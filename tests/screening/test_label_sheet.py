@@ -1,5 +1,6 @@
 """Which column of a label sheet is what, whose a label is, and which rows are one person's."""
 
+import html
 import json
 import random
 
@@ -8,7 +9,7 @@ import pytest
 from clinic.core.errors import InputError
 from clinic.screening.features import read_features
 from clinic.screening.label_sheet import ColumnChoices, Label, PersonColumnError
-from clinic.screening.labels import read_labels
+from clinic.screening.labels import FILE_NAMES, read_labels
 from clinic.screening.matching import match_labels
 from clinic.screening.people import people_notes, people_of
 from tests.builders import CASES, read_csv, write, write_csv
@@ -44,9 +45,9 @@ def test_random_labels_under_subject_id_score_chance(tmp_path, run):
     results = json.loads((tmp_path / "validation.json").read_text())
     assert results["people"] == PEOPLE
     assert results["auc"] == pytest.approx(0.5, abs=0.1)
-    account = "the label from `label`, the person from `subject_id`"
+    account = 'the label from "label", the person from "subject_id"'
     assert account in printed.err
-    assert account in (tmp_path / "report.html").read_text("utf-8")
+    assert account in html.unescape((tmp_path / "report.html").read_text("utf-8"))
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_another_column_that_groups_like_people_is_asked_about(tmp_path, heading
         count_people(path)
     assert question.value.columns == [heading.lower()]
     assert count_people(path, person=heading) == PEOPLE
-    assert count_people(path, not_person=[heading]) == len(SHEET)
+    assert count_people(path, not_person=[heading, FILE_NAMES]) == len(SHEET)
 
 
 def test_the_command_says_how_to_answer(tmp_path, run):
@@ -94,7 +95,8 @@ def test_ordinary_covariates_raise_no_question(tmp_path):
     def cells(number, person):
         return [number, 60 + int(person[1:]), chance.choice("ABC"), chance.randrange(60, 100)]
 
-    assert count_people(sheet(tmp_path, ["row", "Age", "ward", "weight"], cells)) == len(SHEET)
+    path = sheet(tmp_path, ["row", "Age", "ward", "weight"], cells)
+    assert count_people(path, not_person=[FILE_NAMES]) == len(SHEET)
 
 
 def test_no_question_is_needed_where_the_visits_have_codes(tmp_path):
@@ -110,7 +112,7 @@ def test_two_person_columns_must_agree(tmp_path):
 
 
 def test_a_person_on_only_the_first_of_their_rows_is_refused(tmp_path):
-    with pytest.raises(InputError, match="row 3: `person` is empty"):
+    with pytest.raises(InputError, match="row 3: person is empty"):
         count_people(sheet(tmp_path, ["person"], lambda n, person: ["" if n % 3 else person]))
 
 
@@ -127,7 +129,7 @@ def test_the_other_columns_are_listed(tmp_path):
     path = write(tmp_path / "a.csv", "File,Dx,Patient code,Age,Notes,\ns0_v0,case,P1,70,deaf,\n")
     labels = read_labels([str(path)], ROWS)
     assert labels.notes == [
-        "a.csv gave the recording from `file`, the label from `dx`, the person from `patient_code`"
+        'a.csv gave the recording from "file", the label from "dx", the person from "patient_code"'
     ]
     assert labels.other_columns == ["age", "notes"]
 
