@@ -1,4 +1,4 @@
-"""Laying two analyses of one recording side by side, word by word."""
+"""Compare two analyses of one recording, word by word."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -16,10 +16,10 @@ from clinic.measures.catalogue import MEASURES
 
 CODES = ("edit_term", "reparandum", "repair_onset", "repair_kind", "utterance_end", "role", "task")
 MIN_SHARED = 0.4
-"""Of the shorter coding's words. With fewer in common, the two are of different recordings."""
+"""The share of the shorter coding's words that both must have to count as one recording."""
 _CONTEXT_WORDS = 4  # On each side of a disagreement.
 
-Pair = tuple[int | None, int | None]
+AlignedPositions = tuple[int | None, int | None]
 """A word's position in each coding; None where that one lacks it."""
 
 
@@ -40,7 +40,7 @@ class Comparison:
     recordings: list[str]
     kappas: dict[str, Kappa]
     measures: dict[tuple[str, str], Concordance]
-    """By the speakers' role in A, or "all", and the measure."""
+    """Keyed by the speakers' role in coding A (or "all") and the measure's name."""
     disagreements: list[Disagreement]
     left_out: list[str]
 
@@ -48,28 +48,31 @@ class Comparison:
 def compare(
     codings: Iterable[tuple[Analysis, Analysis]], left_out: Sequence[str] = ()
 ) -> Comparison:
-    """Each pair is one recording as A and as B have it."""
+    """Measure the agreement over pairs of analyses, each of one recording by coders A and B."""
     counts: dict[str, Counter[tuple[Hashable, Hashable]]] = {code: Counter() for code in CODES}
     values: dict[tuple[str, str], list[tuple[float, float]]] = defaultdict(list)
     recordings, disagreements, problems = [], [], list(left_out)
     for a, b in codings:
-        pairs, partners = _aligned(a, b)
+        pairs, partners = _pair_words_and_speakers(a, b)
         texts = [(_spelling(a, i), _spelling(b, j)) for i, j in pairs]
         shorter = min(sum(map(bool, side)) for side in zip(*texts, strict=True))
         if sum(ours == theirs for ours, theirs in texts) < MIN_SHARED * shorter:
             problems.append(f"{a.recording}: the two have too few words in common")
             continue
         recordings.append(a.recording)
-        ours, theirs = _codes(a), _codes(b)
+        ours, theirs = _word_codes(a), _word_codes(b)
         for (i, j), (text_a, text_b) in zip(pairs, texts, strict=True):
             differing = [("word", text_a, text_b)] if text_a != text_b else []
             if i is not None and j is not None:
                 for code, in_a, in_b in zip(CODES, ours[i], theirs[j], strict=True):
                     counts[code][in_a, in_b] += 1
-                    differing += [(code, in_a, in_b)] if in_a != in_b else []
+                    if in_a != in_b:
+                        differing.append((code, in_a, in_b))
             side, position = (b, j or 0) if i is None else (a, i)
-            disagreements += [_located(a.recording, side, position, *each) for each in differing]
-        for role, name, both in _measured(a, b, partners):
+            disagreements += [
+                _describe_disagreement(a.recording, side, position, *each) for each in differing
+            ]
+        for role, name, both in _pair_measures(a, b, partners):
             values[role, name].append(both)
             values["all", name].append(both)
     kappas = {code: cohens_kappa(own) for code, own in counts.items()}
@@ -81,7 +84,10 @@ def _spelling(analysis: Analysis, position: int | None) -> str:
     return "" if position is None else normalise(analysis.transcript.words[position].text)
 
 
-def _align(a: Analysis, ours: Sequence[int], b: Analysis, theirs: Sequence[int]) -> Iterator[Pair]:
+def _align(
+    a: Analysis, ours: Sequence[int], b: Analysis, theirs: Sequence[int]
+) -> Iterator[AlignedPositions]:
+    """Pair the words of two codings by the fewest edits."""
     texts = [_spelling(a, i) for i in ours], [_spelling(b, j) for j in theirs]
     for kind, start, end, their_start, their_end in Levenshtein.opcodes(*texts).as_list():
         if kind == "delete":
@@ -92,8 +98,10 @@ def _align(a: Analysis, ours: Sequence[int], b: Analysis, theirs: Sequence[int])
             yield from zip(ours[start:end], theirs[their_start:their_end], strict=True)
 
 
-def _aligned(a: Analysis, b: Analysis) -> tuple[list[Pair], dict[str, str]]:
-    """The words' pairs, and for each of A's speakers the one in B who has most of their words."""
+def _pair_words_and_speakers(
+    a: Analysis, b: Analysis
+) -> tuple[list[AlignedPositions], dict[str, str]]:
+    """Return the word pairs, and for each speaker of A the speaker of B who shares most words."""
     ours, theirs = (
         [i for i, word in enumerate(each.transcript.words) if is_word(word.text)] for each in (a, b)
     )
@@ -107,8 +115,8 @@ def _aligned(a: Analysis, b: Analysis) -> tuple[list[Pair], dict[str, str]]:
     return pairs, {names_a[row]: names_b[column] for row, column in matched if shared[row, column]}
 
 
-def _codes(analysis: Analysis) -> list[tuple[str, ...]]:
-    """Each word's, in the order of `CODES`."""
+def _word_codes(analysis: Analysis) -> list[tuple[str, ...]]:
+    """Return each word's codes, in the order of `CODES`."""
     transcript, roles, tasks = analysis.transcript, analysis.roles, analysis.version.task_names
     kinds = {repair.onset: repair.kind.value for repair in transcript.repairs}
     codes: list[tuple[str, ...]] = []
@@ -122,12 +130,13 @@ def _codes(analysis: Analysis) -> list[tuple[str, ...]]:
     return codes
 
 
-def _located(name: str, side: Analysis, position: int, about: str, a: str, b: str) -> Disagreement:
+def _describe_disagreement(
+    name: str, side: Analysis, position: int, about: str, a: str, b: str
+) -> Disagreement:
+    """Describe a disagreement with its time, its speaker and the words around it."""
     words = side.transcript.words
-    word, near = (
-        words[position],
-        range(max(position - _CONTEXT_WORDS, 0), position + _CONTEXT_WORDS + 1),
-    )
+    word = words[position]
+    near = range(max(position - _CONTEXT_WORDS, 0), position + _CONTEXT_WORDS + 1)
     context = " ".join(
         f"[{each.text}]" if i == position else each.text
         for i, each in zip(near, words[near.start : near.stop], strict=False)
@@ -136,9 +145,10 @@ def _located(name: str, side: Analysis, position: int, about: str, a: str, b: st
     return Disagreement(name, start, word.speaker, word.text, about, a, b, context)
 
 
-def _measured(
+def _pair_measures(
     a: Analysis, b: Analysis, partners: dict[str, str]
 ) -> Iterator[tuple[str, str, tuple[float, float]]]:
+    """Yield the role, the measure's name and both values, for each pair of matched speakers."""
     theirs = {speaker.name: speaker.measures for speaker in b.speakers}
     for speaker in (each for each in a.speakers if each.name in partners):
         for name in MEASURES:

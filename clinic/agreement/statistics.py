@@ -13,6 +13,8 @@ _CONSTANT = 1e-12
 
 
 class Kappa(NamedTuple):
+    """Agreement on one code that each word gets."""
+
     words: int
     agreement: float | None
     """The share of the words that both coded alike."""
@@ -21,7 +23,7 @@ class Kappa(NamedTuple):
 
 
 class Concordance(NamedTuple):
-    """Of one measure. None is for what too few or too even values leave undefined."""
+    """Agreement on one measure. A figure is None if the values are too few or all the same."""
 
     speakers: int
     mean_a: float
@@ -30,7 +32,7 @@ class Concordance(NamedTuple):
     """B minus A."""
     lower_limit: float | None = None
     upper_limit: float | None = None
-    """Bland and Altman's, between which 95% of the differences lie."""
+    """Bland and Altman's limits of agreement, between which 95% of the differences lie."""
     icc: float | None = None
     icc_low: float | None = None
     icc_high: float | None = None
@@ -50,7 +52,10 @@ def cohens_kappa(pairs: Mapping[tuple[Hashable, Hashable], int]) -> Kappa:
 
 
 def concordance(pairs: NDArray[np.float64]) -> Concordance:
-    """Of (speaker, coder) values, with ICC(A,1): absolute agreement, McGraw and Wong 1996."""
+    """Compute the bias, the limits of agreement and the ICC of (speaker, coder) values.
+
+    The ICC is ICC(A,1), for absolute agreement (McGraw and Wong 1996).
+    """
     n, differences = len(pairs), pairs[:, 1] - pairs[:, 0]
     bias = float(differences.mean())
     found = Concordance(n, float(pairs[:, 0].mean()), float(pairs[:, 1].mean()), bias)

@@ -58,8 +58,8 @@ def _tagger(arguments: argparse.Namespace) -> Sections:
     from clinic.corpora import ami, disfl_qa, gum
     from clinic.corpora.answers import HOW_TO_GIVE, find_answers, read_answers
     from clinic.corpora.benchmark import Benchmark
-    from clinic.evaluation.answers import on_answers, on_questions
-    from clinic.evaluation.tagger import on_punctuated_calls, on_sides, sections
+    from clinic.evaluation.answers import score_answers, score_questions
+    from clinic.evaluation.tagger import card_sections, score_punctuated_calls, score_sides
     from clinic.tagging.tagger import Tagger
 
     tagger = Tagger.load(arguments.tagger, arguments.decoding)
@@ -73,19 +73,19 @@ def _tagger(arguments: argparse.Namespace) -> Sections:
         else:
             print(f"clinic: to score the synthetic answers too, {HOW_TO_GIVE}", file=sys.stderr)
     benchmark = Benchmark.read(arguments.corpus, split, arguments.conversations)
-    for name, figures in sections(tagger, benchmark).items():
+    for name, figures in card_sections(tagger, benchmark).items():
         if name in wanted:
             yield name, figures()
     if answers:
-        yield "answers", on_answers(tagger, answers)
+        yield "answers", score_answers(tagger, answers)
     if arguments.swda:
-        yield "punctuated", on_punctuated_calls(tagger, benchmark, arguments.swda)
+        yield "punctuated", score_punctuated_calls(tagger, benchmark, arguments.swda)
     if arguments.ami:
-        yield "ami", on_sides(tagger, ami.read_meetings(arguments.ami, split))
+        yield "ami", score_sides(tagger, ami.read_meetings(arguments.ami, split))
     if arguments.gum:
-        yield "gum", on_sides(tagger, gum.read_documents(arguments.gum, split))
+        yield "gum", score_sides(tagger, gum.read_documents(arguments.gum, split))
     if arguments.disfl_qa:
-        yield "disfl_qa", on_questions(tagger, disfl_qa.read_pairs(arguments.disfl_qa, split))
+        yield "disfl_qa", score_questions(tagger, disfl_qa.read_pairs(arguments.disfl_qa, split))
 
 
 def _speech(arguments: argparse.Namespace) -> Sections:

@@ -1,4 +1,4 @@
-"""`clinic tag`"""
+"""The `clinic tag` command, which tags words from standard input as they come."""
 
 import argparse
 import json
@@ -11,7 +11,7 @@ from clinic.core.errors import InputError
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from clinic.tagging.tagger import Change, Stream
+    from clinic.tagging.tagger import TagChange, TagStream
 
 _MAX_LINE = 10_000_000  # Characters.
 
@@ -35,8 +35,8 @@ def run(arguments: argparse.Namespace) -> None:
     stream = Tagger.load(arguments.tagger, arguments.decoding).stream()
     for number, line in enumerate(iter(lambda: sys.stdin.buffer.readline(_MAX_LINE), b""), 1):
         try:
-            for event, changes in _events(stream, line.decode("utf-8-sig", "replace").strip()):
-                described = [_described(stream, change) for change in changes]
+            for event, changes in _apply_line(stream, line.decode("utf-8-sig", "replace").strip()):
+                described = [_describe_change(stream, change) for change in changes]
                 print(
                     json.dumps(event | {"changes": described, "settled": stream.settled}),
                     flush=True,
@@ -49,7 +49,9 @@ def run(arguments: argparse.Namespace) -> None:
             ) from None
 
 
-def _events(stream: "Stream", line: str) -> "Iterator[tuple[dict[str, Any], list[Change]]]":
+def _apply_line(
+    stream: "TagStream", line: str
+) -> "Iterator[tuple[dict[str, Any], list[TagChange]]]":
     from clinic.core.lexicon import is_word
 
     if not line.startswith("{"):
@@ -68,7 +70,7 @@ def _events(stream: "Stream", line: str) -> "Iterator[tuple[dict[str, Any], list
         yield event, stream.add(str(event["word"]), start, end, int(event.get("others", 0)))
 
 
-def _described(stream: "Stream", change: "Change") -> dict[str, Any]:
+def _describe_change(stream: "TagStream", change: "TagChange") -> dict[str, Any]:
     if change.tags is None:
         return {"position": change.position, "removed": True}
     return {

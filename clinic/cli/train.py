@@ -11,10 +11,10 @@ from clinic.core.errors import InputError
 from clinic.files import DEFAULT_TAGGER, TAGGERS, tagger_folder
 
 if TYPE_CHECKING:
-    from clinic.corpora.labels import Side
-    from clinic.tagging.model import Model
+    from clinic.corpora.labels import LabelledSide
+    from clinic.tagging.model import TaggerModel
     from clinic.training.mixture import Corpus
-    from clinic.training.trainer import Settings
+    from clinic.training.trainer import TrainingSettings
 
 _TASKS = ("disfluency", "utterance", "pos", "language")
 
@@ -75,7 +75,7 @@ def _print_now(line: str) -> None:
     print(line, flush=True)
 
 
-def _synthetic_answers(options: argparse.Namespace) -> "list[Side]":
+def _synthetic_answers(options: argparse.Namespace) -> "list[LabelledSide]":
     from clinic.corpora.answers import HOW_TO_GIVE, find_answers, read_answers
 
     if options.paper:
@@ -92,12 +92,14 @@ def _synthetic_answers(options: argparse.Namespace) -> "list[Side]":
     return []
 
 
-def _new_tagger_settings(options: argparse.Namespace) -> "Settings":
-    from clinic.tagging.network import PAPER, Architecture, Task
-    from clinic.training.trainer import PUBLISHED, TRANSFORMER, Settings
+def _new_tagger_settings(options: argparse.Namespace) -> "TrainingSettings":
+    from clinic.tagging.network import PAPER, Architecture, TaggingTask
+    from clinic.training.trainer import PUBLISHED, TRANSFORMER, TrainingSettings
 
     if options.tagger in (None, DEFAULT_TAGGER):
-        settings, shape = (PUBLISHED, PAPER) if options.paper else (Settings(), Architecture())
+        settings, shape = (
+            (PUBLISHED, PAPER) if options.paper else (TrainingSettings(), Architecture())
+        )
         shape = replace(shape, cell=options.cell or shape.cell, timings=not options.no_timings)
         settings = replace(settings, architecture=shape)
     elif options.paper or options.cell or options.no_timings or "language" in (options.tasks or ()):
@@ -107,12 +109,12 @@ def _new_tagger_settings(options: argparse.Namespace) -> "Settings":
     else:
         settings = TRANSFORMER
     if options.tasks:
-        tasks = tuple(task for task in Task if task in options.tasks)
+        tasks = tuple(task for task in TaggingTask if task in options.tasks)
         settings = replace(settings, architecture=replace(settings.architecture, tasks=tasks))
     return settings
 
 
-def _continued_settings(options: argparse.Namespace, start: "Model") -> "Settings":
+def _continued_settings(options: argparse.Namespace, start: "TaggerModel") -> "TrainingSettings":
     from clinic.training.trainer import further_settings
 
     if options.tagger or options.paper or options.tasks or options.cell or options.no_timings:
@@ -120,21 +122,24 @@ def _continued_settings(options: argparse.Namespace, start: "Model") -> "Setting
     return further_settings(start)
 
 
-def _read_corpora(options: argparse.Namespace, answers: "list[Side]") -> "list[Corpus]":
+def _read_corpora(options: argparse.Namespace, answers: "list[LabelledSide]") -> "list[Corpus]":
     from clinic.tagging.tagger import Tagger
     from clinic.training import mixture, teacher
 
-    corpora = [mixture.switchboard(options.corpus, options.conversations)]
+    corpora = [mixture.load_switchboard(options.corpus, options.conversations)]
     if answers:
         corpora.append(mixture.synthetic_answers(answers))
     for source, read in (
-        (options.ami, mixture.ami_meetings),
-        (options.gum, mixture.gum_documents),
-        (options.disfl_qa, mixture.disfl_qa_questions),
+        (options.ami, mixture.load_ami),
+        (options.gum, mixture.load_gum),
+        (options.disfl_qa, mixture.load_disfl_qa),
     ):
         if source:
             corpora.append(read(source))
-    for source, label in ((options.primock, teacher.primock), (options.cabnc, teacher.cabnc)):
+    for source, label in (
+        (options.primock, teacher.label_primock),
+        (options.cabnc, teacher.label_cabnc),
+    ):
         if source:
             corpora.append(label(source, Tagger.load(options.teacher)))
     return corpora

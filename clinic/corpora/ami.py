@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from clinic.core.marks import Bracket, Marked, MarkedSide
-from clinic.corpora.labels import Side, labelled_sides, with_repairs_alone
+from clinic.corpora.labels import LabelledSide, keep_only_repair_labels, labelled_sides
 from clinic.corpora.source import corpus_files
 
 _NITE = "{http://nite.sourceforge.net/}"
@@ -17,8 +17,8 @@ _REPAIRS = ("repeat", "replace", "restart", "insert", "delete", "repair")
 _SPLITS = {"ES2002": "test", "TS3007": "test", "IS1009": "heldout"}
 
 
-def read_meetings(source: Path, split: str, *, fragments: bool = False) -> list[Side]:
-    """Each annotated speaker of "train", "heldout" or "test". Sentences stand for utterances."""
+def read_meetings(source: Path, split: str, *, fragments: bool = False) -> list[LabelledSide]:
+    """Read each annotated speaker of "train", "heldout" or "test". A sentence is an utterance."""
     files = corpus_files(source, "*.disfluency.xml", "*.words.xml", "dsfl-types.xml")
     types = ElementTree.fromstring(files["dsfl-types.xml"]).iter()
     names = {node.attrib[f"{_NITE}id"]: node.attrib["name"] for node in types}
@@ -28,15 +28,16 @@ def read_meetings(source: Path, split: str, *, fragments: bool = False) -> list[
         if name.endswith(".disfluency.xml") and _SPLITS.get(series, "train") == split:
             meeting, speaker = name.split(".")[:2]
             words = files[f"{meeting}.{speaker}.words.xml"]
-            meetings[meeting][speaker] = _side(words, content, names)
+            meetings[meeting][speaker] = _parse_side(words, content, names)
     return [
-        with_repairs_alone(side)
+        keep_only_repair_labels(side)
         for name, sides in meetings.items()
         for side in labelled_sides(name, sides, fragments=fragments)
     ]
 
 
-def _side(words_xml: bytes, marks_xml: bytes, names: dict[str, str]) -> MarkedSide:
+def _parse_side(words_xml: bytes, marks_xml: bytes, names: dict[str, str]) -> MarkedSide:
+    """Parse one speaker's words and disfluency annotations from their two XML files."""
     side = MarkedSide()
     before: dict[str, tuple[int, int]] = {}  # How many words there are before and after each node.
     for node in ElementTree.fromstring(words_xml):
@@ -49,9 +50,8 @@ def _side(words_xml: bytes, marks_xml: bytes, names: dict[str, str]) -> MarkedSi
             start, end = (
                 float(t) if (t := node.get(k)) else None for k in ("starttime", "endtime")
             )
-            side.words.append(
-                Marked(node.text + "-" * bool(node.get("trunc")), start=start, end=end)
-            )
+            text = f"{node.text}-" if node.get("trunc") else node.text
+            side.words.append(Marked(text, start=start, end=end))
         before[node.attrib[f"{_NITE}id"]] = count, len(side.words)
 
     def targets(link: ElementTree.Element) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from clinic.core.errors import InputError
 from clinic.core.lexicon import is_word
 from clinic.core.marks import MarkedSide
-from clinic.corpora.labels import Side, labelled_sides, with_sentences_as_utterances
+from clinic.corpora.labels import LabelledSide, end_utterances_at_sentences, labelled_sides
 from clinic.files import DEFAULT_TAGGER, MODELS
 
 IN_CHECKOUT = MODELS / DEFAULT_TAGGER / "data"
@@ -26,7 +26,7 @@ def find_answers(given: Path | None) -> Path | None:
     return IN_CHECKOUT if IN_CHECKOUT.is_dir() else None
 
 
-def read_answers(split: str, folder: Path = IN_CHECKOUT) -> list[Side]:
+def read_answers(split: str, folder: Path = IN_CHECKOUT) -> list[LabelledSide]:
     """Read the turns of "train", "heldout" or "test"."""
     answers = [
         parse_answer(line)
@@ -39,7 +39,8 @@ def read_answers(split: str, folder: Path = IN_CHECKOUT) -> list[Side]:
     return answers
 
 
-def parse_answer(line: str) -> Side:
+def parse_answer(line: str) -> LabelledSide:
+    """Parse one line of bracket markup into words and their true tags."""
     side = MarkedSide()
     # A dash between two words is punctuation of the first.
     for token in _TOKEN.findall(re.sub(r"(--|[–—]|\.\.\.)(?=\w)", r"\1 ", line)):
@@ -49,4 +50,4 @@ def parse_answer(line: str) -> Side:
             side.read(token)
         elif side.words:
             side.words[-1].text += "—" if token == "-" else token
-    return with_sentences_as_utterances(labelled_sides("answer", {"": side})[0])
+    return end_utterances_at_sentences(labelled_sides("answer", {"": side})[0])

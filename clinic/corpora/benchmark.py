@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clinic.core.marks import Bracket, Marked, MarkedSide
-from clinic.corpora.labels import Side, labelled_sides
+from clinic.corpora.labels import LabelledSide, labelled_sides
 from clinic.corpora.source import corpus_files
 from clinic.tagging.features import Token
 
@@ -18,14 +18,14 @@ _TAG = re.compile(r'<(\w+)(?: id="(\d+)")?')
 class Benchmark:
     """One split, "heldout" for tuning or "test" for reporting."""
 
-    sides: list[Side]
-    sides_with_fragments: list[Side]
+    sides: list[LabelledSide]
+    sides_with_fragments: list[LabelledSide]
     hypotheses: dict[str, list[list[Token]]]
     """For each side of the "good ASR" conversations, the recogniser's updates in order."""
 
     @classmethod
     def read(cls, source: Path, split: str, conversations: int | None = None) -> "Benchmark":
-        """All of the split, or only its first `conversations`."""
+        """Read the whole split, or only its first `conversations`."""
         names = (
             f"swbd_disf_{split}_data_timings.csv",
             f"swbd_disf_{split}_partial_data_timings.csv",
@@ -34,21 +34,23 @@ class Benchmark:
         )
         files = corpus_files(source, *names)
         whole, partial, recognised, good = (files[name].decode() for name in names)
-        hypotheses = {k: v for k, v in _hypotheses(recognised) if k[:-1] in good.split()}
-        sides, with_fragments = (list(_gold_sides(t, conversations)) for t in (whole, partial))
+        hypotheses = {k: v for k, v in _parse_hypotheses(recognised) if k[:-1] in good.split()}
+        sides, with_fragments = (
+            list(_parse_gold_sides(t, conversations)) for t in (whole, partial)
+        )
         return cls(sides, with_fragments, hypotheses)
 
 
-def _gold_sides(text: str, most: int | None) -> Iterator[Side]:
+def _parse_gold_sides(text: str, most: int | None) -> Iterator[LabelledSide]:
     conversations: dict[str, dict[str, MarkedSide]] = defaultdict(dict)
     for block in text.split("Speaker: ")[1:]:
         name, *lines = block.strip().splitlines()
-        conversations[name[:-1]][name[-1]] = _gold_side(lines)
+        conversations[name[:-1]][name[-1]] = _parse_gold_side(lines)
     for number, sides in list(conversations.items())[:most]:
         yield from labelled_sides(number, sides)
 
 
-def _gold_side(lines: list[str]) -> MarkedSide:
+def _parse_gold_side(lines: list[str]) -> MarkedSide:
     side = MarkedSide()
     brackets: dict[tuple[int, str], Bracket] = defaultdict(Bracket)
     utterance = 0  # Repairs are numbered within an utterance.
@@ -75,7 +77,8 @@ def _gold_side(lines: list[str]) -> MarkedSide:
     return side
 
 
-def _hypotheses(text: str) -> Iterator[tuple[str, list[list[Token]]]]:
+def _parse_hypotheses(text: str) -> Iterator[tuple[str, list[list[Token]]]]:
+    """Yield each side's name, with the words of each of the recogniser's updates."""
     for block in text.split("File: ")[1:]:
         name, *updates = block.split("Time: ")
         rows = ([line.split("\t") for line in u.strip().splitlines()[1:]] for u in updates)

@@ -14,11 +14,11 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 from clinic.core.lexicon import is_word, normalise
 from clinic.core.marks import Bracket, Marked, MarkedSide
 from clinic.corpora.labels import (
-    Side,
+    LabelledSide,
     Unlabelled,
+    drop_repair_end_labels,
+    end_utterances_at_sentences,
     labelled_sides,
-    with_sentences_as_utterances,
-    without_repair_ends,
 )
 from clinic.corpora.source import corpus_files
 
@@ -34,16 +34,18 @@ _EDITING_PHRASE = (
 _INTERREGNUM = re.compile(rf"(?<!\S){_EDITING_PHRASE}(?: {_EDITING_PHRASE})*(?!\S)")
 
 
-class Pair(NamedTuple):
+class QuestionPair(NamedTuple):
+    """The words of a fluent question, and of the same question with a correction in it."""
+
     original: list[str]
     disfluent: list[str]
 
 
-def read_pairs(source: Path, split: str) -> list[Pair]:
-    """The words of each question in "train", "heldout" or "test", which is its development file."""
+def read_pairs(source: Path, split: str) -> list[QuestionPair]:
+    """Read the questions of "train", "heldout" or "test". The last is its development file."""
     name = "dev.json" if split == "test" else "train.json"
     records = json.loads(corpus_files(source, name)[name]).values()
-    pairs = [Pair(_words(each["original"]), _words(each["disfluent"])) for each in records]
+    pairs = [QuestionPair(_words(each["original"]), _words(each["disfluent"])) for each in records]
     if split == "test":
         return pairs
     return pairs[-_HELD_OUT:] if split == "heldout" else pairs[:-_HELD_OUT]
@@ -53,16 +55,17 @@ def _words(question: str) -> list[str]:
     return list(filter(is_word, re.sub(r" +([,?.])", r"\1", question).split()))
 
 
-def labelled_questions(pairs: Sequence[Pair]) -> list[Side]:
-    """Each original, and each disfluent version whose one correction can be placed."""
-    sides = [_side(pair.original) for pair in pairs]
-    sides += filter(None, map(labelled_correction, pairs))
-    return [with_sentences_as_utterances(side) for side in sides]
+def label_questions(pairs: Sequence[QuestionPair]) -> list[LabelledSide]:
+    """Label every original question, and each disfluent one whose correction can be placed."""
+    sides = [_build_side(pair.original) for pair in pairs]
+    sides += filter(None, map(label_correction, pairs))
+    return [end_utterances_at_sentences(side) for side in sides]
 
 
-def labelled_correction(pair: Pair) -> Side | None:
+def label_correction(pair: QuestionPair) -> LabelledSide | None:
+    """Label the disfluent question, or return None unless it has exactly one editing phrase."""
     original, disfluent = ([normalise(word) for word in version] for version in pair)
-    added = _added_stretch(original, disfluent)
+    added = _find_added_words(original, disfluent)
     if added:
         new = set(added)
     else:
@@ -77,17 +80,17 @@ def labelled_correction(pair: Pair) -> Side | None:
         return None
     interregnum = interregna[0]
     if added and added.stop == interregnum.stop and added.start < interregnum.start:
-        side = _side(pair.disfluent, range(added.start, interregnum.start), interregnum)
-        return without_repair_ends(side)
+        side = _build_side(pair.disfluent, range(added.start, interregnum.start), interregnum)
+        return drop_repair_end_labels(side)
 
     # The writer corrected something further back, or reworded the question too.
-    side = _side(pair.disfluent, range(interregnum.start - 1, interregnum.start), interregnum)
+    side = _build_side(pair.disfluent, range(interregnum.start - 1, interregnum.start), interregnum)
     side = side.without(Unlabelled.REACH, [interregnum.stop])
     return side.without(Unlabelled.REPAIR_END, range(interregnum.stop, len(disfluent)))
 
 
-def _added_stretch(original: Sequence[str], disfluent: Sequence[str]) -> range | None:
-    """The earliest stretch whose removal gives the original, if there is one."""
+def _find_added_words(original: Sequence[str], disfluent: Sequence[str]) -> range | None:
+    """Find the earliest run of words whose removal gives the original, if there is one."""
     same_start = Prefix.similarity(original, disfluent)
     same_end = Postfix.similarity(original, disfluent)
     if same_start + same_end < len(original) or len(disfluent) <= len(original):
@@ -95,9 +98,9 @@ def _added_stretch(original: Sequence[str], disfluent: Sequence[str]) -> range |
     return range(len(original) - same_end, len(disfluent) - same_end)
 
 
-def _side(
+def _build_side(
     texts: Sequence[str], reparandum: Sequence[int] = (), interregnum: Sequence[int] = ()
-) -> Side:
+) -> LabelledSide:
     words = [Marked(text, edit_term=n in interregnum) for n, text in enumerate(texts)]
     bracket = Bracket([words[n] for n in reparandum])
     return labelled_sides("question", {"": MarkedSide(words, [bracket])})[0]

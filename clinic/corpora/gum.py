@@ -7,7 +7,12 @@ from typing import NamedTuple
 
 from clinic.core.lexicon import is_filled_pause, is_word, normalise
 from clinic.core.marks import Bracket, Marked, MarkedSide
-from clinic.corpora.labels import Side, labelled_sides, with_repairs_alone, without_repair_ends
+from clinic.corpora.labels import (
+    LabelledSide,
+    drop_repair_end_labels,
+    keep_only_repair_labels,
+    labelled_sides,
+)
 from clinic.corpora.source import corpus_files
 
 _HELD_OUT = "conversation_toys conversation_erasmus court_loan podcast_bezos vlog_hiking".split()
@@ -25,14 +30,14 @@ class _Node(NamedTuple):
     joins_next: bool
 
 
-def read_documents(source: Path, split: str) -> list[Side]:
-    """Each speaker of the documents in "train", "heldout" or "test"."""
+def read_documents(source: Path, split: str) -> list[LabelledSide]:
+    """Read each speaker of the documents in "train", "heldout" or "test"."""
     sides = []
     for file_name, content in corpus_files(source, "GUM_*.conllu").items():
         name = file_name.removeprefix("GUM_").removesuffix(".conllu")
         if split == _split_of(name):
             sides += labelled_sides(f"{name} ", parse_document(content.decode()))
-    return [without_repair_ends(with_repairs_alone(side)) for side in sides]
+    return [drop_repair_end_labels(keep_only_repair_labels(side)) for side in sides]
 
 
 def _split_of(name: str) -> str:
@@ -42,17 +47,17 @@ def _split_of(name: str) -> str:
 
 
 def parse_document(text: str) -> dict[str, MarkedSide]:
-    """Each speaker's words, with a sentence as an utterance."""
+    """Parse CoNLL-U into each speaker's words, with a sentence as an utterance."""
     sides: dict[str, MarkedSide] = defaultdict(MarkedSide)
     for sentence in text.strip().split("\n\n"):
         lines = sentence.splitlines()
         speaker = next((line for line in lines if line.startswith("# speaker = ")), "")
-        nodes = _nodes([line.split("\t") for line in lines if not line.startswith("#")])
+        nodes = _parse_nodes([line.split("\t") for line in lines if not line.startswith("#")])
         _add_sentence(sides[speaker.removeprefix("# speaker = ")], nodes)
     return sides
 
 
-def _nodes(rows: Sequence[Sequence[str]]) -> dict[int, _Node]:
+def _parse_nodes(rows: Sequence[Sequence[str]]) -> dict[int, _Node]:
     nodes, joined = {}, set[int]()
     for number, form, _, _, _, _, head, relation, _, notes in rows:
         first, _, last = number.partition("-")
@@ -103,7 +108,7 @@ def _is_edit_term(nodes: dict[int, _Node], number: int) -> bool:
 
 
 def _reparanda_above(nodes: dict[int, _Node], number: int) -> list[int]:
-    """The roots of the reparanda that hold a word."""
+    """Return the root node of each reparandum that holds this word."""
     roots = []
     while number:
         if nodes[number].relation == "reparandum":

@@ -1,4 +1,4 @@
-"""A labelled conversation as the streams and true tags that training and scoring need."""
+"""Turn a labelled conversation into each speaker's tokens and true tags."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ _LONGER_REPAIR = 2  # Words by which a repair may well be longer than its repara
 
 
 class Unlabelled(IntFlag):
-    """What a corpus doesn't say of a word. Training accepts any answer to it."""
+    """The labels that a corpus doesn't give for a word. Training accepts any answer for them."""
 
     NOTHING = 0
     EDIT_TERM = auto()
@@ -31,8 +31,8 @@ class Unlabelled(IntFlag):
 
 
 @dataclass(frozen=True)
-class Side:
-    """One speaker's stream with its true tags."""
+class LabelledSide:
+    """One speaker's side of a conversation: their tokens, with the true tags."""
 
     name: str
     tokens: list[Token]
@@ -41,16 +41,16 @@ class Side:
     """For each word, the parts of its tags that are only placeholders."""
 
     @classmethod
-    def of(cls, name: str, tokens: list[Token], tags: list[Tags]) -> "Side":
-        """A side whose tags are all true."""
+    def of(cls, name: str, tokens: list[Token], tags: list[Tags]) -> "LabelledSide":
+        """Make a side in which every tag is known."""
         return cls(name, tokens, tags, [Unlabelled.NOTHING] * len(tokens))
 
     @property
     def repairs(self) -> list[Repair]:
         return list(find_repairs(self.tags, range(len(self.tags))))
 
-    def without(self, label: Unlabelled, positions: Sequence[int]) -> "Side":
-        """The side with a label unknown at these positions."""
+    def without(self, label: Unlabelled, positions: Sequence[int]) -> "LabelledSide":
+        """Return a copy in which this label is unknown at these positions."""
         unlabelled = list(self.unlabelled)
         for position in positions:
             unlabelled[position] |= label
@@ -59,9 +59,9 @@ class Side:
 
 def labelled_sides(
     conversation: str, sides: dict[str, MarkedSide], *, fragments: bool = True
-) -> list[Side]:
-    """Every speaker's stream, with the turns that the words' times imply."""
-    kept = {name: _spoken(side.words, fragments) for name, side in sides.items()}
+) -> list[LabelledSide]:
+    """Build each speaker's tokens and true tags, with the turns that the word times imply."""
+    kept = {name: _keep_spoken_words(side.words, fragments) for name, side in sides.items()}
     timeline = []
     for name, words in kept.items():
         clock = 0.0  # Never runs backwards, so that sorting keeps each speaker's own order.
@@ -72,7 +72,7 @@ def labelled_sides(
     tokens = token_streams(Transcript(tuple(word for _, word in timeline)))
     timed = all(any(word.end for word in words) for words in kept.values() if words)
     return [
-        Side.of(
+        LabelledSide.of(
             f"{conversation}{name}",
             [t if timed else t._replace(others=0) for t in tokens[name]],
             tags_of(words, sides[name].brackets),
@@ -82,8 +82,8 @@ def labelled_sides(
     ]
 
 
-def _spoken(words: Sequence[Marked], fragments: bool) -> list[Marked]:
-    """A word that is left out and ended an utterance hands that to the word before."""
+def _keep_spoken_words(words: Sequence[Marked], fragments: bool) -> list[Marked]:
+    """Drop non-words, and fragments unless wanted. An utterance's end moves to the word before."""
     kept: list[Marked] = []
     for word in words:
         if is_word(word.text) and (fragments or not is_fragment(word.text)):
@@ -93,8 +93,8 @@ def _spoken(words: Sequence[Marked], fragments: bool) -> list[Marked]:
     return kept
 
 
-def with_repairs_alone(side: Side) -> Side:
-    """For a corpus whose utterances and edit terms aren't Switchboard's: only its repairs count.
+def keep_only_repair_labels(side: LabelledSide) -> LabelledSide:
+    """Mark edit terms and utterance ends as unknown, for a corpus that defines them differently.
 
     Filled pauses and interregna are edit terms in every scheme.
     """
@@ -108,8 +108,8 @@ def with_repairs_alone(side: Side) -> Side:
     return side.without(Unlabelled.UTTERANCE_END, _outside_repairs(side))
 
 
-def without_repair_ends(side: Side) -> Side:
-    """For a corpus that marks what was taken back, but not the words that replace it."""
+def drop_repair_end_labels(side: LabelledSide) -> LabelledSide:
+    """Mark where repairs end as unknown, for a corpus that annotates only the reparandum."""
     positions: list[int] = []
     for repair in side.repairs:
         stop = min(repair.onset + len(repair.reparandum) + _LONGER_REPAIR, len(side.tokens))
@@ -117,9 +117,11 @@ def without_repair_ends(side: Side) -> Side:
     return side.without(Unlabelled.REPAIR_END, positions)
 
 
-def with_sentences_as_utterances(side: Side) -> Side:
-    """For written text. Switchboard's utterances also end at some commas and conjunctions, so
-    those places are left unlabelled.
+def end_utterances_at_sentences(side: LabelledSide) -> LabelledSide:
+    """End an utterance at each sentence's end, for written text.
+
+    Switchboard's utterances also end at some commas and conjunctions, so those places are left
+    unlabelled.
     """
     tags, doubtful = list(side.tags), []
     for position in _outside_repairs(side):
@@ -136,8 +138,8 @@ def with_sentences_as_utterances(side: Side) -> Side:
     return replace(side, tags=tags).without(Unlabelled.UTTERANCE_END, doubtful)
 
 
-def _outside_repairs(side: Side) -> list[int]:
-    """The words after which an utterance could end without cutting a repair in two."""
+def _outside_repairs(side: LabelledSide) -> list[int]:
+    """Return the positions after which an utterance could end without cutting a repair in two."""
     inside: set[int] = set()
     for repair in side.repairs:
         inside.update(range(repair.reparandum[0], max(repair.repair, default=repair.onset)))

@@ -1,4 +1,4 @@
-"""A corpus's files, from a folder that holds them unpacked or as the archives they came in."""
+"""Read a corpus's files from a folder, whether they are unpacked or still in their archives."""
 
 import tarfile
 import zipfile
@@ -10,9 +10,9 @@ from clinic.core.errors import InputError
 
 
 def corpus_files(source: Path, *patterns: str) -> dict[str, bytes]:
-    """The files whose names match a pattern, by name. Each pattern must match at least one."""
+    """Read the files whose names match a pattern, by name. Every pattern must match one or more."""
     try:
-        found = dict(sorted(_matching(source, patterns)))
+        found = dict(sorted(_read_matching(source, patterns)))
     except (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile) as error:
         raise InputError(f"{source}: can't read the corpus: {error}") from error
     for pattern in patterns:
@@ -21,7 +21,7 @@ def corpus_files(source: Path, *patterns: str) -> dict[str, bytes]:
     return found
 
 
-def _matching(source: Path, patterns: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
+def _read_matching(source: Path, patterns: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
     def wanted(name: str) -> bool:
         return any(fnmatchcase(PurePosixPath(name).name, pattern) for pattern in patterns)
 

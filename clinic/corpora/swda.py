@@ -23,13 +23,13 @@ _CLITIC = re.compile(r"n't|'[a-z]*", re.IGNORECASE)
 def read_conversations(
     source: Path, numbers: str = TRAINING
 ) -> Iterator[tuple[str, dict[str, MarkedSide]]]:
-    """Each conversation whose number matches the pattern, with its sides "A" and "B"."""
+    """Yield each conversation whose number matches the pattern, with its sides "A" and "B"."""
     files = corpus_files(source, f"sw_*_{numbers}.utt.csv", f"sw{numbers}[AB]-ms98-a-penn.text")
     for name, content in files.items():
         if match := re.fullmatch(r"sw_\d+_(\d+)\.utt\.csv", name):
             rows = list(csv.DictReader(io.StringIO(content.decode())))
             alignments = [files.get(f"sw{match[1]}{side}-ms98-a-penn.text", b"") for side in "AB"]
-            timed = [_timed_words(alignment.decode("latin-1")) for alignment in alignments]
+            timed = [_parse_alignment(alignment.decode("latin-1")) for alignment in alignments]
             sides = {}
             for caller in "AB":
                 own = [(row["text"], row["pos"]) for row in rows if row["caller"] == caller]
@@ -53,7 +53,7 @@ def parse_side(rows: Sequence[tuple[str, str]]) -> MarkedSide:
 
 
 def _add_pos(words: Sequence[Marked], tagged: str) -> None:
-    """A contraction gets its parts' tags joined, as in the benchmark: "I'm" is PRPVBP."""
+    """Set each word's part of speech. A contraction joins its parts' tags: "I'm" is PRPVBP."""
     texts: list[str] = []
     tags: list[str] = []
     for item in tagged.split():
@@ -71,8 +71,8 @@ def _add_pos(words: Sequence[Marked], tagged: str) -> None:
             words[i].pos = tags[j]
 
 
-def _timed_words(alignment: str) -> list[Marked]:
-    """The Treebank's words with their times. Words that share one stretch divide it evenly."""
+def _parse_alignment(alignment: str) -> list[Marked]:
+    """Read the Treebank's words with their times. Words that share a span divide it evenly."""
     groups: list[list[Marked]] = []
     for line in alignment.splitlines():
         fields = line.split("\t")

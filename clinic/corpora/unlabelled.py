@@ -1,4 +1,4 @@
-"""Conversations without disfluency labels, as each speaker's stream, for a teacher to label."""
+"""Read conversations that have no disfluency labels, for a teacher tagger to label."""
 
 import re
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ _DUNNO = re.compile(r"\bdu n no\b")
 
 
 def read_primock(source: Path) -> list[list[Token]]:
-    """Both speakers of each PriMock57 consultation."""
+    """Read the tokens of both speakers of each PriMock57 consultation."""
     turns: dict[str, list[tuple[float, str, str]]] = {}
     for name, content in corpus_files(source, "day*.TextGrid").items():
         consultation, _, speaker = name.rpartition("_")
@@ -34,7 +34,7 @@ def read_primock(source: Path) -> list[list[Token]]:
 
 
 def read_cabnc(source: Path, every: int) -> list[list[Token]]:
-    """The speakers of one in `every` of CABNC's conversations."""
+    """Read each speaker's tokens from one in `every` of CABNC's conversations."""
     streams = []
     for content in list(corpus_files(source, "K*.cha").values())[::every]:
         streams += _streams(cabnc_turns(content.decode()))
@@ -42,13 +42,14 @@ def read_cabnc(source: Path, every: int) -> list[list[Token]]:
 
 
 def cabnc_turns(chat: str) -> list[tuple[str, str]]:
-    """The speaker and the words of each turn in one of its files."""
-    return [(speaker, _as_written(text)) for speaker, text in _CHAT_TURN.findall(chat)]
+    """Return the speaker and the text of each turn in a CABNC file."""
+    return [(speaker, _clean_cabnc_turn(text)) for speaker, text in _CHAT_TURN.findall(chat)]
 
 
-def _as_written(text: str) -> str:
-    """A CABNC turn without its split words and pauses. It has no commas, and its only full stop
-    is the one that CHAT demands, so it is left without punctuation.
+def _clean_cabnc_turn(text: str) -> str:
+    """Rejoin a CABNC turn's split words, and drop its pauses and punctuation.
+
+    CABNC has no commas, and its only full stop is the one that CHAT demands.
     """
     joined = _SECOND_HALF.sub(r"\1", _DUNNO.sub("dunno", text))
     return " ".join(word for word in joined.split() if word[0].isalpha())

@@ -11,11 +11,11 @@ import torch
 from numpy.typing import NDArray
 
 UNITS = 32
-"""In each direction."""
+"""The LSTM's hidden size in each direction."""
 
 
 @cache
-def _network(inputs: int, gain: float) -> torch.nn.LSTM:
+def _random_lstm(inputs: int, gain: float) -> torch.nn.LSTM:
     # Unlike torch's and NumPy's newer generators, this one is promised never to change.
     random = np.random.RandomState(0)
     network = torch.nn.LSTM(inputs, UNITS, batch_first=True, bidirectional=True)
@@ -27,8 +27,11 @@ def _network(inputs: int, gain: float) -> torch.nn.LSTM:
 
 @torch.inference_mode()
 def mean_state(steps: NDArray[np.float32], window: int, gain: float) -> NDArray[np.float32]:
-    """Of (step, input) values, read in windows of so many steps. `gain` scales the inputs."""
-    network, whole = _network(steps.shape[1], gain), len(steps) // window * window
+    """Return the LSTM's mean hidden state, (2 * UNITS,), over (step, input) values.
+
+    The steps are read in separate windows of `window` steps. `gain` scales the input weights.
+    """
+    network, whole = _random_lstm(steps.shape[1], gain), len(steps) // window * window
     batches = [steps[:whole].reshape(-1, window, steps.shape[1]), steps[None, whole:]]
     states = [network(torch.from_numpy(batch))[0].flatten(0, 1) for batch in batches if batch.size]
     return torch.cat(states).mean(dim=0).numpy()

@@ -1,4 +1,4 @@
-"""The sound branch: a speaker's own acoustic frames, at 100 a second."""
+"""Summarise a speaker's acoustic frames, 100 a second, as one feature vector."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,17 +18,17 @@ Floats = NDArray[np.float32]
 
 MFCCS = 20
 FRAME_WINDOW = 20
-"""Frames, as in Rohanian, Hough and Purver 2020."""
+"""The frames that the LSTM reads at a time, as in Rohanian, Hough and Purver 2020."""
 _HOP, _FFT, _MEL_BANDS = SAMPLE_RATE // 100, 512, 40
-_CHUNK_SAMPLES = 30 * SAMPLE_RATE  # At a time, to bound the memory.
+_CHUNK_SAMPLES = 30 * SAMPLE_RATE  # Sound is analysed in chunks, to bound the memory.
 _MIN_VOICED_FRAMES = 50
 _PITCH_PERCENTILES = (5, 25, 50, 75, 95)
-_PITCH_COPIES = 4  # Or the few columns of pitch would drown among those of the spectrum.
+_PITCH_COPIES = 4  # The pitch columns are repeated, or the many spectral ones would drown them.
 _EPSILON = 1e-6
 
 
-def sound_block(recording: Path, spans: Sequence[Span]) -> Floats | None:
-    """Of the sound within these spans. None if hardly any of it is voiced."""
+def encode_sound(recording: Path, spans: Sequence[Span]) -> Floats | None:
+    """Compute the acoustic features of these spans, or None if hardly any frame is voiced."""
     samples = mix(decode(recording))
     own = np.concatenate(
         [samples[round(s.start * SAMPLE_RATE) : round(s.end * SAMPLE_RATE)] for s in spans]
@@ -38,7 +38,9 @@ def sound_block(recording: Path, spans: Sequence[Span]) -> Floats | None:
     # How loud a recording is tells of the microphone, and not of the speaker.
     own /= max(float(own.std()), 1 / FULL_SCALE)
     chunks = np.array_split(own, len(own) // _CHUNK_SAMPLES + 1)
-    frames = np.concatenate([_frames(chunk[: len(chunk) // FRAME * FRAME]) for chunk in chunks])
+    frames = np.concatenate(
+        [_frame_features(chunk[: len(chunk) // FRAME * FRAME]) for chunk in chunks]
+    )
     spectrum, hertz = frames[:, :-1], frames[:, -1]
     voiced = np.flatnonzero(hertz)
     if len(voiced) < _MIN_VOICED_FRAMES:
@@ -61,8 +63,8 @@ def sound_block(recording: Path, spans: Sequence[Span]) -> Floats | None:
     )
 
 
-def _frames(samples: Floats) -> Floats:
-    """(frame, feature): MFCCs, spectral centroid, roll-off and flatness, and last pitch in Hz."""
+def _frame_features(samples: Floats) -> Floats:
+    """Compute (frame, feature): MFCCs, spectral centroid, roll-off, flatness and pitch in Hz."""
     hertz = fundamental_frequency(samples)
     magnitude = np.abs(librosa.stft(samples, n_fft=_FFT, hop_length=_HOP))[:, : len(hertz)]
     mel = librosa.feature.melspectrogram(S=magnitude**2, sr=SAMPLE_RATE, n_mels=_MEL_BANDS)

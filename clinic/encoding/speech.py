@@ -17,7 +17,7 @@ from clinic.measures.silences import SilenceKind
 from clinic.tasks.sections import Sections
 
 SOUND, WORDS, TAGS = "sound", "embedding", "tags"
-"""The blocks. `TAGS` is the sequence of the words' tags, pauses and surprisal."""
+"""The names of the feature blocks. `TAGS` encodes the words' tags, pauses and surprisal."""
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 _USUAL_SURPRISAL = 8.0  # Bits. With this, each mark lies around 0 to 1.
@@ -26,16 +26,18 @@ _LONGEST_WORD = 1.0  # Seconds.
 
 @dataclass(frozen=True)
 class Speech:
+    """One speaker's words, tags and sound, from which the feature blocks are computed."""
+
     texts: Sequence[str]
     marks: NDArray[np.float32] | None = None
-    """(word, mark)."""
+    """Each word's disfluency, pause, surprisal and duration features, as (word, feature)."""
     recording: Path | None = None
     spans: Sequence[Span] = ()
     """Where in the recording this speaker's words are."""
 
     @classmethod
     def of(cls, analysis: Analysis, speaker: str, task: str, recording: Path | None) -> "Speech":
-        """Of the counted words in the task of this name, or without one in the whole visit."""
+        """Take a speaker's counted words from the named task, or for "" from the whole visit."""
         sections = Sections.of(analysis.version)
         parts = {part.name: part for part in sections.parts}
         if speaker not in analysis.roles or (task and task not in parts):
@@ -44,24 +46,28 @@ class Speech:
         spans = [span for i in sample.words if (span := analysis.transcript.spans[i])]
         has_sound = recording and analysis.transcript.has_word_times
         return cls(
-            sample.texts, _marks(sample, sections.whole), recording, spans if has_sound else ()
+            sample.texts,
+            _word_features(sample, sections.whole),
+            recording,
+            spans if has_sound else (),
         )
 
     def blocks(self, names: Collection[str], encoder: str) -> dict[str, NDArray[np.float64]]:
-        """Those of these blocks that it has what is needed for."""
+        """Compute the requested feature blocks, skipping any whose input is missing."""
         from clinic.encoding import sound, words
 
         blocks = {}
         if SOUND in names and self.recording and self.spans:
-            blocks[SOUND] = sound.sound_block(self.recording, tuple(self.spans))
+            blocks[SOUND] = sound.encode_sound(self.recording, tuple(self.spans))
         if WORDS in names and self.texts:
             blocks[WORDS] = words.word_vectors(self.texts, encoder).mean(axis=0)
         if TAGS in names and self.texts and self.marks is not None:
-            blocks[TAGS] = words.tag_block(self.marks)
+            blocks[TAGS] = words.encode_tags(self.marks)
         return {name: block.astype(float) for name, block in blocks.items() if block is not None}
 
 
-def _marks(sample: Sample, whole: Conversation) -> NDArray[np.float32]:
+def _word_features(sample: Sample, whole: Conversation) -> NDArray[np.float32]:
+    """Build the (word, feature) array of `Speech.marks`."""
     transcript = sample.transcript
     onsets = {repair.onset: repair.kind for repair in sample.repairs}
     before, after = {}, {}

@@ -1,4 +1,4 @@
-"""The word branch: frozen pretrained vectors, and the sequence of tags, pauses and surprisal."""
+"""Encode a speaker's words: as pretrained vectors, and by their tags, pauses and surprisal."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -12,23 +12,23 @@ from clinic.encoding.recurrent import mean_state
 from clinic.hub import load_pretrained
 
 PIECE_WORDS = 40
-"""The encoder reads so many at a time. It was trained on sentences, not on whole visits."""
+"""The words that the encoder reads at a time. It was trained on sentences, not whole visits."""
 TAG_WINDOW = 10
-"""Words, as in Rohanian, Hough and Purver 2020."""
+"""The words that the LSTM reads at a time, as in Rohanian, Hough and Purver 2020."""
 _PIECES_AT_ONCE = 32
-_MAX_TOKENS = 256  # In a piece. Only words that are no words need more.
+_MAX_TOKENS = 256  # The limit for one piece, which only garbled text reaches.
 _TAG_GAIN = 1.0  # Most marks are 0 at most words, so each can have a whole unit of weight.
 
 
 @lru_cache(maxsize=1)
-def _encoder(name: str) -> tuple[Any, Any]:
+def _load_encoder(name: str) -> tuple[Any, Any]:
     return load_pretrained(name, "AutoModel")
 
 
 @torch.inference_mode()
 def word_vectors(texts: Sequence[str], encoder: str) -> NDArray[np.float32]:
-    """(word, dimension): the mean of each word's tokens, in the context of its piece."""
-    model, tokeniser = _encoder(encoder)
+    """Embed each word as the mean of its tokens' states in context. Returns (word, dimension)."""
+    model, tokeniser = _load_encoder(encoder)
     pieces = [list(texts[at : at + PIECE_WORDS]) for at in range(0, len(texts), PIECE_WORDS)]
     vectors = []
     for start in range(0, len(pieces), _PIECES_AT_ONCE):
@@ -47,7 +47,7 @@ def word_vectors(texts: Sequence[str], encoder: str) -> NDArray[np.float32]:
     return np.concatenate(vectors)
 
 
-def tag_block(marks: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Of (word, mark) values: how often each is there, and what their order adds."""
+def encode_tags(marks: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Summarise (word, feature) values by each feature's mean and by an LSTM over their order."""
     # Square roots even out the variance of rare marks and common ones.
     return np.concatenate([np.sqrt(marks.mean(axis=0)), mean_state(marks, TAG_WINDOW, _TAG_GAIN)])

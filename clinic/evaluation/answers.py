@@ -1,17 +1,17 @@
-"""Scores on single turns, each of which either holds a correction or is fluent."""
+"""Score a tagger on single turns, each of which either holds a correction or is fluent."""
 
 from collections.abc import Sequence
 
-from clinic.corpora.disfl_qa import Pair
-from clinic.corpora.labels import Side
-from clinic.evaluation.counts import Figures, ratio
-from clinic.evaluation.tags import accuracy
+from clinic.corpora.disfl_qa import QuestionPair
+from clinic.corpora.labels import LabelledSide
+from clinic.evaluation.counts import Metrics, ratio
+from clinic.evaluation.tags import score_tags
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Tagger
 
 
-def on_answers(tagger: Tagger, answers: Sequence[Side]) -> Figures:
-    """The share of corrections that are found, and of fluent answers that get a repair.
+def score_answers(tagger: Tagger, answers: Sequence[LabelledSide]) -> Metrics:
+    """Measure the share of corrections that are found, and of fluent answers that get a repair.
 
     A correction is found if the tagger takes back the last word of its reparandum, and exactly
     so if it takes back the whole reparandum and nothing else.
@@ -19,7 +19,7 @@ def on_answers(tagger: Tagger, answers: Sequence[Side]) -> Figures:
     found = [tagger.tag(answer.tokens) for answer in answers]
     hits, exact, marked = [], [], []
     for answer, tags in zip(answers, found, strict=True):
-        ours = Side.of(answer.name, answer.tokens, tags).repairs
+        ours = LabelledSide.of(answer.name, answer.tokens, tags).repairs
         if answer.repairs:
             taken_back = {position for repair in ours for position in repair.reparandum}
             hits.append(all(repair.reparandum[-1] in taken_back for repair in answer.repairs))
@@ -32,12 +32,12 @@ def on_answers(tagger: Tagger, answers: Sequence[Side]) -> Figures:
         "found_exactly": ratio(sum(exact), len(exact)),
         "fluent_answers": len(marked),
         "marked": ratio(sum(marked), len(marked)),
-        "F_e": accuracy(answers, found)["F_e"],
+        "F_e": score_tags(answers, found)["F_e"],
     }
 
 
-def on_questions(tagger: Tagger, pairs: Sequence[Pair]) -> Figures:
-    """The shares of Disfl-QA's disfluent questions and of their originals that get a repair."""
+def score_questions(tagger: Tagger, pairs: Sequence[QuestionPair]) -> Metrics:
+    """Measure the shares of Disfl-QA's disfluent and original questions that get a repair."""
 
     def has_repair(words: Sequence[str]) -> bool:
         return any(tags.reach for tags in tagger.tag([Token(word) for word in words]))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
-Figures = dict[str, float | None]
+Metrics = dict[str, float | None]
 """Results by name; None where there was nothing to measure."""
 WINDOW_SECONDS = 10
 
@@ -14,24 +14,28 @@ def ratio(part: float, whole: float) -> float | None:
 
 
 @dataclass(frozen=True)
-class Counts:
+class DetectionCounts:
+    """How many events were found, how many are true, and how many are both (the hits)."""
+
     hits: int = 0
     found: int = 0
     true: int = 0
 
     @classmethod
-    def of(cls, found: Iterable[Hashable], true: Iterable[Hashable]) -> "Counts":
-        """Compares two bags of things: of each thing, the smaller count are hits."""
+    def of(cls, found: Iterable[Hashable], true: Iterable[Hashable]) -> "DetectionCounts":
+        """Count the matches between two multisets of events."""
         ours, theirs = Counter(found), Counter(true)
         return cls((ours & theirs).total(), ours.total(), theirs.total())
 
     @classmethod
-    def in_windows(cls, found: Iterable[float], true: Iterable[float]) -> "Counts":
-        """Compares events by their times in seconds, where the words themselves differ."""
+    def in_windows(cls, found: Iterable[float], true: Iterable[float]) -> "DetectionCounts":
+        """Count the matches between events, given in seconds, that fall in the same time window."""
         return cls.of((t // WINDOW_SECONDS for t in found), (t // WINDOW_SECONDS for t in true))
 
-    def __add__(self, other: "Counts") -> "Counts":
-        return Counts(self.hits + other.hits, self.found + other.found, self.true + other.true)
+    def __add__(self, other: "DetectionCounts") -> "DetectionCounts":
+        return DetectionCounts(
+            self.hits + other.hits, self.found + other.found, self.true + other.true
+        )
 
     @property
     def precision(self) -> float | None:

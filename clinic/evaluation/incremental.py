@@ -4,23 +4,25 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from clinic.core.transcript import Tags
-from clinic.corpora.labels import Side
-from clinic.evaluation.counts import Counts, Figures, ratio
-from clinic.evaluation.tags import events, rate_correlations
+from clinic.corpora.labels import LabelledSide
+from clinic.evaluation.counts import DetectionCounts, Metrics, ratio
+from clinic.evaluation.tags import event_positions, rate_correlations
 from clinic.tagging.features import Token
-from clinic.tagging.tagger import Stream, Tagger
+from clinic.tagging.tagger import Tagger, TagStream
 
 
-def latency_and_stability(tagger: Tagger, sides: Sequence[Side]) -> Figures:
-    """Time to detection counts an immediate one as 1, and leaves out missed repairs.
+def score_latency_and_stability(tagger: Tagger, sides: Sequence[LabelledSide]) -> Metrics:
+    """Measure how soon repairs are detected in a stream, and how often tags are revised.
+
+    Time to detection is in words, counts an immediate one as 1, and leaves out missed repairs.
 
     The `first_` F-scores are those of the tag that each word is first shown with.
     """
     delays: list[int] = []
     words = revised = resent = 0
-    totals = {"F_rpS": Counts(), "F_e": Counts()}
+    totals = {"F_rpS": DetectionCounts(), "F_e": DetectionCounts()}
     for side in sides:
-        true, first = events(side.tags), list[Tags]()
+        true, first = event_positions(side.tags), list[Tags]()
         stream, waiting = tagger.stream(), set(true["F_rpS"])
         shown: dict[int, str] = {}
         for token in (*side.tokens, None):
@@ -37,8 +39,12 @@ def latency_and_stability(tagger: Tagger, sides: Sequence[Side]) -> Figures:
                     waiting.remove(position)
                     delays.append(len(stream.tokens) - position)
         words += len(side.tokens)
-        totals["F_rpS"] += Counts.of([i for i, t in enumerate(first) if t.reach], true["F_rpS"])
-        totals["F_e"] += Counts.of([i for i, t in enumerate(first) if t.edit_term], true["F_e"])
+        totals["F_rpS"] += DetectionCounts.of(
+            [i for i, t in enumerate(first) if t.reach], true["F_rpS"]
+        )
+        totals["F_e"] += DetectionCounts.of(
+            [i for i, t in enumerate(first) if t.edit_term], true["F_e"]
+        )
     return {
         **{f"first_{name}": counts.f1 for name, counts in totals.items()},
         "FTD_words": ratio(sum(delays), len(delays)),
@@ -49,7 +55,7 @@ def latency_and_stability(tagger: Tagger, sides: Sequence[Side]) -> Figures:
     }
 
 
-def follow(tagger: Tagger, updates: Sequence[Sequence[Token]]) -> Stream:
+def replay_updates(tagger: Tagger, updates: Sequence[Sequence[Token]]) -> TagStream:
     """Feeds a recogniser's updates; each replaces the words that start at or after its first."""
     stream = tagger.stream()
     for update in updates:
@@ -61,18 +67,22 @@ def follow(tagger: Tagger, updates: Sequence[Sequence[Token]]) -> Stream:
     return stream
 
 
-def on_recognised_words(
-    tagger: Tagger, sides: Sequence[Side], hypotheses: Mapping[str, Sequence[Sequence[Token]]]
-) -> Figures:
-    """F-scores in 10-second windows. Each side is fed alone, without the other's turns."""
+def score_recognised_words(
+    tagger: Tagger,
+    sides: Sequence[LabelledSide],
+    hypotheses: Mapping[str, Sequence[Sequence[Token]]],
+) -> Metrics:
+    """Compute F-scores on a recogniser's output in 10-second windows, one speaker at a time."""
     pairs = [
-        (side, follow(tagger, hypotheses[side.name])) for side in sides if side.name in hypotheses
+        (side, replay_updates(tagger, hypotheses[side.name]))
+        for side in sides
+        if side.name in hypotheses
     ]
-    totals: dict[str, Counts] = defaultdict(Counts)
+    totals: dict[str, DetectionCounts] = defaultdict(DetectionCounts)
     for side, stream in pairs:
-        true = events(side.tags)
-        for name, found in events(stream.tags).items():
-            totals[name] += Counts.in_windows(
+        true = event_positions(side.tags)
+        for name, found in event_positions(stream.tags).items():
+            totals[name] += DetectionCounts.in_windows(
                 (stream.tokens[i].end or 0 for i in found),
                 (side.tokens[i].end or 0 for i in true[name]),
             )

@@ -13,8 +13,8 @@ from sklearn.metrics.cluster import contingency_matrix
 from clinic.core.lexicon import is_filled_pause, is_fragment, is_word, normalise
 from clinic.core.numbers import NUMBER_WORDS, with_numbers_spelt
 from clinic.core.transcript import TaggedTranscript, Word
-from clinic.corpora.recordings import Reference
-from clinic.evaluation.counts import Counts, Figures, ratio
+from clinic.corpora.recordings import ReferenceTranscript
+from clinic.evaluation.counts import DetectionCounts, Metrics, ratio
 
 PAUSE_SECONDS = 0.5
 _FRAGMENT_SLACK_SECONDS = 0.3
@@ -36,11 +36,11 @@ class SpeechScore:
     words: int = 0
     matched: int = 0
     right_speaker: int = 0
-    fillers: Counts = field(default_factory=Counts)
-    fragments: Counts = field(default_factory=Counts)
-    repeats: Counts = field(default_factory=Counts)
-    pauses: Counts = field(default_factory=Counts)
-    repairs: Counts = field(default_factory=Counts)
+    fillers: DetectionCounts = field(default_factory=DetectionCounts)
+    fragments: DetectionCounts = field(default_factory=DetectionCounts)
+    repeats: DetectionCounts = field(default_factory=DetectionCounts)
+    pauses: DetectionCounts = field(default_factory=DetectionCounts)
+    repairs: DetectionCounts = field(default_factory=DetectionCounts)
     boundary_errors: tuple[float, ...] = ()
 
     def __add__(self, other: "SpeechScore") -> "SpeechScore":
@@ -48,7 +48,7 @@ class SpeechScore:
             **{name: value + vars(other)[name] for name, value in vars(self).items()}
         )
 
-    def figures(self) -> Figures:
+    def figures(self) -> Metrics:
         return {
             "WER": ratio(self.errors, self.words),
             "fillers_true": self.fillers.true,
@@ -67,9 +67,10 @@ class SpeechScore:
         }
 
 
-def score_speech(reference: Reference, transcript: TaggedTranscript) -> SpeechScore:
-    true = list(_comparable([word for word in reference.words if not is_fragment(word.text)]))
-    found = list(_comparable([word for word in transcript.words if is_word(word.text)]))
+def score_speech(reference: ReferenceTranscript, transcript: TaggedTranscript) -> SpeechScore:
+    """Score a recognised transcript against a person's transcript of the same recording."""
+    true = list(_normalise_words([word for word in reference.words if not is_fragment(word.text)]))
+    found = list(_normalise_words([word for word in transcript.words if is_word(word.text)]))
     true_texts, found_texts = [word.text for word in true], [word.text for word in found]
     edits = Levenshtein.editops(true_texts, found_texts)
     pairs = [
@@ -86,15 +87,17 @@ def score_speech(reference: Reference, transcript: TaggedTranscript) -> SpeechSc
         right_speaker=count_right_speakers(
             [a.speaker for a, _ in pairs], [b.speaker for _, b in pairs]
         ),
-        fillers=Counts(
+        fillers=DetectionCounts(
             hits=sum(a.text == _FILLER for a, _ in pairs),
             found=found_texts.count(_FILLER),
             true=true_texts.count(_FILLER),
         ),
-        fragments=_fragment_counts(reference.words, transcript.words),
-        repeats=Counts(found=_repeats(found_texts), true=_repeats(true_texts)),
-        pauses=_pause_counts(reference.words, transcript),
-        repairs=Counts() if labelled is None else Counts.in_windows(onsets, labelled),
+        fragments=_count_fragments(reference.words, transcript.words),
+        repeats=DetectionCounts(found=_count_repeats(found_texts), true=_count_repeats(true_texts)),
+        pauses=_count_pauses(reference.words, transcript),
+        repairs=DetectionCounts()
+        if labelled is None
+        else DetectionCounts.in_windows(onsets, labelled),
         boundary_errors=tuple(
             abs(ours - theirs)
             for a, b in pairs
@@ -104,35 +107,35 @@ def score_speech(reference: Reference, transcript: TaggedTranscript) -> SpeechSc
     )
 
 
-def _comparable(words: Sequence[Word]) -> Iterator[Word]:
-    """Without case or punctuation, with numbers in letters, and with one word for all fillers.
+def _normalise_words(words: Sequence[Word]) -> Iterator[Word]:
+    """Drop case and punctuation, spell out numbers, and write every filler as the same word.
 
     No filler is deleted.
     """
     for word in words:
-        for piece in _pieces(word.text):
+        for piece in _split_number(word.text):
             text = _FILLER if is_filled_pause(piece) else re.sub("[-']", "", normalise(piece))
             for part in _SPELT_OUT.get(text, text).split():
                 yield replace(word, text=part)
 
 
-def _pieces(text: str) -> list[str]:
-    """The words of a number, as in "39" or "thirty-nine"; any other word alone."""
+def _split_number(text: str) -> list[str]:
+    """Split a number, such as "39" or "thirty-nine", into its words. Other words stay whole."""
     pieces = re.split("[-_]", with_numbers_spelt(text))
     return pieces if any(normalise(piece) in NUMBER_WORDS for piece in pieces) else [text]
 
 
-def _fragment_counts(true: Sequence[Word], found: Sequence[Word]) -> Counts:
-    """A cut-off word is found if one is written at about its time, however that is spelt."""
+def _count_fragments(true: Sequence[Word], found: Sequence[Word]) -> DetectionCounts:
+    """Count the cut-off words. One is found if any is written at about its time."""
     theirs, ours = ([w.span for w in words if is_fragment(w.text)] for words in (true, found))
     hits = sum(
         any(a and b and a.overlap(b) > -_FRAGMENT_SLACK_SECONDS for b in ours) for a in theirs
     )
-    return Counts(hits, len(ours), len(theirs))
+    return DetectionCounts(hits, len(ours), len(theirs))
 
 
-def _repeats(texts: Sequence[str]) -> int:
-    """Words that equal the one before. A decoding loop shows as far more than were said."""
+def _count_repeats(texts: Sequence[str]) -> int:
+    """Count the words that equal the one before. A decoding loop gives far too many."""
     return len(texts) - sum(1 for _ in groupby(texts))
 
 
@@ -144,7 +147,7 @@ def count_right_speakers(true: Sequence[str], found: Sequence[str]) -> int:
     return int(table[linear_sum_assignment(table, maximize=True)].sum())
 
 
-def _silences(times: Sequence[tuple[float | None, float | None]]) -> list[tuple[float, float]]:
+def _find_silences(times: Sequence[tuple[float | None, float | None]]) -> list[tuple[float, float]]:
     timed = sorted((start, end) for start, end in times if start is not None and end is not None)
     silences, latest = [], 0.0
     for (_, end), (start, _) in pairwise(timed):
@@ -154,15 +157,17 @@ def _silences(times: Sequence[tuple[float | None, float | None]]) -> list[tuple[
     return silences
 
 
-def _pause_counts(words: Sequence[Word], transcript: TaggedTranscript) -> Counts:
-    """Silences of all speakers. Two match if they share over half of their joint time."""
-    true = _silences([(word.start, word.end) for word in words])
+def _count_pauses(words: Sequence[Word], transcript: TaggedTranscript) -> DetectionCounts:
+    """Count the silences of all speakers. Two match if they share over half of their joint time."""
+    true = _find_silences([(word.start, word.end) for word in words])
     if not true:
-        return Counts()
-    found = _silences([(s.start, s.end) for s in (*transcript.words, *transcript.unintelligible)])  # type: ignore[attr-defined]
+        return DetectionCounts()
+    found = _find_silences(
+        [(s.start, s.end) for s in (*transcript.words, *transcript.unintelligible)]
+    )  # type: ignore[attr-defined]
     hits = sum(
         min(a[1], b[1]) - max(a[0], b[0]) > (max(a[1], b[1]) - min(a[0], b[0])) / 2
         for a in true
         for b in found
     )
-    return Counts(hits, len(found), len(true))
+    return DetectionCounts(hits, len(found), len(true))

@@ -1,14 +1,13 @@
 """Accuracy of final tags, with the definitions of Hough and Schlangen's public evaluation."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
 
 from clinic.core.transcript import Repair, RepairKind, Tags, find_repairs
-from clinic.corpora.labels import Side
-from clinic.evaluation.counts import Counts, Figures, ratio
+from clinic.corpora.labels import LabelledSide
+from clinic.evaluation.counts import DetectionCounts, Metrics, ratio
 
 _LONG = 5  # Reparanda of this many words or more are scored together.
 _BINS = 5
@@ -18,8 +17,8 @@ def repairs_of(tags: Sequence[Tags]) -> list[Repair]:
     return list(find_repairs(tags, range(len(tags))))
 
 
-def events(tags: Sequence[Tags]) -> dict[str, list[int]]:
-    """The positions of the words that each F-score is about."""
+def event_positions(tags: Sequence[Tags]) -> dict[str, list[int]]:
+    """Return the positions of the words that each F-score counts, by the score's name."""
     return {
         "F_rpS": [i for i, tag in enumerate(tags) if tag.reach],
         "F_e": [i for i, tag in enumerate(tags) if tag.edit_term],
@@ -28,13 +27,13 @@ def events(tags: Sequence[Tags]) -> dict[str, list[int]]:
     }
 
 
-def accuracy(sides: Sequence[Side], found: Sequence[Sequence[Tags]]) -> Figures:
-    """The headline figures, for tags that were given to the sides' own words."""
-    totals: dict[str, Counts] = defaultdict(Counts)
+def score_tags(sides: Sequence[LabelledSide], found: Sequence[Sequence[Tags]]) -> Metrics:
+    """Compute F-scores, POS accuracy and rate correlations of the `found` tags of each side."""
+    totals: dict[str, DetectionCounts] = defaultdict(DetectionCounts)
     for side, tags in zip(sides, found, strict=True):
-        ours, theirs = events(tags), events(side.tags)
+        ours, theirs = event_positions(tags), event_positions(side.tags)
         for name in ours:
-            totals[name] += Counts.of(ours[name], theirs[name])
+            totals[name] += DetectionCounts.of(ours[name], theirs[name])
     pairs = [
         p for s, tags in zip(sides, found, strict=True) for p in zip(s.tags, tags, strict=True)
     ]
@@ -48,10 +47,10 @@ def accuracy(sides: Sequence[Side], found: Sequence[Sequence[Tags]]) -> Figures:
     }
 
 
-def judged_repairs(
-    sides: Sequence[Side], found: Sequence[Sequence[Tags]]
+def judge_repairs(
+    sides: Sequence[LabelledSide], found: Sequence[Sequence[Tags]]
 ) -> list[tuple[float, bool]]:
-    """Each found repair's probability, and whether a repair truly begins at its onset."""
+    """Return each found repair's probability, and whether a repair truly begins at its onset."""
     return [
         (tag.probability, true.reach > 0)
         for side, tags in zip(sides, found, strict=True)
@@ -60,14 +59,16 @@ def judged_repairs(
     ]
 
 
-def reliability(sides: Sequence[Side], found: Sequence[Sequence[Tags]]) -> Figures:
-    """In each fifth of the scale from 0 to 1: how many found repairs have such a probability,
-    their mean probability, and the share of them that are right.
+def score_calibration(sides: Sequence[LabelledSide], found: Sequence[Sequence[Tags]]) -> Metrics:
+    """Compare the found repairs' probabilities with how often they are right.
+
+    Each fifth of the scale from 0 to 1 gets its number of repairs, their mean probability, and the
+    share of them that are right.
     """
     fifths: dict[int, list[tuple[float, bool]]] = defaultdict(list)
-    for probability, right in judged_repairs(sides, found):
+    for probability, right in judge_repairs(sides, found):
         fifths[min(int(probability * _BINS), _BINS - 1)].append((probability, right))
-    figures: Figures = {}
+    figures: Metrics = {}
     for fifth, judged in sorted(fifths.items()):
         name = f"{fifth / _BINS:.1f}_to_{(fifth + 1) / _BINS:.1f}"
         said, right_share = np.mean(judged, axis=0).tolist()
@@ -76,8 +77,8 @@ def reliability(sides: Sequence[Side], found: Sequence[Sequence[Tags]]) -> Figur
     return figures
 
 
-def rate_correlations(true: Sequence[Sequence[Tags]], found: Sequence[Sequence[Tags]]) -> Figures:
-    """Pearson's r across speakers between true and found repair rates."""
+def rate_correlations(true: Sequence[Sequence[Tags]], found: Sequence[Sequence[Tags]]) -> Metrics:
+    """Compute Pearson's r across speakers between true and found repair rates."""
 
     def rates(tags: Sequence[Tags]) -> tuple[float, float]:
         repairs = sum(tag.reach > 0 for tag in tags)
@@ -90,22 +91,21 @@ def rate_correlations(true: Sequence[Sequence[Tags]], found: Sequence[Sequence[T
     }
 
 
-def by_class(sides: Sequence[Side], found: Sequence[Sequence[Tags]]) -> Figures:
-    """Onset F-scores by repair kind and reparandum length. A hit needs the class right too."""
+def score_by_class(sides: Sequence[LabelledSide], found: Sequence[Sequence[Tags]]) -> Metrics:
+    """Compute onset F-scores by repair kind and reparandum length. A hit needs the right class."""
 
-    def length(words: int, repair: Repair) -> bool:
-        return min(len(repair.reparandum), _LONG) == words
+    lengths = [*(f"length_{words}" for words in range(1, _LONG)), f"length_{_LONG}+"]
 
-    def kind_is(kind: RepairKind, repair: Repair) -> bool:
-        return repair.kind is kind
+    def onsets_by_class(tags: Sequence[Tags]) -> dict[str, list[int]]:
+        onsets = defaultdict(list)
+        for repair in repairs_of(tags):
+            onsets[repair.kind.value].append(repair.onset)
+            onsets[lengths[min(len(repair.reparandum), _LONG) - 1]].append(repair.onset)
+        return onsets
 
-    classes: dict[str, Callable[[Repair], bool]] = {
-        **{kind.value: partial(kind_is, kind) for kind in RepairKind},
-        **{f"length_{n}{'+' * (n == _LONG)}": partial(length, n) for n in range(1, _LONG + 1)},
-    }
-    totals: dict[str, Counts] = defaultdict(Counts)
+    totals: dict[str, DetectionCounts] = defaultdict(DetectionCounts)
     for side, tags in zip(sides, found, strict=True):
-        both = repairs_of(tags), repairs_of(side.tags)
-        for name, belongs in classes.items():
-            totals[name] += Counts.of(*([r.onset for r in each if belongs(r)] for each in both))
+        ours, theirs = onsets_by_class(tags), onsets_by_class(side.tags)
+        for name in (*(kind.value for kind in RepairKind), *lengths):
+            totals[name] += DetectionCounts.of(ours[name], theirs[name])
     return {f"F_{name}": counts.f1 for name, counts in totals.items()}

@@ -1,4 +1,4 @@
-"""People's rows of numbers, and dividing them so that nobody is on both sides."""
+"""A cohort's feature matrix, and cross-validation splits that keep each person on one side."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -13,22 +13,24 @@ Numbers = NDArray[np.int64]
 Random = np.random.Generator
 
 MEASURED = "measures"
-"""The block of the columns that come from a table."""
+"""The name of the feature block whose columns come from the table of measures."""
 LEAVE_ONE_OUT_UP_TO = 40
-"""People."""
+"""The most people for whom a classifier is validated by leaving one out at a time."""
 MIN_PEOPLE = 5
-"""In each class. A regression needs twice as many in all."""
+"""The fewest people in each class. A regression needs twice as many in all."""
 OUTER_FOLDS, INNER_FOLDS = 10, 4
 
 
 @dataclass(frozen=True)
 class Cohort:
+    """The features and targets of some visits, with the person whom each row belongs to."""
+
     values: Array
-    """(row, column)."""
+    """The features, as (row, column)."""
     target: NDArray[Any]
     """Booleans for two classes, or the numbers of a regression."""
     person: Numbers
-    """Numbered from 0."""
+    """Each row's person, numbered from 0."""
     blocks: tuple[tuple[str, int], ...] = ()
     """Each run of columns that belong together, as its name and width. By default there is one."""
 
@@ -46,7 +48,7 @@ class Cohort:
 
     @property
     def person_targets(self) -> NDArray[Any]:
-        """Each one's mean. Of two classes, a person is positive if any of their visits is."""
+        """Each person's mean target. With two classes, a person is positive if any visit is."""
         means = self.person_means(self.target)
         return means if self.is_regression else means > 0
 
@@ -55,6 +57,7 @@ class Cohort:
 
     @property
     def is_enough(self) -> bool:
+        """Whether there are enough people, with enough variety in the target, to fit a model."""
         if not len(self.person):
             return False
         if self.is_regression:
@@ -63,26 +66,26 @@ class Cohort:
 
     @property
     def columns(self) -> dict[str, slice]:
-        """Where each block lies."""
+        """The columns of each feature block, by the block's name."""
         return block_columns(self.blocks or [(MEASURED, self.values.shape[1])])
 
     def only(self, names: Collection[str]) -> "Cohort":
-        """With these blocks alone."""
+        """Return a copy that has only the named feature blocks."""
         kept = {name: self.values[:, at] for name, at in self.columns.items() if name in names}
         return self.with_blocks(kept)
 
     def joined(self, name: str, values: Array) -> "Cohort":
-        """With one more block."""
+        """Return a copy with one more feature block."""
         own = {each: self.values[:, at] for each, at in self.columns.items()}
         return self.with_blocks(own | {name: values})
 
     def with_blocks(self, blocks: dict[str, Array]) -> "Cohort":
-        """The same people and targets, with other values."""
+        """Return a copy with these feature blocks in place of its own."""
         widths = tuple((name, values.shape[1]) for name, values in blocks.items())
         return replace(self, values=np.hstack(list(blocks.values())), blocks=widths)
 
     def weights(self) -> Array:
-        """Each person counts once however often they came, and both classes count alike."""
+        """Weight the rows so that each person counts once, and both classes count equally."""
         once = 1 / np.bincount(self.person)[self.person]
         if self.is_regression:
             return np.asarray(once)
@@ -90,7 +93,7 @@ class Cohort:
         return np.asarray(once / totals[self.target.astype(int)] * self.people / 2)
 
     def sample(self, rows: int, random: Random) -> "Cohort":
-        """About so many rows, of whole people and equally of each class. Itself if it is small."""
+        """Draw whole people, equally from each class, if there are more than `rows` rows."""
         if len(self.person) <= rows:
             return self
         order, visits = random.permutation(self.people), np.bincount(self.person)
@@ -104,7 +107,7 @@ class Cohort:
         return self[np.isin(self.person, np.concatenate(chosen))]
 
     def folds(self, count: int, random: Random) -> list[tuple[Flags, Flags]]:
-        """Training and test rows. People are dealt out in order of their targets, to stratify."""
+        """Split the people into stratified folds. Returns (training, test) row masks."""
         order = random.permutation(self.people)
         order = order[np.argsort(self.person_targets[order], kind="stable")]
         places = np.argsort(order)
@@ -120,6 +123,7 @@ class Cohort:
         return self.people <= LEAVE_ONE_OUT_UP_TO and not self.is_regression
 
     def outer_folds(self, random: Random) -> Iterator[tuple[Flags, Flags]]:
+        """Yield the training and test row masks for the outer loop of nested cross-validation."""
         if not self.leaves_one_out:
             yield from self.folds(OUTER_FOLDS, random)
             return
@@ -132,7 +136,7 @@ class Cohort:
 
 
 def block_columns(blocks: Collection[tuple[str, int]]) -> dict[str, slice]:
-    """Where each block lies, given their names and widths in order."""
+    """Return each feature block's columns, given the blocks' names and widths in order."""
     columns, start = {}, 0
     for name, width in blocks:
         columns[name] = slice(start, start + width)

@@ -17,7 +17,7 @@ from torch.nn import functional
 from clinic.learning.cohort import Array
 
 HIGHWAY_LAYERS = 3
-_STEPS = 40  # Of L-BFGS.
+_STEPS = 40  # The most iterations of L-BFGS.
 _TRANSFORM_BIAS = -2.0
 # The standard deviations of the priors.
 _WEIGHT_SD, _GATE_BIAS_SD, _LOG_GAIN_SD = 0.2, 2.0, 0.7
@@ -25,12 +25,14 @@ _WEIGHT_SD, _GATE_BIAS_SD, _LOG_GAIN_SD = 0.2, 2.0, 0.7
 _REGRESSION_GAIN, _CLASS_GAIN = 3.0, 6.0
 
 
-class Output(NamedTuple):
+class GateOutput(NamedTuple):
+    """The network's joined score for each row, and how the gates treated each block."""
+
     scores: Array
     gates: Array
-    """(row, block), from 0 for shut to 1 for open."""
+    """Each gate's opening as (row, block), from 0 for shut to 1 for open."""
     passed: Array
-    """(row, block): each score, times its gate."""
+    """Each block's score times its gate, as (row, block)."""
 
 
 def _forward(weights: Mapping[str, Tensor], scores: Tensor) -> tuple[Tensor, Tensor]:
@@ -44,15 +46,15 @@ def _forward(weights: Mapping[str, Tensor], scores: Tensor) -> tuple[Tensor, Ten
     return weights["log_gain"].exp() * x.sum(dim=1) + weights["bias"], gates
 
 
-def run(weights: Mapping[str, Array], scores: Array) -> Output:
-    """For (row, block) scores."""
+def run(weights: Mapping[str, Array], scores: Array) -> GateOutput:
+    """Join the blocks' (row, block) scores into one score for each row."""
     tensors = {name: torch.from_numpy(values) for name, values in weights.items()}
     joined, gates = (each.numpy() for each in _forward(tensors, torch.from_numpy(scores)))
-    return Output(joined, gates, gates * scores)
+    return GateOutput(joined, gates, gates * scores)
 
 
 def _priors(blocks: int, gain: float) -> dict[str, tuple[Array, float]]:
-    """Each weight's mean, where its fitting starts, and its standard deviation."""
+    """Return the prior mean and standard deviation of each weight. Fitting starts at the mean."""
     layers = np.zeros((HIGHWAY_LAYERS, blocks, blocks))
     return {
         "gate": (np.zeros((blocks, blocks)), _WEIGHT_SD),
@@ -66,7 +68,7 @@ def _priors(blocks: int, gain: float) -> dict[str, tuple[Array, float]]:
 
 
 def fit(scores: Array, target: Array, row_weights: Array, *, regression: bool) -> dict[str, Array]:
-    """The most probable weights. `target` is standardised, and each row's scores are held-out."""
+    """Find the maximum a posteriori weights, from held-out scores and a standardised target."""
     priors = _priors(scores.shape[1], _REGRESSION_GAIN if regression else _CLASS_GAIN)
     # Counted in standard deviations from their means, the weights are all of one scale.
     deviations = {

@@ -9,16 +9,16 @@ from msgspec import Struct
 from clinic.learning.cohort import Array, Cohort, Random
 
 if TYPE_CHECKING:
-    from clinic.learning.gates import Output
+    from clinic.learning.gates import GateOutput
 
 WIDEST_Z = 4.0
-"""In a wide block, a rare mark can lie many standard deviations out. It counts as this many."""
+"""The limit on a z-score. In a wide block, a rare feature can lie very far from its mean."""
 _CONSTANT = 1e-9  # A standard deviation under this is rounding.
-_KERNEL_ROWS = 1000  # At a time, to bound the memory.
+_KERNEL_ROWS = 1000  # Rows that are scored at a time, to bound the memory.
 
 
 class Scaling(Struct, frozen=True):
-    """Of a model's inputs, as they were in training."""
+    """The mean and standard deviation of each input column in the training data."""
 
     mean: Array
     scale: Array
@@ -32,10 +32,11 @@ class Scaling(Struct, frozen=True):
         return (values - self.mean) / self.scale
 
     def bounded(self, values: Array) -> Array:
+        """Standardise the values, and clip them to `WIDEST_Z` standard deviations."""
         return self.z_scores(values).clip(-WIDEST_Z, WIDEST_Z)
 
 
-class _Machine(Struct, frozen=True, kw_only=True, tag_field="kind"):
+class _FittedBase(Struct, frozen=True, kw_only=True, tag_field="kind"):
     scaling: Scaling
     slope: float = 1.0
     shift: float = 0.0
@@ -43,7 +44,7 @@ class _Machine(Struct, frozen=True, kw_only=True, tag_field="kind"):
     """A regression never answers beyond its training targets, such as with an MMSE over 30."""
 
     def scores(self, values: Array) -> Array:
-        """For (row, column) values: log-odds at even prior odds, or a regression's estimates."""
+        """Predict from (row, column) values: log-odds at even prior odds, or estimates."""
         scores = self._raw(values) * self.slope + self.shift
         return scores.clip(*self.limits) if self.limits else scores
 
@@ -51,7 +52,7 @@ class _Machine(Struct, frozen=True, kw_only=True, tag_field="kind"):
         raise NotImplementedError
 
 
-class KernelMachine(_Machine, frozen=True, tag="rbf"):
+class KernelModel(_FittedBase, frozen=True, tag="rbf"):
     """A support vector machine with a radial kernel."""
 
     vectors: Array
@@ -69,8 +70,8 @@ class KernelMachine(_Machine, frozen=True, tag="rbf"):
         return np.asarray(np.concatenate(parts) + self.bias)
 
 
-class LinearMachine(_Machine, frozen=True, tag="linear"):
-    """One weight for each column. Unlike support vectors, these are nobody's own values."""
+class LinearModel(_FittedBase, frozen=True, tag="linear"):
+    """A linear model. Unlike support vectors, its weights hold no person's own values."""
 
     weights: Array
     bias: float
@@ -79,15 +80,15 @@ class LinearMachine(_Machine, frozen=True, tag="linear"):
         return np.asarray(self.scaling.bounded(values) @ self.weights + self.bias)
 
 
-class FusionMachine(_Machine, frozen=True, tag="fusion"):
+class FusionModel(_FittedBase, frozen=True, tag="fusion"):
     """A linear read-out of each block, joined by gates; see `clinic.learning.gates`."""
 
     read_outs: Array
-    """(column, block), and 0 outside each block's own columns."""
+    """The read-outs' weights as (column, block), which are 0 outside each block's columns."""
     offsets: Array
     gates: dict[str, Array]
 
-    def run(self, values: Array) -> "Output":
+    def run(self, values: Array) -> "GateOutput":
         from clinic.learning.gates import run
 
         return run(self.gates, self.scaling.bounded(values) @ self.read_outs + self.offsets)
@@ -96,37 +97,40 @@ class FusionMachine(_Machine, frozen=True, tag="fusion"):
         return self.run(values).scores
 
 
-Machine = KernelMachine | LinearMachine | FusionMachine
+Machine = KernelModel | LinearModel | FusionModel
 
 
 class Learner(NamedTuple):
+    """The two ways to fit one kind of model."""
+
     fit: Callable[[Cohort, Random], Machine]
     """Scales, tunes and calibrates on the cohort alone."""
     fit_untuned: Callable[[Cohort], Machine]
-    """With fixed settings: cheap enough to repeat for each permutation."""
+    """Fits with fixed settings, which is cheap enough to repeat for each permutation."""
 
 
 def probability(log_odds: Array, prevalence: float) -> Array:
-    """From log-odds that assume even prior odds."""
+    """Convert log-odds that assume even prior odds into probabilities at this prevalence."""
     return np.asarray(1 / (1 + np.exp(-log_odds) * (1 - prevalence) / prevalence))
 
 
-def standard_target(cohort: Cohort) -> tuple[Array, float, float]:
-    """The target with a weighted mean of 0 and variance of 1; then that mean and its SD."""
+def standardise_target(cohort: Cohort) -> tuple[Array, float, float]:
+    """Return the target scaled to a weighted mean of 0 and SD of 1, and its former mean and SD."""
     target, weights = cohort.target.astype(float), cohort.weights()
     mean = float(np.average(target, weights=weights))
     spread = float(np.sqrt(np.average((target - mean) ** 2, weights=weights))) or 1.0
     return (target - mean) / spread, mean, spread
 
 
-def limits_of(cohort: Cohort) -> tuple[float, float] | None:
+def target_range(cohort: Cohort) -> tuple[float, float] | None:
+    """Return a regression's lowest and highest target, or None for two classes."""
     if not cohort.is_regression:
         return None
     return float(cohort.target.min()), float(cohort.target.max())
 
 
 def block_factors(cohort: Cohort) -> Array:
-    """For each column, what gives its block a total variance of 1, however wide that is."""
+    """Return the factor for each column that gives every block a total variance of 1."""
     factors = np.ones(cohort.values.shape[1])
     for columns in cohort.columns.values():
         factors[columns] = (columns.stop - columns.start) ** -0.5

@@ -37,20 +37,20 @@ def auc(positive: Flags, scores: Array) -> float:
     return float((ranks - count * (count + 1) / 2) / (count * (len(scores) - count)))
 
 
-def goodness(target: NDArray[Any], scores: Array) -> float:
-    """Higher is better: the AUC, or for a regression minus the RMSE."""
+def score_predictions(target: NDArray[Any], scores: Array) -> float:
+    """Score predictions so that higher is better: the AUC, or for a regression minus the RMSE."""
     if target.dtype == bool:
         return auc(target, scores)
     return -float(np.sqrt(np.mean((scores - target) ** 2)))
 
 
 def _effective_people(person: Numbers) -> float:
-    """Kish's count. A person's visits are no new evidence, and uneven numbers of them cost more."""
+    """Compute Kish's effective sample size, in which a person's visits count as one person."""
     return len(person) ** 2 / float(np.square(np.bincount(person)).sum())
 
 
 def auc_figures(positive: Flags, scores: Array, person: Numbers, inflation: float) -> Figures:
-    """With Newcombe's (2006) score interval, which holds for few people and for an AUC of 1."""
+    """Compute the AUC with Newcombe's (2006) interval, which suits few people and an AUC of 1."""
     m, n = _effective_people(person[positive]), _effective_people(person[~positive])
     found = auc(positive, scores)
 
@@ -60,14 +60,19 @@ def auc_figures(positive: Flags, scores: Array, person: Numbers, inflation: floa
         return (found - true) ** 2 - _Z**2 * inflation * variance
 
     inside = min(max(found, _EDGE), 1 - _EDGE)
-    ends = [end if found == end else brentq(excess, end, inside) for end in (0.0, 1.0)]
-    return {"auc": found, "auc_interval": ends}
+    low = 0.0 if found == 0 else brentq(excess, 0.0, inside)
+    high = 1.0 if found == 1 else brentq(excess, 1.0, inside)
+    return {"auc": found, "auc_interval": [low, high]}
 
 
 def decision_figures(
     positive: Flags, scores: Array, person: Numbers, inflation: float, prevalence: float
 ) -> Figures:
-    """At the threshold where both kinds of error weigh alike, which no test row helped choose."""
+    """Compute accuracy, sensitivity, specificity, predictive values and the confusion matrix.
+
+    The threshold is a log-odds of 0, where both kinds of error weigh alike. No test row helped to
+    choose it.
+    """
     called, everyone = scores > 0, np.ones(len(scores), dtype=bool)
     figures: Figures = {}
     for name, rows in {
@@ -96,7 +101,7 @@ def decision_figures(
 
 
 def error_figures(target: Array, scores: Array, person: Numbers, inflation: float) -> Figures:
-    """RMSE and MAE with t intervals on the log scale, and Pearson's r with Fisher's."""
+    """Compute the RMSE and MAE with t intervals on the log scale, and Pearson's r with Fisher's."""
     people, figures = _effective_people(person), Figures()
     reach = float(stats.t.ppf(0.975, max(people - 1, 1))) * np.sqrt(inflation)
     for name, power in (("rmse", 2), ("mae", 1)):
@@ -115,14 +120,16 @@ def error_figures(target: Array, scores: Array, person: Numbers, inflation: floa
 def gain_figures(
     target: NDArray[Any], before: Array, after: Array, person: Numbers, random: Random
 ) -> Figures:
-    """By how much the second cross-validated scores are better, from resampling people.
+    """Measure how much better `after` predicts than `before`, with a bootstrap over people.
 
     Scores that are worse than chance count as chance. In groups matched for age and sex, those
     covariates cross-validate far below it, and any noise that is added would look like a gain.
     """
 
     def gain(rows: Numbers) -> float:
-        return goodness(target[rows], after[rows]) - goodness(target[rows], before[rows])
+        return score_predictions(target[rows], after[rows]) - score_predictions(
+            target[rows], before[rows]
+        )
 
     everyone, people, resampled = np.arange(len(person)), int(person.max()) + 1, list[float]()
     while len(resampled) < _RESAMPLES:
@@ -130,7 +137,9 @@ def gain_figures(
         rows = np.repeat(everyone, times[person])
         if len(np.unique(target[rows])) > 1:
             resampled.append(gain(rows))
-    chance = goodness(target, np.full(len(target), target.mean()))
-    found = max(goodness(target, after), chance) - max(goodness(target, before), chance)
+    chance = score_predictions(target, np.full(len(target), target.mean()))
+    found = max(score_predictions(target, after), chance) - max(
+        score_predictions(target, before), chance
+    )
     half = _Z * float(np.sqrt(CROSS_VALIDATED) * np.std(resampled))
     return {"gain": found, "gain_interval": [found - half, found + half]}

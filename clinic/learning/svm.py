@@ -12,49 +12,49 @@ from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
 from clinic.learning.cohort import INNER_FOLDS, Array, Cohort, Random
 from clinic.learning.machines import (
-    KernelMachine,
+    KernelModel,
     Learner,
-    LinearMachine,
+    LinearModel,
     Machine,
     Scaling,
     block_factors,
-    limits_of,
-    standard_target,
+    standardise_target,
+    target_range,
 )
-from clinic.learning.scores import goodness
+from clinic.learning.scores import score_predictions
 
-Setting = Callable[[Cohort], Machine]
+FitWithSettings = Callable[[Cohort], Machine]
 
 _TUNING_ROWS = 1000  # A radial machine's time grows with the square of its rows.
 _LEAST_SLOPE = 0.01
 
 
 def radial_machine(cohort: Cohort, c: float, width: float) -> Machine:
-    """`width` is gamma times the number of columns."""
+    """Fit an SVM with a radial kernel. `width` is gamma times the number of columns."""
     scaling, gamma = Scaling.of(cohort.values), width / cohort.values.shape[1]
     svm = (SVR if cohort.is_regression else SVC)(C=c, gamma=gamma)
-    target = standard_target(cohort)[0] if cohort.is_regression else cohort.target
+    target = standardise_target(cohort)[0] if cohort.is_regression else cohort.target
     # For a small cohort, checking the arguments would take longer than fitting.
     with config_context(assume_finite=True, skip_parameter_validation=True):
         svm.fit(scaling.z_scores(cohort.values), target, cohort.weights())
     vectors, weights, bias = svm.support_vectors_, svm.dual_coef_[0], float(svm.intercept_[0])
-    return _in_units(KernelMachine(vectors, weights, bias, gamma, scaling=scaling), cohort)
+    return _rescale_output(KernelModel(vectors, weights, bias, gamma, scaling=scaling), cohort)
 
 
-def linear_machine(cohort: Cohort, c: float) -> Machine:
+def fit_linear_svm(cohort: Cohort, c: float) -> Machine:
     scaling, factors = Scaling.of(cohort.values), block_factors(cohort)
     if cohort.is_regression:
         svm = LinearSVR(C=c, loss="squared_epsilon_insensitive", dual=False)
-        target = standard_target(cohort)[0]
+        target = standardise_target(cohort)[0]
     else:
         svm, target = LinearSVC(C=c, dual=False), cohort.target
     svm.fit(scaling.bounded(cohort.values) * factors, target, cohort.weights())
     weights, bias = svm.coef_.ravel() * factors, float(svm.intercept_[0])
-    return _in_units(LinearMachine(weights, bias, scaling=scaling), cohort)
+    return _rescale_output(LinearModel(weights, bias, scaling=scaling), cohort)
 
 
-def _in_units(machine: Machine, cohort: Cohort) -> Machine:
-    """A regression in its target's own units, or margins that are 0 midway between the classes.
+def _rescale_output(machine: Machine, cohort: Cohort) -> Machine:
+    """Put a regression into its target's units, or centre a classifier's margins between classes.
 
     With a small C, an SVM's own intercept is nearly arbitrary, and differs from fold to fold.
     """
@@ -62,12 +62,12 @@ def _in_units(machine: Machine, cohort: Cohort) -> Machine:
         some = [np.flatnonzero(cohort.target == side)[:_TUNING_ROWS] for side in (False, True)]
         middle = np.mean([machine.scores(cohort.values[rows]).mean() for rows in some])
         return structs.replace(machine, shift=-float(middle))
-    _, mean, spread = standard_target(cohort)
-    return structs.replace(machine, slope=spread, shift=mean, limits=limits_of(cohort))
+    _, mean, spread = standardise_target(cohort)
+    return structs.replace(machine, slope=spread, shift=mean, limits=target_range(cohort))
 
 
-def _fit(settings: Sequence[Setting], cohort: Cohort, random: Random) -> Machine:
-    """The first of the settings wins a tie."""
+def _tune_and_fit(settings: Sequence[FitWithSettings], cohort: Cohort, random: Random) -> Machine:
+    """Choose settings by inner cross-validation, then fit and calibrate. The first wins a tie."""
     judged = cohort.sample(_TUNING_ROWS, random)
     folds = judged.folds(INNER_FOLDS, random)
     held_out = np.zeros((len(settings), len(judged.person)))
@@ -75,7 +75,7 @@ def _fit(settings: Sequence[Setting], cohort: Cohort, random: Random) -> Machine
         part = judged[training]
         for number, setting in enumerate(settings):
             held_out[number, test] = setting(part).scores(judged.values[test])
-    best = int(np.argmax([goodness(judged.target, scores) for scores in held_out]))
+    best = int(np.argmax([score_predictions(judged.target, scores) for scores in held_out]))
     machine, margins = settings[best](cohort), held_out[best]
     if cohort.is_regression:
         return machine
@@ -84,11 +84,11 @@ def _fit(settings: Sequence[Setting], cohort: Cohort, random: Random) -> Machine
         training, test = cohort.folds(INNER_FOLDS, random)[0]
         judged = cohort[test]
         margins = settings[best](cohort[training]).scores(judged.values)
-    return _calibrated(machine, judged, margins)
+    return _calibrate(machine, judged, margins)
 
 
-def _calibrated(machine: Machine, cohort: Cohort, margins: Array) -> Machine:
-    """By Platt's method, from the cohort's held-out margins."""
+def _calibrate(machine: Machine, cohort: Cohort, margins: Array) -> Machine:
+    """Turn the margins into log-odds by Platt scaling, fitted on the held-out margins."""
     spread = float(margins.std()) or 1
     platt = LogisticRegression().fit(margins[:, None] / spread, cohort.target, cohort.weights())
     slope, shift = float(platt.coef_[0, 0]), float(platt.intercept_[0])
@@ -99,12 +99,12 @@ def _calibrated(machine: Machine, cohort: Cohort, margins: Array) -> Machine:
     return structs.replace(machine, slope=slope, shift=slope * machine.shift + shift)
 
 
-def _learner(settings: Sequence[Setting]) -> Learner:
-    return Learner(partial(_fit, settings), settings[0])
+def _learner(settings: Sequence[FitWithSettings]) -> Learner:
+    return Learner(partial(_tune_and_fit, settings), settings[0])
 
 
 RADIAL_C, RADIAL_WIDTHS, LINEAR_C = (1.0, 0.1, 10.0), (0.3, 0.03, 2.0), (1.0, 0.1, 0.01, 10.0)
 RADIAL = _learner(
     [partial(radial_machine, c=c, width=width) for c, width in product(RADIAL_C, RADIAL_WIDTHS)]
 )
-LINEAR = _learner([partial(linear_machine, c=c) for c in LINEAR_C])
+LINEAR = _learner([partial(fit_linear_svm, c=c) for c in LINEAR_C])

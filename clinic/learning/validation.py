@@ -10,13 +10,13 @@ from sklearn.metrics import brier_score_loss, roc_curve
 
 from clinic.core.progress import Tick, no_tick
 from clinic.learning.cohort import INNER_FOLDS, Array, Cohort, Flags, Random
-from clinic.learning.machines import FusionMachine, Learner, Machine, probability
+from clinic.learning.machines import FusionModel, Learner, Machine, probability
 from clinic.learning.scores import (
     CROSS_VALIDATED,
     Figures,
     auc_figures,
     error_figures,
-    goodness,
+    score_predictions,
 )
 
 _CALIBRATION_BINS = 5
@@ -28,15 +28,15 @@ _PERMUTATIONS, _PERMUTATIONS_IF_LARGE = 499, 99
 
 @dataclass(frozen=True)
 class Validation:
-    """Nested cross-validation: each row scored by a machine that never saw its person."""
+    """Nested cross-validation, in which each row is scored by a model that never saw its person."""
 
     cohort: Cohort
     machines: list[tuple[Machine, Flags]]
-    """Each with the rows that it scores."""
+    """Each fold's model, with the mask of the rows that it scores."""
 
     @classmethod
     def run(cls, cohort: Cohort, learner: Learner, seed: int, tick: Tick = no_tick) -> "Validation":
-        """With one seed, the same people get the same folds whatever their values."""
+        """Fit a model for each outer fold. The folds don't depend on the features."""
         random, machines = np.random.default_rng(seed), list[tuple[Machine, Flags]]()
         folds = list(cohort.outer_folds(random))
         for training, test in folds:
@@ -55,14 +55,14 @@ class Validation:
         return scores
 
     def figures(self) -> Figures:
-        """The AUC, or a regression's errors, and how many people they are from."""
+        """Compute the AUC, or a regression's errors, with the number of people."""
         cohort = self.cohort
         judge = error_figures if cohort.is_regression else auc_figures
         figures = judge(cohort.target, self.scores, cohort.person, CROSS_VALIDATED)
         return figures | {"people": cohort.people}
 
     def mean_baseline(self) -> Figures:
-        """A regression's errors had every row been given the mean of its fold's training rows."""
+        """Compute the errors of a regression that always predicts its training fold's mean."""
         cohort, means = self.cohort, np.zeros(len(self.scores))
         for _, test in self.machines:
             means[test] = cohort.target[~test].mean()
@@ -71,6 +71,7 @@ class Validation:
         return figures | {"r": None, "r_interval": [None, None], "people": cohort.people}
 
     def curves(self) -> Figures:
+        """Compute the ROC and calibration curves, or a regression's true and estimated values."""
         true = self.cohort.target
         if self.cohort.is_regression:
             return {"estimates": {"true": true.tolist(), "estimated": self.scores.tolist()}}
@@ -86,24 +87,24 @@ class Validation:
     def importance(
         self, inputs: Mapping[str, slice], random: Random, tick: Tick = no_tick
     ) -> dict[str, float]:
-        """The AUC lost, or the RMSE added, when an input's columns are shuffled among the rows."""
+        """Measure the AUC lost, or the RMSE added, when each input is shuffled among the rows."""
         cohort, lost = self.cohort, dict[str, float]()
-        whole = goodness(cohort.target, self.scores)
+        whole = score_predictions(cohort.target, self.scores)
         for name, columns in inputs.items():
             values, left = cohort.values.copy(), []
             for _ in range(_SHUFFLES_IF_LARGE if len(values) >= _LARGE_ROWS else _SHUFFLES):
                 values[:, columns] = random.permutation(values[:, columns])
-                left.append(goodness(cohort.target, self._scores_of(values)))
+                left.append(score_predictions(cohort.target, self._scores_of(values)))
             lost[name] = whole - float(np.mean(left))
             tick(len(lost) / len(inputs))
         return lost
 
     def trust(self) -> dict[str, Figures]:
-        """By block, for people not seen: its mean `gate`, and its `share` of what got through."""
+        """Measure each block's mean `gate` and its `share` of the output, on held-out people."""
         outputs = [
             machine.run(self.cohort.values[test])
             for machine, test in self.machines
-            if isinstance(machine, FusionMachine)
+            if isinstance(machine, FusionModel)
         ]
         if not outputs:
             return {}
@@ -118,7 +119,7 @@ class Validation:
 def permutation_test(
     cohort: Cohort, learner: Learner, random: Random, tick: Tick = no_tick
 ) -> Figures:
-    """How often targets dealt to people at random do as well. Both sides go without tuning."""
+    """Estimate the p-value by shuffling the targets among people. No model in it is tuned."""
     count = _PERMUTATIONS_IF_LARGE if len(cohort.person) >= _LARGE_ROWS else _PERMUTATIONS
     cohort = cohort.sample(_LARGE_ROWS, random)
 
@@ -126,7 +127,7 @@ def permutation_test(
         dealt, scores = replace(cohort, target=targets[cohort.person]), np.zeros(len(cohort.person))
         for training, test in dealt.folds(INNER_FOLDS, random):
             scores[test] = learner.fit_untuned(dealt[training]).scores(dealt.values[test])
-        return goodness(dealt.target, scores)
+        return score_predictions(dealt.target, scores)
 
     observed, as_good = score(cohort.person_targets), 0
     for done in range(count):

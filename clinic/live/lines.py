@@ -1,4 +1,4 @@
-"""An update as one line of JSON has it."""
+"""Write a live update in the form of one line of JSON."""
 
 from typing import Any
 
@@ -7,9 +7,10 @@ from clinic.live.transcript import LiveWord
 
 
 def described(update: Update) -> dict[str, Any]:
+    """Convert an update to the plain values that its JSON line holds."""
     return {
         "heard": update.heard,
-        "changes": [{"position": p} | _word(word) for p, word in update.changes.items()],
+        "changes": [{"position": p} | _describe_word(word) for p, word in update.changes.items()],
         "settled": update.settled,
         "unintelligible": [[span.start, span.end] for span in update.unintelligible],
         "speakers": update.speakers,
@@ -17,7 +18,7 @@ def described(update: Update) -> dict[str, Any]:
     }
 
 
-def _word(live: LiveWord | None) -> dict[str, Any]:
+def _describe_word(live: LiveWord | None) -> dict[str, Any]:
     if live is None:
         return {"removed": True}
     word, tags = live.word, live.tags

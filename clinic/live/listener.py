@@ -1,4 +1,4 @@
-"""Where the live stages meet: sound goes in, and changes to a tagged conversation come out."""
+"""Join the live stages: sound goes in, and changes to a tagged conversation come out."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from clinic.core.errors import InputError
 from clinic.core.progress import Progress, silent
+from clinic.core.statements import Statements
 from clinic.core.transcript import Span, Word
 from clinic.files import DEFAULT_TAGGER
 from clinic.live.recogniser import LONGEST_STEP, RunningRecogniser
-from clinic.live.sizes import Sizes
+from clinic.live.sizes import EngineSelector
 from clinic.live.speakers import RunningSpeakers
 from clinic.live.transcript import LiveWord, RunningTranscript
-from clinic.options import Options
 from clinic.speech.activity import FRAME, FRAMES_PER_SECOND
 from clinic.speech.audio import SAMPLE_RATE, Samples, check_length
 from clinic.speech.timing import WordTiming
@@ -25,19 +25,21 @@ from clinic.tagging.decodings import DEFAULT_DECODING
 from clinic.tagging.tagger import Tagger
 
 SHORTEST_STEP = 0.5
-"""Seconds of new sound that are worth a pass."""
+"""The seconds of new sound that must have arrived before the recogniser runs again."""
 
 
 @dataclass(frozen=True)
 class Update:
+    """What changed in the conversation after one more piece of sound."""
+
     heard: float
     """Seconds of sound so far."""
     changes: Mapping[int, LiveWord | None]
-    """By position in the conversation; None where a word was taken back."""
+    """The changed words by their position in the conversation; None for a word taken back."""
     settled: int
     """How many words have their final text and times."""
     unintelligible: tuple[Span, ...]
-    """More speech that got no words, and so is no pause."""
+    """The new spans of speech that got no words, and so must not count as pauses."""
     speakers: Mapping[str, Mapping[str, float]]
     """Provisional counts and rates, named as in features.csv."""
     asr_model: str
@@ -55,11 +57,11 @@ class Listener:
         decoding: str = DEFAULT_DECODING,
         progress: Progress = silent,
     ) -> None:
-        self._speakers = RunningSpeakers(Options(speakers=speakers).speakers)
+        self._speakers = RunningSpeakers(Statements(speakers=speakers).speakers)
         self._transcript = RunningTranscript(Tagger.load(tagger, decoding))
         chosen = str(asr_model) if asr_model else None
         fetch_models(chosen or default_model(), progress, live=not chosen)
-        self._sizes = Sizes(chosen)
+        self._sizes = EngineSelector(chosen)
         self._recogniser = RunningRecogniser(self._sizes)
         self._waiting = np.zeros(0, np.int16)
         self._settled = 0

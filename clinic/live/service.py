@@ -16,7 +16,7 @@ from clinic.live.sources import listen
 from clinic.speech.audio import SAMPLE_RATE
 
 
-def _say(message: dict[str, Any]) -> None:
+def _send(message: dict[str, Any]) -> None:
     print(json.dumps(message), flush=True)
 
 
@@ -28,18 +28,20 @@ def _serve() -> None:
 
         def progress(stage: str, done: float) -> None:
             nonlocal last
-            if (status := f"{stage}, {done:.0%}") != last:
-                _say({"status": (last := status)})
+            status = f"{stage}, {done:.0%}"
+            if status != last:
+                last = status
+                _send({"status": status})
 
         try:
             for update in listen(
                 pipe, raw_rate=SAMPLE_RATE, progress=progress, **json.loads(options)
             ):
-                _say(described(update))
+                _send(described(update))
         except Exception as error:
             # Another error's own text might quote a patient.
             known = isinstance(error, ClinicError)
-            _say({"problem": str(error) if known else f"clinic failed ({type(error).__name__})"})
+            _send({"problem": str(error) if known else f"clinic failed ({type(error).__name__})"})
 
 
 if __name__ == "__main__":

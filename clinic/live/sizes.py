@@ -17,24 +17,26 @@ _SHORTEST_PASS_SECONDS = 0.5  # A quicker pass is followed by a wait for new sou
 _TOO_SLOW, _WELL_WITHIN = 0.7, 0.45
 
 
-def keeping_up(model: str, encoding_seconds: Sequence[float]) -> str:
-    """The size to go on with. The gap between the two limits keeps it from going to and fro."""
-    unit = median(encoding_seconds) / LIVE_MODELS[model]
-    fitting = (
-        name
-        for name, cost in reversed(LIVE_MODELS.items())
-        if unit * cost <= (_WELL_WITHIN if cost > LIVE_MODELS[model] else _TOO_SLOW)
-    )
-    return next(fitting, next(iter(LIVE_MODELS)))
+def choose_size(model: str, encoding_seconds: Sequence[float]) -> str:
+    """Choose the largest Whisper that keeps up, given how long `model` took to encode windows.
+
+    The limit for moving up is stricter than that for staying, so that the choice doesn't flap.
+    """
+    seconds_per_cost = median(encoding_seconds) / LIVE_MODELS[model]
+    for name, cost in reversed(LIVE_MODELS.items()):
+        limit = _WELL_WITHIN if cost > LIVE_MODELS[model] else _TOO_SLOW
+        if seconds_per_cost * cost <= limit:
+            return name
+    return next(iter(LIVE_MODELS))  # None keeps up, so the smallest must do.
 
 
-def _are_enough(passes: Sequence[float]) -> bool:
+def _are_enough_passes(passes: Sequence[float]) -> bool:
     took = sum(max(seconds, _SHORTEST_PASS_SECONDS) for seconds in passes)
     return len(passes) >= _FEWEST_PASSES and took >= _JUDGED_SECONDS
 
 
-class Sizes:
-    """Holds the engine in use. A `chosen` model stays, however slow it is."""
+class EngineSelector:
+    """Holds the Whisper engine in use. A `chosen` model stays, however slow it is."""
 
     def __init__(self, chosen: str | None) -> None:
         self._fixed = chosen is not None
@@ -46,11 +48,11 @@ class Sizes:
         self._seconds = deque[float]()
 
     def adapt(self) -> None:
-        """Call this after the engine has read a window."""
+        """Record how long the last window took, and load another size if that suits better."""
         self._seconds.append(self.engine.encoding_seconds)
-        while _are_enough(list(self._seconds)[1:]):
+        while _are_enough_passes(list(self._seconds)[1:]):
             self._seconds.popleft()
-        if self._fixed or not _are_enough(self._seconds):
+        if self._fixed or not _are_enough_passes(self._seconds):
             return
-        if (wanted := keeping_up(self.name, self._seconds)) != self.name:
+        if (wanted := choose_size(self.name, self._seconds)) != self.name:
             self._load(wanted)

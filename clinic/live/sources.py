@@ -25,7 +25,7 @@ def listen(
     fast: bool = False,
     **options: Any,
 ) -> Iterator[Update]:
-    """Updates for a recording's path, or for an open pipe. `options` are those of `Listener`.
+    """Yield updates for a recording's path or an open pipe. `options` are those of `Listener`.
 
     A file is played in real time unless `fast`. With `raw_rate`, a pipe holds bare mono 16-bit
     samples at that rate.
@@ -34,7 +34,7 @@ def listen(
         with naming(Path(source)):
             samples = mix(decode(Path(source)))
         steps = np.split(samples, range(0, len(samples), _FAST_STEP * SAMPLE_RATE)[1:])
-        blocks = iter(steps) if fast else played(samples)
+        blocks = iter(steps) if fast else play_in_real_time(samples)
     else:
         blocks = _Pipe(source, raw_rate).blocks()
     listener = Listener(**options)
@@ -43,8 +43,8 @@ def listen(
     yield listener.finish()
 
 
-def played(samples: Samples) -> Iterator[Samples]:
-    """Each block is what a microphone would have heard since the last one was asked for."""
+def play_in_real_time(samples: Samples) -> Iterator[Samples]:
+    """Yield the samples in blocks, each when a microphone would have heard it."""
     began, done = time.monotonic(), 0
     while done < len(samples):
         due = min(done / SAMPLE_RATE + SHORTEST_STEP, len(samples) / SAMPLE_RATE)
@@ -55,7 +55,7 @@ def played(samples: Samples) -> Iterator[Samples]:
 
 
 class _Pipe:
-    """Reads from the start and without a break: a recorder whose pipe is full drops sound."""
+    """Reads a pipe in a thread of its own, because a recorder whose pipe is full drops sound."""
 
     def __init__(self, file: BinaryIO, raw_rate: int | None) -> None:
         self._arrived: queue.SimpleQueue[Samples | Exception | None] = queue.SimpleQueue()

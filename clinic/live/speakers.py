@@ -8,35 +8,35 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from clinic.core.viterbi import viterbi
-from clinic.speech.activity import Floats, Track
+from clinic.speech.activity import FRAMES_PER_SECOND, Floats, Track
 from clinic.speech.clustering import Phrases
 from clinic.speech.counting import SpeakerModel
 from clinic.speech.speakers import (
+    embed_phrases,
     embedding_scores,
-    phrase_embeddings,
-    phrases,
+    split_phrases,
     switch_cost,
 )
 from clinic.speech.timing import WordTiming
 
 REVISABLE = 200
-"""Words after which a word's speaker is final."""
-_FIRST_GROUPING = 4  # Phrases.
-_MOST_GROUPED = 300
+"""A word's speaker is final once this many more words have followed it."""
+_FIRST_GROUPING = 4  # The voices are first clustered after this many phrases.
+_MOST_GROUPED = 300  # Beyond this many phrases, only a sample is clustered.
 _SAMPLED_RUN = 20  # Phrases in a row, since how they follow each other is evidence too.
 
 
-class _Phrase(NamedTuple):
+class _EmbeddedPhrase(NamedTuple):
     vector: Floats
     words: Sequence[WordTiming]
 
 
 class RunningSpeakers:
-    """Speakers are numbered from 0, and keep their numbers when the voices are grouped anew."""
+    """Diarises live speech. Speakers are numbered from 0, and keep their numbers throughout."""
 
     def __init__(self, count: int | None) -> None:
         self._count = count
-        self._closed: list[_Phrase] = []
+        self._closed: list[_EmbeddedPhrase] = []
         self._unclosed: list[WordTiming] = []
         self._centres: dict[int, Floats] = {}
         self._regroup_at = _FIRST_GROUPING
@@ -48,7 +48,7 @@ class RunningSpeakers:
         settled: Sequence[WordTiming],
         unsettled: Sequence[WordTiming],
     ) -> list[int]:
-        """The speakers of the latest words, up to the last unsettled one.
+        """Return the speaker numbers of the latest words, up to the last unsettled one.
 
         `settled` are the newly settled words. Frames count from `origin` before `track`.
         """
@@ -56,28 +56,28 @@ class RunningSpeakers:
             return [0] * (len(settled) + len(unsettled))
         self._unclosed += settled
         words = [*self._unclosed, *unsettled]
-        parts = phrases(words)
+        parts = split_phrases(words)
         sounds = [(words[p][0].start - origin, words[p][-1].end - origin) for p in parts]
-        vectors = SpeakerModel.shipped().adapted(phrase_embeddings(track, sounds))
-        fresh = list(map(_Phrase, vectors, (words[p] for p in parts)))
+        vectors = SpeakerModel.shipped().project(embed_phrases(track, sounds))
+        fresh = list(map(_EmbeddedPhrase, vectors, (words[p] for p in parts)))
         # The last phrase may go on, unless a second has passed since.
-        over = bool(sounds) and sounds[-1][1] < len(track.speech) - 50
+        over = bool(sounds) and sounds[-1][1] < len(track.speech) - FRAMES_PER_SECOND
         closed = sum(p.stop <= len(self._unclosed) for p in (parts if over else parts[:-1]))
         self._closed += fresh[:closed]
         del self._unclosed[: parts[closed - 1].stop if closed else 0]
         if len(self._closed) >= self._regroup_at:
             self._regroup()
-        return self._path([*self._closed[-REVISABLE:], *fresh[closed:]])[-REVISABLE:]
+        return self._assign_speakers([*self._closed[-REVISABLE:], *fresh[closed:]])[-REVISABLE:]
 
     def _regroup(self) -> None:
-        """Often at first, when each phrase says much; later, seldom and on a bounded sample."""
+        """Cluster the voices again: often at first, and later seldom and on a bounded sample."""
         total = len(self._closed)
         self._regroup_at = total + int(np.clip(total // 8, 2, 20))
         stride = 1 + total // _MOST_GROUPED
         sample = [each for n, each in enumerate(self._closed) if n // _SAMPLED_RUN % stride == 0]
         vectors = np.stack([phrase.vector for phrase in sample])
         grouped = Phrases.of(vectors, [phrase.words for phrase in sample])
-        found, _ = SpeakerModel.shipped().voices(grouped, self._count)
+        found, _ = SpeakerModel.shipped().find_voices(grouped, self._count)
         known = self._centres or {0: sample[0].vector}
         numbers = list(known)
         old, new = linear_sum_assignment(np.stack([*known.values()]) @ found.T, maximize=True)
@@ -85,7 +85,7 @@ class RunningSpeakers:
         free = (number for number in range(2 * len(found)) if number not in kept.values())
         self._centres = {kept[n] if n in kept else next(free): c for n, c in enumerate(found)}
 
-    def _path(self, recent: Sequence[_Phrase]) -> list[int]:
+    def _assign_speakers(self, recent: Sequence[_EmbeddedPhrase]) -> list[int]:
         words = [word for phrase in recent for word in phrase.words]
         numbers = list(self._centres) or [0]
         if len(numbers) == 1:

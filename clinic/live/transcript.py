@@ -9,7 +9,7 @@ from clinic.core.lexicon import is_filled_pause
 from clinic.core.transcript import Tags, Word, mark_classes
 from clinic.screening.subject import COUNTS
 from clinic.tagging.features import Token
-from clinic.tagging.tagger import Stream, Tagger
+from clinic.tagging.tagger import Tagger, TagStream
 
 
 @dataclass(frozen=True)
@@ -18,17 +18,17 @@ class LiveWord:
     tags: Tags | None
     """None while a decoding waits for more words."""
     marks: tuple[str, ...]
-    """Of "edit", "reparandum", "interregnum" and "repair", and at an onset the repair's kind."""
+    """Any of "edit", "reparandum", "interregnum" and "repair"; at an onset, also its kind."""
 
 
 class RunningTranscript:
-    """A revision's work depends on how far back it reaches, not on the conversation's length."""
+    """The tagged words so far. A revision's cost depends only on how far back it reaches."""
 
     def __init__(self, tagger: Tagger) -> None:
         self._tagger = tagger
         self.words: list[Word] = []
         self._shown: dict[int, LiveWord] = {}
-        self._streams: dict[str, Stream] = {}
+        self._streams: dict[str, TagStream] = {}
         self._positions: dict[str, list[int]] = {}
         self._counts: dict[str, Counter[str]] = {}
 
@@ -49,14 +49,14 @@ class RunningTranscript:
         changes = {p: changes[p] for p in sorted(changes) if changes[p] != self._shown.get(p)}
         for position, new in changes.items():
             if old := self._shown.pop(position, None):
-                self._counts[old.word.speaker].subtract(_counted(old))
+                self._counts[old.word.speaker].subtract(_count_names(old))
             if new:
                 self._shown[position] = new
-                self._counts.setdefault(new.word.speaker, Counter()).update(_counted(new))
+                self._counts.setdefault(new.word.speaker, Counter()).update(_count_names(new))
         return changes
 
     def rates(self) -> dict[str, dict[str, float]]:
-        """Each speaker's `words`, and each of the `COUNTS`, also per 100 words."""
+        """Return each speaker's number of `words`, and each of the `COUNTS` also per 100 words."""
         return {
             speaker: {"words": counts["words"]}
             | {name: counts[name] for name in COUNTS}
@@ -77,7 +77,9 @@ class RunningTranscript:
                 positions.append(position)
         if not (tokens or keep < len(stream.tokens) or final):
             return {}
-        changes = stream.revise(keep, tokens) + (stream.finish() if final else [])
+        changes = stream.revise(keep, tokens)
+        if final:
+            changes += stream.finish()
 
         # A changed tag can mark earlier words, but none before its utterance.
         start = max(min([keep, len(stream.tags), *(c.position for c in changes)]) - 1, 0)
@@ -85,16 +87,23 @@ class RunningTranscript:
             start -= 1
         tags = stream.tags[start:]
         marks = mark_classes(tags, [range(len(tags))])
-        return {
-            position: LiveWord(self.words[position], tags[n], tuple(marks[n].split()))
-            if n < len(tags)
-            else LiveWord(self.words[position], None, ())
-            for n, position in enumerate(positions[start:])
-        }
+        shown = {}
+        for n, position in enumerate(positions[start:]):
+            if n < len(tags):
+                shown[position] = LiveWord(self.words[position], tags[n], tuple(marks[n].split()))
+            else:
+                shown[position] = LiveWord(self.words[position], None, ())
+        return shown
 
 
-def _counted(live: LiveWord) -> list[str]:
+def _count_names(live: LiveWord) -> list[str]:
+    """Return the names of the counts that this word adds one to."""
     tags = live.tags or Tags()
-    names = ["words", *["filled_pauses"] * is_filled_pause(live.word.text)]
-    names += ["edit_terms"] * tags.edit_term
-    return names + (["repairs", f"{tags.closes}s"] if tags.closes else [])
+    names = ["words"]
+    if is_filled_pause(live.word.text):
+        names.append("filled_pauses")
+    if tags.edit_term:
+        names.append("edit_terms")
+    if tags.closes:
+        names += ["repairs", f"{tags.closes}s"]
+    return names

@@ -47,31 +47,31 @@ _PEAK_FRAMES, _PEAK_SMOOTHING_FRAMES = FRAMES_PER_SECOND // 2, 3
 _MIN_SILENCE_FRAMES, _MIN_SPEECH_FRAMES = 6, 3
 
 
-def runs(mask: Mask) -> list[tuple[int, int]]:
-    """The start and the end, exclusive, of each run of true values."""
+def true_runs(mask: Mask) -> list[tuple[int, int]]:
+    """Return the start and the exclusive end of each run of true values."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def mask_of(stretches: Iterable[tuple[int, int]], frames: int) -> Mask:
-    """The mask that is true from the start to the end, exclusive, of each stretch."""
+    """Build a mask that is true from the start to the exclusive end of each stretch."""
     mask = np.zeros(frames, dtype=bool)
     for start, end in stretches:
         mask[start:end] = True
     return mask
 
 
-def bridge(mask: Mask, frames: int) -> Mask:
-    """The mask with its gaps shorter than `frames` filled."""
+def fill_gaps(mask: Mask, frames: int) -> Mask:
+    """Fill the mask's inner gaps that are shorter than `frames`."""
     bridged = mask.copy()
-    for start, end in runs(~mask):
+    for start, end in true_runs(~mask):
         if end - start < frames and start > 0 and end < len(mask):
             bridged[start:end] = True
     return bridged
 
 
-def levels(samples: Samples) -> Floats:
-    """Each whole frame's power in dB below full scale, without hum and rumble."""
+def frame_levels(samples: Samples) -> Floats:
+    """Compute each whole frame's power in dB below full scale, without hum and rumble."""
     powers = [np.zeros(0)]
     state = np.zeros((len(_ABOVE_HUM), 2))
     whole = samples[: len(samples) // FRAME * FRAME]
@@ -88,9 +88,9 @@ class Track:
 
     samples: Samples
     level: Floats
-    """In dB below full scale."""
+    """Each frame's power in dB below full scale."""
     gain: Floats
-    """The factor that brings soft and loud speakers to one level."""
+    """Each frame's factor that brings soft and loud speakers to one level."""
     speech_probability: Floats
     """Silero's own judgement, of which `speech` is the refined form."""
     speech: Mask
@@ -105,18 +105,18 @@ class Track:
         return cls(np.zeros(0, np.int16), none, none, none, np.zeros(0, dtype=bool))
 
     def extended(self, more: Samples) -> "Track":
-        """A copy of this track with more samples at its end."""
+        """Return a copy of this track with more samples at its end."""
         if len(more) < FRAME:
             return self
         samples = np.concatenate([self.samples, more]) if len(self.samples) else more
-        level = levels(samples)
+        level = frame_levels(samples)
         gain = _automatic_gain(level)
         known = self.speech_probability[:-_PROVISIONAL_FRAMES]
         probability = np.concatenate([known, _speech_probability(samples, gain, len(known))])
         return Track(samples, level, gain, probability, _speech_mask(level, probability))
 
     def since(self, frame: int) -> "Track":
-        """The part of this track from `frame` on."""
+        """Return the part of this track from `frame` on."""
         return Track(
             self.samples[frame * FRAME :],
             self.level[frame:],
@@ -126,17 +126,17 @@ class Track:
         )
 
     def levelled(self, start: int, end: int) -> Floats:
-        """The samples of these frames, between -1 and 1, with the gain applied."""
-        return _amplified(self.samples, self.gain, start, end)
+        """Return the samples of these frames, between -1 and 1, with the gain applied."""
+        return _apply_gain(self.samples, self.gain, start, end)
 
 
-def _amplified(samples: Samples, gain: Floats, start: int, end: int) -> Floats:
+def _apply_gain(samples: Samples, gain: Floats, start: int, end: int) -> Floats:
     frames = samples[start * FRAME : end * FRAME].reshape(-1, FRAME)
     return np.clip(frames * (gain[start:end, None] / np.float32(FULL_SCALE)), -1, 1).ravel()
 
 
 def _automatic_gain(level: Floats) -> Floats:
-    """Each frame's factor that brings the loudest sound within a second or so to the target."""
+    """Compute each frame's factor that brings the loudest sound nearby to the target level."""
     peaks = ndimage.maximum_filter1d(level, FRAMES_PER_SECOND + 1)
     loud, quiet = np.percentile(peaks, _LOUD_PERCENTILE), np.percentile(level, _QUIET_PERCENTILE)
     floor = min(max(loud - _MAX_LIFT_DB, quiet + _MIN_PEAK_OVER_QUIET_DB), loud)
@@ -145,14 +145,14 @@ def _automatic_gain(level: Floats) -> Floats:
 
 
 def _speech_probability(samples: Samples, gain: Floats, known: int) -> Floats:
-    """Silero's probability of speech in each frame after the first `known`.
+    """Compute Silero's probability of speech for each frame after the first `known`.
 
     It starts afresh for each stretch, so a long silence or noise doesn't colour all that follows.
     """
     stretches = []
     for start in range(known, len(gain), _STRETCH_FRAMES):
         end, first = min(start + _STRETCH_FRAMES, len(gain)), start - _WARM_UP_FRAMES
-        sound = _amplified(samples, gain, max(first, 0), end)
+        sound = _apply_gain(samples, gain, max(first, 0), end)
         sound = np.pad(sound, (max(-first, 0) * FRAME, 0))  # Silence precedes the track.
         centres = np.arange(start - first, end - first) * FRAME + FRAME // 2
         by_chunk = silero.speech_probabilities(torch.from_numpy(sound)).numpy()
@@ -161,7 +161,7 @@ def _speech_probability(samples: Samples, gain: Floats, known: int) -> Floats:
 
 
 def _speech_mask(level: Floats, probability: Floats) -> Mask:
-    """Frames in or just before what Silero calls speech that stand out from the background."""
+    """Mark the frames in or just before Silero's speech that stand out from the background."""
     detected = ndimage.binary_propagation(
         probability > _HIGH_PROBABILITY, mask=probability > _LOW_PROBABILITY
     )
@@ -180,5 +180,5 @@ def _speech_mask(level: Floats, probability: Floats) -> Mask:
     threshold = np.clip(
         background + _OVER_BACKGROUND_DB, peak - _MAX_UNDER_PEAK_DB, peak - _MIN_UNDER_PEAK_DB
     )
-    speech = bridge(candidates & (level > threshold), _MIN_SILENCE_FRAMES)
+    speech = fill_gaps(candidates & (level > threshold), _MIN_SILENCE_FRAMES)
     return np.asarray(ndimage.binary_opening(speech, np.ones(_MIN_SPEECH_FRAMES, dtype=bool)))

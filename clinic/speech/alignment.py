@@ -11,8 +11,8 @@ from typing import NamedTuple
 from clinic.speech.activity import Track
 from clinic.speech.correspondence import typed_positions
 from clinic.speech.engine import Engine
-from clinic.speech.timing import WordTiming, place
-from clinic.speech.windows import pack
+from clinic.speech.timing import WordTiming, time_words
+from clinic.speech.windows import pack_windows
 
 
 class _ScriptWord(NamedTuple):
@@ -25,9 +25,9 @@ class _ScriptWord(NamedTuple):
 def align(
     track: Track, texts: Sequence[str], heard: Sequence[WordTiming], engine: Engine
 ) -> dict[int, WordTiming]:
-    """The timings of the words that were found in the track, by position in `texts`."""
-    script = _script(texts, heard)
-    windows = list(pack(track, track.speech))
+    """Time the transcript's words that occur in the track. The keys are positions in `texts`."""
+    script = _merge_with_heard(texts, heard)
+    windows = list(pack_windows(track, track.speech))
     starts = [window.frames[0] for window in windows]
     by_window: list[list[_ScriptWord]] = [[] for _ in windows]
     for word in script:
@@ -38,14 +38,14 @@ def align(
         if all(word.position is None for word in own):
             continue
         hypothesis, words = engine.force(window, [word.text for word in own])
-        for word, timing in zip(own, place(window, hypothesis, words), strict=False):
+        for word, timing in zip(own, time_words(window, hypothesis, words), strict=False):
             if word.position is not None and timing.end > timing.start:
                 placed[word.position] = timing
     return placed
 
 
-def _script(texts: Sequence[str], heard: Sequence[WordTiming]) -> list[_ScriptWord]:
-    """All that was said: the transcript's words, and those that it left out."""
+def _merge_with_heard(texts: Sequence[str], heard: Sequence[WordTiming]) -> list[_ScriptWord]:
+    """List all that was said: the transcript's words, and the recognised words that it lacks."""
     positions = typed_positions(texts, [word.text for word in heard])
     script = []
     for word, own in zip(heard, positions, strict=True):

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, ward
 
 from clinic.core.lexicon import normalise
-from clinic.options import MAX_SPEAKERS
+from clinic.core.statements import MAX_SPEAKERS
 from clinic.speech.activity import FRAMES_PER_SECOND, Floats
 from clinic.speech.timing import WordTiming
 
@@ -46,9 +46,9 @@ class Phrases:
     """Runs of words that one person probably said, in order."""
 
     vectors: Floats
-    """Of unit length, as (phrase, dimension)."""
+    """Each phrase's voice embedding, of unit length, as (phrase, dimension)."""
     weights: Floats
-    """From 0 to 1, by the length of its speech."""
+    """Each phrase's weight from 0 to 1, which grows with the length of its speech."""
     links: Labels
     """The `Link` after each phrase but the last."""
     vocabularies: Sequence[frozenset[str]]
@@ -62,40 +62,42 @@ class Phrases:
         return cls(vectors, weights.astype(np.float32), np.array(links, np.int64), vocabularies)
 
     def means(self, labels: Labels) -> Floats:
-        """Each cluster's weighted mean, as (cluster, dimension)."""
+        """Compute each cluster's weighted mean, as (cluster, dimension)."""
         shares = (labels == np.arange(labels.max() + 1)[:, None]) * self.weights
         return np.asarray(shares @ self.vectors / shares.sum(axis=1, keepdims=True))
 
 
 class Evidence(NamedTuple):
-    """What shows whether two clusters are two people. The speaker model has a weight for each."""
+    """The features that show whether two clusters are two people. The speaker model weights them."""
 
     constant: float
     distance: float
     """The squared distance that their means would have with unlimited speech from each."""
     log_distance: float
     unsure_distance: float
-    """That logarithm over the root of the smaller one's size, since a few phrases prove little."""
+    """`log_distance` over the root of the smaller cluster's size, as few phrases prove little."""
     log_scatter: float
-    """Of the smaller one's phrases. Laughs and mumbles scatter more than a voice does."""
+    """The log scatter of the smaller cluster. Laughs and mumbles scatter more than a voice does."""
     log_smaller_size: float
     log_larger_size: float
     log_vocabulary: float
-    """Of the smaller one's distinct words. "No, no, no" sounds apart because of what is said."""
+    """The log of the smaller cluster's distinct words. "No, no" differs by what is said."""
     log_run_size: float
-    """Of the smaller one's mean run of phrases. A person speaks in turns, not in scraps."""
+    """The log of the smaller cluster's mean run of phrases. People speak in turns, not scraps."""
     shared_sentences: float
-    """The share of the smaller one's links within a sentence that lead to the other."""
+    """The share of the smaller cluster's links within a sentence that lead to the other."""
     log_answers: float
-    """Of one more than the questions in either that the other answers."""
+    """log(1 + the questions in either cluster that the other answers)."""
     log_own_answers: float
-    """Likewise for the questions that the smaller one answers itself."""
+    """log(1 + the questions that the smaller cluster answers itself)."""
 
 
 class Grouping(NamedTuple):
+    """An assignment of the phrases to some number of speakers."""
+
     labels: Labels
     weakest: Evidence | None
-    """Of the two clusters that are least likely to be two people; None for a single cluster."""
+    """The evidence for the two clusters least likely to be two people; None for one cluster."""
 
 
 def ends_sentence(word: WordTiming) -> bool:
@@ -110,25 +112,26 @@ def _link(before: WordTiming, following: Sequence[WordTiming]) -> Link:
     return Link.SENTENCE_END if ends_sentence(before) or is_long_gap else Link.SAME_SENTENCE
 
 
-def groupings(phrases: Phrases, evidence_weights: Floats) -> list[Grouping]:
-    """One for each number of speakers from 1 up, as far as there are phrases enough."""
-    return list(_merging(phrases, evidence_weights))[::-1][:MAX_SPEAKERS]
+def cluster_phrases(phrases: Phrases, evidence_weights: Floats) -> list[Grouping]:
+    """Group the phrases into 1, 2 and more speakers, as far as there are phrases enough."""
+    return list(_merge_clusters(phrases, evidence_weights))[::-1][:MAX_SPEAKERS]
 
 
-def _merging(phrases: Phrases, evidence_weights: Floats) -> Iterator[Grouping]:
-    in_context = _in_context(phrases)
+def _merge_clusters(phrases: Phrases, evidence_weights: Floats) -> Iterator[Grouping]:
+    """Yield the grouping before each merge of the two least distinct clusters, and the last."""
+    in_context = _smooth_with_neighbours(phrases)
     labels = _initial_labels(phrases, in_context)
     while labels.max() > 0:
-        labels = _reassigned(phrases, in_context, labels)
+        labels = _refine_by_k_means(phrases, in_context, labels)
         pairs = dict(_pair_evidence(phrases, labels))
         kept, merged = min(pairs, key=lambda pair: float(evidence_weights @ pairs[pair]))
         yield Grouping(labels, pairs[kept, merged])
-        labels = _renumbered(np.where(labels == merged, kept, labels))
+        labels = _renumber(np.where(labels == merged, kept, labels))
     yield Grouping(labels, None)
 
 
-def _in_context(phrases: Phrases) -> Floats:
-    """Each phrase's vector, drawn towards its neighbours in the same sentence."""
+def _smooth_with_neighbours(phrases: Phrases) -> Floats:
+    """Pull each phrase's vector towards its neighbours in the same sentence."""
     weighted = phrases.vectors * phrases.weights[:, None]
     pulls = _SENTENCE_PULL * (phrases.links == Link.SAME_SENTENCE)[:, None]
     sums = weighted.copy()
@@ -138,7 +141,7 @@ def _in_context(phrases: Phrases) -> Floats:
 
 
 def _initial_labels(phrases: Phrases, in_context: Floats) -> Labels:
-    """Ward's clustering of the longer half of the phrases, which the others then join."""
+    """Cluster the longer half of the phrases by Ward's method, and let the others join them."""
     total = len(in_context)
     clusters = int(
         np.clip(total // _PHRASES_PER_INITIAL_CLUSTER, min(total, MAX_SPEAKERS), _INITIAL_CLUSTERS)
@@ -151,29 +154,29 @@ def _initial_labels(phrases: Phrases, in_context: Floats) -> Labels:
     vectors = in_context[chosen[:: 1 + len(chosen) // _MAX_WARD_PHRASES]]
     own = fcluster(ward(vectors), clusters, "maxclust")
     means = np.stack([vectors[own == label].mean(axis=0) for label in np.unique(own)])
-    return _renumbered(_nearest(in_context, means))
+    return _renumber(_nearest_mean(in_context, means))
 
 
-def _reassigned(phrases: Phrases, in_context: Floats, labels: Labels) -> Labels:
-    """After a few rounds of k-means, short of any that would leave a cluster empty."""
+def _refine_by_k_means(phrases: Phrases, in_context: Floats, labels: Labels) -> Labels:
+    """Run a few rounds of k-means, stopping before any that would leave a cluster empty."""
     for _ in range(_REASSIGNMENTS):
-        nearest = _nearest(in_context, phrases.means(labels))
+        nearest = _nearest_mean(in_context, phrases.means(labels))
         if len(np.unique(nearest)) <= labels.max():
             break
         labels = nearest
     return labels
 
 
-def _nearest(vectors: Floats, means: Floats) -> Labels:
+def _nearest_mean(vectors: Floats, means: Floats) -> Labels:
     return np.asarray((vectors @ means.T / np.linalg.norm(means, axis=1)).argmax(axis=1))
 
 
-def _renumbered(labels: Labels) -> Labels:
+def _renumber(labels: Labels) -> Labels:
     return np.unique(labels, return_inverse=True)[1]
 
 
 def _pair_evidence(phrases: Phrases, labels: Labels) -> Iterator[tuple[tuple[int, int], Evidence]]:
-    """Each two clusters, with their `Evidence`."""
+    """Yield each pair of cluster numbers with its `Evidence`."""
     count, weights, means = labels.max() + 1, phrases.weights, phrases.means(labels)
     sizes = np.bincount(labels, weights)
     squares = np.square(phrases.vectors - means[labels]).sum(axis=1)

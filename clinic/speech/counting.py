@@ -16,7 +16,7 @@ from clinic.core.errors import ModelError
 from clinic.core.stored import StoredFormat
 from clinic.files import MODELS
 from clinic.speech.activity import Floats
-from clinic.speech.clustering import Evidence, Grouping, Phrases, groupings
+from clinic.speech.clustering import Evidence, Grouping, Phrases, cluster_phrases
 
 SHIPPED = MODELS / "speakers" / "speakers.json"
 
@@ -24,12 +24,14 @@ Prior = tuple[float, float, float, float]
 """The probabilities of one, two, three and four speakers, before anything has been heard."""
 ROOM_PRIOR: Prior = (0.25, 0.5, 0.2, 0.05)
 CHANNEL_PRIOR: Prior = (0.989, 0.01, 0.0009, 0.0001)
-"""For one channel of a recording in which each side has its own."""
+"""The prior for one channel of a recording in which each side has its own channel."""
 SURE = 0.95
 """A number of speakers that is less probable than this is in doubt."""
 
 
 class Voices(NamedTuple):
+    """The speakers that were found, and whether their number is in doubt."""
+
     centroids: Floats
     """A unit vector for each speaker."""
     doubtful: bool
@@ -39,36 +41,36 @@ class Voices(NamedTuple):
 class SpeakerModel:
     centre: Floats
     projection: Floats
-    """From the encoder's embedding, less `centre`, to what differs between people in one room."""
+    """Maps an embedding, less `centre`, to the directions in which people in one room differ."""
     evidence_weights: Floats
-    """In log-odds, for each field of `Evidence`."""
+    """The weight of each field of `Evidence`, in log-odds."""
 
     @staticmethod
     @cache
     def shipped() -> "SpeakerModel":
         return FORMAT.read(SHIPPED)
 
-    def adapted(self, embeddings: Floats) -> Floats:
-        """Unit vectors, in which a room and what is said count for less than who says it."""
-        return _unit((embeddings - self.centre) @ self.projection)
+    def project(self, embeddings: Floats) -> Floats:
+        """Project embeddings to unit vectors that depend on the voice more than on room or words."""
+        return _to_unit_length((embeddings - self.centre) @ self.projection)
 
-    def voices(self, phrases: Phrases, count: int | None, prior: Prior = ROOM_PRIOR) -> Voices:
-        """The speakers of these `adapted` phrases. Their `count` is estimated unless given."""
-        choices, doubtful = groupings(phrases, self.evidence_weights), False
+    def find_voices(self, phrases: Phrases, count: int | None, prior: Prior = ROOM_PRIOR) -> Voices:
+        """Find the speakers of phrases with projected embeddings. None estimates `count`."""
+        choices, doubtful = cluster_phrases(phrases, self.evidence_weights), False
         if count is None:
             scores = total_evidence(choices) @ self.evidence_weights
             probabilities = softmax(scores + np.log(prior[: len(choices)]))
             count, doubtful = int(probabilities.argmax()) + 1, bool(probabilities.max() < SURE)
-        return Voices(_unit(phrases.means(choices[:count][-1].labels)), doubtful)
+        return Voices(_to_unit_length(phrases.means(choices[:count][-1].labels)), doubtful)
 
 
 def total_evidence(choices: Sequence[Grouping]) -> Floats:
-    """For each number of speakers, the summed evidence for every split that leads to it."""
+    """Sum the evidence for the splits that lead to each number of speakers: (count, feature)."""
     none = [0.0] * len(Evidence._fields)
     return np.cumsum([choice.weakest or none for choice in choices], axis=0, dtype=np.float32)
 
 
-def _unit(vectors: Floats) -> Floats:
+def _to_unit_length(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 

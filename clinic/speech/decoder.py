@@ -9,7 +9,7 @@ from torch.nn import functional
 from whisper.model import ResidualAttentionBlock
 
 from clinic.speech.encoder import Encoding
-from clinic.speech.precision import Precision, product
+from clinic.speech.precision import Precision, batched_matmul
 from clinic.speech.weights import Weights
 
 # For all rows' keys and values of the audio, were no frames merged. This sets the batch size.
@@ -17,7 +17,7 @@ _CACHE_BYTES = 900e6
 _MIN_BATCH, _MAX_BATCH = 2, 8  # Windows.
 
 
-class _Block:
+class _DecoderLayer:
     """One layer of the decoder, with its weights in the chosen number format."""
 
     def __init__(self, block: ResidualAttentionBlock, precision: Precision) -> None:
@@ -38,7 +38,7 @@ class Decoder:
     def __init__(self, weights: Weights, precision: Precision) -> None:
         size, decoder, device = weights.dimensions, weights.decoder, precision.device
         self._size, self._precision = size, precision
-        self._blocks = [_Block(block, precision) for block in decoder.blocks]
+        self._blocks = [_DecoderLayer(block, precision) for block in decoder.blocks]
         self._norm = precision.copy(decoder.ln)
         # Only a row at a time is read, and the makers trained these in 16 bits.
         self._embeddings = decoder.token_embedding.weight.to(device, torch.float16, copy=True)
@@ -62,7 +62,7 @@ class Decoder:
         self._length = 0
 
     def begin(self, encodings: Sequence[Encoding]) -> None:
-        """Starts a batch, with a row for each of these."""
+        """Start a batch, with one row for each window's encoding."""
         longest = max(len(each.sizes) for each in encodings)
         used = len(self._audio_memory) // self._size.n_audio_ctx * longest
         keys, values = self._audio_memory[:used].view(*self._shape, -1).unbind(dim=1)
@@ -124,7 +124,7 @@ class Decoder:
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-    """Scaled dot-product attention: the heads' outputs side by side, and their weights."""
-    scores = product((queries * queries.shape[-1] ** -0.5).to(keys.dtype), keys.mT)
+    """Compute scaled dot-product attention. Returns the joined heads' outputs and their weights."""
+    scores = batched_matmul((queries * queries.shape[-1] ** -0.5).to(keys.dtype), keys.mT)
     weights = (scores + mask).softmax(dim=-1)
-    return product(weights.to(values.dtype), values).transpose(1, 2).flatten(2), weights
+    return batched_matmul(weights.to(values.dtype), values).transpose(1, 2).flatten(2), weights

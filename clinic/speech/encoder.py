@@ -37,12 +37,12 @@ class Encoding(NamedTuple):
     """One window's states, between the encoder's layers or after them."""
 
     states: Tensor
-    """As (position, width)."""
+    """The hidden states, as (position, width)."""
     sizes: Tensor
     """The number of frames that each position stands for."""
 
     def merged(self, starts: Tensor) -> "Encoding":
-        """With the mean of each run of positions. `starts` says which of them begin a run."""
+        """Replace each run of positions by its mean. `starts` says which positions begin a run."""
         run_of = starts.cumsum(0) - 1
         sizes = self.sizes.new_zeros(int(run_of[-1]) + 1).index_add_(0, run_of, self.sizes)
         sums = self.states.new_zeros(len(sizes), self.states.shape[1])
@@ -50,7 +50,7 @@ class Encoding(NamedTuple):
         return Encoding(sums / sizes[:, None], sizes)
 
 
-class _Block:
+class _EncoderLayer:
     """One layer of the encoder, with its weights in the chosen number format."""
 
     def __init__(self, block: ResidualAttentionBlock, precision: Precision) -> None:
@@ -71,7 +71,7 @@ class _Block:
 
 
 class Encoder:
-    """Without `Precision.merge_frames`, it computes just what Whisper's own encoder does."""
+    """Whisper's encoder. Without `Precision.merge_frames`, it computes what the original does."""
 
     def __init__(self, weights: Weights, precision: Precision) -> None:
         self._size, self._precision = weights.dimensions, precision
@@ -80,7 +80,7 @@ class Encoder:
             precision.copy(layer).to(precision.floats) for layer in (encoder.conv1, encoder.conv2)
         ]
         self._positions = encoder.positional_embedding.to(precision.device, copy=True)
-        self._blocks = [_Block(block, precision) for block in encoder.blocks]
+        self._blocks = [_EncoderLayer(block, precision) for block in encoder.blocks]
         self._norm = precision.copy(encoder.ln_post)
 
     def __call__(self, window: AudioWindow) -> Encoding:
@@ -97,7 +97,7 @@ class Encoder:
         merges_sound = self._precision.merge_frames and is_robust and window.is_clear
         if self._precision.merge_frames:
             per_padding = _FRAMES_PER_PADDING if is_robust else _FRAMES_PER_SILENCE
-            whole = window.speech | (not merges_sound)
+            whole = window.speech if merges_sound else np.ones_like(window.speech)
             starts = _starts_without_silence(whole, len(states), per_padding)
             encoding = encoding.merged(torch.from_numpy(starts).to(device))
         for layer, block in enumerate(self._blocks):
@@ -129,7 +129,7 @@ def _starts_without_similar_pairs(encoding: Encoding) -> Tensor:
 
 
 def _self_attention(heads: Sequence[Tensor], bias: Tensor) -> Tensor:
-    """The attention's output, (position, width), from three (head, position, size) inputs."""
+    """Compute attention, as (position, width), from three (head, position, size) inputs."""
     queries, keys, values = heads
     if queries.dtype != torch.bfloat16:
         q, k, v = (each.contiguous()[None] for each in heads)

@@ -40,7 +40,7 @@ class Hypothesis:
     """Whether Whisper ended the text itself, before its token budget ran out."""
 
 
-class _Frames:
+class _AttentionToFrames:
     """Shares the attention to each of a window's positions among the frames that it stands for."""
 
     def __init__(self, window: AudioWindow, sizes: Tensor) -> None:
@@ -130,7 +130,7 @@ class Engine:
     def force(
         self, window: AudioWindow, texts: Sequence[str]
     ) -> tuple[Hypothesis, list[tuple[str, list[int]]]]:
-        """Teacher forcing: Whisper's attention as it is made to write these words.
+        """Make Whisper write these words (teacher forcing), and return its attention as it does.
 
         Also returns each word with its tokens' positions.
         Words beyond what the decoder can hold are left off.
@@ -156,7 +156,7 @@ class Engine:
 
     @torch.inference_mode()
     def languages(self, window: AudioWindow) -> dict[str, float]:
-        """The probability of each language code. The model must be multilingual."""
+        """Return the probability of each language code. The model must be multilingual."""
         states, _, _ = self._prefill([window], [self.tokenizer.sot])
         logits = self._decoder.logits(states[0])[0, list(self.tokenizer.all_language_tokens)]
         probabilities = logits.softmax(dim=0).tolist()
@@ -164,12 +164,14 @@ class Engine:
 
     def _prefill(
         self, windows: Sequence[AudioWindow], opening: list[int]
-    ) -> tuple[Tensor, Tensor, list[_Frames]]:
+    ) -> tuple[Tensor, Tensor, list[_AttentionToFrames]]:
         """Encodes the windows, and takes the decoder's `step` over the opening tokens."""
         began = time.perf_counter()
         encodings = [self._encoder(window) for window in windows]
         self._decoder.begin(encodings)
         self.encoding_seconds = (time.perf_counter() - began) / len(windows)
         tokens = torch.tensor([opening] * len(windows), device=self._device)
-        by_frame = [_Frames(w, each.sizes) for w, each in zip(windows, encodings, strict=True)]
+        by_frame = [
+            _AttentionToFrames(w, each.sizes) for w, each in zip(windows, encodings, strict=True)
+        ]
         return *self._decoder.step(tokens), by_frame

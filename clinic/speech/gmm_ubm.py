@@ -34,7 +34,7 @@ _FOLDS = 5
 
 
 def mfcc(samples: Samples) -> Floats:
-    """Mel-frequency cepstral coefficients of whole frames, as (frame, coefficient).
+    """Compute the mel-frequency cepstral coefficients of whole frames, as (frame, coefficient).
 
     The first is loudness, which is kept because it tells a near speaker from a far one.
     """
@@ -73,7 +73,7 @@ class GmmUbm:
         self._responsibilities = self._ubm.predict_proba(features).astype(np.float32)
 
     def scores(self, labels: NDArray[np.int64], count: int) -> NDArray[np.floating]:
-        """Log-likelihoods, as (word, speaker), under models adapted to the words' `labels`.
+        """Compute (word, speaker) log-likelihoods under models adapted to the words' `labels`.
 
         No word helps to adapt the model that scores it, or a wrong label would confirm itself.
         """
@@ -87,14 +87,14 @@ class GmmUbm:
         return scores
 
     def _map_adapt(self, frames: Mask) -> tuple[Floats, Floats]:
-        """The components' weights and means, adapted to these frames."""
+        """Adapt the components' weights and means to these frames."""
         responsibilities = self._responsibilities[frames]
         counts = responsibilities.sum(axis=0) + _RELEVANCE_FACTOR
         sums = responsibilities.T @ self._features[frames] + _RELEVANCE_FACTOR * self._ubm.means_
         return counts / counts.sum(), sums / counts[:, None]
 
     def _log_likelihoods(self, features: Floats, weights: Floats, means: Floats) -> Floats:
-        """Each frame's log-density under the adapted mixture, up to a constant."""
+        """Compute each frame's log-density under the adapted mixture, up to a constant."""
         precisions = self._ubm.precisions_
         # The square (x - mean)² is multiplied out, so that its terms become matrix products.
         constant = np.log(weights) + (np.log(precisions) - means**2 * precisions).sum(axis=1) / 2

@@ -21,10 +21,11 @@ from clinic.speech.windows import AudioWindow
 IDENTIFIER = "base"
 ENGLISH_JUDGE = "small.en"
 """The English recogniser to ask where the one in use is multilingual."""
+_LATIN = "la"  # Nobody converses in it. Whisper names it for aphasic jargon and medical terms.
 _MIN_SPEECH_SECONDS = 2
 # A window was understood if it has more than these, the latter as a mean over its tokens.
 _MIN_TOKENS_PER_SECOND, _MIN_LOG_PROBABILITY = 1, -0.45
-_MIN_UNDERSTOOD_SHARE = 0.5  # Of the speech's duration.
+_MIN_UNDERSTOOD_SHARE = 0.5  # The share of the speech's duration that must be understood.
 # For a refusal, English must be less probable than the first, and another more than the second.
 _MAX_ENGLISH_PROBABILITY, _MIN_OTHER_PROBABILITY = 0.1, 0.4
 
@@ -42,8 +43,8 @@ def check_english(
     if engine.tokenizer.language is None:
         if _is_mostly_understood(hypotheses, durations):
             return
-        language = other_language(windows, identifier())
-    elif language := other_language(windows, engine):
+        language = identify_other_language(windows, load_identifier())
+    elif language := identify_other_language(windows, engine):
         # A multilingual model translates with confidence, so an English one must be asked.
         english = Engine(Weights.load(locate(ENGLISH_JUDGE)))
         again = english.decode(windows, PROMPT)
@@ -54,12 +55,13 @@ def check_english(
 
 
 @cache
-def identifier() -> Engine:
+def load_identifier() -> Engine:
+    """Load the multilingual Whisper that identifies languages."""
     return Engine(Weights.load(locate(IDENTIFIER)))
 
 
 def language_probabilities(windows: Sequence[AudioWindow], multilingual: Engine) -> Counter[str]:
-    """By language code, as a mean over the windows' speech."""
+    """Average each language code's probability over the windows, weighted by their speech."""
     probabilities, durations = Counter[str](), [int(window.speech.sum()) for window in windows]
     for window, frames in zip(windows, durations, strict=True):
         languages = multilingual.languages(window)
@@ -67,10 +69,12 @@ def language_probabilities(windows: Sequence[AudioWindow], multilingual: Engine)
     return probabilities
 
 
-def other_language(windows: Sequence[AudioWindow], multilingual: Engine) -> str | None:
-    """The language's name, if it is identified as clearly not English."""
+def identify_other_language(windows: Sequence[AudioWindow], multilingual: Engine) -> str | None:
+    """Return the language's name if it is clearly not English, and otherwise None."""
     probabilities = language_probabilities(windows, multilingual)
     code, probability = probabilities.most_common(1)[0]
+    if code == _LATIN:
+        return None
     if probabilities["en"] < _MAX_ENGLISH_PROBABILITY and probability > _MIN_OTHER_PROBABILITY:
         return str(LANGUAGES[code]).title()
     return None

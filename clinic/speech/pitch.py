@@ -22,20 +22,20 @@ _MIN_HZ, _MAX_HZ = 60, 450  # The range of adults' speaking voices.
 _HOP = FRAME * _RATE // SAMPLE_RATE // STEPS_PER_FRAME
 _WINDOW = np.hanning(3 * _RATE // _MIN_HZ).astype(np.float32)  # Three of the longest periods.
 _FFT_SIZE = 640  # Room for the window and the longest lag, so that none wraps round.
-_UPSAMPLING = 2  # Of the lags. A peak between two samples would otherwise seem lower.
+_UPSAMPLING = 2  # The lags are upsampled, or a peak between two samples would seem lower.
 _LAGS = np.arange(_UPSAMPLING * _RATE // _MAX_HZ, _UPSAMPLING * _RATE // _MIN_HZ + 1)
 _CANDIDATES = 6
 _EPSILON = 1e-12  # Keeps silence from dividing by zero.
 
 # Praat's standard values, in units of autocorrelation.
 _VOICING_THRESHOLD = 0.45
-_SILENCE_THRESHOLD = 0.03  # Of the sound's peak.
+_SILENCE_THRESHOLD = 0.03  # As a share of the sound's peak.
 _OCTAVE_COST = 0.01
 _OCTAVE_JUMP_COST, _VOICING_CHANGE_COST = 0.35, 0.14
 
 
 def fundamental_frequency(samples: Floats) -> Floats:
-    """The pitch in Hz at each step of these whole frames, or 0 where there is no voice."""
+    """Estimate the pitch in Hz for every 10 ms of these whole frames, or 0 where unvoiced."""
     steps = len(samples) // FRAME * STEPS_PER_FRAME
     margin = (len(_WINDOW) - _HOP) // 2
     signal = np.pad(resample_poly(samples, _RATE, SAMPLE_RATE), (margin, len(_WINDOW)))
@@ -57,7 +57,7 @@ def _autocorrelation(frames: Floats) -> Floats:
 
 
 def _voiced_candidates(frames: Floats) -> tuple[Floats, Floats]:
-    """The frequency and the strength of each frame's highest peaks of autocorrelation."""
+    """Find each frame's highest autocorrelation peaks. Returns their Hz and their strengths."""
     # Dividing by the window's own autocorrelation undoes its taper.
     correlation = _autocorrelation(frames) / _autocorrelation(_WINDOW)
     before, at, after = (correlation[:, _LAGS + step] for step in (-1, 0, 1))

@@ -18,7 +18,7 @@ _OUTPUT: tuple[object, ...] = (*_UNSCALED, torch.float32, "none", [], "")
 
 @cache
 def has_usable_gpu() -> bool:
-    """CUDA also reports a GPU that this build of torch has no kernels for, so one is tried."""
+    """Try a small product on the GPU, as CUDA also reports GPUs that torch has no kernels for."""
     if not torch.cuda.is_available():
         return False
     try:
@@ -29,13 +29,15 @@ def has_usable_gpu() -> bool:
 
 
 def has_int8_kernels() -> bool:
-    """They are oneDNN's, for x86. Torch for Apple Silicon is built without it."""
+    """Check for oneDNN's int8 kernels, which are for x86. Torch for Apple Silicon lacks them."""
     has_onednn: bool = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
     return has_onednn and bool(torch.cpu.get_capabilities().get("avx2"))
 
 
 @dataclass(frozen=True)
 class Precision:
+    """The device, number formats and shortcuts with which Whisper runs."""
+
     device: str = "cpu"
     floats: torch.dtype = torch.float32
     """The number format of attention over the audio, and of the decoder's cache."""
@@ -54,7 +56,7 @@ class Precision:
         return cls("cpu", floats, has_int8_kernels(), merge_frames=True)
 
     def linear(self, *layers: nn.Linear | nn.Embedding) -> Callable[[Tensor], Tensor]:
-        """One function for layers that read the same input, with their outputs side by side.
+        """Fuse layers that read the same input into one function, with their outputs side by side.
 
         It takes any number format, and gives float32.
         """
@@ -66,7 +68,7 @@ class Precision:
         return lambda inputs: nn.functional.linear(inputs.to(self.floats), weight, bias).float()
 
     def copy(self, layer: nn.Module) -> nn.Module:
-        """The layer on this device. The original would keep its whole mapped file in memory."""
+        """Copy a layer to this device. The original would keep its whole mapped file in memory."""
         return deepcopy(layer).to(self.device)
 
 
@@ -75,8 +77,8 @@ def _bias(layer: nn.Linear | nn.Embedding) -> Tensor:
     return torch.zeros(len(layer.weight)) if bias is None else bias
 
 
-def product(left: Tensor, right: Tensor) -> Tensor:
-    """`left @ right` for two stacks of matrices, which is quick where `left`'s have one row.
+def batched_matmul(left: Tensor, right: Tensor) -> Tensor:
+    """Compute `left @ right` for two stacks of matrices, quickly where `left`'s have one row.
 
     In bfloat16, `@` copies all of `right` into another layout first. One row's product is only a
     weighted sum of `right`'s rows, which `embedding_bag` takes in place, three times as fast.
@@ -128,7 +130,7 @@ class Int8Linear(nn.Module):
 
 
 def _matrix_product(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:
-    """A function that multiplies rows of uint8 by an int8 `weight` with a scale for each output."""
+    """Build a function that multiplies uint8 rows by an int8 `weight` with per-output scales."""
     packed = torch.ops.onednn.qlinear_prepack(weight, None)
     weights = (packed, scales, torch.zeros(len(weight), dtype=torch.long), _NO_BIAS)
 
@@ -140,7 +142,7 @@ def _matrix_product(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor
 
 
 def _pointwise_convolution(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:
-    """The same as `_matrix_product`, with each row as a pixel of an image.
+    """Build the same function as `_matrix_product`, with each row as a pixel of an image.
 
     Without VNNI, oneDNN's matrix product packs its weights again on every call. For the decoder's
     few rows, that takes twice as long as this.

@@ -13,4 +13,4 @@ a window's first sentence, so the text ends with a statement.
 LIVE_PROMPT = (
     "Well, um, I think the, the garden is, uh, qui- quite big. Okay. And, um, is it, uh, is it far?"
 )
-"""With `PROMPT`, the small models of live tagging drop repeated words from their short windows."""
+"""The prompt for live tagging, whose small models drop repeated words when given `PROMPT`."""

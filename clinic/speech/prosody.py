@@ -19,7 +19,7 @@ class Prosody:
         self._f0 = np.concatenate([fundamental_frequency(b.astype(np.float32)) for b in blocks])
 
     def of(self, start: int, end: int) -> tuple[float | None, float]:
-        """The median pitch in Hz of these frames, if enough are voiced, and their level in dB."""
+        """Return these frames' median pitch in Hz (None if too few are voiced) and level in dB."""
         f0 = self._f0[start * STEPS_PER_FRAME : end * STEPS_PER_FRAME]
         voiced = f0[f0 > 0]
         pitch = round(float(np.median(voiced)), 1) if len(voiced) >= _MIN_VOICED_STEPS else None

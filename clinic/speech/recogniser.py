@@ -8,12 +8,12 @@ from enum import Enum, auto
 import numpy as np
 
 from clinic.core.lexicon import normalise
-from clinic.speech.activity import FRAMES_PER_SECOND, Mask, Track, bridge, mask_of, runs
+from clinic.speech.activity import FRAMES_PER_SECOND, Mask, Track, fill_gaps, mask_of, true_runs
 from clinic.speech.engine import Engine, Hypothesis
 from clinic.speech.language import check_english
 from clinic.speech.prompt import LIVE_PROMPT, PROMPT
-from clinic.speech.timing import WordTiming, max_frames, place_words
-from clinic.speech.windows import AudioWindow, around, pack
+from clinic.speech.timing import WordTiming, max_frames, time_hypothesis
+from clinic.speech.windows import AudioWindow, frames_with_margins, pack_windows
 
 _LEAK_WORDS = 6  # So many of the prompt's words in a row are no coincidence.
 _RUSH_WORDS, _RUSH_FRAMES = 8, 32  # Nobody says 8 words in 0.64 s.
@@ -27,7 +27,7 @@ _LIKE_UM = re.compile(r"[^\Waeiou]{1,2}umb?")
 _LONE_GAP_FRAMES = FRAMES_PER_SECOND // 2
 # The defaults of `whisper.transcribe`. The log-probability is a mean over tokens.
 _NO_SPEECH_THRESHOLD, _LOG_PROBABILITY_THRESHOLD = 0.6, -1.0
-_FIRST_PASS_SHARE = 0.9  # Of the progress that is reported.
+_FIRST_PASS_SHARE = 0.9  # The first pass's share of the reported progress.
 
 
 class HypothesisStatus(Enum):
@@ -45,33 +45,35 @@ def recognise(
     *,
     check_language: bool = True,
 ) -> list[WordTiming]:
-    """A track's words, in order.
+    """Recognise a track's words, in order.
 
     After each batch of windows, `report` gets the words so far and the share that is done.
     """
     words: list[WordTiming] = []
-    windows = list(pack(track, track.speech))
-    for done, heard in _in_batches(windows, engine, check_language=check_language):
+    windows = list(pack_windows(track, track.speech))
+    for done, heard in _decode_in_batches(windows, engine, check_language=check_language):
         words += heard
         report(words, _FIRST_PASS_SHARE * done / len(windows))
 
     # Whisper sometimes skips a phrase, or stops early. Alone, such a stretch is usually heard.
-    stretches = wordless(track, words, _MIN_RETRY_FRAMES)
+    stretches = find_wordless_speech(track, words, _MIN_RETRY_FRAMES)
     missed = mask_of(stretches, len(track.speech)) & track.speech
     remainder = replace(track, speech=missed)
-    for _, heard in _in_batches(
-        list(pack(remainder, missed, _outside_words(track, words))), engine
+    for _, heard in _decode_in_batches(
+        list(pack_windows(remainder, missed, _outside_words(track, words))), engine
     ):
         # These scraps include coughs and rustling, which Whisper will also put words to.
         words += [word for word in heard if word.log_probability > _LOG_PROBABILITY_THRESHOLD]
     words.sort(key=lambda word: word.start)
-    words = _with_lone_fillers(track, words, engine)
+    words = _recover_lone_fillers(track, words, engine)
     report(words, 1)
     return words
 
 
-def _with_lone_fillers(track: Track, words: list[WordTiming], engine: Engine) -> list[WordTiming]:
-    """With each lone word that rhymes with "um" replaced by it, if that is what it is on its own.
+def _recover_lone_fillers(
+    track: Track, words: list[WordTiming], engine: Engine
+) -> list[WordTiming]:
+    """Decode each isolated word that rhymes with "um" again alone, in case it is "um".
 
     Long silences are closed up in a window, and Whisper then hears "tiger, um" as "tiger, bum".
     """
@@ -80,7 +82,9 @@ def _with_lone_fillers(track: Track, words: list[WordTiming], engine: Engine) ->
         before = word.start - words[n - 1].end if n else _LONE_GAP_FRAMES
         after = words[n + 1].start - word.end if n + 1 < len(words) else _LONE_GAP_FRAMES
         if min(before, after) >= _LONE_GAP_FRAMES and _LIKE_UM.fullmatch(normalise(word.text)):
-            alone = AudioWindow(track, around(mask_of([(word.start, word.end)], len(track.speech))))
+            alone = AudioWindow(
+                track, frames_with_margins(mask_of([(word.start, word.end)], len(track.speech)))
+            )
             (hypothesis,) = engine.decode([alone], PROMPT)
             if normalise(engine.tokenizer.decode(hypothesis.tokens)) == "um":
                 words[n] = replace(word, text=re.sub(r"\w+", "um", word.text))
@@ -91,16 +95,16 @@ def _outside_words(track: Track, words: Sequence[WordTiming]) -> Mask:
     return ~mask_of([(word.start, word.end) for word in words], len(track.speech))
 
 
-def wordless(
+def find_wordless_speech(
     track: Track, words: Sequence[WordTiming], shortest: int = _MIN_UNINTELLIGIBLE_FRAMES
 ) -> list[tuple[int, int]]:
-    """Runs of frames that hold speech but none of these words."""
+    """Find the runs of frames that hold speech but none of these words."""
     free = _outside_words(track, words)
-    stretches = runs(bridge(track.speech & free, _MIN_GAP_FRAMES) & free)
+    stretches = true_runs(fill_gaps(track.speech & free, _MIN_GAP_FRAMES) & free)
     return [(start, end) for start, end in stretches if end - start >= shortest]
 
 
-def _in_batches(
+def _decode_in_batches(
     windows: Sequence[AudioWindow], engine: Engine, *, check_language: bool = False
 ) -> Iterator[tuple[int, list[WordTiming]]]:
     """Decodes the windows, and yields how many are done and the latest batch's words."""
@@ -110,21 +114,21 @@ def _in_batches(
         if check_language and first == 0:
             check_english(batch, hypotheses, engine)
         pairs = zip(batch, hypotheses, strict=True)
-        yield first + len(batch), [word for pair in pairs for word in checked(*pair, engine)]
+        yield first + len(batch), [word for pair in pairs for word in verify_words(*pair, engine)]
 
 
-def checked(window: AudioWindow, hypothesis: Hypothesis, engine: Engine) -> list[WordTiming]:
-    """The hypothesis's words if the audio bears them out; else those of another decoding."""
-    words = place_words(window, hypothesis, engine.tokenizer)
-    status = judge(hypothesis, words)
+def verify_words(window: AudioWindow, hypothesis: Hypothesis, engine: Engine) -> list[WordTiming]:
+    """Return the hypothesis's words if the audio supports them, or else decode the window again."""
+    words = time_hypothesis(window, hypothesis, engine.tokenizer)
+    status = classify_hypothesis(hypothesis, words)
     is_invented = status is HypothesisStatus.HALLUCINATED
     is_cut_short = status is HypothesisStatus.GOOD and _skips_speech(window, words)
     if (is_invented or is_cut_short) and len(window.frames) >= _MIN_SPLIT_FRAMES:
-        return [word for _, heard in _in_batches(window.halves(), engine) for word in heard]
+        return [word for _, heard in _decode_in_batches(window.halves(), engine) for word in heard]
     if is_invented:
         (hypothesis,) = engine.decode([window], "")
-        words = place_words(window, hypothesis, engine.tokenizer)
-    if judge(hypothesis, words) is not HypothesisStatus.GOOD:
+        words = time_hypothesis(window, hypothesis, engine.tokenizer)
+    if classify_hypothesis(hypothesis, words) is not HypothesisStatus.GOOD:
         return []
     return [word for word in words if word.end > word.start]
 
@@ -142,8 +146,8 @@ def _skips_speech(window: AudioWindow, words: Sequence[WordTiming]) -> bool:
     return bool(skipped.sum() >= max(_MIN_SKIPPED_FRAMES, _MAX_SKIPPED_SHARE * len(skipped)))
 
 
-def judge(hypothesis: Hypothesis, words: Sequence[WordTiming]) -> HypothesisStatus:
-    """Whether a hypothesis is speech, silence or a hallucination.
+def classify_hypothesis(hypothesis: Hypothesis, words: Sequence[WordTiming]) -> HypothesisStatus:
+    """Classify a hypothesis as speech, silence or a hallucination.
 
     Repetition in itself counts for nothing here: only whether there was time to say it.
     """

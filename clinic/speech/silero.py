@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 CHUNK_SAMPLES = 512
-"""The network gives one probability for so many samples at 16 kHz."""
+"""The samples at 16 kHz for which the network gives one probability."""
 _CONTEXT_SAMPLES = 64  # Read before each chunk, and mirrored after it.
 _STFT_HOP_SAMPLES = 128
 _STRIDES = {"conv1": 1, "conv2": 2, "conv3": 2, "conv4": 1}
@@ -22,7 +22,7 @@ _WEIGHTS = "silero_vad/data/silero_vad_16k.safetensors"
 
 
 @cache
-def _weights() -> tuple[dict[str, Tensor], nn.LSTM]:
+def _load_weights() -> tuple[dict[str, Tensor], nn.LSTM]:
     # Importing the package would leave torch with one thread.
     weights = load_file(str(distribution("silero-vad").locate_file(_WEIGHTS)))
     lstm = nn.LSTM(_HIDDEN_SIZE, _HIDDEN_SIZE, batch_first=True)
@@ -34,8 +34,8 @@ def _weights() -> tuple[dict[str, Tensor], nn.LSTM]:
 
 @torch.inference_mode()
 def speech_probabilities(samples: Tensor) -> Tensor:
-    """The probability of speech in each chunk of a signal between -1 and 1."""
-    weights, lstm = _weights()
+    """Compute the probability of speech in each chunk of a signal between -1 and 1."""
+    weights, lstm = _load_weights()
     padded = functional.pad(samples, (_CONTEXT_SAMPLES, -len(samples) % CHUNK_SAMPLES))
     chunks = padded.unfold(0, _CONTEXT_SAMPLES + CHUNK_SAMPLES, CHUNK_SAMPLES)[:, None]
     chunks = functional.pad(chunks, (0, _CONTEXT_SAMPLES), mode="reflect")

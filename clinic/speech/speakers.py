@@ -42,14 +42,14 @@ class Diarisation(NamedTuple):
 def assign_speakers(
     track: Track, words: Sequence[WordTiming], count: int | None = None, prior: Prior = ROOM_PRIOR
 ) -> Diarisation:
-    """Who said each word. The `count` of speakers is estimated unless given."""
-    parts, as_one = phrases(words), np.zeros(len(words), dtype=np.int64)
+    """Decide who said each word. The `count` of speakers is estimated unless given."""
+    parts, as_one = split_phrases(words), np.zeros(len(words), dtype=np.int64)
     if count == 1 or len(parts) < 2:
         return Diarisation(as_one, doubtful=False)
     model = SpeakerModel.shipped()
     stretches = [(words[part.start].start, words[part.stop - 1].end) for part in parts]
-    embeddings = model.adapted(phrase_embeddings(track, stretches))
-    centroids, doubtful = model.voices(
+    embeddings = model.project(embed_phrases(track, stretches))
+    centroids, doubtful = model.find_voices(
         Phrases.of(embeddings, [words[part] for part in parts]), count, prior
     )
     if len(centroids) == 1:
@@ -70,8 +70,8 @@ def _has_gap(before: WordTiming, word: WordTiming) -> bool:
     return word.start - before.end >= _PHRASE_GAP_FRAMES
 
 
-def phrases(words: Sequence[WordTiming]) -> list[slice]:
-    """Runs of words that one person probably said, each about the encoder's clip at most."""
+def split_phrases(words: Sequence[WordTiming]) -> list[slice]:
+    """Split the words into runs that one person probably said, each short enough to embed."""
     starts = [0] if words else []
     for index, (before, word) in enumerate(pairwise(words), 1):
         steps = _STEPS_PER_FRAME * (word.end - words[starts[-1]].start)
@@ -80,8 +80,8 @@ def phrases(words: Sequence[WordTiming]) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise([*starts, len(words)])]
 
 
-def phrase_embeddings(track: Track, stretches: Sequence[tuple[int, int]]) -> Floats:
-    """A voice embedding for each stretch of frames."""
+def embed_phrases(track: Track, stretches: Sequence[tuple[int, int]]) -> Floats:
+    """Compute a voice embedding for each stretch of frames, as (phrase, dimension)."""
     sounds = (track.samples[start * FRAME : end * FRAME] for start, end in stretches)
     return embed([mel_spectrogram(sound.astype(np.float32)) for sound in sounds])
 
@@ -89,13 +89,13 @@ def phrase_embeddings(track: Track, stretches: Sequence[tuple[int, int]]) -> Flo
 def embedding_scores(
     embeddings: Floats, centroids: Floats, words: Sequence[WordTiming]
 ) -> NDArray[np.floating]:
-    """The evidence for each (word, speaker), given the embedding of each word's phrase."""
+    """Score each (word, speaker) in rough log-odds, given the embedding of each word's phrase."""
     seconds = np.array([word.end - word.start for word in words]) / FRAMES_PER_SECOND
     return np.asarray(embeddings @ centroids.T * _EMBEDDING_WEIGHT * seconds[:, None])
 
 
 def switch_cost(before: WordTiming, word: WordTiming) -> float:
-    """The cost of a change of speaker between two words."""
+    """Return the cost, in rough log-odds, of a change of speaker between two words."""
     is_end, has_gap = ends_sentence(before), _has_gap(before, word)
     if is_end and has_gap:
         return _SWITCH_AT_BOTH

@@ -32,7 +32,7 @@ class TokenRules:
         self._suppressed[tokenizer.eot + 1 :] = -torch.inf
 
     def choose(self, logits: Tensor) -> tuple[Tensor, Tensor]:
-        """Each row's best token, after its log-probability.
+        """Choose each row's best token from (row, token) logits. Returns (log-probability, token).
 
         Merely forbidding numerals would make Whisper skip a number. So their probability goes to
         the number words, in the proportions that Whisper gives those.

@@ -44,22 +44,22 @@ class WordTiming:
 
     @classmethod
     def of(cls, word: Word) -> "WordTiming":
-        """A word that was recognised before, and is taken as certain."""
+        """Convert a word that was recognised earlier to frames, and take it as certain."""
         start, end = (round((time or 0) * FRAMES_PER_SECOND) for time in (word.start, word.end))
         return cls(word.text, start, end, 0)
 
 
-def place_words(
+def time_hypothesis(
     window: AudioWindow, hypothesis: Hypothesis, tokenizer: Tokenizer
 ) -> list[WordTiming]:
-    """The timing of each word of a hypothesis."""
-    return place(window, hypothesis, split_words(hypothesis.tokens, tokenizer))
+    """Split a hypothesis into words, and time each of them."""
+    return time_words(window, hypothesis, split_words(hypothesis.tokens, tokenizer))
 
 
-def place(
+def time_words(
     window: AudioWindow, hypothesis: Hypothesis, words: Sequence[WrittenWord]
 ) -> list[WordTiming]:
-    """The timing of each of `words`, which are as `split_words` gives them.
+    """Time each of `words`, which are as `split_words` gives them.
 
     A word for which there is no speech gets no length.
     """
@@ -87,7 +87,7 @@ def place(
 
 
 def _attention_matrix(hypothesis: Hypothesis, positions: list[int]) -> Floats:
-    """How much of each frame's cross-attention comes from each token, as (token, frame)."""
+    """Compute each token's share of each frame's cross-attention, as (token, frame)."""
     weights = np.stack([hypothesis.attention[i] for i in positions])
     matrix = ndimage.uniform_filter1d(weights, _SMOOTHING_FRAMES, axis=1)
     matrix = matrix / (np.linalg.norm(matrix, axis=0) + _FAINT_ATTENTION)
@@ -96,7 +96,7 @@ def _attention_matrix(hypothesis: Hypothesis, positions: list[int]) -> Floats:
 
 
 def _dtw(attention: Floats) -> NDArray[np.int64]:
-    """Dynamic time warping of tokens onto frames: each token's first frame, and the last's end.
+    """Align tokens to frames by dynamic time warping. Returns each start, and the last end.
 
     It maximises the attention along the path. Unlike in Whisper's own `dtw`, no two tokens share a
     frame, and each has a minimum duration where there are frames enough.
@@ -119,7 +119,7 @@ def _dtw(attention: Floats) -> NDArray[np.int64]:
 def _backtrace(
     start_scores: Sequence[NDArray[np.float64]], frames: int, min_frames: int
 ) -> NDArray[np.int64]:
-    """The edges on the best path, given each token's score for starting at each frame."""
+    """Trace back the best path's edges, given each token's score for starting at each frame."""
     edges = [frames]
     for scores in reversed(start_scores):
         latest_start = edges[-1] - min_frames
@@ -141,7 +141,7 @@ def _snap_to_silences(edges: NDArray[np.int64], silences: NDArray[np.int64]) -> 
 
 
 def max_frames(text: str) -> int:
-    """The number of frames that a word may last when drawn out."""
+    """Return the number of frames that a word may last when drawn out."""
     if is_filled_pause(text):
         return _MAX_FILLER_FRAMES
     letters = sum(_LETTERS_PER_DIGIT if c.isdigit() else 1 for c in normalise(text))
@@ -149,7 +149,7 @@ def max_frames(text: str) -> int:
 
 
 def _extent(frames: NDArray[np.int64], attention: Floats, longest: int) -> tuple[int, int]:
-    """A word's start and end: the unbroken stretch of its frames that it attends to most."""
+    """Find a word's start and end: the unbroken stretch of its frames that it attends to most."""
     cuts = [0, *(np.flatnonzero(np.diff(frames) > _CLOSURE_FRAMES) + 1), len(frames)]
     first, last = max(pairwise(cuts), key=lambda piece: attention[piece[0] : piece[1]].sum())
     if last - first > longest:

@@ -20,9 +20,9 @@ from clinic.speech.audio import decode
 from clinic.speech.counting import CHANNEL_PRIOR, ROOM_PRIOR
 from clinic.speech.engine import Engine
 from clinic.speech.prosody import Prosody
-from clinic.speech.recogniser import recognise, wordless
+from clinic.speech.recogniser import find_wordless_speech, recognise
 from clinic.speech.speakers import assign_speakers
-from clinic.speech.switching import without_other_languages
+from clinic.speech.switching import replace_other_languages
 from clinic.speech.timing import WordTiming
 from clinic.speech.voices import fetch_encoder
 from clinic.speech.weights import LIVE_MODELS, Weights, locate
@@ -43,12 +43,12 @@ class Transcription(NamedTuple):
 
 
 @lru_cache(maxsize=1)
-def _engine(folder: Path) -> Engine:
+def _load_engine(folder: Path) -> Engine:
     return Engine(Weights.load(folder))
 
 
 def fetch_models(model: str, progress: Progress = silent, *, live: bool = False) -> Path:
-    """Fetches what a recording needs. With `live`, all that is ever needed with this model."""
+    """Download the models that a recording needs. `live` adds the sizes for live tagging."""
     folder = locate(model, progress)
     for name in (language.IDENTIFIER, *(LIVE_MODELS if live else ())):
         locate(name, progress)
@@ -66,7 +66,7 @@ def transcribe(
     progress: Progress = silent,
     preview: Preview | None = None,
 ) -> Transcription:
-    """The verbatim transcript of a recording, with times and speakers.
+    """Transcribe a recording verbatim, with word times and speakers.
 
     The number of `speakers` is estimated unless given. `turns`, if given, say who speaks when.
     `known` are the words that were recognised in its mixed channels before, if any.
@@ -82,24 +82,25 @@ def transcribe(
             heard = [[WordTiming.of(word) for word in known]]
         else:
             recognised = _recognise(tracks, model, progress, preview)
-            pairs, engine = zip(tracks, recognised, strict=True), _engine(locate(model))
-            heard = [without_other_languages(track, words, engine) for track, words in pairs]
+            pairs, engine = zip(tracks, recognised, strict=True), _load_engine(locate(model))
+            heard = [replace_other_languages(track, words, engine) for track, words in pairs]
             if not any(is_word(word.text) for own in heard for word in own):
                 raise InputError("no English speech was found in it")
 
         progress("Telling the speakers apart", 0)
         if turns:
-            names, doubtful = [_speakers_from(turns, heard[0])], False
+            names, doubtful = [_speakers_from_turns(turns, heard[0])], False
         else:
-            names, doubtful = _estimated_speakers(tracks, heard, speakers)
+            names, doubtful = _estimate_speakers(tracks, heard, speakers)
         words, unintelligible = [], []
         for track, own, who in zip(tracks, heard, names, strict=True):
             prosody = Prosody(track)
             spoken = [
-                _timed(Word(w.text, name), w, prosody) for w, name in zip(own, who, strict=True)
+                _add_time_and_prosody(Word(w.text, name), w, prosody)
+                for w, name in zip(own, who, strict=True)
             ]
             words += spoken
-            unintelligible += _unintelligible(track, own, who)
+            unintelligible += _find_unintelligible(track, own, who)
             unintelligible += [word.span for word in spoken if word.span and not is_word(word.text)]
         words.sort(key=lambda word: word.start or 0)
         unintelligible.sort(key=lambda span: span.start)
@@ -110,7 +111,7 @@ def transcribe(
 def add_times(
     path: Path, transcript: Transcript, model: str, progress: Progress = silent
 ) -> Transcript:
-    """The transcript with its words timed by the recording. Words not found there get no time."""
+    """Time a transcript's words by its recording. Words that aren't found there get no time."""
     with _ONE_AT_A_TIME:
         progress("Reading the recording", 0)
         track = Track.of(channels.mix(decode(path)))
@@ -118,14 +119,14 @@ def add_times(
         progress("Timing the transcript", 0)
         spoken = sorted(i for stream in transcript.streams.values() for i in stream)
         placed = align(
-            track, [transcript.words[i].text for i in spoken], heard, _engine(locate(model))
+            track, [transcript.words[i].text for i in spoken], heard, _load_engine(locate(model))
         )
         words = [replace(word, start=None, end=None) for word in transcript.words]
         prosody = Prosody(track)
         for number, found in placed.items():
-            words[spoken[number]] = _timed(words[spoken[number]], found, prosody)
+            words[spoken[number]] = _add_time_and_prosody(words[spoken[number]], found, prosody)
         speakers = [words[spoken[number]].speaker for number in placed]
-        unintelligible = _unintelligible(track, list(placed.values()), speakers)
+        unintelligible = _find_unintelligible(track, list(placed.values()), speakers)
         timed = Transcript(tuple(words), tuple(unintelligible), shows_overlap=False)
         if timed.has_word_times:
             return timed
@@ -147,7 +148,7 @@ def _recognise(
                 preview([Word(w.text, "", _seconds(w.start), _seconds(w.end)) for w in words])
 
         for track in tracks:
-            heard.append(recognise(track, _engine(folder), report))
+            heard.append(recognise(track, _load_engine(folder), report))
     if not any(heard):
         raise InputError("no speech was found in it")
     return heard
@@ -157,15 +158,15 @@ def _seconds(frame: int) -> float:
     return frame / FRAMES_PER_SECOND
 
 
-def _timed(word: Word, heard: WordTiming, prosody: Prosody) -> Word:
+def _add_time_and_prosody(word: Word, heard: WordTiming, prosody: Prosody) -> Word:
     times = _seconds(heard.start), _seconds(heard.end)
     return Word(word.text, word.speaker, *times, None, *prosody.of(heard.start, heard.end))
 
 
-def _estimated_speakers(
+def _estimate_speakers(
     tracks: Sequence[Track], heard: Sequence[list[WordTiming]], count: int | None
 ) -> tuple[list[list[str]], bool]:
-    """Each word's speaker, numbered in order of first speaking; and whether that is in doubt."""
+    """Name each word's speaker, in order of first speaking, and say if their number is doubtful."""
     prior = ROOM_PRIOR if len(tracks) == 1 else CHANNEL_PRIOR
     if count and len(tracks) > 1:  # It equals the number of tracks, so each has one speaker.
         count = 1
@@ -182,11 +183,11 @@ def _estimated_speakers(
 
 
 def _most_overlapping(starts: np.ndarray, ends: np.ndarray, start: float, end: float) -> int:
-    """The index of the stretch that overlaps `start` to `end` most, or else of the nearest."""
+    """Return the index of the stretch that overlaps `start` to `end` most, or of the nearest."""
     return int((np.minimum(ends, end) - np.maximum(starts, start)).argmax())
 
 
-def _speakers_from(turns: Sequence[Span], words: Sequence[WordTiming]) -> list[str]:
+def _speakers_from_turns(turns: Sequence[Span], words: Sequence[WordTiming]) -> list[str]:
     starts, ends = np.array([(turn.start, turn.end) for turn in turns]).T * FRAMES_PER_SECOND
     last = words[-1].end
     if starts.min() > last or ends.max() > _MAX_TURNS_RATIO * last + _TURNS_SLACK_FRAMES:
@@ -194,14 +195,17 @@ def _speakers_from(turns: Sequence[Span], words: Sequence[WordTiming]) -> list[s
     return [turns[_most_overlapping(starts, ends, w.start, w.end)].speaker for w in words]
 
 
-def _unintelligible(
+def _find_unintelligible(
     track: Track, words: Sequence[WordTiming], speakers: Sequence[str]
 ) -> list[Span]:
-    """Speech without words, each stretch given to whoever spoke nearest to it."""
+    """Find the speech that has no words, and give each stretch to whoever spoke nearest to it."""
     if not words:
-        return [Span(_seconds(start), _seconds(end)) for start, end in wordless(track, words)]
+        return [
+            Span(_seconds(start), _seconds(end))
+            for start, end in find_wordless_speech(track, words)
+        ]
     starts, ends = np.array([(word.start, word.end) for word in words]).T
     return [
         Span(_seconds(start), _seconds(end), speakers[_most_overlapping(starts, ends, start, end)])
-        for start, end in wordless(track, words)
+        for start, end in find_wordless_speech(track, words)
     ]

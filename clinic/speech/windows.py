@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from clinic.speech.activity import FRAMES_PER_SECOND, Floats, Mask, Track, runs
+from clinic.speech.activity import FRAMES_PER_SECOND, Floats, Mask, Track, true_runs
 
 MAX_FRAMES = 29 * FRAMES_PER_SECOND  # Whisper drops a word that touches the window's very end.
 _MARGIN_FRAMES = 12  # Silence that is kept on each side of speech.
@@ -36,27 +36,26 @@ class AudioWindow:
         return bool(loud - quiet >= _CLEAR_DB)
 
     def samples(self) -> Floats:
-        """The window's sound, between -1 and 1, with the gain applied."""
+        """Return the window's sound, between -1 and 1, with the gain applied."""
         pieces = np.split(self.frames, np.flatnonzero(np.diff(self.frames) > 1) + 1)
         return np.concatenate([self.track.levelled(p[0], p[-1] + 1) for p in pieces])
 
     def halves(self) -> tuple["AudioWindow", "AudioWindow"]:
-        """Two windows, cut at a silence in the middle half of this one."""
+        """Cut the window in two, at a silence in its middle half."""
         size = len(self.frames)
         cut = _best_cut(self, size // 4, size * 3 // 4)
-        return AudioWindow(self.track, self.frames[:cut]), AudioWindow(
-            self.track, self.frames[cut:]
-        )
+        first, second = self.frames[:cut], self.frames[cut:]
+        return AudioWindow(self.track, first), AudioWindow(self.track, second)
 
 
-def around(wanted: Mask, allowed: Mask | bool = True) -> NDArray[np.int64]:
-    """The `wanted` frames, with margins where `allowed`."""
+def frames_with_margins(wanted: Mask, allowed: Mask | bool = True) -> NDArray[np.int64]:
+    """Return the numbers of the `wanted` frames, with margins around them where `allowed`."""
     return np.flatnonzero(ndimage.maximum_filter1d(wanted, 2 * _MARGIN_FRAMES + 1) & allowed)
 
 
-def pack(track: Track, wanted: Mask, allowed: Mask | bool = True) -> Iterator[AudioWindow]:
-    """Windows that between them hold each of `around(wanted, allowed)` once."""
-    frames = around(wanted, allowed)
+def pack_windows(track: Track, wanted: Mask, allowed: Mask | bool = True) -> Iterator[AudioWindow]:
+    """Divide the `wanted` frames and their margins into windows that Whisper can read."""
+    frames = frames_with_margins(wanted, allowed)
     while len(frames) > MAX_FRAMES:
         last = min(MAX_FRAMES, len(frames) - _MIN_LAST_FRAMES)
         cut = _best_cut(AudioWindow(track, frames[:last]), last - _CUT_SEARCH_FRAMES, last)
@@ -67,9 +66,9 @@ def pack(track: Track, wanted: Mask, allowed: Mask | bool = True) -> Iterator[Au
 
 
 def _best_cut(window: AudioWindow, first: int, last: int) -> int:
-    """The middle of the longest silence between two frames, or else the quietest moment."""
+    """Find the middle of the longest silence between two frames, or else the quietest moment."""
     frames = window.frames[first:last]
-    silences = runs(~window.track.speech[frames])
+    silences = true_runs(~window.track.speech[frames])
     if not silences:
         level = ndimage.uniform_filter1d(window.track.level[frames], _SMOOTHING_FRAMES)
         return first + int(level.argmin())

@@ -20,6 +20,7 @@ _OLD_SPELLING = re.compile(r"\b([Tt]o)-(day|morrow|night)")
 
 
 def split_words(tokens: Sequence[int], tokenizer: Tokenizer) -> list[WrittenWord]:
+    """Group Whisper's tokens into words, each with the positions of its tokens."""
     groups: list[list[int]] = []
     previous = b""
     for position, token in enumerate(tokens):
@@ -31,17 +32,19 @@ def split_words(tokens: Sequence[int], tokenizer: Tokenizer) -> list[WrittenWord
         groups[-1].append(position)
         previous = piece
     words = []
-    for group in (part for whole in groups for part in _at_hyphens(whole, tokens, tokenizer)):
+    for group in (part for whole in groups for part in _split_at_hyphens(whole, tokens, tokenizer)):
         text = _OLD_SPELLING.sub(r"\1\2", tokenizer.decode([tokens[i] for i in group]).strip())
         if normalise(text):
             spoken = [i for i in group if normalise(tokenizer.decode([tokens[i]]))]
             words.append((text, spoken or group))
     pairs = pairwise([*words, ("", [])])
-    return [(_with_dash(text, following), own) for (text, own), (following, _) in pairs]
+    return [(_mark_break_with_dash(text, following), own) for (text, own), (following, _) in pairs]
 
 
-def _at_hyphens(group: list[int], tokens: Sequence[int], tokenizer: Tokenizer) -> list[list[int]]:
-    """The group's positions, divided where a hyphen joins what are several words to the tagger.
+def _split_at_hyphens(
+    group: list[int], tokens: Sequence[int], tokenizer: Tokenizer
+) -> list[list[int]]:
+    """Split a group of tokens where a hyphen joins what the tagger takes as several words.
 
     As two words, "eighty, eighty-six", "th-that" and "I-I" are repairs like any other.
     """
@@ -64,8 +67,8 @@ def _at_hyphens(group: list[int], tokens: Sequence[int], tokenizer: Tokenizer) -
     return parts
 
 
-def _with_dash(text: str, following: str) -> str:
-    """The text, with a dash for the hyphen that Whisper puts after a whole word at a break.
+def _mark_break_with_dash(text: str, following: str) -> str:
+    """Write a dash for the hyphen that Whisper puts after a whole word at a break.
 
     "And-" is no fragment, but "be- because" is one.
     """

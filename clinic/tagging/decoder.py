@@ -39,13 +39,13 @@ _ALLOWED = np.array([[state.may_follow(previous) for state in STATES] for previo
 _ENDING = np.array([0 if state.ends else -np.inf for state in STATES], dtype=np.float32)
 
 
-def emissions(part: Floats, boundary: Floats) -> Floats:
-    """Scores of the joint states, from those of the two tasks in the last dimension."""
+def joint_emissions(part: Floats, boundary: Floats) -> Floats:
+    """Add the disfluency and utterance scores, in the last dimension, into joint states' scores."""
     return part[..., _PARTS] + boundary[..., _BOUNDARIES]
 
 
-class Reading(NamedTuple):
-    """A network's view of some words."""
+class WordScores(NamedTuple):
+    """What the network makes of some words. The arrays share their leading dimensions."""
 
     emissions: Floats
     """The score of each state."""
@@ -55,15 +55,22 @@ class Reading(NamedTuple):
     onset_probability: Floats
     """The chance that a repair begins at the word; NaN for a tagger without a calibration."""
 
-    def at(self, index: Any) -> "Reading":
-        """Each array indexed in its leading dimensions."""
-        return Reading._make(array[index] for array in self)
+    def at(self, index: Any) -> "WordScores":
+        """Index each array in its leading dimensions."""
+        return WordScores._make(array[index] for array in self)
 
-    def then(self, later: "Reading") -> "Reading":
-        return Reading._make(np.concatenate([a, b]) for a, b in zip(self, later, strict=True))
+    def followed_by(self, later: "WordScores") -> "WordScores":
+        """Append the scores of later words."""
+        return WordScores._make(np.concatenate([a, b]) for a, b in zip(self, later, strict=True))
 
 
-class Viterbi:
+class FixedLagDecoder:
+    """Viterbi decoding from the end of a window backwards, for many windows at once.
+
+    `core.viterbi` searches one sequence forwards from a known start. Here each window starts in the
+    state that the one before it settles, so only the backward pass can be shared.
+    """
+
     def __init__(self, part_transitions: Floats, boundary_transitions: Floats) -> None:
         learnt = (
             part_transitions[np.ix_(_PARTS, _PARTS)]
@@ -72,7 +79,7 @@ class Viterbi:
         self._transitions = np.where(_ALLOWED, learnt, -np.inf).astype(np.float32)
 
     def path(self, settled: int, window: Floats, *, final: bool) -> list[int]:
-        """The best states for the (words, state) `window` that follows the state `settled`."""
+        """Return the best states for the (words, state) `window` after the state `settled`."""
         path = []
         for backward in self._backward_scores(window, _ENDING if final else np.float32(0)):
             settled = int((self._transitions[settled] + backward).argmax())
@@ -80,7 +87,7 @@ class Viterbi:
         return path
 
     def settle(self, settled: int, windows: Floats) -> list[int]:
-        """The first state of each of the successive (words, step, state) `windows`.
+        """Return the first state of each of the successive (words, step, state) `windows`.
 
         This is `path(...)[0]` for one window after another, with the array work done at once.
         """
@@ -92,7 +99,7 @@ class Viterbi:
         return path
 
     def _backward_scores(self, window: Floats, ending: Floats | np.float32) -> list[Floats]:
-        """For each word and state, the best score from there to the window's end."""
+        """Compute the best score from each word and state to the window's end."""
         backward = [window[-1] + ending]
         for scores in window[-2::-1]:
             # With the states first, NumPy compares whole rows instead of reducing many short ones.
@@ -101,28 +108,29 @@ class Viterbi:
         return backward[::-1]
 
 
-class Spoken(NamedTuple):
+class PlacedWord(NamedTuple):
     position: int
     text: str
 
 
-class Utterance(NamedTuple):
+class UtteranceState(NamedTuple):
     """What tagging the next word needs to know of the current utterance."""
 
-    standing: tuple[Spoken, ...] = ()
+    standing: tuple[PlacedWord, ...] = ()
     """The last words that are neither edit terms nor already repaired."""
     reparandum: tuple[str, ...] = ()
     repair: tuple[str, ...] = ()
 
     def read(
-        self, word: Spoken, state: int, reach_scores: Sequence[float], pos: str
-    ) -> tuple[Tags, "Utterance"]:
-        """A word's tags given its state, and the utterance with that word added."""
+        self, word: PlacedWord, state: int, reach_scores: Sequence[float], pos: str
+    ) -> tuple[Tags, "UtteranceState"]:
+        """Return a word's tags given its state, and the utterance with that word added."""
         part, starts, ends, _ = STATES[state]
-        standing, reparandum, repair = Utterance() if starts else self
+        before = UtteranceState() if starts else self
+        standing, reparandum, repair = before
         if part in EDITS:
             tags = shared_tags(pos, True, 0, False, None, starts, ends)
-            return tags, Utterance(standing, reparandum, repair)
+            return tags, UtteranceState(standing, reparandum, repair)
 
         reach, kind = 0, None
         if part in ONSETS:
@@ -139,27 +147,27 @@ class Utterance(NamedTuple):
         if part in CLOSERS:
             kind = repair_kind(reparandum, repair)
         tags = shared_tags(pos, False, reach, part is not Part.FLUENT, kind, starts, ends)
-        return tags, Utterance((*standing[1 - MAX_REACH :], word), reparandum, repair)
+        return tags, UtteranceState((*standing[1 - MAX_REACH :], word), reparandum, repair)
 
 
-class Settled(NamedTuple):
-    """The words whose tags are final: how many, and how they ended."""
+class SettledPrefix(NamedTuple):
+    """The words whose tags are final: how many there are, and the state after the last."""
 
     words: int = 0
     state: int = BEFORE_FIRST_WORD
-    utterance: Utterance = Utterance()
+    utterance: UtteranceState = UtteranceState()
 
-    def spell(
-        self, tokens: Sequence[Token], path: list[int], view: Reading, pos_names: Sequence[str]
-    ) -> tuple[list[Tags], "Settled"]:
-        """The tags of the next words, given their states, and what is settled if they stand."""
+    def to_tags(
+        self, tokens: Sequence[Token], path: list[int], view: WordScores, pos_names: Sequence[str]
+    ) -> tuple[list[Tags], "SettledPrefix"]:
+        """Turn the next words' states into tags, and return those with the longer prefix."""
         tags, utterance = [], self.utterance
         steps = zip(path, view.reach.tolist(), view.pos.tolist(), strict=True)
         for position, (state, reach, pos) in enumerate(steps, self.words):
-            word = Spoken(position, tokens[position].text)
+            word = PlacedWord(position, tokens[position].text)
             tag, utterance = utterance.read(word, state, reach, pos_names[pos])
             if tag.reach:
                 chance = float(view.onset_probability[position - self.words])
                 tag = replace(tag, probability=None if math.isnan(chance) else round(chance, 2))
             tags.append(tag)
-        return tags, Settled(self.words + len(path), path[-1], utterance)
+        return tags, SettledPrefix(self.words + len(path), path[-1], utterance)

@@ -18,7 +18,7 @@ CONTEXT = 32
 """A word's features depend on at most this many earlier words."""
 AFFIX_BUCKETS = 4096
 UNKNOWN = 0
-_COPY_SPAN = 20  # Words.
+_COPY_SPAN = 20  # How many earlier words a word is compared with.
 _PREFIX_LETTERS = 4
 _PAUSE_STEPS = np.array([0.05, 0.3, 0.8, 2.0, 4.0])  # In typical word lengths, about 0.22 s.
 _LONGEST_PAUSE = 8  # In typical word lengths.
@@ -51,15 +51,15 @@ _AFTER_LAST_LETTER = re.compile(r"\W*")  # Matched on the reversed word.
 SHAPE_CUES = slice(0, 3)
 """Whether the word is a filled pause, is a fragment, and has an apostrophe."""
 SAME_CUES = slice(SHAPE_CUES.stop, SHAPE_CUES.stop + _COPY_SPAN)
-"""Whether it equals the word 1, 2 ... words back."""
-AKIN_CUES = slice(SAME_CUES.stop, SAME_CUES.stop + MAX_REACH)
-"""Whether it begins like that word."""
-PAST_FILLER_CUES = slice(AKIN_CUES.stop, AKIN_CUES.stop + 2 * MAX_REACH)
-"""Whether it, and whether the pair that it ends, equals the one that far back without fillers."""
+"""Whether the word equals the word 1, 2 ... words back."""
+SAME_PREFIX_CUES = slice(SAME_CUES.stop, SAME_CUES.stop + MAX_REACH)
+"""Whether the word begins with the same letters as the word 1, 2 ... words back."""
+PAST_FILLER_CUES = slice(SAME_PREFIX_CUES.stop, SAME_PREFIX_CUES.stop + 2 * MAX_REACH)
+"""Whether the word, and the pair that it ends, repeats an earlier one if fillers are skipped."""
 TIMING_CUES = slice(
     PAST_FILLER_CUES.stop, PAST_FILLER_CUES.stop + 4 + len(_PAUSE_STEPS) + len(_TURN_STEPS)
 )
-"""Its length, the pause before it, and how much others said in between."""
+"""The word's length, the pause before it, and how much others said in between."""
 PUNCTUATION_CUES = slice(TIMING_CUES.stop, TIMING_CUES.stop + len(Punctuation))
 """Whether the recent text is punctuated at all, and which mark follows the word."""
 FORETOLD_CUE = PUNCTUATION_CUES.stop
@@ -90,7 +90,7 @@ class Token(NamedTuple):
 
 
 def token_streams(transcript: Transcript) -> dict[str, list[Token]]:
-    """Each speaker's words, matching `transcript.streams`."""
+    """Return each speaker's tokens, in the order of `transcript.streams`."""
     tokens: dict[str, list[Token]] = {speaker: [] for speaker in transcript.streams}
     last: dict[str, int] = {}
     spoken = sorted(position for stream in transcript.streams.values() for position in stream)
@@ -103,8 +103,8 @@ def token_streams(transcript: Transcript) -> dict[str, list[Token]]:
 
 
 @lru_cache(maxsize=1 << 16)
-def entry(text: str) -> str:
-    """The vocabulary entry for a word. It has no apostrophe, since some corpora drop them."""
+def vocabulary_entry(text: str) -> str:
+    """Normalise a word for the vocabulary. Apostrophes go, since some corpora drop them."""
     word = normalise(text).replace("'", "")
     if re.fullmatch(r"\d+(st|nd|rd|th)", word):
         return "third"
@@ -115,7 +115,7 @@ def entry(text: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def punctuation(text: str) -> Punctuation:
-    """The mark after a word's last letter or digit."""
+    """Classify the mark after a word's last letter or digit."""
     ending = _AFTER_LAST_LETTER.findall(text[::-1])[0]
     for mark, pattern in _MARKS.items():
         if pattern.search(ending):
@@ -133,6 +133,7 @@ class Features(NamedTuple):
     fillers: NDArray[np.bool_]
 
     def part(self, start: int, stop: int | None = None) -> "Features":
+        """Return the features of the words from `start` up to `stop`."""
         return Features._make(array[start:stop] for array in self)
 
 
@@ -160,14 +161,14 @@ class Featuriser:
         self._describe = lru_cache(maxsize=1 << 16)(self._description)
 
     def __call__(self, tokens: Sequence[Token], foretold: int = 0) -> Features:
-        """The features of `tokens`, of which the last `foretold` are guesses."""
+        """Compute the features of `tokens`, of which the last `foretold` are GPT-2's guesses."""
         table = np.array([self._describe(token.text) for token in tokens], dtype=np.int64)
         spelling_columns, affixes = np.split(table, [len(_Spelling._fields)], axis=1)
         words = _Spelling(*spelling_columns.T)
         columns = [
             np.stack([words.is_filler, words.is_fragment, words.has_apostrophe], axis=1),
-            *_copies(words),
-            *_timing(tokens),
+            *_copy_cues(words),
+            *_timing_cues(tokens),
             np.array([token.others for token in tokens])[:, None] > _TURN_STEPS,
             *_punctuation_cues(words.punctuation),
             np.arange(len(tokens))[:, None] >= len(tokens) - foretold,
@@ -176,8 +177,8 @@ class Featuriser:
         return Features(words.number, affixes, cues, words.is_filler == 1)
 
     def number(self, text: str) -> int:
-        """A word's place in the vocabulary."""
-        key = entry(text)
+        """Return a word's index in the vocabulary."""
+        key = vocabulary_entry(text)
         # Recognisers also put a hyphen after a whole word at which the speaker broke off.
         return self._numbers.get(key) or self._numbers.get(key.rstrip("-"), UNKNOWN)
 
@@ -185,8 +186,8 @@ class Featuriser:
         return self.number(text) != UNKNOWN
 
     def _description(self, text: str) -> tuple[int, ...]:
-        """The fields of a `_Spelling`, and then the word's hashed affixes."""
-        word, key = normalise(text), entry(text)
+        """Return the fields of a `_Spelling`, followed by the word's hashed affixes."""
+        word, key = normalise(text), vocabulary_entry(text)
         letters = word.replace("'", "").encode()
         prefix = letters.rstrip(b"-")[:_PREFIX_LETTERS]
         spelling = _Spelling(
@@ -203,22 +204,22 @@ class Featuriser:
         return (*map(int, spelling), *(zlib.crc32(a.encode()) % AFFIX_BUCKETS for a in affixes))
 
 
-def _earlier(values: NDArray[Any], span: int) -> NDArray[Any]:
-    """(words, span): column d holds the value d + 1 words back, or 0 before the stream began."""
+def _look_back(values: NDArray[Any], span: int) -> NDArray[Any]:
+    """Return (words, span), where column d holds the value d + 1 words back, or else 0."""
     padded = np.concatenate([np.zeros(span, values.dtype), values])
     return np.take(padded, np.arange(len(values))[:, None] + np.arange(span - 1, -1, -1))
 
 
-def _copies(words: _Spelling) -> list[NDArray[np.bool_]]:
-    """Which earlier words this one equals or begins like. Most repairs are rough copies."""
-    same = _earlier(words.identity, _COPY_SPAN) == words.identity[:, None]
-    shared = _earlier(words.prefix_mask, MAX_REACH) & words.prefix_mask[:, None]
-    differing = _earlier(words.prefix, MAX_REACH) ^ words.prefix[:, None]
+def _copy_cues(words: _Spelling) -> list[NDArray[np.bool_]]:
+    """Mark the earlier words that each word equals or begins like, as most repairs copy."""
+    same = _look_back(words.identity, _COPY_SPAN) == words.identity[:, None]
+    shared = _look_back(words.prefix_mask, MAX_REACH) & words.prefix_mask[:, None]
+    differing = _look_back(words.prefix, MAX_REACH) ^ words.prefix[:, None]
     akin = (differing & shared == 0) & (shared != 0)
 
     # The same again with distances that pass over fillers, for one word and for a pair.
     fillers = words.is_filler == 1
-    distance = np.cumsum(~_earlier(fillers, _COPY_SPAN), axis=1) - 1
+    distance = np.cumsum(~_look_back(fillers, _COPY_SPAN), axis=1) - 1
     rows, columns = np.nonzero(same & ~fillers[:, None] & (distance < MAX_REACH))
     single = np.zeros((len(fillers), MAX_REACH), dtype=bool)
     single[rows, distance[rows, columns]] = True
@@ -226,8 +227,8 @@ def _copies(words: _Spelling) -> list[NDArray[np.bool_]]:
     return [same, akin, single, pair]
 
 
-def _timing(tokens: Sequence[Token]) -> list[NDArray[np.generic]]:
-    """Word length and the pause before it, relative to the speaker's own recent pace.
+def _timing_cues(tokens: Sequence[Token]) -> list[NDArray[np.generic]]:
+    """Compute each word's length and the pause before it, relative to the speaker's recent pace.
 
     Speaking uniformly slower therefore changes nothing, and past two seconds or so a pause
     tells the network no more.
@@ -235,8 +236,8 @@ def _timing(tokens: Sequence[Token]) -> list[NDArray[np.generic]]:
     start, end = np.array([(token.start, token.end) for token in tokens], dtype=float).T
     timed = end > start  # False where a time is absent, which NumPy reads as NaN.
     log_length = np.log(np.where(timed, end - start, 1.0))
-    recent = _earlier(log_length, CONTEXT).sum(axis=1) + log_length
-    log_pace = recent / np.maximum(_earlier(timed, CONTEXT).sum(axis=1) + timed, 1)
+    recent = _look_back(log_length, CONTEXT).sum(axis=1) + log_length
+    log_pace = recent / np.maximum(_look_back(timed, CONTEXT).sum(axis=1) + timed, 1)
     log_ratio = np.clip(log_length - log_pace, -_LONGEST_LOG_RATIO, _LONGEST_LOG_RATIO)
     length = np.where(timed, log_ratio, 0)
 
@@ -248,6 +249,6 @@ def _timing(tokens: Sequence[Token]) -> list[NDArray[np.generic]]:
 
 
 def _punctuation_cues(marks: NDArray[np.int64]) -> list[NDArray[np.generic]]:
-    """A missing comma means something only in a text that has punctuation elsewhere."""
-    in_use = (marks > 0) | _earlier(marks, CONTEXT).any(axis=1)
+    """Mark each word's punctuation, and whether the recent text is punctuated at all."""
+    in_use = (marks > 0) | _look_back(marks, CONTEXT).any(axis=1)
     return [in_use[:, None], marks[:, None] == np.arange(1, len(Punctuation))]

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from clinic.tagging.decoder import RULED_OUT, Floats, Reading, Viterbi, emissions
+from clinic.tagging.decoder import RULED_OUT, FixedLagDecoder, Floats, WordScores, joint_emissions
 from clinic.tagging.features import Featuriser
-from clinic.tagging.network import Network, Scores, Task
+from clinic.tagging.network import RecurrentNetwork, TaggingTask, TagLogits
 from clinic.tagging.scheme import ONSETS, STATES, Part
 from clinic.tagging.transformer import Transformer
 
@@ -26,17 +26,19 @@ class Calibration:
 
 
 @dataclass(frozen=True)
-class Model:
-    network: Network | Transformer
+class TaggerModel:
+    """A tagger's network, with its vocabulary and the settings that were tuned for decoding."""
+
+    network: RecurrentNetwork | Transformer
     vocabulary: Sequence[str]
     """The unknown word, then words in order of frequency."""
     pos_tags: Sequence[str]
     onset_bias: float = 0.0
     """Added to the log-probability of repair onsets; chosen on development data."""
     delete_bias: float = 0.0
-    """Added to that of a delete as well."""
+    """Added to the log-probability of a delete's onset, on top of `onset_bias`."""
     calibration: Calibration | None = None
-    """Without one, repairs get no probability."""
+    """Maps the network's odds of a repair to true ones. Without it, repairs get no probability."""
     training: dict[str, Any] = field(default_factory=dict)
     """How the model was made."""
 
@@ -45,9 +47,9 @@ class Model:
         return Featuriser(self.vocabulary)
 
     @cached_property
-    def viterbi(self) -> Viterbi:
+    def viterbi(self) -> FixedLagDecoder:
         transitions = self.network.part_transitions, self.network.boundary_transitions
-        return Viterbi(*(matrix.detach().numpy() for matrix in transitions))
+        return FixedLagDecoder(*(matrix.detach().numpy() for matrix in transitions))
 
     @cached_property
     def biases(self) -> Floats:
@@ -58,23 +60,29 @@ class Model:
 
     @cached_property
     def pos_names(self) -> Sequence[str]:
-        return self.pos_tags if Task.POS in self.network.shape.tasks else [""] * len(self.pos_tags)
+        return (
+            self.pos_tags
+            if TaggingTask.POS in self.network.shape.tasks
+            else [""] * len(self.pos_tags)
+        )
 
-    def reading(self, scores: Scores) -> Reading:
-        """The (step, lag, ...) view that the scores of a batch of one give."""
+    def word_scores(self, scores: TagLogits) -> WordScores:
+        """Convert the logits of a batch of one into (step, lag, ...) scores for the decoder."""
         part = scores.part[0].log_softmax(2).numpy()
         boundary = scores.boundary[0].log_softmax(2).numpy()
         # An untrained head must not steer the other: it prefers a fluent, unbroken stream.
-        if Task.DISFLUENCY not in self.network.shape.tasks:
+        if TaggingTask.DISFLUENCY not in self.network.shape.tasks:
             part[:] = -RULED_OUT * (np.arange(part.shape[2]) > 0)
-        if Task.UTTERANCE not in self.network.shape.tasks:
+        if TaggingTask.UTTERANCE not in self.network.shape.tasks:
             boundary[:] = -1.0 * (np.arange(boundary.shape[2]) > 0)
         pos = scores.pos[0].numpy().argmax(2)
         reach = scores.reach[0].numpy()
-        return Reading(emissions(part, boundary), reach, pos, self._onset_probability(part))
+        return WordScores(
+            joint_emissions(part, boundary), reach, pos, self._onset_probability(part)
+        )
 
     def _onset_probability(self, part: Floats) -> Floats:
-        """The calibrated chance of an onset, from log-probabilities in the last dimension."""
+        """Compute an onset's calibrated chance from log-probabilities in the last dimension."""
         if self.calibration is None:
             return np.full(part.shape[:-1], np.nan, dtype=np.float32)
         onset = np.logaddexp.reduce(part[..., _IS_ONSET], axis=-1)

@@ -26,7 +26,9 @@ KEY_SIZE = 32
 _SIMILARITY_HEADS = 2
 
 
-class Task(StrEnum):
+class TaggingTask(StrEnum):
+    """What a network can be trained to predict for each word."""
+
     DISFLUENCY = "disfluency"
     UTTERANCE = "utterance"
     POS = "pos"
@@ -35,9 +37,9 @@ class Task(StrEnum):
 
 @dataclass(frozen=True)
 class Architecture:
-    """What the network is. The defaults are the shipped model's."""
+    """The multi-task network's sizes and inputs. The defaults are the shipped model's."""
 
-    tasks: tuple[Task, ...] = tuple(Task)
+    tasks: tuple[TaggingTask, ...] = tuple(TaggingTask)
     cell: str = "lstm"
     embedding_size: int = 128
     hidden_size: int = 320
@@ -46,14 +48,14 @@ class Architecture:
     lookahead: int = 6
     """How many words before the newest one are described again."""
     copy_features: bool = True
-    """Copies of earlier words, learnt similarity to them, and word shape and affixes."""
+    """Whether to use copies of earlier words, learnt similarity to them, word shape and affixes."""
     timings: bool = True
-    """Word lengths, pauses and the other speakers' turns."""
+    """Whether to use word lengths, pauses and the other speakers' turns."""
     punctuation: bool = True
     vector_size: int = 128
-    """Of the fixed, pretrained word vectors; 0 for none."""
+    """The size of the fixed, pretrained word vectors; 0 for none."""
     learnt_words: int | None = 5000
-    """Only so many of the most frequent words have an embedding of their own; None for all."""
+    """How many of the most frequent words have a learnt embedding; None for all."""
     language_words: int = 7000
     """How many of the most frequent words it can predict."""
 
@@ -72,7 +74,7 @@ PAPER = Architecture(
 """Rohanian and Hough's (2020) network."""
 
 
-class Memory(NamedTuple):
+class RecurrentState(NamedTuple):
     """All that the network keeps of the words so far. Its size is fixed."""
 
     cells: tuple[Tensor | tuple[Tensor, Tensor] | None, ...]
@@ -84,7 +86,7 @@ class Memory(NamedTuple):
     """The recent words' pretrained vectors."""
 
 
-class Scores(NamedTuple):
+class TagLogits(NamedTuple):
     """Logits of shape (batch, step, lag, class); [b, s, k] describes word s - k."""
 
     part: Tensor
@@ -93,8 +95,10 @@ class Scores(NamedTuple):
     pos: Tensor
 
 
-def band(queries: Tensor, keys: Tensor, past: Tensor | None, span: int) -> tuple[Tensor, Tensor]:
-    """Each query's product with the `span` keys before it, nearest first, and the keys to keep.
+def banded_products(
+    queries: Tensor, keys: Tensor, past: Tensor | None, span: int
+) -> tuple[Tensor, Tensor]:
+    """Multiply each query with the `span` keys before it, nearest first. Also returns those keys.
 
     `queries` is (batch, step, heads, size) and `keys` (batch, step, size); the products are
     (batch, step, heads, span).
@@ -105,7 +109,7 @@ def band(queries: Tensor, keys: Tensor, past: Tensor | None, span: int) -> tuple
     return products.flip(3) / size**0.5, keys[:, -span:]
 
 
-class Network(nn.Module):
+class RecurrentNetwork(nn.Module):
     def __init__(self, shape: Architecture, words: int, pos_tags: int) -> None:
         super().__init__()
         self.shape = shape
@@ -158,15 +162,15 @@ class Network(nn.Module):
             nn.Linear(hidden, embedding), nn.Tanh(), nn.Linear(embedding, language_classes)
         )
 
-    def blank_memory(self) -> Memory:
+    def blank_memory(self) -> RecurrentState:
         shape = self.shape
-        return Memory(
+        return RecurrentState(
             (None,) * shape.layers, (None,) * (shape.layers + 1), (None,) * shape.lookahead
         )
 
     def forward(
-        self, words: Tensor, affixes: Tensor, cues: Tensor, memory: Memory
-    ) -> tuple[Scores, Tensor, Memory]:
+        self, words: Tensor, affixes: Tensor, cues: Tensor, memory: RecurrentState
+    ) -> tuple[TagLogits, Tensor, RecurrentState]:
         """Reads (batch, step) words that follow `memory`.
 
         Returns the tag scores, the state from which `language` predicts each next word, and the
@@ -179,7 +183,9 @@ class Network(nn.Module):
         if self.shape.vector_size:
             vectors = self.vectors[words]
             embedded = embedded + self.from_vectors(vectors)
-            likeness, recent_vectors = band(vectors[:, :, None], vectors, memory.vectors, MAX_REACH)
+            likeness, recent_vectors = banded_products(
+                vectors[:, :, None], vectors, memory.vectors, MAX_REACH
+            )
             cues = torch.cat([cues, likeness[:, :, 0]], dim=2)
         state = embedded = self.dropout(embedded)
 
@@ -189,7 +195,7 @@ class Network(nn.Module):
             if self.shape.copy_features:
                 projected = self.similarities[layer](state).unflatten(2, (-1, KEY_SIZE))
                 queries, key = projected[:, :, 1:], projected[:, :, 0]
-                alike, kept = band(queries, key, memory.keys[layer], MAX_REACH)
+                alike, kept = banded_products(queries, key, memory.keys[layer], MAX_REACH)
                 inputs.append(alike.flatten(2).tanh())
             output, cell_state = cell(torch.cat(inputs, dim=2), memory.cells[layer])
             state = self.dropout(output) + (state if layer else 0)
@@ -205,22 +211,26 @@ class Network(nn.Module):
 
         scores, kept = self._score(drafts, memory.keys[-1])
         last_drafts = tuple(draft[:, -1:] for draft in drafts[:-1])
-        return scores, state, Memory(tuple(cells), (*keys, kept), last_drafts, recent_vectors)
+        return (
+            scores,
+            state,
+            RecurrentState(tuple(cells), (*keys, kept), last_drafts, recent_vectors),
+        )
 
-    def _score(self, drafts: list[Tensor], past_keys: Tensor | None) -> tuple[Scores, Tensor]:
+    def _score(self, drafts: list[Tensor], past_keys: Tensor | None) -> tuple[TagLogits, Tensor]:
         logits = torch.stack([head(d) for head, d in zip(self.heads, drafts, strict=True)], dim=2)
         part, boundary, reach, pos, queries = torch.split(logits, self.head_sizes, dim=3)
         span = MAX_REACH + self.shape.lookahead
-        pointer, kept = band(queries, self.pointer_keys(drafts[0]), past_keys, span)
+        pointer, kept = banded_products(queries, self.pointer_keys(drafts[0]), past_keys, span)
         # At lag k the onset is k words back, and so is each start that it could point to.
         starts = [pointer[:, :, lag, lag : lag + MAX_REACH] for lag in range(len(drafts))]
-        return Scores(part, boundary, reach + torch.stack(starts, dim=2), pos), kept
+        return TagLogits(part, boundary, reach + torch.stack(starts, dim=2), pos), kept
 
     def language_targets(self, words: Tensor) -> Tensor:
-        """The `language` class of each vocabulary number; numbers are in order of frequency."""
+        """Map vocabulary numbers, which are in order of frequency, to `language` classes."""
         return torch.where(words <= self.shape.language_words, words, 0)
 
     def surprisal(self, states: Tensor, next_words: Tensor) -> Tensor:
-        """In nats, for (words, hidden) states and the (words,) words that followed them."""
+        """Compute the surprisal in nats of the word that follows each (words, hidden) state."""
         targets = self.language_targets(next_words)
         return functional.cross_entropy(self.language(states).float(), targets, reduction="none")

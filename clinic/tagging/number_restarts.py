@@ -18,10 +18,10 @@ _ROUND_WORDS = ("hundred", "thousand")  # "And" after one of these is part of th
 _SMALLEST_RESTARTED = 10  # "One, one two" may be a telephone number's digits.
 
 
-def with_number_restarts(tokens: Sequence[Token], tags: Sequence[Tags]) -> list[Tags]:
-    """One speaker's tags, with a repeat for each such number that they show as fluent."""
+def mark_number_restarts(tokens: Sequence[Token], tags: Sequence[Tags]) -> list[Tags]:
+    """Return one speaker's tags, with a repeat added at each restarted number that has none."""
     words, tags = [normalise(token.text) for token in tokens], list(tags)
-    numbers = list(_numbers(tokens, words))
+    numbers = list(_find_numbers(tokens, words))
     for n, (first, second) in enumerate(pairwise(numbers)):
         begun, whole = ([words[i] for i in number] for number in (first, second))
         again, between = second[: len(first)], range(first.stop, second.start)
@@ -29,7 +29,7 @@ def with_number_restarts(tokens: Sequence[Token], tags: Sequence[Tags]) -> list[
         if (
             len(whole) > len(begun)
             and whole[: len(begun)] == begun
-            and _value(begun) >= _SMALLEST_RESTARTED
+            and _number_value(begun) >= _SMALLEST_RESTARTED
             and not _is_range(begun, whole)
             and all(tags[i].edit_term for i in between)
             and not any(tokens[i].others for i in range(first.stop, second.start + 1))
@@ -41,8 +41,8 @@ def with_number_restarts(tokens: Sequence[Token], tags: Sequence[Tags]) -> list[
     return tags
 
 
-def _numbers(tokens: Sequence[Token], words: Sequence[str]) -> Iterator[range]:
-    """Each number's positions. One ends at punctuation, or where its first word comes again."""
+def _find_numbers(tokens: Sequence[Token], words: Sequence[str]) -> Iterator[range]:
+    """Yield each number's positions. One ends at punctuation, or where its first word recurs."""
     start = None
     for position, word in enumerate([*words, ""]):
         if start is not None:
@@ -57,8 +57,8 @@ def _numbers(tokens: Sequence[Token], words: Sequence[str]) -> Iterator[range]:
             start = position
 
 
-def _value(words: Sequence[str]) -> int:
-    """Right for numbers below a thousand, which are those that people count in."""
+def _number_value(words: Sequence[str]) -> int:
+    """Add up number words. This is right below a thousand, which is where people count."""
     total = 0
     for value in (CARDINALS[word] for word in words if word in CARDINALS):
         total = max(total, 1) * value if value >= CARDINALS["hundred"] else total + value
@@ -67,13 +67,13 @@ def _value(words: Sequence[str]) -> int:
 
 def _is_range(lower: Sequence[str], upper: Sequence[str]) -> bool:
     """Whether these are a rough guess: "fifty, fifty five" or "a hundred, hundred and two"."""
-    are_round = _value(lower) % 10 == 0 and _value(upper) % 5 == 0
+    are_round = _number_value(lower) % 10 == 0 and _number_value(upper) % 5 == 0
     return lower[-1] != "and" and (are_round or lower[0] in _ROUND_WORDS)
 
 
 def _is_counting(numbers: Sequence[Sequence[str]]) -> bool:
     """Whether three in a row rise by equal steps, as in "twenty, twenty one, twenty two"."""
-    values = list(map(_value, numbers))
+    values = list(map(_number_value, numbers))
     return any(b - a == c - b > 0 for a, b, c in zip(values, values[1:], values[2:], strict=False))
 
 

@@ -15,7 +15,7 @@ from clinic.hub import load_pretrained
 from clinic.speech.precision import Int8Linear, has_int8_kernels
 
 _REPOSITORY = "openai-community/gpt2"
-_TOKENS = 3  # In a prophecy.
+_TOKENS = 3  # The length of a guess, or prophecy, in GPT-2's tokens.
 _COMMON = 12_000  # Tokens are numbered roughly by frequency. Scoring them all triples the time.
 _MOST_TOKENS_PER_WORD = 8  # Keeps a window within GPT-2's 1,024 positions, whatever it holds.
 _BEAM_WIDTH = 4
@@ -23,7 +23,7 @@ _TOP_K = 50
 _TOP_P = 0.95
 
 
-class _Hypothesis(NamedTuple):
+class _Continuation(NamedTuple):
     """A continuation of the text's first tokens."""
 
     visible: tuple[int, ...]
@@ -33,8 +33,10 @@ class _Hypothesis(NamedTuple):
 
 
 class Gpt2:
-    """Goes on with common words, without punctuation. `search` is "greedy", "beam", "top-k" or
-    "top-p". The last two sample, with a seed from the text, so that a rollback changes nothing.
+    """Continues a text with common words, without punctuation.
+
+    `search` is "greedy", "beam", "top-k" or "top-p". The last two sample, with a seed from the
+    text, so that a rollback changes nothing.
     """
 
     def __init__(self, search: str = "greedy") -> None:
@@ -54,12 +56,12 @@ class Gpt2:
         self._cache = None
 
     def __call__(self, words: Sequence[str]) -> list[str]:
-        """The words that may follow these."""
+        """Guess the words that follow these."""
         return self.after(words, [len(words)])[0]
 
     @torch.inference_mode()
     def after(self, words: Sequence[str], counts: Sequence[int]) -> list[list[str]]:
-        """For each of the rising `counts`, the words that may follow the first so many."""
+        """Guess the words that follow each prefix of `words`. `counts` are their rising lengths."""
         spelt = [" " + re.sub(r"^i\b", "I", normalise(word)) for word in words]
         pieces = [each[:_MOST_TOKENS_PER_WORD] for each in self._tokeniser(spelt)["input_ids"]]
         text = [self._tokeniser.bos_token_id, *(token for each in pieces for token in each)]
@@ -68,20 +70,20 @@ class Gpt2:
         states = self._read(text, last_tokens)
 
         random = torch.Generator().manual_seed(zlib.crc32("".join(spelt).encode()))
-        beams = [[_Hypothesis(tuple(range(last + 1)))] for last in last_tokens]
+        beams = [[_Continuation(tuple(range(last + 1)))] for last in last_tokens]
         for step in range(_TOKENS):
             if step:
                 beams, states = self._read_newest(beams)
             allowed = self._starts | self._goes_on if step else self._starts
             logits = (states @ self._model.wte.weight[:_COMMON].T).where(allowed, -torch.inf)
             by_beam = logits.log_softmax(1).split([len(beam) for beam in beams])
-            beams = [self._extended(*each, random) for each in zip(beams, by_beam, strict=True)]
+            beams = [self._extend_beam(*each, random) for each in zip(beams, by_beam, strict=True)]
         return [str(self._tokeniser.decode(beam[0].tokens)).split() for beam in beams]
 
-    def _extended(
-        self, beam: list[_Hypothesis], log_chances: Tensor, random: torch.Generator
-    ) -> list[_Hypothesis]:
-        """The beam with a token more, best first, given (hypothesis, token) log-probabilities."""
+    def _extend_beam(
+        self, beam: list[_Continuation], log_chances: Tensor, random: torch.Generator
+    ) -> list[_Continuation]:
+        """Add a token to the beam, best first, given (continuation, token) log-probabilities."""
         totals = log_chances + torch.tensor([[each.log_probability] for each in beam])
         if self.search in ("greedy", "beam"):
             chosen = totals.flatten().topk(_BEAM_WIDTH if self.search == "beam" else 1).indices
@@ -90,12 +92,12 @@ class Gpt2:
             kept = _TOP_K if self.search == "top-k" else int((chances.cumsum(0) < _TOP_P).sum()) + 1
             chosen = tokens[torch.multinomial(chances[:kept], 1, generator=random)]
         return [
-            _Hypothesis(beam[row].visible, (*beam[row].tokens, token), float(totals[row, token]))
+            _Continuation(beam[row].visible, (*beam[row].tokens, token), float(totals[row, token]))
             for row, token in (divmod(index, _COMMON) for index in chosen.tolist())
         ]
 
     def _read(self, text: list[int], places: list[int]) -> Tensor:
-        """GPT-2's states at rising places of the text. What is in the cache isn't read again."""
+        """Return GPT-2's states at rising places of the text, reusing what the cache holds."""
         known = Prefix.similarity(self._cached_text, text[: places[0]])
         if self._cache is not None and known:
             self._cache.crop(known - self._cache.get_seq_length())
@@ -105,8 +107,8 @@ class Gpt2:
         return states
 
     def _read_newest(
-        self, beams: list[list[_Hypothesis]]
-    ) -> tuple[list[list[_Hypothesis]], Tensor]:
+        self, beams: list[list[_Continuation]]
+    ) -> tuple[list[list[_Continuation]], Tensor]:
         """Reads every hypothesis's newest token in one pass, each attending to its own past."""
         assert self._cache is not None
         place, placed = self._cache.get_seq_length(), []

@@ -10,10 +10,12 @@ from itertools import product
 from typing import NamedTuple
 
 MAX_REACH = 12
-"""Words back to a reparandum's start that the network can name."""
+"""The furthest, in words, that a reparandum can start before its repair's onset."""
 
 
 class Part(IntEnum):
+    """The part that a word plays in a disfluency."""
+
     FLUENT = 0
     EDIT = 1
     EDIT_IN_REPAIR = 2
@@ -36,11 +38,11 @@ BOUNDARY_TAGS = 4
 
 
 def boundary_tag(starts: bool, ends: bool) -> int:
-    """The class number of an utterance tag."""
+    """Return the class number for a word that starts or ends an utterance, or both, or neither."""
     return 2 * starts + ends
 
 
-class State(NamedTuple):
+class TagState(NamedTuple):
     """A word's disfluency and utterance tags together."""
 
     part: Part
@@ -56,7 +58,7 @@ class State(NamedTuple):
             return self.part is Part.EDIT
         return not (self.ends and self.part in _LEAVES_OPEN)
 
-    def may_follow(self, previous: "State") -> bool:
+    def may_follow(self, previous: "TagState") -> bool:
         if self.starts or previous.ends:
             return self.starts and previous.ends
         if self.only_edits != (previous.only_edits and self.part is Part.EDIT):
@@ -70,6 +72,6 @@ _FLAGS = (False, True)
 STATES = tuple(
     state
     for values in product(Part, _FLAGS, _FLAGS, _FLAGS)
-    if (state := State(*values)).is_possible()
+    if (state := TagState(*values)).is_possible()
 )
-BEFORE_FIRST_WORD = STATES.index(State(Part.FLUENT, starts=True, ends=True, only_edits=False))
+BEFORE_FIRST_WORD = STATES.index(TagState(Part.FLUENT, starts=True, ends=True, only_edits=False))

@@ -14,8 +14,8 @@ from clinic.core.errors import ModelError
 from clinic.core.stored import NewerFormatError, StoredFormat
 from clinic.files import write_files
 from clinic.tagging.features import FEATURE_COUNT, TIMING_CUES
-from clinic.tagging.model import Calibration, Model
-from clinic.tagging.network import Architecture, Network
+from clinic.tagging.model import Calibration, TaggerModel
+from clinic.tagging.network import Architecture, RecurrentNetwork
 from clinic.tagging.threads import single_threaded
 from clinic.tagging.transformer import EncoderShape, Transformer
 
@@ -28,7 +28,7 @@ Tensors = dict[str, torch.Tensor]
 
 
 @dataclass(frozen=True)
-class _Settings:
+class _StoredTagger:
     kind: Literal["multitask", "transformer"]
     architecture: dict[str, Any]
     onset_bias: float
@@ -41,21 +41,21 @@ class _Settings:
     """How many of the input's cues the stored weights are for."""
 
 
-def _version_1(data: bytes) -> _Settings:
-    """Version 1 has no calibration or pretrained vectors, and no cues after those of timing."""
-    settings = msgspec.json.decode(data, type=_Settings)
+def _upgrade_version_1(data: bytes) -> _StoredTagger:
+    """Read version 1, which has no calibration, pretrained vectors or punctuation cues."""
+    settings = msgspec.json.decode(data, type=_StoredTagger)
     absent = {"punctuation": False, "vector_size": 0, "learnt_words": None}
     if settings.kind == "multitask":
         settings = replace(settings, architecture=settings.architecture | absent)
     return replace(settings, cues=TIMING_CUES.stop)
 
 
-_FORMAT = StoredFormat("tagger", _Settings, 2, {1: _version_1}, ModelError)
+_FORMAT = StoredFormat("tagger", _StoredTagger, 2, {1: _upgrade_version_1}, ModelError)
 
 
-def save_model(model: Model, folder: Path) -> None:
+def save_model(model: TaggerModel, folder: Path) -> None:
     is_transformer = isinstance(model.network, Transformer)
-    settings = _Settings(
+    settings = _StoredTagger(
         "transformer" if is_transformer else "multitask",
         asdict(model.network.shape),
         model.onset_bias,
@@ -65,22 +65,22 @@ def save_model(model: Model, folder: Path) -> None:
         model.vocabulary,
         model.calibration,
     )
-    weights = _packed(model.network.state_dict(), in_bytes=is_transformer)
+    weights = _pack_weights(model.network.state_dict(), in_bytes=is_transformer)
     write_files(folder, {_SETTINGS: _FORMAT.encode(settings), _WEIGHTS: save(weights)})
 
 
 @single_threaded()
-def load_model(folder: Path) -> Model:
+def load_model(folder: Path) -> TaggerModel:
     try:
         settings = _FORMAT.read(folder / _SETTINGS)
         sizes = len(settings.vocabulary), len(settings.pos_tags)
-        network: Network | Transformer
+        network: RecurrentNetwork | Transformer
         if settings.kind == "transformer":
             network = Transformer(msgspec.convert(settings.architecture, EncoderShape), *sizes)
         else:
-            network = Network(msgspec.convert(settings.architecture, Architecture), *sizes)
-        weights = _unpacked(load_file(folder / _WEIGHTS))
-        network.load_state_dict(_with_all_cues(weights, network, settings.cues))
+            network = RecurrentNetwork(msgspec.convert(settings.architecture, Architecture), *sizes)
+        weights = _unpack_weights(load_file(folder / _WEIGHTS))
+        network.load_state_dict(_pad_missing_cues(weights, network, settings.cues))
     except NewerFormatError as error:
         raise ModelError(str(error)) from error
     except (ModelError, OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
@@ -88,7 +88,7 @@ def load_model(folder: Path) -> Model:
             f"{folder}: not a tagger; it needs the {_SETTINGS} and {_WEIGHTS} "
             "that `clinic train` writes"
         ) from error
-    return Model(
+    return TaggerModel(
         network.eval(),
         settings.vocabulary,
         settings.pos_tags,
@@ -99,8 +99,10 @@ def load_model(folder: Path) -> Model:
     )
 
 
-def _with_all_cues(weights: Tensors, network: Network | Transformer, stored: int) -> Tensors:
-    """Weights of zero for the cues that a stored network never had, so that it ignores them."""
+def _pad_missing_cues(
+    weights: Tensors, network: RecurrentNetwork | Transformer, stored: int
+) -> Tensors:
+    """Add zero weights for the cues that a stored network never had, so that it ignores them."""
     if isinstance(network, Transformer):
         # It reads a word's own cues, and then the next word's.
         first_columns = [("cues_in.weight", 0), ("cues_in.weight", FEATURE_COUNT)]
@@ -116,8 +118,8 @@ def _with_all_cues(weights: Tensors, network: Network | Transformer, stored: int
     return widened
 
 
-def _packed(weights: Tensors, *, in_bytes: bool) -> Tensors:
-    """Half precision, or with `in_bytes` large matrices as bytes with a scale for each row."""
+def _pack_weights(weights: Tensors, *, in_bytes: bool) -> Tensors:
+    """Store weights in half precision, or with `in_bytes` large ones as int8 with row scales."""
     packed: Tensors = {}
     for name, tensor in weights.items():
         if in_bytes and tensor.dim() == 2 and tensor.numel() > _SMALL:
@@ -128,7 +130,7 @@ def _packed(weights: Tensors, *, in_bytes: bool) -> Tensors:
     return packed
 
 
-def _unpacked(packed: Tensors) -> Tensors:
+def _unpack_weights(packed: Tensors) -> Tensors:
     return {
         name: tensor.float() * packed.get(name + _SCALE, 1)
         for name, tensor in packed.items()

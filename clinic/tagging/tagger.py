@@ -12,21 +12,23 @@ from clinic.core.transcript import TaggedTranscript, Tags, Transcript
 from clinic.files import DEFAULT_TAGGER, tagger_folder
 from clinic.tagging.decodings import DECODINGS, DEFAULT_DECODING, PROPHECIES, WAITS
 from clinic.tagging.features import Token, token_streams
-from clinic.tagging.model import Model
-from clinic.tagging.network import Network
-from clinic.tagging.number_restarts import with_number_restarts
+from clinic.tagging.model import TaggerModel
+from clinic.tagging.network import RecurrentNetwork
+from clinic.tagging.number_restarts import mark_number_restarts
 from clinic.tagging.recurrent import RecurrentReader
 from clinic.tagging.storage import load_model
 from clinic.tagging.threads import single_threaded
-from clinic.tagging.windowed import Window, WindowReader, window_reader
+from clinic.tagging.windowed import WindowReader, WindowScorer, make_window_scorer
 
 _BLOCK = 1024  # Words per call of the reader.
 _SNAPSHOTS = 256  # Words that a stream can take back without reading from the start again.
 
 
-class Reader(Protocol):
-    """How a network gets through a stream. A progress is an immutable value of bounded size,
-    with the number of `words` read and what is `settled`.
+class StreamReader(Protocol):
+    """Runs one kind of network over a stream of tokens.
+
+    A `progress` is an immutable value of bounded size, with the number of `words` read and the
+    prefix that is `settled`.
     """
 
     def begin(self) -> Any: ...
@@ -35,16 +37,16 @@ class Reader(Protocol):
         """Reads on up to `tokens[:stop]`. Returns the tags that this settles."""
 
     def unsettled(self, progress: Any, tokens: Sequence[Token], *, final: bool) -> list[Tags]:
-        """The tags to show for the open words; with `final`, given that no more will come."""
+        """Return the tags to show for the open words. `final` means that no more will come."""
 
     def surprisal(self, progress: Any, following: Sequence[Token]) -> list[float]:
-        """In nats, of the word after each of those that were read last, if that was learnt."""
+        """Return the surprisal in nats of the word after each one just read, or else nothing."""
 
     def next_words(self, progress: Any, count: int) -> list[tuple[str, float]]: ...
 
 
 @dataclass(frozen=True)
-class Change:
+class TagChange:
     """A word's new tags, or None where it was taken back or its tags are held back again."""
 
     position: int
@@ -52,16 +54,23 @@ class Change:
 
 
 class Tagger:
-    """`decoding` says how a transformer shows the newest words; final tags don't depend on it."""
+    """Tags disfluencies, utterance boundaries and parts of speech.
+
+    `decoding` says how a transformer shows the newest words. Final tags don't depend on it.
+    """
 
     def __init__(
-        self, model: Model, decoding: str = DEFAULT_DECODING, *, window: Window | None = None
+        self,
+        model: TaggerModel,
+        decoding: str = DEFAULT_DECODING,
+        *,
+        window: WindowScorer | None = None,
     ) -> None:
         if decoding not in DECODINGS:
             raise InputError(f"decoding {decoding} is not one of {', '.join(DECODINGS)}")
         self.model = model
-        self._reader: Reader
-        if isinstance(model.network, Network):
+        self._reader: StreamReader
+        if isinstance(model.network, RecurrentNetwork):
             if decoding != DEFAULT_DECODING:
                 raise InputError(f"decoding {decoding} is for the transformer tagger")
             self._reader = RecurrentReader(model, model.network)
@@ -69,28 +78,32 @@ class Tagger:
             from clinic.tagging.prophecy import Gpt2
 
             prophet = Gpt2(PROPHECIES[decoding])
-            self._reader = WindowReader(model, window or window_reader(model), prophet=prophet)
+            self._reader = WindowReader(model, window or make_window_scorer(model), prophet=prophet)
         else:
-            self._reader = WindowReader(model, window or window_reader(model), WAITS[decoding])
+            self._reader = WindowReader(model, window or make_window_scorer(model), WAITS[decoding])
 
     @classmethod
     def load(cls, name: str | Path = DEFAULT_TAGGER, decoding: str = DEFAULT_DECODING) -> "Tagger":
-        """A shipped tagger, or the one in a folder that `clinic train` wrote."""
+        """Load a shipped tagger, or the one in a folder that `clinic train` wrote."""
         return cls(load_model(tagger_folder(name)), decoding)
 
-    def stream(self) -> "Stream":
-        return Stream(self._reader)
+    def stream(self) -> "TagStream":
+        """Start a stream, to which one speaker's words are added as they come."""
+        return TagStream(self._reader)
 
     @single_threaded()
     def tag(self, tokens: Sequence[Token]) -> list[Tags]:
-        """The final tags of a whole stream."""
-        return [each for _, tags in self._blocks(tokens) for each in tags]
+        """Return the final tags of one speaker's tokens."""
+        return [each for _, tags in self._tag_in_blocks(tokens) for each in tags]
 
     @single_threaded()
     def tag_with_surprisal(self, tokens: Sequence[Token]) -> tuple[list[Tags], list[float]]:
-        """Also each word but the first given those before it, in nats, if that was learnt."""
+        """Return the tags, and the surprisal in nats of each word but the first.
+
+        The second list is empty for a network that doesn't predict next words.
+        """
         tags, nats = list[Tags](), list[float]()
-        for progress, settled in self._blocks(tokens):
+        for progress, settled in self._tag_in_blocks(tokens):
             nats += self._reader.surprisal(progress, tokens[len(nats) + 1 : progress.words + 1])
             tags += settled
         return tags, nats
@@ -101,13 +114,13 @@ class Tagger:
         bits: list[float | None] = [None] * len(tags)
         for speaker, tokens in token_streams(transcript).items():
             stream, (found, nats) = transcript.streams[speaker], self.tag_with_surprisal(tokens)
-            for position, tag in zip(stream, with_number_restarts(tokens, found), strict=True):
+            for position, tag in zip(stream, mark_number_restarts(tokens, found), strict=True):
                 tags[position] = tag
             for position, value in zip(stream[1:], nats, strict=False):
                 bits[position] = round(value / math.log(2), 2)
         return replace(TaggedTranscript.of(transcript, tags), surprisal=tuple(bits))
 
-    def _blocks(self, tokens: Sequence[Token]) -> Iterator[tuple[Any, list[Tags]]]:
+    def _tag_in_blocks(self, tokens: Sequence[Token]) -> Iterator[tuple[Any, list[Tags]]]:
         progress = self._reader.begin()
         while progress.words < len(tokens):
             stop = min(progress.words + _BLOCK, len(tokens))
@@ -117,10 +130,10 @@ class Tagger:
             yield progress, settled
 
 
-class Stream:
+class TagStream:
     """One speaker's words as they come. Each call returns the tags that it changed."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: StreamReader) -> None:
         self._reader = reader
         self.reset()
 
@@ -138,18 +151,18 @@ class Stream:
 
     def add(
         self, word: str, start: float | None = None, end: float | None = None, others: int = 0
-    ) -> list[Change]:
+    ) -> list[TagChange]:
         """Adds a word. `others` counts other speakers' words since this speaker's last one."""
         return self.revise(len(self.tokens), [Token(word, start, end, others)])
 
-    def rollback(self, count: int) -> list[Change]:
+    def rollback(self, count: int) -> list[TagChange]:
         """Takes back the last `count` words, as if they had never been added."""
         if not 0 <= count <= len(self.tokens):
             raise InputError(f"can't take back {count} words of {len(self.tokens)}")
         return self.revise(len(self.tokens) - count, [])
 
     @single_threaded()
-    def revise(self, keep: int, tokens: Sequence[Token]) -> list[Change]:
+    def revise(self, keep: int, tokens: Sequence[Token]) -> list[TagChange]:
         """Takes back all but the first `keep` words and adds these, as one change."""
         self.tokens[keep:] = tokens
         while self._snapshots and self._snapshots[-1].words > keep:
@@ -161,27 +174,27 @@ class Stream:
             progress, settled = self._reader.advance(self._snapshots[-1], self.tokens, stop)
             self._snapshots.append(progress)
             tags += settled
-        return self._show(first, tags + self._open_tags(final=False))
+        return self._replace_tags(first, tags + self._open_tags(final=False))
 
     @single_threaded()
-    def finish(self) -> list[Change]:
+    def finish(self) -> list[TagChange]:
         """Closes the last utterance and any repair in it. Adding a word opens them again."""
-        return self._show(self.settled, self._open_tags(final=True))
+        return self._replace_tags(self.settled, self._open_tags(final=True))
 
     @single_threaded()
     def next_words(self, count: int = 5) -> list[tuple[str, float]]:
-        """The likeliest next words with their probabilities; none before the first word."""
+        """Return the likeliest next words with their probabilities; none before the first word."""
         return self._reader.next_words(self._snapshots[-1], count)
 
     def _open_tags(self, *, final: bool) -> list[Tags]:
         return self._reader.unsettled(self._snapshots[-1], self.tokens, final=final)
 
-    def _show(self, first: int, tags: list[Tags]) -> list[Change]:
-        gone = reversed(range(first + len(tags), len(self.tags)))
-        changes = [Change(position, None) for position in gone] + [
-            Change(position, tag)
-            for position, tag in enumerate(tags, first)
-            if position >= len(self.tags) or self.tags[position] != tag
-        ]
+    def _replace_tags(self, first: int, tags: list[Tags]) -> list[TagChange]:
+        """Replace the tags from position `first` on, and return what changed."""
+        removed = reversed(range(first + len(tags), len(self.tags)))
+        changes = [TagChange(position, None) for position in removed]
+        for position, tag in enumerate(tags, first):
+            if position >= len(self.tags) or self.tags[position] != tag:
+                changes.append(TagChange(position, tag))
         self.tags[first:] = tags
         return changes

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from clinic.tagging.features import AFFIX_BUCKETS, AKIN_CUES, FEATURE_COUNT, SAME_CUES
-from clinic.tagging.network import KEY_SIZE, Scores, Task, band
+from clinic.tagging.features import AFFIX_BUCKETS, FEATURE_COUNT, SAME_CUES, SAME_PREFIX_CUES
+from clinic.tagging.network import KEY_SIZE, TaggingTask, TagLogits, banded_products
 from clinic.tagging.scheme import BOUNDARY_TAGS, MAX_REACH, Part
 
 LONGEST_WINDOW = 64  # Words.
@@ -24,9 +24,13 @@ _BIAS_GAIN = 10
 
 @dataclass(frozen=True)
 class EncoderShape:
-    """What the network is. The defaults are the shipped model's."""
+    """The transformer's sizes and pretrained source. The defaults are the shipped model's."""
 
-    tasks: tuple[Task, ...] = (Task.DISFLUENCY, Task.UTTERANCE, Task.POS)
+    tasks: tuple[TaggingTask, ...] = (
+        TaggingTask.DISFLUENCY,
+        TaggingTask.UTTERANCE,
+        TaggingTask.POS,
+    )
     pretrained: str = "sentence-transformers/all-MiniLM-L12-v2"
     layers: int = 12
     hidden_size: int = 384
@@ -34,7 +38,7 @@ class EncoderShape:
     heads: int = 12
 
 
-class Layer(nn.Module):
+class TransformerLayer(nn.Module):
     """BERT's layer, with a bias on its attention."""
 
     def __init__(self, shape: EncoderShape) -> None:
@@ -67,12 +71,12 @@ class Transformer(nn.Module):
         self.positions = nn.Parameter(torch.zeros(LONGEST_WINDOW + 2, size))
         self.edges = nn.Parameter(torch.zeros(2, size))  # BERT's [CLS] and [SEP].
         self.norm = nn.LayerNorm(size, eps=1e-12)
-        self.layers = nn.ModuleList(Layer(shape) for _ in range(shape.layers))
+        self.layers = nn.ModuleList(TransformerLayer(shape) for _ in range(shape.layers))
 
         # What is added to the encoder starts at zero, so that it begins as it was pretrained.
         self.affixes = nn.EmbeddingBag(AFFIX_BUCKETS, _AFFIX_SIZE)
         nn.init.normal_(self.affixes.weight, std=0.1)
-        ahead = sum(columns.stop - columns.start for columns in (SAME_CUES, AKIN_CUES))
+        ahead = sum(columns.stop - columns.start for columns in (SAME_CUES, SAME_PREFIX_CUES))
         self.cues_in = nn.Linear(2 * FEATURE_COUNT + ahead + _AFFIX_SIZE, size)
         self.cues_out = nn.Linear(size, size, bias=False)
         nn.init.zeros_(self.cues_out.weight)
@@ -84,13 +88,15 @@ class Transformer(nn.Module):
         self.part_transitions = nn.Parameter(torch.zeros(len(Part), len(Part)))
         self.boundary_transitions = nn.Parameter(torch.zeros(BOUNDARY_TAGS, BOUNDARY_TAGS))
 
-    def forward(self, words: Tensor, affixes: Tensor, cues: Tensor) -> tuple[Scores, Tensor]:
-        """Reads (batch, step) windows. Returns the tag scores, which have one lag, and each
-        word's logit of being in a reparandum, which serves training alone.
+    def forward(self, words: Tensor, affixes: Tensor, cues: Tensor) -> tuple[TagLogits, Tensor]:
+        """Read (batch, step) windows of words.
+
+        Returns the tag logits, which have one lag, and each word's logit of being in a reparandum,
+        which only training uses.
         """
         batch, steps = words.shape
-        same, same_ahead = _links(cues[..., SAME_CUES])
-        akin, akin_ahead = _links(cues[..., AKIN_CUES])
+        same, same_ahead = _expand_links(cues[..., SAME_CUES])
+        akin, akin_ahead = _expand_links(cues[..., SAME_PREFIX_CUES])
         following = functional.pad(cues[:, 1:], (0, 0, 0, 1))
         spelling = self.affixes(affixes.flatten(0, 1)).view(batch, steps, -1)
         known = torch.cat([cues, following, same_ahead, akin_ahead, spelling], dim=2)
@@ -120,13 +126,15 @@ class Transformer(nn.Module):
 
         logits = self.head(self.dropout(state[:, 1:-1]))[:, :, None]
         part, boundary, reach, pos, queries, keys, repaired = logits.split(self.head_sizes, dim=3)
-        pointer = band(queries, keys[:, :, 0], None, MAX_REACH)[0]
-        return Scores(part, boundary, reach + pointer, pos), repaired[:, :, 0, 0]
+        pointer = banded_products(queries, keys[:, :, 0], None, MAX_REACH)[0]
+        return TagLogits(part, boundary, reach + pointer, pos), repaired[:, :, 0, 0]
 
 
-def _links(back: Tensor) -> tuple[Tensor, Tensor]:
-    """From (batch, step, span) links to the word d + 1 back: the (batch, step, step) links inside
-    the window, and the (batch, step, span) links to the word d + 1 ahead.
+def _expand_links(back: Tensor) -> tuple[Tensor, Tensor]:
+    """Rearrange (batch, step, span) links from each word to the word d + 1 back.
+
+    Returns the (batch, step, step) links inside the window, and the (batch, step, span) links to
+    the word d + 1 ahead.
     """
     batch, steps, span = back.shape
     places, columns = torch.arange(steps), torch.arange(span)

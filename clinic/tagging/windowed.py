@@ -13,59 +13,70 @@ import torch
 
 from clinic.core.lexicon import is_filled_pause
 from clinic.core.transcript import Tags
-from clinic.tagging.decoder import FILLER_SCORES, Settled
+from clinic.tagging.decoder import FILLER_SCORES, SettledPrefix
 from clinic.tagging.features import CONTEXT, Token
-from clinic.tagging.model import Model
-from clinic.tagging.network import Scores
+from clinic.tagging.model import TaggerModel
+from clinic.tagging.network import TagLogits
 
-BEFORE, BLOCK, AFTER = 20, 16, 12  # Words.
+# A window holds a block of words to settle, with this many words of context on each side.
+BEFORE, BLOCK, AFTER = 20, 16, 12
 
-Prophet = Callable[[Sequence[str]], list[str]]
-"""Gives the words that are likely to follow some words."""
-Window = Callable[[tuple[Token, ...], int, int], Scores]
-"""Scores tokens from a given one on, of which a given number at the end are foretold."""
+NextWordGuesser = Callable[[Sequence[str]], list[str]]
+"""A function that gives the words that are likely to follow some words."""
+WindowScorer = Callable[[tuple[Token, ...], int, int], TagLogits]
+"""A function of (tokens, index of the first to score, number of guessed tokens at the end)."""
 
 
-def window_reader(model: Model, remembered: int = 1) -> Window:
-    """A function that reads tokens from a given one on. Those before it only inform features."""
+def make_window_scorer(model: TaggerModel, remembered: int = 1) -> WindowScorer:
+    """Build a `WindowScorer` that caches its last `remembered` results."""
 
     @lru_cache(maxsize=remembered)
     @torch.inference_mode()
-    def read(tokens: tuple[Token, ...], first: int, foretold: int) -> Scores:
+    def read(tokens: tuple[Token, ...], first: int, foretold: int) -> TagLogits:
         features = model.featurise(tokens, foretold).part(first)
         inputs = (torch.from_numpy(array)[None] for array in features[:3])
-        scores: Scores = model.network(*inputs)[0]
+        scores: TagLogits = model.network(*inputs)[0]
         return scores
 
     return read
 
 
-class _Progress(NamedTuple):
+class _WindowProgress(NamedTuple):
     words: int
-    settled: Settled
+    settled: SettledPrefix
 
 
 class WindowReader:
-    """Holds back the newest `wait` words' tags, or shows them in the light of a prophecy."""
+    """The `StreamReader` for the transformer.
+
+    It holds back the tags of the newest `wait` words, or tags them with the help of the words that
+    `prophet` guesses will follow.
+    """
 
     def __init__(
-        self, model: Model, window: Window, wait: int = 0, prophet: Prophet | None = None
+        self,
+        model: TaggerModel,
+        window: WindowScorer,
+        wait: int = 0,
+        prophet: NextWordGuesser | None = None,
     ) -> None:
         self._model, self._window, self._wait, self._prophet = model, window, wait, prophet
 
-    def begin(self) -> _Progress:
-        return _Progress(0, Settled())
+    def begin(self) -> _WindowProgress:
+        return _WindowProgress(0, SettledPrefix())
 
     def advance(
-        self, progress: _Progress, tokens: Sequence[Token], stop: int
-    ) -> tuple[_Progress, list[Tags]]:
+        self, progress: _WindowProgress, tokens: Sequence[Token], stop: int
+    ) -> tuple[_WindowProgress, list[Tags]]:
         settled, tags = progress.settled, list[Tags]()
         while (end := settled.words + BLOCK + AFTER) <= stop:
             block, settled = self._decode(settled, tokens, end, BLOCK)
             tags += block
-        return _Progress(stop, settled), tags
+        return _WindowProgress(stop, settled), tags
 
-    def unsettled(self, progress: _Progress, tokens: Sequence[Token], *, final: bool) -> list[Tags]:
+    def unsettled(
+        self, progress: _WindowProgress, tokens: Sequence[Token], *, final: bool
+    ) -> list[Tags]:
         stop, settled = progress
         count = stop - settled.words - (0 if final else self._wait)
         if count <= 0:
@@ -77,31 +88,31 @@ class WindowReader:
             )
         return self._decode(settled, tokens, stop, count, foretold, final=final)[0]
 
-    def surprisal(self, progress: _Progress, following: Sequence[Token]) -> list[float]:
-        """An encoder that looks both ways predicts no next word."""
+    def surprisal(self, progress: _WindowProgress, following: Sequence[Token]) -> list[float]:
+        """Return nothing, because an encoder that looks both ways predicts no next word."""
         return []
 
-    def next_words(self, progress: _Progress, count: int) -> list[tuple[str, float]]:
+    def next_words(self, progress: _WindowProgress, count: int) -> list[tuple[str, float]]:
         return []
 
     def _decode(
         self,
-        settled: Settled,
+        settled: SettledPrefix,
         tokens: Sequence[Token],
         stop: int,
         count: int,
         foretold: Sequence[str] = (),
         *,
         final: bool = False,
-    ) -> tuple[list[Tags], Settled]:
+    ) -> tuple[list[Tags], SettledPrefix]:
         """Tags the `count` words after the settled ones, from the window that ends at `stop`."""
         model, first = self._model, max(settled.words - BEFORE, 0)
         known = max(first - CONTEXT, 0)
         window = (*tokens[known:stop], *map(Token, foretold))
         scores = self._window(window, first - known, len(foretold))
         # Foretold words inform the network, but take no part in the path: nobody said them.
-        reading = model.reading(scores).at((slice(settled.words - first, stop - first), 0))
+        reading = model.word_scores(scores).at((slice(settled.words - first, stop - first), 0))
         fillers = np.array([is_filled_pause(token.text) for token in tokens[settled.words : stop]])
         emissions = reading.emissions + model.biases + FILLER_SCORES * fillers[:, None]
         path = model.viterbi.path(settled.state, emissions, final=final)
-        return settled.spell(tokens, path[:count], reading.at(slice(count)), model.pos_names)
+        return settled.to_tags(tokens, path[:count], reading.at(slice(count)), model.pos_names)

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from clinic.tagging.network import Network, Task
+from clinic.tagging.network import RecurrentNetwork, TaggingTask
 from clinic.tagging.transformer import Transformer
-from clinic.training.batches import Batch
+from clinic.training.batches import TrainingBatch
 from clinic.training.targets import IGNORED
 
 # The next-word softmax costs as much as the rest of the network, so it sees every fourth word.
@@ -18,8 +18,10 @@ _REPARANDUM_WEIGHT = 0.5
 
 
 def crf_loss(emissions: Tensor, transitions: Tensor, accepted: Tensor) -> Tensor:
-    """Negative log-likelihood per word, under a linear-chain CRF, of all the paths that keep to
-    the accepted classes. `emissions` and `accepted` are (batch, step, class).
+    """Compute a linear-chain CRF's negative log-likelihood per word.
+
+    The likelihood is that of all the paths that keep to the accepted classes. `emissions` and
+    `accepted` are (batch, step, class).
     """
     weights = emissions.clamp(min=_LOWEST_LOG_PROBABILITY).exp()
     every, true = _log_partition(torch.cat([weights, weights * accepted]), transitions).chunk(2)
@@ -27,7 +29,7 @@ def crf_loss(emissions: Tensor, transitions: Tensor, accepted: Tensor) -> Tensor
 
 
 def _log_partition(weights: Tensor, transitions: Tensor) -> Tensor:
-    """For each example, the logarithm of the summed weights of all its paths."""
+    """Compute the logarithm of the summed weights of all paths, for each example."""
     # That sum is a product of matrices, taken pairwise in log(steps) rounds.
     factors = transitions.exp() * weights[:, 1:, None, :]
     log_scale = torch.zeros(len(weights))
@@ -40,14 +42,14 @@ def _log_partition(weights: Tensor, transitions: Tensor) -> Tensor:
 
 
 def _at_each_lag(targets: Tensor, lags: int, before_start: int | bool) -> Tensor:
-    """From (batch, step, ...) to (batch, step, lag, ...), where [b, s, k] is of word s - k."""
+    """Expand (batch, step, ...) to (batch, step, lag, ...), where [b, s, k] is for word s - k."""
     padding = torch.full_like(targets[:, :1], before_start).repeat_interleave(lags - 1, dim=1)
     padded, steps = torch.cat([padding, targets], dim=1), targets.shape[1]
     return torch.stack([padded[:, lags - 1 - k :][:, :steps] for k in range(lags)], dim=2)
 
 
 def _class_loss(logits: Tensor, targets: Tensor) -> Tensor:
-    """Cross-entropy at every lag, so that first guesses and revisions are both calibrated."""
+    """Compute cross-entropy at every lag, so that first guesses and revisions are calibrated."""
     lagged = _at_each_lag(targets, logits.shape[2], IGNORED)
     labelled = lagged != IGNORED
     loss = functional.cross_entropy(logits[labelled].float(), lagged[labelled], reduction="sum")
@@ -55,7 +57,7 @@ def _class_loss(logits: Tensor, targets: Tensor) -> Tensor:
 
 
 def _tag_loss(logits: Tensor, transitions: Tensor, accepted: Tensor) -> Tensor:
-    """The cross-entropy of the accepted classes together at every lag, and the CRF's loss."""
+    """Mix the CRF's loss with the cross-entropy of the set of accepted classes at every lag."""
     lags = logits.shape[2]
     # With so few classes, the softmax is several times faster when they are not the last axis.
     by_class = logits.permute(0, 3, 1, 2).to(torch.float32, memory_format=torch.contiguous_format)
@@ -67,8 +69,10 @@ def _tag_loss(logits: Tensor, transitions: Tensor, accepted: Tensor) -> Tensor:
     return (1 - _CHAIN_WEIGHT) * each_word + _CHAIN_WEIGHT * chain
 
 
-def task_losses(network: Network | Transformer, batch: Batch, *, bfloat16: bool) -> Tensor:
-    """The loss of each of the network's tasks, in their order."""
+def task_losses(
+    network: RecurrentNetwork | Transformer, batch: TrainingBatch, *, bfloat16: bool
+) -> Tensor:
+    """Compute the loss of each of the network's tasks, in their order."""
     tasks, losses = network.shape.tasks, {}
     inputs, extent = batch[:3], torch.zeros(())
     with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
@@ -80,22 +84,22 @@ def task_losses(network: Network | Transformer, batch: Batch, *, bfloat16: bool)
             )
         else:
             scores, states, _ = network(*inputs, network.blank_memory())
-            if Task.LANGUAGE in tasks:
+            if TaggingTask.LANGUAGE in tasks:
                 before = states[:, :-1:_LANGUAGE_STRIDE].flatten(0, 1)
                 following = batch.true_words[:, 1::_LANGUAGE_STRIDE].flatten()
-                losses[Task.LANGUAGE] = network.surprisal(before, following).mean()
-    if Task.DISFLUENCY in tasks:
-        losses[Task.DISFLUENCY] = (
+                losses[TaggingTask.LANGUAGE] = network.surprisal(before, following).mean()
+    if TaggingTask.DISFLUENCY in tasks:
+        losses[TaggingTask.DISFLUENCY] = (
             _tag_loss(scores.part, network.part_transitions, batch.part)
             + _REACH_WEIGHT * _class_loss(scores.reach, batch.reach)
             + _REPARANDUM_WEIGHT * extent
         )
-    if Task.UTTERANCE in tasks:
-        losses[Task.UTTERANCE] = _tag_loss(
+    if TaggingTask.UTTERANCE in tasks:
+        losses[TaggingTask.UTTERANCE] = _tag_loss(
             scores.boundary, network.boundary_transitions, batch.boundary
         )
-    if Task.POS in tasks:
-        losses[Task.POS] = _class_loss(scores.pos, batch.pos)
+    if TaggingTask.POS in tasks:
+        losses[TaggingTask.POS] = _class_loss(scores.pos, batch.pos)
     return torch.stack([losses[task] for task in tasks])
 
 
@@ -103,7 +107,10 @@ class NaiveLoss(nn.Module):
     """The plain sum, with the `minor` tasks' losses scaled by `alpha` (the paper's equation 8)."""
 
     def __init__(
-        self, tasks: tuple[Task, ...], alpha: float, minor: tuple[Task, ...] = (Task.LANGUAGE,)
+        self,
+        tasks: tuple[TaggingTask, ...],
+        alpha: float,
+        minor: tuple[TaggingTask, ...] = (TaggingTask.LANGUAGE,),
     ) -> None:
         super().__init__()
         self.weights = torch.tensor([alpha if task in minor else 1.0 for task in tasks])
@@ -115,7 +122,7 @@ class NaiveLoss(nn.Module):
 class UncertaintyLoss(nn.Module):
     """The sum of `loss / sigma**2 + log(sigma)`, with a learnt sigma per task (equation 9)."""
 
-    def __init__(self, tasks: tuple[Task, ...]) -> None:
+    def __init__(self, tasks: tuple[TaggingTask, ...]) -> None:
         super().__init__()
         self.log_sigma = nn.Parameter(torch.zeros(len(tasks)))
 

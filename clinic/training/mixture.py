@@ -7,14 +7,14 @@ from pathlib import Path
 from random import Random
 
 from clinic.corpora import ami, disfl_qa, gum
-from clinic.corpora.labels import Side, labelled_sides
+from clinic.corpora.labels import LabelledSide, labelled_sides
 from clinic.corpora.swda import read_conversations
-from clinic.training.splicing import Splicer, joined, with_turns
-from clinic.training.vectors import LikeWords
+from clinic.training.splicing import Splicer, insert_turns, join_turns
+from clinic.training.vectors import SimilarWords
 
-_SPLICED_SHARE = 1 / 3  # Of the conversations' sides.
+_SPLICED_SHARE = 1 / 3  # The share of the conversations' sides that get splices.
 # Single turns go into real conversations too, or their company would give their labels away.
-_HOST_SHARE = 0.12  # Of the conversations' sides.
+_HOST_SHARE = 0.12  # The share of the conversations' sides that get single turns.
 _HOSTING_UTTERANCE_SHARE = 0.25
 _TURNS_PER_STREAM = 12
 _WORDS_BY_OTHERS = (2, 20)  # The least and the most before a single turn.
@@ -24,8 +24,10 @@ _UNPUNCTUATED_HOST_SHARE = 0.2
 
 @dataclass(frozen=True)
 class Corpus:
+    """A source of training data, and how much of it an epoch uses."""
+
     name: str
-    sides: Sequence[Sequence[Side]]
+    sides: Sequence[Sequence[LabelledSide]]
     """Each side in its versions, such as with and without fragments. An epoch uses one."""
     uses: float = 1
     """How often an epoch uses each side, on average."""
@@ -35,8 +37,8 @@ class Corpus:
     """The sides are single turns, not conversations."""
 
 
-def switchboard(source: Path, conversations: int | None = None) -> Corpus:
-    versions: list[tuple[Side, Side]] = []
+def load_switchboard(source: Path, conversations: int | None = None) -> Corpus:
+    versions: list[tuple[LabelledSide, LabelledSide]] = []
     for number, sides in islice(read_conversations(source), conversations):
         complete = labelled_sides(number, sides)
         versions += zip(complete, labelled_sides(number, sides, fragments=False), strict=True)
@@ -44,37 +46,39 @@ def switchboard(source: Path, conversations: int | None = None) -> Corpus:
     return Corpus("Switchboard", versions, unpunctuated_share=0.75)
 
 
-def ami_meetings(source: Path) -> Corpus:
+def load_ami(source: Path) -> Corpus:
     sides = ami.read_meetings(source, "train", fragments=True)
     whole_words = {side.name: side for side in ami.read_meetings(source, "train")}
     return Corpus("AMI", [(side, whole_words[side.name]) for side in sides])
 
 
-def gum_documents(source: Path) -> Corpus:
+def load_gum(source: Path) -> Corpus:
     return Corpus("GUM", [[side] for side in gum.read_documents(source, "train")], uses=2)
 
 
-def disfl_qa_questions(source: Path) -> Corpus:
-    sides = disfl_qa.labelled_questions(disfl_qa.read_pairs(source, "train"))
+def load_disfl_qa(source: Path) -> Corpus:
+    sides = disfl_qa.label_questions(disfl_qa.read_pairs(source, "train"))
     return Corpus("Disfl-QA", [[side] for side in sides], uses=0.25, is_turns=True)
 
 
-def synthetic_answers(sides: Sequence[Side]) -> Corpus:
+def synthetic_answers(sides: Sequence[LabelledSide]) -> Corpus:
     return Corpus("Synthetic answers", [[side] for side in sides], uses=1.8, is_turns=True)
 
 
 class Mixture:
-    def __init__(self, corpora: Sequence[Corpus], splice_examples: Sequence[Side]) -> None:
+    def __init__(self, corpora: Sequence[Corpus], splice_examples: Sequence[LabelledSide]) -> None:
         """Prepare the corpora. Splices borrow the editing phrases of `splice_examples`, if any."""
         self._corpora = corpora
         self.sides = [versions[0] for corpus in corpora for versions in corpus.sides]
-        self._splicer = Splicer(LikeWords(self.sides), splice_examples) if splice_examples else None
+        self._splicer = (
+            Splicer(SimilarWords(self.sides), splice_examples) if splice_examples else None
+        )
 
-    def epoch(self, random: Random) -> Iterator[tuple[Side, float]]:
-        """One epoch's streams, each with the chance that it should lose its punctuation."""
+    def epoch(self, random: Random) -> Iterator[tuple[LabelledSide, float]]:
+        """Yield one epoch's streams, each with the chance that it should lose its punctuation."""
         turns, conversations = [], []
         for corpus in self._corpora:
-            for side in _drawn(corpus, random):
+            for side in _draw_sides(corpus, random):
                 if corpus.is_turns:
                     turns.append(self._as_turn(side, random))
                 else:
@@ -83,22 +87,22 @@ class Mixture:
         random.shuffle(conversations)
         for side, unpunctuated_share in conversations:
             if self._splicer and random.random() < _SPLICED_SHARE:
-                side = self._splicer.spliced(side, random)
+                side = self._splicer.splice(side, random)
             if turns and random.random() < _HOST_SHARE:
-                side = with_turns(side, turns, _HOSTING_UTTERANCE_SHARE, random)
+                side = insert_turns(side, turns, _HOSTING_UTTERANCE_SHARE, random)
                 unpunctuated_share = min(unpunctuated_share, _UNPUNCTUATED_HOST_SHARE)
             yield side, unpunctuated_share
         for first in range(0, len(turns), _TURNS_PER_STREAM):
-            yield joined(turns[first : first + _TURNS_PER_STREAM]), _UNPUNCTUATED_TURN_SHARE
+            yield join_turns(turns[first : first + _TURNS_PER_STREAM]), _UNPUNCTUATED_TURN_SHARE
 
-    def _as_turn(self, side: Side, random: Random) -> Side:
+    def _as_turn(self, side: LabelledSide, random: Random) -> LabelledSide:
         if self._splicer:
-            side = self._splicer.reworded(side, random)
+            side = self._splicer.reword(side, random)
         opening = side.tokens[0]._replace(others=random.randint(*_WORDS_BY_OTHERS))
         return replace(side, tokens=[opening, *side.tokens[1:]])
 
 
-def _drawn(corpus: Corpus, random: Random) -> Iterator[Side]:
+def _draw_sides(corpus: Corpus, random: Random) -> Iterator[LabelledSide]:
     whole, share = divmod(corpus.uses, 1)
     for versions in corpus.sides:
         for _ in range(int(whole) + (random.random() < share)):

@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 from clinic.core.lexicon import is_filled_pause, normalise
 from clinic.core.transcript import RepairKind, Tags
-from clinic.corpora.labels import Side, Unlabelled
-from clinic.tagging.features import Token, entry
-from clinic.training.vectors import LikeWords
+from clinic.corpora.labels import LabelledSide, Unlabelled
+from clinic.tagging.features import Token, vocabulary_entry
+from clinic.training.vectors import SimilarWords
 
 _WORDS_BETWEEN = (10, 60)  # The least and the most from one splice to the next.
 _CORRECTION_SHARE = 0.55
@@ -32,7 +32,7 @@ _LIST_FILLER_SHARE = 0.12
 _REWORDED_SHARE = 0.3
 
 
-class _Row(NamedTuple):
+class _LabelledWord(NamedTuple):
     """One word of a side."""
 
     token: Token
@@ -40,21 +40,23 @@ class _Row(NamedTuple):
     unlabelled: Unlabelled = Unlabelled.NOTHING
 
 
-def _rows(side: Side) -> list[_Row]:
-    return list(map(_Row, side.tokens, side.tags, side.unlabelled))
+def _rows(side: LabelledSide) -> list[_LabelledWord]:
+    return list(map(_LabelledWord, side.tokens, side.tags, side.unlabelled))
 
 
-def _side(name: str, rows: Iterable[_Row]) -> Side:
+def _side(name: str, rows: Iterable[_LabelledWord]) -> LabelledSide:
     tokens, tags, unlabelled = zip(*rows, strict=True)
-    return Side(name, list(tokens), list(tags), list(unlabelled))
+    return LabelledSide(name, list(tokens), list(tags), list(unlabelled))
 
 
-def joined(sides: Iterable[Side]) -> Side:
-    """Turns of one speaker, as one stream."""
+def join_turns(sides: Iterable[LabelledSide]) -> LabelledSide:
+    """Join one speaker's turns into one stream."""
     return _side("turns", (row for side in sides for row in _rows(side)))
 
 
-def with_turns(side: Side, turns: list[Side], share: float, random: Random) -> Side:
+def insert_turns(
+    side: LabelledSide, turns: list[LabelledSide], share: float, random: Random
+) -> LabelledSide:
     """Takes turns off the end of `turns`, and puts them before a share of the side's utterances."""
     rows = []
     for row in _rows(side):
@@ -65,8 +67,8 @@ def with_turns(side: Side, turns: list[Side], share: float, random: Random) -> S
 
 
 class Splicer:
-    def __init__(self, like_words: LikeWords, answers: Sequence[Side]) -> None:
-        """`answers` are written corrections, whose editing phrases the spliced ones borrow."""
+    def __init__(self, like_words: SimilarWords, answers: Sequence[LabelledSide]) -> None:
+        """Collect the editing phrases of the corrections in `answers`, for splices to use."""
         self._like_words = like_words
         phrases = [
             tuple(side.tokens[position].text for position in repair.interregnum)
@@ -78,9 +80,9 @@ class Splicer:
         counts = Counter(phrases)
         self._interregna = [phrase for phrase in phrases if counts[phrase] > 1]
 
-    def spliced(self, side: Side, random: Random) -> Side:
-        """The side with corrections and lists here and there. The new words have no times."""
-        rows, out = _rows(side), list[_Row]()
+    def splice(self, side: LabelledSide, random: Random) -> LabelledSide:
+        """Insert corrections and lists here and there in the side. The new words have no times."""
+        rows, out = _rows(side), list[_LabelledWord]()
         taken_back = {position for repair in side.repairs for position in repair.reparandum}
         fluent = [
             row.tags.disfluency == "f"
@@ -94,19 +96,19 @@ class Splicer:
             wanted = _CORRECTED_POS if correcting else _LISTED_POS
             while target < len(rows) and not (fluent[target] and rows[target].tags.pos in wanted):
                 target += 1
-            if target < len(rows) and self._like(rows[target]):
+            if target < len(rows) and self._similar_to(rows[target]):
                 first, last = _fluent_stretch(rows, fluent, target)
-                splice = self._correction if correcting else self._list
+                splice = self._insert_correction if correcting else self._insert_list
                 first = max(first, done)
                 out += rows[done:first] + splice(rows[first : last + 1], target - first, random)
                 done = last + 1
             target = max(target, done) + random.randint(*_WORDS_BETWEEN)
         return _side(side.name, out + rows[done:])
 
-    def reworded(self, side: Side, random: Random) -> Side:
-        """The turn with some words changed for like ones, so that it can't be learnt by heart."""
-        words = dict.fromkeys(entry(token.text) for token in side.tokens)
-        editing = {entry(row.token.text) for row in _rows(side) if row.tags.edit_term}
+    def reword(self, side: LabelledSide, random: Random) -> LabelledSide:
+        """Swap some of a turn's words for similar ones, so that it can't be learnt by heart."""
+        words = dict.fromkeys(vocabulary_entry(token.text) for token in side.tokens)
+        editing = {vocabulary_entry(row.token.text) for row in _rows(side) if row.tags.edit_term}
         changes = {}
         for word in words:
             may_change = self._like_words.is_content(word) and word not in editing
@@ -114,27 +116,32 @@ class Splicer:
                 others = [other for other in self._like_words.of(word) if other not in words]
                 changes[word] = random.choice(others or [word])
         tokens = [
-            _respelt(token, changes[entry(token.text)]) if entry(token.text) in changes else token
+            _replace_word(token, changes[vocabulary_entry(token.text)])
+            if vocabulary_entry(token.text) in changes
+            else token
             for token in side.tokens
         ]
         return replace(side, tokens=tokens)
 
-    def _like(self, row: _Row) -> list[str]:
-        return self._like_words.of(entry(row.token.text))
+    def _similar_to(self, row: _LabelledWord) -> list[str]:
+        return self._like_words.of(vocabulary_entry(row.token.text))
 
-    def _correction(self, stretch: list[_Row], target: int, random: Random) -> list[_Row]:
+    def _insert_correction(
+        self, stretch: list[_LabelledWord], target: int, random: Random
+    ) -> list[_LabelledWord]:
+        """Put a slip and an editing phrase before the target word, which becomes their repair."""
         first = max(target - random.choice(_RETRACED), 0)
         stop = min(target + 1 + random.choice(_OVERRUN), len(stretch))
-        phrase, like = random.choice(self._interregna), self._like(stretch[target])
+        phrase, like = random.choice(self._interregna), self._similar_to(stretch[target])
         if all(map(is_filled_pause, phrase)):
             like = like[:_CLOSEST_WORDS]  # Nothing but their likeness shows this to be a repair.
         repair, slip = stretch[first:stop], random.choice(like)
         said = stretch[target].token
         # Half the time the real word is the slip, or the odder word would give the slip away.
         if random.random() < 0.5:
-            repair[target - first] = stretch[target]._replace(token=_respelt(said, slip))
+            repair[target - first] = stretch[target]._replace(token=_replace_word(said, slip))
             slip = said.text
-        reparandum = _copy(stretch[first:stop], target - first, slip)
+        reparandum = _copy_with_change(stretch[first:stop], target - first, slip)
         interregnum = [_edit_term(text) for text in phrase]
 
         for n, row in enumerate(repair):
@@ -145,10 +152,12 @@ class Splicer:
                 closes=RepairKind.SUBSTITUTION if n == len(repair) - 1 else None,
             )
             repair[n] = row._replace(tags=tags)
-        return stretch[:first] + _before(reparandum + interregnum, repair) + stretch[stop:]
+        return stretch[:first] + _prepend(reparandum + interregnum, repair) + stretch[stop:]
 
-    def _list(self, stretch: list[_Row], target: int, random: Random) -> list[_Row]:
-        """Items like the target's phrase, or like its whole clause, before the real one."""
+    def _insert_list(
+        self, stretch: list[_LabelledWord], target: int, random: Random
+    ) -> list[_LabelledWord]:
+        """Put list items before the target's phrase, or its whole clause, that resemble it."""
         is_clause = (
             stretch[0].tags.starts_utterance
             and stretch[-1].tags.ends_utterance
@@ -164,22 +173,24 @@ class Splicer:
         conjunction = random.choice(_LIST_ENDINGS)
         # Two bare phrases can't be told from a correction, even by a person.
         count = random.randint(1 if conjunction or is_clause else 2, 3)
-        like = self._like(stretch[target])
-        items: list[_Row] = []
+        like = self._similar_to(stretch[target])
+        items: list[_LabelledWord] = []
         for word in random.sample(like, min(count, len(like))):
-            item = _copy(stretch[first:stop], target - first, word)
+            item = _copy_with_change(stretch[first:stop], target - first, word)
             if is_clause:
                 item[-1] = item[-1]._replace(unlabelled=Unlabelled.UTTERANCE_END)
             items += item
             if random.random() < _LIST_FILLER_SHARE:
                 filler = _edit_term(random.choice(("uh,", "um,")))
                 items.append(filler._replace(unlabelled=item[-1].unlabelled))
-        items += [_Row(Token(word), Tags("CC")) for word in conjunction]
-        return stretch[:first] + _before(items, stretch[first:])
+        items += [_LabelledWord(Token(word), Tags("CC")) for word in conjunction]
+        return stretch[:first] + _prepend(items, stretch[first:])
 
 
-def _fluent_stretch(rows: Sequence[_Row], fluent: Sequence[bool], target: int) -> tuple[int, int]:
-    """The first and last of the fluent words round the target, within its utterance."""
+def _fluent_stretch(
+    rows: Sequence[_LabelledWord], fluent: Sequence[bool], target: int
+) -> tuple[int, int]:
+    """Find the first and last of the fluent words around the target, within its utterance."""
     first = last = target
     while not rows[first].tags.starts_utterance and fluent[first - 1]:
         first -= 1
@@ -188,19 +199,24 @@ def _fluent_stretch(rows: Sequence[_Row], fluent: Sequence[bool], target: int) -
     return first, last
 
 
-def _copy(rows: Sequence[_Row], changed: int, word: str) -> list[_Row]:
-    """Untimed, fluent copies of the rows, with one word changed and a comma at the end."""
+def _copy_with_change(
+    rows: Sequence[_LabelledWord], changed: int, word: str
+) -> list[_LabelledWord]:
+    """Make untimed, fluent copies of the words, with one changed and a comma at the end."""
     texts = [normalise(word if n == changed else row.token.text) for n, row in enumerate(rows)]
     texts[-1] += ","
-    return [_Row(Token(text), Tags(row.tags.pos)) for text, row in zip(texts, rows, strict=True)]
+    return [
+        _LabelledWord(Token(text), Tags(row.tags.pos))
+        for text, row in zip(texts, rows, strict=True)
+    ]
 
 
-def _edit_term(text: str) -> _Row:
-    return _Row(Token(text), Tags("UH" if is_filled_pause(text) else "", edit_term=True))
+def _edit_term(text: str) -> _LabelledWord:
+    return _LabelledWord(Token(text), Tags("UH" if is_filled_pause(text) else "", edit_term=True))
 
 
-def _before(new: list[_Row], old: list[_Row]) -> list[_Row]:
-    """`new` and then `old`. The first new word takes over the start of any utterance or turn."""
+def _prepend(new: list[_LabelledWord], old: list[_LabelledWord]) -> list[_LabelledWord]:
+    """Put `new` before `old`. The first new word takes over the start of any utterance or turn."""
     token, tags, _ = old[0]
     head = new[0]._replace(
         token=new[0].token._replace(others=token.others),
@@ -212,7 +228,7 @@ def _before(new: list[_Row], old: list[_Row]) -> list[_Row]:
     return [head, *new[1:], resumed, *old[1:]]
 
 
-def _respelt(token: Token, word: str) -> Token:
-    """The token as another word, with the punctuation that it had."""
+def _replace_word(token: Token, word: str) -> Token:
+    """Give the token another word, and keep its punctuation."""
     ending = token.text[len(token.text.rstrip(",.?!;:—…")) :]
     return token._replace(text=word + ending)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinic.core.transcript import RepairKind, Tags
-from clinic.corpora.labels import Side, Unlabelled
+from clinic.corpora.labels import LabelledSide, Unlabelled
 from clinic.tagging.scheme import BOUNDARY_TAGS, EDITS, MAX_REACH, ONSETS, Part, boundary_tag
 
 IGNORED = -100
@@ -19,7 +19,7 @@ _AFTER_ONSET = frozenset({Part.FLUENT, Part.MIDDLE, Part.END})
 
 
 class Targets(NamedTuple):
-    """Each has one row for a word."""
+    """What the network should predict. Each array has one row for each word."""
 
     part: NDArray[np.bool_]
     boundary: NDArray[np.bool_]
@@ -28,7 +28,7 @@ class Targets(NamedTuple):
     in_reparandum: NDArray[np.int64]
 
 
-def targets_of(side: Side, pos_numbers: Mapping[str, int]) -> Targets:
+def targets_of(side: LabelledSide, pos_numbers: Mapping[str, int]) -> Targets:
     unlabelled = np.array(side.unlabelled)
     reach = np.array([tag.reach for tag in side.tags])
     in_reparandum = np.zeros(len(reach), dtype=np.int64)
@@ -38,7 +38,7 @@ def targets_of(side: Side, pos_numbers: Mapping[str, int]) -> Targets:
     for onset in np.flatnonzero(~reach_known):
         in_reparandum[max(onset - MAX_REACH, 0) : onset + 1] = IGNORED
     return Targets(
-        _ACCEPTED_PARTS[list(parts(side.tags)), unlabelled],
+        _ACCEPTED_PARTS[list(disfluency_parts(side.tags)), unlabelled],
         _accepted_boundaries(side.tags, unlabelled & Unlabelled.UTTERANCE_END > 0),
         np.where(reach_known & (reach > 0) & (reach <= MAX_REACH), reach - 1, IGNORED),
         np.array([pos_numbers.get(tag.pos, IGNORED) for tag in side.tags]),
@@ -46,8 +46,8 @@ def targets_of(side: Side, pos_numbers: Mapping[str, int]) -> Targets:
     )
 
 
-def parts(tags: Sequence[Tags]) -> Iterator[Part]:
-    """The part that each word plays."""
+def disfluency_parts(tags: Sequence[Tags]) -> Iterator[Part]:
+    """Yield the part that each word plays in a disfluency."""
     repair_is_open = False
     for tag in tags:
         if not tag.in_repair:
@@ -87,7 +87,7 @@ _ACCEPTED_PARTS = np.array(
         for part in Part
     ]
 )
-"""(true part, unlabelled flags, part)"""
+"""Whether an answer is accepted, as (true part, `Unlabelled` flags, answered part)."""
 
 
 def _accepted_boundaries(tags: Sequence[Tags], end_unknown: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from clinic.corpora.labels import Side, Unlabelled
+from clinic.corpora.labels import LabelledSide, Unlabelled
 from clinic.corpora.unlabelled import read_cabnc, read_primock
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Tagger
@@ -12,21 +12,25 @@ _SURE = 0.7  # The teacher's repairs of a lower probability are left for the stu
 _CABNC_STRIDE = 20  # Conversations. All its 2 million words would outweigh the true labels.
 
 
-def primock(source: Path, teacher: Tagger) -> Corpus:
-    """Consultations: the talk that is most like a clinic's."""
-    return Corpus("PriMock57", [[_labelled(tokens, teacher)] for tokens in read_primock(source)])
-
-
-def cabnc(source: Path, teacher: Tagger) -> Corpus:
-    """Everyday British talk, some of it by older people."""
-    streams = read_cabnc(source, _CABNC_STRIDE)
+def label_primock(source: Path, teacher: Tagger) -> Corpus:
+    """Have the teacher label PriMock57's consultations, the talk that is most like a clinic's."""
     return Corpus(
-        "CABNC", [[_labelled(tokens, teacher)] for tokens in streams], unpunctuated_share=1
+        "PriMock57", [[_label_with_teacher(tokens, teacher)] for tokens in read_primock(source)]
     )
 
 
-def _labelled(tokens: list[Token], teacher: Tagger) -> Side:
-    side = Side.of("taught", tokens, teacher.tag(tokens))
+def label_cabnc(source: Path, teacher: Tagger) -> Corpus:
+    """Have the teacher label some of CABNC: everyday British talk, partly by older people."""
+    streams = read_cabnc(source, _CABNC_STRIDE)
+    return Corpus(
+        "CABNC",
+        [[_label_with_teacher(tokens, teacher)] for tokens in streams],
+        unpunctuated_share=1,
+    )
+
+
+def _label_with_teacher(tokens: list[Token], teacher: Tagger) -> LabelledSide:
+    side = LabelledSide.of("taught", tokens, teacher.tag(tokens))
     doubtful = [
         position
         for repair in side.repairs

@@ -1,4 +1,4 @@
-"""The one trainer: seeded, resumable after any epoch, and stopping when development stalls."""
+"""Train a tagger: seeded, resumable after any epoch, and stopping when development stalls."""
 
 import io
 import json
@@ -13,37 +13,37 @@ import torch
 from torch.optim.swa_utils import AveragedModel
 
 from clinic.core.errors import InputError
-from clinic.corpora.labels import Side
-from clinic.evaluation.counts import Figures
-from clinic.evaluation.tagger import on_sides
+from clinic.corpora.labels import LabelledSide
+from clinic.evaluation.counts import Metrics
+from clinic.evaluation.tagger import score_sides
 from clinic.files import write_files
-from clinic.tagging.model import Model
-from clinic.tagging.network import PAPER, Architecture, Network, Task
+from clinic.tagging.model import TaggerModel
+from clinic.tagging.network import PAPER, Architecture, RecurrentNetwork, TaggingTask
 from clinic.tagging.storage import load_model, save_model
 from clinic.tagging.tagger import Tagger
 from clinic.tagging.transformer import EncoderShape, Transformer
-from clinic.training.batches import Batch, epoch_batches
+from clinic.training.batches import TrainingBatch, epoch_batches
 from clinic.training.losses import NaiveLoss, UncertaintyLoss, task_losses
 from clinic.training.mixture import Corpus, Mixture
-from clinic.training.pretrained import PRETRAINED_PARTS, untrained_model
-from clinic.training.tuning import tuned
+from clinic.training.pretrained import PRETRAINED_PARTS, build_untrained_model
+from clinic.training.tuning import tune_decoding
 
 _CHECKPOINT = "checkpoint.pt"
 _WARM_UP_STEPS = 100
-_FALLING_SHARE = 2 / 3  # Of a run, over which the learning rate falls to zero.
-_PRETRAINED_PACE = 0.2  # Their share of the learning rate: more would undo the pretraining.
+_FALLING_SHARE = 2 / 3  # The learning rate falls to zero over this last share of a run.
+_PRETRAINED_PACE = 0.2  # Pretrained weights' share of the learning rate; more would undo them.
 _AVERAGED_STEPS = 500
 _FURTHER_RATE_SHARE = 0.5
 _SCORED = {
-    Task.DISFLUENCY: ("F_rpS", "F_e", "F_rm"),
-    Task.UTTERANCE: ("F_uttSeg",),
-    Task.POS: ("POS",),
-    Task.LANGUAGE: ("next_word",),
+    TaggingTask.DISFLUENCY: ("F_rpS", "F_e", "F_rm"),
+    TaggingTask.UTTERANCE: ("F_uttSeg",),
+    TaggingTask.POS: ("POS",),
+    TaggingTask.LANGUAGE: ("next_word",),
 }
 
 
 @dataclass(frozen=True)
-class Settings:
+class TrainingSettings:
     architecture: Architecture | EncoderShape = field(default_factory=Architecture)
     loss: str = "naive"
     alpha: float = 0.2
@@ -61,28 +61,28 @@ class Settings:
     seed: int = 1
 
 
-PUBLISHED = Settings(PAPER, splices=False)
-TRANSFORMER = Settings(
+PUBLISHED = TrainingSettings(PAPER, splices=False)
+TRANSFORMER = TrainingSettings(
     EncoderShape(), alpha=0.3, epochs=3, learning_rate=1e-3, dropout=0.1, prophecies=12_000
 )
 
 
-def further_settings(start: Model) -> Settings:
-    """For training a tagger further: few epochs, at a learning rate that keeps what it knows."""
-    afresh = TRANSFORMER if isinstance(start.network, Transformer) else Settings()
+def further_settings(start: TaggerModel) -> TrainingSettings:
+    """Return the settings for fine-tuning: few epochs, at a lower learning rate."""
+    afresh = TRANSFORMER if isinstance(start.network, Transformer) else TrainingSettings()
     rate = _FURTHER_RATE_SHARE * afresh.learning_rate
     return replace(afresh, architecture=start.network.shape, learning_rate=rate, epochs=2)
 
 
 def train(
     corpora: Sequence[Corpus],
-    development: Sequence[Side],
-    settings: Settings,
+    development: Sequence[LabelledSide],
+    settings: TrainingSettings,
     out: Path,
     report: Callable[[str], None] = lambda line: None,
-    start: Model | None = None,
-    answers: Sequence[Side] = (),
-) -> Model:
+    start: TaggerModel | None = None,
+    answers: Sequence[LabelledSide] = (),
+) -> TaggerModel:
     """Trains a tagger into `out`, going on from the checkpoint there if a run was cut short.
 
     With `start`, that model is trained further, and `settings` must have its architecture.
@@ -91,7 +91,7 @@ def train(
     torch.set_flush_denormal(True)  # Tiny gradients would otherwise slow the processor.
     if not answers:
         settings = replace(settings, splices=False)
-    run = _Run(corpora, settings, start, answers)
+    run = _TrainingRun(corpora, settings, start, answers)
     if (out / _CHECKPOINT).exists():
         run.resume(out / _CHECKPOINT)
         report(f"resuming after epoch {len(run.history)}")
@@ -106,36 +106,36 @@ def train(
         report(f"epoch {len(run.history)}: {shown}")
 
     best = load_model(out)
-    if Task.DISFLUENCY in settings.architecture.tasks:
-        best = tuned(best, development)
+    if TaggingTask.DISFLUENCY in settings.architecture.tasks:
+        best = tune_decoding(best, development)
         save_model(best, out)
     (out / _CHECKPOINT).unlink()
     return best
 
 
-def _score(model: Model, sides: Sequence[Side]) -> tuple[float, Figures]:
-    """The sum of the trained tasks' figures, each between 0 and 1, and all the figures."""
-    figures, tasks = on_sides(Tagger(model), sides), model.network.shape.tasks
+def _score(model: TaggerModel, sides: Sequence[LabelledSide]) -> tuple[float, Metrics]:
+    """Return the sum of the trained tasks' figures, each between 0 and 1, and all the figures."""
+    figures, tasks = score_sides(Tagger(model), sides), model.network.shape.tasks
     if perplexity := figures.get("perplexity"):
         figures["next_word"] = 1 / perplexity
     return sum(figures[name] or 0 for task in tasks for name in _SCORED[task]), figures
 
 
 def _moving_average(averages: Any, news: Any, count: Any) -> None:
-    """An exponential moving average, which early in a run reaches back a tenth of its steps."""
+    """Update an exponential moving average, which at first spans a tenth of the steps so far."""
     for average, new in zip(averages, news, strict=True):
         average.lerp_(new, max(1 / _AVERAGED_STEPS, 9 / (10 + int(count))))
 
 
-class _Run:
+class _TrainingRun:
     """The state of one training run."""
 
     def __init__(
         self,
         corpora: Sequence[Corpus],
-        settings: Settings,
-        start: Model | None,
-        answers: Sequence[Side],
+        settings: TrainingSettings,
+        start: TaggerModel | None,
+        answers: Sequence[LabelledSide],
     ) -> None:
         self.settings = settings
         self.history: list[float] = []
@@ -145,14 +145,16 @@ class _Run:
         self._record = json.loads(json.dumps(asdict(settings) | data))
 
         torch.manual_seed(settings.seed)
-        self._start = start or untrained_model(settings.architecture, self._mixture.sides)
+        self._start = start or build_untrained_model(settings.architecture, self._mixture.sides)
         self._network = self._start.network.train()
         self._network.dropout.p = settings.dropout
         self._average = AveragedModel(self._network, multi_avg_fn=_moving_average).eval()
 
         is_transformer = isinstance(self._network, Transformer)
         tasks = settings.architecture.tasks
-        minor = (Task.UTTERANCE, Task.POS) if is_transformer else (Task.LANGUAGE,)
+        minor = (
+            (TaggingTask.UTTERANCE, TaggingTask.POS) if is_transformer else (TaggingTask.LANGUAGE,)
+        )
         naive = settings.loss == "naive"
         self._combine = NaiveLoss(tasks, settings.alpha, minor) if naive else UncertaintyLoss(tasks)
 
@@ -168,12 +170,12 @@ class _Run:
             groups, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
         )
 
-    def model(self) -> Model:
-        """The running average of the weights, which is steadier than the last step's."""
+    def model(self) -> TaggerModel:
+        """Return the model with averaged weights, which are steadier than the latest ones."""
         average = self._average.module
-        assert isinstance(average, Network | Transformer)
+        assert isinstance(average, RecurrentNetwork | Transformer)
         record = self._record | {"epochs_trained": len(self.history)}
-        return Model(average, self._start.vocabulary, self._start.pos_tags, training=record)
+        return TaggerModel(average, self._start.vocabulary, self._start.pos_tags, training=record)
 
     def epochs_since_best(self) -> int:
         return len(self.history) - 1 - int(np.argmax(self.history)) if self.history else 0
@@ -197,7 +199,7 @@ class _Run:
             self._optimiser.step()
             self._average.update_parameters(self._network)
 
-    def _batches(self, random: np.random.Generator) -> list[Batch]:
+    def _batches(self, random: np.random.Generator) -> list[TrainingBatch]:
         streams = list(self._mixture.epoch(Random(int(random.integers(1 << 31)))))
         batches = epoch_batches(streams, self._start, random)
         if self.settings.prophecies:

@@ -1,10 +1,10 @@
-"""A stream as another source might give it: a typist, a recogniser, or a hesitant speaker."""
+"""Data augmentation: vary a stream as a typist, a recogniser or a hesitant speaker would."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clinic.core.lexicon import normalise
-from clinic.corpora.labels import Side
+from clinic.corpora.labels import LabelledSide
 from clinic.tagging.features import Punctuation, Token, punctuation
 
 Seconds = NDArray[np.float64]
@@ -26,18 +26,22 @@ _PAUSE_SECONDS = np.array([0.2, 0.3, 0.6, 0.6, 0.8])
 _SECONDS_PER_OTHER_WORD = 0.35
 
 _WRITTEN = np.array(["", ",", ".", "?", "..."])  # Each kind of `Punctuation`.
-_FAITHFUL_SHARE = 0.35  # Of punctuated streams, those that keep their marks exactly.
+_FAITHFUL_SHARE = 0.35  # The share of punctuated streams that keep their marks exactly.
 
 
-def varied(side: Side, unpunctuated_share: float, random: np.random.Generator) -> list[Token]:
-    """The side's tokens, with their times, turns, punctuation and apostrophes varied."""
+def augment(
+    side: LabelledSide, unpunctuated_share: float, random: np.random.Generator
+) -> list[Token]:
+    """Return the side's tokens with their times, turns, punctuation and apostrophes varied."""
     texts, starts, ends, others = zip(*side.tokens, strict=True)
     marks, turns = np.array([punctuation(text) for text in texts]), np.array(others)
     words = [normalise(text) for text in texts]
 
     source = random.choice(list(_SOURCES), p=list(_SOURCES.values()))
-    times = _completed(np.array([starts, ends], dtype=float), words, marks, turns, random)
-    times = _varied_times(times, source, random)
+    times = _invent_missing_times(
+        np.array([starts, ends], dtype=float), words, marks, turns, random
+    )
+    times = _vary_times(times, source, random)
 
     if random.random() < (0.5 if source == "untimed" else 0.15):
         turns[:] = 0
@@ -51,19 +55,19 @@ def varied(side: Side, unpunctuated_share: float, random: np.random.Generator) -
         if random.random() < 0.5:
             words = [word.replace("'", "") for word in words]
     elif random.random() > _FAITHFUL_SHARE:
-        marks = _varied_marks(marks, side, random)
+        marks = _vary_punctuation(marks, side, random)
     written = [word + mark for word, mark in zip(words, _WRITTEN[marks].tolist(), strict=True)]
     return list(map(Token, written, *times.tolist(), turns.tolist()))
 
 
-def _completed(
+def _invent_missing_times(
     times: Seconds,
     words: list[str],
     marks: NDArray[np.int64],
     turns: NDArray[np.int64],
     random: np.random.Generator,
 ) -> Seconds:
-    """(2, words) starts and ends, with likely ones invented for words that have none.
+    """Return (2, words) starts and ends in seconds, inventing likely ones for words without.
 
     Otherwise the tagger would learn that synthetic corrections happen only in untimed text.
     """
@@ -82,7 +86,7 @@ def _completed(
     return np.stack([ends - lengths, ends])
 
 
-def _varied_times(times: Seconds, source: str, random: np.random.Generator) -> Seconds:
+def _vary_times(times: Seconds, source: str, random: np.random.Generator) -> Seconds:
     count = times.shape[1]
     if source == "recognised":
         times = times + random.normal(0, _JITTER_SECONDS, times.shape)
@@ -95,10 +99,10 @@ def _varied_times(times: Seconds, source: str, random: np.random.Generator) -> S
     return np.where(untimed, np.nan, times)
 
 
-def _varied_marks(
-    marks: NDArray[np.int64], side: Side, random: np.random.Generator
+def _vary_punctuation(
+    marks: NDArray[np.int64], side: LabelledSide, random: np.random.Generator
 ) -> NDArray[np.int64]:
-    """Another hand's punctuation. Each habit is as strong as chance makes it, up to a limit."""
+    """Punctuate as another typist might, with a random strength for each of several habits."""
     broken_off = np.zeros(len(marks), dtype=bool)
     broken_off[[repair.reparandum[-1] for repair in side.repairs]] = True
     bare, comma, stop = (

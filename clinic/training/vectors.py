@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from clinic.corpora.labels import Side
+from clinic.corpora.labels import LabelledSide
 from clinic.hub import load_pretrained
-from clinic.tagging.features import UNKNOWN, entry
+from clinic.tagging.features import UNKNOWN, vocabulary_entry
 
 # A masked language model puts words that fit the same gap close together.
 _REPOSITORY = "distilbert/distilbert-base-uncased"
@@ -21,16 +21,16 @@ _SIZE_FOR_NEIGHBOURS = 256
 _CONTENT_POS = frozenset({"NN", "NNS", "NNP", "CD", "JJ"})
 
 
-def with_pretrained_words(vocabulary: Sequence[str]) -> list[str]:
-    """The vocabulary, and then the language model's other words: a clinic's are seldom in calls."""
+def add_pretrained_words(vocabulary: Sequence[str]) -> list[str]:
+    """Append the language model's other words, since a clinic's are seldom in telephone calls."""
     tokeniser = load_pretrained(_REPOSITORY, "AutoModel")[1]
     theirs = sorted(word for word in tokeniser.get_vocab() if word.isascii() and word.isalpha())
-    return list(dict.fromkeys([*vocabulary, *map(entry, theirs)]))
+    return list(dict.fromkeys([*vocabulary, *map(vocabulary_entry, theirs)]))
 
 
 @torch.no_grad()
-def word_vectors(vocabulary: Sequence[str], size: int) -> Tensor:
-    """(words, size) unit vectors: the principal components of the language model's embeddings.
+def pretrained_vectors(vocabulary: Sequence[str], size: int) -> Tensor:
+    """Return (words, size) unit vectors: principal components of the language model's embeddings.
 
     A word of several pieces gets their mean, and the unknown word gets zeros.
     """
@@ -46,18 +46,18 @@ def word_vectors(vocabulary: Sequence[str], size: int) -> Tensor:
     return vectors
 
 
-class LikeWords:
+class SimilarWords:
     """Finds words that could stand in a word's place: of its part of speech and near in meaning."""
 
-    def __init__(self, sides: Sequence[Side]) -> None:
+    def __init__(self, sides: Sequence[LabelledSide]) -> None:
         tags: dict[str, Counter[str]] = defaultdict(Counter)
         for side in sides:
             for token, tag in zip(side.tokens, side.tags, strict=True):
-                if entry(token.text).isalpha() and "'" not in token.text:
-                    tags[entry(token.text)][tag.pos] += 1
+                if vocabulary_entry(token.text).isalpha() and "'" not in token.text:
+                    tags[vocabulary_entry(token.text)][tag.pos] += 1
         self._words = ["", *(word for word, counts in tags.items() if counts.total() > 1)]
         self._numbers = {word: number for number, word in enumerate(self._words)}
-        self._vectors = word_vectors(self._words, _SIZE_FOR_NEIGHBOURS).numpy()
+        self._vectors = pretrained_vectors(self._words, _SIZE_FOR_NEIGHBOURS).numpy()
         self._pos = np.array(["", *(_usual_pos(tags[word]) for word in self._words[1:])])
         self.of = lru_cache(maxsize=None)(self._nearest)
 
@@ -66,7 +66,7 @@ class LikeWords:
         return self._pos[self._numbers.get(word, 0)] in _CONTENT_POS
 
     def _nearest(self, word: str) -> list[str]:
-        """The likest words first; none for a rare word."""
+        """Return the most similar words, nearest first; none for a rare word."""
         if word not in self._numbers:
             return []
         number = self._numbers[word]
@@ -78,5 +78,5 @@ class LikeWords:
 
 
 def _usual_pos(counts: Counter[str]) -> str:
-    """Words that only corpora without parts of speech have are mostly nouns."""
+    """Return a word's commonest part of speech. Words that never have one are mostly nouns."""
     return next((pos for pos, _ in counts.most_common() if pos), "NN")

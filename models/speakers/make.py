@@ -15,13 +15,13 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 import clinic
+from clinic.core.statements import MAX_SPEAKERS
 from clinic.core.transcript import Word
 from clinic.files import write_files
-from clinic.options import MAX_SPEAKERS
 from clinic.speech.activity import FRAMES_PER_SECOND, Track
-from clinic.speech.clustering import Evidence, Phrases, groupings
+from clinic.speech.clustering import Evidence, Phrases, cluster_phrases
 from clinic.speech.counting import FORMAT, SHIPPED, SURE, SpeakerModel, total_evidence
-from clinic.speech.speakers import phrase_embeddings, phrases
+from clinic.speech.speakers import embed_phrases, split_phrases
 from clinic.speech.timing import WordTiming
 from models.speakers import rooms
 
@@ -53,32 +53,32 @@ class Visit(NamedTuple):
         return len(set(self.speakers))
 
 
-def simulated(cast: rooms.Cast, seed: int) -> Visit:
+def simulate_visit(cast: rooms.VoicePool, seed: int) -> Visit:
     random, fold = np.random.default_rng(seed), seed % FOLDS
-    own = rooms.Cast(cast.interviews[fold::FOLDS], cast.readers[fold::FOLDS])
+    own = rooms.VoicePool(cast.interviews[fold::FOLDS], cast.readers[fold::FOLDS])
     people = int(random.choice(MAX_SPEAKERS, p=PEOPLE_SHARES)) + 1
     seconds = float(np.exp(random.uniform(*np.log(SECONDS))))
     readers = [own.readers[n] for n in random.permutation(len(own.readers))]
     if people > 1 and random.random() < READERS_ONLY_SHARE:
-        turns = rooms.taking_turns(readers[:people])
+        turns = rooms.interleave_readers(readers[:people])
     else:
         turns = own.visit(min(people, 2), seconds, random)
         for reader in readers[: max(people - 2, 0)]:
-            turns = rooms.with_relative(turns, reader, random)
+            turns = rooms.insert_relative(turns, reader, random)
     if random.random() < RETUNED_SHARE:
         names = sorted({turn.speaker for turn in turns})
         percents = {name: int(random.choice(SPEED_PERCENTS)) for name in names}
-        turns = [rooms.retuned(turn, percents[turn.speaker]) for turn in turns]
+        turns = [rooms.change_speed(turn, percents[turn.speaker]) for turn in turns]
     distance = random.choice([0, *rooms.DISTANCES_METRES, *rooms.DISTANCES_METRES])
-    track = replace(Track.empty(), samples=rooms.recorded(turns, distance, random))
+    track = replace(Track.empty(), samples=rooms.record_in_room(turns, distance, random))
     words, speakers = rooms.words_of(turns)
-    parts = phrases(words)
+    parts = split_phrases(words)
     stretches = [(words[part.start].start, words[part.stop - 1].end) for part in parts]
-    return Visit(fold, words, speakers, parts, phrase_embeddings(track, stretches))
+    return Visit(fold, words, speakers, parts, embed_phrases(track, stretches))
 
 
-def discriminant(visits: list[Visit]) -> tuple[np.ndarray, np.ndarray]:
-    """The centre and projection of a linear discriminant analysis within each room."""
+def fit_discriminant(visits: list[Visit]) -> tuple[np.ndarray, np.ndarray]:
+    """Fit a linear discriminant analysis within each room. Returns its centre and projection."""
     within, between, means = [], [], []
     for visit in visits:
         speakers = np.array([visit.speakers[part.start] for part in visit.phrases])
@@ -107,12 +107,12 @@ def log_probabilities(evidence: np.ndarray, weights: np.ndarray) -> np.ndarray:
 def evidence_of(grouped: list[Phrases], weights: np.ndarray) -> np.ndarray:
     evidence = np.full((len(grouped), MAX_SPEAKERS, len(weights)), np.nan)
     for row, each in zip(evidence, grouped, strict=True):
-        totals = total_evidence(groupings(each, weights))
+        totals = total_evidence(cluster_phrases(each, weights))
         row[: len(totals)] = totals
     return evidence
 
 
-def fitted_weights(evidence: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def fit_weights(evidence: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """Fit the evidence weights by maximum likelihood, with a ridge penalty."""
     possible = np.flatnonzero(~np.isnan(evidence[np.arange(len(truth)), truth, 0]))
 
@@ -127,17 +127,19 @@ def fit(visits: list[Visit]) -> SpeakerModel:
     weights = np.array([FIRST_WEIGHTS.get(name, 0) for name in Evidence._fields], dtype=float)
     # The odds must hold for new voices, so no visit is projected by a fit on its own.
     others = ([visit for visit in visits if visit.fold != fold] for fold in range(FOLDS))
-    models = [SpeakerModel(*discriminant(each), weights) for each in others]
+    models = [SpeakerModel(*fit_discriminant(each), weights) for each in others]
     grouped = [
-        Phrases.of(models[v.fold].adapted(v.embeddings), [v.words[part] for part in v.phrases])
+        Phrases.of(models[v.fold].project(v.embeddings), [v.words[part] for part in v.phrases])
         for v in visits
     ]
     truth = np.array([visit.people - 1 for visit in visits])
     for _ in range(ROUNDS):
         evidence = evidence_of(grouped, weights)
-        weights = fitted_weights(evidence, truth)
+        weights = fit_weights(evidence, truth)
     report(visits, np.exp(log_probabilities(evidence, weights)), truth)
-    return SpeakerModel(*(each.astype(float).round(5) for each in (*discriminant(visits), weights)))
+    return SpeakerModel(
+        *(each.astype(float).round(5) for each in (*fit_discriminant(visits), weights))
+    )
 
 
 def report(visits: list[Visit], probabilities: np.ndarray, truth: np.ndarray) -> None:
@@ -160,8 +162,8 @@ def main(data: Path) -> None:
     def hear(path: Path, people: int) -> tuple[Word, ...]:
         return clinic.analyze(path, speakers=people).transcript.words
 
-    cast = rooms.Cast.read(data, hear, held_out=False)
-    model = fit([simulated(cast, seed) for seed in range(VISITS)])
+    cast = rooms.VoicePool.read(data, hear, held_out=False)
+    model = fit([simulate_visit(cast, seed) for seed in range(VISITS)])
     write_files(SHIPPED.parent, {SHIPPED.name: FORMAT.encode(model)})
     print(dict(zip(Evidence._fields, model.evidence_weights.round(1).tolist(), strict=True)))
 

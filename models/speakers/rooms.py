@@ -20,7 +20,7 @@ from clinic.speech.channels import mix
 from clinic.speech.timing import WordTiming
 
 HELD_OUT_INTERVIEWS = ("CAR0001", "GAS0001", "MSK0001")
-"""With every fourth reader and their own rooms, these are kept out of all tuning."""
+"""The interviews that are kept out of all tuning, as is every fourth reader."""
 DISTANCES_METRES = (0.7, 1.5)
 _HELD_OUT_READER_STRIDE = 4
 
@@ -38,13 +38,13 @@ _RELATIVE_WORDS = (35, 70)
 
 
 @dataclass(frozen=True)
-class Turn:
+class SpokenTurn:
     """What one person said in one go, close to a microphone."""
 
     speaker: str
     sound: Floats
     words: Sequence[WordTiming]
-    """In frames from the start of `sound`."""
+    """The word times, in frames from the start of `sound`."""
 
     @property
     def frames(self) -> int:
@@ -52,18 +52,18 @@ class Turn:
 
 
 @dataclass(frozen=True)
-class Cast:
+class VoicePool:
     """The recordings that visits are made of: either those for tuning, or those held out."""
 
-    interviews: list[list[Turn]]
-    readers: list[list[Turn]]
+    interviews: list[list[SpokenTurn]]
+    readers: list[list[SpokenTurn]]
     """Each reader's sentences."""
 
     @classmethod
     def read(
         cls, data: Path, hear: Callable[[Path, int], Sequence[Word]], *, held_out: bool
-    ) -> "Cast":
-        """`hear` gives a recording's timed words, given how many people speak in it."""
+    ) -> "VoicePool":
+        """Read the recordings. `hear` gives a recording's timed words, given its speakers."""
         interviews = [
             path
             for path in sorted((data / "interviews").iterdir())
@@ -75,12 +75,12 @@ class Cast:
             if (number % _HELD_OUT_READER_STRIDE == 0) == held_out
         ]
         return cls(
-            [turns_of(path, hear(path, 2)) for path in interviews],
-            [turns_of(path, hear(path, 1), by_sentence=True) for path in readers],
+            [cut_into_turns(path, hear(path, 2)) for path in interviews],
+            [cut_into_turns(path, hear(path, 1), by_sentence=True) for path in readers],
         )
 
-    def visit(self, people: int, seconds: float, random: Generator) -> list[Turn]:
-        """An interview's excerpt: one side of it or a reader alone, both sides, or a reader too."""
+    def visit(self, people: int, seconds: float, random: Generator) -> list[SpokenTurn]:
+        """Draw the turns of a visit with one, two or three people. The third is a reader."""
         interview = self.interviews[random.integers(len(self.interviews))]
         reader = self.readers[random.integers(len(self.readers))]
         if people == 1:
@@ -88,11 +88,13 @@ class Cast:
             side = [turn for turn in interview if turn.speaker == speaker]
             return reader if random.random() < 0.5 else excerpt(side, seconds, random)
         turns = excerpt(interview, seconds, random)
-        return turns if people == 2 else with_relative(turns, reader, random)
+        return turns if people == 2 else insert_relative(turns, reader, random)
 
 
-def turns_of(path: Path, words: Sequence[Word], *, by_sentence: bool = False) -> list[Turn]:
-    """A recording, cut in the middle of the silence between each two turns."""
+def cut_into_turns(
+    path: Path, words: Sequence[Word], *, by_sentence: bool = False
+) -> list[SpokenTurn]:
+    """Cut a recording into turns, in the middle of the silence between each two."""
     sound = (mix(decode(path)) / FULL_SCALE).astype(np.float32)
     timings = [WordTiming.of(word) for word in words]
     starts = [
@@ -102,7 +104,7 @@ def turns_of(path: Path, words: Sequence[Word], *, by_sentence: bool = False) ->
     ]
     cuts = [0, *((timings[n - 1].end + timings[n].start) // 2 for n in starts), len(sound) // FRAME]
     return [
-        Turn(
+        SpokenTurn(
             f"{path.stem} {words[first].speaker}",
             sound[start * FRAME : end * FRAME],
             _shifted(timings[first:stop], -start),
@@ -117,16 +119,18 @@ def _shifted(words: Sequence[WordTiming], frames: int) -> list[WordTiming]:
     return [replace(word, start=word.start + frames, end=word.end + frames) for word in words]
 
 
-def excerpt(turns: Sequence[Turn], seconds: float, random: Generator) -> list[Turn]:
-    """Two or more turns in a row that last `seconds` or just over; all, if they are shorter."""
+def excerpt(turns: Sequence[SpokenTurn], seconds: float, random: Generator) -> list[SpokenTurn]:
+    """Draw two or more turns in a row that last just over `seconds`, or all if too short."""
     starts = np.cumsum([0, *(turn.frames for turn in turns)]) / FRAMES_PER_SECOND
     first = int(random.integers(max(np.searchsorted(starts, starts[-1] - seconds) - 1, 1)))
     stop = int(np.searchsorted(starts, starts[first] + seconds))
     return list(turns[first : max(stop, first + 2)])
 
 
-def with_relative(turns: Sequence[Turn], reader: Sequence[Turn], random: Generator) -> list[Turn]:
-    """With the reader's first few sentences put in between turns."""
+def insert_relative(
+    turns: Sequence[SpokenTurn], reader: Sequence[SpokenTurn], random: Generator
+) -> list[SpokenTurn]:
+    """Insert the reader's first few sentences between the turns, as a relative's remarks."""
     said_before = np.cumsum([0, *(len(sentence.words) for sentence in reader[:-1])])
     sentences = reader[: int(np.searchsorted(said_before, random.integers(*_RELATIVE_WORDS)))]
     places = np.sort(random.integers(1, len(turns) + 1, len(sentences)))
@@ -136,24 +140,24 @@ def with_relative(turns: Sequence[Turn], reader: Sequence[Turn], random: Generat
     return joined
 
 
-def taking_turns(readers: Sequence[Sequence[Turn]]) -> list[Turn]:
-    """The readers' sentences, one from each in turn."""
+def interleave_readers(readers: Sequence[Sequence[SpokenTurn]]) -> list[SpokenTurn]:
+    """Take one sentence from each reader in turn."""
     return [turn for one_each in zip_longest(*readers) for turn in one_each if turn]
 
 
-def retuned(turn: Turn, percent: int) -> Turn:
-    """The turn played at this percentage of its speed, which sounds like someone else."""
+def change_speed(turn: SpokenTurn, percent: int) -> SpokenTurn:
+    """Play the turn at this percentage of its speed, so that it sounds like someone else."""
     sound = signal.resample_poly(turn.sound, 100, percent).astype(np.float32)
     frames = len(sound) // FRAME
     words = (
         replace(w, start=w.start * 100 // percent, end=min(w.end * 100 // percent, frames))
         for w in turn.words
     )
-    return Turn(turn.speaker, sound[: frames * FRAME], [w for w in words if w.end > w.start])
+    return SpokenTurn(turn.speaker, sound[: frames * FRAME], [w for w in words if w.end > w.start])
 
 
-def words_of(turns: Sequence[Turn]) -> tuple[list[WordTiming], list[str]]:
-    """The words on the clock of `recorded`, and who said each."""
+def words_of(turns: Sequence[SpokenTurn]) -> tuple[list[WordTiming], list[str]]:
+    """Return the words, timed as `record_in_room` joins the turns, and who said each."""
     words, speakers, start = [], [], 0
     for turn in turns:
         words += _shifted(turn.words, start)
@@ -162,8 +166,10 @@ def words_of(turns: Sequence[Turn]) -> tuple[list[WordTiming], list[str]]:
     return words, speakers
 
 
-def recorded(turns: Sequence[Turn], distance: float | None, random: Generator) -> Samples:
-    """The turns in a new room, `distance` metres from the microphone; for None, without a room."""
+def record_in_room(
+    turns: Sequence[SpokenTurn], distance: float | None, random: Generator
+) -> Samples:
+    """Record the turns in a new room, `distance` metres from the microphone. None is no room."""
     by_speaker = groupby(sorted(turns, key=lambda turn: turn.speaker), lambda turn: turn.speaker)
     gains = {name: _gain(list(own), random) for name, own in by_speaker}
     responses = [[np.ones(1, np.float32)]] * len(gains)
@@ -185,15 +191,15 @@ def recorded(turns: Sequence[Turn], distance: float | None, random: Generator) -
     return np.asarray(np.clip(sound, -1, 1) * (FULL_SCALE - 1), dtype=np.int16)
 
 
-def _gain(turns: Sequence[Turn], random: Generator) -> float:
-    """The factor that brings one speaker to about the same level as any other."""
+def _gain(turns: Sequence[SpokenTurn], random: Generator) -> float:
+    """Draw a factor that brings one speaker to about the same level as any other."""
     words = [turn.sound[w.start * FRAME : w.end * FRAME] for turn in turns for w in turn.words]
     decibels = random.uniform(-_LEVEL_SPREAD_DB, _LEVEL_SPREAD_DB)
     return float(10 ** (decibels / 20) / np.concatenate(words).std())
 
 
 def _impulse_responses(people: int, distance: float, random: Generator) -> list[list[Floats]]:
-    """For each person, from each of their postures to the microphone, without the delay."""
+    """Simulate the response from each person's postures to the microphone, less the delay."""
     size = random.uniform(_SMALLEST_METRES, _LARGEST_METRES)
     absorption, order = pyroomacoustics.inverse_sabine(
         random.uniform(*_REVERBERATION_SECONDS), size

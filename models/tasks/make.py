@@ -48,7 +48,7 @@ class Example(NamedTuple):
     kinds: list[int]
 
 
-def example(dialogue: Dialogue, visit: SyntheticVisit) -> Example:
+def make_example(dialogue: Dialogue, visit: SyntheticVisit) -> Example:
     turn_of = [n for n, (_, text) in enumerate(visit.turns) for _ in text.split()]
     kind_at = {n: each.kind for each in visit.stretches for n in range(each.first, each.stop)}
     exchanges = list(exchanges_in(dialogue, dialogue.sentences))
@@ -57,36 +57,36 @@ def example(dialogue: Dialogue, visit: SyntheticVisit) -> Example:
     return Example(dialogue, turn_of, visit, cues_of(exchanges), list(map(KINDS.index, kinds)))
 
 
-def tagged(visit: SyntheticVisit, tagger: Tagger, roles: dict[str, Role]) -> Example:
+def tag_visit(visit: SyntheticVisit, tagger: Tagger, roles: dict[str, Role]) -> Example:
     words = tuple(Word(word, who) for who, text in visit.turns for word in text.split())
-    return example(Dialogue(tagger.tag_transcript(Transcript(words)), roles), visit)
+    return make_example(Dialogue(tagger.tag_transcript(Transcript(words)), roles), visit)
 
 
-def synthetic(tagger: Tagger) -> Iterator[list[Example]]:
-    """Each visit as it was written, and without punctuation."""
+def read_synthetic(tagger: Tagger) -> Iterator[list[Example]]:
+    """Yield each synthetic visit as it was written, and without punctuation."""
     for path in sorted(FOLDER.glob("*.txt")):
         for visit in read_synthetic_visits(path):
-            yield [tagged(each, tagger, ROLES) for each in (visit, visit.unpunctuated())]
+            yield [tag_visit(each, tagger, ROLES) for each in (visit, visit.unpunctuated())]
 
 
-def consultations(data: Path) -> Iterator[list[Example]]:
-    """PriMock57's and the six interviews, none of which has a task."""
+def read_consultations(data: Path) -> Iterator[list[Example]]:
+    """Yield PriMock57's consultations and the six interviews, none of which has a task."""
     with tempfile.TemporaryDirectory() as folder:
         for name, content in corpus_files(data / "primock57.tar.xz", "day*.TextGrid").items():
             Path(folder, name).write_bytes(content)
         for files in find_visits([Path(folder), *sorted(data.glob("interviews/*.txt"))]):
             (analysis,) = run(files, Options())
-            yield [example(Dialogue(analysis.transcript, analysis.roles), SyntheticVisit())]
+            yield [make_example(Dialogue(analysis.transcript, analysis.roles), SyntheticVisit())]
 
 
-def everyday(data: Path, tagger: Tagger) -> Iterator[list[Example]]:
-    """Everyday talk, with its first speaker as the clinician."""
+def read_everyday_talk(data: Path, tagger: Tagger) -> Iterator[list[Example]]:
+    """Yield CABNC's everyday talk, with its first speaker as the clinician."""
     for content in list(corpus_files(data / "cabnc.tar.xz", "K*.cha").values())[::CABNC_STRIDE]:
         if turns := [turn for turn in cabnc_turns(content.decode()) if turn[1]][:CABNC_TURNS]:
-            yield [tagged(SyntheticVisit(turns), tagger, {turns[0][0]: Role.CLINICIAN})]
+            yield [tag_visit(SyntheticVisit(turns), tagger, {turns[0][0]: Role.CLINICIAN})]
 
 
-def trained(examples: Sequence[Example]) -> TaskModel:
+def train_model(examples: Sequence[Example]) -> TaskModel:
     """Fit the CRF by conditional maximum likelihood, with a ridge penalty."""
     seen = Counter(name for each in examples for name in {n for own in each.cues for n in own})
     random, pieces = np.random.default_rng(0), []
@@ -157,12 +157,12 @@ def tally(each: Example, model: TaskModel) -> Counter[str]:
 def main(data: Path) -> None:
     tagger = Tagger.load()
     corpora = {
-        "synthetic": list(synthetic(tagger)),
-        "consultations": list(consultations(data)),
-        "everyday": list(everyday(data, tagger)),
+        "synthetic": list(read_synthetic(tagger)),
+        "consultations": list(read_consultations(data)),
+        "everyday": list(read_everyday_talk(data, tagger)),
     }
     cross_validate(corpora)
-    model = trained([each for groups in corpora.values() for group in groups for each in group])
+    model = train_model([each for groups in corpora.values() for group in groups for each in group])
     write_files(SHIPPED.parent, {SHIPPED.name: FORMAT.encode(model)})
 
 
@@ -170,7 +170,7 @@ def cross_validate(corpora: dict[str, list[list[Example]]]) -> None:
     totals = {name: Counter[str]() for name in corpora}
     for fold in range(FOLDS):
         others = (g for own in corpora.values() for n, g in enumerate(own) if n % FOLDS != fold)
-        model = trained([each for group in others for each in group])
+        model = train_model([each for group in others for each in group])
         for name, groups in corpora.items():
             for each in (each for group in groups[fold::FOLDS] for each in group):
                 totals[name].update(tally(each, model))

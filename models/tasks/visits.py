@@ -15,12 +15,14 @@ FOLDER = Path(__file__).with_name("data")
 
 @dataclass
 class Stretch:
+    """The turns of a visit that belong to one task, or to conversation."""
+
     kind: TaskKind
     details: list[str]
     """Maybe "cookie", or a fluency task's correct answers, repeats and intrusions."""
     first: int
     stop: int = 0
-    """In turns."""
+    """`first` and `stop` are turn numbers, and `stop` is exclusive."""
 
     def is_among(self, found: Iterable[tuple[str, int, int]]) -> bool:
         """Whether one of these kinds, first turns and stops is this task, to within a turn."""

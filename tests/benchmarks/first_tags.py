@@ -17,27 +17,27 @@ from numpy.typing import NDArray
 
 from clinic import Tagger
 from clinic.corpora.benchmark import Benchmark
-from clinic.corpora.labels import Side
+from clinic.corpora.labels import LabelledSide
 from clinic.tagging.decodings import DECODINGS, PROPHECIES, WAITS
-from clinic.tagging.model import Model
-from clinic.tagging.network import Network
+from clinic.tagging.model import TaggerModel
+from clinic.tagging.network import RecurrentNetwork
 from clinic.tagging.prophecy import Gpt2
-from clinic.tagging.windowed import WindowReader, window_reader
+from clinic.tagging.windowed import WindowReader, make_window_scorer
 
 SOME_CHANCE = 0.03
 RESAMPLES = 2000
 
 
 @torch.inference_mode()
-def contested(model: Model, side: Side) -> list[int]:
-    assert isinstance(model.network, Network)
+def contested(model: TaggerModel, side: LabelledSide) -> list[int]:
+    assert isinstance(model.network, RecurrentNetwork)
     inputs = (torch.from_numpy(array)[None] for array in model.featurise(side.tokens)[:3])
     scores = model.network(*inputs, model.network.blank_memory())[0]
-    chances = model.reading(scores).onset_probability[:, 0]
+    chances = model.word_scores(scores).onset_probability[:, 0]
     return [n for n, tags in enumerate(side.tags) if tags.reach or chances[n] >= SOME_CHANCE]
 
 
-def multitask_onsets(tagger: Tagger, side: Side, positions: Sequence[int]) -> list[bool]:
+def multitask_onsets(tagger: Tagger, side: LabelledSide, positions: Sequence[int]) -> list[bool]:
     stream, first = tagger.stream(), []
     for token in side.tokens:
         stream.add(*token)
@@ -46,10 +46,10 @@ def multitask_onsets(tagger: Tagger, side: Side, positions: Sequence[int]) -> li
 
 
 def transformer_onsets(
-    model: Model, prophet: Gpt2, side: Side, positions: Sequence[int]
+    model: TaggerModel, prophet: Gpt2, side: LabelledSide, positions: Sequence[int]
 ) -> dict[str, list[bool]]:
     """Return, for each decoding, whether each word is first shown as an onset."""
-    window, tokens = window_reader(model, remembered=32), side.tokens
+    window, tokens = make_window_scorer(model, remembered=32), side.tokens
     onsets, plain = {name: list[bool]() for name in DECODINGS}, WindowReader(model, window)
     progress = plain.begin()
     for position in positions:

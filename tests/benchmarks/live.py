@@ -14,7 +14,7 @@ from clinic.core.transcript import TaggedTranscript, Tags
 from clinic.corpora.recordings import read_reference
 from clinic.evaluation.speech import score_speech
 from clinic.live.listener import Update
-from clinic.live.sources import played
+from clinic.live.sources import play_in_real_time
 from clinic.live.transcript import LiveWord
 from clinic.speech.audio import Samples, decode
 from clinic.speech.channels import mix
@@ -34,7 +34,7 @@ def measure(path: Path) -> None:
     settled: list[float] = []
     behind, sizes = [], Counter[str]()
     began = time.monotonic()
-    for update in updates(listener, played(samples)):
+    for update in updates(listener, play_in_real_time(samples)):
         now = time.monotonic() - began
         for position, live in update.changes.items():
             old = words.pop(position, None)

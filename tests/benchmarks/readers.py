@@ -11,7 +11,7 @@ from pathlib import Path
 import clinic
 from clinic.core.errors import InputError
 from clinic.core.transcript import Word
-from clinic.corpora.recordings import Reference
+from clinic.corpora.recordings import ReferenceTranscript
 from clinic.evaluation.speech import SpeechScore, score_speech
 
 # The archive's elicitation paragraph (Weinberger, George Mason University; CC BY-NC-SA).
@@ -28,7 +28,10 @@ def band(age: float) -> str:
 
 
 if __name__ == "__main__":
-    folder, reference = Path(sys.argv[1]), Reference([Word(text) for text in PARAGRAPH.split()])
+    folder, reference = (
+        Path(sys.argv[1]),
+        ReferenceTranscript([Word(text) for text in PARAGRAPH.split()]),
+    )
     outcomes, scores = Counter[str](), defaultdict(list)
     for row in csv.DictReader((folder / "labels.csv").read_text().splitlines()):
         try:

@@ -35,20 +35,22 @@ def clean(path: Path, people: int) -> Analysis:
     return clinic.analyze(path, speakers=people)
 
 
-def in_room(turns: Sequence[rooms.Turn], distance: float, random: np.random.Generator) -> Analysis:
+def in_room(
+    turns: Sequence[rooms.SpokenTurn], distance: float, random: np.random.Generator
+) -> Analysis:
     with tempfile.TemporaryDirectory() as folder:
-        sound = rooms.recorded(turns, distance, random)
+        sound = rooms.record_in_room(turns, distance, random)
         return clinic.analyze(save(Path(folder, "room.wav"), sound))
 
 
-def words_with_the_right_speaker(turns: Sequence[rooms.Turn], words: Sequence[Word]) -> int:
+def words_with_the_right_speaker(turns: Sequence[rooms.SpokenTurn], words: Sequence[Word]) -> int:
     ends = np.cumsum([turn.frames for turn in turns]) / FRAMES_PER_SECOND
     middles = [((word.start or 0) + (word.end or 0)) / 2 for word in words]
     true = [turns[index].speaker for index in np.searchsorted(ends, middles)]
     return count_right_speakers(true, [word.speaker for word in words])
 
 
-def speakers(cast: rooms.Cast) -> None:
+def speakers(cast: rooms.VoicePool) -> None:
     total = Counter[str]()
     kinds = product(range(VISITS_OF_EACH_KIND), (1, 2, 3), rooms.DISTANCES_METRES)
     for seed, (_, people, distance) in enumerate(kinds, FIRST_SEED):
@@ -76,7 +78,7 @@ def patient_total(analysis: Analysis, measures: Sequence[str]) -> int:
     return sum(int(patient.measures[name] or 0) for name in measures)
 
 
-def counts(data: Path, cast: rooms.Cast) -> None:
+def counts(data: Path, cast: rooms.VoicePool) -> None:
     differences, totals = Counter[str](), Counter[str]()
     paths = [p for p in sorted(data.glob("interviews/*")) if p.suffix != ".txt"]
     paths = [path for path in paths if path.stem in rooms.HELD_OUT_INTERVIEWS]
@@ -92,6 +94,8 @@ def counts(data: Path, cast: rooms.Cast) -> None:
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
-    held_out = rooms.Cast.read(folder, lambda *each: clean(*each).transcript.words, held_out=True)
+    held_out = rooms.VoicePool.read(
+        folder, lambda *each: clean(*each).transcript.words, held_out=True
+    )
     counts(folder, held_out)
     speakers(held_out)

@@ -3,10 +3,10 @@
 import pytest
 
 from clinic.corpora.answers import parse_answer, read_answers
-from clinic.corpora.disfl_qa import Pair, labelled_correction
+from clinic.corpora.disfl_qa import QuestionPair, label_correction
 from clinic.corpora.gum import parse_document
 from clinic.corpora.labels import Unlabelled, labelled_sides
-from clinic.tagging.features import entry
+from clinic.tagging.features import vocabulary_entry
 
 
 def notation(side):
@@ -23,7 +23,9 @@ def test_a_full_stop_ends_an_utterance_but_not_inside_a_repair():
 
 def test_no_scoring_answer_is_a_training_one():
     def texts(split):
-        return {tuple(entry(token.text) for token in s.tokens) for s in read_answers(split)}
+        return {
+            tuple(vocabulary_entry(token.text) for token in s.tokens) for s in read_answers(split)
+        }
 
     assert not texts("train") & (texts("heldout") | texts("test"))
 
@@ -37,7 +39,7 @@ def test_no_scoring_answer_is_a_training_one():
     ],
 )
 def test_a_question_is_labelled_by_its_difference(disfluent, tags, reach_known):
-    side = labelled_correction(Pair("Who sold the blue car?".split(), disfluent.split()))
+    side = label_correction(QuestionPair("Who sold the blue car?".split(), disfluent.split()))
     (repair,) = side.repairs
     assert notation(side) == tags
     assert Unlabelled.REPAIR_END in side.unlabelled[repair.onset]
@@ -46,9 +48,9 @@ def test_a_question_is_labelled_by_its_difference(disfluent, tags, reach_known):
 
 def test_an_editing_word_that_the_original_has_is_no_interregnum():
     original = "Is tea or coffee sold?".split()
-    side = labelled_correction(Pair(original, "Is tea or coffee made no sold?".split()))
+    side = label_correction(QuestionPair(original, "Is tea or coffee made no sold?".split()))
     assert notation(side) == "f f f f f e rpS-2_rpnDel"
-    assert labelled_correction(Pair(original, "Is tea or coffee on sale?".split())) is None
+    assert label_correction(QuestionPair(original, "Is tea or coffee on sale?".split())) is None
 
 
 def test_a_gum_reparandum_is_a_subtree():

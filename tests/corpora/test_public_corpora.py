@@ -37,7 +37,7 @@ def test_gum_has_four_conversations_for_testing(data):
 def test_most_of_disfl_qa_can_be_labelled(data):
     pairs = disfl_qa.read_pairs(data / "disfl-qa", "heldout")
     assert len(pairs) == 500
-    assert sum(disfl_qa.labelled_correction(pair) is not None for pair in pairs) > 430
+    assert sum(disfl_qa.label_correction(pair) is not None for pair in pairs) > 430
 
 
 def test_the_unlabelled_corpora_give_plain_words(data):

@@ -6,7 +6,7 @@ from sklearn.linear_model import Ridge
 
 from clinic.learning import fusion
 from clinic.learning.cohort import Cohort
-from clinic.learning.fusion import FUSION, read_out
+from clinic.learning.fusion import FUSION, fit_read_out
 from clinic.learning.validation import Validation
 
 
@@ -27,7 +27,7 @@ def test_a_held_out_score_is_that_of_a_fit_without_the_person(monkeypatch):
     values, target = random.normal(size=(15, 20)), random.normal(size=15)
     weights = 1 / np.bincount(person)[person]
     target -= np.average(target, weights=weights)
-    found = read_out(values, target, weights, person)
+    found = fit_read_out(values, target, weights, person)
     whole = Ridge(0.7).fit(values, target, weights)
     assert values @ found.weights + found.offset == pytest.approx(whole.predict(values))
     for own in (person == n for n in range(8)):

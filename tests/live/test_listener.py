@@ -12,7 +12,7 @@ import pytest
 import clinic
 from clinic.core.errors import InputError
 from clinic.core.lexicon import normalise
-from clinic.live.sizes import Sizes, keeping_up
+from clinic.live.sizes import EngineSelector, choose_size
 from clinic.speech.audio import SAMPLE_RATE, decode_stream
 from tests.speech.sound import cut, hiss, save
 
@@ -95,12 +95,12 @@ def test_speech_without_words_is_reported_and_odd_sound_is_refused(monkeypatch):
     ],
 )
 def test_the_size_follows_the_machine_but_not_one_slow_pass(model, seconds, wanted):
-    assert keeping_up(model, [seconds] * 9 + [20]) == wanted
+    assert choose_size(model, [seconds] * 9 + [20]) == wanted
 
 
 @pytest.mark.parametrize("quick_passes", [0, 40])
 def test_a_slow_machine_gets_a_smaller_engine_within_seconds(quick_passes):
-    sizes = Sizes(None)
+    sizes = EngineSelector(None)
     first = sizes.engine
     for seconds in [0.4] * quick_passes + [2] * 4:
         assert sizes.engine is first

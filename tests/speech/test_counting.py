@@ -21,7 +21,7 @@ from tests.speech.sound import cut, save
 
 @pytest.fixture(scope="module")
 def turns(sample):
-    return rooms.turns_of(CONSULTATION, sample.transcript.words)
+    return rooms.cut_into_turns(CONSULTATION, sample.transcript.words)
 
 
 @pytest.fixture(scope="module")
@@ -30,15 +30,15 @@ def relative(data):
     words = clinic.analyze(path).transcript.words
     assert len({word.speaker for word in words}) == 1
     assert len(words) >= 65  # Whisper's first answer to this paragraph is "My pleasure."
-    return rooms.turns_of(path, words, by_sentence=True)
+    return rooms.cut_into_turns(path, words, by_sentence=True)
 
 
 @pytest.mark.parametrize("people", [1, 2, 3])
 def test_each_voice_is_found_across_a_room(turns, relative, people):
     random = np.random.default_rng(people)
-    visit = {1: turns[1::2], 2: turns, 3: rooms.with_relative(turns, relative, random)}[people]
+    visit = {1: turns[1::2], 2: turns, 3: rooms.insert_relative(turns, relative, random)}[people]
     words, speakers = rooms.words_of(visit)
-    labels, _ = assign_speakers(Track.of(rooms.recorded(visit, 1.5, random)), words)
+    labels, _ = assign_speakers(Track.of(rooms.record_in_room(visit, 1.5, random)), words)
     usual = {name: np.bincount(labels[np.array(speakers) == name]).argmax() for name in speakers}
     assert len(set(labels)) == len(set(usual.values())) == people
     assert np.mean(labels == [usual[name] for name in speakers]) > 0.97

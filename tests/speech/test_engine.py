@@ -12,9 +12,9 @@ from clinic.core.lexicon import normalise
 from clinic.speech.activity import Track
 from clinic.speech.encoder import Encoder
 from clinic.speech.engine import Engine
-from clinic.speech.precision import Int8Linear, Precision, product
+from clinic.speech.precision import Int8Linear, Precision, batched_matmul
 from clinic.speech.prompt import PROMPT
-from clinic.speech.recogniser import recognise, wordless
+from clinic.speech.recogniser import find_wordless_speech, recognise
 from clinic.speech.weights import Weights, locate
 from clinic.speech.windows import AudioWindow
 from tests.speech.sound import cut, hiss
@@ -76,7 +76,7 @@ def test_a_bfloat16_product_is_the_exact_one_rounded(rows, inner):
     torch.manual_seed(0)
     left, right = torch.randn(3, 4, rows, inner).bfloat16(), torch.randn(3, 4, inner, 70).bfloat16()
     exact = (left.double() @ right.double()).bfloat16()
-    torch.testing.assert_close(product(left, right), exact, rtol=0.01, atol=1e-3)
+    torch.testing.assert_close(batched_matmul(left, right), exact, rtol=0.01, atol=1e-3)
 
 
 @pytest.mark.parametrize("has_vnni", [False, True])
@@ -132,5 +132,5 @@ def test_a_window_that_whisper_passes_over_is_decoded_in_halves(engine, monkeypa
 def test_speech_that_yields_no_words_is_marked(engine, monkeypatch):
     spoiling(engine, monkeypatch, lambda h: written(h, []), 99)
     track = Track.of(cut(0, 3))
-    stretches = wordless(track, recognise(track, engine))
+    stretches = find_wordless_speech(track, recognise(track, engine))
     assert sum(end - start for start, end in stretches) >= track.speech.sum() > 50

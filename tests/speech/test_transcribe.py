@@ -11,7 +11,7 @@ import pytest
 import clinic
 from clinic.core.errors import InputError, ModelError
 from clinic.core.lexicon import normalise
-from clinic.corpora.recordings import Reference, read_reference
+from clinic.corpora.recordings import ReferenceTranscript, read_reference
 from clinic.evaluation.speech import score_speech
 from clinic.speech.audio import SAMPLE_RATE
 from tests.builders import CONSULTATION_SCRIPT, typed, write
@@ -36,7 +36,9 @@ def texts(words):
 
 def test_the_sample_is_verbatim_with_the_right_speakers(sample):
     script = clinic.analyze(CONSULTATION_SCRIPT)
-    figures = score_speech(Reference(list(script.transcript.words)), sample.transcript).figures()
+    figures = score_speech(
+        ReferenceTranscript(list(script.transcript.words)), sample.transcript
+    ).figures()
     assert figures["WER"] < 0.02
     assert figures["filler_recall"] == figures["filler_precision"] == figures["right_speaker"] == 1
     assert sample.roles == {"Speaker 1": "clinician", "Speaker 2": "patient"}

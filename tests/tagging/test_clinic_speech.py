@@ -5,8 +5,8 @@ import pytest
 import clinic
 from clinic.corpora import disfl_qa
 from clinic.corpora.answers import read_answers
-from clinic.corpora.labels import Side
-from clinic.evaluation.answers import on_answers, on_questions
+from clinic.corpora.labels import LabelledSide
+from clinic.evaluation.answers import score_answers, score_questions
 from clinic.tagging.features import Token
 from clinic.writers.exports import EXPORTS
 from tests.builders import CASES
@@ -26,7 +26,7 @@ def plain(words):
 )
 def test_the_textbook_repairs(tagger, said, taken_back, edit_terms):
     tokens = [Token(word) for word in said.split()]
-    (repair,) = Side.of("said", tokens, tagger.tag(tokens)).repairs
+    (repair,) = LabelledSide.of("said", tokens, tagger.tag(tokens)).repairs
     assert repair.kind == "substitution"
     assert plain(tokens[i] for i in repair.reparandum) == taken_back
     assert plain(tokens[i] for i in repair.interregnum) == edit_terms
@@ -50,13 +50,13 @@ def test_lists_have_no_repair_and_their_fluent_export_is_what_was_said():
 
 
 def test_synthetic_corrections_are_found_and_fluent_answers_left_alone(tagger):
-    figures = on_answers(tagger, read_answers("test"))
+    figures = score_answers(tagger, read_answers("test"))
     assert min(figures["corrections"], figures["fluent_answers"]) >= 100
     assert figures["found"] >= 0.85
     assert figures["marked"] <= 0.10
 
 
 def test_peoples_written_corrections_are_found(tagger, data):
-    figures = on_questions(tagger, disfl_qa.read_pairs(data / "disfl-qa", "test"))
+    figures = score_questions(tagger, disfl_qa.read_pairs(data / "disfl-qa", "test"))
     assert figures["disfluent_marked"] >= 0.85
     assert figures["original_marked"] <= 0.03

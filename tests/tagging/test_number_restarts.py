@@ -5,7 +5,7 @@ import pytest
 from clinic.core.lexicon import is_filled_pause, normalise
 from clinic.core.transcript import Tags, find_repairs
 from clinic.tagging.features import Token
-from clinic.tagging.number_restarts import with_number_restarts
+from clinic.tagging.number_restarts import mark_number_restarts
 
 
 @pytest.mark.parametrize(
@@ -27,11 +27,11 @@ from clinic.tagging.number_restarts import with_number_restarts
 def test_restarts(text, reparanda):
     tokens = [Token(word) for word in text.split()]
     fluent = [Tags(edit_term=is_filled_pause(t.text), ends_utterance=True) for t in tokens]
-    repairs = find_repairs(with_number_restarts(tokens, fluent), range(len(tokens)))
+    repairs = find_repairs(mark_number_restarts(tokens, fluent), range(len(tokens)))
     found = [" ".join(normalise(tokens[i].text) for i in each.reparandum) for each in repairs]
     assert found == reparanda
 
 
 def test_another_speaker_in_between_makes_it_an_answer():
     tokens = [Token("Eighty."), Token("Eighty", others=3), Token("six.")]
-    assert with_number_restarts(tokens, [Tags()] * 3) == [Tags()] * 3
+    assert mark_number_restarts(tokens, [Tags()] * 3) == [Tags()] * 3

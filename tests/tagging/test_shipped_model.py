@@ -1,8 +1,8 @@
 import pytest
 
 from clinic.corpora.benchmark import Benchmark
-from clinic.evaluation.tagger import on_sides
-from clinic.evaluation.tags import reliability
+from clinic.evaluation.tagger import score_sides
+from clinic.evaluation.tags import score_calibration
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Tagger
 from tests.builders import marked, read_csv, typed, write
@@ -40,14 +40,14 @@ def test_accuracy_on_the_switchboard_test_file(tagger, data):
     sides = Benchmark.read(data / "switchboard" / "benchmark.tar.xz", "test").sides
     tags = [each for side in sides for each in side.tags]
     assert (len(tags), sum(each.reach > 0 for each in tags)) == (46_584, 1_650)
-    figures = on_sides(tagger, sides)
+    figures = score_sides(tagger, sides)
     floors = {"F_rpS": 0.845, "F_e": 0.955, "F_uttSeg": 0.895, "F_rm": 0.8, "POS": 0.965}
     assert not {name: figures[name] for name, floor in floors.items() if figures[name] < floor}
 
 
 def test_repairs_are_right_as_often_as_their_probability_says(tagger, data):
     sides = Benchmark.read(data / "switchboard" / "benchmark.tar.xz", "test").sides
-    figures = reliability(sides, [tagger.tag(side.tokens) for side in sides])
+    figures = score_calibration(sides, [tagger.tag(side.tokens) for side in sides])
     # The lowest fifth holds too few repairs to judge.
     for fifth in ("0.2_to_0.4", "0.4_to_0.6", "0.6_to_0.8", "0.8_to_1.0"):
         assert figures[f"{fifth}_right"] == pytest.approx(figures[f"{fifth}_said"], abs=0.1)
@@ -60,7 +60,7 @@ def transformer():
 
 def test_the_transformer_finds_more_repairs(transformer, tagger, data):
     sides = Benchmark.read(data / "switchboard" / "benchmark.tar.xz", "heldout", 6).sides
-    ours, default = (on_sides(each, sides) for each in (transformer, tagger))
+    ours, default = (score_sides(each, sides) for each in (transformer, tagger))
     assert ours["F_rpS"] > default["F_rpS"]
     assert ours["F_rm"] > default["F_rm"]
 

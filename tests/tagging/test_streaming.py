@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from clinic.core.errors import InputError
 from clinic.core.transcript import find_repairs
 from clinic.tagging.features import Token
-from clinic.tagging.model import Model
-from clinic.tagging.network import PAPER, Architecture, Network
-from clinic.tagging.step import Step
+from clinic.tagging.model import TaggerModel
+from clinic.tagging.network import PAPER, Architecture, RecurrentNetwork
+from clinic.tagging.step import SingleWordForward
 from clinic.tagging.tagger import Tagger
 from clinic.tagging.transformer import EncoderShape, Transformer
 from clinic.tagging.windowed import AFTER, BLOCK
@@ -40,7 +40,9 @@ def any_tagger(request, tagger):
         return tagger
     torch.manual_seed(0)
     if request.param == "untrained":
-        network = Network(Architecture(embedding_size=8, hidden_size=8, draft_size=8), 4, 2)
+        network = RecurrentNetwork(
+            Architecture(embedding_size=8, hidden_size=8, draft_size=8), 4, 2
+        )
         heads, decoding = network.heads, "wait0"
     else:
         network = Transformer(EncoderShape(layers=1, hidden_size=8, inner_size=8, heads=2), 4, 2)
@@ -48,7 +50,9 @@ def any_tagger(request, tagger):
         heads, decoding = [network.head], request.param
     for head in heads:
         head.weight.data *= 30
-    return Tagger(Model(network.eval(), ["<unknown>", "i", "the", "you"], ["NN", "VB"]), decoding)
+    return Tagger(
+        TaggerModel(network.eval(), ["<unknown>", "i", "the", "you"], ["NN", "VB"]), decoding
+    )
 
 
 def fed(tagger, tokens):
@@ -68,12 +72,17 @@ def test_streaming_equals_batch(any_tagger, tokens):
 @torch.inference_mode()
 def test_a_single_step_gives_the_networks_numbers(shape):
     torch.manual_seed(0)
-    model = Model(Network(shape, 3, 2).eval(), ["<unknown>", "i", "the"], ["NN", "VB"])
+    model = TaggerModel(
+        RecurrentNetwork(shape, 3, 2).eval(), ["<unknown>", "i", "the"], ["NN", "VB"]
+    )
     if shape.vector_size:
         model.network.vectors.normal_(std=0.4)
     features = model.featurise([Token(word, n, n + 0.5) for n, word in enumerate(WORDS * 2)])
     memory = model.network.blank_memory()
-    step, inputs = Step(model.network), [torch.from_numpy(array)[None] for array in features[:3]]
+    step, inputs = (
+        SingleWordForward(model.network),
+        [torch.from_numpy(array)[None] for array in features[:3]],
+    )
     whole, states, _ = model.network(*inputs, memory)
     memory = model.network(*(each[:, :1] for each in inputs), memory)[2]
     for n in range(1, len(features.words)):
@@ -96,7 +105,9 @@ def test_later_words_never_change_a_settled_tag(any_tagger, start, one, other):
     stream, _ = fed(any_tagger, start)
     settled = stream.tags[: stream.settled]
     network = any_tagger.model.network
-    most_open = network.shape.lookahead if isinstance(network, Network) else BLOCK + AFTER - 1
+    most_open = (
+        network.shape.lookahead if isinstance(network, RecurrentNetwork) else BLOCK + AFTER - 1
+    )
     assert len(start) - len(settled) <= most_open
     assert any_tagger.tag(start + other)[: len(settled)] == settled
     for token in one:

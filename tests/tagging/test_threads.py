@@ -6,7 +6,7 @@ import torch
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from clinic.tagging.features import Token
-from clinic.tagging.model import Model
+from clinic.tagging.model import TaggerModel
 from clinic.tagging.tagger import Tagger
 from clinic.tagging.threads import single_threaded
 
@@ -31,13 +31,13 @@ def two_threads():
 
 @pytest.mark.parametrize("name", ["multitask", "transformer"])
 def test_tagging_uses_one_thread_and_restores_the_callers_limits(two_threads, monkeypatch, name):
-    seen, original = set(), Model.reading
+    seen, original = set(), TaggerModel.word_scores
 
     def spy(model, scores):
         seen.update(thread_limits())
         return original(model, scores)
 
-    monkeypatch.setattr(Model, "reading", spy)
+    monkeypatch.setattr(TaggerModel, "word_scores", spy)
     tagger = Tagger.load(name)
     tagger.tag(TOKENS)
     tagger.tag_with_surprisal(TOKENS)

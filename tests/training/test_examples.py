@@ -8,13 +8,13 @@ import pytest
 from clinic.core.lexicon import normalise
 from clinic.core.transcript import RepairKind
 from clinic.corpora.answers import parse_answer, read_answers
-from clinic.corpora.labels import labelled_sides, with_repairs_alone, without_repair_ends
+from clinic.corpora.labels import drop_repair_end_labels, keep_only_repair_labels, labelled_sides
 from clinic.corpora.swda import parse_side
-from clinic.tagging.scheme import BEFORE_FIRST_WORD, EDITS, ONSETS, STATES, Part, State
-from clinic.training.splicing import Splicer, with_turns
-from clinic.training.targets import parts, targets_of
-from clinic.training.variation import varied
-from clinic.training.vectors import LikeWords
+from clinic.tagging.scheme import BEFORE_FIRST_WORD, EDITS, ONSETS, STATES, Part, TagState
+from clinic.training.splicing import Splicer, insert_turns
+from clinic.training.targets import disfluency_parts, targets_of
+from clinic.training.variation import augment
+from clinic.training.vectors import SimilarWords
 
 NOUNS = "lion tiger bear fork spoon knife Monday Friday sister brother".split()
 
@@ -31,14 +31,14 @@ def call():
 
 @pytest.fixture(scope="module")
 def like_words(call):
-    return LikeWords([call])
+    return SimilarWords([call])
 
 
 def obeys_the_grammar(tags):
     previous = STATES[BEFORE_FIRST_WORD]
-    for tag, part in zip(tags, parts(tags), strict=True):
+    for tag, part in zip(tags, disfluency_parts(tags), strict=True):
         only_edits = part is Part.EDIT and (tag.starts_utterance or previous.only_edits)
-        state = State(part, tag.starts_utterance, tag.ends_utterance, only_edits)
+        state = TagState(part, tag.starts_utterance, tag.ends_utterance, only_edits)
         if not (state.is_possible() and state.may_follow(previous)):
             return False
         previous = state
@@ -54,7 +54,7 @@ def test_like_words_are_near_in_meaning_and_of_one_part_of_speech(like_words):
 @pytest.mark.parametrize("seed", range(10))
 def test_splices_keep_the_real_labels_and_add_well_formed_ones(call, like_words, seed):
     answers, random = read_answers("train"), Random(seed)
-    spliced = Splicer(like_words, answers).spliced(call, random)
+    spliced = Splicer(like_words, answers).splice(call, random)
 
     def said(side, kind):
         texts = [normalise(token.text) for token in side.tokens]
@@ -69,7 +69,7 @@ def test_splices_keep_the_real_labels_and_add_well_formed_ones(call, like_words,
     assert corrections
     for reparandum, repair in corrections:
         assert sum(a != b for a, b in zip(reparandum, repair, strict=True)) == 1
-    assert obeys_the_grammar(with_turns(spliced, random.sample(answers, 40), 0.3, random).tags)
+    assert obeys_the_grammar(insert_turns(spliced, random.sample(answers, 40), 0.3, random).tags)
 
 
 def test_every_written_answer_obeys_the_grammar():
@@ -79,7 +79,7 @@ def test_every_written_answer_obeys_the_grammar():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_variation_keeps_the_words_and_their_order_in_time(call, seed):
-    tokens = varied(call, 0.5, np.random.default_rng(seed))
+    tokens = augment(call, 0.5, np.random.default_rng(seed))
     assert [normalise(t.text) for t in tokens] == [normalise(t.text) for t in call.tokens]
     assert not any(token.end <= token.start for token in tokens)
 
@@ -92,8 +92,8 @@ def test_what_a_corpus_does_not_label_accepts_every_answer():
 
     either = {Part.FLUENT, Part.EDIT}
     assert accepted(side)[3:6] == [{Part.EDIT}, {Part.ONSET}, {Part.END}]
-    assert accepted(with_repairs_alone(side))[:5] == [*[either] * 3, {Part.EDIT}, {Part.ONSET}]
-    assert accepted(without_repair_ends(side))[4] == ONSETS
-    assert accepted(without_repair_ends(side))[5] == set(Part) - ONSETS - EDITS
-    boundaries = targets_of(with_repairs_alone(side), {}).boundary.sum(axis=1)
+    assert accepted(keep_only_repair_labels(side))[:5] == [*[either] * 3, {Part.EDIT}, {Part.ONSET}]
+    assert accepted(drop_repair_end_labels(side))[4] == ONSETS
+    assert accepted(drop_repair_end_labels(side))[5] == set(Part) - ONSETS - EDITS
+    boundaries = targets_of(keep_only_repair_labels(side), {}).boundary.sum(axis=1)
     assert boundaries[:7].tolist() == [2, 2, 1, 1, 1, 2, 4]

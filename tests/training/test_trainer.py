@@ -13,22 +13,22 @@ from praatio import textgrid
 from clinic.core.errors import InputError
 from clinic.corpora import answers
 from clinic.corpora.benchmark import Benchmark
-from clinic.corpora.labels import Side
-from clinic.evaluation.tagger import on_sides
+from clinic.corpora.labels import LabelledSide
+from clinic.evaluation.tagger import score_sides
 from clinic.hub import load_pretrained
 from clinic.tagging.features import Token
-from clinic.tagging.model import Model
+from clinic.tagging.model import TaggerModel
 from clinic.tagging.network import Architecture
 from clinic.tagging.storage import load_model
 from clinic.tagging.tagger import Tagger
 from clinic.training.losses import crf_loss
-from clinic.training.mixture import switchboard
-from clinic.training.pretrained import pretrained_network, untrained_model
-from clinic.training.teacher import primock
-from clinic.training.trainer import TRANSFORMER, Settings, train
+from clinic.training.mixture import load_switchboard
+from clinic.training.pretrained import build_untrained_model, load_pretrained_network
+from clinic.training.teacher import label_primock
+from clinic.training.trainer import TRANSFORMER, TrainingSettings, train
 from tests.builders import write, write_csv
 
-SMALL = Settings(
+SMALL = TrainingSettings(
     Architecture(embedding_size=16, hidden_size=32, draft_size=32, vector_size=0),
     epochs=3,
     splices=False,
@@ -82,7 +82,7 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def sides(corpus):
-    return [switchboard(corpus)], Benchmark.read(corpus, "heldout").sides
+    return [load_switchboard(corpus)], Benchmark.read(corpus, "heldout").sides
 
 
 def test_only_training_conversations_are_read_with_their_times(sides):
@@ -93,7 +93,7 @@ def test_only_training_conversations_are_read_with_their_times(sides):
 
 def test_it_learns_all_the_tasks(sides, tmp_path):
     train(*sides, replace(SMALL, epochs=8, learning_rate=0.03), tmp_path)
-    figures = on_sides(Tagger.load(tmp_path), sides[1])
+    figures = score_sides(Tagger.load(tmp_path), sides[1])
     assert min(figures[name] for name in ("F_rpS", "F_e", "F_uttSeg", "F_rm", "POS")) > 0.95
 
 
@@ -163,10 +163,10 @@ def test_a_wheel_scores_synthetic_answers_only_when_given_them(corpus, run, as_i
 
 def test_the_transformer_starts_as_the_pretrained_encoder():
     shape = TRANSFORMER.architecture
-    network, words = pretrained_network(shape, ["<unknown>", "the"], 2)
+    network, words = load_pretrained_network(shape, ["<unknown>", "the"], 2)
     bert, tokeniser = load_pretrained(shape.pretrained, "AutoModel")
     text = "the doctor saw my knee"
-    model = Model(network, words, ["NN", "VB"])
+    model = TaggerModel(network, words, ["NN", "VB"])
     features = model.featurise([Token(word) for word in text.split()])
     states = []
     network.layers[-1].register_forward_hook(lambda *call: states.append(call[2]))
@@ -178,19 +178,19 @@ def test_the_transformer_starts_as_the_pretrained_encoder():
 def test_a_transformer_learns_through_the_same_trainer(sides, tmp_path):
     (corpus,) = sides[0]
     short = [
-        [Side.of(side.name, side.tokens[:2500], side.tags[:2500]) for side in versions]
+        [LabelledSide.of(side.name, side.tokens[:2500], side.tags[:2500]) for side in versions]
         for versions in corpus.sides
     ]
     shape = replace(TRANSFORMER.architecture, layers=1)
     settings = replace(TRANSFORMER, architecture=shape, epochs=2, learning_rate=0.03)
     settings = replace(settings, splices=False, prophecies=64)
     train([replace(corpus, sides=short)], sides[1], settings, tmp_path)
-    figures = on_sides(Tagger.load(tmp_path), sides[1])
+    figures = score_sides(Tagger.load(tmp_path), sides[1])
     assert min(figures[name] for name in ("F_rpS", "F_e", "F_uttSeg", "F_rm", "POS")) > 0.9
 
 
 def test_a_new_network_knows_words_that_it_was_never_trained_on(sides):
-    model = untrained_model(Architecture(), [sides[0][0].sides[2][0]])
+    model = build_untrained_model(Architecture(), [sides[0][0].sides[2][0]])
     lion, tiger, chair = model.network.vectors[
         [model.featurise.number(word) for word in ("lion", "tiger", "chair")]
     ]
@@ -201,7 +201,7 @@ def test_a_tagger_is_trained_further_on_a_teachers_labels(corpus, sides, run, tm
     grid = textgrid.Textgrid(0, 9)
     grid.addTier(textgrid.IntervalTier("Patient", [(1, 5, "Um, I, I <UNIN/> fell over.")], 0, 9))
     grid.save(str(tmp_path / "day1_a_patient.TextGrid"), "long_textgrid", includeBlankSpaces=True)
-    (taught,) = primock(tmp_path, Tagger.load()).sides[0]
+    (taught,) = label_primock(tmp_path, Tagger.load()).sides[0]
     assert [tags.disfluency for tags in taught.tags] == ["e", "f", "rpS-1_rpnRep", "f", "f"]
 
     first = train(*sides, replace(SMALL, epochs=1), tmp_path / "first")
