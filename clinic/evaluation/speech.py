@@ -162,9 +162,9 @@ def _count_pauses(words: Sequence[Word], transcript: TaggedTranscript) -> Detect
     true = _find_silences([(word.start, word.end) for word in words])
     if not true:
         return DetectionCounts()
-    found = _find_silences(
-        [(s.start, s.end) for s in (*transcript.words, *transcript.unintelligible)]
-    )  # type: ignore[attr-defined]
+    times = [(word.start, word.end) for word in transcript.words]
+    times += [(span.start, span.end) for span in transcript.unintelligible]
+    found = _find_silences(times)
     hits = sum(
         min(a[1], b[1]) - max(a[0], b[0]) > (max(a[1], b[1]) - min(a[0], b[0])) / 2
         for a in true

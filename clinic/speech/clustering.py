@@ -68,7 +68,7 @@ class Phrases:
 
 
 class Evidence(NamedTuple):
-    """The features that show whether two clusters are two people. The speaker model weights them."""
+    """The features that show whether two clusters are two people; the model weights them."""
 
     constant: float
     distance: float

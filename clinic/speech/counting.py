@@ -51,11 +51,11 @@ class SpeakerModel:
         return FORMAT.read(SHIPPED)
 
     def project(self, embeddings: Floats) -> Floats:
-        """Project embeddings to unit vectors that depend on the voice more than on room or words."""
+        """Project embeddings to unit vectors that show the voice, not the room or the words."""
         return _to_unit_length((embeddings - self.centre) @ self.projection)
 
     def find_voices(self, phrases: Phrases, count: int | None, prior: Prior = ROOM_PRIOR) -> Voices:
-        """Find the speakers of phrases with projected embeddings. None estimates `count`."""
+        """Find the speakers of the phrases. Their `count` is estimated unless given."""
         choices, doubtful = cluster_phrases(phrases, self.evidence_weights), False
         if count is None:
             scores = total_evidence(choices) @ self.evidence_weights

@@ -152,6 +152,18 @@ def test_an_accent_is_not(tmp_path):
     assert {"doctor", "three", "weeks"} < set(texts(analysis.transcript.words))
 
 
+@needs_espeak
+def test_jargon_is_not_taken_for_latin(tmp_path):
+    text = (
+        "Oh the pazzeno, the ratelli, con massino del farrato, pellini tomasso, vendo la carrota "
+        "minelli. Estrella mandico, perato sunima, los camberos di palanto, mirado escunto, "
+        "bellano trafico mendera."
+    )
+    words = clinic.analyze(espeak(tmp_path / "a.wav", "en-gb", text)).transcript.words
+    assert len(words) > 10
+    assert "[Latin]" not in [word.text for word in words]
+
+
 def test_an_unknown_model_is_explained(tmp_path):
     recording = save(tmp_path / "a.wav", cut(0, 3))
     with pytest.raises(ModelError, match="neither a folder nor one of"):
