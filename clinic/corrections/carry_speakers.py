@@ -4,7 +4,7 @@ A name or a role goes only to a speaker who is clearly the same person. If the p
 clearly there, the new analysis asks who it is.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count, groupby
 
@@ -28,6 +28,8 @@ class SpeakerCarrier:
         self._count_given = count_given
         self._postponed: list[tuple[int, ...]] = []
         """The old ids of the words of each move whose speaker had no match at the time."""
+        self._added: set[str] = set()
+        """The speakers that a move has added to the draft, perhaps under a stand-in name."""
 
     def regroup(self, edit: edits.Move | edits.Merge, old: Version) -> None:
         """Repeat a move or a merge that was made to the version `old`."""
@@ -39,6 +41,7 @@ class SpeakerCarrier:
         speaker = self._match(old).get(edit.speaker) or self._match(after).get(edit.speaker)
         if not speaker and edit.speaker not in old.roles and not self._count_given:
             speaker = self._free_name(edit.speaker)
+            self._added.add(speaker)
         if speaker and len(self._draft.positions(moved)) == len(moved):
             self._move(moved, speaker)
         else:
@@ -93,6 +96,7 @@ class SpeakerCarrier:
     def _carry_names(self) -> None:
         draft, matches = self._draft, self._match(self._earlier.version)
         named = _speakers_with(self._earlier, edits.Rename)
+        named |= {name for name, match in matches.items() if match in self._added}
         wanted = {matches[name]: name for name in sorted(named) if name in matches}
         # A name that another speaker has, and keeps, is not to be had.
         while taken := [s for s, name in wanted.items() if self._holder(name) not in ("", *wanted)]:
@@ -172,7 +176,7 @@ def _has(analysis: Analysis, kind: type[edits.Edit]) -> bool:
     return any(isinstance(edit, kind) for edit in analysis.edits)
 
 
-def _speakers_with(analysis: Analysis, kind: type[edits.Edit]) -> Collection[str]:
+def _speakers_with(analysis: Analysis, kind: type[edits.Edit]) -> set[str]:
     """Return the present names of the speakers who were the subject of this kind of edit."""
     speakers: set[str] = set()
     for edit in analysis.edits:

@@ -94,9 +94,10 @@ def test_details_are_saved_and_a_new_analysis_can_be_undone(review):
     button(review, "Analyse again").click()
     expect(button(review, "Cancel")).to_be_visible()
     open_result(review)
-    expect(review.get_by_text("number of speakers given")).to_be_visible()
+    expect(review.get_by_text("Corrected by hand:")).to_have_count(0)
     button(review, "Undo").click()
-    expect(review.get_by_text("number of speakers given")).to_have_count(0)
+    expect(review.get_by_text("Undone: new analysis.")).to_be_visible()
+    expect(button(review, "Undo")).to_be_disabled()
 
 
 def test_the_report_stands_alone_and_prints(review, tmp_path):

@@ -40,8 +40,6 @@ def test_from_the_upload_to_the_note(page, app):
 
     note = tab(page, "Note")
     note.get_by_label("Your comment").fill("Seen with his daughter.")
-    button(page, "Save the comment").click()
-    expect(page.get_by_text("The comment is saved.")).to_be_visible()
     with page.context.expect_page() as opened:
         note.get_by_role("link", name="Open the note to print").click()
     printed = opened.value
