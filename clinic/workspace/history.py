@@ -1,4 +1,4 @@
-"""A recording's steps: the machine's analysis, then each edit or new analysis; Undo and Redo."""
+"""A recording's analysis as its steps give it, and changing it by an edit, Undo or Redo."""
 
 import json
 import sqlite3
@@ -16,12 +16,11 @@ from clinic.corrections.losses import Loss, Losses
 from clinic.corrections.replay import undone, with_edits
 from clinic.screening.label_sheet import label_key
 from clinic.storage import analysis_json
+from clinic.workspace import steps
 from clinic.workspace.database import Database
 from clinic.workspace.labels import follow_speakers, label_of, stored_rows
 from clinic.workspace.recording import ConflictError, Recording, present, select, set_columns
 from clinic.writers.rows import Row, feature_rows
-
-_FAST = 1  # zlib's level for a whole analysis.
 
 
 class History:
@@ -34,8 +33,8 @@ class History:
         """None until the recording has been analysed."""
         with self._database.reading() as db:
             db.execute("BEGIN")  # So that no other process writes between the queries.
-            recording, steps = present(db, key), _last_steps(db, key)
-        return _analysis(recording, steps) if steps else None
+            recording, stored = present(db, key), steps.since_last_analysis(db, key)
+        return _analysis(recording, stored) if stored else None
 
     def first(self, key: str) -> Analysis:
         """The machine's own."""
@@ -46,17 +45,19 @@ class History:
 
     def can_undo(self, key: str) -> bool:
         with self._database.reading() as db:
-            return _step_count(db, key) > 1
+            return steps.count(db, key) > 1
 
     def next_undo(self, key: str) -> Edit | str | None:
         """Return the edit that Undo would take back, or the name of a step that is no edit."""
         with self._database.reading() as db:
-            return _summary(_step_to_undo(db, key))
+            step = steps.to_undo(db, key)
+        return step.summary if step else None
 
     def next_redo(self, key: str) -> Edit | str | None:
         """Return the edit that Redo would make again, or the name of a step that is no edit."""
         with self._database.reading() as db:
-            return _summary(_step_to_redo(db, key))
+            step = steps.to_redo(db, key)
+        return step.summary if step else None
 
     def losses(self, key: str) -> Losses:
         """Return what could not be carried over to the present analysis from earlier ones."""
@@ -78,7 +79,7 @@ class History:
         """Stores the last edit of `edited`."""
         with self._database.writing() as db:
             _check(db, key, revision)
-            _add_edit(db, key, edited.edits[-1])
+            steps.add_edit(db, key, edited.edits[-1])
             if isinstance(edited.edits[-1], Comment):
                 set_columns(db, key, comment=None)
             _changed(db, key, edited)
@@ -86,26 +87,27 @@ class History:
     def undo(self, key: str, revision: int, shown: Analysis | None = None) -> Analysis:
         """Returns what is left. `shown`, the analysis at `revision`, saves reading it again."""
         with self._database.writing() as db:
-            recording, step = _check(db, key, revision), _step_to_undo(db, key)
+            recording, step = _check(db, key, revision), steps.to_undo(db, key)
             if step is None:
                 raise InputError("there is nothing to undo")
-            _move_step(db, recording, step, "steps", "undone_steps")
-            if shown and shown.edits and shown.edits[-1] == _summary(step):
+            steps.undo(db, step)
+            if shown and shown.edits and shown.edits[-1] == step.summary:
                 left = recording.filed(undone(shown))
             else:
-                left = _analysis(recording, _last_steps(db, key))
-            _changed(db, key, left, labels_are_set=step["other_labels"] is not None)
+                left = _analysis(present(db, key), steps.since_last_analysis(db, key))
+            _changed(db, key, left, labels_are_set=step.restores is not None)
         return left
 
     def redo(self, key: str, revision: int) -> Analysis:
         """Take the last undone step again, and return the analysis after it."""
         with self._database.writing() as db:
-            recording, step = _check(db, key, revision), _step_to_redo(db, key)
+            _check(db, key, revision)
+            step = steps.to_redo(db, key)
             if step is None:
                 raise InputError("there is nothing to redo")
-            _move_step(db, recording, step, "undone_steps", "steps")
-            latest = _analysis(recording, _last_steps(db, key))
-            _changed(db, key, latest, labels_are_set=step["other_labels"] is not None)
+            steps.redo(db, step)
+            latest = _analysis(present(db, key), steps.since_last_analysis(db, key))
+            _changed(db, key, latest, labels_are_set=step.restores is not None)
         return latest
 
     def features(self, patient: str | None = None) -> list[Row]:
@@ -131,10 +133,9 @@ class History:
 
 def add_analysis(db: sqlite3.Connection, key: str, analysis: Analysis) -> None:
     """As a new step, and a further one for each of its edits, so that they can be undone."""
-    whole = analysis_json.dumps(analysis.unedited or analysis)
-    _add_step(db, key, zlib.compress(whole, _FAST), is_edit=False)
+    steps.add_whole(db, key, analysis.unedited or analysis)
     for edit in analysis.edits:
-        _add_edit(db, key, edit)
+        steps.add_edit(db, key, edit)
     _changed(db, key, analysis)
 
 
@@ -143,79 +144,24 @@ def replace_analysis(
 ) -> Losses:
     """Store a visit's new analysis with the user's work carried over, as one step to undo.
 
-    Returns what could not be carried. `count_given` is as in `carry_over`.
+    Returns what could not be carried. `count_given` is as in `carry_over`. Undo restores the files
+    that the visit has at this moment, so give it any new ones afterwards.
     """
-    (recording,), steps = select(db, "id = ?", key), _last_steps(db, key)
-    if not steps:
+    (recording,), stored = select(db, "id = ?", key), steps.since_last_analysis(db, key)
+    if not stored:
         add_analysis(db, key, analysis)
         return {}
-    carried = carry_over(_analysis(recording, steps), analysis, count_given=count_given)
+    carried = carry_over(_analysis(recording, stored), analysis, count_given=count_given)
     # Labels go by a speaker's name, which the new analysis may have given to someone else.
     labels = json.loads(recording.other_labels)
     kept = {carried.speakers[name]: labels[name] for name in labels if name in carried.speakers}
     losses = dict(carried.losses)
     if len(kept) < len(labels):
         losses[Loss.LABEL] = len(labels) - len(kept)
-    whole = zlib.compress(analysis_json.dumps(carried.analysis), _FAST)
-    _add_step(db, key, whole, is_edit=False, losses=losses, other_labels=recording.other_labels)
+    steps.add_whole(db, key, carried.analysis, losses, restores=steps.filing_of(db, key))
     set_columns(db, key, other_labels=json.dumps(kept))
     _changed(db, key, carried.analysis, labels_are_set=True)
     return losses
-
-
-def _add_edit(db: sqlite3.Connection, key: str, edit: Edit) -> None:
-    _add_step(db, key, zlib.compress(msgspec.json.encode(edit)), is_edit=True)
-
-
-def _add_step(
-    db: sqlite3.Connection,
-    key: str,
-    content: bytes,
-    *,
-    is_edit: bool,
-    losses: Losses | None = None,
-    other_labels: str | None = None,
-) -> None:
-    """Append a step. Those that were undone can't be redone after it."""
-    row = key, _step_count(db, key), is_edit, content, json.dumps(losses or {}), other_labels
-    db.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?)", row)
-    db.execute("DELETE FROM undone_steps WHERE recording = ?", (key,))
-
-
-def _step_to_undo(db: sqlite3.Connection, key: str) -> sqlite3.Row | None:
-    query = "SELECT * FROM steps WHERE recording = ? AND number > 0 ORDER BY number DESC LIMIT 1"
-    return next(db.execute(query, (key,)), None)
-
-
-def _step_to_redo(db: sqlite3.Connection, key: str) -> sqlite3.Row | None:
-    query = "SELECT * FROM undone_steps WHERE recording = ? ORDER BY number LIMIT 1"
-    return next(db.execute(query, (key,)), None)
-
-
-def _summary(step: sqlite3.Row | None) -> Edit | str | None:
-    if step is None:
-        return None
-    if step["is_edit"]:
-        edit: Edit = msgspec.json.decode(zlib.decompress(step["content"]), type=Edit)
-        return edit
-    # A whole analysis that an earlier release stored may be a correction or a new analysis.
-    return "earlier change" if step["other_labels"] is None else "new analysis"
-
-
-def _move_step(
-    db: sqlite3.Connection, recording: Recording, step: sqlite3.Row, source: str, target: str
-) -> None:
-    """Move a step to the other table. A new analysis swaps its labels with the recording's."""
-    row = dict(step)
-    if step["other_labels"] is not None:
-        set_columns(db, recording.id, other_labels=step["other_labels"])
-        row["other_labels"] = recording.other_labels
-    db.execute(f"DELETE FROM {source} WHERE recording = :recording AND number = :number", row)
-    db.execute(f"INSERT INTO {target} VALUES (?, ?, ?, ?, ?, ?)", list(row.values()))
-
-
-def _step_count(db: sqlite3.Connection, key: str) -> int:
-    return int(db.execute("SELECT count(*) FROM steps WHERE recording = ?", (key,)).fetchone()[0])
 
 
 def _changed(
@@ -233,9 +179,9 @@ def _changed(
 
 def screen_again(db: sqlite3.Connection, key: str) -> None:
     """Brings a recording's rows up to date with its patient's age and sex."""
-    if steps := _last_steps(db, key):
+    if stored := steps.since_last_analysis(db, key):
         (recording,) = select(db, "id = ?", key)
-        rows = feature_rows(_analysis(recording, steps))
+        rows = feature_rows(_analysis(recording, stored))
         db.execute("REPLACE INTO features VALUES (?, ?)", (key, json.dumps(rows)))
 
 
@@ -246,17 +192,9 @@ def _check(db: sqlite3.Connection, key: str, revision: int) -> Recording:
     return recording
 
 
-def _last_steps(db: sqlite3.Connection, key: str) -> list[bytes]:
-    """The last whole analysis, and the edits after it."""
-    query = """SELECT content FROM steps WHERE recording = :key AND number >=
-               (SELECT max(number) FROM steps WHERE recording = :key AND NOT is_edit)
-               ORDER BY number"""
-    return [content for (content,) in db.execute(query, {"key": key})]
-
-
-def _analysis(recording: Recording, steps: list[bytes]) -> Analysis:
+def _analysis(recording: Recording, stored: list[bytes]) -> Analysis:
     try:
-        whole, *later = map(zlib.decompress, steps)
+        whole, *later = map(zlib.decompress, stored)
         edits = [msgspec.json.decode(each, type=Edit) for each in later]
         # The recording's comment goes on last, over any among the edits.
         first = replace(recording, comment=None).filed(analysis_json.loads(whole))

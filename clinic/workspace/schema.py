@@ -15,7 +15,7 @@ _STEP_COLUMNS = """
         is_edit INTEGER NOT NULL,
         content BLOB NOT NULL,             -- JSON, compressed with zlib.
         losses TEXT NOT NULL DEFAULT '{}', -- JSON: what a new analysis could not carry over.
-        other_labels TEXT,                 -- Those that undoing or redoing a new analysis restores.
+        restores TEXT,                     -- JSON: what undoing or redoing a new analysis puts back.
         PRIMARY KEY (recording, number)
 """
 _UNDONE_STEPS = f"CREATE TABLE undone_steps ({_STEP_COLUMNS})"  # What Redo can bring back.
@@ -89,7 +89,7 @@ def migrate(db: sqlite3.Connection, version: int, folder: Path) -> None:
         db.execute("ALTER TABLE recordings ADD COLUMN stopped TEXT NOT NULL DEFAULT ''")
         db.execute("ALTER TABLE recordings ADD COLUMN comment TEXT")
         db.execute("ALTER TABLE steps ADD COLUMN losses TEXT NOT NULL DEFAULT '{}'")
-        db.execute("ALTER TABLE steps ADD COLUMN other_labels TEXT")
+        db.execute("ALTER TABLE steps ADD COLUMN restores TEXT")
         db.execute(_UNDONE_STEPS)
     # Before version 4, `rerun` was a word, and a stopped second analysis was the visit's own state.
     db.execute(

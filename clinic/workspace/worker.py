@@ -115,12 +115,12 @@ class Job:
         with self._workspace.changing_files(), self._workspace.database.writing() as db:
             if not select(db, "id = ? AND state = ?", key, State.RUNNING):
                 return
+            if analysis:
+                replace_analysis(db, key, analysis, count_given=plan.speakers is not None)
+                set_columns(db, key, speakers=analysis.provenance.statements.speakers)
             reruns.commit(db, key, plan)
             reruns.clear(db, key)
             set_columns(db, key, state=State.DONE, preview="[]")
-            if analysis:
-                set_columns(db, key, speakers=analysis.provenance.statements.speakers)
-                replace_analysis(db, key, analysis, count_given=plan.speakers is not None)
             if playback:
                 write_files(self._folder, {PLAYBACK_FILE: playback})
             elif plan.files and not any(map(is_recording, self._files.paths)):

@@ -100,7 +100,9 @@ def edited(analysis, expected, dice):
         expected.edit_term |= dict.fromkeys(ids, True)
     elif kind == "repair":
         after = editor.mark_repair(chosen, replaced=dice.random() < 0.5)
-        last = max(i for i in chosen if not transcript.tags[i].edit_term)
+        fluent = [i for i in chosen if not transcript.tags[i].edit_term]
+        last = after.transcript.positions[after.edits[-1].repairs[0].reparandum[-1]]
+        assert last in (fluent[-1], fluent[len(fluent) // 2 - 1])  # Half of "no no" is taken back.
         (repair,) = (r for r in after.transcript.repairs if r.reparandum[-1] == last)
         expected.taken_back[transcript.words[last].id] = True, extent(after, repair)
     elif kind == "rewrite":

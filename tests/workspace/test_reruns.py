@@ -14,11 +14,12 @@ from clinic.workspace import reruns
 from clinic.workspace.bin import Bin
 from clinic.workspace.comments import save_comment
 from clinic.workspace.files import files_of
+from clinic.workspace.importing import import_analysis
 from clinic.workspace.intake import store_files
 from clinic.workspace.recording import ConflictError, State
 from clinic.workspace.store import PLAYBACK_FILE, Workspace
 from clinic.workspace.worker import Job, work
-from tests.builders import TURNS, typed, upload, write
+from tests.builders import CONSULTATION, TURNS, recorded, typed, upload, write
 
 
 @pytest.fixture
@@ -60,7 +61,21 @@ def test_a_new_analysis_keeps_the_work_and_is_one_step_to_undo_and_redo(workspac
     assert sorted(after.corrections) == sorted(before.corrections)
     assert (history.next_undo(key), history.losses(key)) == ("new analysis", {})
     assert history.undo(key, 4, after).version == before.version
+    assert [each.file.name for each in state_of(workspace, key)[3]] == ["visit.txt"]
     assert history.redo(key, 5) == after
+    assert [each.file.name for each in state_of(workspace, key)[3]] == ["longer.txt"]
+
+
+def test_undo_brings_back_the_sound_that_new_files_lacked(workspace, sample):
+    key = import_analysis(workspace, sample, [recorded(CONSULTATION)]).id
+    work(workspace)
+    queue_file(workspace, key, "typed.txt", typed())
+    work(workspace)
+    assert workspace.playback(key) is None
+    workspace.history.undo(key, 2)
+    work(workspace)
+    assert workspace.playback(key)
+    assert workspace.history.latest(key).version == sample.version
 
 
 def test_a_number_of_speakers_is_no_correction_by_hand(workspace, key):
