@@ -11,6 +11,7 @@ import msgspec
 from clinic.core.analysis import Analysis
 from clinic.core.edits import Comment, Edit
 from clinic.core.errors import InputError
+from clinic.core.screens import Verdict
 from clinic.corrections.carry import carry_over
 from clinic.corrections.losses import Loss, Losses
 from clinic.corrections.replay import undone, with_edits
@@ -127,6 +128,9 @@ class History:
                 for row in stored_rows(db, recording.id):
                     label, person = label_of(recording, row)
                     label = spellings.setdefault(label_key(label), label)
+                    # Rows that release 0.2.0 stored lack this cell.
+                    signs = row.get("word_finding_screen", Verdict.NOT_ASSESSED.value)
+                    shared["word_finding_screen"] = signs
                     rows.append({**row, **shared, "label": label, "person": person})
         return rows
 

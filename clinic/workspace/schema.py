@@ -15,7 +15,7 @@ _STEP_COLUMNS = """
         is_edit INTEGER NOT NULL,
         content BLOB NOT NULL,             -- JSON, compressed with zlib.
         losses TEXT NOT NULL DEFAULT '{}', -- JSON: what a new analysis could not carry over.
-        restores TEXT,                     -- JSON: what undoing or redoing a new analysis puts back.
+        restores TEXT,                     -- JSON: what Undo or Redo of a new analysis restores.
         PRIMARY KEY (recording, number)
 """
 _UNDONE_STEPS = f"CREATE TABLE undone_steps ({_STEP_COLUMNS})"  # What Redo can bring back.
