@@ -266,7 +266,8 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
     *_stuttered("broken_words", "Broken words", 'Pauses within a word, written as in "rhi^no".',
                 "#_Broken_word"),
     *_sign(Sign.WORD_SEARCH, "Word searches",
-           'Phrases such as "what do you call it" or "I can\'t think of the name".'),
+           'Phrases such as "what do you call it", "I can\'t think of the name" or '
+           '"it begins with B".'),
     *_sign(Sign.EMPTY_WORD, "Empty words",
            '"Thing", "stuff", "something", "somebody", "whatsit" and the like.'),
     *_sign(Sign.DONT_KNOW, '"I don\'t know"',

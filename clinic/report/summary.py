@@ -108,7 +108,8 @@ def screen_html(analysis: Analysis, sections: Sections) -> Markup:
     screen = patient.screen
     reason = screen_reason(analysis, screen)
     if analysis.in_doubt or screen.verdict is Verdict.NOT_ASSESSED:
-        html = _SUMMARY.screen("Disfluency and word-finding", Verdict.NOT_ASSESSED, reason)
+        html = _SUMMARY.screen("Disfluency screen", Verdict.NOT_ASSESSED, reason)
+        html += _SUMMARY.screen("Word-finding screen", Verdict.NOT_ASSESSED, "The same applies.")
     else:
         html = _SUMMARY.screen("Disfluency screen", screen.verdict, reason)
         reason = _word_finding_reason(screen)

@@ -67,16 +67,23 @@ def primock(source: Path, tagger: str) -> Iterator[Analysis]:
             yield from run(files, Options(tagger=tagger))
 
 
+def patients_name(analysis: Analysis) -> str:
+    if analysis.patient is None:
+        raise ValueError(f"{analysis.recording} has no patient")
+    return analysis.patient.name
+
+
 def patients_part(analysis: Analysis, first: int, stop: int | None) -> Sample:
     """The patient, within these of their own words."""
-    own = analysis.transcript.streams[analysis.patient.name][first:stop]
+    own = analysis.transcript.streams[patients_name(analysis)][first:stop]
     whole = Conversation.of(analysis.transcript, analysis.roles, analysis.left_out)
-    return Sample(whole.part(own), analysis.patient.name)
+    return Sample(whole.part(own), patients_name(analysis))
 
 
 def cabnc(source: Path, tagger: Tagger) -> Iterator[Row]:
     """Each adult whose age is known, with their first words."""
-    texts, people = defaultdict(list), {}
+    texts: dict[str, list[str]] = defaultdict(list)
+    people: dict[str, tuple[int, str]] = {}
     for content in corpus_files(source, "K*.cha").values():
         people |= {who: (int(age), sex) for who, age, sex in CABNC_ID.findall(content.decode())}
         for speaker, text in cabnc_turns(content.decode()):

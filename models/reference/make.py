@@ -1,6 +1,6 @@
 """Fit the shipped reference groups, and print their card's figures.
 
-python models/reference/make.py DATA_DIR [--recognise]
+python -m models.reference.make DATA_DIR [--recognise]
 
 The factors for recognised speech are those already shipped, unless --recognise is given.
 """
@@ -13,17 +13,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from corpora import Row, cabnc, counted, primock, switchboard
-from talk import (
-    COMPARED_SIGNS,
-    OLDER,
-    OPENINGS,
-    Talk,
-    is_held_out,
-    older_cabnc_talk,
-    sign_rows,
-    switchboard_talk,
-)
 
 import clinic
 from clinic.core.analysis import Analysis
@@ -39,6 +28,17 @@ from clinic.screening.subject import COUNTS, REVISED, Subject
 from clinic.stages import tagger_component
 from clinic.tagging.tagger import Tagger
 from clinic.writers.table import csv_rows
+from models.reference.corpora import Row, cabnc, counted, patients_name, primock, switchboard
+from models.reference.talk import (
+    COMPARED_SIGNS,
+    OLDER,
+    OPENINGS,
+    Talk,
+    is_held_out,
+    older_cabnc_talk,
+    sign_rows,
+    switchboard_talk,
+)
 
 NAME = "Switchboard callers and PriMock57 patients"
 DESCRIPTION = (
@@ -121,7 +121,7 @@ def with_word_finding(
     reference: Reference, corpora: Iterable[Sequence[Row]], adjustments: Mapping[str, Adjustment]
 ) -> Reference:
     """Add the signs' norms and their threshold. Corpora weigh alike, as do each one's people."""
-    subjects, weights, groups = [], [], []
+    subjects, weights, groups = list[Subject](), list[float](), list[list[Subject]]()
     for rows in corpora:
         wholes = [row for row in rows if not row["length"]]
         samples = Counter(row["person"] for row in wholes)
@@ -138,13 +138,14 @@ def with_word_finding(
 
 def check_word_finding(reference: Reference, corpora: Mapping[str, Sequence[Row]]) -> None:
     """Print how many samples of each length are above the threshold."""
+    threshold = reference.word_finding_threshold or 0
     for name, rows in corpora.items():
         print(f"{name}, {len({row['person'] for row in rows})} people")
         for length in (*OPENINGS, 0):
             scores = [
                 reference.word_finding_score(Subject(r)) for r in rows if r["length"] == length
             ]
-            elevated = sum(score > reference.word_finding_threshold for score in scores)
+            elevated = sum(score > threshold for score in scores)
             print(f"  {length or 'All their'} words: {elevated} of {len(scores)}")
 
 
@@ -213,7 +214,7 @@ def adjustments_from(
 
 def patient_row(analysis: Analysis) -> Row:
     conversation = Conversation.of(analysis.transcript, analysis.roles)
-    return counted(Sample(conversation, analysis.patient.name))
+    return counted(Sample(conversation, patients_name(analysis)))
 
 
 def main(data: Path, *, recognise: bool) -> None:
@@ -225,7 +226,7 @@ def main(data: Path, *, recognise: bool) -> None:
     talks = {
         "Switchboard": switchboard_talk(data / "switchboard", tagger),
         "PriMock57": [
-            Talk(each.transcript, {each.patient.name: f"patient {number}"})
+            Talk(each.transcript, {patients_name(each): f"patient {number}"})
             for number, each in enumerate(consultations[DEFAULT_TAGGER])
         ],
         "CABNC, 60 and over": older_cabnc_talk(data / "cabnc.tar.xz", tagger),

@@ -10,8 +10,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpora import CABNC_ID, Row, counted
-
 from clinic.core.lexicon import is_word
 from clinic.core.transcript import TaggedTranscript, Transcript, Word
 from clinic.corpora.source import corpus_files
@@ -23,6 +21,7 @@ from clinic.measures.word_finding import Sign
 from clinic.screening.reference import MIN_WORDS
 from clinic.screening.subject import SIGNS
 from clinic.tagging.tagger import Tagger
+from models.reference.corpora import CABNC_ID, Row, counted
 
 # None of the corpora has a companion at a consultation, to answer for a patient.
 COMPARED_SIGNS = tuple(sign for sign in SIGNS if sign != Sign.ANSWERED_BY_ANOTHER)

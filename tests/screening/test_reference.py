@@ -159,3 +159,8 @@ def test_an_earlier_releases_group_screens_disfluency_alone(release):
     reference = Reference.load(CASES.parent / "stored" / release / "reference")
     found = reference.screen(with_signs(300, word_searches=6))
     assert (found.verdict, found.word_finding) == ("typical", "not_assessed")
+
+
+def test_the_cited_studys_mean_patient_is_typical():
+    """Nasreen et al. 2021, Table 5. This is why no sensitivity is claimed."""
+    assert screen(1000, 29, 27, 12, 5).verdict == "typical"

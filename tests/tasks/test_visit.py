@@ -65,9 +65,10 @@ def test_her_word_finding_is_counted_and_stands_beside_the_screen(visit81):
     assert measures["empty_words"] in (9, 10)  # One "thing" may be taken for a revision.
     assert min(screen.percentiles[name] for name in ("word_searches", "repeated_questions")) > 95
     text = text_of(report(visit81, "plotly.js"))
-    assert "Not screened: animal fluency, other tests, word-finding, pauses and memory" in text
+    assert "Not screened: animal fluency, other tests, pauses and memory" in text
     assert "Animal fluency: 6 correct, 3 repeats, 1 intrusion." in text
-    assert "top 5%: word searches" in text
+    assert "above the reference group's range, mainly" in text
+    assert "word_searches" in screen.word_finding_drivers
     assert "what do you call it" in text
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import clinic
-from clinic.corpora.visits import read_synthetic_visits
+from models.tasks.visits import read_synthetic_visits
 from tests.builders import timed_words, typed, write, write_csv
 
 
