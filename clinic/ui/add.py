@@ -1,43 +1,73 @@
 """The Add page: new recordings and transcripts, and the queue."""
 
 import io
+import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from clinic.core.visit import Visit
+from clinic.core.errors import ClinicError
 from clinic.files import SAMPLE_RECORDING
-from clinic.inputs import VisitFiles, grouped
 from clinic.readers.dispatch import ENDINGS
 from clinic.readers.unread import why_unread
-from clinic.ui import details, jobs
-from clinic.ui.common import notice, remember, reporting_errors, showing_errors, speakers_input
+from clinic.ui import jobs, upload_details
+from clinic.ui.common import notice, remember, reporting_errors, showing_errors
 from clinic.ui.server import workspace
-from clinic.workspace.intake import add_upload
+from clinic.ui.upload_details import Drafts, NewVisit
+from clinic.workspace.intake import add_upload, grouped_uploads
 from clinic.workspace.recording import State
 
 _RECENT, _WAITING = 6, 24  # Cards that are shown at first.
+_DRAFTS, _REFUSALS, _GROUPS = "upload-drafts", "refused-uploads", "upload-groups"
 
 
 def page() -> None:
-    form, queue = st.columns([2, 3], gap="large")
+    if _DRAFTS not in st.session_state:
+        _start_new_upload()
+    drafts: Drafts = st.session_state[_DRAFTS]
+    uploads = st.session_state.get(drafts.key) or []
+    visits = _visits_in([upload for upload in uploads if not _why_refused(upload)])
+    form, queue = st.columns([5, 2] if len(visits) > 1 else [2, 3], gap="large")
     with form:
         st.subheader("Add a conversation", anchor=False)
-        _form()
+        _form(drafts, visits)
     with queue:
         st.subheader("Recent", anchor=False)
         busy = bool(workspace().recordings(*jobs.BUSY))
         st.fragment(_queue, run_every=1 if busy else None)(busy)
 
 
-def _form() -> None:
+def _start_new_upload() -> None:
     # New keys empty the widgets, and let Streamlit free the uploads that it holds in memory.
-    turn = st.session_state.setdefault("uploads", 0)
+    st.session_state[_DRAFTS] = Drafts(f"upload-{secrets.token_hex(4)}")
+
+
+def _why_refused(upload: UploadedFile) -> str:
+    """Return the reason for which a file can't be part of any visit, or "" if it can."""
+    name = Path(upload.name).name
+    if not upload.size:
+        return f"{name}: the file is empty; copy or export it again"
+    return why_unread(Path(name))
+
+
+def _visits_in(uploads: Sequence[UploadedFile]) -> list[NewVisit]:
+    """Group the files into visits. That is done once for each set of files, since it reads them."""
+    file_ids = [upload.file_id for upload in uploads]
+    grouped_ids, groups = st.session_state.get(_GROUPS, ([], []))
+    if grouped_ids != file_ids:
+        groups = grouped_uploads(workspace(), [(upload.name, upload) for upload in uploads])
+        groups.sort(key=lambda group: min(group[1]))  # In the order in which they were chosen.
+        st.session_state[_GROUPS] = file_ids, groups
+    return [NewVisit(name, [uploads[index] for index in indexes]) for name, indexes in groups]
+
+
+def _form(drafts: Drafts, visits: Sequence[NewVisit]) -> None:
     uploads = st.file_uploader(
         "Recordings or transcripts",
         accept_multiple_files=True,
-        key=f"files{turn}",
+        key=drafts.key,
         help=(
             "A recording and a transcript of the same name go together. Known kinds: "
             f"{' '.join(sorted(ENDINGS))}"
@@ -45,25 +75,23 @@ def _form() -> None:
     )
     live = st.session_state["pages"]["live"]
     st.page_link(live, label="Or record from the microphone", icon=":material/mic:")
-    visit_key = f"visit{turn}"
-    details.boxes(details.MAIN, visit_key, Visit(), " (optional)")
-    with st.expander("More about the visit"):
-        details.boxes(details.FURTHER, visit_key, Visit())
-    speakers = speakers_input()
-    files: list[tuple[str, io.BufferedIOBase]] = [(upload.name, upload) for upload in uploads]
+    # Always one element, so that what follows keeps its place.
+    with st.container():
+        upload_details.show(drafts, visits)
+    refusals = list(filter(None, map(_why_refused, uploads)))
     with st.container(horizontal=True):
-        if st.button("Analyse", "analyse", type="primary", disabled=not files) and files:
+        if st.button("Analyse", "analyse", type="primary", disabled=not uploads) and uploads:
             with reporting_errors():
-                _add(files, details.entered(visit_key), speakers)
-                st.session_state["uploads"] += 1
+                st.session_state[_REFUSALS] = refusals + _add(drafts, visits)
+                _start_new_upload()
             st.rerun()
         if st.button("Try the synthetic sample"):
             with reporting_errors():
-                _add([(SAMPLE_RECORDING.name, io.BytesIO(SAMPLE_RECORDING.read_bytes()))], Visit())
+                _add_sample()
             st.rerun()
     # These stay until the next upload, since a passing message goes when the queue ends.
     with st.container():
-        for refusal in st.session_state.get("refused-uploads", ()):
+        for refusal in refusals if uploads else st.session_state.get(_REFUSALS, ()):
             notice(f"{refusal}.", problem=True)
     with st.container(key="uploading"):
         st.caption("Press Analyse once every file has arrived.")
@@ -73,21 +101,26 @@ def _form() -> None:
     )
 
 
-def _add(
-    files: Sequence[tuple[str, io.BufferedIOBase]], visit: Visit, speakers: int | None = None
-) -> None:
-    # These are set apart first, or visit.doc would be taken for the recording of visit.docx.
-    refusals = [why_unread(Path(Path(name).name)) for name, _ in files]
-    st.session_state["refused-uploads"] = list(filter(None, refusals))
-    files = [file for file, refusal in zip(files, refusals, strict=True) if not refusal]
-    # Two uploads may have one name, so each repeat is given a folder of its own.
-    names = [Path(name).name for name, _ in files]
-    paths = [Path(str(names[:n].count(name)), name) for n, name in enumerate(names)]
-    contents = dict(zip(paths, files, strict=True))
-    for group in grouped(map(VisitFiles.single, paths)):
-        own = [contents[path] for path in group.paths]
-        if remark := add_upload(workspace(), group.name, own, visit, speakers).remark:
-            remember(remark)
+def _add(drafts: Drafts, visits: Sequence[NewVisit]) -> list[str]:
+    """Queue each visit with its own details, and return the reasons for which any was refused."""
+    refusals, remarks = [], []
+    stated = upload_details.stated(drafts, visits)
+    # Streamlit can interrupt a run at any call to it, so this loop makes none.
+    for visit, (details, speakers) in zip(visits, stated, strict=True):
+        files = [(file.name, file) for file in visit.files]
+        try:
+            remarks.append(add_upload(workspace(), visit.name, files, details, speakers).remark)
+        except ClinicError as error:
+            refusals.append(str(error) if visit.title in str(error) else f"{visit.title}: {error}")
+    for remark in filter(None, remarks):
+        remember(remark)
+    return refusals
+
+
+def _add_sample() -> None:
+    files = [(SAMPLE_RECORDING.name, io.BytesIO(SAMPLE_RECORDING.read_bytes()))]
+    if remark := add_upload(workspace(), SAMPLE_RECORDING.stem, files).remark:
+        remember(remark)
 
 
 @showing_errors()

@@ -26,28 +26,33 @@
 
   // A click on Download also sends the text that was just typed, on which the file may depend.
   const ANSWER_MS = 500; // By then the page has begun to run again.
+  const DOWNLOADS = "[data-testid=stDownloadButton] button";
   let typedAt = -Infinity;
-  let held = null;
   addEventListener("change", ({ target }) => target.type === "text" && (typedAt = performance.now()), true);
+  const isSaving = () => document.querySelector("[data-saving]"); // Set by grid.js.
   const isCatchingUp = () =>
-    performance.now() - typedAt < ANSWER_MS || !document.querySelector("[data-test-script-state=notRunning]");
+    isSaving() || performance.now() - typedAt < ANSWER_MS || !document.querySelector("[data-test-script-state=notRunning]");
+  // Going to another page would drop the edits that a table has yet to save.
+  const PAGE_LINKS = "a[data-testid=stTopNavLink], a[data-testid=stPageLink-NavLink]";
 
-  function isHeld(event, button) {
-    if (!event.isTrusted || !button.closest("[data-testid=stDownloadButton]") || !isCatchingUp()) return false;
-    const label = button.textContent;
+  // Puts off a click on one of the elements that match `selector` for as long as `mustWait` holds.
+  let held = null;
+  function isHeld(event, selector, mustWait) {
+    const label = event.target.closest(selector)?.textContent;
+    if (!event.isTrusted || !label || !mustWait()) return false;
     clearInterval(held);
     held = setInterval(() => {
-      if (isCatchingUp()) return;
+      if (mustWait()) return;
       clearInterval(held);
-      const buttons = document.querySelectorAll("[data-testid=stDownloadButton] button");
-      [...buttons].find((each) => each.textContent === label && each.checkVisibility())?.click();
+      [...document.querySelectorAll(selector)].find((each) => each.textContent === label && each.checkVisibility())?.click();
     }, 100);
     return true;
   }
 
   addEventListener("click", (event) => {
     const button = event.composedPath().find((node) => node.localName === "button");
-    if (button && (isStray(event, button) || isTooEarly(button) || isHeld(event, button))) {
+    const isRefused = button && (isStray(event, button) || isTooEarly(button));
+    if (isRefused || isHeld(event, DOWNLOADS, isCatchingUp) || isHeld(event, PAGE_LINKS, isSaving)) {
       event.preventDefault();
       event.stopImmediatePropagation();
     }

@@ -82,8 +82,8 @@ def _speakers(everyone: Sequence[Row]) -> None:
             attach_labels(everyone)
     more = address.choices("More columns", "column", _MEASURES, _USUAL_COLUMNS, "None")
     plotted = [each for each in (name, against) if each in MEASURES]
-    if rows:
-        cohort_table.show(rows, list(dict.fromkeys([*plotted, *more])))
+    measures = list(dict.fromkeys([*plotted, *more]))
+    cohort_table.show(everyone, rows, measures, filters=repr((roles, text)))
 
 
 def _plot(rows: Sequence[Row], name: str, against: str, by: str) -> None:
@@ -107,7 +107,7 @@ def _plot(rows: Sequence[Row], name: str, against: str, by: str) -> None:
         lacking = f" {len(rows) - len(plotted)} lack a value, and have no point."
         st.caption(
             f"Click a point to open its recording.{lacking if len(plotted) < len(rows) else ''} "
-            "In the table, click a heading to sort, and a patient code or label to change it."
+            "In the table, click a patient code or a label to change it."
         )
 
 

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from plotly.graph_objects import Figure
 
 from clinic.core.errors import ClinicError
-from clinic.options import MAX_SPEAKERS
+from clinic.core.statements import MAX_SPEAKERS
 from clinic.report.html import parts, plot_options, stylesheet
 
 _FILE_NAME_BYTES = 200  # Of the 255 that a file system allows, with room for endings.
@@ -44,11 +44,14 @@ def component(name: str) -> Any:
     )
 
 
-def speakers_input(*, disabled: bool = False) -> int | None:
+def speakers_input(key: str, stated: int | None = None, *, disabled: bool = False) -> int | None:
+    """Ask how many people speak. Each visit needs its own `key`, or the answer carries over."""
     count = st.selectbox(
         "People speaking",
         range(MAX_SPEAKERS + 1),
+        stated or 0,
         format_func=lambda n: str(n or "Work it out"),
+        key=key,
         disabled=disabled,
     )
     return count or None

@@ -1,16 +1,18 @@
 """The boxes for a visit's details, which are text so that nothing typed is silently changed."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from clinic.core.visit import Visit
-from clinic.readers.visits import SEXES, read_visit
-from clinic.ui.common import reporting_errors
+from clinic.core.errors import InputError
+from clinic.sheets.visits import SEXES, read_visit
+from clinic.ui.common import notice, reporting_errors, sentence
 from clinic.ui.server import workspace
-from clinic.workspace.recording import Recording
+from clinic.workspace.recording import ConflictError, Recording
 
-_LABELS = {
+LABELS = {
     "patient": "Patient code",
     "visit": "Visit date",
     "age": "Age",
@@ -18,40 +20,89 @@ _LABELS = {
     "education": "Years of education",
     "examiner": "Examiner",
 }
-MAIN, FURTHER = tuple(_LABELS)[:2], tuple(_LABELS)[2:]
 
 
-def boxes(names: Iterable[str], key: str, visit: Visit, suffix: str = "") -> None:
-    """Two to a row. Each box's key is `key` and its name."""
-    columns = st.columns(2)
-    for number, name in enumerate(names):
-        column, label, value = columns[number % 2], _LABELS[name] + suffix, visit.cells()[name]
-        if name == "sex":
-            choices = sorted(SEXES)
-            column.selectbox(label, choices, choices.index(visit.sex), key=f"{key}-{name}")
-        else:
-            hint = "As in 2025-02-28" if name == "visit" else None
-            text = "" if value is None else str(value)
-            column.text_input(label, text, key=f"{key}-{name}", placeholder=hint)
+@dataclass(frozen=True)
+class _Refusal:
+    """What the last press of a recording's Save button could not save."""
+
+    message: str = ""
+    texts: Mapping[str, str] = field(default_factory=dict)
 
 
-def entered(key: str) -> Visit:
-    """What the boxes hold. Raises `InputError` for a date that is none, say."""
-    return read_visit({name: st.session_state[f"{key}-{name}"] for name in _LABELS})
+def box(place: DeltaGenerator, name: str, text: str, key: str, suffix: str = "") -> None:
+    """Draw the box for one of the details, which holds `text` until the user changes it."""
+    label = LABELS[name] + suffix
+    if name == "sex":
+        choices = sorted(SEXES)
+        place.selectbox(label, choices, choices.index(text) if text in choices else 0, key=key)
+    else:
+        hint = "As in 2025-02-28" if name == "visit" else None
+        place.text_input(label, text, key=key, placeholder=hint)
+
+
+def problems(texts: Mapping[str, str]) -> dict[str, str]:
+    """Return a message for each of the details in `texts` that can't be read, by its name."""
+    messages = {}
+    for name in LABELS:
+        try:
+            read_visit({name: texts.get(name)})
+        except InputError as error:
+            messages[name] = sentence(str(error))
+    return messages
 
 
 def form(recording: Recording) -> None:
-    """For changing a recording's details and label, whether or not it is analysed yet."""
+    """Draw the form for a recording's details and label, whether or not it is analysed yet."""
     seen = recording.details.cells() | {"label": recording.label}
-    key = f"details-{recording.id}-{hash(repr(seen))}"
+    stored = {name: "" if value is None else str(value) for name, value in seen.items()}
+    # A box keeps its key, and what is typed in it, until its own stored value changes.
+    keys = {name: f"details-{recording.id}-{name}-{hash(text)}" for name, text in stored.items()}
+    texts = stored | dict(_refusal(recording).texts)
 
-    def save() -> None:
-        with reporting_errors():
-            label = st.session_state[f"{key}-label"].strip()
-            workspace().change_details(recording.id, seen, entered(key).cells() | {"label": label})
-
-    with st.form(key, border=False):
-        boxes(MAIN + FURTHER, key, recording.details)
+    with st.form(f"details-{recording.id}", border=False):
+        columns = st.columns(2)
+        for number, name in enumerate(LABELS):
+            box(columns[number % 2], name, texts[name], keys[name])
         hint = "The group to train a model on, such as case or control."
-        st.text_input("Label", recording.label, key=f"{key}-label", help=hint)
-        st.form_submit_button("Save", on_click=save)
+        st.text_input("Label", texts["label"], key=keys["label"], help=hint)
+        # Always one element, so that Save keeps its place and its focus.
+        with st.container():
+            show_refusal(recording)
+        st.form_submit_button("Save", on_click=_save, args=(recording, seen, keys))
+
+
+def show_refusal(recording: Recording) -> None:
+    """Say what could not be saved of this recording's details, until it has been put right."""
+    if message := _refusal(recording).message:
+        notice(message, problem=True)
+
+
+def _refusals() -> dict[str, _Refusal]:
+    by_recording: dict[str, _Refusal] = st.session_state.setdefault("refused-details", {})
+    return by_recording
+
+
+def _refusal(recording: Recording) -> _Refusal:
+    return _refusals().get(recording.id, _Refusal())
+
+
+def _save(recording: Recording, seen: Mapping[str, object], keys: Mapping[str, str]) -> None:
+    """Save every box that can be read. The others keep what was typed, and get a message."""
+    texts = {name: st.session_state[key] for name, key in keys.items()}
+    wrong = problems(texts)
+    cells = read_visit({name: texts[name] for name in LABELS if name not in wrong}).cells()
+    wanted = {name: value for name, value in cells.items() if name not in wrong}
+    wanted["label"] = texts["label"].strip()
+
+    refusal = _Refusal()
+    if wrong:
+        message = " ".join([*wrong.values(), "Everything else was saved."])
+        refusal = _Refusal(message, {name: texts[name] for name in wrong})
+    # A recording that was deleted meanwhile has no card, so that message goes to the page.
+    with reporting_errors():
+        try:
+            workspace().change_details(recording.id, seen, wanted)
+        except ConflictError as error:
+            refusal = _Refusal(sentence(str(error)))
+        _refusals()[recording.id] = refusal

@@ -9,7 +9,7 @@ import streamlit as st
 from clinic.readers.dispatch import ENDINGS
 from clinic.report.html import parts
 from clinic.ui import details
-from clinic.ui.common import go_to, html, remember, reporting_errors, sentence, show_messages
+from clinic.ui.common import go_to, html, remember, reporting_errors, sentence
 from clinic.ui.server import workspace
 from clinic.workspace.bin import Bin
 from clinic.workspace.recording import Recording, State
@@ -39,11 +39,11 @@ def _entry(recording: Recording, preview: bool) -> None:
     }[recording.state]
     if recording.state == State.RUNNING and (left := recording.seconds_left):
         status += f", about {left / 60:.0f} min left" if left > 90 else f", about {left:.0f} s left"
+    details_key = f"job-details-{recording.id}"
     with st.container(horizontal=True, vertical_alignment="center"):
         html(parts.caption(title, status))
-        if recording.state not in (State.DONE, State.RECORDING):
-            with st.popover("Details", key=f"job-details-{recording.id}"):
-                show_messages()
+        if recording.state != State.RECORDING:
+            with st.popover("Details", key=details_key, on_change="rerun"):
                 details.form(recording)
         if recording.state == State.DONE:
             if st.button("Open", key=f"open-{recording.id}", type="primary"):
@@ -58,6 +58,8 @@ def _entry(recording: Recording, preview: bool) -> None:
             if st.button("Try again", key=f"retry-{recording.id}"):
                 workspace().update(recording.id, State.FAILED, State.CANCELLED, state=State.QUEUED)
                 st.rerun()
+    if not st.session_state.get(details_key):  # While Details is open, the message is in there.
+        details.show_refusal(recording)
     if recording.state == State.RUNNING:
         st.progress(recording.done)
         if preview and (words := json.loads(recording.preview)):

@@ -21,23 +21,27 @@ def page() -> None:
     state = recording.state if recording else None
     _keep_track(recording)
     first, second, _ = st.columns([1, 1, 2])
+    # New keys empty the boxes, or the next patient would get this one's code and speakers.
+    if key and state != State.RECORDING:
+        st.session_state["last live"] = key
+    last = st.session_state.get("last live")
+    is_recording = state == State.RECORDING
     with first:
-        # A new key empties the box, or the next patient would get this one's code.
-        if key and state != State.RECORDING:
-            st.session_state["last live"] = key
         patient = st.text_input(
-            "Patient code (optional)",
-            key=f"patient after {st.session_state.get('last live')}",
-            disabled=state == State.RECORDING,
-        )
-        # A code that was typed just before Start may have reached the page too late.
-        if recording and state == State.RECORDING and patient.strip() != recording.patient:
-            workspace().update(recording.id, State.RECORDING, patient=patient.strip())
+            "Patient code (optional)", key=f"patient after {last}", disabled=is_recording
+        ).strip()
     with second:
-        speakers = speakers_input(disabled=state == State.RECORDING)
+        speakers = speakers_input(f"speakers after {last}", disabled=is_recording)
+    # What was entered just before Start may have reached the page too late.
+    if (
+        recording
+        and is_recording
+        and (patient, speakers) != (recording.patient, recording.speakers)
+    ):
+        workspace().update(recording.id, State.RECORDING, patient=patient, speakers=speakers)
     data = {
-        "patient": patient.strip(),
-        "ended": st.session_state.get("last live"),
+        "patient": patient,
+        "ended": last,
         "speakers": speakers,
         "labels": {name: MEASURES[name].label for name in COUNTS},
         "replaced": key if not recording or state == State.DONE else None,

@@ -1,4 +1,5 @@
 import pytest
+from filelock import FileLock
 
 import clinic
 from clinic.ui.access import link, read_secret
@@ -39,6 +40,13 @@ def page(browser, app):
     assert addresses
     assert not [url for url in addresses if not url.removeprefix("blob:").startswith(app.url)]
     assert not errors
+
+
+@pytest.fixture
+def held_queue(workspace):
+    """Jobs wait, as they do behind a long recording, until this lock is released."""
+    with FileLock(workspace.folder / "worker.lock") as lock:
+        yield lock
 
 
 @pytest.fixture

@@ -6,19 +6,22 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from http.client import HTTPConnection
 from pathlib import Path
 from shutil import which
 from urllib.parse import urlsplit
+from weakref import WeakKeyDictionary
 
 from playwright.sync_api import expect, sync_playwright
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests.speech.sound import sample_sound, save
 
 CHROMIUM = next(filter(None, map(which, ("chromium", "chromium-browser", "google-chrome"))), None)
 ANALYSIS_MS = 240_000
 STEP_MS = 90_000  # Ample for a page's first load on a busy machine.
+POLL_MS = 100
 expect.set_options(timeout=STEP_MS)
 
 
@@ -43,7 +46,7 @@ class App:
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", self.port)) == 0:
                     return self
-            time.sleep(0.1)
+            time.sleep(POLL_MS / 1000)
 
     def kill(self):
         self.process.kill()
@@ -65,9 +68,33 @@ def microphone(folder):
     return "--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={sound}%noloop"
 
 
+class Runs:
+    """Counts a page's runs from the app's messages, since a quick one never shows in the page."""
+
+    def __init__(self, page):
+        self.begun = self.ended = 0
+        page.on("websocket", self._listen)
+
+    def _listen(self, connection):
+        if "_stcore" in connection.url:
+            connection.on("framereceived", self._count)
+
+    def _count(self, frame):
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("new_session"):
+            self.begun += 1
+        elif message.HasField("script_finished"):
+            if message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                self.ended = self.begun
+
+
+_RUNS = WeakKeyDictionary()
+
+
 def laptop(browser, **options):
     context = browser.new_context(viewport={"width": 1366, "height": 768}, **options)
     context.set_default_timeout(STEP_MS)
+    context.on("page", lambda page: _RUNS.update({page: Runs(page)}))
     return context
 
 
@@ -86,11 +113,38 @@ def go(page, title):
     settle(page)
 
 
-def upload(page, *files):
-    page.locator("input[type=file]").first.set_input_files(list(files))
-    expect(button(page, "Analyse")).to_be_enabled()
-    expect(page.get_by_role("progressbar")).to_have_count(0)
+def wait_until(page, condition):
+    """Waits for something that the page doesn't show, such as the state of the workspace."""
+    deadline = time.monotonic() + ANALYSIS_MS / 1000
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never came true"
+        page.wait_for_timeout(POLL_MS)
+
+
+@contextmanager
+def next_run(page):
+    """Waits, after the block, until a new run of the page or of a fragment has ended."""
     settle(page)
+    runs = _RUNS[page]
+    begun_before = runs.begun
+    yield
+    wait_until(page, lambda: runs.ended > begun_before)
+    settle(page)
+
+
+def choose_files(page, *files):
+    """Gives the Add page these files, and waits until it has taken them in."""
+    chooser = page.locator("input[type=file]").first
+    expect(button(page, "Analyse")).to_be_visible()
+    with next_run(page):
+        chooser.set_input_files(list(files))
+    expect(button(page, "Analyse")).to_be_enabled()
+    expect(page.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
+    settle(page)
+
+
+def upload(page, *files):
+    choose_files(page, *files)
     button(page, "Analyse").click()
 
 
@@ -129,12 +183,41 @@ def seeking(page, action):
 def choose(page, label, option):
     """In a box that can be searched."""
     box = page.get_by_role("combobox", name=label, exact=True)
+    is_in_form = box.evaluate("box => Boolean(box.closest('[data-testid=stForm]'))")
+    is_quiet = is_in_form or box.input_value() == option
     box.click()
     box.fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
+    # The page doesn't run again for a box in a form, or for the option that was chosen already.
+    with nullcontext() if is_quiet else next_run(page):
+        page.get_by_role("option", name=option, exact=True).click()
     expect(box).to_have_value(option)
-    page.wait_for_timeout(200)  # For the page to begin to run again.
+
+
+def cell(page, heading, row):
+    """The box in a table's column with this heading, in the row with this title."""
+    return page.get_by_role("textbox", name=f"{heading} of {row}", exact=True)
+
+
+def type_down(page, *texts):
+    """Types each text and Enter, with no pause at all."""
+    page.keyboard.type("".join(f"{text}\n" for text in texts))
+
+
+def paste(page, text):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.keyboard.press("ControlOrMeta+v")
+
+
+def wait_for_table(page):
+    """Waits until the app has answered every edit in the page's table."""
+    expect(page.locator("[data-saving]")).to_have_count(0)
     settle(page)
+
+
+def card(page, name):
+    """The card in the queue of the recording with this name."""
+    return page.locator("[class*=st-key-job-]").filter(has_text=name).first
 
 
 def cookie(link):

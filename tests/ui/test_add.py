@@ -1,7 +1,6 @@
 import re
 
 import pytest
-from filelock import FileLock
 from playwright.sync_api import expect
 
 import clinic
@@ -14,6 +13,7 @@ from tests.ui.driver import (
     click_twice,
     download,
     go,
+    next_run,
     open_result,
     settle,
     upload,
@@ -81,13 +81,6 @@ def test_markup_shows_as_text_on_every_page(page, app, tmp_path):
         expect(page.locator("img, i")).to_have_count(0)
 
 
-@pytest.fixture
-def held_queue(workspace):
-    """Jobs wait, as they do behind a long recording."""
-    with FileLock(workspace.folder / "worker.lock"):
-        yield
-
-
 def fill(page, patient, date):
     page.get_by_label("Patient code").fill(patient)
     page.get_by_label("Visit date").fill(date)
@@ -139,7 +132,8 @@ def test_analyse_waits_for_a_file_that_is_still_uploading(workspace, page, app, 
     chooser.set_input_files(patient)
     expect(page.get_by_text("once every file has arrived")).to_be_visible()
     button(page, "Analyse").click()
-    page.wait_for_timeout(1000)
+    with next_run(page):  # Had that click got through, it would be handled before this.
+        fill(page, "P-1", "")
     assert not workspace.recordings()
 
     held[0].continue_()
@@ -177,8 +171,8 @@ def test_a_waiting_jobs_code_is_shown_and_can_be_changed(
     card = page.locator("[class*=st-key-job-]").filter(has_text="P-1 · 2025-02-28").first
     assert card.evaluate("card => card.scrollWidth <= card.clientWidth")
     card.get_by_role("button", name="Details").click()
-    page.get_by_label("Patient code", exact=True).fill("P-2")
-    page.wait_for_timeout(1500)  # The queue is drawn again each second.
+    with next_run(page):  # The queue is drawn again each second.
+        page.get_by_label("Patient code", exact=True).fill("P-2")
     button(page, "Save").click()
     expect(page.get_by_text("P-2 · 2025-02-28").first).to_be_visible()
 

@@ -7,7 +7,7 @@ from clinic.workspace.intake import add_upload
 from clinic.workspace.recording import State
 from clinic.workspace.store import Workspace
 from tests.builders import TURNS, read_csv, typed, write_csv
-from tests.ui.driver import ANALYSIS_MS, button, go, settle
+from tests.ui.driver import ANALYSIS_MS, button, go, settle, wait_until
 
 
 def test_label_train_and_apply(page, app, tmp_path):
@@ -16,8 +16,7 @@ def test_label_train_and_apply(page, app, tmp_path):
         text = typed([*TURNS * 2, ("Patient", "and uh it hurts " * (n + 20 * (n % 2)))])
         visit = Visit("", f"2025-{n + 1:02}-01")
         add_upload(workspace, f"visit{n}", [("a.txt", io.BytesIO(text.encode()))], visit)
-    while len(workspace.recordings(State.DONE)) < 12:
-        page.wait_for_timeout(200)
+    wait_until(page, lambda: len(workspace.recordings(State.DONE)) == 12)
     labels = [("recording", "label", "Proband", "ward")]
     labels += [(f"visit{n}", ("well", "case")[n % 2], f"p{n % 10}", "A") for n in range(12)]
     labels += [("visit12", "WELL", "p2", "A")]

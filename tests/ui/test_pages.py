@@ -14,8 +14,6 @@ from tests.screening.studies import write_study
 from tests.stored.test_release_0_1_0 import STORED
 from tests.ui.driver import ANALYSIS_MS, button, choose, go, settle
 
-ROW_PIXELS = 35
-
 
 @pytest.fixture
 def sheet(workspace, tmp_path):
@@ -49,28 +47,6 @@ def test_the_choices_are_in_the_address_and_a_download_has_what_was_typed(sheet,
     page.go_back()
     expect(page.get_by_label("Find")).to_have_value("p1")
     expect(page.locator(".xtitle")).to_have_text("Lexical diversity, share")
-
-
-def test_a_sorted_table_stays_sorted_while_it_is_labelled(sheet, workspace, page, app):
-    page.goto(f"{app.url}/cohort")
-    table = page.get_by_test_id("stDataFrame")
-    table.scroll_into_view_if_needed()
-    settle(page)
-    table.click(position={"x": 40, "y": ROW_PIXELS / 2})  # By name: v0, v1, v10, v11, v2 ...
-    expect(table.get_by_test_id("glide-cell-0-2")).to_have_text("v10")
-    table.click(position={"x": 40, "y": ROW_PIXELS * 3.5})
-    for _ in range(5):
-        page.keyboard.press("ArrowRight", delay=100)
-    for label, labelled in (("first", ["v10"]), ("second", ["v10", "v11"])):
-        page.keyboard.press("Enter")
-        page.locator("#portal textarea").fill(label)
-        page.keyboard.press("Enter")  # Which moves down a row.
-        while len(found := [each.name for each in workspace.recordings() if each.label]) < len(
-            labelled
-        ):
-            page.wait_for_timeout(100)
-        assert found == labelled
-        settle(page)
 
 
 def test_fusion_estimates_the_mmse_and_says_when_it_is_out_of_date(sheet, workspace, page, app):
