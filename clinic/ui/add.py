@@ -17,7 +17,7 @@ from clinic.ui.common import notice, remember, reporting_errors, showing_errors
 from clinic.ui.server import workspace
 from clinic.ui.upload_details import Drafts, NewVisit
 from clinic.workspace.intake import add_upload, grouped_uploads
-from clinic.workspace.recording import State
+from clinic.workspace.recording import Recording, State
 
 _RECENT, _WAITING = 6, 24  # Cards that are shown at first.
 _DRAFTS, _REFUSALS, _GROUPS = "upload-drafts", "refused-uploads", "upload-groups"
@@ -123,6 +123,11 @@ def _add_sample() -> None:
         remember(remark)
 
 
+def _is_finished(recording: Recording) -> bool:
+    """Tell whether it is analysed, with no later job that failed or was cancelled to report."""
+    return recording.state == State.DONE and not recording.stopped
+
+
 @showing_errors()
 def _queue(was_busy: bool) -> None:
     recordings = workspace().recordings()
@@ -130,10 +135,9 @@ def _queue(was_busy: bool) -> None:
         st.rerun()
     if not recordings:
         st.info("Nothing here yet. Add a recording, or try the sample to see what you get.")
-    finished = [each for each in reversed(recordings) if each.state == State.DONE]
-    unfinished = sorted(
-        (r for r in recordings if r.state != State.DONE), key=lambda r: r.state != State.RUNNING
-    )
+    finished = [each for each in reversed(recordings) if _is_finished(each)]
+    unfinished = [each for each in recordings if not _is_finished(each)]
+    unfinished.sort(key=lambda each: each.state != State.RUNNING)
     more = st.session_state.get("more-jobs", 0)
     shown = [*unfinished[: _WAITING + more], *finished[: _RECENT + more]]
     for recording in shown:

@@ -11,6 +11,7 @@ from clinic.sheets.visits import read_visit
 from clinic.ui import grid
 from clinic.ui.server import workspace
 
+_SCREENS = {"reference_screen": "Screen", "word_finding_screen": "Word-finding"}
 _COLUMNS = (
     grid.Column("recording", "Recording"),
     grid.Column("speaker", "Speaker"),
@@ -18,7 +19,7 @@ _COLUMNS = (
     grid.Column("patient", "Patient code", characters=12),
     grid.Column("visit", "Visit"),
     grid.Column("label", "Label", characters=12),
-    grid.Column("reference_screen", "Screen"),
+    *(grid.Column(name, heading) for name, heading in _SCREENS.items()),
     grid.Column("words", "Words", decimals=0),
 )
 _IDENTITY = ("id", "speaker", "role")  # The cells that say whose row it is.
@@ -48,9 +49,9 @@ def _row_id(row: Row) -> str:
 
 
 def _grid_row(row: Row) -> grid.Row:
-    screen = text_of(row, "reference_screen").replace("_", " ")
+    screens = {name: text_of(row, name).replace("_", " ") for name in _SCREENS}
     title = f"{row['recording']}, {row['speaker']}"
-    return grid.Row(_row_id(row), title, {**row, "reference_screen": screen})
+    return grid.Row(_row_id(row), title, {**row, **screens})
 
 
 def _save(edit: grid.CellEdit) -> None:

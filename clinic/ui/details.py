@@ -1,12 +1,13 @@
 """The boxes for a visit's details, which are text so that nothing typed is silently changed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from clinic.core.errors import InputError
+from clinic.sheets.dates import orders_of
 from clinic.sheets.visits import SEXES, read_visit
 from clinic.ui.common import notice, reporting_errors, sentence
 from clinic.ui.server import workspace
@@ -41,12 +42,12 @@ def box(place: DeltaGenerator, name: str, text: str, key: str, suffix: str = "")
         place.text_input(label, text, key=key, placeholder=hint)
 
 
-def problems(texts: Mapping[str, str]) -> dict[str, str]:
+def problems(texts: Mapping[str, str], date_orders: Sequence[str]) -> dict[str, str]:
     """Return a message for each of the details in `texts` that can't be read, by its name."""
     messages = {}
     for name in LABELS:
         try:
-            read_visit({name: texts.get(name)})
+            read_visit({name: texts.get(name)}, date_orders)
         except InputError as error:
             messages[name] = sentence(str(error))
     return messages
@@ -90,7 +91,7 @@ def _refusal(recording: Recording) -> _Refusal:
 def _save(recording: Recording, seen: Mapping[str, object], keys: Mapping[str, str]) -> None:
     """Save every box that can be read. The others keep what was typed, and get a message."""
     texts = {name: st.session_state[key] for name, key in keys.items()}
-    wrong = problems(texts)
+    wrong = problems(texts, orders_of([]))
     cells = read_visit({name: texts[name] for name in LABELS if name not in wrong}).cells()
     wanted = {name: value for name, value in cells.items() if name not in wrong}
     wanted["label"] = texts["label"].strip()

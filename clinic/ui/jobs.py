@@ -9,8 +9,10 @@ import streamlit as st
 from clinic.readers.dispatch import ENDINGS
 from clinic.report.html import parts
 from clinic.ui import details
-from clinic.ui.common import go_to, html, remember, reporting_errors, sentence
+from clinic.ui.common import attempt, go_to, html, remember, reporting_errors, sentence
+from clinic.ui.reruns import show_stopped
 from clinic.ui.server import workspace
+from clinic.workspace import reruns
 from clinic.workspace.bin import Bin
 from clinic.workspace.recording import Recording, State
 
@@ -19,19 +21,41 @@ BUSY = (State.RECORDING, *_ACTIVE)
 
 
 def show(recording: Recording, *, preview: bool = True) -> None:
+    """Draw the recording's card. With `preview`, a running job shows its latest words."""
+    details_key = f"job-details-{recording.id}"
     with st.container(border=True, key=f"job-{recording.id}"):
-        _entry(recording, preview)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            html(parts.caption(_title(recording), _status(recording)))
+            if recording.state != State.RECORDING:
+                with st.popover("Details", key=details_key, on_change="rerun"):
+                    details.form(recording)
+                _buttons(recording)
+        if not st.session_state.get(details_key):  # While Details is open, it has the message.
+            details.show_refusal(recording)
+        show_stopped(recording)
+        if recording.state == State.RUNNING:
+            st.progress(recording.done)
+            if preview and (words := json.loads(recording.preview)):
+                note = "The latest words, before the speakers are told apart:"
+                html(parts.remark(note) + parts.marked_text(words))
 
 
-def _entry(recording: Recording, preview: bool) -> None:
-    title, reason = recording.title, sentence(recording.error)
-    if Path(recording.error.partition(": ")[0]).suffix.lower() in ENDINGS:
-        reason = f"{recording.error}."  # It begins with the name of one of several files.
-    elif recording.state == State.FAILED:
-        title = replace(recording, name=recording.path or recording.name).title
+def _error_names_a_file(recording: Recording) -> bool:
+    """Tell whether the error begins with a file's name, as it does if the visit has several."""
+    return Path(recording.error.partition(": ")[0]).suffix.lower() in ENDINGS
+
+
+def _title(recording: Recording) -> str:
+    if recording.state == State.FAILED and not _error_names_a_file(recording):
+        return replace(recording, name=recording.path or recording.name).title
+    return recording.title
+
+
+def _status(recording: Recording) -> str:
+    reason = f"{recording.error}." if _error_names_a_file(recording) else sentence(recording.error)
     status = {
         "recording": "Being recorded",
-        "queued": "Waiting",
+        "queued": "Waiting to be analysed again" if recording.rerun else "Waiting",
         "running": recording.stage,
         "done": "Ready",
         "cancelled": "Cancelled",
@@ -39,32 +63,24 @@ def _entry(recording: Recording, preview: bool) -> None:
     }[recording.state]
     if recording.state == State.RUNNING and (left := recording.seconds_left):
         status += f", about {left / 60:.0f} min left" if left > 90 else f", about {left:.0f} s left"
-    details_key = f"job-details-{recording.id}"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        html(parts.caption(title, status))
-        if recording.state != State.RECORDING:
-            with st.popover("Details", key=details_key, on_change="rerun"):
-                details.form(recording)
-        if recording.state == State.DONE:
-            if st.button("Open", key=f"open-{recording.id}", type="primary"):
-                go_to("review", id=recording.id)
-        elif recording.state in _ACTIVE:
-            if st.button("Cancel", key=f"cancel-{recording.id}"):
-                workspace().update(recording.id, *_ACTIVE, state=State.CANCELLED, preview="[]")
-                st.rerun()
-        elif recording.state != State.RECORDING:
-            # Delete comes first, so that it isn't where Cancel was.
-            delete_button(recording)
-            if st.button("Try again", key=f"retry-{recording.id}"):
-                workspace().update(recording.id, State.FAILED, State.CANCELLED, state=State.QUEUED)
-                st.rerun()
-    if not st.session_state.get(details_key):  # While Details is open, the message is in there.
-        details.show_refusal(recording)
-    if recording.state == State.RUNNING:
-        st.progress(recording.done)
-        if preview and (words := json.loads(recording.preview)):
-            note = "The latest words, before the speakers are told apart:"
-            html(parts.remark(note) + parts.marked_text(words))
+    return status
+
+
+def _buttons(recording: Recording) -> None:
+    """Offer what can be done with the job. Only one that has no analysis can be deleted here."""
+    if recording.state == State.DONE:
+        if st.button("Open", key=f"open-{recording.id}", type="primary"):
+            go_to("review", id=recording.id)
+    elif recording.state in _ACTIVE:
+        if st.button("Cancel", key=f"cancel-{recording.id}"):
+            reruns.cancel(workspace(), recording.id)
+            st.rerun()
+    else:
+        # Delete comes first, so that it isn't where Cancel was.
+        delete_button(recording)
+        if st.button("Try again", key=f"retry-{recording.id}"):
+            attempt(reruns.retry, workspace(), recording.id)
+            st.rerun()
 
 
 def delete_button(recording: Recording) -> None:

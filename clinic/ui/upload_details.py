@@ -4,6 +4,7 @@ What is typed is kept under the ids of the uploaded files. It therefore stays wi
 when others are added or removed, and a file that is removed takes its details with it.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -13,6 +14,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from clinic.core.errors import InputError
 from clinic.core.statements import MAX_SPEAKERS
 from clinic.core.visit import Visit
+from clinic.sheets.dates import orders_of
 from clinic.sheets.visits import read_visit
 from clinic.ui import details, grid
 from clinic.ui.common import notice, speakers_input
@@ -83,19 +85,24 @@ def show(drafts: Drafts, visits: Sequence[NewVisit]) -> None:
 
 def stated(drafts: Drafts, visits: Sequence[NewVisit]) -> list[tuple[Visit, int | None]]:
     """Return each visit's details and number of speakers. Raise `InputError` if any is wrong."""
-    answers = []
+    answers, date_orders = [], _date_orders(drafts, visits)
     for visit in visits:
         texts = drafts.texts(visit)
-        if wrong := _problems(texts):
+        if wrong := _problems(texts, date_orders):
             in_table = "Nothing was added yet. Correct the marked cells, and press Analyse again."
             raise InputError(in_table if len(visits) > 1 else " ".join(wrong.values()))
         speakers = texts.pop(_SPEAKERS)
-        answers.append((read_visit(texts), int(speakers) if speakers else None))
+        answers.append((read_visit(texts, date_orders), int(speakers) if speakers else None))
     return answers
 
 
-def _problems(texts: dict[str, str]) -> dict[str, str]:
-    wrong = details.problems(texts)
+def _date_orders(drafts: Drafts, visits: Sequence[NewVisit]) -> list[str]:
+    """Read the dates as a sheet's column: one 28/02/2025 shows that all have the day first."""
+    return orders_of(drafts.texts(visit)["visit"] for visit in visits)
+
+
+def _problems(texts: dict[str, str], date_orders: Sequence[str]) -> dict[str, str]:
+    wrong = details.problems(texts, date_orders)
     if texts[_SPEAKERS] not in ("", *_SPEAKER_COUNTS):
         wrong[_SPEAKERS] = f"People speaking is a number from 1 to {MAX_SPEAKERS}, or left empty."
     return wrong
@@ -141,11 +148,14 @@ def _table(drafts: Drafts, visits: Sequence[NewVisit]) -> None:
         drafts.keep(edit.row.split(), {edit.column: edit.text})
 
     drafts.files_in_boxes = None
-    rows = []
+    rows, date_orders = [], _date_orders(drafts, visits)
+    titles = Counter(visit.title for visit in visits)
     for visit in visits:
-        texts = drafts.texts(visit)
-        cells = texts | {"files": visit.title}
-        rows.append(grid.Row(" ".join(visit.file_ids), visit.title, cells, _problems(texts)))
+        title, texts = visit.title, drafts.texts(visit)
+        if titles[title] > 1:  # A dictaphone gives every card's first recording the same name.
+            title += f" ({sum(file.size for file in visit.files):,} bytes)"
+        problems = _problems(texts, date_orders)
+        rows.append(grid.Row(" ".join(visit.file_ids), title, texts | {"files": title}, problems))
     with st.container():
         st.caption(f"These are {len(visits)} visits, each with its own details. All are optional.")
         if typed := ", ".join(filter(None, drafts.unassigned.values())):

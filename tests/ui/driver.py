@@ -83,9 +83,9 @@ class Runs:
         message = ForwardMsg.FromString(frame)
         if message.HasField("new_session"):
             self.begun += 1
-        elif message.HasField("script_finished"):
-            if message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
-                self.ended = self.begun
+        was_interrupted = message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
+        if message.HasField("script_finished") and not was_interrupted:
+            self.ended = self.begun
 
 
 _RUNS = WeakKeyDictionary()

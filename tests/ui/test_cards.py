@@ -2,8 +2,9 @@
 
 from playwright.sync_api import expect
 
+from clinic.workspace.worker import work
 from tests.builders import TURNS, typed, upload, write
-from tests.ui.driver import ANALYSIS_MS, button, card, next_run
+from tests.ui.driver import ANALYSIS_MS, button, card, choose_files, next_run, open_result
 
 
 def queue_two(workspace, folder):
@@ -61,3 +62,30 @@ def test_what_is_being_typed_outlasts_the_end_of_the_job(
     button(page, "Save").click()
     expect(card(page, "anne")).to_contain_text("A-1")
     assert [each.patient for each in workspace.recordings()] == ["A-1", ""]
+
+
+def test_a_cancelled_or_failed_second_analysis_leaves_a_good_visit(
+    held_queue, workspace, page, app, tmp_path
+):
+    transcript = write(tmp_path / "visit.txt", typed())
+    upload(workspace, transcript)
+    work(workspace)
+    visit = card(page, "visit")
+    page.goto(app.url)
+    choose_files(page, transcript, write(tmp_path / "visit.wav", "no sound"))
+    button(page, "Analyse").click()
+    expect(visit).to_contain_text("Waiting to be analysed again")
+    button(visit, "Cancel").click()
+    expect(visit).to_contain_text("The new analysis was cancelled")
+    expect(button(visit, "Open")).to_be_visible()
+    expect(button(page, "Delete")).to_have_count(0)
+
+    held_queue.release()
+    button(visit, "Try again").click()
+    expect(visit).to_contain_text("The new analysis failed", timeout=ANALYSIS_MS)
+    expect(visit).not_to_contain_text("Not analysed")
+    expect(button(page, "Delete")).to_have_count(0)
+    button(visit, "Dismiss").click()
+    expect(visit).not_to_contain_text("failed")
+    open_result(page)
+    expect(page.get_by_label("Transcript", exact=True)).to_contain_text("Where did you fall?")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from clinic.speech.audio import SAMPLE_RATE, decode
 from clinic.workspace.store import Workspace
 from tests.speech.sound import sample_sound
-from tests.ui.driver import ANALYSIS_MS, button, click_twice, go, open_result
+from tests.ui.driver import ANALYSIS_MS, button, choose, click_twice, go, open_result
 
 
 def start(page, app):
@@ -97,6 +97,7 @@ def test_a_double_click_on_stop_starts_no_recording_and_one_on_cancel_erases_non
 ):
     page.goto(f"{app.url}/live")
     page.get_by_label("Patient code").fill("P7")
+    choose(page, "People speaking", "3")
     with FileLock(workspace.folder / "worker.lock"):  # So that its job waits.
         button(page, "Start recording").click()
         expect(page.get_by_role("timer")).not_to_have_text(re.compile("^(0:00)?$"))
@@ -104,7 +105,9 @@ def test_a_double_click_on_stop_starts_no_recording_and_one_on_cancel_erases_non
         click_twice(page, button(page, "Stop and analyse"))
         expect(button(page, "Start recording")).to_be_enabled()
         expect(page.get_by_label("Patient code")).to_have_value("")
+        expect(page.get_by_role("combobox", name="People speaking")).to_have_value("Work it out")
         click_twice(page, button(page, "Cancel"), 300)
         expect(page.get_by_text("Cancelled")).to_be_visible()
-    assert [(each.patient, each.state) for each in workspace.recordings()] == [("P7", "cancelled")]
+    (recording,) = workspace.recordings()
+    assert (recording.patient, recording.speakers, recording.state) == ("P7", 3, "cancelled")
     assert seconds_stored(app) > 0.5

@@ -141,3 +141,18 @@ def test_two_whole_conversations_named_by_role_are_two_visits(
     button(page, "Analyse").click()
     codes = {name: details[0] for name, details in filed(page, workspace, 2).items()}
     assert codes == {"smith_patient": "S1", "smith_wife": "S2"}
+
+
+def test_files_of_one_name_are_told_apart_and_dates_are_read_as_a_column(
+    held_queue, workspace, page, app, tmp_path
+):
+    page.goto(app.url)
+    choose_files(page, *(write(tmp_path / str(n) / "REC001.WAV", "sound" * n) for n in (1, 2)))
+    cell(page, "Visit date", "REC001.WAV (5 bytes)").click()
+    type_down(page, "03/04/2025")
+    expect(page.get_by_text("may be 2025-03-04 or 2025-04-03")).to_be_visible()
+    type_down(page, "28/02/2025")
+    expect(page.get_by_text("may be")).to_have_count(0)
+    button(page, "Analyse").click()
+    dates = [details[1] for details in filed(page, workspace, 2).values()]
+    assert dates == ["2025-04-03", "2025-02-28"]
