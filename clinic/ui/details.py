@@ -7,8 +7,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from clinic.core.errors import InputError
-from clinic.sheets.dates import orders_of
-from clinic.sheets.visits import SEXES, read_visit
+from clinic.sheets.dates import ANY_ORDER
+from clinic.sheets.values import SEXES
+from clinic.sheets.visits import read_visit
 from clinic.ui.common import notice, reporting_errors, sentence
 from clinic.ui.server import workspace
 from clinic.workspace.recording import ConflictError, Recording
@@ -42,7 +43,7 @@ def box(place: DeltaGenerator, name: str, text: str, key: str, suffix: str = "")
         place.text_input(label, text, key=key, placeholder=hint)
 
 
-def problems(texts: Mapping[str, str], date_orders: Sequence[str]) -> dict[str, str]:
+def problems(texts: Mapping[str, str], date_orders: Sequence[str] = ANY_ORDER) -> dict[str, str]:
     """Return a message for each of the details in `texts` that can't be read, by its name."""
     messages = {}
     for name in LABELS:
@@ -91,7 +92,7 @@ def _refusal(recording: Recording) -> _Refusal:
 def _save(recording: Recording, seen: Mapping[str, object], keys: Mapping[str, str]) -> None:
     """Save every box that can be read. The others keep what was typed, and get a message."""
     texts = {name: st.session_state[key] for name, key in keys.items()}
-    wrong = problems(texts, orders_of([]))
+    wrong = problems(texts)
     cells = read_visit({name: texts[name] for name in LABELS if name not in wrong}).cells()
     wanted = {name: value for name, value in cells.items() if name not in wrong}
     wanted["label"] = texts["label"].strip()

@@ -54,7 +54,7 @@ def test_fusion_estimates_the_mmse_and_says_when_it_is_out_of_date(sheet, worksp
     button(page, "Attach labels from a table").click()
     page.locator("input[type=file]").set_input_files(sheet)
     button(page, "Attach").click()
-    expect(page.get_by_text("details: `age`, `sex`. Kept as covariates: `mmse`")).to_be_visible()
+    expect(page.get_by_text("details: age, sex. Kept as covariates: mmse")).to_be_visible()
     go(page, "Screening")
     choose(page, "What it should do", "Estimate the mmse")
     choose(page, "Kind of model", "Fusion of sound and words")
