@@ -64,7 +64,7 @@ def read_features(path: Path, *, needs_dates: bool = True) -> list[Row]:
                 sheet.odd_cells.clear()
         for column in sheet.table.columns:
             if column.removeprefix("screened_") in MEASURES or column in SCORES:
-                columns[column] = sheet.read(column, partial(_read_measure, column))
+                columns[column] = sheet.read_numbers(column, partial(_read_measure, column))
             elif column == "age":
                 columns[column] = [number(text) for text in sheet.values(column)]
             elif column == "sex" or field_of(column) in SCALES:

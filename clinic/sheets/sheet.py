@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -32,6 +33,8 @@ HeaderTest = Callable[[Sequence[str]], bool]
 Value = TypeVar("Value")
 
 _DESCRIBED = 10  # Odd cells that a message describes in full.
+_DECIMAL = re.compile(r"-?\d+([.,])\d+")
+_MAY_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
 _WHOLE_MINUTES = re.compile(r"\d+:\d\d:00([.,]0+)?( ?[ap]m)?", re.IGNORECASE)
 _WHOLE_SECONDS = re.compile(r"\d+:\d\d:\d\d([.,]0+)?( ?[ap]m)?", re.IGNORECASE)
 
@@ -98,6 +101,10 @@ class Sheet:
                 values.append(read_cell(""))
         return values
 
+    def read_numbers(self, column: str, read_cell: Callable[[str], Value]) -> list[Value]:
+        """Like `read`, for numbers that may be large enough to have their thousands set apart."""
+        return self.read(column, lambda text: read_cell(self._ungrouped(text)))
+
     def values(self, column: str) -> list[str]:
         """Return a column in standard spelling: ISO dates, bare numbers, and "" where unknown."""
         kind = field_of(column) if self._holds(column) else None
@@ -118,7 +125,11 @@ class Sheet:
 
     def numbers(self, column: str) -> list[str]:
         """Return a column of numbers whose range isn't known, without codes for missing values."""
-        return _as_texts(self.read(column, number_reader(column, self.texts(column))))
+        texts = []
+        for text in self.texts(column):
+            with suppress(InputError):
+                texts.append(self._ungrouped(text))
+        return _as_texts(self.read_numbers(column, number_reader(column, texts)))
 
     def times(self, columns: Sequence[str]) -> list[list[float | None]]:
         """Read the columns of starts and ends as seconds. Refuse Excel's h:mm for a typed m:ss."""
@@ -147,7 +158,25 @@ class Sheet:
                 raise InputError(str(cell))
 
     def _times(self, column: str) -> list[float | None]:
-        return self.read(column, lambda text: read_time(text, units_of(column)))
+        return self.read_numbers(column, lambda text: read_time(text, units_of(column)))
+
+    def _ungrouped(self, text: str) -> str:
+        """Drop the mark from 1,200 or 1.200 if the sheet writes decimals with the other mark."""
+        if not (grouped := _MAY_BE_THOUSANDS.fullmatch(text)):
+            return text
+        mark = grouped[1]
+        if self._decimal_marks == {",", "."} - {mark}:
+            return text.replace(mark, "")
+        if mark == "," and self._decimal_marks != {","}:
+            choices = f"{text.replace(',', '')} or {text.replace(',', '.')}"
+            raise InputError(f"{text} may be {choices}; write it as one of those")
+        return text
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        texts = {text for _, cells in self.table.rows for text in cells.values()}
+        clear = (text for text in texts if not _MAY_BE_THOUSANDS.fullmatch(text))
+        return {found[1] for text in clear if (found := _DECIMAL.fullmatch(text))}
 
     def _holds(self, column: str) -> bool:
         """Tell whether a column holds what its heading suggests, where that is in doubt."""

@@ -1,6 +1,7 @@
 """Reading one cell or box: an amount with its unit and range, a sex, or a time in a recording."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -54,6 +55,11 @@ def quoted(text: str) -> str:
     return text.strip()[:_QUOTED]
 
 
+def _plain(text: str) -> str:
+    """Return the text in lower case, with ordinary letters and digits for full-width ones."""
+    return unicodedata.normalize("NFKC", text).strip().casefold()
+
+
 def is_blank(text: str) -> bool:
     """Tell whether a cell is empty, or has a program's sign for that, such as "NA" or "#REF!"."""
     return bool(_BLANK.fullmatch(text.strip()))
@@ -66,7 +72,7 @@ def as_text(value: float) -> str:
 
 def split_unit(text: str) -> tuple[float, str] | None:
     """Split "80 kg" into 80 and "kg". Return None if the text is no number."""
-    text = text.strip().casefold().replace("−", "-")
+    text = _plain(text).replace("−", "-")
     parts = _WITH_UNIT.fullmatch(text)
     digits, unit = parts.groups() if parts else (text, "")
     try:
@@ -119,7 +125,7 @@ def is_in_range(column: str, text: str) -> bool:
 
 def read_sex(text: str, units: Sequence[str] = ()) -> str:
     """Read "female", "male", "other" or "". A heading such as "Sex (1=M, 2=F)" explains codes."""
-    spelling = text.strip().casefold().removesuffix(".0")
+    spelling = _plain(text).removesuffix(".0").removesuffix(".")
     if is_blank(text):
         return ""
     for pair in zip(units[::2], units[1::2], strict=False):

@@ -60,6 +60,7 @@ def test_an_appointments_times_are_no_range(tmp_path, headings, cells, seconds):
         ("start,end", "9:30,10:15", "may be a time of day or a time in the recording"),
         ("start,end", "0:30:00,5:00:00", "Excel's reading of 0:30"),
         ("start,end", "90,30", "ends before it starts"),
+        ("start,end", '0,"1,200"', "may be 1200 or 1.200"),
         ("speakers", "12", "number of speakers 12"),
         ("date", "2052-01-01", "in the future"),
     ],
