@@ -21,7 +21,7 @@ class Benchmark:
     sides: list[LabelledSide]
     sides_with_fragments: list[LabelledSide]
     hypotheses: dict[str, list[list[Token]]]
-    """For each side of the "good ASR" conversations, the recogniser's updates in order."""
+    """The recogniser's updates in order, for each side of the "good ASR" conversations."""
 
     @classmethod
     def read(cls, source: Path, split: str, conversations: int | None = None) -> "Benchmark":

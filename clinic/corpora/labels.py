@@ -38,7 +38,7 @@ class LabelledSide:
     tokens: list[Token]
     tags: list[Tags]
     unlabelled: list[Unlabelled]
-    """For each word, the parts of its tags that are only placeholders."""
+    """The parts of each word's tags that are only placeholders."""
 
     @classmethod
     def of(cls, name: str, tokens: list[Token], tags: list[Tags]) -> "LabelledSide":

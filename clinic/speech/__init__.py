@@ -1,4 +1,4 @@
-"""From a recording to a transcript: decoding, voice activity, recognition, times and speakers.
+"""Turn a recording into a transcript: voice activity, recognition, times and speakers.
 
 A frame is 20 ms throughout. A constant that names no source is this project's own choice, and
 docs/speech.md has the accuracy that they give together.

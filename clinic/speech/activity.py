@@ -34,7 +34,7 @@ _MIN_PEAK_OVER_QUIET_DB = 25  # A lower peak may be mere background.
 # Silero.
 _STRETCH_FRAMES = 20 * FRAMES_PER_SECOND
 _WARM_UP_FRAMES = 2 * FRAMES_PER_SECOND  # Read before each stretch, to settle the model's state.
-_PROVISIONAL_FRAMES = 10  # At the end of a track; judged again once more has come.
+_PROVISIONAL_FRAMES = 10  # A track's last frames are judged again once more has come.
 # Hysteresis: speech must reach Silero's default threshold, and extends while above the lower one.
 _HIGH_PROBABILITY, _LOW_PROBABILITY = 0.5, 0.25
 _LATENCY_FRAMES = 4  # Silero answers late: a word's first sound may lie before what it marks.

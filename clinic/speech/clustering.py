@@ -184,7 +184,7 @@ def _pair_evidence(phrases: Phrases, labels: Labels) -> Iterator[tuple[tuple[int
     effective = sizes**2 / np.bincount(labels, weights**2)
     own_scatter = np.bincount(labels, weights * squares) / sizes * effective
     scatter = (own_scatter + _PRIOR_PHRASES * _USUAL_SCATTER) / (effective - 1 + _PRIOR_PHRASES)
-    follows = np.zeros((len(Link), count, count))  # By link, earlier cluster and later cluster.
+    follows = np.zeros((len(Link), count, count))  # (link, earlier cluster, later cluster)
     np.add.at(follows, (phrases.links, labels[:-1], labels[1:]), 1)
     within, answers = follows[Link.SAME_SENTENCE], follows[Link.ANSWER]
     runs = np.bincount(labels) - follows.sum(axis=0).diagonal()

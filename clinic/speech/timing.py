@@ -29,7 +29,7 @@ _MAX_SNAP_FRAMES = 6  # A piece of speech this short is no word on its own.
 # How long a word may last when it is drawn out.
 _MAX_FILLER_FRAMES = 100
 _MAX_WORD_FRAMES, _EXTRA_FRAMES_PER_LETTER = 55, 5
-_LETTERS_PER_DIGIT = 7  # In a typed transcript. A digit is said as a whole word.
+_LETTERS_PER_DIGIT = 7  # A digit in a typed transcript is said as a whole word.
 
 
 @dataclass(frozen=True)

@@ -31,9 +31,9 @@ class Punctuation(IntEnum):
 
     NONE = 0
     COMMA = 1
-    """Also a colon or a semicolon."""
+    """A comma, a colon or a semicolon."""
     FULL_STOP = 2
-    """Also an exclamation mark."""
+    """A full stop or an exclamation mark."""
     QUESTION = 3
     BREAK = 4
     """A dash or an ellipsis."""
