@@ -50,11 +50,12 @@ WITH_QUANTILES = tuple(
 """Between them, these two are all that a clinic's own group gives a percentile for."""
 _QUANTILE_STEPS = 20
 _OUTLIER_SHARE = 0.05
-_DRIVER_SHARE = 0.25  # Of what made a verdict elevated, that a count needs to be named.
+_DRIVER_SHARE = 0.25  # Of the closeness that was lost, that a count needs to be named.
 _KERNEL_WIDTH = 3  # In z-scores.
 _WORD_FINDING_OUTLIER_SHARE = 0.03
 # In nats. A small group may have nobody near its true threshold, so none is set lower than this.
 _LEAST_WORD_FINDING_THRESHOLD = 7.0
+_RARE_SURPRISE = 3.0  # In nats: 5% of the group would reach such a count.
 
 
 def _closeness(ranks: Array) -> Array:
@@ -128,7 +129,9 @@ class Reference:
             return Verdict.TYPICAL, ()
         lost = dict(zip(self.screened, (1 - closeness) * self.weights, strict=True))
         drivers = []
-        for name in _main_causes(lost):
+        for name in sorted(lost, key=lambda name: -lost[name]):
+            if lost[name] < _DRIVER_SHARE * sum(lost.values()):
+                break
             # Each driver is to be a column of features.csv, which the sum is not.
             drivers += filter(subject.count, REVISED_PARTS) if name == REVISED else [name]
         return Verdict.ELEVATED, tuple(drivers)
@@ -138,7 +141,11 @@ class Reference:
             return Verdict.NOT_ASSESSED, ()
         if self.word_finding_score(subject) <= self.word_finding_threshold:
             return Verdict.TYPICAL, ()
-        return Verdict.ELEVATED, _main_causes(self._surprises(subject))
+        surprises = self._surprises(subject)
+        ranked = sorted(surprises, key=lambda name: -surprises[name])
+        recurring = [name for name in ranked if (subject.count(name) or 0) > 1]
+        rare = [name for name in recurring if surprises[name] >= _RARE_SURPRISE]
+        return Verdict.ELEVATED, tuple(rare or filter(subject.count, ranked))
 
     def word_finding_score(self, subject: Subject) -> float:
         """Sum the signs' surprises without the most telling event, so that no one event decides."""
@@ -248,12 +255,6 @@ class Reference:
 
 
 _GROUP_FIELDS = tuple(each.name for each in fields(Reference) if each.name != "members")
-
-
-def _main_causes(shares: Mapping[str, float]) -> tuple[str, ...]:
-    """Name the counts that have a large part in a total, the largest first."""
-    least = min(_DRIVER_SHARE * sum(shares.values()), max(shares.values()))
-    return tuple(sorted((n for n in shares if shares[n] >= least), key=lambda n: -shares[n]))
 
 
 def shipped_folder(tagger: str) -> Path:
