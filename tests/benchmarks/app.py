@@ -62,7 +62,7 @@ if __name__ == "__main__":
         try:
             page.goto(access.link(app.start().url, access.read_secret(app.workspace)))
             waits = {
-                "cohort": [opening(page, "Cohort", "[data-testid=stDataFrame]") for _ in range(3)],
+                "cohort": [opening(page, "Cohort", ".grid tbody tr") for _ in range(3)],
                 "review": [opening(page, "Review", ".word") for _ in range(3)],
                 "tag": [correcting(page, action) for action in ("Filler", "Reject", "Filler")],
                 "words": [correcting(page, "Fix words") for _ in range(3)],
