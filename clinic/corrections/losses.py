@@ -68,17 +68,17 @@ def forecast(analysis: Analysis | None) -> str:
     if count := len(analysis.unrecorded_corrections):
         sentences.append(f"This can't be carried over: {_phrase(Loss.UNRECORDED, count)}.")
     if kinds:
-        sentences.append("Your changes and your comment are carried over to the new analysis.")
+        sentences.append("Analysing again carries over your changes and your comment.")
     if kinds & {edits.Rename, edits.SetRole, edits.Move}:
         sentences.append(
-            "Where a speaker is split or joined, their name, their role and words moved to them "
-            "can't be, and you may be asked again who the patient is."
+            "A speaker who is split or joined loses their name and role, so you may be asked again "
+            "who the patient is."
         )
     if edits.Merge in kinds:
         sentences.append("A number of speakers that you give replaces your merges.")
     if kinds - {edits.Rename, edits.SetRole, edits.Merge, edits.Comment, edits.ConfirmCount}:
-        sentences.append("A correction is lost if its words change or go to different speakers.")
-    return " ".join([*sentences, "Undo brings back the present analysis."])
+        sentences.append("A correction is lost if its words change or are split between speakers.")
+    return " ".join([*sentences, "It can be undone."])
 
 
 def _phrase(kind: Loss, count: int) -> str:

@@ -33,10 +33,11 @@ def show_outcome(recording: Recording) -> None:
             notice("This visit is being analysed again. Changes made meanwhile are carried over.")
         show_stopped(recording)
         if lost := describe(workspace().history.losses(recording.id)):
-            notice(lost, problem=True)
-            st.button(
-                "Got it",
-                f"losses-seen-{recording.id}-{recording.revision}",
-                on_click=workspace().history.forget_losses,
-                args=(recording.id,),
-            )
+            with st.container(horizontal=True, vertical_alignment="center"):
+                notice(lost, problem=True)
+                st.button(
+                    "Got it",
+                    f"losses-seen-{recording.id}-{recording.revision}",
+                    on_click=workspace().history.forget_losses,
+                    args=(recording.id,),
+                )

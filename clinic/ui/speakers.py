@@ -120,7 +120,7 @@ def ask_for_the_patient(recording: Recording, analysis: Analysis) -> None:
 def _again(recording: Recording, analysis: Analysis) -> None:
     found = len(analysis.speakers)
     if warning := forecast(analysis):
-        st.caption(f"If you analyse it again: {warning}")
+        st.caption(warning)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         count = st.selectbox(
             "People speaking",

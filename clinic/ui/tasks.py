@@ -37,7 +37,7 @@ def show(recording: Recording, analysis: Analysis, sections: Sections) -> None:
                 if task.name == section.name:
                     _times(recording, analysis, task)
             html(section_html(analysis, section, editable=True))
-            if analysis.patient:
+            if analysis.patient and not analysis.in_doubt:
                 html(section_measures_html(section, analysis.patient.name))
                 if section.kind.is_fluency and (
                     plot := task_figure(section, analysis.patient.name)

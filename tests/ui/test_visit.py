@@ -21,7 +21,8 @@ def test_from_the_upload_to_the_note(page, app):
     page.get_by_label("Patient code").fill("P-12")
     upload(page, SAMPLE_RECORDING)
     open_result(page)
-    expect(page.get_by_text("about half of affected speakers")).to_be_visible()
+    expect(page.get_by_text("(their sensitivity) is unknown").first).to_be_visible()
+    expect(page.get_by_text("Word-finding screen: elevated")).to_be_visible()
     expect(page.locator(".word").first).to_be_in_viewport()
 
     quote = tab(page, "Word-finding").get_by_role("button", name=re.compile("what do you call it"))
