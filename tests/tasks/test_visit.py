@@ -67,7 +67,7 @@ def test_her_word_finding_is_counted_and_stands_beside_the_screen(visit81):
     text = text_of(report(visit81, "plotly.js"))
     assert "Not screened: animal fluency, other tests, pauses and memory" in text
     assert "Animal fluency: 6 correct, 3 repeats, 1 intrusion." in text
-    assert "above the reference group's range, mainly" in text
+    assert "Word-finding screen: elevated" in text
     assert "word_searches" in screen.word_finding_drivers
     assert "what do you call it" in text
 
