@@ -11,13 +11,14 @@ from pathlib import Path
 
 from clinic.core.errors import InputError
 from clinic.core.identity import InputFile, Inputs
-from clinic.core.transcript import Word
+from clinic.core.transcript import Role, Word
 from clinic.files import combined_digest, file_digest
 from clinic.readers.dispatch import is_recording, read_drafts
 from clinic.roles import role_named
 
-# Two files that both have speech for more of their time are two talks, each timed from its start.
-_MOST_OVERLAP = 0.6
+# Of the time in which either has speech. PriMock57's two sides overlap for 13% at most.
+_MOST_OVERLAP = 0.3
+_NAME_AND_SPEAKER = re.compile(r"(.+?)[-_ .]+([A-Za-z]+)")
 _LONGEST_SECONDS = 3600  # The first hour is enough to tell.
 _BLANK_BYTES = b" \t\r\n\x00\xef\xbb\xbf\xfe\xff"  # White space and byte order marks.
 _BLANK_SAMPLE = 1024  # Bytes.
@@ -100,7 +101,7 @@ def _by_speaker(
     """Joins visit_doctor.TextGrid and visit_patient.TextGrid."""
     groups: dict[tuple[Path, str, str], list[VisitFiles]] = defaultdict(list)
     for single in singles:
-        match = re.fullmatch(r"(.+?)[-_ .]+([A-Za-z]+)", single.name)
+        match = _NAME_AND_SPEAKER.fullmatch(single.name)
         if match and role_named(match[2]) and _is_text(single):
             path = single.paths[0]
             groups[path.resolve().parent, match[1], path.suffix.lower()].append(single)
@@ -131,11 +132,18 @@ def _sides_of_one_conversation(
         if len({word.speaker for word in words}) <= 1:
             sides.append(single)
             speech.append(_moments_of_speech(word.word() for word in words))
-    talk_at_once = any(
+    # Without a clinician's file, they may be whole interviews that were typed without names.
+    has_clinician = any(_role_in_name(side) is Role.CLINICIAN for side in sides)
+    talk_at_once = not has_clinician and any(
         len(ours & theirs) > _MOST_OVERLAP * len(ours | theirs)
         for ours, theirs in combinations(speech, 2)
     )
     return [] if talk_at_once or len(sides) < 2 else sides
+
+
+def _role_in_name(files: VisitFiles) -> Role | None:
+    match = _NAME_AND_SPEAKER.fullmatch(files.name)
+    return role_named(match[2]) if match else None
 
 
 def _moments_of_speech(words: Iterable[Word]) -> set[int]:

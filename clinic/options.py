@@ -1,7 +1,6 @@
 """The choices that a user can make about an analysis."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from clinic.core.errors import InputError
@@ -17,22 +16,15 @@ class Options:
     asr_model: str | Path | None = None
     """A Whisper model's name or folder; by default small.en, or large-v3-turbo with CUDA."""
     tagger: str | Path = DEFAULT_TAGGER
-    roles: Mapping[str, str] = field(default_factory=dict)
-    """ "patient", "clinician" or "other" by speaker name, in place of the guess."""
     reference: str | Path | None = None
     """A folder from `clinic screen reference`, in place of the shipped reference group."""
     screen_model: str | Path | None = None
     """A folder from `clinic screen train`, to apply to the patient."""
     count_marks: bool = False
     """Count the transcriber's own disfluency marks instead of the tagger's."""
-    start: float | None = None
-    end: float | None = None
-    """In seconds: measure only the words between `start` and `end`."""
+    model_outdated: str = ""
+    """How the rows of `screen_model` have changed since it was trained. Each answer repeats it."""
 
     def __post_init__(self) -> None:
         if self.speakers is not None and not 1 <= self.speakers <= MAX_SPEAKERS:
             raise InputError(f"the number of speakers must be from 1 to {MAX_SPEAKERS}")
-        if not set(self.roles.values()) <= {"patient", "clinician", "other"}:
-            raise InputError("a role must be patient, clinician or other")
-        if self.end is not None and self.end <= (self.start or 0):
-            raise InputError("the time range ends before it starts")

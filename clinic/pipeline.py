@@ -15,7 +15,7 @@ from clinic.core.account import Account, Omission
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError, NotATranscriptError
 from clinic.core.layers import Layer, LayerName
-from clinic.core.likeness import same_speaker, wording_of
+from clinic.core.likeness import Wording, same_speaker, was_split, wording_of
 from clinic.core.progress import Progress, silent
 from clinic.core.recipe import Provenance, Recipe
 from clinic.core.statements import Statements
@@ -117,7 +117,7 @@ def run(
             if documents:
                 heard = hearing.timed(documents[""])
             else:
-                speakers = statements_of("").speakers or options.speakers
+                speakers = statements_of("").speakers
                 heard = hearing.transcribed(contents.turns, speakers, preview, earlier)
             documents, heard_accounts = {"": heard.document}, heard.accounts
             count_doubtful = heard.count_doubtful
@@ -155,6 +155,14 @@ def read_documents(files: VisitFiles) -> dict[str, Document]:
     return _Contents.read(files).documents()
 
 
+def read_wording(files: VisitFiles) -> dict[str, Wording]:
+    """Return the words of a visit's transcripts, for comparison; none if they are refused."""
+    try:
+        return {part: wording_of(each.transcript) for part, each in read_documents(files).items()}
+    except InputError:
+        return {}
+
+
 def _settings(
     files: VisitFiles, statements: Statements, recipe: Recipe
 ) -> dict[str, str | int | float]:
@@ -184,6 +192,9 @@ def _follow_roles(
         return statements
     before, after = wording_of((earlier.unedited or earlier).version.speech), wording_of(transcript)
     names = {name: same_speaker(name, before, after) for name in carried}
+    if earlier.provenance.source == "recognised":
+        # One voice has turned out to be two people, and either may be the one who was meant.
+        names = {old: new for old, new in names.items() if not was_split(old, before, after)}
     # Where two people have become one speaker, neither's role can be taken for that speaker's.
     counts = Counter(names.values())
     followed = {new: carried[old] for old, new in names.items() if new and counts[new] == 1}

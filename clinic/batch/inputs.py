@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from clinic.batch.outcome import Outcome
+from clinic.batch.outcome import Outcome, listed
 from clinic.batch.paperwork import has_paperwork_name
 from clinic.batch.records import own_files, read_records
 from clinic.core.errors import InputError
@@ -14,7 +14,6 @@ from clinic.readers.unread import UNREAD_KINDS, why_unread
 from clinic.storage.output_folder import written_files
 
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
-_LISTED = 10  # Names in a message.
 
 
 def find_visits(
@@ -78,9 +77,8 @@ def _below(
             elif path.resolve() not in given:
                 unknown.append(path.relative_to(folder).as_posix())
     if unknown:
-        more = f" and {len(unknown) - _LISTED:,} more" if len(unknown) > _LISTED else ""
         message = (
-            f"{', '.join(unknown[:_LISTED])}{more} in {folder}: not a known kind of recording or "
+            f"{listed(unknown)} in {folder}: not a known kind of recording or "
             "transcript. To try one as a recording, give it as an input of its own"
         )
         on_unread(Outcome(InputError(message), skipped=True))

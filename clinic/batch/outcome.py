@@ -7,6 +7,8 @@ from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError
 from clinic.inputs import VisitFiles
 
+_LISTED = 10  # Names in a message.
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -14,6 +16,12 @@ class Outcome:
     skipped: bool = False
     """The error is no failure: the input is a read-me, say, or a copy."""
     remarks: Sequence[str] = ()
+
+
+def listed(names: Sequence[str]) -> str:
+    """Join the first few names for a message, and count the rest."""
+    more = f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else ""
+    return ", ".join(names[:_LISTED]) + more
 
 
 def remarks_on(files: VisitFiles, analyses: Sequence[Analysis]) -> list[str]:

@@ -15,6 +15,7 @@ from clinic.batch.records import (
 )
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
+from clinic.core.likeness import Wording, wording_of
 from clinic.core.stored import NewerFormatError
 from clinic.files import Contents, writing_to
 from clinic.screening.change import changes
@@ -51,12 +52,19 @@ class Output:
         except InputError:
             return None
 
+    def wording(self, record: Record) -> dict[str, Wording]:
+        """Return the words of each of its analyses, for comparison."""
+        analyses = self.analyses(record) or []
+        return {each.provenance.part: wording_of(each.version.speech) for each in analyses}
+
+    def holder_of(self, name: str) -> Record | None:
+        """Return the record that has this name, in any letter case."""
+        return self.records.get(name) or self.records.get(
+            self._owners.get(f"{name}.json".casefold(), "")
+        )
+
     def add(self, record: Record, files: Mapping[str, bytes], earlier: Sequence[Record]) -> None:
         """Writes a visit's files in place of those of its `earlier` records."""
-        # Another visit may have taken over an earlier record's name since the batch was planned.
-        earlier = [each for each in earlier if self.records.get(each.name) is each]
-        if displaced := self.records.get(record.name):
-            earlier.append(displaced)
         names = {record.name, *(each.name for each in earlier)}
         for name in files:
             if self._owners.get(name.casefold(), record.name) not in names:

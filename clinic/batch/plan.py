@@ -1,20 +1,26 @@
 """Before any work: which inputs are which of a folder's earlier visits, and what each is called."""
 
 import hashlib
+import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from clinic.batch.records import Record
 from clinic.core.errors import ClinicError, InputError
-from clinic.core.identity import InputFile, Match, VisitIndex
+from clinic.core.identity import Evidence, InputFile, Inputs, Match, VisitIndex, decide
+from clinic.core.likeness import Wording
+from clinic.core.visit import Visit
 from clinic.inputs import VisitFiles, as_text, input_file
+from clinic.pipeline import read_wording
 from clinic.readers.unread import refuse_unread
 
 MAX_NAME_BYTES = 250
 """File systems allow 255, and a result's ending takes 5."""
 _FOLDERS_IN_NAME = 3
+_STEM_CHARACTERS = 50  # Before a checksum.
 
 
 class CopyError(InputError):
@@ -29,40 +35,15 @@ class Entry:
     inputs: tuple[InputFile, ...] = ()
     earlier: list[Record] = field(default_factory=list)
     """The records that its results replace: several if files that stood alone are now joined."""
+    predecessors: list[Record] = field(default_factory=list)
+    """Other visits, whose files once lay where its own do. Their results stay."""
     name: str = ""
     error: ClinicError | None = None
     """Why it can't be done."""
 
 
-def plan(visits: Sequence[VisitFiles], records: Sequence[Record]) -> list[Entry]:
-    entries = list(map(_entry, visits))
-    index = VisitIndex[int]()
-    for number, record in enumerate(records):
-        index.add(number, record.inputs)
-    _skip_copies([entry for entry in entries if not entry.error], records)
-    doable = [entry for entry in entries if not entry.error]
-    # The best evidence goes first, so that two files which swap names are both followed.
-    pairs = [
-        (match, entry, number) for entry in doable for number, match in index.matches(entry.inputs)
-    ]
-    taken: set[int] = set()
-    for match, entry, number in sorted(pairs, key=lambda pair: -pair[0]):
-        # A transcript alone may fit the records of several recordings, and replaces only one.
-        is_further_recording = any(map(_has_recording, entry.earlier)) and _has_recording(
-            records[number]
-        )
-        if number not in taken and (match is Match.CONTENT or not is_further_recording):
-            taken.add(number)
-            entry.earlier.append(records[number])
-    _name(doable, [record for number, record in enumerate(records) if number not in taken])
-    return entries
-
-
-def _has_recording(record: Record) -> bool:
-    return any(file.is_recording for file in record.inputs)
-
-
-def _entry(files: VisitFiles) -> Entry:
+def entry_for(files: VisitFiles) -> Entry:
+    """Take the checksums of a visit's files, or note why they can't be analysed."""
     try:
         for path in files.paths:
             refuse_unread(path)
@@ -76,60 +57,108 @@ def _entry(files: VisitFiles) -> Entry:
         return Entry(files, error=error)
 
 
+def plan(
+    unplanned: Sequence[Entry],
+    records: Sequence[Record],
+    wording_of: Callable[[Record], Mapping[str, Wording]],
+    details: Mapping[VisitFiles, Visit],
+) -> list[Entry]:
+    """Return the entries with their earlier records and their names.
+
+    `wording_of` reads a record's words, and `details` are what the user's sheet says of an input.
+    """
+    entries = [replace(entry) for entry in unplanned]
+    _skip_copies([entry for entry in entries if not entry.error], records)
+    doable = [entry for entry in entries if not entry.error]
+    index = VisitIndex[int]()
+    free = {}
+    for number, record in enumerate(records):
+        index.add(number, record.inputs)
+        visit = record.visits.get("", Visit())
+        free[number] = Evidence(record.inputs, visit, partial(wording_of, record))
+
+    # The best evidence goes first, so that two files which swap names are both followed.
+    found = [(entry, index.candidates(entry.inputs)) for entry in doable]
+    found.sort(key=lambda each: -max(each[1].values(), default=Match.NONE))
+    for entry, candidates in found:
+        visit = details.get(entry.files, Visit())
+        new = Evidence(entry.inputs, visit, partial(read_wording, entry.files))
+        decision = decide(new, {number: free[number] for number in candidates if number in free})
+        taken = [] if decision.same is None else [decision.same, *decision.absorbed]
+        entry.earlier = [records[number] for number in taken]
+        for number in taken:
+            del free[number]
+    for entry, candidates in found:
+        others = (records[number] for number in candidates if number in free)
+        entry.predecessors = [r for r in others if _places(r.inputs) & _places(entry.inputs)]
+    _name(doable, [records[number] for number in free])
+    return entries
+
+
+def unique_name(stem: str, inputs: Inputs) -> str:
+    """Return a name for these files that no other visit has."""
+    facts = repr([(file.place, file.checksum) for file in inputs])
+    return f"{stem[:_STEM_CHARACTERS]}_{hashlib.sha256(facts.encode()).hexdigest()[:8]}"
+
+
+def _places(inputs: Inputs) -> set[str]:
+    return {file.place for file in inputs}
+
+
 def _skip_copies(entries: Sequence[Entry], records: Sequence[Record]) -> None:
     """Of inputs that are one visit, that with most files counts; of equals, one already here."""
-    places = {file.place for record in records for file in record.inputs}
-    ranked = sorted(
-        entries, key=lambda entry: (-len(entry.inputs), entry.inputs[0].place not in places)
-    )
+    known = {(file.place, file.checksum) for record in records for file in record.inputs}
+
+    def rank(entry: Entry) -> tuple[int, bool]:
+        first = entry.inputs[0]
+        return -len(entry.inputs), (first.place, first.checksum) not in known
+
+    ranked = sorted(entries, key=rank)
     index = VisitIndex[int]()
     for number, entry in enumerate(ranked):
-        # Empty files are alike, but no visit; each is to be refused for what it is.
-        if not entry.files.paths[0].stat().st_size:
-            continue
-        if matches := index.matches(entry.inputs):
-            original = ranked[matches[0][0]].files.paths[0]
+        counted = {n: Evidence(ranked[n].inputs) for n in index.candidates(entry.inputs)}
+        same = decide(Evidence(entry.inputs), counted).same
+        if same is None:
+            index.add(number, entry.inputs)
+        else:
+            original = ranked[same].files.paths[0]
             entry.error = CopyError(
                 f"{entry.files.paths[0]}: it is the same visit as {original}, which is counted once"
             )
-        else:
-            index.add(number, entry.inputs)
 
 
 def _name(entries: Sequence[Entry], others: Sequence[Record]) -> None:
     """A visit keeps its name while that fits its file. `others` are in the folder but not given."""
     choices = [_names(entry.files) for entry in entries]
     for entry, names in zip(entries, choices, strict=True):
-        entry.name = next((record.name for record in entry.earlier if record.name in names), "")
+        unique = re.escape(entry.files.name[:_STEM_CHARACTERS]) + "_[0-9a-f]{8}"
+        fitting = (r.name for r in entry.earlier if r.name in names or re.fullmatch(unique, r.name))
+        entry.name = next(fitting, "")
     # Nothing is known of the inputs of a damaged record, so it goes to whoever wants its name.
     unknown = {record.name.casefold(): record for record in others if not record.inputs}
-    known = [record for record in others if record.inputs]
     # Every name is counted, done or not, so that a resumed batch names as an unbroken one does.
     wanted = Counter(name.casefold() for names in choices for name in set(names))
-    used = {record.name.casefold() for record in known} | {
-        entry.name.casefold() for entry in entries
-    }
+    used = {record.name.casefold() for record in others if record.inputs}
+    used |= {entry.name.casefold() for entry in entries}
     for entry, names in zip(entries, choices, strict=True):
-        if not entry.name:
-            free = (n for n in names if wanted[n.casefold()] == 1 and n.casefold() not in used)
-            entry.name = next((n for n in names if n.casefold() in unknown), None) or next(
-                free, names[-1]
-            )
-            if damaged := unknown.pop(entry.name.casefold(), None):
-                entry.earlier.append(damaged)
-            used.add(entry.name.casefold())
+        if entry.name:
+            continue
+        usable = [name for name in names if name.casefold() in unknown]
+        # A folder's name would not tell it from a visit that lay in the same place.
+        for name in names[:1] if entry.predecessors else names:
+            if wanted[name.casefold()] == 1 and name.casefold() not in used:
+                usable.append(name)
+        entry.name = usable[0] if usable else unique_name(entry.files.name, entry.inputs)
+        if damaged := unknown.pop(entry.name.casefold(), None):
+            entry.earlier.append(damaged)
+        used.add(entry.name.casefold())
 
 
 def _names(files: VisitFiles) -> list[str]:
-    """Ever more particular names for a recording; the last is certain to be its own."""
+    """List ever more particular names for a recording."""
     path: Path = files.paths[0].resolve()
     folders, stem = path.parts[1:-1], files.name
     depths = range(1, min(len(folders), _FOLDERS_IN_NAME) + 1)
     longer = [as_text("_".join([*folders[-depth:], stem])) for depth in depths]
-    unique = hashlib.sha256(bytes(path)).hexdigest()[:8]
-    fitting = [
-        name
-        for name in (stem, *longer, f"{stem}_{path.suffix[1:]}")
-        if len(name.encode()) <= MAX_NAME_BYTES
-    ]
-    return [*fitting, f"{stem[:50]}_{unique}"]
+    names = (stem, *longer, f"{stem}_{path.suffix[1:]}")
+    return [name for name in names if len(name.encode()) <= MAX_NAME_BYTES]

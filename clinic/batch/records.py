@@ -1,13 +1,14 @@
 """What a results folder remembers of each visit, so that a batch can resume and grow."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
 
 from clinic.core.errors import InputError
 from clinic.core.identity import InputFile
+from clinic.core.statements import Statements, Topic
 from clinic.core.stored import NewerFormatError, StoredFormat
 from clinic.core.visit import Visit
 from clinic.readers.dispatch import is_recording
@@ -31,6 +32,16 @@ class Record:
     settings: str = ""
     """The checksum of all else that its results depend on; empty until they are all written."""
     files: tuple[str, ...] = ()
+    statements: dict[str, Statements] | None = None
+    """Under the keys of `visits`. None before version 3, and in a damaged record."""
+    former_inputs: tuple[InputFile, ...] = ()
+    """What its files were before they were renamed, moved or corrected."""
+
+    def without(self, topics: Collection[Topic]) -> "Record":
+        """Withdraw what was stated on these topics."""
+        statements = {part: own.without(topics) for part, own in (self.statements or {}).items()}
+        visits = dict.fromkeys(self.visits, Visit()) if Topic.DETAILS in topics else self.visits
+        return replace(self, visits=visits, statements=statements)
 
     @property
     def analysis_files(self) -> list[str]:
@@ -53,7 +64,7 @@ def _from_version_1(data: bytes) -> Record:
     return Record(old.name, inputs, files=old.files)
 
 
-FORMAT = StoredFormat("batch record", Record, version=2, migrations={1: _from_version_1})
+FORMAT = StoredFormat("batch record", Record, version=3, migrations={1: _from_version_1})
 
 
 def read_records(folder: Path) -> list[Record]:

@@ -3,104 +3,35 @@
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
+
+import msgspec
 
 import clinic
 from clinic.assessment import filed
-from clinic.batch.outcome import Outcome, remarks_on
+from clinic.batch.given import Given, Instructions, Sheets, remarks_on_statements
+from clinic.batch.job import Job, Result, result_files
+from clinic.batch.outcome import Outcome, listed, remarks_on
 from clinic.batch.output import Output
 from clinic.batch.paperwork import has_paperwork_name, is_paperwork
-from clinic.batch.plan import CopyError, Entry, plan
-from clinic.batch.records import PLOTLY_FILE, Record
-from clinic.batch.sheets import Sheet, task_sheet, visit_sheet
+from clinic.batch.plan import CopyError, Entry, entry_for, plan, unique_name
+from clinic.batch.records import Record, read_records
+from clinic.batch.recovery import with_recovered_statements
 from clinic.batch.workers import Workers
-from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, InputError, NotATranscriptError
+from clinic.core.identity import Match, compare_files
 from clinic.core.progress import Progress, silent
 from clinic.core.statements import Statements
 from clinic.core.stored import NewerFormatError
-from clinic.core.tasks import TimedTask
 from clinic.core.visit import Visit
 from clinic.inputs import VisitFiles
 from clinic.options import Options
-from clinic.pipeline import part_name, run
+from clinic.pipeline import part_name
 from clinic.readers.dispatch import is_recording
-from clinic.report.page import report
-from clinic.sheets.tasks import TaskRow
-from clinic.sheets.visits import VisitRow
 from clinic.stages import Stages, folder_checksum
-from clinic.storage import analysis_json
 
-_WAITING_PER_WORKER = 2  # Tasks, so that no worker waits for the next one.
-
-
-@dataclass(frozen=True)
-class _Result:
-    visits: dict[str, Visit]
-    """As in a `Record`."""
-    files: dict[str, bytes]
-    remarks: list[str]
-
-
-@dataclass(frozen=True)
-class _Task:
-    """All that is needed to make one visit's results, in whichever process. It writes nothing."""
-
-    files: VisitFiles
-    options: Options
-    details: "_Details"
-    earlier_file: Path | None
-    """An earlier analysis of the visit, whose recognised words may serve again."""
-
-    def __call__(self, progress: Progress = silent) -> _Result | ClinicError:
-        try:
-            return self.result(self._analyses(progress))
-        except ClinicError as error:
-            return error
-        except Exception as error:
-            # The rest of the batch must go on. The error's own text might quote a patient.
-            name = self.files.paths[0]
-            return ClinicError(f"{name}: clinic failed on it ({type(error).__name__})")
-
-    def _analyses(self, progress: Progress) -> list[Analysis]:
-        earlier = None
-        if self.earlier_file and any(map(is_recording, self.files.paths)):
-            with suppress(InputError):
-                earlier = analysis_json.read_analysis(self.earlier_file)
-        o = self.options
-        analyse = partial(
-            run,
-            earlier=earlier,
-            visit_of=self.details.visit_of,
-            statements_of=lambda part: Statements(
-                o.roles, o.speakers, o.start, o.end, tuple(self.details.tasks_of(part))
-            ),
-        )
-        try:
-            return list(analyse(self.files, self.options, progress))
-        except NotATranscriptError:
-            first, *rest = self.files.paths
-            if not (self.files.found and is_recording(first) and all(map(is_paperwork, rest))):
-                raise
-        # The recording's namesake was something else, such as its metadata.
-        alone = replace(self.files, paths=(first,))
-        return list(analyse(alone, self.options, progress))
-
-    def result(self, analyses: Sequence[Analysis]) -> _Result:
-        result = _Result({}, {}, remarks_on(self.files, analyses))
-        for analysis in analyses:
-            part = analysis.provenance.part
-            name, result.visits[part] = (
-                part_name(self.files.name, part),
-                self.details.visit_of(part),
-            )
-            named = filed(analysis, name, result.visits[part], self.files.path)
-            result.files[f"{name}.json"] = analysis_json.dumps(named)
-            result.files[f"{name}.html"] = report(named, plotly_file=PLOTLY_FILE)
-        return result
+_WAITING_PER_WORKER = 2  # Jobs, so that no worker waits for the next one.
 
 
 class Batch:
@@ -111,31 +42,56 @@ class Batch:
         visits: Sequence[VisitFiles],
         out: Path,
         options: Options,
-        sheet: Path | None,
+        instructions: Instructions,
         tell: Callable[[str], None],
-        tasks: Path | None = None,
     ) -> None:
-        self._options, self._tell = options, tell
+        """Refuse a bad sheet or folder before anything is written."""
+        self._visits, self._out, self._tell = visits, out, tell
+        self._options, self._instructions = options, instructions
         self._settings = _shared_settings(options)
-        self._output = Output(out, tell)
-        self._entries = plan(visits, list(self._output.records.values()))
-        doable = [entry for entry in self._entries if not entry.error]
-        self._visits = visit_sheet(sheet, doable) if sheet else None
-        self._tasks = task_sheet(tasks, doable) if tasks else None
+        self._plan()
 
     def run(self, workers: Workers | None = None, progress: Progress = silent) -> Iterator[Outcome]:
-        """An outcome for each visit as it ends. What the folder has already is not done again."""
-        try:
-            yield from self._outcomes(workers, progress)
-        finally:
-            left_out = self._output.write_tables()
+        """Yield an outcome for each visit as it ends. What the folder has is not done again."""
+        if not self._entries and not self._output.records:
+            return
+        with self._output.folder.locked():
+            if read_records(self._out) != list(self._output.records.values()):
+                self._plan()  # Another batch has been here meanwhile.
+            doable = [Given.of(entry, self._sheets) for entry in self._entries if not entry.error]
+            try:
+                yield from self._outcomes(workers, progress)
+            finally:
+                left_out = self._output.write_tables()
         yield from map(Outcome, left_out)
-        for sheet in (self._visits, self._tasks):
-            for remark in sheet.remarks(self._output.records.values()) if sheet else ():
-                self._tell(remark)
+        records = list(self._output.records.values())
+        for remark in (*self._sheets.remarks(records), *remarks_on_statements(doable)):
+            self._tell(remark)
+
+    def _plan(self) -> None:
+        self._output = Output(self._out, self._tell)
+        records = list(map(self._completed, self._output.records.values()))
+        unplanned = list(map(entry_for, self._visits))
+        # Rows are found by the entries' names, but may then show an entry to be another visit.
+        details: dict[VisitFiles, Visit] = {}
+        for _ in range(2):
+            self._entries = plan(unplanned, records, self._output.wording, details)
+            doable = [entry for entry in self._entries if not entry.error]
+            self._sheets = Sheets(self._instructions, doable, records)
+            for entry in doable:
+                if entry.earlier and (row := self._sheets.row_of(entry.name, "")):
+                    details[entry.files] = row.visit
+            if not details:
+                break
+        self._sheets.check()
+
+    def _completed(self, record: Record) -> Record:
+        if record.statements is not None:
+            return record
+        return with_recovered_statements(record, self._output.analyses(record) or [])
 
     def _outcomes(self, workers: Workers | None, progress: Progress) -> Iterator[Outcome]:
-        running: dict[Future[_Result | ClinicError], Entry] = {}
+        running: dict[Future[Result | ClinicError], Entry] = {}
 
         def collect(workers: Workers, leave: int) -> Iterator[Outcome]:
             while len(running) > leave:
@@ -151,55 +107,110 @@ class Batch:
                 yield outcome
             elif workers:
                 with workers.reporting_loss():
-                    running[workers.executor.submit(self._task(entry))] = entry
+                    running[workers.executor.submit(self._job(entry))] = entry
                 yield from collect(workers, _WAITING_PER_WORKER * workers.count)
             else:
-                yield self._finish(entry, self._task(entry)(progress))
+                yield self._finish(entry, self._job(entry)(progress))
         if workers:
             yield from collect(workers, 0)
 
-    def _task(self, entry: Entry) -> _Task:
-        known = {part: visit for each in entry.earlier[::-1] for part, visit in each.visits.items()}
-        details = _Details(entry.name, self._visits, self._tasks, known)
-        names = (name for each in entry.earlier for name in each.analysis_files)
-        earlier_file = next((self._output.folder.path / name for name in names), None)
-        return _Task(replace(entry.files, name=entry.name), self._options, details, earlier_file)
+    def _job(self, entry: Entry) -> Job:
+        files, given = replace(entry.files, name=entry.name), Given.of(entry, self._sheets)
+        paths = (self._out / name for each in entry.earlier for name in each.analysis_files)
+        earlier_json = next((path.read_bytes() for path in paths if path.is_file()), b"")
+        return Job(files, self._options, given, earlier_json)
 
-    def _record(self, entry: Entry, visits: dict[str, Visit]) -> Record:
+    def _record(
+        self, entry: Entry, visits: dict[str, Visit], statements: dict[str, Statements]
+    ) -> Record:
         # The speakers of several transcripts are named after the files, so those names count.
         texts = [path for path in entry.files.paths if not is_recording(path)]
         names = [path.name if len(texts) > 1 else path.suffix.lower() for path in texts]
-        tasks = [self._task(entry).details.tasks_of(part) for part in visits]
-        facts = repr((self._settings, [file.checksum for file in entry.inputs], names, tasks))
-        settings = hashlib.sha256(facts.encode()).hexdigest()
-        return Record(entry.name, entry.inputs, entry.files.path, visits, settings)
+        facts = self._settings, [file.checksum for file in entry.inputs], names
+        # Read back from JSON, 90 seconds are 90.0.
+        stated = msgspec.convert(msgspec.to_builtins(statements), dict[str, Statements])
+        former = [file for each in entry.earlier for file in (*each.former_inputs, *each.inputs)]
+        return Record(
+            entry.name,
+            entry.inputs,
+            entry.files.path,
+            visits,
+            hashlib.sha256(msgspec.json.encode((facts, stated), order="sorted")).hexdigest(),
+            statements=statements,
+            former_inputs=tuple(file for file in dict.fromkeys(former) if file not in entry.inputs),
+        )
 
     def _from_earlier(self, entry: Entry) -> Outcome | None:
-        """Without analysing again, if at most its name, place or visit has changed."""
+        """Finish without analysing again, if at most its name, place or details have changed."""
         if len(entry.earlier) != 1:
             return None
-        (earlier,), task = entry.earlier, self._task(entry)
-        record = self._record(entry, {part: task.details.visit_of(part) for part in earlier.visits})
-        # A visit that was renamed may find that another has already taken its old name.
-        if record.settings != earlier.settings or self._output.records.get(earlier.name) != earlier:
-            return None
-        analyses = self._output.analyses(earlier)
-        if not analyses:
+        (earlier,), given = entry.earlier, Given.of(entry, self._sheets)
+        visits = {part: given.visit_of(part) for part in earlier.visits}
+        record = self._record(entry, visits, {part: given.statements_of(part) for part in visits})
+        if record.settings != earlier.settings or not (analyses := self._output.analyses(earlier)):
             return None
         if replace(record, files=earlier.files) == earlier and self._output.is_whole(earlier):
             return Outcome(remarks=remarks_on(entry.files, analyses))
-        return self._finish(entry, task.result(analyses))
+        return self._finish(entry, self._job(entry).refile(analyses))
 
-    def _finish(self, entry: Entry, result: _Result | ClinicError) -> Outcome:
+    def _finish(self, entry: Entry, result: Result | ClinicError) -> Outcome:
         if isinstance(result, ClinicError):
-            return Outcome(result, skipped=_is_no_transcript(entry.files, result))
+            skipped = _is_no_transcript(entry.files, result)
+            return Outcome(result, skipped, _remarks_on_failure(entry))
         try:
-            self._output.add(self._record(entry, result.visits), result.files, entry.earlier)
+            self._free_name(entry)
+            record = self._record(entry, result.visits, result.statements)
+            self._output.add(record, result.files, entry.earlier)
         except NewerFormatError:
             raise
         except ClinicError as error:
-            return Outcome(error)
-        return Outcome(remarks=result.remarks)
+            return Outcome(error, remarks=_remarks_on_failure(entry))
+        return Outcome(remarks=[*_remarks_on_identity(entry), *result.remarks])
+
+    def _free_name(self, entry: Entry) -> None:
+        """Move aside a visit that still has this entry's name, as when two files swap names.
+
+        That visit gets its own new name later in the batch. If that fails, it is not lost.
+        """
+        holder = self._output.holder_of(entry.name)
+        if holder is None or holder.name in (record.name for record in entry.earlier):
+            return
+        moved = replace(self._completed(holder), name=unique_name(holder.name, holder.inputs))
+        analyses = [
+            filed(each, part_name(moved.name, each.provenance.part), each.visit)
+            for each in self._output.analyses(holder) or []
+        ]
+        self._output.add(moved, result_files(analyses), [holder])
+        for other in self._entries:
+            other.earlier = [
+                self._output.records[moved.name] if record.name == holder.name else record
+                for record in other.earlier
+            ]
+
+
+def _remarks_on_failure(entry: Entry) -> list[str]:
+    if not (names := [record.name for record in (*entry.earlier, *entry.predecessors)]):
+        return []
+    return [
+        f"{entry.files.paths[0]}: the earlier results of {listed(names)} stay in the tables. They "
+        "are from an earlier run, and not of this file as it is now with these options"
+    ]
+
+
+def _remarks_on_identity(entry: Entry) -> list[str]:
+    """Say what a changed file was taken for."""
+    path = entry.files.paths[0]
+    if entry.predecessors and not entry.earlier:
+        names = listed([record.name for record in entry.predecessors])
+        return [
+            f"{path}: it holds another visit than before, so it is added as {entry.name} and "
+            f"inherits nothing. The results of {names} stay"
+        ]
+    for record in entry.earlier[:1]:
+        is_corrected = compare_files(entry.inputs, record.inputs) is Match.NAME
+        if is_corrected and any(visit.patient for visit in record.visits.values()):
+            return [f"{path}: it has most of the words of {record.name}, and replaces it"]
+    return []
 
 
 def _is_no_transcript(files: VisitFiles, error: ClinicError) -> bool:
@@ -210,26 +221,8 @@ def _is_no_transcript(files: VisitFiles, error: ClinicError) -> bool:
     return all(map(is_other, files.paths))
 
 
-@dataclass(frozen=True)
-class _Details:
-    """What the user's sheets say of one input, for each of its recordings."""
-
-    name: str
-    visits: Sheet[VisitRow] | None
-    tasks: Sheet[TaskRow] | None
-    known: dict[str, Visit]
-    """The details that an earlier run gave it, which hold where the sheet has no row."""
-
-    def visit_of(self, part: str) -> Visit:
-        rows = self.visits.rows_of(self.name, part) if self.visits else []
-        return rows[0].visit if rows else self.known.get(part, Visit())
-
-    def tasks_of(self, part: str) -> list[TimedTask]:
-        return [row.task for row in self.tasks.rows_of(self.name, part)] if self.tasks else []
-
-
 def _shared_settings(options: Options) -> str:
-    """All but its own files that a visit's results depend on."""
+    """All but its own files and statements that a visit's results depend on."""
     own_model = options.asr_model and Path(options.asr_model).is_dir()
     recogniser = own_model and folder_checksum(Path(str(options.asr_model)), "*.safetensors")
     return repr((clinic.__version__, options, Stages.load(options).recipe, recogniser))

@@ -1,12 +1,11 @@
 """`clinic analyze`"""
 
 import argparse
-from dataclasses import fields
 from pathlib import Path
-from typing import Any
 
 from clinic.cli.arguments import Commands, add_speech_options, add_tagger, positive
 from clinic.core.errors import InputError
+from clinic.core.statements import Statements, Topic
 from clinic.options import Options
 
 
@@ -36,13 +35,21 @@ def register(commands: Commands) -> None:
         "--visits",
         type=Path,
         metavar="VISITS.csv",
-        help="each recording's patient, visit (date), age, sex, education and examiner",
+        help="each recording's patient, visit (date), age, sex, education and examiner, and "
+        "its patient_speaker, speakers, start and end",
     )
     add(
         "--tasks",
         type=Path,
         metavar="TASKS.csv",
         help="each recording's tasks with their start and end, in place of clinic's proposal",
+    )
+    add(
+        "--forget",
+        action="append",
+        default=[],
+        choices=[*map(str, Topic), "all"],
+        help="withdraw what earlier runs stated of these inputs; may be given more than once",
     )
     add("--reference", type=Path, metavar="DIR", help="from `clinic screen reference`")
     add("--screen-model", type=Path, metavar="DIR", help="from `clinic screen train`")
@@ -63,15 +70,26 @@ def _time(text: str) -> float | None:
 def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
+    from clinic.batch.given import Instructions
     from clinic.batch.inputs import find_visits
     from clinic.batch.outcome import Outcome
     from clinic.batch.runner import Batch
     from clinic.batch.workers import workers_for
     from clinic.cli.bars import stage_bar, tell
+    from clinic.cli.models import warn_if_stale
 
+    options = Options(
+        asr_model=arguments.asr_model,
+        tagger=arguments.tagger,
+        reference=arguments.reference,
+        screen_model=arguments.screen_model,
+        count_marks=arguments.count_marks,
+        model_outdated=warn_if_stale(arguments.screen_model) if arguments.screen_model else "",
+    )
     roles = {name: role for role in ("patient", "clinician") if (name := getattr(arguments, role))}
-    given: dict[str, Any] = vars(arguments) | {"roles": roles}
-    options = Options(**{field.name: given[field.name] for field in fields(Options)})
+    statements = Statements(roles, arguments.speakers, arguments.start, arguments.end)
+    forget = set(Topic) if "all" in arguments.forget else set(map(Topic, arguments.forget))
+    instructions = Instructions(statements, arguments.visits, arguments.tasks, forget)
     outcomes: list[Outcome] = []
 
     def report(outcome: Outcome) -> None:
@@ -83,7 +101,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     sheets = [path for path in (arguments.visits, arguments.tasks) if path]
     visits = find_visits(arguments.inputs, join=arguments.join, except_for=sheets, on_unread=report)
-    batch = Batch(visits, arguments.out, options, arguments.visits, tell, arguments.tasks)
+    batch = Batch(visits, arguments.out, options, instructions, tell)
     with (
         workers_for(arguments.jobs, arguments.cluster) as workers,
         tqdm(total=len(visits), unit="file", leave=False, disable=len(visits) < 2 or None) as bar,

@@ -1,13 +1,18 @@
-"""The one rule for when two sets of input files are the same visit.
+"""The one rule for when files are a visit that is already there, and for what follows from that.
 
-The command, the app and the import all ask here, so that none counts a visit twice.
+The command, the app and the import all ask `decide`, so that none counts a visit twice, and none
+files a new patient under an earlier one.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import Generic, TypeVar
+
+from clinic.core.likeness import Wording, is_same_talk, may_be_set_passage
+from clinic.core.visit import Visit
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -17,6 +22,7 @@ class InputFile:
     name: str
     """As its user knows it, with its ending."""
     checksum: str
+    """Empty for an empty file."""
     is_recording: bool = False
     place: str = ""
     """Its full path. Empty for an upload, and in an analysis, which may be passed on."""
@@ -26,37 +32,112 @@ Inputs = Sequence[InputFile]
 
 
 class Match(IntEnum):
-    """How two sets of files are the same visit. A higher one is better evidence."""
+    """What two sets of files have in common. A higher one is better evidence of one visit."""
 
     NONE = 0
-    PLACE = 1
-    """A file was changed where it lay."""
+    NAME = 1
+    """A transcript has the same path or name, and other contents. Its words must decide."""
     OVERLAP = 2
     """They have the same recording, or one is the other with a companion added."""
     CONTENT = 3
     """They hold the same, under whatever names."""
 
 
-def same_visit(ours: Inputs, theirs: Inputs) -> Match:
-    contents = [{file.checksum for file in files if file.checksum} for files in (ours, theirs)]
-    if not all(contents):
+@dataclass(frozen=True)
+class Evidence:
+    """All that can show which visit a set of files is."""
+
+    inputs: Inputs
+    visit: Visit = field(default_factory=Visit)
+    """The details that a user gave it."""
+    read_wording: Callable[[], Mapping[str, Wording]] = dict
+    """Returns the words under "", or under each of a table's recordings; none if unreadable."""
+    former_inputs: Inputs = ()
+    """What the files are known to have been before they were renamed or corrected."""
+
+    @cached_property
+    def wording(self) -> Mapping[str, Wording]:
+        return self.read_wording()
+
+
+@dataclass(frozen=True)
+class Decision(Generic[Key]):
+    """What to do with new files. Any visit that it doesn't name stays as it is."""
+
+    same: Key | None = None
+    """The visit that they update, and whose details and statements they keep.
+
+    None if they are a new visit, which inherits nothing.
+    """
+    absorbed: Sequence[Key] = ()
+    """Further visits whose files are all among the new ones, and which end as visits."""
+
+
+def decide(new: Evidence, known: Mapping[Key, Evidence]) -> Decision[Key]:
+    """Find the visit that the new files belong to. Of equally good ones, the first is taken."""
+    matches = {key: _match(new, each) for key, each in known.items()}
+    fitting = [
+        key
+        for key in sorted(known, key=lambda key: -matches[key])
+        if matches[key] > Match.NAME or (matches[key] and _is_correction(new, known[key]))
+    ]
+    if not fitting:
+        return Decision()
+    same, *others = fitting
+    held = checksums(new.inputs)
+    return Decision(same, [key for key in others if checksums(known[key].inputs) <= held])
+
+
+def _match(new: Evidence, old: Evidence) -> Match:
+    if match := compare_files(new.inputs, old.inputs):
+        return match
+    return min(compare_files([*new.inputs, *new.former_inputs], old.inputs), Match.OVERLAP)
+
+
+def compare_files(ours: Inputs, theirs: Inputs) -> Match:
+    """Say what two sets of files have in common, without reading their words."""
+    own, other = checksums(ours), checksums(theirs)
+    if not (own and other):
         return Match.NONE
-    if contents[0] == contents[1]:
+    if own == other:
         return Match.CONTENT
-    recordings = [[file for file in files if file.is_recording] for files in (ours, theirs)]
-    if all(recordings):
-        # The recordings alone decide, since many people may read out one transcript.
-        ours, theirs = recordings
-        contents = [{file.checksum for file in files} for files in recordings]
-    if contents[0] <= contents[1] or contents[1] <= contents[0]:
+    own_sound, other_sound = (
+        checksums([file for file in files if file.is_recording]) for files in (ours, theirs)
+    )
+    if own_sound and other_sound:
+        # The sound alone decides: many people read out one transcript, and recorders reuse names.
+        return Match.OVERLAP if own_sound & other_sound else Match.NONE
+    if own <= other or other <= own:
         return Match.OVERLAP
-    if {file.place for file in ours if file.place} & {file.place for file in theirs}:
-        return Match.PLACE
+    if any(_is_namesake(one, another) for one in ours for another in theirs):
+        return Match.NAME
     return Match.NONE
 
 
+def checksums(files: Inputs) -> set[str]:
+    return {file.checksum for file in files if file.checksum}
+
+
+def _is_namesake(one: InputFile, another: InputFile) -> bool:
+    if one.place and another.place:
+        return one.place == another.place
+    return one.name.casefold() == another.name.casefold()
+
+
+def _is_correction(new: Evidence, old: Evidence) -> bool:
+    """Say whether a transcript under a known name is still the same conversation."""
+    for part in new.wording.keys() & old.wording.keys():
+        wording = new.wording[part]
+        # Two readings of one passage have the same words, so only their details tell them apart.
+        if may_be_set_passage(wording) and new.visit.contradicts(old.visit):
+            continue
+        if is_same_talk(wording, old.wording[part]):
+            return True
+    return False
+
+
 class VisitIndex(Generic[Key]):
-    """Finds the same visit among thousands without comparing with each."""
+    """Finds the few visits among thousands that have anything in common with some files."""
 
     def __init__(self) -> None:
         self._inputs: dict[Key, Inputs] = {}
@@ -67,13 +148,12 @@ class VisitIndex(Generic[Key]):
         for mark in _marks(files):
             self._by_mark[mark][key] = None
 
-    def matches(self, files: Inputs) -> list[tuple[Key, Match]]:
-        """The best first; of equally good ones, first those that lie in the same place."""
+    def candidates(self, files: Inputs) -> dict[Key, Match]:
+        """Return each visit that shares a place or a file with these, those by place first."""
         keys = dict.fromkeys(key for mark in _marks(files) for key in self._by_mark.get(mark, ()))
-        found = [(key, same_visit(files, self._inputs[key])) for key in keys]
-        return sorted(((key, match) for key, match in found if match), key=lambda each: -each[1])
+        return {key: compare_files(files, self._inputs[key]) for key in keys}
 
 
 def _marks(files: Inputs) -> list[str]:
-    """Two sets of files that share none of these can't be the same visit."""
-    return [file.place for file in files if file.place] + [file.checksum for file in files]
+    marks = [file.place for file in files] + [file.checksum for file in files]
+    return list(filter(None, marks))

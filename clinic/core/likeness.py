@@ -12,10 +12,12 @@ Wording = Mapping[str, WordPairs]
 """What each speaker said, by the speaker's name."""
 
 # Shares of a speaker's word pairs. docs/command-line.md has the figures that they rest on.
-SHARED_BOTH_WAYS = 0.55
+SHARED_BOTH_WAYS = 0.6
 SHARED_ONE_WAY = 0.85
 _MOST = 0.5
-_MINOR_SPEAKER_SHARE = 0.05  # Of all pairs. One corrected word may be all that such a speaker said.
+_MAIN_SPEAKERS = 2
+_BYSTANDER_PAIRS = 10  # With fewer, one correction may change most of what a further speaker said.
+_LONGEST_PASSAGE = 400  # Pairs. The usual reading passages have 70 to 330 words.
 
 
 def wording_of(transcript: Transcript) -> Wording:
@@ -38,9 +40,15 @@ def share_found(ours: Wording, theirs: Wording) -> float:
     Each speaker counts alone, so that an examiner's script can't make two patients look alike.
     """
     available = _union(theirs.values())
-    enough = _MINOR_SPEAKER_SHARE * sum(map(len, ours.values()))
-    shares = (len(own & available) / len(own) for own in ours.values() if len(own) >= enough)
-    return min(shares, default=0)
+    by_size = sorted(filter(None, ours.values()), key=len, reverse=True)
+    further = [own for own in by_size[_MAIN_SPEAKERS:] if len(own) >= _BYSTANDER_PAIRS]
+    counted = by_size[:_MAIN_SPEAKERS] + further
+    return min((len(own & available) / len(own) for own in counted), default=0)
+
+
+def may_be_set_passage(wording: Wording) -> bool:
+    """Say whether it is short enough to be a text that several people were given to read."""
+    return all(len(pairs) <= _LONGEST_PASSAGE for pairs in wording.values())
 
 
 def same_speaker(name: str, before: Wording, after: Wording) -> str | None:
@@ -49,6 +57,12 @@ def same_speaker(name: str, before: Wording, after: Wording) -> str | None:
     shared = {speaker: len(pairs.intersection(said)) for speaker, pairs in after.items()}
     best = max(shared, key=lambda speaker: (shared[speaker], speaker.casefold() == name.casefold()))
     return best if shared[best] > _MOST * len(_union(after.values()).intersection(said)) else None
+
+
+def was_split(name: str, before: Wording, after: Wording) -> bool:
+    """Say whether an earlier speaker's words are now most of what two speakers say."""
+    sources = [same_speaker(speaker, after, before) or "" for speaker in after]
+    return [source.casefold() for source in sources].count(name.casefold()) > 1
 
 
 def _union(sets: Iterable[WordPairs]) -> WordPairs:

@@ -23,6 +23,18 @@ class Visit:
         known = {name: value for name, value in asdict(self).items() if value not in (None, "")}
         return replace(other, **known)
 
+    def contradicts(self, other: "Visit") -> bool:
+        """Say whether the two have different patient codes, or different dates."""
+        return not all(self._agreements(other))
+
+    def confirms(self, other: "Visit") -> bool:
+        """Say whether the two have the same patient code or date, and differ in neither."""
+        return any(self._agreements(other)) and not self.contradicts(other)
+
+    def _agreements(self, other: "Visit") -> list[bool]:
+        pairs = (self.patient, other.patient), (self.date, other.date)
+        return [ours.casefold() == theirs.casefold() for ours, theirs in pairs if ours and theirs]
+
     def cells(self) -> dict[str, str | float | None]:
         """By the column names of VISITS.csv and features.csv."""
         return {

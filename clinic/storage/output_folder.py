@@ -1,8 +1,8 @@
 """A folder that a command writes to: private, and never at the cost of a user's file or edits."""
 
 import os
-from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from clinic.files import Contents, file_digest, remove_abandoned, staged, writin
 
 STATE = ".clinic"
 """The folder within it that holds clinic's own notes."""
+_LOCK = "in-use.lock"
 _RECEIPTS = "written"
 _BARE_RECEIPTS = "exports"  # Version 1 of a receipt: one checksum as plain text.
 
@@ -91,6 +92,28 @@ class OutputFolder:
         self.prepare()
         with writing_to(self.path), staged(self.path / STATE, {"note": content}) as aside:
             os.replace(aside / "note", self.path / STATE / name)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other commands out of the folder, and wait for one that is in it.
+
+        The system frees the lock of a command that is killed.
+        """
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.path / STATE / _LOCK, mode=0o600)
+        with writing_to(self.path):
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.path / STATE).mkdir(mode=0o700, exist_ok=True)
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                self._tell(f"waiting for another command to finish with {self.path}")
+                lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
 
     def prepare(self) -> None:
         """Makes it private, and clears what a killed command left."""

@@ -19,7 +19,7 @@ import av
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from clinic.core.errors import ClinicError
-from clinic.options import Options
+from clinic.core.statements import Statements
 from clinic.workspace.recorder import Recorder
 from clinic.workspace.store import Workspace
 
@@ -93,7 +93,7 @@ async def _record(socket: WebSocket, workspace: Workspace, service: _Service) ->
     """Returns the message that says how it ended. However it ends, what came is kept."""
     try:
         wish = await asyncio.wait_for(socket.receive_json(), _IDLE)
-        speakers = Options(speakers=wish["speakers"]).speakers
+        speakers = Statements(speakers=wish["speakers"]).speakers
         recorder = await asyncio.to_thread(
             Recorder, workspace, int(wish["rate"]), str(wish["patient"]), speakers
         )

@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterable
 
 from clinic.core.errors import InputError
-from clinic.workspace.files import inputs_of, same_visits
+from clinic.workspace import reruns
+from clinic.workspace.matching import evidence_of, find_visit
 from clinic.workspace.recording import Recording, State, free_name, select, set_columns
 from clinic.workspace.store import Workspace
 
@@ -25,19 +26,22 @@ class Bin:
             for recording in select(db, "id = ? AND deleted IS NULL", key):
                 if recording.state == State.RECORDING:
                     raise InputError("stop this recording before you delete it")
-                if recording.state in (State.QUEUED, State.RUNNING):
-                    set_columns(db, key, state=State.CANCELLED, preview="[]")
+                reruns.stop(db, key, State.CANCELLED)
                 set_columns(db, key, deleted=time.time())
 
     def restore(self, key: str) -> None:
-        with self._workspace.database.writing() as db:
-            if not select(db, "id = ?", key):
-                raise InputError("this recording was deleted for good")
-            for recording in select(db, "id = ? AND deleted IS NOT NULL", key):
-                if again := same_visits(db, inputs_of(db, key), recording.part):
-                    raise InputError(
-                        f"this visit was added again as {again[0].name}; to restore it, delete that"
-                    )
+        with self._workspace.changing_files():
+            with self._workspace.database.reading() as db:
+                if not (found := select(db, "id = ?", key)):
+                    raise InputError("this recording was deleted for good")
+                recording, evidence = found[0], evidence_of(self._workspace, db, found[0])
+            if recording.deleted is None:
+                return
+            if again := find_visit(self._workspace, evidence, recording.part).same:
+                raise InputError(
+                    f"this visit was added again as {again.name}; to restore it, delete that"
+                )
+            with self._workspace.database.writing() as db:
                 set_columns(db, key, deleted=None, name=free_name(db, recording.name, key))
 
     def erase(self, keys: Iterable[str]) -> None:

@@ -1,27 +1,30 @@
 """Bringing a batch's results into a workspace, or up to date there."""
 
 import hashlib
-import sqlite3
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
-from clinic.batch.records import read_records
+from clinic.batch.records import Record, read_records
+from clinic.batch.recovery import given_visit, recover_statements
 from clinic.core.analysis import Analysis
-from clinic.core.identity import InputFile, Inputs
+from clinic.core.identity import Evidence, InputFile, Inputs, checksums
+from clinic.core.likeness import wording_of
 from clinic.core.visit import Visit
+from clinic.corrections.losses import describe
 from clinic.files import file_digest
 from clinic.storage.stored_version import StoredVersion
-from clinic.workspace.files import StoredFile, files_of, same_visits, set_files
-from clinic.workspace.history import add_analysis, screen_again
+from clinic.workspace import reruns
+from clinic.workspace.files import StoredFile, files_of, set_files
+from clinic.workspace.history import add_analysis, replace_analysis, screen_again
 from clinic.workspace.intake import insert, new_recording, store_files
-from clinic.workspace.recording import Recording, State, free_name, select, set_columns
+from clinic.workspace.matching import Brought, find_visit, last_brought
+from clinic.workspace.recording import Recording, State, free_name, set_columns
 from clinic.workspace.store import PLAYBACK_FILE, Workspace
 
 
@@ -37,79 +40,87 @@ class Imported(NamedTuple):
     remarks: Sequence[str] = ()
 
 
-class _Brought(msgspec.Struct):
-    """What an import brought, so that the next can tell what the batch has changed since."""
-
-    results: str
-    name: str
-    visit: Visit
-
-
-def results_in(folder: Path) -> Iterator[tuple[Path, Inputs, str]]:
-    """Each analysis's file, its inputs, and which of their several recordings it is, if any."""
+def results_in(folder: Path) -> Iterator[tuple[Path, Record, str]]:
+    """Yield each analysis's file, its record, and which of a table's recordings it is, if any."""
     for record in read_records(folder):
         for name in record.analysis_files:
-            yield folder / name, record.inputs, Path(name).stem.removeprefix(record.name)
+            yield folder / name, record, Path(name).stem.removeprefix(record.name)
 
 
 def import_analysis(
-    workspace: Workspace, analysis: Analysis, inputs: Inputs = (), part: str = ""
+    workspace: Workspace, analysis: Analysis, source: Record | Inputs = (), part: str = ""
 ) -> Imported:
-    """Copies those of the `inputs` that are still in their places, unchanged."""
-    visit = _given(analysis)
-    brought = _Brought(_fingerprint(analysis), analysis.recording, visit)
+    """Add an analysis, or update its visit. `source` is its batch's record, or else its inputs.
+
+    Inputs that are still in their places, unchanged, are copied.
+    """
+    record = source if isinstance(source, Record) else Record("", tuple(source), statements={})
+    if record.statements is None:
+        statements = recover_statements(analysis, record.inputs)
+        analysis = replace(analysis, provenance=replace(analysis.provenance, statements=statements))
+    visit = given_visit(analysis)
     path = str(analysis.provenance.settings.get("path", ""))
+    speakers = analysis.provenance.statements.speakers
+    brought = Brought(_fingerprint(analysis), analysis.recording, visit, speakers)
     columns = {"path": path, "part": part, "imported": msgspec.json.encode(brought).decode()}
+    wording = {"": wording_of(analysis.version.speech)}
+    new = Evidence(record.inputs, visit, lambda: wording, record.former_inputs)
     with workspace.changing_files():
-        with workspace.database.reading() as db:
-            matches = same_visits(db, inputs, part) or _same_path(db, analysis.recording, path)
-            # The words of other sound can't be a version of the same recording.
-            known = next((each for each in matches if _has_same_sound(db, each, inputs)), None)
-            had = files_of(db, known.id) if known else []
-        others = [each for each in matches if each is not known]
-        remarks = [f"{each.name} is replaced, and was moved to the bin" for each in others]
-        if known is None:
-            with new_recording(workspace) as key:
-                stored = _store(workspace, key, inputs, part)
-                with workspace.database.writing() as db:
-                    _to_bin(db, others)
-                    columns |= {"state": _state(workspace, key, stored)}
-                    insert(db, key, analysis.recording, stored, **columns, **visit.cells())
-                    add_analysis(db, key, analysis)
-            return Imported(key, Change.UPDATED if others else Change.ADDED, remarks)
-
-        last = msgspec.json.decode(known.imported, type=_Brought) if known.imported else None
-        is_new = _are_new(workspace, known, last, brought)
-        if is_new and (latest := workspace.history.latest(known.id)) and latest.corrections:
-            remarks.append(f"{known.name} had corrections in the app; Undo there brings them back")
-        details = _details(known, last, visit, remarks)
-        stored = _store(workspace, known.id, inputs, part, had)
-        # A record from version 1 names only the first of a visit's files.
-        if {each.file.checksum for each in had} > {file.checksum for file in inputs} and not is_new:
-            stored = had
-        is_renamed = bool(last and last.name != analysis.recording)
-        with workspace.database.writing() as db:
-            _to_bin(db, others)
-            set_files(db, known.id, stored)
-            set_columns(db, known.id, **columns, **details)
-            if is_renamed:
-                set_columns(db, known.id, name=free_name(db, analysis.recording, known.id))
-            if is_new:
-                add_analysis(db, known.id, analysis)
-                set_columns(db, known.id, state=_state(workspace, known.id, stored), rerun="")
-            elif details != known.given.cells():
-                screen_again(db, known.id)
-        is_refiled = (
-            is_renamed or details != known.given.cells() or bool(last and path != known.path)
-        )
-        return Imported(known.id, Change.UPDATED if is_new or is_refiled else Change.NONE, remarks)
+        decision = find_visit(workspace, new, part, analysis.recording, path)
+        if known := decision.same:
+            change, remarks = _update(workspace, known, analysis, record.inputs, brought, columns)
+            with workspace.database.writing() as db:
+                reruns.commit(db, known.id, reruns.Plan(absorbs=[r.id for r in decision.absorbed]))
+            remarks += [
+                f"{r.name} is replaced, and was moved to the bin" for r in decision.absorbed
+            ]
+            return Imported(known.id, change, remarks)
+        with new_recording(workspace) as key:
+            stored = _store(workspace, key, record.inputs, part)
+            state = _state(workspace, key, stored)
+            with workspace.database.writing() as db:
+                insert(db, key, analysis.recording, stored, **columns, state=state, **visit.cells())
+                add_analysis(db, key, analysis)
+        return Imported(key, Change.ADDED)
 
 
-def _given(analysis: Analysis) -> Visit:
-    """Its visit, without the details that only repeat what its transcript states."""
-    stated = asdict(analysis.provenance.stated_visit)
-    details = asdict(analysis.visit)
-    return Visit(**{name: value for name, value in details.items() if value != stated[name]})
+def _update(
+    workspace: Workspace,
+    known: Recording,
+    analysis: Analysis,
+    inputs: Inputs,
+    brought: Brought,
+    columns: dict[str, str],
+) -> tuple[Change, list[str]]:
+    """Bring a recording up to date with the batch. Return what changed, and any remarks."""
+    with workspace.database.reading() as db:
+        had = files_of(db, known.id)
+    last, remarks = last_brought(known), list[str]()
+    is_new = _are_new(workspace, known, last, brought)
+    speakers = _speakers_given_in_app(workspace, known, last, brought) if is_new else None
+    details = _details(known, last, brought.visit, remarks)
+    # The app may have more files, or later ones, than the batch whose results it already has.
+    keeps_files = had and not is_new and checksums([each.file for each in had]) - checksums(inputs)
+    stored = had if keeps_files else _store(workspace, known.id, inputs, known.part, had)
+    is_renamed = bool(last and last.name != analysis.recording)
+    with workspace.database.writing() as db:
+        set_files(db, known.id, stored)
+        set_columns(db, known.id, **columns, **details)
+        if is_renamed:
+            set_columns(db, known.id, name=free_name(db, analysis.recording, known.id))
+        if is_new:
+            if lost := describe(replace_analysis(db, known.id, analysis)):
+                remarks.append(f"{known.name}: {lost}")
+            reruns.clear(db, known.id)
+            set_columns(db, known.id, state=_state(workspace, known.id, stored))
+            if speakers and any(each.stored_as and each.file.is_recording for each in stored):
+                reruns.queue(db, known.id, reruns.Plan(speakers))
+                remarks.append(f"{known.name} keeps the number of speakers that the app was given")
+        elif details != known.given.cells():
+            screen_again(db, known.id)
+    is_moved = bool(last and columns["path"] != known.path)
+    is_refiled = is_renamed or is_moved or details != known.given.cells()
+    return Change.UPDATED if is_new or is_refiled else Change.NONE, remarks
 
 
 def _fingerprint(analysis: Analysis) -> str:
@@ -119,7 +130,7 @@ def _fingerprint(analysis: Analysis) -> str:
 
 
 def _are_new(
-    workspace: Workspace, known: Recording, last: _Brought | None, brought: _Brought
+    workspace: Workspace, known: Recording, last: Brought | None, brought: Brought
 ) -> bool:
     """False if these results are what the recording's corrections were made to."""
     if last:
@@ -127,22 +138,18 @@ def _are_new(
     return not known.revision or _fingerprint(workspace.history.first(known.id)) != brought.results
 
 
-def _same_path(db: sqlite3.Connection, name: str, path: str) -> list[Recording]:
-    """For recordings whose inputs' places weren't stored, the path in their results must serve."""
-    condition = """name = ? COLLATE NOCASE AND path = ? AND deleted IS NULL AND revision > 0
-                   AND NOT EXISTS (SELECT 1 FROM files WHERE recording = id AND place != '')"""
-    # An upload's path is a bare name, which anyone's visit may have.
-    return select(db, condition, name, path) if "/" in path else []
-
-
-def _has_same_sound(db: sqlite3.Connection, recording: Recording, inputs: Inputs) -> bool:
-    ours = {each.file.checksum for each in files_of(db, recording.id) if each.file.is_recording}
-    theirs = {file.checksum for file in inputs if file.is_recording}
-    return not (ours and theirs) or ours == theirs
+def _speakers_given_in_app(
+    workspace: Workspace, known: Recording, last: Brought | None, brought: Brought
+) -> int | None:
+    """Return the number of speakers that was stated in the app, unless the batch has a newer."""
+    latest = workspace.history.latest(known.id)
+    in_app = latest.provenance.statements.speakers if latest else known.speakers
+    before = last.speakers if last else None
+    return in_app if in_app != before and brought.speakers == before else None
 
 
 def _details(
-    known: Recording, last: _Brought | None, visit: Visit, remarks: list[str]
+    known: Recording, last: Brought | None, visit: Visit, remarks: list[str]
 ) -> dict[str, Any]:
     """The batch's, except where a user has set another in the app."""
     details, before = known.given.cells(), (last.visit if last else Visit()).cells()
@@ -178,8 +185,3 @@ def _state(workspace: Workspace, key: str, stored: Sequence[StoredFile]) -> Stat
     has_sound = any(each.stored_as and each.file.is_recording for each in stored)
     is_playable = (workspace.folder_of(key) / PLAYBACK_FILE).exists()
     return State.QUEUED if has_sound and not is_playable else State.DONE
-
-
-def _to_bin(db: sqlite3.Connection, recordings: Sequence[Recording]) -> None:
-    for recording in recordings:
-        set_columns(db, recording.id, deleted=time.time())

@@ -5,20 +5,27 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from io import BufferedIOBase
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from clinic.core.identity import InputFile
+from clinic.core.identity import Evidence, InputFile, checksums
+from clinic.core.likeness import Wording
 from clinic.core.visit import Visit
+from clinic.corrections.losses import forecast
 from clinic.files import staged, write_files, writing_to
 from clinic.inputs import VisitFiles, checksum_of, grouped
+from clinic.pipeline import read_wording
 from clinic.readers.dispatch import ENDINGS, is_recording
 from clinic.readers.unread import refuse_unread
-from clinic.workspace.files import StoredFile, files_of, same_visits, set_files
-from clinic.workspace.recording import Recording, Rerun, State, free_name, set_columns
-from clinic.workspace.store import PLAYBACK_FILE, Workspace
+from clinic.workspace import reruns
+from clinic.workspace.files import StoredFile, files_of, set_files
+from clinic.workspace.history import screen_again
+from clinic.workspace.matching import find_visit
+from clinic.workspace.recording import Recording, State, free_name, set_columns
+from clinic.workspace.store import Workspace
 
 _CHUNK = 1 << 20
 Content = tuple[InputFile, BufferedIOBase | None]
@@ -71,45 +78,81 @@ def add_upload(
         refuse_unread(Path(Path(file_name).name))
     contents = [(_described(file_name, content), content) for file_name, content in files]
     inputs, visit = [file for file, _ in contents], visit or Visit()
-    job = {"state": State.QUEUED, "speakers": speakers, "path": inputs[0].name}
     with workspace.changing_files():
-        with workspace.database.reading() as db:
-            matches = same_visits(db, inputs)
-            known = next(iter(matches), None)
-            had = files_of(db, known.id) if known else []
-        if known is None:
-            with new_recording(workspace) as key:
-                stored = store_files(workspace, key, contents)
-                with workspace.database.writing() as db:
-                    insert(db, key, name, stored, **job, **visit.cells())
-            return Added(key)
+        new = Evidence(inputs, visit, partial(_read_wording, workspace, files))
+        decision = find_visit(workspace, new)
+        if decision.same:
+            return _add_to(
+                workspace, decision.same, decision.absorbed, name, contents, visit, speakers
+            )
+        with new_recording(workspace) as key:
+            stored = store_files(workspace, key, contents)
+            job = {"state": State.QUEUED, "speakers": speakers, "path": inputs[0].name}
+            with workspace.database.writing() as db:
+                insert(db, key, name, stored, **job, **visit.cells())
+        return Added(key)
 
-        is_stopped = known.state in (State.FAILED, State.CANCELLED)
-        held = {each.file.checksum for each in had if each.stored_as}
-        is_more = not held.issuperset(file.checksum for file in inputs)
-        if is_stopped and not known.revision:
-            # Nothing came of the earlier upload, whose name or details may have been the mistake.
-            details, remark = visit.cells(), ""
-        else:
-            details, remark = _filled_in(known, visit), _remark(name, known, visit, is_more)
-        if not (is_stopped or is_more):
-            workspace.update(known.id, **details)
-            return Added(known.id, remark)
 
-        stored = store_files(workspace, known.id, contents, had)
+def _read_wording(
+    workspace: Workspace, files: Sequence[tuple[str, BufferedIOBase]]
+) -> dict[str, Wording]:
+    names = tuple(Path(name).name for name, _ in files)
+    with _on_disk(workspace, files) as paths:
+        return read_wording(VisitFiles("", tuple(paths), "", file_names=names))
+
+
+def _add_to(
+    workspace: Workspace,
+    known: Recording,
+    absorbed: Sequence[Recording],
+    name: str,
+    contents: Sequence[Content],
+    visit: Visit,
+    speakers: int | None,
+) -> Added:
+    """Take an upload as more of a visit that is there, as its correction, or as a mere copy."""
+    with workspace.database.reading() as db:
+        had = files_of(db, known.id)
+    inputs = [file for file, _ in contents]
+    held = checksums([each.file for each in had if each.stored_as])
+    is_more = not checksums(inputs) <= held
+    is_stopped = known.state in (State.FAILED, State.CANCELLED)
+    if is_stopped and not known.revision:
+        # Nothing came of the earlier upload, whose name or details may have been the mistake.
+        details, remarks = visit.cells(), []
+    else:
+        for other in absorbed if is_more else ():
+            visit = visit.completed_by(other.given)
+        details, remarks = _filled_in(known, visit), [_remark(name, known, visit, is_more)]
+    if not (is_stopped or is_more):
         with workspace.database.writing() as db:
-            set_files(db, known.id, stored)
-            if known.revision:
-                set_columns(db, known.id, **job, **details, rerun=Rerun.FILES)
-            else:
-                set_columns(db, known.id, **job, **details, name=free_name(db, name, known.id))
-            # Files that were added one by one are now one visit.
-            for other in matches[1:] if is_more else ():
-                set_columns(db, other.id, deleted=time.time())
-                remark += f" {other.name} is part of it, and was moved to the bin."
-        if not any(file.is_recording for file in inputs):
-            (workspace.folder_of(known.id) / PLAYBACK_FILE).unlink(missing_ok=True)
-        return Added(known.id, remark.strip())
+            _set_details(db, known, details)
+        return Added(known.id, " ".join(remarks))
+
+    stored = store_files(workspace, known.id, contents, had)
+    if waiting := reruns.plan_of(known):
+        speakers = speakers or waiting.speakers
+    plan = reruns.Plan(speakers, stored, inputs[0].name, [other.id for other in absorbed])
+    if analysis := workspace.history.latest(known.id):
+        remarks.append(forecast(analysis))
+    remarks += [f"{other.name} is part of it, and goes to the bin." for other in absorbed]
+    with workspace.database.writing() as db:
+        _set_details(db, known, details)
+        if known.revision:
+            reruns.queue(db, known.id, plan)
+        else:
+            reruns.commit(db, known.id, plan)
+            set_columns(db, known.id, state=State.QUEUED, name=free_name(db, name, known.id))
+            set_columns(
+                db, known.id, speakers=speakers if is_stopped else speakers or known.speakers
+            )
+    return Added(known.id, " ".join(filter(None, remarks)))
+
+
+def _set_details(db: sqlite3.Connection, known: Recording, details: dict[str, Any]) -> None:
+    set_columns(db, known.id, **details)
+    if details != known.given.cells():
+        screen_again(db, known.id)
 
 
 def _filled_in(known: Recording, visit: Visit) -> dict[str, Any]:

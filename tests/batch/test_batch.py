@@ -186,7 +186,7 @@ def test_a_record_from_a_newer_version_is_refused(tmp_path, run):
     command = ("analyze", write(tmp_path / "a.txt", typed()), "--out", tmp_path / "out")
     run(*command)
     record = tmp_path / "out" / ".clinic" / "a.json"
-    write(record, record.read_text().replace('"format_version":2', '"format_version":3'))
+    write(record, record.read_text().replace('"format_version":3', '"format_version":4'))
     assert "this batch record needs a newer version" in run(*command, status=1).err
 
 

@@ -39,7 +39,7 @@ def test_a_renamed_input_is_followed_without_analysing_it_again(study, analysed,
     path = write(study / "visit.txt", typed())
     analysed()
     path.rename(study / "P07.txt")
-    monkeypatch.delattr("clinic.batch.runner.run")
+    monkeypatch.delattr("clinic.batch.job.run")
     assert analysed() == [("P07", "study/P07.txt", 29)]
 
 

@@ -45,8 +45,8 @@ def test_a_fixed_transcript_or_changed_roles_bring_new_numbers(workspace, tmp_pa
     bring()
     corrected = correct(workspace)
     write(path, typed(TURNS[:2]))
-    assert "Undo there brings them back\n0 added, 1 updated" in bring()
-    assert patients(workspace, "speaker", "words") == [("Patient", 16)]
+    assert bring() == "0 added, 1 updated, 0 already there"
+    assert patients(workspace, "words", "corrections") == [(16, "tags rejected")]
     assert bring("--patient", "Doctor") == "0 added, 1 updated, 0 already there"
     assert patients(workspace, "speaker", "words") == [("Doctor", 8)]
     for _ in range(2):

@@ -31,7 +31,7 @@ def test_the_same_file_is_not_counted_twice(workspace, tmp_path):
     assert again.id == first.id
     assert "copy is already here as visit" in again.remark
     assert "It stays filed as patient P1" in again.remark
-    upload(workspace, write(path, typed() + "Patient: Bye"))
+    upload(workspace, write(path, "Doctor: Good morning.\nPatient: I have lost my keys."))
     found = [(each.name, each.details) for each in workspace.recordings()]
     assert found == [("visit", Visit("P1", age=70)), ("visit_2", Visit())]
 

@@ -1,0 +1,114 @@
+"""Making one visit's results, in whichever process. Nothing here writes a file."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from clinic.assessment import answered, filed, prediction_for
+from clinic.batch.given import Given
+from clinic.batch.outcome import remarks_on
+from clinic.batch.paperwork import is_paperwork
+from clinic.batch.records import PLOTLY_FILE
+from clinic.core.analysis import Analysis
+from clinic.core.errors import ClinicError, InputError, NotATranscriptError
+from clinic.core.progress import Progress, silent
+from clinic.core.statements import Statements
+from clinic.core.visit import Visit
+from clinic.inputs import VisitFiles
+from clinic.options import Options
+from clinic.pipeline import part_name, run
+from clinic.readers.dispatch import is_recording
+from clinic.report.page import report
+from clinic.stages import Stages
+from clinic.storage import analysis_json
+
+
+@dataclass(frozen=True)
+class Result:
+    visits: dict[str, Visit]
+    statements: dict[str, Statements]
+    """Both as in a `Record`."""
+    files: dict[str, bytes]
+    remarks: list[str]
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that is needed to analyse one visit."""
+
+    files: VisitFiles
+    options: Options
+    given: Given
+    earlier_json: bytes = b""
+    """An earlier analysis of the visit, whose recognised words may serve again."""
+
+    def __call__(self, progress: Progress = silent) -> Result | ClinicError:
+        try:
+            return self._result(self._analyse(progress))
+        except ClinicError as error:
+            return error
+        except Exception as error:
+            # The rest of the batch must go on. The error's own text might quote a patient.
+            name = self.files.paths[0]
+            return ClinicError(f"{name}: clinic failed on it ({type(error).__name__})")
+
+    def refile(self, analyses: Sequence[Analysis]) -> Result | ClinicError:
+        """Give unchanged analyses their present name and details, and ask the model again."""
+        classifier = Stages.load(self.options).classifier
+        recording = next(filter(is_recording, self.files.paths), None)
+        refiled = []
+        try:
+            for analysis in analyses:
+                part = analysis.provenance.part
+                name, visit = part_name(self.files.name, part), self.given.visit_of(part)
+                analysis = filed(analysis, name, visit, self.files.path)
+                if classifier:
+                    analysis = answered(analysis, prediction_for(analysis, classifier, recording))
+                refiled.append(analysis)
+        except ClinicError as error:
+            return error
+        return self._result(refiled)
+
+    def _analyse(self, progress: Progress) -> list[Analysis]:
+        earlier = None
+        with suppress(InputError):
+            earlier = analysis_json.loads(self.earlier_json)
+        analyse = partial(
+            run,
+            earlier=earlier,
+            visit_of=self.given.visit_of,
+            statements_of=self.given.statements_of,
+            restated=self.given.newly_stated(earlier.provenance.part if earlier else "").roles,
+        )
+        try:
+            return list(analyse(self.files, self.options, progress))
+        except NotATranscriptError:
+            first, *rest = self.files.paths
+            if not (self.files.found and is_recording(first) and all(map(is_paperwork, rest))):
+                raise
+        # The recording's namesake was something else, such as its metadata.
+        alone = replace(self.files, paths=(first,))
+        return list(analyse(alone, self.options, progress))
+
+    def _result(self, analyses: Sequence[Analysis]) -> Result:
+        result = Result({}, {}, result_files(analyses), remarks_on(self.files, analyses))
+        for analysis in analyses:
+            part, applied = analysis.provenance.part, analysis.provenance.statements
+            result.visits[part], result.statements[part] = self.given.visit_of(part), applied
+            wanted = self.given.statements_of(part)
+            for role in sorted(set(wanted.roles.values()) - set(applied.roles.values())):
+                result.remarks.append(
+                    f"{self.files.paths[0]}: the speaker who was stated to be the {role} can't be "
+                    f"found again, so that role is guessed. State it again with --{role}"
+                )
+        return result
+
+
+def result_files(analyses: Sequence[Analysis]) -> dict[str, bytes]:
+    """Return each analysis's JSON and report, by file name."""
+    files = {}
+    for analysis in analyses:
+        files[f"{analysis.recording}.json"] = analysis_json.dumps(analysis)
+        files[f"{analysis.recording}.html"] = report(analysis, plotly_file=PLOTLY_FILE)
+    return files

@@ -1,0 +1,89 @@
+"""Finding which of a workspace's recordings some files belong to."""
+
+import sqlite3
+from dataclasses import replace
+from functools import partial
+
+import msgspec
+
+from clinic.core.errors import InputError
+from clinic.core.identity import Decision, Evidence, InputFile, Match, compare_files, decide
+from clinic.core.likeness import Wording, wording_of
+from clinic.core.visit import Visit
+from clinic.inputs import VisitFiles
+from clinic.pipeline import read_wording
+from clinic.workspace.files import files_of
+from clinic.workspace.recording import Recording, select
+from clinic.workspace.reruns import Plan, plan_of
+from clinic.workspace.store import Workspace
+
+
+class Brought(msgspec.Struct):
+    """What an import brought, so that the next can tell what the batch has changed since."""
+
+    results: str
+    name: str
+    visit: Visit
+    speakers: int | None = None
+    """The number that the batch had been given."""
+
+
+def last_brought(recording: Recording) -> Brought | None:
+    return msgspec.json.decode(recording.imported, type=Brought) if recording.imported else None
+
+
+def find_visit(
+    workspace: Workspace, new: Evidence, part: str = "", name: str = "", path: str = ""
+) -> Decision[Recording]:
+    """Decide among the recordings outside the bin. `name` and `path` are those of an import."""
+    sharing = """id IN (SELECT recording FROM files
+                        WHERE checksum = ? OR place = ? OR name = ? COLLATE NOCASE)
+                 AND part = ? AND deleted IS NULL"""
+    known = {}
+    with workspace.database.reading() as db:
+        for file in (*new.inputs, *new.former_inputs):
+            for each in select(db, sharing, file.checksum, file.place or None, file.name, part):
+                known[each] = evidence_of(workspace, db, each)
+        # Files that wait for a visit's next analysis are that visit's already.
+        for each in select(db, "rerun != '' AND part = ? AND deleted IS NULL", part):
+            waiting = [stored.file for stored in (plan_of(each) or Plan()).files]
+            if compare_files(new.inputs, waiting) > Match.NAME:
+                known[each] = Evidence(waiting)
+        for each in _same_path(db, name, path) if new.inputs and not known else ():
+            old = evidence_of(workspace, db, each)
+            files = old.inputs or [InputFile("", each.id)]
+            known[each] = replace(old, inputs=[replace(f, name=new.inputs[0].name) for f in files])
+    for recording, old in known.items():
+        # An import is compared with the last, since details that were set in the app differ.
+        if path and (last := last_brought(recording)):
+            known[recording] = replace(old, visit=last.visit)
+    return decide(new, known)
+
+
+def evidence_of(workspace: Workspace, db: sqlite3.Connection, recording: Recording) -> Evidence:
+    stored = files_of(db, recording.id)
+    folder = workspace.folder_of(recording.id)
+    held = [each for each in stored if each.stored_as]
+    paths = tuple(folder / each.stored_as for each in held)
+    files = VisitFiles(recording.name, paths, "", file_names=tuple(e.file.name for e in held))
+    words = partial(_wording, workspace, recording, files)
+    return Evidence([each.file for each in stored], recording.given, words)
+
+
+def _wording(workspace: Workspace, recording: Recording, files: VisitFiles) -> dict[str, Wording]:
+    """Read its transcripts, or else its analysis, since an import may have brought no files."""
+    if wording := read_wording(files):
+        return wording
+    try:
+        analysis = None if recording.deleted else workspace.history.latest(recording.id)
+    except InputError:
+        return {}
+    return {"": wording_of(analysis.version.speech)} if analysis else {}
+
+
+def _same_path(db: sqlite3.Connection, name: str, path: str) -> list[Recording]:
+    """For recordings whose inputs' places weren't stored, the path in their results must serve."""
+    condition = """name = ? COLLATE NOCASE AND path = ? AND deleted IS NULL AND revision > 0
+                   AND NOT EXISTS (SELECT 1 FROM files WHERE recording = id AND place != '')"""
+    # An upload's path is a bare name, which anyone's visit may have.
+    return select(db, condition, name, path) if "/" in path else []
