@@ -52,11 +52,11 @@ def may_be_set_passage(wording: Wording) -> bool:
 
 
 def same_speaker(name: str, before: Wording, after: Wording) -> str | None:
-    """Return the present name of whoever said most of an earlier speaker's words, if anyone did."""
+    """Return the present name of an earlier speaker, if anyone's words are mostly the same."""
     said = next((pairs for each, pairs in before.items() if each.casefold() == name.casefold()), ())
     shared = {speaker: len(pairs.intersection(said)) for speaker, pairs in after.items()}
     best = max(shared, key=lambda speaker: (shared[speaker], speaker.casefold() == name.casefold()))
-    return best if shared[best] > _MOST * len(_union(after.values()).intersection(said)) else None
+    return best if shared[best] > _MOST * min(len(said), len(after[best])) else None
 
 
 def was_split(name: str, before: Wording, after: Wording) -> bool:

@@ -104,8 +104,7 @@ def _update(
     stored = had if keeps_files else _store(workspace, known.id, inputs, known.part, had)
     is_renamed = bool(last and last.name != analysis.recording)
     with workspace.database.writing() as db:
-        set_files(db, known.id, stored)
-        set_columns(db, known.id, **columns, **details)
+        set_columns(db, known.id, **details)
         if is_renamed:
             set_columns(db, known.id, name=free_name(db, analysis.recording, known.id))
         if is_new:
@@ -118,6 +117,9 @@ def _update(
                 remarks.append(f"{known.name} keeps the number of speakers that the app was given")
         elif details != known.given.cells():
             screen_again(db, known.id)
+        # These come last, since Undo restores the files that the visit had at its new analysis.
+        set_files(db, known.id, stored)
+        set_columns(db, known.id, **columns)
     is_moved = bool(last and columns["path"] != known.path)
     is_refiled = is_renamed or is_moved or details != known.given.cells()
     return Change.UPDATED if is_new or is_refiled else Change.NONE, remarks

@@ -1,10 +1,13 @@
+import shutil
+
 import pytest
 
 from clinic.core.visit import Visit
 from clinic.corrections.editor import Editor
 from clinic.files import SAMPLE_COHORT
+from clinic.workspace import reruns
 from clinic.workspace.worker import work
-from tests.builders import TURNS, speakers_tables, typed, upload, write
+from tests.builders import CONSULTATION, TURNS, speakers_tables, typed, upload, write
 
 
 @pytest.fixture
@@ -108,3 +111,17 @@ def test_an_imported_analysis_keeps_its_reference_whatever_is_done_to_it(
     work(workspace)
     ((speaker, group),) = patients(workspace, "speaker", "reference_group")
     assert (speaker, group[:4]) == ("Patient", "Ours")
+
+
+def test_a_number_of_speakers_from_the_app_outlasts_new_results(workspace, tmp_path, bring):
+    (tmp_path / "in").mkdir()
+    shutil.copy(CONSULTATION, tmp_path / "in")
+    bring("--asr-model", "tiny.en")
+    work(workspace)
+    (recording,) = workspace.recordings()
+    reruns.regroup(workspace, recording.id, 1)
+    work(workspace)
+    assert "keeps the number of speakers" in bring("--asr-model", "tiny.en", "--start", 2)
+    work(workspace)
+    latest = workspace.history.latest(recording.id)
+    assert (len(latest.speakers), latest.provenance.statements.start) == (1, 2)

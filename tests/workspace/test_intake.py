@@ -6,7 +6,16 @@ from clinic.core.visit import Visit
 from clinic.workspace.intake import add_upload
 from clinic.workspace.recording import State
 from clinic.workspace.worker import work
-from tests.builders import assert_same_rows, read_csv, speakers_tables, typed, upload, write
+from tests.builders import (
+    CASES,
+    assert_same_rows,
+    read_csv,
+    speakers_tables,
+    spoken,
+    typed,
+    upload,
+    write,
+)
 from tests.readers.test_same_conversation import WITH_WORD_TIMES, WITHOUT
 
 FORMATS = WITH_WORD_TIMES | WITHOUT | {"pair": lambda path: speakers_tables(path.parent)}
@@ -73,3 +82,25 @@ def test_a_second_speakers_file_joins_the_first_and_can_be_undone(workspace, tmp
         work(workspace)
     assert [row["speaker"] for row in workspace.history.features()] == ["Doctor", "Patient"]
     assert list(workspace.history.undo(key, 2).roles) == ["Unnamed"]
+
+
+def test_a_reused_name_is_another_visit_and_a_correction_is_not(workspace, tmp_path):
+    first, second = (
+        (CASES / "batch" / "same_path" / f"{each}_patient.txt").read_text()
+        for each in ("first", "second")
+    )
+    path = tmp_path / "visit.txt"
+    hers = upload(workspace, write(path, first), visit=Visit("P07")).id
+    work(workspace)
+    upload(workspace, write(path, second))
+    assert upload(workspace, write(path, first.replace("stove", "cooker"))).id == hers
+    work(workspace)
+    assert [each.patient for each in workspace.recordings()] == ["P07", ""]
+    assert ("Patient", "cooker") in spoken(workspace.history.latest(hers))
+
+
+@pytest.mark.parametrize("ending", ["txt", "wav"])
+def test_empty_files_are_never_one_visit(workspace, tmp_path, ending):
+    for name in ("a", "b", "b"):
+        upload(workspace, write(tmp_path / f"{name}.{ending}", ""), visit=Visit(name))
+    assert [each.patient for each in workspace.recordings()] == ["a", "b", "b"]
