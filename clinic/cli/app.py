@@ -70,13 +70,13 @@ def _import(arguments: argparse.Namespace) -> int:
         raise InputError(f"{arguments.results}: holds no results of `clinic analyze`")
     workspace, counts = Workspace(arguments.workspace), Counter[Change]()
     workspace.tidy()
-    for path, inputs, part in found:
+    for path, record, part in found:
         try:
             analysis = read_analysis(path)
         except InputError as error:
             tell(str(error))
             continue
-        imported = import_analysis(workspace, analysis, inputs, part)
+        imported = import_analysis(workspace, analysis, record, part)
         counts[imported.change] += 1
         for remark in imported.remarks:
             tell(remark)
