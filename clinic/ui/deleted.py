@@ -1,4 +1,4 @@
-"""The Bin page: deleted recordings and models, to restore or to erase."""
+"""The Bin page: deleted recordings, models and reference groups, to restore or to erase."""
 
 from collections.abc import Callable, Sequence
 
@@ -10,20 +10,22 @@ from clinic.ui.common import attempt, html
 from clinic.ui.server import workspace
 from clinic.workspace.bin import Bin
 from clinic.workspace.models import Models
+from clinic.workspace.references import References
 
 
 def page() -> None:
     recordings = sorted(Bin(workspace()).recordings(), key=lambda each: -(each.deleted or 0))
     models = Models(workspace()).all(in_bin=True)
+    groups = References(workspace()).all(in_bin=True)
     st.subheader("Bin", anchor=False)
-    if not recordings and not models:
+    if not (recordings or models or groups):
         st.info("The bin is empty. What you delete waits here until you empty it.")
         return
-    seen = [each.id for each in recordings], list(models)
+    seen = [each.id for each in recordings], list(models), list(groups)
     # The key names what is listed, so that a click can never erase what came into the bin later.
     key = f"empty-{hash(repr(seen))}"
     with st.popover("Empty the bin", key=key):
-        count = len(recordings) + len(models)
+        count = sum(map(len, seen))
         what = "The one thing" if count == 1 else f"All {count} things"
         st.write(f"{what} in the bin will be removed from this computer. That can't be undone.")
         st.button(
@@ -38,6 +40,9 @@ def page() -> None:
         _entry(recording.id, recording.name, detail, Bin(workspace()).restore)
     for model_key, model in models.items():
         _entry(model_key, model.name, "Model", Models(workspace()).restore)
+    for group_key, group in groups.items():
+        detail = f"Reference group, made on {group.made}" if group.made else "Reference group"
+        _entry(group_key, group.name, detail, References(workspace()).restore)
 
 
 def _entry(key: str, name: str, detail: str, restore: Callable[[str], None]) -> None:
@@ -52,7 +57,8 @@ def _entry(key: str, name: str, detail: str, restore: Callable[[str], None]) -> 
         )
 
 
-def _erase(recordings: Sequence[str], models: Sequence[str]) -> None:
+def _erase(recordings: Sequence[str], models: Sequence[str], groups: Sequence[str]) -> None:
     Bin(workspace()).erase(recordings)
     Models(workspace()).erase(models)
+    References(workspace()).erase(groups)
     player.forget()

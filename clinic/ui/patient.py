@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from clinic.core.screens import Makeup
 from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
 from clinic.report.figures import visits_figure
@@ -12,7 +11,7 @@ from clinic.report.html import parts
 from clinic.report.note import changes_html
 from clinic.report.wording import SHOWN_SCORES, feature_label, listed
 from clinic.screening.change import changes, difference_in_method
-from clinic.screening.features import Row, counter_of, has_role, source_of, text_of
+from clinic.screening.features import Row, has_role, text_of
 from clinic.ui import address, editing
 from clinic.ui.common import chart, go_to, html, notice, selected_point
 from clinic.ui.server import workspace
@@ -90,7 +89,7 @@ def _plots(dated: Sequence[Row], names: Sequence[str]) -> None:
     measured = [name for name in names if any(row.get(name) is not None for row in dated)]
     reference = References(workspace()).active() or editing.stages().reference
     is_conversation = all(row["task_kind"] == "conversation" for row in dated)
-    is_alike = all(_is_measured_like(row, reference.makeup) for row in dated)
+    is_alike = not any(map(reference.mismatch, dated))
     typical = reference.group.typical if is_conversation and is_alike else {}
     columns = st.columns(2)
     for number, name in enumerate(measured):
@@ -112,11 +111,6 @@ def _plots(dated: Sequence[Row], names: Sequence[str]) -> None:
     ):
         remarks.append(f"Not measured in this task at any visit: {listed(absent)}.")
     html(parts.remark(" ".join(remarks)))
-
-
-def _is_measured_like(row: Row, group: Makeup) -> bool:
-    is_source_alike = not group.sources or source_of(row) in group.sources
-    return is_source_alike and counter_of(row) == group.counter
 
 
 def _visits(visits: Sequence[Recording], code: str) -> None:

@@ -2,47 +2,68 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from clinic.screening.controls import own_reference
-from clinic.screening.features import Row
+from clinic.core.errors import ModelError
+from clinic.core.stored import StoredFormat
+from clinic.files import write_files
+from clinic.screening.controls import members_changed, own_reference
+from clinic.screening.features import Row, text_of
 from clinic.screening.reference import FILE_NAME, Reference
-from clinic.workspace.store import Workspace
+from clinic.workspace.shelf import Shelf
 from clinic.writers.rows import screen_cells
 
-_ACTIVE = "active_reference"
+ANY_LABEL = ""
+_SELECTION_FILE = "selection.json"
 
 
-class References:
+@dataclass(frozen=True)
+class _Selection:
+    """Which of the workspace's patients a group was made from."""
+
+    label: str = ANY_LABEL
+
+    def among(self, rows: Sequence[Row]) -> list[Row]:
+        return [row for row in rows if self.label in (ANY_LABEL, text_of(row, "label"))]
+
+
+_SELECTION = StoredFormat("selection of a reference group", _Selection, version=1, error=ModelError)
+
+
+class References(Shelf[Reference]):
     """While none is applied, each analysis is screened against the group that it was made with."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._folder = workspace.folder / "references"
+    noun = "reference group"
+    folder_name = "references"
+    file_name = FILE_NAME
+    setting = "active_reference"
 
-    def all(self) -> dict[str, Reference]:
-        """The newest first."""
-        paths = sorted(self._folder.glob(f"*/{FILE_NAME}"), key=lambda path: -path.stat().st_mtime)
-        return {path.parent.name: Reference.load(path.parent) for path in paths}
+    def load(self, key: str) -> Reference:
+        return Reference.load(self.folder_of(key))
 
-    def make(self, rows: Sequence[Row], name: str, description: str) -> tuple[str, list[str]]:
-        """Returns its key, and a line for each visit that was left out."""
-        reference, left_out = own_reference(rows, name, description)
+    def make(
+        self, rows: Sequence[Row], name: str, description: str, label: str = ANY_LABEL
+    ) -> tuple[str, list[str]]:
+        """Make a group of the patients with this label; return its key and who was left out."""
+        selection = _Selection(label)
+        reference, left_out = own_reference(selection.among(rows), name, description)
+        files = {_SELECTION_FILE: _SELECTION.encode(selection), FILE_NAME: reference.dumps()}
         # Named by its content, so that a double click makes it once.
-        key = hashlib.sha256(reference.dumps()).hexdigest()[:16]
-        reference.save(self._folder / key)
+        key = hashlib.sha256(b"".join(files.values())).hexdigest()[:16]
+        write_files(self.folder_of(key), files)
+        self.restore(key)  # The very same group may be in the bin.
         return key, left_out
 
-    @property
-    def active_key(self) -> str:
-        return self._workspace.setting(_ACTIVE)
-
-    def active(self) -> Reference | None:
-        key = self.active_key
-        return Reference.load(self._folder / key) if key else None
-
-    def activate(self, key: str) -> None:
-        """An empty key applies none."""
-        self._workspace.set_setting(_ACTIVE, key)
+    def outdated(self, key: str, rows: Sequence[Row]) -> str:
+        """Say how many of a group's people are not among `rows` as they were, or return ""."""
+        reference, path = self.load(key), self.folder_of(key) / _SELECTION_FILE
+        selection = _SELECTION.read(path) if path.exists() else _Selection()
+        if changed := members_changed(reference, selection.among(rows)):
+            return (
+                f"This group is out of date: {changed} of its {reference.size} people's visits "
+                "changed, lost the label or were deleted since it was made. Make it again."
+            )
+        return ""
 
     def screened(self, rows: Sequence[Row]) -> list[Row]:
         """These rows of features, screened against the group that is applied."""

@@ -7,7 +7,6 @@ from clinic.assessment import answered, prediction_for, screened
 from clinic.core.analysis import Analysis
 from clinic.core.screens import Prediction
 from clinic.screening.change import Change, changes
-from clinic.screening.classifier import Classifier
 from clinic.screening.features import Row, has_role, text_of
 from clinic.workspace.models import Models
 from clinic.workspace.recording import Recording
@@ -47,7 +46,7 @@ def with_answers(workspace: Workspace, rows: list[Row]) -> list[Row]:
 
 def _answer(workspace: Workspace, recording: Recording, key: str, row: Row) -> Prediction | None:
     """That of the model with this key, for the patient whose row it is."""
-    model = Classifier.load(Models(workspace).folder_of(key))
+    model = Models(workspace).load(key)
     if model.blocks or model.task:
         return _answer_from_analysis(workspace, recording, key)
     return model.predict(row)
@@ -58,7 +57,7 @@ def _answer_from_analysis(
     workspace: Workspace, recording: Recording, key: str
 ) -> Prediction | None:
     """Reading a visit's sound and words takes seconds. A change to it makes another `recording`."""
-    model = Classifier.load(Models(workspace).folder_of(key))
+    model = Models(workspace).load(key)
     analysis = workspace.history.latest(recording.id)
     return prediction_for(analysis, model, workspace.playback(recording.id)) if analysis else None
 

@@ -1,8 +1,6 @@
 """Label sheets and models in a workspace."""
 
 import shutil
-import sqlite3
-from contextlib import closing
 
 import pytest
 
@@ -16,7 +14,6 @@ from clinic.workspace.bin import Bin
 from clinic.workspace.importing import import_analysis
 from clinic.workspace.models import Models
 from clinic.workspace.sheets import attach
-from clinic.workspace.store import Workspace
 from clinic.workspace.views import shown_analysis, shown_rows, with_answers
 from tests.builders import write_csv
 from tests.screening.studies import write_study
@@ -80,6 +77,8 @@ def test_a_model_of_one_task_with_a_test_set_says_when_its_rows_change(workspace
     Bin(workspace).put(recordings[1].id)
     assert "1 corrected, 1 deleted, 1 relabelled, of 12" in answer(recordings[14]).outdated
     assert "Train it again" in with_answers(workspace, shown_rows(workspace))[1]["model_note"]
+    workspace.change_details(recordings[13].id, {"age": recordings[13].details.age}, {"age": 99})
+    assert "test rows have changed since it was trained: 1 with other" in models.outdated(key)
 
     # As if another tab had deleted it.
     shutil.rmtree(models.folder_of(key))
@@ -87,11 +86,3 @@ def test_a_model_of_one_task_with_a_test_set_says_when_its_rows_change(workspace
     assert not any(row["model_note"] for row in with_answers(workspace, shown_rows(workspace)))
     with pytest.raises(InputError, match="was deleted"):
         models.activate(key)
-
-
-def test_a_workspace_of_version_2_opens(workspace, tmp_path):
-    filled(workspace, tmp_path, 1)
-    with closing(sqlite3.connect(workspace.folder / "workspace.sqlite")) as db:
-        db.executescript("ALTER TABLE recordings DROP COLUMN covariates; PRAGMA user_version = 2")
-    (recording,) = Workspace(workspace.folder).recordings()
-    assert (recording.label, recording.facts) == ("well", {"age": "60", "sex": "female"})

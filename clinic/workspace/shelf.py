@@ -1,0 +1,85 @@
+"""What the app's models and reference groups share: a folder each, one applied, and the bin."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+
+from clinic.core.errors import InputError
+from clinic.files import staged, write_files, writing_to
+from clinic.workspace.store import Workspace
+
+Item = TypeVar("Item")
+_IN_BIN = "in-bin"  # A file of this name in an item's folder.
+
+
+class Shelf(ABC, Generic[Item]):
+    """Items that are known by their folders' names. Doing anything here twice does it once."""
+
+    noun: ClassVar[str]
+    """What messages call an item."""
+    folder_name: ClassVar[str]
+    file_name: ClassVar[str]
+    """The file that every item's folder has."""
+    setting: ClassVar[str]
+    """The workspace's setting that holds the key of the applied item."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._folder = workspace.folder / self.folder_name
+
+    @abstractmethod
+    def load(self, key: str) -> Item: ...
+
+    def folder_of(self, key: str) -> Path:
+        return self._folder / key
+
+    def all(self, *, in_bin: bool = False) -> dict[str, Item]:
+        """Load the items outside the bin, or else those in it, the newest first."""
+        paths = self._folder.glob(f"*/{self.file_name}")
+        keys = (path.parent.name for path in sorted(paths, key=lambda path: -path.stat().st_mtime))
+        return {key: self.load(key) for key in keys if self._is_in_bin(key) == in_bin}
+
+    @property
+    def active_key(self) -> str:
+        """The applied item's key. It is empty if none is applied, or if that one has gone."""
+        key = self._workspace.setting(self.setting)
+        return key if key and self._is_usable(key) else ""
+
+    def active(self) -> Item | None:
+        key = self.active_key
+        return self.load(key) if key else None
+
+    def activate(self, key: str) -> None:
+        """Apply an item, or with an empty key none."""
+        if key and not self._is_usable(key):
+            raise InputError(f"this {self.noun} was deleted, so it can't be applied")
+        self._workspace.set_setting(self.setting, key)
+
+    def deactivate(self, key: str) -> None:
+        if key == self.active_key:
+            self.activate("")
+
+    def put_in_bin(self, key: str) -> None:
+        self.deactivate(key)
+        if self.folder_of(key).exists():
+            write_files(self.folder_of(key), {_IN_BIN: b""})
+
+    def restore(self, key: str) -> None:
+        if not self.folder_of(key).exists():
+            raise InputError(f"this {self.noun} was deleted for good")
+        with writing_to(self._folder):
+            (self.folder_of(key) / _IN_BIN).unlink(missing_ok=True)
+
+    def erase(self, keys: Iterable[str]) -> None:
+        """Remove from the disk those of these items that are in the bin."""
+        for key in filter(self._is_in_bin, keys):
+            # Moved first, so that a kill can't leave half an item that has lost its mark.
+            with writing_to(self._folder), staged(self._folder, {}) as aside:
+                self.folder_of(key).rename(aside / key)
+
+    def _is_usable(self, key: str) -> bool:
+        return (self.folder_of(key) / self.file_name).exists() and not self._is_in_bin(key)
+
+    def _is_in_bin(self, key: str) -> bool:
+        return (self.folder_of(key) / _IN_BIN).exists()
