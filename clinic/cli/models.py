@@ -85,10 +85,16 @@ def repeat(arguments: argparse.Namespace) -> None:
 def _study(files: "StudyFiles", plan: "Plan") -> "Study":
     from clinic.batch.study import read_study
     from clinic.screening.label_sheet import PersonColumnError
+    from clinic.screening.labels import FILE_NAMES
 
     try:
         return read_study(files, plan)
     except PersonColumnError as error:
+        if FILE_NAMES in error.columns:
+            raise InputError(
+                f"{error}. Add --person-column {FILE_NAMES} if they are, or "
+                f"--not-person {FILE_NAMES} if not"
+            ) from None
         first, *rest = (column or '""' for column in error.columns)
         raise InputError(
             f"{error}. Add --person-column {first} if that is the person, or "
@@ -137,7 +143,8 @@ def predict(arguments: argparse.Namespace) -> None:
 
     classifier = replace(Classifier.load(arguments.model), outdated=warn_if_stale(arguments.model))
     table = table_of(arguments.features_file, classifier.task)
-    rows = [r for r in read_features(table) if arguments.all_speakers or has_role(r, "patient")]
+    rows = read_features(table, needs_dates=False)
+    rows = [row for row in rows if arguments.all_speakers or has_role(row, "patient")]
     if not rows:
         raise InputError(f"{table}: no row is a patient's; try --all-speakers")
     if not classifier.task and len({row.get("task") for row in rows}) > 1:

@@ -19,7 +19,6 @@ from clinic.core.tasks import TaskKind
 from clinic.files import MODELS
 from clinic.learning.cohort import Array
 from clinic.screening.features import (
-    RECOGNISED,
     Row,
     counter_of,
     has_role,
@@ -28,6 +27,7 @@ from clinic.screening.features import (
     text_of,
     value_of,
 )
+from clinic.screening.subject import Subject
 
 JUDGED = ("edit_terms", "repairs", "word_searches", "empty_words", "dont_knows")
 """The counts whose change is tested."""
@@ -153,16 +153,11 @@ def changes(task_rows: Sequence[Row]) -> Iterator[Change]:
                 yield from _compare(earlier_day[0], later)
 
 
-def recogniser_of(row: Row) -> str:
-    """Name the recogniser that wrote a row's words. One that only timed them doesn't count."""
-    return text_of(row, "recogniser") if source_of(row) == RECOGNISED else ""
-
-
 def difference_in_method(first: Row, second: Row) -> str:
     """Say how two rows were measured differently, which alone can change a rate; or return ""."""
     if source_of(first) != source_of(second):
         return "one visit was typed and the other transcribed automatically"
-    if recogniser_of(first) != recogniser_of(second):
+    if Subject(first).recogniser != Subject(second).recogniser:
         return "the visits were transcribed by different recognisers"
     if counter_of(first) != counter_of(second):
         return "the visits were not counted by the same tagger"

@@ -17,9 +17,9 @@ from clinic.core.stored import StoredFormat
 from clinic.encoding.speech import SOUND, TAGS, Speech
 from clinic.learning.cohort import Array, block_columns
 from clinic.learning.machines import Machine, probability
-from clinic.screening.change import recogniser_of
 from clinic.screening.features import Row, has_times, is_doubtful, kind_of, value_of
 from clinic.screening.membership import TrainingIndex, TrainingRow
+from clinic.screening.subject import Subject
 
 FILE_NAME = "model.json"
 NO_BETTER_THAN_CHANCE = "in validation it did no better than chance"
@@ -71,7 +71,7 @@ class Classifier:
     fold_machines: list[Machine] = field(default_factory=list)
     training_rows: list[TrainingRow] = field(default_factory=list)
     recognisers: list[str] = field(default_factory=list)
-    """Those that wrote the training rows' words, as far as that is known."""
+    """The checksums of those that wrote the training rows' words, as far as that is known."""
 
     def __post_init__(self) -> None:
         # This raises ValueError if the shapes in a stored model disagree.
@@ -169,11 +169,9 @@ class Classifier:
         # Some tables know a tagger only by the checksum of its weights, which ends at the "+".
         if kind and self.kinds and {kind, kind.partition("+")[0]}.isdisjoint(self.kinds):
             return f"it was trained on {' and '.join(self.kinds)}, not on {kind}"
-        recogniser = recogniser_of(row)
+        recogniser = Subject(row).recogniser
         if recogniser and self.recognisers and recogniser not in self.recognisers:
-            return (
-                f"it was trained on words from {' and '.join(self.recognisers)}, not {recogniser}"
-            )
+            return "it was trained on words from another recogniser"
         if TAGS in self.blocks and has_times(row) not in self.timed:
             return f"it was trained on speech {'without' if has_times(row) else 'with'} word times"
         return ""

@@ -17,10 +17,9 @@ from clinic.learning.scores import CROSS_VALIDATED, Figures, decision_figures
 from clinic.learning.validation import Validation, permutation_test
 from clinic.measures.catalogue import MEASURES
 from clinic.screening import comparisons
-from clinic.screening.change import recogniser_of
 from clinic.screening.classifier import Classifier
 from clinic.screening.covariates import USUAL, Covariate, adjusted_for, covariates_of
-from clinic.screening.dataset import Dataset, select, table_values
+from clinic.screening.dataset import Dataset, labelled_rows, select, table_values
 from clinic.screening.features import (
     SIMULATED,
     has_times,
@@ -32,10 +31,11 @@ from clinic.screening.features import (
 from clinic.screening.label_sheet import listing
 from clinic.screening.matching import LabelledRow
 from clinic.screening.membership import TrainingRow
-from clinic.screening.people import people_notes
+from clinic.screening.people import people_notes, refuse_shared_names
 from clinic.screening.plan import FUSION, USUAL_PREVALENCE, Plan, Study
 from clinic.screening.scoring import Scored, score_test_set, scored_rows
 from clinic.screening.staleness import StudyRecord
+from clinic.screening.subject import Subject
 from clinic.screening.table_one import covariate_columns, describe
 from clinic.tasks.sections import SCORES
 
@@ -66,6 +66,8 @@ def train(
     whole(0)
     reading = 0.6 if plan.blocks else 0.0  # The share of the time that encoding the speech takes.
     dataset = select(study, plan, part_of(whole, 0, reading))
+    if test:
+        refuse_shared_names(dataset.matches, labelled_rows(test, plan.task)[0])
     tick = part_of(whole, reading, 1)
     covariates = covariates_of(dataset.matches, study.labels.label_columns, plan.covariates or ())
     adjusting = {name: covariates[name] for name in adjusted_for(covariates, plan.covariates)}
@@ -157,7 +159,7 @@ def _classifier(
             TrainingRow.of(match.row, features, match.code, fold=fold)
             for match, fold in zip(dataset.matches, folds, strict=True)
         ],
-        recognisers=sorted(set(map(recogniser_of, rows)) - {""}),
+        recognisers=sorted({Subject(row).recogniser for row in rows} - {""}),
     )
     return replace(classifier, furthest=classifier.distances(cohort.values))
 

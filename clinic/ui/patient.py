@@ -82,7 +82,7 @@ def _say_what_is_missing(
     if undated := [text_of(row, "recording") for row in own if not row["visit"]]:
         notice(f"Not plotted until it has a date, under Details in Review: {listed(undated)}.")
     if differences := sorted({difference_in_method(own[0], row) for row in own} - {""}):
-        notice(f"A rate may differ only because {listed(differences)}.", problem=True)
+        notice(f"Rates may differ just because {listed(differences)}.", problem=True)
 
 
 def _plots(dated: Sequence[Row], names: Sequence[str]) -> None:

@@ -28,7 +28,7 @@ CALLS = "4???"  # The Switchboard calls that the tagger was not trained on.
 
 def cut_at(words: int, share: float) -> int:
     """Place a cut so that both parts are long enough to be compared."""
-    return min(max(round(share * words), MIN_WORDS), words - MIN_WORDS)
+    return min(max(int(share * words), MIN_WORDS), words - MIN_WORDS)
 
 
 def consultation_parts(data: Path) -> Iterator[dict[str, Pair]]:

@@ -88,7 +88,7 @@ def test_a_model_gives_no_answer_for_another_recognisers_words(model):
     row = {"words": 200, "repeats_per_100_words": 4, "source": "recognised"}
     classifier = Classifier.load(model)
     assert classifier.predict(row | {"recogniser": HEARD}).probability is not None
-    assert "not turbo" in classifier.predict(row | {"recogniser": "turbo 2222"}).abstained
+    assert "another recogniser" in classifier.predict(row | {"recogniser": "turbo 2222"}).abstained
 
 
 def test_a_model_of_version_2_keeps_the_checksum_by_which_analyses_name_it():

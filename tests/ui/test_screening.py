@@ -58,7 +58,6 @@ def test_a_group_shows_its_size_date_and_staleness_and_goes_to_the_bin(
     other = open_groups(page.context.new_page(), app)
     expect(other.get_by_text("out of date: 2 of its 31")).to_be_visible()
     expect(other.get_by_text("out of date: 1 of its 31")).to_be_visible()  # Any label will do.
-    other.screenshot(path=tmp_path / "groups.png")
     for tab in (other, page):
         button(tab, "Delete").first.click()
         expect(button(tab, "Move this group to the bin")).to_be_visible()
@@ -103,7 +102,6 @@ def test_a_stale_models_downloads_say_so(workspace, page, app, tmp_path):
     page.reload()
     expect(page.get_by_text(warning)).to_be_visible()
     settle(page)
-    page.screenshot(path=tmp_path / "model.png")
     button(page, "Other files").click()
     table = read_csv(fetch(page, "table_1.csv"))
     assert {warning in row.pop("outdated") for row in table} == {True}
@@ -126,4 +124,3 @@ def test_visits_from_two_recognisers_are_not_compared(workspace, page, app, tmp_
     expect(page.get_by_role("cell", name="by different recognisers").first).to_be_visible()
     expect(page.get_by_text("The reference group is not shown")).to_be_visible()
     expect(page.get_by_text("a reliable rise")).to_have_count(0)
-    page.screenshot(path=tmp_path / "patient.png")

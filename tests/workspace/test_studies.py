@@ -46,7 +46,7 @@ def test_a_sheets_details_are_kept_and_what_it_replaced_is_said(workspace, tmp_p
     assert (second.label, second.patient, second.visit) == ("case", "P1", "2025-03-14")
     assert second.facts == {"age": "67", "sex": "male", "mmse": "19", "moca": "19"}
     assert done.replaced == ["v1: the sex was female", "v1: the visit was 2025-03-02"]
-    assert done.unread == ["`educ`: the education some is not a number of years up to 40"]
+    assert workspace.recordings()[0].details.education == 12  # Despite an odd cell below it.
     assert not done.unmatched  # v2 is not in this sheet, but has a label.
 
 
