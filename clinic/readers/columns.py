@@ -14,12 +14,12 @@ from clinic.readers.openings import COLON
 from clinic.readers.stamps import LEADING_STAMP, TRAILING_STAMP, is_stamp
 from clinic.readers.table import Row
 from clinic.readers.text import number
-from clinic.readers.wording import is_conversational, is_name, names_role, sounds_spoken
+from clinic.readers.wording import is_conversational, is_heading, is_name, names_role, sounds_spoken
 
 _SAMPLE_ROWS = 2000  # From the top. Every row is checked later, as it is read.
 _SINGLE_WORD_SHARE = 0.7  # Of the cells under "word"; some hold "New York".
 _FEW_ROWS = 10  # Too few to show that names recur, or that every row is a single word.
-_CONVERSATIONAL_SHARE = 0.25  # Of the cells of a column that no heading calls speech.
+CONVERSATIONAL_SHARE = 0.25  # Of the cells of a column that no heading calls speech.
 _NUMERIC = re.compile(r"[-+#]?[\d.,:' ]*\d(?:e[-+]?\d+)?[.)%s]?", re.IGNORECASE)
 
 _DECIMAL = re.compile(r"\d{1,6}[.,]\d+")
@@ -198,7 +198,7 @@ class Survey:
                 return column, True
         if not texts:
             texts = [i for i in self._unknown() if self._is_text(i)]
-            texts = [i for i in texts if self._share(i, is_conversational) >= _CONVERSATIONAL_SHARE]
+            texts = [i for i in texts if self._share(i, is_conversational) >= CONVERSATIONAL_SHARE]
         texts = [i for i in texts if self._share(i, sounds_spoken) > 0] or texts
         texts = [i for i in texts if "verbatim" in self.headings[i]] or texts
         if not texts:
@@ -246,7 +246,7 @@ class Survey:
         if mostly(map(names_role, labels)):
             return True
         recur = 2 * len(names) <= len(labels)
-        if mostly(map(is_name, labels)):
+        if mostly(is_name(label) or (recur and is_heading(label)) for label in labels):
             return recur or len(labels) <= _FEW_ROWS
         # Beside a header, a few recurring words in lower case are more likely someone's codes.
         return recur and not any(self.headings) and not mostly(map(sounds_spoken, labels))

@@ -9,7 +9,6 @@ from clinic.readers.wording import (
     is_capitalised,
     is_conversational,
     is_field_value,
-    is_heading,
     is_name,
     names_role,
     sounds_spoken,
@@ -50,7 +49,7 @@ def _begins_conversation(layout: Layout, index: int, opening: Opening) -> bool:
     if is_conversational(said):
         return True
     is_title = key == "subject" and layout.counts[key] == 1
-    if is_title or is_field_value(said) or _is_above_field(layout, index):
+    if is_title or is_field_value(said) or layout.is_field(index + 1):
         return False
     if ends_sentence(said) or sounds_spoken(said) or layout.is_wrapped_below(index):
         return True
@@ -61,7 +60,7 @@ def _begins_conversation(layout: Layout, index: int, opening: Opening) -> bool:
 def _is_lone_speaker(layout: Layout, index: int, said: str) -> bool:
     """For a name that comes only once, as a field's does."""
     is_below_field = index > 0 and layout.openings[index - 1] and not layout.lines[index].after_gap
-    if _is_above_field(layout, index) or (is_below_field and layout.form is not OWN_LINE):
+    if layout.is_field(index + 1) or (is_below_field and layout.form is not OWN_LINE):
         return False
     if is_conversational(said):
         return True
@@ -76,7 +75,3 @@ def _is_lone_speaker(layout: Layout, index: int, said: str) -> bool:
     is_set_apart = any(line.after_gap for line in layout.lines[index + 1 : index + 2])
     are_all_apart = mostly(layout.lines[i].after_gap for i in layout.turn_lines[1:])
     return ends_sentence(said) and (not is_set_apart or (are_all_apart and index == 0))
-
-
-def _is_above_field(layout: Layout, index: int) -> bool:
-    return any(each and is_heading(each.label) for each in layout.openings[index + 1 : index + 2])

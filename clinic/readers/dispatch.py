@@ -17,7 +17,7 @@ _READERS = {
     ".eaf": ("elan", "read"),
     ".vtt": ("subtitles", "read"),
     ".srt": ("subtitles", "read"),
-    ".json": ("whisper_json", "read"),
+    ".json": ("json_file", "read"),
     ".txt": ("typed", "read"),
     ".docx": ("word_file", "read"),
     ".csv": ("word_table", "read"),

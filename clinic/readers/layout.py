@@ -30,6 +30,9 @@ from clinic.readers.wording import (
 
 _WRAP_WIDTHS = range(30, 141)  # Characters, at which editors and e-mail programs break lines.
 _NUMBERED_LABEL = re.compile(r"(?P<name>\D*[^\W\d_])[ ._(\[#-]{0,2}\d{1,5}[)\]]?")
+_OPENS_BRACKET = re.compile(r"[(\[{][^][(){}]*+$")
+_CLOSES_BRACKET = re.compile(r"[^][(){}]*+[])}]")
+_LONGEST_CODE = 3  # Letters, as in "INV".
 _FULL_LINE = 0.8  # Of the width. Proportional type fills lines unevenly.
 _SHORTEST_MISSPELT = 5  # Letters. Shorter labels differ by one without being slips.
 
@@ -58,32 +61,59 @@ class Layout:
 
     def __init__(self, lines: list[Line], form: Form, *, is_numbered: bool = False) -> None:
         self.lines, self.form, self.is_numbered = lines, form, is_numbered
-        self.openings = _without_turn_numbers(openings_in(form, [line.text for line in lines]))
+        openings = openings_in(form, [line.text for line in lines])
+        self.openings = _without_turn_numbers(
+            [None if each and self.is_in_brackets(i) else each for i, each in enumerate(openings)]
+        )
         if form is OWN_LINE:
             self._drop_short_answers()
         labels = [opening.label for opening in self.openings if opening]
         self.counts = Counter(map(key_of, labels))
-        self.speakers = recurring_speakers(labels)
+        self.speakers = recurring_speakers(self.openings)
         """The keys of the labels that are beyond doubt."""
 
     def _drop_short_answers(self) -> None:
         """A name alone on a line looks like a one-word answer, but for what stands around it."""
         found = [(i, opening) for i, opening in enumerate(self.openings) if opening]
-        speakers = recurring_speakers([opening.label for _, opening in found])
+        speakers = recurring_speakers(self.openings)
         sure = [(i, o) for i, o in found if key_of(o.label) in speakers or o.has_stamp] or found
         timed = mostly(self.is_timed(i) for i, _ in sure)
         capitalised = mostly(is_capitalised(opening.label) for _, opening in sure)
+        counts = Counter(key_of(opening.label) for _, opening in found)
+        # Where an empty line comes before most names, a line without one goes on from the last.
+        are_apart = mostly(self.lines[i].after_gap for i, _ in sure[1:])
         awaits_speech = False
         for index, opening in enumerate(self.openings):
             if opening and not (opening.has_stamp and key_of(opening.label) in speakers):
-                is_odd = timed and not self.is_timed(index)
-                is_odd |= capitalised and not (opening.has_stamp or is_name(opening.label))
-                if is_odd or (awaits_speech and not names_role(opening.label)):
+                key = key_of(opening.label)
+                recurs = key in speakers and counts[key] > 1
+                is_named = opening.has_stamp or is_name(opening.label)
+                is_named |= recurs and is_capitalised(opening.label)
+                is_odd = (timed and not self.is_timed(index)) or (capitalised and not is_named)
+                is_joined = are_apart and index > 0 and not self.lines[index].after_gap
+                is_odd |= is_joined and not recurs and not is_capitalised(opening.label)
+                if is_odd or (
+                    awaits_speech and (is_joined or not (recurs and names_role(opening.label)))
+                ):
                     self.openings[index] = opening = None
             if opening:
                 awaits_speech = key_of(opening.label) in speakers
             elif not is_stamp(self.lines[index].text):
                 awaits_speech = False
+
+    def is_in_brackets(self, index: int) -> bool:
+        """True if the line closes a bracket that the line above left open."""
+        line = self.lines[index]
+        if index == 0 or line.after_gap or not _CLOSES_BRACKET.match(line.text):
+            return False
+        return _OPENS_BRACKET.search(self.lines[index - 1].text) is not None
+
+    def is_field(self, index: int) -> bool:
+        """True if the line is labelled as a cover's are, such as "Date:", and not by a speaker."""
+        opening = self.openings[index] if index < len(self.lines) else None
+        if opening is None:
+            return False
+        return is_heading(opening.label) and key_of(opening.label) not in self.speakers
 
     def is_timed(self, index: int) -> bool:
         """True if the line has a time beside its label, above it or below it."""
@@ -150,6 +180,14 @@ class Layout:
         )
 
     @cached_property
+    def is_screenplay(self) -> bool:
+        """Names stand alone, in capitals and without times, above their speech."""
+        if self.form is not OWN_LINE or self.stamps_open or self.has_stamp_lines:
+            return False
+        labels = [opening.label for opening in self._turn_openings]
+        return all(map(str.isupper, labels)) and any(len(label) > _LONGEST_CODE for label in labels)
+
+    @cached_property
     def has_capitalised_labels(self) -> bool:
         return mostly(not opening.label[0].islower() for opening in self._turn_openings)
 
@@ -164,6 +202,19 @@ class Layout:
         if line.after_gap or self._width not in _WRAP_WIDTHS:
             return False
         return len(above.text) + len(line.text.split()[0]) >= _FULL_LINE * self._width
+
+    def had_no_room(self, index: int) -> bool:
+        """Like `is_wrapped`, but sure enough to hold where a sentence ends on the line above."""
+        needed = len(self.lines[index - 1].text) + 1 + len(self.lines[index].text.split()[0])
+        return self.is_wrapped(index) and 0 < self._wrap_width < needed
+
+    @cached_property
+    def _wrap_width(self) -> int:
+        """The length of a full line, or 0 if no line was wrapped in mid-sentence."""
+        wrapped = (line.text for i, line in enumerate(self.lines) if self.is_wrapped_below(i))
+        broken = (text for text in wrapped if not ends_sentence(without_notes(text).strip()))
+        limit = max(map(len, broken), default=0) / _FULL_LINE
+        return max((len(line.text) for line in self.lines if len(line.text) <= limit), default=0)
 
     def is_wrapped_below(self, index: int) -> bool:
         """True if the line's speech goes on in the next for lack of room."""
@@ -197,6 +248,18 @@ class Layout:
         """Who the label stands for: "Patient (laughing)" is "Patient" if the file has one."""
         return speaker_of(label, self.counts)
 
+    def is_wrapped_label(self, index: int, label: str) -> bool:
+        """True if wrapping cut a known label in two, or joined one to the end of another's turn."""
+        if index == 0 or not self.is_wrapped(index):
+            return False
+        last_word = self.lines[index - 1].text.split()[-1].strip("*_[(")
+        if key_of(f"{last_word} {label}") in self.speakers:
+            return True
+        words = key_of(label).split()
+        endings = (" ".join(words[start:]) for start in range(1, len(words)))
+        is_rare = self.counts[key_of(label)] == 1
+        return is_rare and any(each in self.counts for each in endings) and self.had_no_room(index)
+
     def is_misspelt(self, label: str) -> bool:
         """True for a rare "Pateint" beside a common "Patient"."""
         key = key_of(label)
@@ -207,12 +270,6 @@ class Layout:
             for other in self.speakers
             if OSA.distance(key, other, score_cutoff=1) == 1
         )
-
-    @cached_property
-    def label_within(self) -> re.Pattern[str]:
-        """Finds a known speaker's label and colon in the middle of a line."""
-        labels = sorted({opening.label for opening in self._turn_openings}, key=len, reverse=True)
-        return re.compile(rf"(?<=[\s.?!])({'|'.join(map(re.escape, labels))}) ?:(?!\d)")
 
 
 def _without_turn_numbers(openings: list[Opening | None]) -> list[Opening | None]:

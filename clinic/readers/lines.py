@@ -36,6 +36,8 @@ class Line(NamedTuple):
     """An empty line comes before it, or it begins a paragraph in Word."""
     is_title: bool = False
     """It has one of Word's heading styles."""
+    indent: int = 0
+    """The width of the spaces and tabs before it, in characters."""
 
 
 def tidied(text: str) -> str:
@@ -49,7 +51,8 @@ def lines_of(text: str) -> Iterator[Line]:
         breaks = match["before"].count("\n")
         number += breaks
         if content := tidied(match["text"]):
-            yield Line(content, f"line {number}", after_gap=breaks > 1)
+            indent = len(match["before"].rpartition("\n")[2].expandtabs())
+            yield Line(content, f"line {number}", after_gap=breaks > 1, indent=indent)
 
 
 def with_whole_stamps(lines: list[Line]) -> list[Line]:

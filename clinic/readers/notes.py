@@ -2,8 +2,9 @@
 
 import re
 
+from clinic.core.lexicon import repeats
 from clinic.readers.stamps import without_stamps
-from clinic.readers.wording import ends_sentence, is_conversational
+from clinic.readers.wording import ends_sentence, is_conversational, names_role
 
 TAG = r"</?[A-Za-z][^<>]*+>"
 
@@ -18,7 +19,19 @@ _EVENT = re.compile(
 _ALWAYS_NOTE = re.compile(rf"{TAG}|\[[^][]*+]|\{{[^{{}}]*+}}|\(\([^()]*+\)\)")
 _BRACKETED = re.compile(r"(?<!\w)\((?P<round>[^()]*+)\)(?!\w)|\*(?P<starred>[^*]{1,60})\*")
 _PAUSE_LENGTH = re.compile(r"[\d.,:…? ]*(?:s|secs?|seconds?)?")
-_STAGE_DIRECTION = re.compile(r"(?:to\ |[a-z]{2,}(?:[^su']s|ing|ly)\b)[^+]*", re.IGNORECASE)
+# What someone does, without a subject: "opens the door", "rubs knee", "looking at wife".
+_ACTION = re.compile(
+    r"""[a-z]{2,}[^su']s\ (?:the|an?|his|her|their|up|down|out|off|away)\b
+    | (?:look|turn|rub+|scratch|tap+|touch|hold|show|hand|wav|wip|writ|draw|read|lean|winc|frown
+        |groan|count|think|indicat|demonstrat|mim|spell|open|clos)(?:e?s|ing)\b(?!\ (?:and|or)\b)
+    | (?:quiet|soft|loud|slow|tearful|angri|sarcastical)ly$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# A speaker's afterthought begins so, and no note does.
+_AFTERTHOUGHT = re.compile(
+    r"(?:sometimes|always|perhaps|maybe|usually|mostly|besides|afterwards|or|and|but)\b",
+    re.IGNORECASE,
+)
 _UNINTELLIGIBLE = re.compile(
     r"[<\[({](unin|inaud|unclear|unk|indisc)|\b(xxx|yyy|spn)\b", re.IGNORECASE
 )
@@ -70,9 +83,14 @@ def _is_note(match: re.Match[str]) -> bool:
         return True
     if is_conversational(inside):
         return is_event(inside) and inside.endswith("?")
-    if is_event(inside) or _STAGE_DIRECTION.fullmatch(inside):
+    if _AFTERTHOUGHT.match(inside):
+        return False
+    addressee = inside.removeprefix("to ")
+    if is_event(inside) or _ACTION.match(inside) or (addressee != inside and names_role(addressee)):
         return True
     before = match.string[max(0, match.start() - _NEARBY) : match.start()].strip()
     after = match.string[match.end() : match.end() + _NEARBY].strip()
-    starts_sentence = not after or after[0].isupper() or after[0] == "("
-    return starts_sentence and (not before or ends_sentence(before) or not after)
+    if after and repeats(inside.split()[0], after.split()[0]):
+        return False  # A false start: "(The) The boy fell."
+    ends_before = not before or ends_sentence(before) or before.endswith(")")
+    return ends_before and (not after or after[0].isupper() or after[0] == "(")

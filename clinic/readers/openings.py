@@ -1,26 +1,30 @@
 """The forms in which a line can open a turn, and which of them a file uses."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from clinic.readers.notes import is_event
 from clinic.readers.stamps import STAMP
 from clinic.readers.wording import (
     MAX_NAME_CHARACTERS,
+    ends_sentence,
     is_boilerplate,
     is_capitalised,
     is_clause,
+    is_conversational,
+    is_field_value,
     is_heading,
     is_name,
+    is_note_label,
     names_role,
     unqualified,
 )
 
 _SECONDS = r"\d{1,5}\.\d{1,3}s?"
 _LEAD = rf"""
-    (?: (?:[•·▪-]|>>?)\s+ | >> )?
+    (?: (?:[•·▪/|-]|>>?)\s+ | >> )?
     (?: \d{{1,6}}[.)]\s+ | (?i:turn|line|utterance)\ \d{{1,6}} [\s.:–-]+ )?
     (?: (?P<early>{STAMP} | {_SECONDS} (?:[\s>–-]+ {_SECONDS})? (?=\s) ) (?:\s*+[-–—|:])? \s*+ )?+
 """
@@ -28,7 +32,12 @@ _LABEL = rf"(?P<label> (?:[^:：\t?!;] ){{1,{MAX_NAME_CHARACTERS}}}? )"
 _LATE = rf"(?: \s*+ (?:[-–—|,•·@]\s*+)? (?P<late>{STAMP}) )"
 _SPEECH = r"(?P<speech>.*)"
 _SPEECH_NOT_TIME = rf"\s*+ (?!{STAMP}$) {_SPEECH}"
+# A sentence's end, or part of an interjection such as "(Ann: yes)" or "//Ann: yes//".
+_NOT_IN_LABEL = re.compile(
+    r"\b(?!(?:dr|mrs?|ms|prof|no)\.)(?:[a-z]{2,}|[A-Z][a-z]{4,})\. \W*\w|:(?!\d\d)|//"
+)
 _SAMPLE_LINES = 2000  # Spread over the file. More would not change which form leads.
+_SPEAKERS_SHARE = 1 / 3  # Of all labels. No field or remark comes so often.
 _LONE_LABEL_WEIGHT = 0.3  # Of a name that comes once, beside one that recurs.
 
 
@@ -59,8 +68,10 @@ class Form(NamedTuple):
             label = label[1:-1].strip()
             if is_event(label):
                 return None
-        if label.count("(") != label.count(")") or label.count("[") != label.count("]"):
+        if any(label.count(left) != label.count(right) for left, right in ("()", "[]", "{}")):
             return None  # The mark is inside a note.
+        if _NOT_IN_LABEL.search(label):
+            return None
         if label[0] in "[(":
             label = unqualified(label)
         parts = match.groupdict()
@@ -113,16 +124,31 @@ def key_of(label: str) -> str:
     return label.casefold().rstrip(".")
 
 
-def recurring_speakers(labels: Sequence[str]) -> set[str]:
+def recurring_speakers(openings: Iterable[Opening | None]) -> set[str]:
     """The keys of the labels that need no other evidence: roles, and names that come again."""
-    counts = Counter(map(key_of, labels))
+    found = [opening for opening in openings if opening]
+    said = defaultdict(list)
+    for opening in found:
+        said[key_of(opening.label)].append(opening.speech)
     speakers = set()
-    for label in set(labels):
-        recurs = counts[key_of(label)] > 1 and not is_heading(label)
+    for label in {opening.label for opening in found}:
+        own = said[key_of(label)]
+        recurs = len(own) > 1 and (not is_heading(label) or _takes_turns(label, own, len(found)))
         is_initials = label.isupper() and len(label) <= 3 and label not in ("OK", "NO", "YES")
         if names_role(label) or (recurs and (is_initials or not is_clause(label))):
             speakers.add(key_of(label))
     return speakers
+
+
+def _takes_turns(label: str, said: Sequence[str], labels_in_file: int) -> bool:
+    """Tell a speaker who is called "Source" or "Page" from a field that comes on every page."""
+    if 2 * sum(map(is_conversational, said)) >= len(said) and not is_note_label(label):
+        return True
+    are_values = all(
+        text and (is_field_value(text) or is_capitalised(text)) and not ends_sentence(text)
+        for text in said
+    )
+    return len(said) > _SPEAKERS_SHARE * labels_in_file and not are_values
 
 
 def openings_in(form: Form, texts: Sequence[str]) -> list[Opening | None]:
@@ -162,7 +188,7 @@ def best_form(texts: Sequence[str], forms: Sequence[Form] = FORMS) -> Form | Non
 
 def _score(form: Form, texts: Sequence[str]) -> float:
     openings = [each for each in openings_in(form, texts) if each]
-    speakers = recurring_speakers([each.label for each in openings])
+    speakers = recurring_speakers(openings)
     score = 0.0
     for each in openings:
         # Without a colon or a time, only its capitals set a name apart from a repeated answer.

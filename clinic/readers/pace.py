@@ -15,6 +15,9 @@ from clinic.readers.text import seconds
 _POSSIBLE_RATES = (6, 1500)
 _USUAL_RATES = (30, 600)
 _FEWEST_TO_BE_SLOW = 3  # Passages. One or two long ones may be a fluency task.
+# A median below the possible rates is still a person's, and no wrong unit's, in two cases.
+_USUAL_SHARE = 0.2  # Of the passages have a usual rate, as the examiner's do.
+_SLOWEST_TASK_RATE, _LONGEST_TASK_S = 0.5, 900  # Or all of it is as short as a few timed tasks.
 _WORDS_A_TURN = 12  # Assumed where a table says who speaks when, but not what.
 _SECONDS_IN_DAY = 86_400
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,.'’ \u00a0\u202f]\d{3})+|\d+")
@@ -98,6 +101,8 @@ def timed(
         is_guess = unit is not _SECONDS and not stated
         slowest, fastest = _USUAL_RATES if is_guess else _POSSIBLE_RATES
         is_human = not is_guess if rate is None else slowest <= rate <= fastest
+        if not is_guess and rate is not None and rate < slowest:
+            is_human = _has_usual_rates(_rates(reading))
         if is_human and all(p.span is None or p.span.duration >= 0 for p in reading):
             return reading, unit.name
         readings.append((reading, unit.name))
@@ -138,14 +143,22 @@ def speech_rate(passages: Iterable[Passage]) -> float | None:
     return median(rates) if rates else None
 
 
+def _has_usual_rates(rates: Sequence[float]) -> bool:
+    slowest, fastest = _USUAL_RATES
+    return sum(slowest <= rate <= fastest for rate in rates) >= _USUAL_SHARE * len(rates)
+
+
 def check_rate(passages: Sequence[Passage]) -> None:
     """Refuses times by which nobody could have spoken."""
     rates = _rates(passages)
     if not rates:
         return
     rate, (slowest, fastest) = median(rates), _POSSIBLE_RATES
-    if rate > fastest or (rate < slowest and len(rates) >= _FEWEST_TO_BE_SLOW):
-        first = next(passage for passage in passages if passage.start is not None)
+    first = next(passage for passage in passages if passage.start is not None)
+    length = max(passage.end or passage.start or 0 for passage in passages) - (first.start or 0)
+    is_task = rate >= _SLOWEST_TASK_RATE and length <= _LONGEST_TASK_S
+    may_be_slow = len(rates) < _FEWEST_TO_BE_SLOW or is_task or _has_usual_rates(rates)
+    if rate > fastest or (rate < slowest and not may_be_slow):
         raise InputError(
             f"from {first.place} on, its times give {rate:,.{1 if rate < slowest else 0}f} words a "
             "minute, which nobody speaks; write them in seconds"

@@ -6,7 +6,9 @@ from itertools import pairwise
 
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError
+from clinic.readers.conventions import refuse_jefferson, refuse_salt
 from clinic.readers.document import Passage, split_words
+from clinic.readers.inner_labels import split_at_labels
 from clinic.readers.layout import mostly, speaker_of
 from clinic.readers.openings import (
     BRACKETS,
@@ -30,7 +32,7 @@ def with_labels(passages: Sequence[Passage]) -> list[Passage] | None:
         return None
     openings = openings_in(form, texts)
     labels = [opening.label for opening in openings if opening]
-    speakers, counts = recurring_speakers(labels), Counter(map(key_of, labels))
+    speakers, counts = recurring_speakers(openings), Counter(map(key_of, labels))
     first = next((o for o, text in zip(openings, texts, strict=True) if split_words(text)), None)
     is_usual = mostly(openings)
     opens_file = first is not None and (key_of(first.label) in speakers or is_name(first.label))
@@ -53,6 +55,13 @@ def with_labels(passages: Sequence[Passage]) -> list[Passage] | None:
                 "begin with the speaker's name"
             )
     return labelled
+
+
+def read_inner_labels(passages: Sequence[Passage]) -> list[Passage]:
+    """Check captions or rows as typed turns are checked, and split them where another speaks."""
+    refuse_salt(passages)
+    refuse_jefferson(passages)
+    return split_at_labels([[passage] for passage in passages])
 
 
 def attributed(

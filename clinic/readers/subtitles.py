@@ -14,9 +14,9 @@ from clinic.readers.layout import mostly
 from clinic.readers.lines import tidied
 from clinic.readers.openings import OWN_LINE, key_of, openings_in, recurring_speakers
 from clinic.readers.pace import check_rate
-from clinic.readers.pieces import attributed, with_labels
+from clinic.readers.pieces import attributed, read_inner_labels, with_labels
 from clinic.readers.text import read_text
-from clinic.readers.wording import is_boilerplate, is_name
+from clinic.readers.wording import is_boilerplate, is_capitalised, is_heading, is_name
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _CUE_TAG = re.compile(r"</?(?:[biuv]|c|font|lang|ruby|rt|\d[\d:.]+)(?:[.\s][^<>]*)?>|\{\\[^{}]*}")
@@ -56,7 +56,7 @@ def read(path: Path) -> Draft:
         layout = "captions that name no speaker"
     passages = attributed(_joined(pieces, marks), omissions)
     check_rate(passages)
-    return Draft.of_passages(passages).accounted(layout, omissions)
+    return Draft.of_passages(read_inner_labels(passages)).accounted(layout, omissions)
 
 
 def _plain(lines: list[str]) -> str:
@@ -135,11 +135,12 @@ def _with_name_lines(pieces: list[Passage]) -> list[Passage] | None:
     """Where a caption's first line is a name and nothing else. None if the file has no such."""
     captions = [list(lines) for _, lines in groupby(pieces, key=lambda piece: piece.place)]
     openings = openings_in(OWN_LINE, [lines[0].text for lines in captions])
-    labels = [
-        opening.label if opening and len(lines) > 1 and is_name(opening.label) else ""
+    openings = [
+        opening if opening and len(lines) > 1 and _may_be_name(opening.label) else None
         for opening, lines in zip(openings, captions, strict=True)
     ]
-    speakers = recurring_speakers([label for label in labels if label])
+    labels = [opening.label if opening else "" for opening in openings]
+    speakers = recurring_speakers(openings)
     is_usual = mostly(labels)
     if not speakers or not (is_usual or key_of(labels[0]) in speakers):
         return None
@@ -154,6 +155,10 @@ def _with_name_lines(pieces: list[Passage]) -> list[Passage] | None:
         else:
             labelled += [first, *rest]
     return labelled
+
+
+def _may_be_name(label: str) -> bool:
+    return is_name(label) or (is_heading(label) and is_capitalised(label))
 
 
 def _takes_turns(pieces: list[Passage], marks: dict[int, str]) -> bool:

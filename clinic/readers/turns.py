@@ -1,18 +1,18 @@
 """Takes each line of a typed transcript for what it is, or refuses it."""
 
 import re
-from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import NoReturn
 
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError
 from clinic.readers.document import Passage
-from clinic.readers.layout import Layout, mostly
+from clinic.readers.inner_labels import split_at_labels
+from clinic.readers.layout import Layout
 from clinic.readers.limits import check_speakers
 from clinic.readers.lines import Line
 from clinic.readers.notes import without_notes
 from clinic.readers.openings import COLON, TAB, Opening, key_of
+from clinic.readers.paragraphs import TypedTurn, check_paragraphs
 from clinic.readers.slips import bare_label, may_open_turn, slipped
 from clinic.readers.stamps import LEADING_STAMP, is_stamp
 from clinic.readers.wording import (
@@ -25,6 +25,7 @@ from clinic.readers.wording import (
     is_heading,
     is_name,
     is_narration,
+    is_note_label,
     is_section_title,
     names_role,
     sounds_spoken,
@@ -38,34 +39,15 @@ REMARKS = "headings and remarks between turns"
 _RULE = re.compile(r"[-_=*~#—–. ]{3,}(?<!\.\.\.)")
 _TIME_OR_DATE = re.compile(r"\d\d?:\d\d|\d\d?\.\d\d\.\d\d")
 _NUMBER = re.compile(r"[\d.,]+")
-_NOTE = re.compile(r"\[[^][]*+]|\([^()]*+\)")
-# After these, a speaker's name and a colon are speech: "I told the Doctor: no".
-_ARTICLES = ("the", "my", "a", "his", "her", "our", "your", "to", "said", "says")
 _PUT_RIGHT = "give it a speaker as the other turns have, or put it in [square brackets]"
 _MAY_BE_A_TURN = f"it may begin a new speaker's turn; {_PUT_RIGHT}"
 _LACKS_MARK = "it begins with a speaker's name, but not as the other turns do"
 _TITLE_WORDS = 8
-_SPEAKERS_SHARE = 0.25  # Of all labels. A phrase that opens so many lines may be a name after all.
 _FEWEST_TO_RECUR = 6  # Turns, among which some speaker must have two.
 
 
 def _refuse(line: Line, problem: str) -> NoReturn:
     raise InputError(f"{line.place}: {problem}")
-
-
-@dataclass
-class _Turn:
-    speaker: str
-    place: str
-    parts: list[str] = field(default_factory=list)
-    last_said: str = ""
-    """The latest of the parts that has words, without its notes."""
-    paragraph: str = ""
-    """The place of the last part that nothing ties to the one before it."""
-
-    def add(self, text: str) -> None:
-        self.parts.append(text)
-        self.last_said = without_notes(text).strip() or self.last_said
 
 
 def read_turns(layout: Layout, first: int, omissions: Omissions) -> list[Passage]:
@@ -76,7 +58,7 @@ def read_turns(layout: Layout, first: int, omissions: Omissions) -> list[Passage
 class _Reader:
     def __init__(self, layout: Layout, omissions: Omissions) -> None:
         self.layout, self.omissions = layout, omissions
-        self.turns: list[_Turn] = []
+        self.turns: list[TypedTurn] = []
         self.keys = set(layout.speakers)
         """Of the speakers so far, and those that are sure to come."""
         self.last_opening = layout.turn_lines[-1] if layout.turn_lines else 0
@@ -91,13 +73,12 @@ class _Reader:
             else:
                 self._take_above(index, line)
         self._check_labels()
-        self._check_alternation()
-        return [Passage(t.speaker, " ".join(t.parts), place=t.place) for t in self.turns]
+        check_paragraphs(self.turns, self.layout)
+        return split_at_labels([turn.lines for turn in self.turns], self.layout.form)
 
     def _take_above(self, index: int, line: Line) -> None:
         """A line of the cover, unless it is a first turn with a slip in its label."""
-        labelled = self.layout.openings[index]
-        is_field = labelled is not None and is_heading(labelled.label)
+        is_field = self.layout.is_field(index)
         opening = slipped(line.text, self.keys)
         if opening and is_conversational(opening.speech):
             self._open(line, opening)
@@ -119,11 +100,22 @@ class _Reader:
         elif opening and self._is_label(index, line, opening):
             self._open(line, opening)
         elif opening and is_heading(opening.label) and not self._is_said(index, line):
+            if self._may_be_speech(index) and not is_note_label(opening.label):
+                _refuse(line, _MAY_BE_A_TURN)
             self._leave_out(index, line)
         elif not self._runs_on(index) and (other := slipped(line.text, self.keys)):
             self._open(line, other)
         else:
             self._take_unlabelled(index, line)
+
+    def _may_be_speech(self, index: int) -> bool:
+        """True if what follows a field's name, such as "Source:", could be a person's turn."""
+        said = self.layout.first_speech(index)
+        if is_conversational(said):
+            return True
+        is_asked = self.turns[-1].last_said.endswith("?") and not self.aside
+        is_between = index < self.last_opening and sounds_spoken(said)
+        return ends_sentence(said) and (is_asked or is_between)
 
     def _is_spoken_time(self, index: int) -> bool:
         """A bare "10:30" may be an answer, or the end of a sentence that was wrapped."""
@@ -138,7 +130,7 @@ class _Reader:
         """True for a time of day or a date that is all there is between two labels."""
         lines, below = self.layout.lines, index + 1
         is_last = below == len(lines) or self.layout.openings[below] or is_stamp(lines[below].text)
-        is_first = not any(self.turns[-1].parts)
+        is_first = self.turns[-1].is_empty
         return bool(is_first and is_last and _TIME_OR_DATE.fullmatch(lines[index].text))
 
     def _is_said(self, index: int, line: Line) -> bool:
@@ -146,12 +138,14 @@ class _Reader:
         opening = self.layout.openings[index]
         if opening and key_of(opening.label) in self.keys:
             return True
-        is_first = not any(self.turns[-1].parts) and not self.aside
+        is_first = self.turns[-1].is_empty and not self.aside
         return is_first or (self._runs_on(index) and line.text[0].islower())
 
     def _runs_on(self, index: int) -> bool:
         """True if the line above broke off in mid-sentence for lack of room."""
         said = self.turns[-1].last_said
+        if not self.aside and self.layout.is_in_brackets(index):
+            return True
         if self.aside or not said or ends_sentence(said):
             return False
         return self.layout.is_wrapped(index)
@@ -167,6 +161,8 @@ class _Reader:
             return False
         if layout.is_misspelt(label):
             _refuse(line, "its speaker's name is one letter off another's; correct it")
+        if layout.is_wrapped_label(index, label):
+            _refuse(line, "a speaker's name stands in mid-line; begin a new line there")
         if is_known or names_role(label):
             return True
         if is_heading(label) or is_section_title(line.text):
@@ -174,9 +170,8 @@ class _Reader:
         if is_clause(label):
             # "my wife:" may be a label, though "I told my wife:" is not.
             is_short_role = ends_with_role(label) and len(label.split()) <= 2
-            count = layout.counts[key_of(label)]
-            is_common = count > 1 and count >= _SPEAKERS_SHARE * layout.counts.total()
-            if (is_short_role or is_common) and not runs_on:
+            recurs = layout.counts[key_of(label)] > 1
+            if (is_short_role or recurs) and not runs_on:
                 _refuse(line, _MAY_BE_A_TURN)
             return False
         if not is_name(label) and not opening.has_stamp and (runs_on or layout.form is not COLON):
@@ -203,26 +198,12 @@ class _Reader:
             _refuse(line, "it has more cells than a name and speech; head the columns as a table's")
         speaker = self.layout.speaker(opening.label)
         self.keys.add(key_of(speaker))
-        self.turns.append(_Turn(speaker, line.place))
+        self.turns.append(TypedTurn(speaker, line.after_gap))
         self.aside = ""
         self._add(line, opening.speech)
 
     def _add(self, line: Line, text: str) -> None:
-        """Gives speech to the latest speaker, up to where another's label stands in the line."""
-        text = self.layout.speech(text)
-        start = 0
-        if self.layout.form is COLON and ":" in text:
-            plain = _NOTE.sub(lambda note: "." * len(note[0]), text)
-            for match in self.layout.label_within.finditer(plain):
-                before = plain[max(start, match.start() - 20) : match.start()].strip()
-                if before and before.split()[-1].lower() in _ARTICLES:
-                    continue
-                if not ends_sentence(before):
-                    _refuse(line, "a speaker's name stands in mid-line; begin a new line there")
-                self.turns[-1].add(text[start : match.start()])
-                self.turns.append(_Turn(match[1], line.place))
-                start = match.end()
-        self.turns[-1].add(text[start:])
+        self.turns[-1].add(self.layout.speech(text), line.place)
 
     def _leave_out(self, index: int, line: Line) -> None:
         opens_later = any(self.layout.openings[index + 1 : index + 3])
@@ -236,26 +217,28 @@ class _Reader:
         if layout.stamps_open and not self._runs_on(index) and turn.last_said:
             text = LEADING_STAMP.sub("", text)
         said = without_notes(layout.speech(text)).strip()
-        is_in_note = bool(turn.parts) and turn.parts[-1].count("[") > turn.parts[-1].count("]")
+        is_in_note = turn.lines[-1].text.count("[") > turn.lines[-1].text.count("]")
         if self._runs_on(index) or is_in_note:
             # In mid-sentence a name is likely speech, unless it is a code or has a semicolon.
             label = bare_label(line.text, self.keys)
             if label.endswith(";") or len(label) == 1:
                 _refuse(line, _LACKS_MARK)
+            if len(layout.speakers) == 1 and not layout.is_punctuated:
+                turn.begin_paragraph(line, may_be_wrapped=True)  # It may be the other's answer.
             self._add(line, text)
         elif not any(character.isalnum() for character in said):
-            turn.add(text)  # A note, which is accounted for with those among the words.
+            turn.add(text, line.place)  # A note, which is accounted for with those among the words.
         elif self.aside == FOOTER and not is_conversational(said):
             self.omissions.add(FOOTER, line.place)
-        elif not any(turn.parts) and not self.aside:
+        elif turn.is_empty and not self.aside:
             self._add(line, text)
         elif self._is_title(line) or (index > self.last_opening and is_about_the_file(said)):
             self._leave_out(index, line)
         else:
             self._check_goes_on(index, line, said)
             broke_off = layout.is_punctuated and not ends_sentence(turn.last_said)
-            if turn.last_said and not (broke_off or layout.is_wrapped(index)):
-                turn.paragraph = line.place
+            if turn.last_said and not (broke_off and said[0].islower()):
+                turn.begin_paragraph(line, may_be_wrapped=layout.had_no_room(index))
             self.aside = ""
             self._add(line, text)
 
@@ -280,6 +263,8 @@ class _Reader:
             return
         if index > self.last_opening and line.after_gap and not sounds_spoken(said):
             is_speech = False  # A footer can say anything.
+        elif layout.is_screenplay and line.after_gap:
+            is_speech = False  # So can a screenplay's action.
         elif layout.is_punctuated:
             goes_on = said[0].islower() or not ends_sentence(self.turns[-1].last_said)
             is_unfinished = said.endswith(",") or layout.is_wrapped_below(index)
@@ -290,26 +275,11 @@ class _Reader:
             _refuse(line, f"it may be speech, a heading or a remark; {_PUT_RIGHT}")
 
     def _check_labels(self) -> None:
-        """Refuses a file whose labels hold something besides a name, or in place of one."""
+        """Refuse a file whose labels hold something in place of a name, such as a counter."""
         speakers = {key_of(turn.speaker) for turn in self.turns}
         check_speakers(len(speakers))
-        second = (COLON.opening(turn.parts[0].strip()) for turn in self.turns)
         if len(speakers) == len(self.turns) >= _FEWEST_TO_RECUR:
-            problem = "no two turns have the same speaker"
-        elif mostly(opening and is_name(opening.label) for opening in second):
-            problem = "most turns have two labels"
-        else:
-            return
-        advice = "begin each with a name alone, as in `P: Hello`"
-        raise InputError(f"{self.turns[0].place}: {problem}; {advice}")
-
-    def _check_alternation(self) -> None:
-        """Where speakers take turns, a paragraph between two of one's turns has lost its label."""
-        said = [turn for turn in self.turns if any(turn.parts)]
-        again = [a for a, b in pairwise(said) if key_of(a.speaker) == key_of(b.speaker)]
-        doubtful = [turn for turn in again if turn.paragraph]
-        if len(self.keys) > 1 and 2 * len(doubtful) > len(again):
             raise InputError(
-                f"{doubtful[0].paragraph}: it has no speaker, and stands between two turns of the "
-                f"same one; {_PUT_RIGHT}"
+                f"{self.turns[0].lines[0].place}: no two turns have the same speaker; "
+                "begin each with a name alone, as in `P: Hello`"
             )

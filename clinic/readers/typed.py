@@ -5,6 +5,7 @@ from typing import NoReturn
 
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError, NotATranscriptError
+from clinic.readers.conventions import refuse_jefferson, refuse_salt, without_action
 from clinic.readers.cover import first_turn
 from clinic.readers.document import Draft
 from clinic.readers.layout import layout_of, mostly
@@ -35,9 +36,11 @@ def parse(text: str) -> Draft:
 
 def draft_of(lines: list[Line], omissions: Omissions) -> Draft | None:
     """None if the lines hold no turns."""
-    layout = layout_of(lines)
+    refuse_salt(lines)
+    layout = layout_of(without_action(lines, omissions))
     if layout is None or (first := first_turn(layout)) is None:
         return None
+    refuse_jefferson(layout.lines[first:])
     passages = read_turns(layout, first, omissions)
     return Draft.of_passages(passages).accounted(layout.description, omissions)
 

@@ -1,37 +1,22 @@
-"""The JSON of Whisper, WhisperX and OpenAI's transcription service."""
+"""JSON with segments, as Whisper, WhisperX, OpenAI's service and ElevenLabs' export write it."""
 
-import json
-import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from pathlib import Path
-from typing import Any
 
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError, NotATranscriptError
 from clinic.readers.document import Draft, Passage
+from clinic.readers.json_values import Item, are_items, mark_event, read_speaker, read_time
 from clinic.readers.pace import check_rate
 from clinic.readers.pieces import attributed
-from clinic.readers.text import number, read_text
-
-Item = dict[str, Any]
 
 
-def read(path: Path) -> Draft:
-    try:
-        content = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise InputError(f"not valid JSON, at line {error.lineno}") from error
-    whole: Item = content if isinstance(content, dict) else {"segments": content}
+def read_segments(whole: Item) -> Draft:
     segments = _segments(whole)
-    language = str(whole.get("language") or "en")
-    if not language.strip().lower().startswith("en"):
-        raise InputError(f"its language is {language[:20]!r}; only English can be analysed")
-
     wholes = [_passage(segment, "", f"segment {n}") for n, segment in enumerate(segments, 1)]
     items = [segment.get("words") or [] for segment in segments]
-    if not any(items) and _are_items(whole.get("words")) and wholes:
+    if not any(items) and are_items(whole.get("words")) and wholes:
         items = _shared_out(whole["words"], wholes)
     pieces = [
         [_passage(item, segment.speaker, segment.place) for item in own]
@@ -42,7 +27,8 @@ def read(path: Path) -> Draft:
     omissions, passages = Omissions(), []
     for segment, own in zip(wholes, pieces, strict=True):
         # A segment may lack words while others have them; its own then stay untimed.
-        passages += _words(segment, own, is_spaced, omissions) if own else [segment]
+        words = _words(segment, own, is_spaced, omissions) if own else []
+        passages += [word._replace(text=mark_event(word.text)) for word in words] or [segment]
     spoken = [passage for passage in passages if passage.text.strip()]
     passages = attributed(spoken, omissions, names_all=True)
     check_rate(passages)
@@ -50,40 +36,27 @@ def read(path: Path) -> Draft:
     return Draft.of_passages(passages, timed_words=any(pieces)).accounted(layout, omissions)
 
 
-def _are_items(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(each, dict) for each in value)
-
-
 def _segments(whole: Item) -> list[Item]:
     segments = whole.get("segments")
-    if not segments and isinstance(whole.get("text"), str) and _are_items(whole.get("words")):
+    if not segments and isinstance(whole.get("text"), str) and are_items(whole.get("words")):
         return [{"text": whole["text"]}]  # OpenAI's, when only word times were asked for.
-    if not _are_items(segments):
-        raise NotATranscriptError('not Whisper JSON: it has no "segments" list')
-    assert isinstance(segments, list)
+    if not are_items(segments):
+        raise NotATranscriptError('not a known recogniser\'s JSON: it has no "segments" list')
     if segments and not any(key in each for each in segments for key in ("text", "word", "words")):
-        raise NotATranscriptError('not Whisper JSON: its segments have no "text"')
+        raise NotATranscriptError('not a known recogniser\'s JSON: its segments have no "text"')
     for n, segment in enumerate(segments, 1):
-        if not _are_items(segment.get("words") or []) or not {"text", "word", "words"} & {*segment}:
+        if not are_items(segment.get("words") or []) or not {"text", "word", "words"} & {*segment}:
             raise InputError(f'segment {n}: it has no "text", or no list of "words"')
     return segments
 
 
 def _passage(item: Item, speaker: str, place: str) -> Passage:
-    own = item.get("speaker", item.get("speaker_id"))
+    own = read_speaker(item.get("speaker", item.get("speaker_id")), place)
     text = item.get("word", item.get("text"))
-    start, end = (_time(item.get(key), place) for key in ("start", "end"))
-    speaker = speaker if own in (None, "") else str(own).strip()
-    return Passage(speaker, "" if text is None else str(text), start, end, place)
-
-
-def _time(value: object, place: str) -> float | None:
-    if isinstance(value, int | float):
-        return float(value) if math.isfinite(value) else None
-    try:
-        return number(str(value))
-    except ValueError:
-        raise InputError(f"{place}: a time is not a number of seconds") from None
+    start, end = (
+        read_time(item.get(key, item.get(f"{key}_time")), place) for key in ("start", "end")
+    )
+    return Passage(own or speaker, "" if text is None else str(text), start, end, place)
 
 
 def _letters(text: str) -> str:

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, dropwhile, islice, pairwise
 from pathlib import Path
 
@@ -24,9 +25,10 @@ from clinic.readers.document import Draft, Passage
 from clinic.readers.layout import mostly, speaker_of
 from clinic.readers.limits import MAX_WORDS, check_speakers, check_words
 from clinic.readers.lines import tidied
-from clinic.readers.openings import COLON, key_of
+from clinic.readers.openings import COLON, Opening, key_of, recurring_speakers
 from clinic.readers.pace import Timing, timed
-from clinic.readers.pieces import attributed, with_labels
+from clinic.readers.pieces import attributed, read_inner_labels, with_labels
+from clinic.readers.speaker_columns import find_speaker_columns, stack_turns
 from clinic.readers.table import (
     TITLE_ROWS,
     Row,
@@ -44,8 +46,10 @@ from clinic.readers.wording import (
     ends_sentence,
     is_boilerplate,
     is_clause,
+    is_conversational,
     is_field_value,
     is_heading,
+    is_note_label,
 )
 
 _NO_TABLE = (
@@ -106,6 +110,13 @@ def table_of(readings: Iterable[Sheet], *, only_plain: bool = False) -> "SpeechT
         top = list(islice(sheet.rows, TITLE_ROWS))
         for index, row in enumerate(top):
             headings, below = [column_key(cell) for cell in row.cells], top[index + 1 :]
+            may_be_grid = not only_plain or (
+                sheet.separator == "\t" and _has_width(below, len(headings))
+            )
+            if may_be_grid and (columns := find_speaker_columns(row, below)):
+                rows = rows_under(headings, chain(below, sheet.rows), _row_of(sheet))
+                table = _table(sheet, *stack_turns(row, rows, columns), top[:index])
+                return table and replace(table, has_speaker_columns=True)
             if not is_header(headings):
                 continue
             is_plain = sheet.separator == "\t" or names_two_kinds(headings)
@@ -160,6 +171,8 @@ class SpeechTable:
     columns: Columns
     titles: Sequence[Row] = ()
     """The rows above the header."""
+    has_speaker_columns: bool = False
+    """The file has a column for each speaker, from which these rows were made."""
 
     def drafts(self, of_file: Omissions) -> dict[str, Draft]:
         """By each recording's name, or under "". Each one's account begins with `of_file`."""
@@ -199,7 +212,10 @@ class SpeechTable:
             passages = with_labels(passages) or passages
         passages = attributed(passages, omissions)
         _check_one_recording(passages)
-        draft = (Draft.of_words if columns.holds_words else Draft.of_passages)(passages)
+        if columns.holds_words:
+            draft = Draft.of_words(passages)
+        else:
+            draft = Draft.of_passages(read_inner_labels(passages))
         draft.roles = self._roles(rows)
         return draft.accounted(self._layout(unit), omissions)
 
@@ -229,7 +245,18 @@ class SpeechTable:
             is_word = " " not in text and not ends_sentence(text) and len(self.rows) > 2
             if is_field_value(text) or (is_unknown_header and is_word):
                 return True
-        return is_heading(label)
+        if not is_heading(label) or key_of(label) in self._speakers:
+            return False
+        return is_note_label(label) or not (is_conversational(text) or ends_sentence(text))
+
+    @cached_property
+    def _speakers(self) -> set[str]:
+        """The keys of the labels that are speakers' beyond doubt."""
+        speaker, speech = self.columns.speaker, self.columns.speech
+        return recurring_speakers(
+            Opening(speaker_label(_cell(row, speaker)), _cell(row, speech), has_stamp=False)
+            for row in self.rows
+        )
 
     def _passages(self, rows: list[Row]) -> Iterator[Passage]:
         columns = self.columns
@@ -291,10 +318,13 @@ class SpeechTable:
 
     def _layout(self, unit: str) -> str:
         columns = self.columns
-        parts = [f"a row for each {'word' if columns.holds_words else 'turn'}"]
-        parts.append(f"speech in {self._called(columns.speech)}")
-        if columns.speaker is not None:
-            parts.append(f"the speaker in {self._called(columns.speaker)}")
+        if self.has_speaker_columns:
+            parts = ["a column for each speaker"]
+        else:
+            parts = [f"a row for each {'word' if columns.holds_words else 'turn'}"]
+            parts.append(f"speech in {self._called(columns.speech)}")
+            if columns.speaker is not None:
+                parts.append(f"the speaker in {self._called(columns.speaker)}")
         if unit:
             parts.append(f"times in {unit}")
         if columns.recording:

@@ -63,6 +63,7 @@ _HEADING = re.compile(
     )(?:\ ?[#]|\ ?\(.*\))?""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NOTE_LABEL = re.compile(r"\b(?:notes?|comments?|n\.?b)\b", re.IGNORECASE)
 _DATE = re.compile(r"\d{1,4}[./-]\d\d?[./-]\d{2,4}|(?<!\S)(?:19|20)\d\d\b")
 _BOILERPLATE = re.compile(
     r"""\W{0,80} (?:
@@ -150,6 +151,11 @@ def is_heading(label: str) -> bool:
     return not is_person and _SPOKEN.isdisjoint(word.lower() for word in before)
 
 
+def is_note_label(label: str) -> bool:
+    """True for the label of a typist's own remark, which may be worded as speech is."""
+    return _NOTE_LABEL.search(label) is not None
+
+
 def is_name(label: str) -> bool:
     """True if the label, taken alone, looks like a speaker's."""
     if names_role(label):
@@ -176,10 +182,17 @@ def is_field_value(text: str) -> bool:
     """True for a name, a code or a date, as a cover page has them after "Patient:"."""
     if sounds_spoken(text):
         return False
-    name = text.partition(",")[0]
+    name, *others = text.split(",")
+    if others and ends_sentence(text) and " " not in name and not _is_first_name(others):
+        return False  # "Cat, dog, horse." is a list.
     if len(_tokens(text)) > 1:
         return is_capitalised(name) and not ends_sentence(text.removesuffix("."))
     return any(character.isdigit() for character in text) and not ends_sentence(text)
+
+
+def _is_first_name(parts: list[str]) -> bool:
+    """True for what follows the comma in "Brown, John" or in "Brown, John, 78"."""
+    return is_capitalised(parts[0]) and all(re.search(r"\d", part) for part in parts[1:])
 
 
 def is_boilerplate(line: str) -> bool:

@@ -1,7 +1,8 @@
-"""Files that release 0.1.0 misread or refused, each with its right value."""
+"""Files that a release misread or refused, each with its right value."""
 
 import pytest
 
+from clinic.core.errors import InputError
 from clinic.readers.dispatch import read_drafts
 from clinic.readers.document import Document
 from clinic.readers.turns import COVER, FOOTER
@@ -11,6 +12,7 @@ from tests.readers.conversations import draft_of, omitted, turns_of, word_counts
 FOLDER = CASES / "transcripts"
 SHORT, THRICE = {"Doctor": 3, "Patient": 4}, {"Doctor": 9, "Patient": 12}
 LONG = {"Doctor": 62, "Patient": 110}
+PLAIN = {"Doctor": 46, "Patient": 97}
 WORDS = {
     "subject.txt": {"Interviewer": 9, "Subject": 12},
     "comma_name.vtt": {"Anna Smith, MD": 9, "John Brown": 12},
@@ -50,6 +52,23 @@ WORDS = {
     "ms_grouped.csv": LONG,
     "whisper_hyph.json": {"Unnamed": 9},
     "openai_api.json": {"Unnamed": 3},
+    "plain.txt": PLAIN,
+    "inline_two.txt": PLAIN,
+    "col_per_speaker.csv": PLAIN,
+    "backchannel_full.txt": {"Doctor": 52, "Patient": 97},
+    "interjected.txt": {"I": 52, "P": 97},
+    "screenplay.txt": {"DOCTOR": 46, "PATIENT": 97},
+    "assemblyai.json": {"Speaker A": 46, "Speaker B": 97},
+    "elevenlabs_export.json": {"Speaker 0": 46, "Speaker 1": 97},
+    "slow_turns.csv": {"Doctor": 7, "Patient": 7},
+    "two_turns_german.txt": {"Doctor": 2, "Patient": 14},
+}
+REFUSED = {
+    "first_two_labelled.txt": "line 7: it has no speaker",
+    "only_q.txt": "line 3: it has no speaker",
+    "only_q_labelled.docx": "paragraph 2: it has no speaker",
+    "jefferson.txt": "line 3: it is in Jefferson's notation",
+    "salt_colon.txt": "line 2: it is in SALT's notation",
 }
 RECORDINGS = {
     "recording_first_row.csv": {"v1": {"D": 3, "P": 2}, "v2": {"D": 3, "P": 3}},
@@ -65,6 +84,22 @@ def test_who_speaks_how_many_words(name):
     assert word_counts(draft) == WORDS[name]
     assert draft.layout
     assert not draft.has_marks
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_refusal_names_the_line_and_the_cause(name):
+    with pytest.raises(InputError, match=REFUSED[name]):
+        read_drafts(FOLDER / name)
+
+
+@pytest.mark.parametrize("name", ["assemblyai.json", "elevenlabs_export.json"])
+def test_a_cloud_recognisers_times_are_seconds(name):
+    first = draft_of(FOLDER / name).words[0]
+    assert (first.start, first.end) == (0.5, 0.8)
+
+
+def test_a_very_slow_speakers_times_are_seconds():
+    assert draft_of(FOLDER / "slow_turns.csv").words[-1].passage.end == 180
 
 
 @pytest.mark.parametrize("name", RECORDINGS)

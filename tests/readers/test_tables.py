@@ -136,6 +136,13 @@ def test_times_in_any_unit(tmp_path, written):
     assert found == timed_words()
 
 
+@pytest.mark.parametrize("examiner", [[], [("D", 0, 2, "Name some animals")]])
+def test_a_word_a_minute_is_read_in_seconds(tmp_path, examiner):
+    rows = [*examiner, *(("P", 2 + 60 * n, 62 + 60 * n, "a cat") for n in range(3))]
+    path = write_csv(tmp_path / "a.csv", [("speaker", "start", "end", "text"), *rows])
+    assert draft_of(path).words[-1].passage.end == 182
+
+
 def test_excels_hours_are_minutes_past_24_too(tmp_path):
     rows = [("P", time(23, 58), timedelta(hours=24, minutes=1), "I keep losing my things.")]
     path = write_xlsx(tmp_path / "a.xlsx", visit=[("speaker", "start", "end", "text"), *rows])

@@ -196,7 +196,7 @@ def test_a_turn_that_lost_its_label_is_refused(read):
 
 
 def test_a_label_before_the_speakers_is_refused(read):
-    with pytest.raises(InputError, match="line 1: most turns have two labels"):
+    with pytest.raises(InputError, match="line 1: it has two labels"):
         read(f"Home: Doctor: {ASKS}\nHome: Patient: {ANSWERS}\n" * 2)
 
 
