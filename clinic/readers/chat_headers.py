@@ -10,7 +10,7 @@ from clinic.core.errors import InputError
 from clinic.core.transcript import Role, without_rival_patients
 from clinic.core.visit import Visit
 from clinic.readers.chat_lines import Line
-from clinic.readers.visits import read_visit
+from clinic.sheets.visits import read_visit
 
 OUR_CORPUS = "clinic"
 """The corpus in the @ID lines of our exports, whose last field has the speaker's full name."""

@@ -21,8 +21,8 @@ _LIST_ITEM_WORDS, _FEWEST_LIST_ITEMS = 3, 3
 class Paragraph(NamedTuple):
     """An unlabelled line that does not finish the sentence above it."""
 
-    index: int
-    """Of its first line, among those of its turn."""
+    line: int
+    """The index of its first line, among those of its turn."""
     follows_question: bool
     after_gap: bool
     may_be_wrapped: bool
@@ -56,12 +56,12 @@ class TypedTurn:
 
     @property
     def sure_paragraphs(self) -> list[Paragraph]:
-        """Those that the typist began on purpose."""
+        """The paragraphs that the typist began on purpose."""
         return [paragraph for paragraph in self.paragraphs if not paragraph.may_be_wrapped]
 
     def paragraph_lengths(self) -> list[int]:
         """Count the words of the labelled paragraph and of each further one."""
-        edges = [0, *(paragraph.index for paragraph in self.sure_paragraphs), len(self.lines)]
+        edges = [0, *(paragraph.line for paragraph in self.sure_paragraphs), len(self.lines)]
         counts = [len(line.text.split()) for line in self.lines]
         return [sum(counts[start:end]) for start, end in pairwise(edges)]
 
@@ -95,7 +95,7 @@ def check_paragraphs(turns: Sequence[TypedTurn], layout: Layout) -> None:
         loose = [each for each in turn.sure_paragraphs if each.after_gap or not gaps_part_turns]
         if not loose:
             continue
-        later = [each for each in turn.paragraphs if each.index >= loose[0].index]
+        later = [each for each in turn.paragraphs if each.line >= loose[0].line]
         answer = next((each for each in later if each.follows_question), None)
         # Between two who take turns, a single paragraph can't be the other's.
         if answer and not (changes and speakers == 2 and len(later) == 1):
@@ -110,7 +110,7 @@ def check_paragraphs(turns: Sequence[TypedTurn], layout: Layout) -> None:
 
 def _is_narrative(turn: TypedTurn, *, is_alone: bool) -> bool:
     """True for long paragraphs, unless the only label may be on an examiner's instruction."""
-    labelled = " ".join(line.text for line in turn.lines[: turn.sure_paragraphs[0].index])
+    labelled = " ".join(line.text for line in turn.lines[: turn.sure_paragraphs[0].line])
     if is_alone and _ADDRESS.search(labelled):
         return False
     return min(turn.paragraph_lengths()) >= _LONG_PARAGRAPH_WORDS
@@ -124,6 +124,6 @@ def _is_list(turn: TypedTurn) -> bool:
 
 def _refuse(turn: TypedTurn, paragraph: Paragraph, cause: str) -> NoReturn:
     raise InputError(
-        f"{turn.lines[paragraph.index].place}: it has no speaker, and {cause}; "
+        f"{turn.lines[paragraph.line].place}: it has no speaker, and {cause}; "
         "begin each paragraph with its speaker, as in `P: Hello`"
     )
