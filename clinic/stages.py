@@ -1,6 +1,6 @@
 """Loading the models of an analysis: those that a user chose, or those that a recipe names."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,6 +33,8 @@ class Stages:
             return cls(Recipe(tagger, reference.component), reference, None)
         folder = Path(options.screen_model)
         classifier = Classifier.load(folder)
+        if options.model_outdated:
+            classifier = replace(classifier, outdated=options.model_outdated)
         named = Component(classifier.name, classifier.checksum, str(folder.resolve()))
         return cls(Recipe(tagger, reference.component, classifier=named), reference, classifier)
 
