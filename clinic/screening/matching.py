@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from clinic.core.errors import InputError
 from clinic.screening.features import Row, has_role, is_doubtful, text_of
@@ -53,6 +54,9 @@ class _Recordings:
             self._by_name[name_key(name)].add(name)
             for ending in path_endings(text_of(row, "path")) if row.get("path") else ():
                 self._by_path[ending].add(name)
+            if has_role(row, "patient"):  # Each speaker may have had a file of their own.
+                for joint, who in product("_- ", ("patient", text_of(row, "speaker"))):
+                    self._by_path[name_key(f"{name}{joint}{who}")].add(name)
         codes = {name: text_of(own[0], "patient") for name, own in self.rows.items()}
         for label in labels:  # One sheet may give the codes that another goes by.
             if label.recording and label.person and not label.speaker:

@@ -112,9 +112,10 @@ def read_amount(text: str, scale: Scale, units: Collection[str] = ()) -> float |
         raise NoValueError(f"{what} is a code for a missing value")
     if _BOUND.search(text):
         raise NoValueError(f"{what} is no exact number")
-    error = NoValueError if says_no_value(text) else InputError
+    if says_no_value(text):
+        raise NoValueError(f'the {scale.name} "{quoted(text)}" is no number')
     kind = "number of years" if scale.is_in_years else "score"
-    raise error(f"{what} is not a {kind} up to {scale.most}")
+    raise InputError(f"{what} is not a {kind} up to {scale.most}")
 
 
 def is_in_range(column: str, text: str) -> bool:
