@@ -39,12 +39,6 @@ class State(StrEnum):
     CANCELLED = "cancelled"
 
 
-class Rerun(StrEnum):
-    """Why a recording that has an analysis is analysed again."""
-
-    FILES = "{}"
-
-
 @dataclass(frozen=True)
 class Recording:
     """A row of the `recordings` table, which explains the fields."""
