@@ -128,7 +128,7 @@ class Reference:
         if closeness @ self.weights >= self.threshold:
             return Verdict.TYPICAL, ()
         lost = dict(zip(self.screened, (1 - closeness) * self.weights, strict=True))
-        drivers = []
+        drivers: list[str] = []
         for name in sorted(lost, key=lambda name: -lost[name]):
             if lost[name] < _DRIVER_SHARE * sum(lost.values()):
                 break
