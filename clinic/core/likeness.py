@@ -17,6 +17,7 @@ SHARED_ONE_WAY = 0.85
 _MOST = 0.5
 _MAIN_SPEAKERS = 2
 _BYSTANDER_PAIRS = 10  # With fewer, one correction may change most of what a further speaker said.
+_STOCK_ANSWER_PAIRS = 20
 _LONGEST_PASSAGE = 400  # Pairs. The usual reading passages have 70 to 330 words.
 
 
@@ -30,8 +31,20 @@ def wording_of(transcript: Transcript) -> Wording:
 
 def is_same_talk(ours: Wording, theirs: Wording) -> bool:
     """Say whether one is the other after corrections, or after it was cut short or typed on."""
-    lower, higher = sorted((share_found(ours, theirs), share_found(theirs, ours)))
-    return lower >= SHARED_BOTH_WAYS or higher >= SHARED_ONE_WAY
+    if min(share_found(ours, theirs), share_found(theirs, ours)) >= SHARED_BOTH_WAYS:
+        return True
+    return _is_part_of(ours, theirs) or _is_part_of(theirs, ours)
+
+
+def _is_part_of(short: Wording, long: Wording) -> bool:
+    if share_found(short, long) < SHARED_ONE_WAY:
+        return False
+    # A whole script with a few stock answers, such as "I don't know", is within anyone's visit.
+    most, *others = sorted(short.values(), key=len, reverse=True)
+    is_whole = any(
+        len(most & own) >= SHARED_ONE_WAY * len(own) > _MOST * len(most) for own in long.values()
+    )
+    return not (is_whole and others and len(others[0]) < _STOCK_ANSWER_PAIRS)
 
 
 def share_found(ours: Wording, theirs: Wording) -> float:

@@ -70,6 +70,12 @@ def test_a_transcript_that_was_typed_on_is_the_same_talk(held_out):
     assert all(is_same_talk(wording(words[:200]), wording(words)) for words in held_out)
 
 
+def test_a_patient_who_says_next_to_nothing_is_not_part_of_anothers_visit():
+    script = "Tell me about your week. What did you have for breakfast? Who lives with you at home?"
+    talkative = said(Doctor=script, Patient="I don't know where to begin. We went to the seaside.")
+    assert not is_same_talk(said(Doctor=script, Patient="I don't know."), talkative)
+
+
 def test_a_speaker_is_found_again_by_their_words():
     his, hers = "I lost my keys on Monday", "he left the stove on twice last week"
     assert same_speaker("a", said(A=his, B=hers), said(A=hers, B=his)) == "B"
