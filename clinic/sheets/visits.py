@@ -14,7 +14,6 @@ from clinic.sheets.headings import Field, units_of
 from clinic.sheets.sheet import OddCell, Sheet, header_with, read_sheet
 from clinic.sheets.values import (
     SCALES,
-    SEXES,
     NoValueError,
     is_blank,
     quoted,
@@ -24,8 +23,6 @@ from clinic.sheets.values import (
     says_no_value,
     split_unit,
 )
-
-__all__ = ["DETAILS", "SEXES", "VisitRow", "VisitSheet", "read_visit", "read_visits"]
 
 DETAILS = {
     Field.PATIENT: "patient",

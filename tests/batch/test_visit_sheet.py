@@ -51,7 +51,7 @@ def test_a_changed_sheet_needs_no_new_analysis_and_none_loses_nothing(
     analyze, tmp_path, monkeypatch
 ):
     analyze(CLEAN.replace("P1", "P9"))
-    monkeypatch.delattr("clinic.batch.runner.run")
+    monkeypatch.delattr("clinic.batch.job.run")
     analyze(CLEAN)
     assert visits(tmp_path) == EXPECTED
     (tmp_path / "in" / "visits.csv").unlink()
