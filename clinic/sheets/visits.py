@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clinic.core.errors import InputError
+from clinic.core.statements import MAX_SPEAKERS
 from clinic.core.visit import Visit
-from clinic.options import MAX_SPEAKERS
 from clinic.readers.dispatch import reading
 from clinic.sheets.dates import ANY_ORDER, is_date, read_date
 from clinic.sheets.headings import Field, units_of
