@@ -15,6 +15,8 @@ Array = NDArray[np.float64]
 
 _CLUMPING = {"edit_terms": 1.7}  # "You know" is two words at once.
 _MEAN_OVER_LEAST_SD = 5  # However alike a small group is, people's rates differ by a fifth.
+# Kinds of talk differ however long they go on, so a longer sample is scaled down to this one.
+_MOST_TELLING_WORDS = 600
 _LEAST_SHARE = 1e-12  # Smaller ones are lost to rounding.
 # Before a group is seen, the likely size of the logarithm of each factor.
 _PRIOR_SD_PER_DECADE, _PRIOR_SD_OF_SEX = 0.07, 0.25
@@ -45,8 +47,9 @@ def expected_factor(adjustment: Adjustment, subject: Subject, makeup: Makeup) ->
 def rank(norm: Norm, name: str, subject: Subject, makeup: Makeup) -> float:
     """The share of people like this who would have fewer in as many words, and half of the ties."""
     count = subject.count(name) or 0
-    fewer = _share_below(count, norm, name, subject, makeup)
-    no_more = _share_below(count + norm.clumping, norm, name, subject, makeup)
+    words = subject.words_for(name)
+    fewer = _share_below(count, words, norm, subject, makeup)
+    no_more = _share_below(count + norm.clumping, words, norm, subject, makeup)
     return (fewer + no_more) / 2
 
 
@@ -55,15 +58,18 @@ def surprise(count: float, norm: Norm, name: str, subject: Subject, makeup: Make
 
     It is 0 for a count of 0, and 3 for one that 5% of them would reach.
     """
-    return -math.log(max(1 - _share_below(count, norm, name, subject, makeup), _LEAST_SHARE))
+    words = subject.words_for(name)
+    scale = min(_MOST_TELLING_WORDS / words, 1)
+    below = _share_below(count * scale, words * scale, norm, subject, makeup)
+    return -math.log(max(1 - below, _LEAST_SHARE))
 
 
-def _share_below(count: float, norm: Norm, name: str, subject: Subject, makeup: Makeup) -> float:
+def _share_below(count: float, words: float, norm: Norm, subject: Subject, makeup: Makeup) -> float:
     """Return the share of people like this who would have a lower count in as many words."""
     variance = norm.variance
     if _is_recognised_against_typed(subject, makeup):
         variance += (norm.mean**2 + variance) * norm.adjustment.recognised_spread**2
-    words = subject.words_for(name) * expected_factor(norm.adjustment, subject, makeup)
+    words *= expected_factor(norm.adjustment, subject, makeup)
     shape, events = norm.mean**2 / variance, count / norm.clumping
     chance = 1 / (1 + words / norm.clumping * variance / norm.mean)
     # This is the negative binomial distribution function, which also takes fractions.

@@ -31,8 +31,9 @@ from clinic.writers.table import csv_rows
 from models.reference.corpora import Row, cabnc, counted, patients_name, primock, switchboard
 from models.reference.talk import (
     COMPARED_SIGNS,
+    LENGTHS,
     OLDER,
-    OPENINGS,
+    WHOLE,
     Talk,
     is_held_out,
     older_cabnc_talk,
@@ -123,12 +124,12 @@ def with_word_finding(
     """Add the signs' norms and their threshold. Corpora weigh alike, as do each one's people."""
     subjects, weights, groups = list[Subject](), list[float](), list[list[Subject]]()
     for rows in corpora:
-        wholes = [row for row in rows if not row["length"]]
+        wholes = [row for row in rows if row["length"] == WHOLE]
         samples = Counter(row["person"] for row in wholes)
         subjects += map(Subject, wholes)
         weights += [1 / len(samples) / samples[row["person"]] for row in wholes]
         # The threshold has to hold for short samples and for long ones.
-        groups += [[Subject(row) for row in rows if row["length"] == n] for n in (0, *OPENINGS)]
+        groups += [[Subject(row) for row in rows if row["length"] == n] for n in LENGTHS]
     norms = {
         name: fit_norm(name, subjects, np.array(weights), reference.makeup, adjustments[name])
         for name in COMPARED_SIGNS
@@ -141,12 +142,12 @@ def check_word_finding(reference: Reference, corpora: Mapping[str, Sequence[Row]
     threshold = reference.word_finding_threshold or 0
     for name, rows in corpora.items():
         print(f"{name}, {len({row['person'] for row in rows})} people")
-        for length in (*OPENINGS, 0):
+        for length in LENGTHS:
             scores = [
                 reference.word_finding_score(Subject(r)) for r in rows if r["length"] == length
             ]
             elevated = sum(score > threshold for score in scores)
-            print(f"  {length or 'All their'} words: {elevated} of {len(scores)}")
+            print(f"  {length}: {elevated} of {len(scores)}")
 
 
 def fit_group(
@@ -231,7 +232,7 @@ def main(data: Path, *, recognise: bool) -> None:
         ],
         "CABNC, 60 and over": older_cabnc_talk(data / "cabnc.tar.xz", tagger),
     }
-    signs = {name: list(sign_rows(own)) for name, own in talks.items()}
+    signs = {name: list(sign_rows(list(own))) for name, own in talks.items()}
     factors = recognition_factors(both_ways(data)) if recognise else shipped_recognition_factors()
     callers = [s for s in sides[DEFAULT_TAGGER] if not s["is_test"] and s["words"] >= MIN_WORDS]
     adjustments = adjustments_from(everyday, callers, factors)

@@ -5,8 +5,8 @@ Word-finding is found in the exchange between speakers, so each conversation is 
 
 import csv
 import zlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,7 +25,9 @@ from models.reference.corpora import CABNC_ID, Row, counted
 
 # None of the corpora has a companion at a consultation, to answer for a patient.
 COMPARED_SIGNS = tuple(sign for sign in SIGNS if sign != Sign.ANSWERED_BY_ANOTHER)
-OPENINGS = (100, 200, 400)  # Words.
+OPENINGS = {f"first {words} words": words for words in (100, 200, 400)}
+WHOLE, JOINED = "one conversation", "all conversations joined"
+LENGTHS = (*OPENINGS, WHOLE, JOINED)
 OLDER = 60  # Years.
 _MOST_CONVERSATIONS = 6  # Of one CABNC speaker. A few people recorded most of the corpus.
 
@@ -74,21 +76,35 @@ def older_cabnc_talk(source: Path, tagger: Tagger) -> Iterator[Talk]:
             yield Talk(tagger.tag_transcript(Transcript(tuple(words))), {w: w for w in chosen})
 
 
-def sign_rows(talks: Iterable[Talk]) -> Iterator[Row]:
-    """Count each speaker's signs in all their words, and in each shorter opening of `OPENINGS`.
+def sign_rows(talks: Sequence[Talk]) -> Iterator[Row]:
+    """Count each speaker's signs at each of the `LENGTHS` that they reach."""
+    for length, own_talks in ((WHOLE, talks), (JOINED, joined_by_person(talks))):
+        for talk in own_talks:
+            # No sign that is compared depends on who is the patient.
+            whole = Conversation.of(talk.transcript, {})
+            for speaker, person in talk.people.items():
+                own = talk.transcript.streams.get(speaker, [])
+                parts = {length: whole} if len(own) >= MIN_WORDS else {}
+                if length == WHOLE:
+                    parts |= {n: whole.part(own[:i]) for n, i in OPENINGS.items() if i < len(own)}
+                for name, part in parts.items():
+                    counts = counted(Sample(part, speaker), COMPARED_SIGNS)
+                    yield {"person": person, "length": name} | counts
 
-    A row's `length` is the opening's, or 0 for the whole.
-    """
+
+def joined_by_person(talks: Iterable[Talk]) -> Iterator[Talk]:
+    """Join the conversations of each person who has several, to stand for a very long visit."""
+    by_person: dict[str, list[tuple[TaggedTranscript, str]]] = defaultdict(list)
     for talk in talks:
-        # No sign that is compared depends on who is the patient.
-        whole = Conversation.of(talk.transcript, {})
         for speaker, person in talk.people.items():
-            own = talk.transcript.streams.get(speaker, [])
-            if len(own) < MIN_WORDS:
-                continue
-            row = {"person": person}
-            yield row | {"length": 0} | counted(Sample(whole, speaker), COMPARED_SIGNS)
-            for length in OPENINGS:
-                if length < len(own):
-                    opening = Sample(whole.part(own[:length]), speaker)
-                    yield row | {"length": length} | counted(opening, COMPARED_SIGNS)
+            by_person[person].append((talk.transcript, speaker))
+    for person, conversations in by_person.items():
+        if len(conversations) == 1:
+            continue
+        words = tuple(
+            Word(word.text, person if word.speaker == speaker else f"with {word.speaker}")
+            for transcript, speaker in conversations
+            for word in transcript.words
+        )
+        tags = tuple(tag for transcript, _ in conversations for tag in transcript.tags)
+        yield Talk(TaggedTranscript(words, tags=tags), {person: person})
