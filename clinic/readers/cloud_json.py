@@ -98,13 +98,14 @@ def _assemblyai(whole: Item) -> list[Channel] | None:
     items = [(turn, word) for turn in turns for word in turn["words"]]
     if not _have([word for _, word in items], "text", "start", "end", "confidence"):
         return None
-    if not all(isinstance(word[key], int) for _, word in items for key in ("start", "end")):
-        return None
     words = []
     for number, (turn, word) in enumerate(items, 1):
         speaker = word.get("speaker") or turn.get("speaker") or word.get("channel")
-        words.append(_word(number, word["text"], word["start"] / 1000, word["end"] / 1000, speaker))
-    return [words]
+        words.append(_word(number, word["text"], word["start"], word["end"], speaker))
+    # Other programs use the same keys, with times in seconds and their fractions.
+    if any(time is None or time % 1 for word in words for time in (word.start, word.end)):
+        return None
+    return [[w._replace(start=(w.start or 0) / 1000, end=(w.end or 0) / 1000) for w in words]]
 
 
 def _deepgram(whole: Item) -> list[Channel] | None:

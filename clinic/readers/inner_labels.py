@@ -22,6 +22,7 @@ from clinic.readers.openings import (
     Opening,
     key_of,
 )
+from clinic.readers.slips import is_tag
 from clinic.readers.wording import (
     ends_sentence,
     is_capitalised,
@@ -217,7 +218,7 @@ class _Splitter:
             rest = turn.text[start : start + _LONGEST_LABEL]
             for form in dict.fromkeys(forms):
                 opening = form.opening(rest)
-                if opening and opening.speech[:1].isupper():
+                if opening and opening.speech[:1].isupper() and not is_tag(form, opening, rest):
                     yield start, form, opening
 
     def _split_interjections(

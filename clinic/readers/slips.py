@@ -6,6 +6,7 @@ from collections.abc import Container
 from clinic.readers.openings import (
     BRACKETS,
     COLON,
+    DASH,
     FORMS,
     FULL_STOP,
     OWN_LINE,
@@ -71,10 +72,18 @@ def may_open_turn(line: str) -> bool:
     return any(opening and _is_likely(form, opening, line) for form, opening in openings)
 
 
+def is_tag(form: Form, opening: Opening, line: str) -> bool:
+    """True where a tag such as <UNSURE> only looks like the label in `<Doctor> Hello`."""
+    is_in_angles = line.startswith("<") or "<" in opening.label
+    return form is DASH and is_in_angles and not names_role(opening.label)
+
+
 def _is_likely(form: Form, opening: Opening, line: str) -> bool:
     label = opening.label
     if len(label) == 1 or label.isdigit():
         return False  # "I - I went".
+    if is_tag(form, opening, line):
+        return False
     if form is SPACE:
         return names_role(label) and label not in ("Mr", "Mrs", "Ms", "Miss", "Dr", "Prof")
     if form is FULL_STOP:

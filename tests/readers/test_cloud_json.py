@@ -101,6 +101,10 @@ BY_CHANNEL = ("Channel 1", "Channel 2")
 FILES = {
     "AssemblyAI": (assemblyai(), ("Speaker A", "Speaker B")),
     "AssemblyAI's channels": (assemblyai("channel", "12"), ("Speaker 1", "Speaker 2")),
+    "AssemblyAI, saved again": (
+        json.loads(json.dumps(assemblyai()), parse_int=float),
+        ("Speaker A", "Speaker B"),
+    ),
     "Deepgram": (deepgram(), ("Speaker 0", "Speaker 1")),
     "Deepgram's channels": (deepgram(CHANNELS), BY_CHANNEL),
     "Amazon": (amazon(items=amazon_items(WORDS, labelled=True)), ("spk_0", "spk_1")),

@@ -70,9 +70,9 @@ WORDS = {
     "nativewhisperx_whisperx-parity-sample.json": {"SPEAKER_00": 2, "SPEAKER_01": 2},
     "whisperxfastapi_aligned_transcript.json": {"Unnamed": 13},
     "whisperxfastapi_transcript.json": {"Unnamed": 13},
+    "sktalk_file02.eaf": {"A": 19, "B": 17},  # Lorem ipsum, which could as well be jargon.
 }
 NOT_ENGLISH = {
-    "sktalk_file02.eaf": {"A": 19, "B": 17},
     "rpraat_2pr.TextGrid": {"Unnamed": 74},
     "rpraat_H.TextGrid": {"Unnamed": 10},
     "rpraat_H_UTF16.TextGrid": {"Unnamed": 10},

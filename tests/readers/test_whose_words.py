@@ -222,6 +222,16 @@ def test_what_is_one_speakers_stays_theirs(read, speech):
     assert turns[3:] == [("Patient", " ".join(split_words(speech)))]
 
 
+def test_a_tag_is_no_label_where_labels_have_dashes(read):
+    text = "D - So. <UNSURE>Any</UNSURE> pain?\nP - Yes. <UNSURE>Here</UNSURE>\n"
+    assert turns_of(read(text * 2)) == [("D", "So. Any pain?"), ("P", "Yes. Here")] * 2
+
+
+def test_a_line_that_begins_with_a_tag_goes_on(read):
+    turns = turns_of(read(f"{OPENING}<UNSURE>Very</UNSURE> well.\n{OPENING}"))
+    assert turns[1] == ("Patient", "Um, I am fine. Very well.")
+
+
 def test_a_story_in_paragraphs_needs_one_label(read):
     draft = read(f"P: {STORY} {STORY}\n\n{STORY} {STORY}")
     assert turns_of(draft) == [("P", " ".join([STORY] * 4))]
