@@ -152,6 +152,8 @@ def test_a_sheet_of_tasks_replaces_the_proposal(run, tmp_path, separator):
         ("animals", "43.48", "3"),
     ]
     run(*arguments)
+    assert tasks()[0][0] == "Weekend"
+    run(*arguments, "--forget", "tasks")
     assert "Weekend" not in dict.fromkeys(task for task, *_ in tasks())
 
 
