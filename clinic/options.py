@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from clinic.core.statements import MAX_SPEAKERS as MAX_SPEAKERS
 from clinic.files import DEFAULT_TAGGER
 
 

@@ -60,8 +60,9 @@ def import_analysis(
         analysis = replace(analysis, provenance=replace(analysis.provenance, statements=statements))
     visit = given_visit(analysis)
     path = str(analysis.provenance.settings.get("path", ""))
-    speakers = analysis.provenance.statements.speakers
-    brought = Brought(_fingerprint(analysis), analysis.recording, visit, speakers)
+    brought = Brought(
+        _fingerprint(analysis), analysis.recording, visit, analysis.provenance.statements
+    )
     columns = {"path": path, "part": part, "imported": msgspec.json.encode(brought).decode()}
     wording = {"": wording_of(analysis.version.speech)}
     new = Evidence(record.inputs, visit, lambda: wording, record.former_inputs)
@@ -134,10 +135,15 @@ def _fingerprint(analysis: Analysis) -> str:
 def _are_new(
     workspace: Workspace, known: Recording, last: Brought | None, brought: Brought
 ) -> bool:
-    """False if these results are what the recording's corrections were made to."""
+    """Say whether the results, or what was stated for them, differ from those that are here."""
     if last:
-        return last.results != brought.results
-    return not known.revision or _fingerprint(workspace.history.first(known.id)) != brought.results
+        return last.results != brought.results or last.statements not in (None, brought.statements)
+    if not known.revision:
+        return True
+    first = workspace.history.first(known.id)
+    stated = first.provenance.statements
+    states_more = stated.updated_by(brought.statements or stated) != stated
+    return states_more or _fingerprint(first) != brought.results
 
 
 def _speakers_given_in_app(
@@ -146,8 +152,9 @@ def _speakers_given_in_app(
     """Return the number of speakers that was stated in the app, unless the batch has a newer."""
     latest = workspace.history.latest(known.id)
     in_app = latest.provenance.statements.speakers if latest else known.speakers
-    before = last.speakers if last else None
-    return in_app if in_app != before and brought.speakers == before else None
+    before = last.statements.speakers if last and last.statements else None
+    now = brought.statements.speakers if brought.statements else None
+    return in_app if in_app != before and now == before else None
 
 
 def _details(

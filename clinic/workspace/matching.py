@@ -9,6 +9,7 @@ import msgspec
 from clinic.core.errors import InputError
 from clinic.core.identity import Decision, Evidence, InputFile, Match, compare_files, decide
 from clinic.core.likeness import Wording, wording_of
+from clinic.core.statements import Statements
 from clinic.core.visit import Visit
 from clinic.inputs import VisitFiles
 from clinic.pipeline import read_wording
@@ -24,8 +25,8 @@ class Brought(msgspec.Struct):
     results: str
     name: str
     visit: Visit
-    speakers: int | None = None
-    """The number that the batch had been given."""
+    statements: Statements | None = None
+    """None before version 4 of the workspace."""
 
 
 def last_brought(recording: Recording) -> Brought | None:
