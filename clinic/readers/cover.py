@@ -49,12 +49,20 @@ def _begins_conversation(layout: Layout, index: int, opening: Opening) -> bool:
     if is_conversational(said):
         return True
     is_title = key == "subject" and layout.counts[key] == 1
-    if is_title or is_field_value(said) or layout.is_field(index + 1):
+    if is_title or is_field_value(said) or _is_above_value(layout, index):
         return False
     if ends_sentence(said) or sounds_spoken(said) or layout.is_wrapped_below(index):
         return True
     is_legend = names_role(said) and is_capitalised(said)  # "D: Doctor" explains a label.
     return not (layout.is_punctuated or is_legend)
+
+
+def _is_above_value(layout: Layout, index: int) -> bool:
+    """True if the next line is a cover's field, and not an answer by someone called "Source"."""
+    if not layout.is_field(index + 1):
+        return False
+    is_sentence = ends_sentence(layout.first_speech(index))
+    return not (is_sentence and is_conversational(layout.first_speech(index + 1)))
 
 
 def _is_lone_speaker(layout: Layout, index: int, said: str) -> bool:

@@ -53,7 +53,7 @@ _LONGEST_LABEL = 100  # Characters, with a remark or a time.
 _LONGEST_NEW_LABEL_WORDS = 4
 _EVENT_WORDS = 2
 
-_NAME_IN_LINE = "a speaker's name stands in mid-line; begin a new line there"
+NAME_IN_LINE = "a speaker's name stands in mid-line; begin a new line there"
 _UNSURE_LABEL = (
     "what stands before a colon in mid-line may be a speaker; begin a new line there, or remove "
     "the colon"
@@ -200,7 +200,7 @@ class _Splitter:
                     continue
                 is_role = is_usual and names_role(opening.label) and len(self.speakers) == 1
                 if key in self.speakers or key in new_names or is_role:
-                    turn.refuse(position, _NAME_IN_LINE)
+                    turn.refuse(position, NAME_IN_LINE)
                 if is_usual and is_capitalised(opening.label) and not is_clause(opening.label):
                     new_names.add(key)
 

@@ -33,6 +33,7 @@ _NUMBERED_LABEL = re.compile(r"(?P<name>\D*[^\W\d_])[ ._(\[#-]{0,2}\d{1,5}[)\]]?
 _OPENS_BRACKET = re.compile(r"[(\[{][^][(){}]*+$")
 _CLOSES_BRACKET = re.compile(r"[^][(){}]*+[])}]")
 _LONGEST_CODE = 3  # Letters, as in "INV".
+_LABEL_AFTER_SENTENCE = re.compile(r"[.?!][\s/|*]++(?=([^:?!]{1,80}):)")
 _FULL_LINE = 0.8  # Of the width. Proportional type fills lines unevenly.
 _SHORTEST_MISSPELT = 5  # Letters. Shorter labels differ by one without being slips.
 
@@ -252,13 +253,19 @@ class Layout:
         """True if wrapping cut a known label in two, or joined one to the end of another's turn."""
         if index == 0 or not self.is_wrapped(index):
             return False
-        last_word = self.lines[index - 1].text.split()[-1].strip("*_[(")
+        last_word = self.lines[index - 1].text.split()[-1].strip("*_[(/")
         if key_of(f"{last_word} {label}") in self.speakers:
             return True
-        words = key_of(label).split()
+        words = key_of(label).replace("*", "").split()
         endings = (" ".join(words[start:]) for start in range(1, len(words)))
         is_rare = self.counts[key_of(label)] == 1
-        return is_rare and any(each in self.counts for each in endings) and self.had_no_room(index)
+        goes_on = last_word.endswith(":") or self.had_no_room(index)
+        return is_rare and goes_on and any(each in self.counts for each in endings)
+
+    def has_label_within(self, index: int) -> bool:
+        """True if a known speaker's label and its colon follow a sentence's end in the line."""
+        labels = _LABEL_AFTER_SENTENCE.findall(self.lines[index].text)
+        return any(key_of(label) in self.speakers for label in labels)
 
     def is_misspelt(self, label: str) -> bool:
         """True for a rare "Pateint" beside a common "Patient"."""

@@ -6,7 +6,7 @@ from typing import NoReturn
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError
 from clinic.readers.document import Passage
-from clinic.readers.inner_labels import split_at_labels
+from clinic.readers.inner_labels import NAME_IN_LINE, split_at_labels
 from clinic.readers.layout import Layout
 from clinic.readers.limits import check_speakers
 from clinic.readers.lines import Line
@@ -82,6 +82,8 @@ class _Reader:
         opening = slipped(line.text, self.keys)
         if opening and is_conversational(opening.speech):
             self._open(line, opening)
+        elif self.layout.has_label_within(index) and sounds_spoken(line.text) and not is_field:
+            _refuse(line, NAME_IN_LINE)
         elif line.text.endswith("?") and not line.is_title and not is_field:
             _refuse(line, f"it is a question, but stands above the first turn; {_PUT_RIGHT}")
         elif not is_stamp(line.text) and not _RULE.fullmatch(line.text):
@@ -162,7 +164,7 @@ class _Reader:
         if layout.is_misspelt(label):
             _refuse(line, "its speaker's name is one letter off another's; correct it")
         if layout.is_wrapped_label(index, label):
-            _refuse(line, "a speaker's name stands in mid-line; begin a new line there")
+            _refuse(line, NAME_IN_LINE)
         if is_known or names_role(label):
             return True
         if is_heading(label) or is_section_title(line.text):

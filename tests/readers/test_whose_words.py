@@ -12,6 +12,7 @@ from tests.builders import write, write_csv
 from tests.readers.conversations import draft_of, omitted, read_as, turns_of, write_docx, write_xlsx
 
 FILES = 150
+HARD_SEEDS = (5095, 5210, 5231, 5243, 5265)  # Wrapping cuts through their labels.
 EXCHANGES = [
     ("Who came with you?", "My son drove, but he's, uh, he's parking."),
     ("Tell me about your work.", "Thirty years on the railways, mostly at, at the signal box."),
@@ -149,7 +150,7 @@ def outcome(writer, seed, folder):
     ],
 )
 def test_nobody_gets_anothers_words(tmp_path, writer, share_read):
-    outcomes = [outcome(writer, seed, tmp_path) for seed in range(FILES)]
+    outcomes = [outcome(writer, seed, tmp_path) for seed in (*range(FILES), *HARD_SEEDS)]
     assert [seed for seed, each in enumerate(outcomes) if each == "misread"] == []
     assert outcomes.count("right") >= share_read * FILES
 
