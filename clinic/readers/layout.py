@@ -263,9 +263,9 @@ class Layout:
         return is_rare and goes_on and any(each in self.counts for each in endings)
 
     def has_label_within(self, index: int) -> bool:
-        """True if a known speaker's label and its colon follow a sentence's end in the line."""
+        """True if another line's label and its colon follow a sentence's end in this line."""
         labels = _LABEL_AFTER_SENTENCE.findall(self.lines[index].text)
-        return any(key_of(label) in self.speakers for label in labels)
+        return any(key_of(label) in self.counts for label in labels)
 
     def is_misspelt(self, label: str) -> bool:
         """True for a rare "Pateint" beside a common "Patient"."""
