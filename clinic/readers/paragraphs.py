@@ -98,7 +98,7 @@ def check_paragraphs(turns: Sequence[TypedTurn], layout: Layout) -> None:
         later = [each for each in turn.paragraphs if each.line >= loose[0].line]
         answer = next((each for each in later if each.follows_question), None)
         # Between two who take turns, a single paragraph can't be the other's.
-        if answer and not (changes and speakers == 2 and len(later) == 1):
+        if answer and not (changes and speakers == 2 and len(turn.paragraphs) == 1):
             _refuse(turn, answer, "may be the answer to the question above it")
         is_enclosed = changes and len(loose) == 1
         is_usual = len(usual) > 1 if changes else len(loose) <= most_for_last_turn

@@ -22,6 +22,7 @@ from clinic.readers.wording import (
     is_boilerplate,
     is_clause,
     is_conversational,
+    is_field_value,
     is_heading,
     is_name,
     is_narration,
@@ -116,7 +117,7 @@ class _Reader:
         if is_conversational(said):
             return True
         is_asked = self.turns[-1].last_said.endswith("?") and not self.aside
-        is_between = index < self.last_opening and sounds_spoken(said)
+        is_between = index < self.last_opening and not is_field_value(said)
         return ends_sentence(said) and (is_asked or is_between)
 
     def _is_spoken_time(self, index: int) -> bool:

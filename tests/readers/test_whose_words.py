@@ -12,7 +12,7 @@ from tests.builders import write, write_csv
 from tests.readers.conversations import draft_of, omitted, read_as, turns_of, write_docx, write_xlsx
 
 FILES = 150
-HARD_SEEDS = (5095, 5210, 5231, 5243, 5265)  # Wrapping cuts through their labels.
+HARD_SEEDS = (5095, 5210, 5231, 5243, 5265, 30133, 30162, 30411)  # Wrapping hides their labels.
 EXCHANGES = [
     ("Who came with you?", "My son drove, but he's, uh, he's parking."),
     ("Tell me about your work.", "Thirty years on the railways, mostly at, at the signal box."),
