@@ -55,6 +55,48 @@ class Reason(StrEnum):
 
     VALID = "valid"
     BY_PERSON = "by_person"
+    SOUNDS_THE_SAME = "sounds_the_same"
+    """The recogniser wrote another word with the same sound: "hair" for the hare."""
+    NEAR_MISS = "near_miss"
+    """It is close to a valid answer, as "ephelant" is."""
+    UNCHECKED = "unchecked"
+    """The category has no full list of members, so any distinct answer is credited."""
+    UNKNOWN_WORD = "unknown_word"
+    SAID_BEFORE = "said_before"
+    OTHER_FORM = "other_form"
+    """It is another form of an earlier answer: "paid" after "pay"."""
+    NOT_IN_CATEGORY = "not_in_category"
+    OTHER_INITIAL = "other_initial"
+    NAME = "name"
+    NUMBER = "number"
+    MYTHICAL = "mythical"
+    KIND_BESIDE_MEMBER = "kind_beside_member"
+    """It names the kind of another answer: "fish" beside "salmon"."""
+    SUPPLIED = "supplied"
+    """Someone else said it first."""
+    MENTIONED = "mentioned"
+    """It would be an answer, but is part of an anecdote or a question."""
+    REMARK = "remark"
+    DISFLUENCY = "disfluency"
+    """It is a filled pause, a cut-off word, or a word said twice in one breath."""
+    LATE = "late"
+    """It came after the time limit, or after the examiner ended the test."""
+    LEFT_OUT = "left_out"
+
+
+class Doubt(StrEnum):
+    """Why a score is not to be trusted until a person has checked it."""
+
+    ANSWER_OR_REMARK = "answer_or_remark"
+    """Some words may be an answer, two answers, or only talk."""
+    UNKNOWN_WORD = "unknown_word"
+    """An answer may be a regional word, a name, or no word at all."""
+    MISHEARD = "misheard"
+    """A recognised word only resembles a valid answer."""
+    UNINTELLIGIBLE = "unintelligible"
+    """Some of the patient's speech could not be made out."""
+    TIME_LIMIT = "time_limit"
+    """The times don't show whether an answer came within the limit."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +111,8 @@ class Answer:
     """From the start of the test's clock. None without word times."""
     counts_as: str = ""
     """The member, list word or unit that it was taken for: "hare" for a recognised "hair"."""
+    doubt: Doubt | None = None
+    """Why its mark may well be wrong, in a way that would change the number correct."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +124,12 @@ class Score:
     """The name of the rule set that marked them."""
     details: Mapping[str, float | None] = field(default_factory=dict)
     """What else this kind of test has, such as its switches, by the columns of scores.csv."""
+    doubts: tuple[Doubt, ...] = ()
+    """With any, the answers are shown for checking, and the totals are not given as a result."""
+
+    @property
+    def is_trusted(self) -> bool:
+        return not self.doubts
 
     def count(self, mark: Mark) -> int:
         """Return how many answers have this mark."""
