@@ -35,6 +35,8 @@ class Test:
     """The name of the norms that it is compared with. Without one, the default applies."""
     items: tuple[str, ...] = ()
     """The clinic's own word list, or the units of its story or picture."""
+    reliable_change: float | None = None
+    """The smallest change in this score that the clinic calls reliable."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,15 @@ class Reason(StrEnum):
     LATE = "late"
     """It came after the time limit, or after the examiner ended the test."""
     LEFT_OUT = "left_out"
+    BEFORE_START = "before_start"
+    TAKEN_BACK = "taken_back"
+    NOT_ON_LIST = "not_on_list"
+    OTHER_LIST = "other_list"
+    """It is a word of an earlier word list."""
+    VERBATIM = "verbatim"
+    PARAPHRASE = "paraphrase"
+    NOT_RECALLED = "not_recalled"
+    """Nobody said this unit, so its answer has no positions."""
 
 
 class Doubt(StrEnum):
