@@ -9,24 +9,24 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.3.0"
 
 if TYPE_CHECKING:
-    from clinic.batch.results import Results, load
     from clinic.core.analysis import Analysis
     from clinic.core.errors import ClinicError
-    from clinic.live.listener import Listener
-    from clinic.live.sources import listen
-    from clinic.pipeline import analyze
+    from clinic.pipeline.live.listener import Listener
+    from clinic.pipeline.live.sources import listen
+    from clinic.pipeline.run import analyze
+    from clinic.results.loading import Results, load
     from clinic.tagging.tagger import Tagger
 
 __all__ = ["Analysis", "ClinicError", "Listener", "Results", "Tagger", "analyze", "listen", "load"]
 _HOMES = {
     "Analysis": "core.analysis",
     "ClinicError": "core.errors",
-    "Listener": "live.listener",
-    "Results": "batch.results",
+    "Listener": "pipeline.live.listener",
+    "Results": "results.loading",
     "Tagger": "tagging.tagger",
-    "analyze": "pipeline",
-    "listen": "live.sources",
-    "load": "batch.results",
+    "analyze": "pipeline.run",
+    "listen": "pipeline.live.sources",
+    "load": "results.loading",
 }
 
 

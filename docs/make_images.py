@@ -7,8 +7,8 @@ from pathlib import Path
 
 from playwright.sync_api import Page, expect
 
-from clinic.corrections.editor import Editor
-from clinic.files import SAMPLE_RECORDING
+from clinic.pipeline.corrections.editor import Editor
+from clinic.system.files import SAMPLE_RECORDING
 from clinic.ui.access import link, read_secret
 from clinic.workspace.importing import import_analysis
 from clinic.workspace.store import Workspace

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from clinic.files import write_files
+from clinic.formats.tables.writer import to_csv
 from clinic.screening.features import SIMULATED
-from clinic.writers.table import to_csv
+from clinic.system.files import write_files
 
 # Each count's rate per 100 words in controls, and the cases' rate over it. The study has no
 # figures for "uh" and "um" apart, so they follow its edit terms.

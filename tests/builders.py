@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 
 from clinic.core.marks import MarkedSide, tags_of
-from clinic.inputs import VisitFiles, grouped, input_file
+from clinic.formats.inputs import VisitFiles, grouped, input_file
 from clinic.workspace.intake import add_upload
 
 CASES = Path(__file__).with_name("cases")

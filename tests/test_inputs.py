@@ -5,7 +5,7 @@ import io
 import pytest
 
 from clinic.batch.inputs import find_visits
-from clinic.corpora.source import corpus_files
+from clinic.training.corpora.source import corpus_files
 from clinic.workspace.intake import grouped_uploads
 from tests.builders import TURNS, speakers_tables, timed_turns, typed, write, write_csv
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from clinic.batch.outcome import listed
 from clinic.batch.plan import Entry
-from clinic.batch.records import Record
 from clinic.batch.sheet_rows import Sheet, check_visit_rows, details_in, statements_in
 from clinic.core.statements import Statements, Topic
 from clinic.core.visit import Visit
+from clinic.results.records import Record
 from clinic.sheets.tasks import TaskRow, read_task_sheet
 from clinic.sheets.visits import VisitRow, read_visits
 

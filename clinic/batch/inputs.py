@@ -6,12 +6,12 @@ from pathlib import Path
 
 from clinic.batch.outcome import Outcome, listed
 from clinic.batch.paperwork import has_paperwork_name
-from clinic.batch.records import own_files, read_records
 from clinic.core.errors import InputError
-from clinic.inputs import VisitFiles, as_text, grouped, joined
-from clinic.readers.dispatch import ENDINGS, TRANSCRIPT_ENDINGS
-from clinic.readers.unread import UNREAD_KINDS, why_unread
-from clinic.storage.output_folder import written_files
+from clinic.formats.dispatch import ENDINGS, TRANSCRIPT_ENDINGS
+from clinic.formats.inputs import VisitFiles, as_text, grouped, joined
+from clinic.formats.unread import UNREAD_KINDS, why_unread
+from clinic.results.output_folder import written_files
+from clinic.results.records import own_files, read_records
 
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
 

@@ -5,23 +5,23 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from clinic.assessment import answered, filed, prediction_for
 from clinic.batch.given import Given
 from clinic.batch.outcome import remarks_on
 from clinic.batch.paperwork import is_paperwork
-from clinic.batch.records import PLOTLY_FILE
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, InputError, NotATranscriptError
+from clinic.core.options import Options
 from clinic.core.progress import Progress, silent
 from clinic.core.statements import Statements
 from clinic.core.visit import Visit
-from clinic.inputs import VisitFiles
-from clinic.options import Options
-from clinic.pipeline import part_name, run
-from clinic.readers.dispatch import is_recording
+from clinic.formats.dispatch import is_recording
+from clinic.formats.inputs import VisitFiles
+from clinic.pipeline.assessment import answered, filed, prediction_for
+from clinic.pipeline.models import Stages
+from clinic.pipeline.run import part_name, run
 from clinic.report.page import report
-from clinic.stages import Stages
-from clinic.storage import analysis_json
+from clinic.results import analysis_json
+from clinic.results.records import PLOTLY_FILE
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError
-from clinic.inputs import VisitFiles
+from clinic.formats.inputs import VisitFiles
 
 _LISTED = 10  # Names in a message.
 

@@ -6,9 +6,9 @@ import zlib
 from pathlib import Path
 
 from clinic.core.errors import InputError
-from clinic.readers.table import column_key
-from clinic.readers.text import read_text
-from clinic.screening.label_sheet import is_label_header
+from clinic.formats.tables.cells import column_key
+from clinic.formats.text import read_text
+from clinic.sheets.labels import is_label_header
 
 _SUBJECT = r"(study|project|data|dataset|corpus|cohort|patients?|participants?|file)"
 _NAME = re.compile(

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from clinic.batch.records import Record
 from clinic.core.errors import ClinicError, InputError
 from clinic.core.identity import Evidence, InputFile, Inputs, Match, VisitIndex, decide
 from clinic.core.likeness import Wording
 from clinic.core.visit import Visit
-from clinic.inputs import VisitFiles, as_text, input_file
-from clinic.pipeline import read_wording
-from clinic.readers.unread import refuse_unread
+from clinic.formats.inputs import VisitFiles, as_text, input_file
+from clinic.formats.unread import refuse_unread
+from clinic.pipeline.run import read_wording
+from clinic.results.records import Record
 
 MAX_NAME_BYTES = 250
 """File systems allow 255, and a result's ending takes 5."""

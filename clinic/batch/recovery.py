@@ -4,7 +4,6 @@ from dataclasses import asdict, replace
 from math import inf, nextafter
 from pathlib import Path
 
-from clinic.batch.records import Record
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError
 from clinic.core.identity import Inputs
@@ -12,10 +11,11 @@ from clinic.core.statements import Statements
 from clinic.core.tasks import TimedTask
 from clinic.core.transcript import Role
 from clinic.core.visit import Visit
-from clinic.inputs import VisitFiles
-from clinic.pipeline import read_documents
-from clinic.readers.document import Document
-from clinic.roles import assign_roles
+from clinic.dialogue.roles import assign_roles
+from clinic.formats.document import Document
+from clinic.formats.inputs import VisitFiles
+from clinic.pipeline.run import read_documents
+from clinic.results.records import Record
 
 
 def with_recovered_statements(record: Record, analyses: list[Analysis]) -> Record:

@@ -9,27 +9,27 @@ from pathlib import Path
 import msgspec
 
 import clinic
-from clinic.assessment import filed
 from clinic.batch.given import Given, Instructions, Sheets, remarks_on_statements
 from clinic.batch.job import Job, Result, result_files
 from clinic.batch.outcome import Outcome, listed, remarks_on
-from clinic.batch.output import Output
 from clinic.batch.paperwork import has_paperwork_name, is_paperwork
 from clinic.batch.plan import CopyError, Entry, entry_for, plan, unique_name
-from clinic.batch.records import Record, read_records
 from clinic.batch.recovery import with_recovered_statements
 from clinic.batch.workers import Workers
 from clinic.core.errors import ClinicError, InputError, NotATranscriptError
 from clinic.core.identity import Match, compare_files
+from clinic.core.options import Options
 from clinic.core.progress import Progress, silent
 from clinic.core.statements import Statements
 from clinic.core.stored import NewerFormatError
 from clinic.core.visit import Visit
-from clinic.inputs import VisitFiles
-from clinic.options import Options
-from clinic.pipeline import part_name
-from clinic.readers.dispatch import is_recording
-from clinic.stages import Stages, folder_checksum
+from clinic.formats.dispatch import is_recording
+from clinic.formats.inputs import VisitFiles
+from clinic.pipeline.assessment import filed
+from clinic.pipeline.models import Stages, folder_checksum
+from clinic.pipeline.run import part_name
+from clinic.results.folder import Output
+from clinic.results.records import Record, read_records
 
 _WAITING_PER_WORKER = 2  # Jobs, so that no worker waits for the next one.
 

@@ -8,11 +8,11 @@ from typing import Generic, TypeVar
 
 from clinic.batch.outcome import listed
 from clinic.batch.plan import Entry
-from clinic.batch.records import Record
 from clinic.core.errors import InputError
 from clinic.core.statements import Statements
 from clinic.core.visit import Visit
-from clinic.pipeline import part_name
+from clinic.pipeline.run import part_name
+from clinic.results.records import Record
 from clinic.sheets.names import name_key, path_endings
 from clinic.sheets.sheet import OddCell, describe_odd_cells
 from clinic.sheets.tasks import TaskRow

@@ -6,17 +6,17 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from clinic.batch.records import analysis_files, read_records
+from clinic.cohort.blocks.speech import Speech
+from clinic.cohort.labels import FROM_FOLDERS, read_labels
+from clinic.cohort.manifest import StudyFiles
+from clinic.cohort.plan import Plan, SpeechSource, Study
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
-from clinic.encoding.speech import Speech
-from clinic.inputs import recording_among
+from clinic.formats.inputs import recording_among
+from clinic.results.analysis_json import read_analysis
+from clinic.results.output_folder import STATE
+from clinic.results.records import analysis_files, read_records
 from clinic.screening.features import Row, read_features, text_of
-from clinic.screening.labels import FROM_FOLDERS, read_labels
-from clinic.screening.manifest import StudyFiles
-from clinic.screening.plan import Plan, SpeechSource, Study
-from clinic.storage.analysis_json import read_analysis
-from clinic.storage.output_folder import STATE
 
 
 def table_of(given: Path, task: str) -> Path:

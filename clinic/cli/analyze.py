@@ -5,8 +5,8 @@ from pathlib import Path
 
 from clinic.cli.arguments import Commands, add_speech_options, add_tagger, positive
 from clinic.core.errors import InputError
+from clinic.core.options import Options
 from clinic.core.statements import Statements, Topic
-from clinic.options import Options
 
 
 def register(commands: Commands) -> None:
@@ -59,7 +59,7 @@ def register(commands: Commands) -> None:
 
 
 def _time(text: str) -> float | None:
-    from clinic.readers.text import seconds
+    from clinic.formats.text import seconds
 
     try:
         return seconds(text)

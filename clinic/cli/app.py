@@ -61,7 +61,7 @@ def _app(arguments: argparse.Namespace) -> None:
 
 def _import(arguments: argparse.Namespace) -> int:
     from clinic.cli.bars import tell
-    from clinic.storage.analysis_json import read_analysis
+    from clinic.results.analysis_json import read_analysis
     from clinic.workspace.importing import Change, import_analysis, results_in
     from clinic.workspace.store import Workspace
 
@@ -87,9 +87,9 @@ def _import(arguments: argparse.Namespace) -> int:
 
 def _fetch(arguments: argparse.Namespace) -> None:
     from clinic.cli.bars import stage_bar
-    from clinic.hub import TEXT_MODEL_FILES, TEXT_MODELS, fetch
+    from clinic.speech.recognisers.weights import default_model
     from clinic.speech.transcribe import fetch_models
-    from clinic.speech.weights import default_model
+    from clinic.system.hub import TEXT_MODEL_FILES, TEXT_MODELS, fetch
 
     with stage_bar() as progress:
         fetch_models(arguments.asr_model or default_model(), progress, live=True)

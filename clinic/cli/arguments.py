@@ -3,7 +3,7 @@
 import argparse
 from typing import TypeAlias
 
-from clinic.files import DEFAULT_TAGGER, TAGGERS
+from clinic.core.options import DEFAULT_TAGGER, TAGGERS
 from clinic.tagging.decodings import DECODINGS, DEFAULT_DECODING
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"

@@ -20,12 +20,12 @@ def run(arguments: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from clinic.agreement.codings import compare
-    from clinic.batch.records import own_files, read_records
-    from clinic.batch.results import load, paired
     from clinic.cli.bars import tell
-    from clinic.screening.classifier import FILE_NAME
-    from clinic.storage.output_folder import OutputFolder
-    from clinic.writers.agreement_files import REPORT_FILE, agreement_files
+    from clinic.cohort.classifier import FILE_NAME
+    from clinic.exports.agreement_files import REPORT_FILE, agreement_files
+    from clinic.results.loading import load, paired
+    from clinic.results.output_folder import OutputFolder
+    from clinic.results.records import own_files, read_records
 
     if own_files(read_records(arguments.out)) or (arguments.out / FILE_NAME).exists():
         raise InputError(f"{arguments.out}: holds other results; choose another --out folder")

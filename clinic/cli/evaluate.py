@@ -55,12 +55,12 @@ def register(commands: Commands) -> None:
 
 
 def _tagger(arguments: argparse.Namespace) -> Sections:
-    from clinic.corpora import ami, disfl_qa, gum
-    from clinic.corpora.answers import HOW_TO_GIVE, find_answers, read_answers
-    from clinic.corpora.benchmark import Benchmark
-    from clinic.evaluation.answers import score_answers, score_questions
-    from clinic.evaluation.tagger import card_sections, score_punctuated_calls, score_sides
     from clinic.tagging.tagger import Tagger
+    from clinic.training.corpora import ami, disfl_qa, gum
+    from clinic.training.corpora.answers import HOW_TO_GIVE, find_answers, read_answers
+    from clinic.training.corpora.benchmark import Benchmark
+    from clinic.training.evaluation.answers import score_answers, score_questions
+    from clinic.training.evaluation.tagger import card_sections, score_punctuated_calls, score_sides
 
     tagger = Tagger.load(arguments.tagger, arguments.decoding)
     split, wanted = arguments.split, arguments.only or _SECTIONS
@@ -89,9 +89,9 @@ def _tagger(arguments: argparse.Namespace) -> Sections:
 
 
 def _speech(arguments: argparse.Namespace) -> Sections:
-    from clinic.corpora.recordings import read_reference
-    from clinic.evaluation.speech import SpeechScore, score_speech
-    from clinic.pipeline import analyze
+    from clinic.pipeline.run import analyze
+    from clinic.training.corpora.recordings import read_reference
+    from clinic.training.evaluation.speech import SpeechScore, score_speech
 
     options = {name: getattr(arguments, name) for name in ("speakers", "asr_model", "tagger")}
     total = SpeechScore()

@@ -36,12 +36,12 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from clinic.batch.records import analysis_files, own_files, read_records
     from clinic.cli.bars import tell
-    from clinic.readers.dispatch import naming
-    from clinic.storage.analysis_json import read_analysis
-    from clinic.storage.output_folder import OutputFolder
-    from clinic.writers.exports import EXPORTS, workbook
+    from clinic.exports.formats import EXPORTS, workbook
+    from clinic.formats.dispatch import naming
+    from clinic.results.analysis_json import read_analysis
+    from clinic.results.output_folder import OutputFolder
+    from clinic.results.records import analysis_files, own_files, read_records
 
     paths = [
         p

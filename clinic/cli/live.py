@@ -7,7 +7,7 @@ from pathlib import Path
 
 from clinic.cli.arguments import Commands, add_decoding, add_speech_options, add_tagger, positive
 from clinic.core.errors import InputError
-from clinic.files import take_standard_input
+from clinic.system.files import take_standard_input
 
 
 def register(commands: Commands) -> None:
@@ -34,8 +34,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("--raw is for standard input")
 
     from clinic.cli.bars import stage_bar
-    from clinic.live.lines import described
-    from clinic.live.sources import listen
+    from clinic.pipeline.live.lines import describe_update
+    from clinic.pipeline.live.sources import listen
 
     options = {n: getattr(arguments, n) for n in ("speakers", "asr_model", "tagger", "decoding")}
     source = take_standard_input() if piped else Path(arguments.source)
@@ -43,4 +43,4 @@ def run(arguments: argparse.Namespace) -> None:
         for update in listen(
             source, raw_rate=arguments.raw, fast=arguments.fast, progress=progress, **options
         ):
-            print(json.dumps(described(update)), flush=True)
+            print(json.dumps(describe_update(update)), flush=True)

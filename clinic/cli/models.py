@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 from clinic.core.errors import ClinicError, InputError, ModelError
 
 if TYPE_CHECKING:
-    from clinic.screening.classifier import Classifier
-    from clinic.screening.manifest import StudyFiles
-    from clinic.screening.plan import Plan, Study
-    from clinic.storage.output_folder import OutputFolder
+    from clinic.cohort.classifier import Classifier
+    from clinic.cohort.manifest import StudyFiles
+    from clinic.cohort.plan import Plan, Study
+    from clinic.results.output_folder import OutputFolder
 
 
 def _output(path: Path, names: Sequence[str], load: Callable[[Path], object]) -> "OutputFolder":
     """The folder for a model's files. Those of a model that `load` can read there are clinic's."""
     from clinic.cli.bars import tell
-    from clinic.storage.output_folder import OutputFolder
+    from clinic.results.output_folder import OutputFolder
 
     try:
         load(path)
@@ -31,10 +31,10 @@ def _output(path: Path, names: Sequence[str], load: Callable[[Path], object]) ->
 
 def train(arguments: argparse.Namespace) -> None:
     from clinic.batch.study import absolute
-    from clinic.readers.table import column_key
-    from clinic.screening.label_sheet import ColumnChoices
-    from clinic.screening.manifest import StudyFiles
-    from clinic.screening.plan import Plan
+    from clinic.cohort.manifest import StudyFiles
+    from clinic.cohort.plan import Plan
+    from clinic.formats.tables.cells import column_key
+    from clinic.sheets.labels import ColumnChoices
 
     if arguments.test_labels and not arguments.test:
         raise InputError("--test-labels needs --test")
@@ -64,8 +64,8 @@ def train(arguments: argparse.Namespace) -> None:
 def repeat(arguments: argparse.Namespace) -> None:
     from clinic.batch.study import checksums
     from clinic.cli.bars import tell
-    from clinic.screening.classifier import Classifier
-    from clinic.screening.manifest import FILE_NAME, FORMAT, installed_versions
+    from clinic.cohort.classifier import Classifier
+    from clinic.cohort.manifest import FILE_NAME, FORMAT, installed_versions
 
     before = FORMAT.read(arguments.model / FILE_NAME)
     if before.study is None:
@@ -84,8 +84,8 @@ def repeat(arguments: argparse.Namespace) -> None:
 
 def _study(files: "StudyFiles", plan: "Plan") -> "Study":
     from clinic.batch.study import read_study
-    from clinic.screening.label_sheet import PersonColumnError
-    from clinic.screening.labels import FILE_NAMES
+    from clinic.cohort.labels import FILE_NAMES
+    from clinic.sheets.labels import PersonColumnError
 
     try:
         return read_study(files, plan)
@@ -105,11 +105,11 @@ def _study(files: "StudyFiles", plan: "Plan") -> "Study":
 def _train(files: "StudyFiles", test: "StudyFiles | None", plan: "Plan", out: Path) -> None:
     from clinic.batch.study import checksums
     from clinic.cli.bars import stage_bar, tell
+    from clinic.cohort import train as cohort
+    from clinic.cohort.classifier import PATIENT_DATA, Classifier
+    from clinic.cohort.manifest import Manifest
+    from clinic.exports.model_files import ALL_FILES, FIRST_FILES, REPORT_FILE, model_files
     from clinic.report.validation import headlines
-    from clinic.screening import cohort
-    from clinic.screening.classifier import PATIENT_DATA, Classifier
-    from clinic.screening.manifest import Manifest
-    from clinic.writers.model_files import ALL_FILES, FIRST_FILES, REPORT_FILE, model_files
 
     folder = _output(out, FIRST_FILES, Classifier.load)
     folder.refuse_foreign(ALL_FILES)
@@ -136,10 +136,10 @@ def _train(files: "StudyFiles", test: "StudyFiles | None", plan: "Plan", out: Pa
 def predict(arguments: argparse.Namespace) -> None:
     from clinic.batch.study import speech_beside, table_of
     from clinic.cli.bars import stage_bar
-    from clinic.readers.table import Cell
-    from clinic.screening.classifier import Classifier
+    from clinic.cohort.classifier import Classifier
+    from clinic.formats.tables.cells import Cell
+    from clinic.formats.tables.writer import csv_rows
     from clinic.screening.features import has_role, read_features, rows_of_task
-    from clinic.writers.table import csv_rows
 
     classifier = replace(Classifier.load(arguments.model), outdated=warn_if_stale(arguments.model))
     table = table_of(arguments.features_file, classifier.task)
@@ -174,7 +174,7 @@ def predict(arguments: argparse.Namespace) -> None:
 def warn_if_stale(folder: Path) -> str:
     """Print and return what has become of the rows of the model in `folder`, if anything."""
     from clinic.cli.bars import tell
-    from clinic.screening.classifier import Classifier
+    from clinic.cohort.classifier import Classifier
 
     classifier = Classifier.load(folder)
     note = _staleness(folder, classifier) or classifier.outdated
@@ -185,8 +185,8 @@ def warn_if_stale(folder: Path) -> str:
 
 def _staleness(folder: Path, classifier: "Classifier") -> str:
     from clinic.batch.study import read_study
-    from clinic.screening.manifest import FILE_NAME, FORMAT
-    from clinic.screening.staleness import describe_staleness
+    from clinic.cohort.manifest import FILE_NAME, FORMAT
+    from clinic.cohort.staleness import describe_staleness
 
     if not (folder / FILE_NAME).exists():
         return ""

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 from clinic.cli.arguments import Commands, positive
 from clinic.core.errors import InputError
-from clinic.files import DEFAULT_TAGGER, TAGGERS, tagger_folder
+from clinic.core.options import DEFAULT_TAGGER, TAGGERS
+from clinic.system.files import tagger_folder
 
 if TYPE_CHECKING:
-    from clinic.corpora.labels import LabelledSide
     from clinic.tagging.model import TaggerModel
+    from clinic.training.corpora.labels import LabelledSide
     from clinic.training.mixture import Corpus
     from clinic.training.trainer import TrainingSettings
 
@@ -54,8 +55,8 @@ def register(commands: Commands) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from clinic.corpora.benchmark import Benchmark
     from clinic.tagging.storage import load_model
+    from clinic.training.corpora.benchmark import Benchmark
     from clinic.training.trainer import train
 
     if bool(options.teacher) != bool(options.primock or options.cabnc):
@@ -76,7 +77,7 @@ def _print_now(line: str) -> None:
 
 
 def _synthetic_answers(options: argparse.Namespace) -> "list[LabelledSide]":
-    from clinic.corpora.answers import HOW_TO_GIVE, find_answers, read_answers
+    from clinic.training.corpora.answers import HOW_TO_GIVE, find_answers, read_answers
 
     if options.paper:
         if options.synthetic:

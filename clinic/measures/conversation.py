@@ -8,7 +8,7 @@ from itertools import chain, groupby
 
 from clinic.core.stuttering import stuttering
 from clinic.core.transcript import Role, TaggedTranscript
-from clinic.dialogue import Dialogue
+from clinic.dialogue.sentences import Dialogue
 from clinic.measures.silences import Silence, SilenceKind, SilenceRules
 from clinic.measures.turns import Timeline, timeline
 from clinic.measures.word_finding import Finding, Sign, findings

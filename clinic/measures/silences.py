@@ -10,7 +10,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from clinic.core.transcript import Role, Span
-from clinic.dialogue import Dialogue
+from clinic.dialogue.sentences import Dialogue
 from clinic.measures.turns import SILENCE_SECONDS, Sound, gap
 from clinic.measures.word_finding import is_unfinished
 

@@ -10,7 +10,14 @@ from rapidfuzz import fuzz
 
 from clinic.core.lexicon import FUNCTION_WORDS, is_fragment, normalise, stem
 from clinic.core.transcript import Role
-from clinic.dialogue import ACKNOWLEDGEMENTS, REPLIES, SHE_OR_HE, Dialogue, Sentence, ends_sentence
+from clinic.dialogue.sentences import (
+    ACKNOWLEDGEMENTS,
+    REPLIES,
+    SHE_OR_HE,
+    Dialogue,
+    Sentence,
+    ends_sentence,
+)
 
 
 class Sign(StrEnum):

@@ -15,9 +15,9 @@ from clinic.measures.word_finding import Finding, Sign
 from clinic.report.html import Macros, parts
 from clinic.report.transcript import clock
 from clinic.report.wording import NO_FIGURES, counted, listed
-from clinic.tasks.fluency import FluencyScore
-from clinic.tasks.picture import UNIT_COUNT
-from clinic.tasks.sections import Section, Sections
+from clinic.scoring.fluency import FluencyScore
+from clinic.scoring.picture import UNIT_COUNT
+from clinic.scoring.sections import Section, Sections
 
 _EVIDENCE = Macros("evidence")
 _CONTEXT_WORDS = 7  # On each side of a quote's own words.

@@ -11,15 +11,15 @@ from plotly.graph_objects import Figure
 from clinic.core.analysis import Analysis
 from clinic.core.tasks import Mark, task_label
 from clinic.core.transcript import RepairKind
+from clinic.formats.tables.cells import Cell
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.silences import LONG_SECONDS, Silence
-from clinic.readers.table import Cell
 from clinic.report.summary import is_like_the_reference, shown_speakers, title_of
 from clinic.report.transcript import clock
 from clinic.report.wording import feature_label
+from clinic.scoring.fluency import BIN_SECONDS, SECONDS
+from clinic.scoring.sections import Section
 from clinic.screening.subject import COUNTS
-from clinic.tasks.fluency import BIN_SECONDS, SECONDS
-from clinic.tasks.sections import Section
 
 COLOURS = ("#2f7ed8", "#e08a00", "#2a9d8f", "#b065c9", "#e5484d", "#8a8f98")
 GRID = "rgba(136, 136, 136, 0.2)"

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from clinic.encoding.speech import SOUND, TAGS, WORDS
+from clinic.cohort.blocks.speech import SOUND, TAGS, WORDS
+from clinic.cohort.manifest import Manifest
 from clinic.report.validation_tables import Results
 from clinic.report.wording import feature_label, listed
-from clinic.screening.manifest import Manifest
 
 _WORKS = {
     "Benjamini and Hochberg 1995": "Controlling the false discovery rate. Journal of the Royal "

@@ -12,8 +12,8 @@ from clinic.report.evidence import score_text
 from clinic.report.html import parts
 from clinic.report.summary import count_labels, screened_counts
 from clinic.report.wording import NO_FIGURES, counted, feature_label, listed
+from clinic.scoring.sections import Sections
 from clinic.screening.change import JUDGED_RATES, Change
-from clinic.tasks.sections import Sections
 
 _SIGN_NAMES = {
     "word_searches": ("word search", "word searches"),

@@ -10,8 +10,8 @@ from clinic.report import evidence, note, summary
 from clinic.report.figures import rates_figure, task_figure, timeline_figure
 from clinic.report.html import document
 from clinic.report.transcript import blocks, silences_of
+from clinic.scoring.sections import Sections
 from clinic.screening.change import Change
-from clinic.tasks.sections import Sections
 
 _PRINTED = [
     "fragments_per_100_words",

@@ -8,13 +8,13 @@ from clinic.core.analysis import Analysis, Speaker
 from clinic.core.lexicon import is_word
 from clinic.core.screens import SENSITIVITY_UNKNOWN, Prediction, Screen, Verdict
 from clinic.core.tasks import task_label
+from clinic.formats.document import UNNAMED
 from clinic.measures.catalogue import MEASURES
-from clinic.readers.document import UNNAMED
 from clinic.report.html import Macros, parts
 from clinic.report.wording import NO_FIGURES, feature_label, listed, shown_percentile
+from clinic.scoring.sections import Section, Sections
 from clinic.screening.reference import MIN_WORDS, mismatch
 from clinic.screening.subject import COUNTS, REVISED, REVISED_PARTS, SIGNS
-from clinic.tasks.sections import Section, Sections
 
 _SUMMARY = Macros("summary")
 _HIGH_PERCENTILE = 95

@@ -11,7 +11,7 @@ from clinic.core.tasks import task_label
 from clinic.core.transcript import mark_classes
 from clinic.measures.silences import Silence
 from clinic.measures.turns import SILENCE_SECONDS
-from clinic.tasks.sections import Sections
+from clinic.scoring.sections import Sections
 
 
 class Piece(NamedTuple):

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from clinic.cohort.classifier import PATIENT_DATA
+from clinic.cohort.manifest import Manifest
 from clinic.report.html import DEMONSTRATION, Macros, document, parts
 from clinic.report.methods import methods
 from clinic.report.validation_figures import figures
 from clinic.report.validation_tables import Results, Table, estimate, tables
 from clinic.report.wording import feature_label
-from clinic.screening.classifier import PATIENT_DATA
-from clinic.screening.manifest import Manifest
 
 AT_CHANCE = "This model did no better than chance, so it gives no answer for any patient."
 _PARTS = Macros("validation_parts")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from clinic.readers.table import Cell
+from clinic.cohort.comparisons import PARTS_OF_FUSION
+from clinic.formats.tables.cells import Cell
 from clinic.report.wording import feature_label, listed
-from clinic.screening.comparisons import PARTS_OF_FUSION
 
 Results = Mapping[str, Any]
 """The contents of a validation.json, of any version."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from clinic.encoding.speech import SOUND, TAGS, WORDS
+from clinic.cohort.blocks.speech import SOUND, TAGS, WORDS
 from clinic.measures.catalogue import MEASURES
 
 NO_FIGURES = "It is not sure which words are the patient's, so no figures are given."

@@ -1,1 +1,1 @@
-"""The reference screen, which needs no labels, and the classifier that a cohort's labels train."""
+"""Compares a speaker with a reference group, and with their own last visit."""

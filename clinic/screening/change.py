@@ -13,11 +13,10 @@ from itertools import groupby, pairwise
 import numpy as np
 from scipy.special import bdtr, betaincinv, ndtr
 
+from clinic.cohort.fitting.samples import Array
 from clinic.core.errors import ModelError
 from clinic.core.stored import StoredFormat
 from clinic.core.tasks import TaskKind
-from clinic.files import MODELS
-from clinic.learning.cohort import Array
 from clinic.screening.features import (
     Row,
     counter_of,
@@ -28,6 +27,7 @@ from clinic.screening.features import (
     value_of,
 )
 from clinic.screening.subject import Subject
+from clinic.system.files import MODELS
 
 JUDGED = ("edit_terms", "repairs", "word_searches", "empty_words", "dont_knows")
 """The counts whose change is tested."""

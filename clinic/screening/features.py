@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from clinic.core.errors import InputError
+from clinic.formats.dispatch import reading
+from clinic.formats.tables.cells import Cell, column_key
+from clinic.formats.text import number
 from clinic.measures.catalogue import MEASURES, RATES, MeasureGroup
-from clinic.readers.dispatch import reading
-from clinic.readers.table import Cell, column_key
-from clinic.readers.text import number
+from clinic.scoring.sections import SCORES
 from clinic.sheets.headings import Field, field_of
 from clinic.sheets.sheet import read_sheet
 from clinic.sheets.values import SCALES, is_blank
-from clinic.tasks.sections import SCORES
 
 Row = Mapping[str, Cell]
 SIMULATED = "simulated"

@@ -19,6 +19,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from clinic.core.errors import InputError, ModelError
+from clinic.core.options import DEFAULT_TAGGER
 from clinic.core.recipe import CHECKSUM_DIGITS, Component
 from clinic.core.screens import (
     STUDY_COUNTS,
@@ -30,11 +31,11 @@ from clinic.core.screens import (
     Verdict,
 )
 from clinic.core.stored import StoredFormat
-from clinic.files import DEFAULT_TAGGER, MODELS, write_files
 from clinic.measures.catalogue import MEASURES, RATES, MeasureGroup
 from clinic.screening.features import MARKS, RECOGNISED, TYPED, Row, is_doubtful, value_of
 from clinic.screening.norms import Array, fit_adjustment, fit_norm, rank, surprise
 from clinic.screening.subject import COMPARED, COUNTS, REVISED, REVISED_PARTS, SIGNS, Subject
+from clinic.system.files import MODELS, write_files
 
 FILE_NAME = "reference.json"
 MIN_WORDS = 100

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from clinic.readers.dispatch import ENDINGS
+from clinic.formats.dispatch import ENDINGS
 
 
 def name_key(name: str) -> str:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from clinic.core.errors import InputError, NotATranscriptError
-from clinic.readers.table import Table, column_key, read_table
+from clinic.formats.tables.cells import Table, column_key, read_table
 from clinic.sheets.dates import is_date, orders_of, read_date
 from clinic.sheets.headings import Field, field_of, read_heading, units_of
 from clinic.sheets.numbers import holds_numbers, number_reader

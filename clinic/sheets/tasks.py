@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from clinic.core.errors import InputError
 from clinic.core.tasks import TimedTask
-from clinic.readers.dispatch import reading
+from clinic.formats.dispatch import reading
 from clinic.sheets.headings import Field
 from clinic.sheets.sheet import header_with, read_sheet
 from clinic.sheets.values import read_time

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from clinic.core.errors import InputError
-from clinic.readers.text import number, seconds
+from clinic.formats.text import number, seconds
 from clinic.sheets.headings import Field, field_of
 
 MAX_TEXT = 100

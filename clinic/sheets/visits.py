@@ -8,7 +8,7 @@ from typing import NamedTuple
 from clinic.core.errors import InputError
 from clinic.core.statements import MAX_SPEAKERS
 from clinic.core.visit import Visit
-from clinic.readers.dispatch import reading
+from clinic.formats.dispatch import reading
 from clinic.sheets.dates import ANY_ORDER, is_date, read_date
 from clinic.sheets.headings import Field, units_of
 from clinic.sheets.sheet import OddCell, Sheet, header_with, read_sheet

@@ -13,19 +13,20 @@ from clinic.core.errors import InputError
 from clinic.core.lexicon import is_word
 from clinic.core.progress import Progress, silent
 from clinic.core.transcript import Span, Transcript, Word
-from clinic.speech import channels, language
+from clinic.speech import channels
 from clinic.speech.activity import FRAMES_PER_SECOND, Track
-from clinic.speech.alignment import align
 from clinic.speech.audio import decode
-from clinic.speech.counting import CHANNEL_PRIOR, ROOM_PRIOR
-from clinic.speech.engine import Engine
 from clinic.speech.prosody import Prosody
-from clinic.speech.recogniser import find_wordless_speech, recognise
-from clinic.speech.speakers import assign_speakers
-from clinic.speech.switching import replace_other_languages
-from clinic.speech.timing import WordTiming
-from clinic.speech.voices import fetch_encoder
-from clinic.speech.weights import LIVE_MODELS, Weights, locate
+from clinic.speech.recognisers import language
+from clinic.speech.recognisers.alignment import align
+from clinic.speech.recognisers.engine import Engine
+from clinic.speech.recognisers.recogniser import find_wordless_speech, recognise
+from clinic.speech.recognisers.switching import replace_other_languages
+from clinic.speech.recognisers.timing import WordTiming
+from clinic.speech.recognisers.weights import LIVE_MODELS, Weights, locate
+from clinic.speech.speakers.counting import CHANNEL_PRIOR, ROOM_PRIOR
+from clinic.speech.speakers.diarisation import assign_speakers
+from clinic.speech.speakers.voices import fetch_encoder
 
 Preview = Callable[[Sequence[Word]], None]
 """A callback that gets the words so far, before anyone knows who said them."""

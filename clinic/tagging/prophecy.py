@@ -11,8 +11,8 @@ from rapidfuzz.distance import Prefix
 from torch import Tensor
 
 from clinic.core.lexicon import normalise
-from clinic.hub import load_pretrained
-from clinic.speech.precision import Int8Linear, has_int8_kernels
+from clinic.speech.recognisers.precision import Int8Linear, has_int8_kernels
+from clinic.system.hub import load_pretrained
 
 _REPOSITORY = "openai-community/gpt2"
 _TOKENS = 3  # The length of a guess, or prophecy, in GPT-2's tokens.

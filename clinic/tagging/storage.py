@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save
 
 from clinic.core.errors import ModelError
 from clinic.core.stored import NewerFormatError, StoredFormat
-from clinic.files import write_files
+from clinic.system.files import write_files
 from clinic.tagging.features import FEATURE_COUNT, TIMING_CUES
 from clinic.tagging.model import Calibration, TaggerModel
 from clinic.tagging.network import Architecture, RecurrentNetwork

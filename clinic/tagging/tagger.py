@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from clinic.core.errors import InputError
+from clinic.core.options import DEFAULT_TAGGER
 from clinic.core.transcript import TaggedTranscript, Tags, Transcript
-from clinic.files import DEFAULT_TAGGER, tagger_folder
+from clinic.system.files import tagger_folder
 from clinic.tagging.decodings import DECODINGS, DEFAULT_DECODING, PROPHECIES, WAITS
 from clinic.tagging.features import Token, token_streams
 from clinic.tagging.model import TaggerModel

@@ -1,1 +1,1 @@
-"""Training the tagger."""
+"""Trains the taggers, and scores them and the speech stage on labelled corpora."""

@@ -10,10 +10,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from clinic.corpora.labels import LabelledSide
 from clinic.tagging.features import UNKNOWN, Features, vocabulary_entry
 from clinic.tagging.model import TaggerModel
 from clinic.tagging.transformer import LONGEST_WINDOW, Transformer
+from clinic.training.corpora.labels import LabelledSide
 from clinic.training.targets import Targets, targets_of
 from clinic.training.variation import augment
 

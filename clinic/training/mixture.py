@@ -6,9 +6,9 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 
-from clinic.corpora import ami, disfl_qa, gum
-from clinic.corpora.labels import LabelledSide, labelled_sides
-from clinic.corpora.swda import read_conversations
+from clinic.training.corpora import ami, disfl_qa, gum
+from clinic.training.corpora.labels import LabelledSide, labelled_sides
+from clinic.training.corpora.swda import read_conversations
 from clinic.training.splicing import Splicer, insert_turns, join_turns
 from clinic.training.vectors import SimilarWords
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import torch
 
 from clinic.core.errors import ModelError
-from clinic.corpora.labels import LabelledSide
-from clinic.hub import load_pretrained
+from clinic.system.hub import load_pretrained
 from clinic.tagging.features import vocabulary_entry
 from clinic.tagging.model import TaggerModel
 from clinic.tagging.network import Architecture, RecurrentNetwork
 from clinic.tagging.transformer import EncoderShape, Transformer, TransformerLayer
 from clinic.training.batches import build_vocabularies
+from clinic.training.corpora.labels import LabelledSide
 from clinic.training.vectors import add_pretrained_words, pretrained_vectors
 
 _LAYER_NAMES = {

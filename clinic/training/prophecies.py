@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from clinic.corpora.labels import LabelledSide
 from clinic.tagging.decodings import PROPHECIES
 from clinic.tagging.features import Token
 from clinic.tagging.model import TaggerModel
 from clinic.tagging.prophecy import Gpt2
 from clinic.training.batches import WORDS_PER_WINDOW_BATCH, TrainingBatch, batch_fields
+from clinic.training.corpora.labels import LabelledSide
 from clinic.training.targets import IGNORED, Targets, targets_of
 from clinic.training.variation import augment
 

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from clinic.core.lexicon import is_filled_pause, normalise
 from clinic.core.transcript import RepairKind, Tags
-from clinic.corpora.labels import LabelledSide, Unlabelled
 from clinic.tagging.features import Token, vocabulary_entry
+from clinic.training.corpora.labels import LabelledSide, Unlabelled
 from clinic.training.vectors import SimilarWords
 
 _WORDS_BETWEEN = (10, 60)  # The least and the most from one splice to the next.

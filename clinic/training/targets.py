@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinic.core.transcript import RepairKind, Tags
-from clinic.corpora.labels import LabelledSide, Unlabelled
 from clinic.tagging.scheme import BOUNDARY_TAGS, EDITS, MAX_REACH, ONSETS, Part, boundary_tag
+from clinic.training.corpora.labels import LabelledSide, Unlabelled
 
 IGNORED = -100
 """A target that adds nothing to the loss."""

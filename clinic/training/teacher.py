@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from clinic.corpora.labels import LabelledSide, Unlabelled
-from clinic.corpora.unlabelled import read_cabnc, read_primock
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Tagger
+from clinic.training.corpora.labels import LabelledSide, Unlabelled
+from clinic.training.corpora.unlabelled import read_cabnc, read_primock
 from clinic.training.mixture import Corpus
 
 _SURE = 0.7  # The teacher's repairs of a lower probability are left for the student to judge.

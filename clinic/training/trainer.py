@@ -13,16 +13,16 @@ import torch
 from torch.optim.swa_utils import AveragedModel
 
 from clinic.core.errors import InputError
-from clinic.corpora.labels import LabelledSide
-from clinic.evaluation.counts import Metrics
-from clinic.evaluation.tagger import score_sides
-from clinic.files import write_files
+from clinic.system.files import write_files
 from clinic.tagging.model import TaggerModel
 from clinic.tagging.network import PAPER, Architecture, RecurrentNetwork, TaggingTask
 from clinic.tagging.storage import load_model, save_model
 from clinic.tagging.tagger import Tagger
 from clinic.tagging.transformer import EncoderShape, Transformer
 from clinic.training.batches import TrainingBatch, epoch_batches
+from clinic.training.corpora.labels import LabelledSide
+from clinic.training.evaluation.counts import Metrics
+from clinic.training.evaluation.tagger import score_sides
 from clinic.training.losses import NaiveLoss, UncertaintyLoss, task_losses
 from clinic.training.mixture import Corpus, Mixture
 from clinic.training.pretrained import PRETRAINED_PARTS, build_untrained_model

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from clinic.corpora.labels import LabelledSide
-from clinic.evaluation.tags import judge_repairs, score_by_class, score_tags
 from clinic.tagging.model import Calibration, TaggerModel
 from clinic.tagging.tagger import Tagger
 from clinic.tagging.windowed import make_window_scorer
+from clinic.training.corpora.labels import LabelledSide
+from clinic.training.evaluation.tags import judge_repairs, score_by_class, score_tags
 
 _ONSET_BIASES = (0.0, 0.25, 0.5, 0.75, 1.0)  # Nats.
 _DELETE_BIASES = (0.5, 1.0, 1.5, 2.0, 2.5)

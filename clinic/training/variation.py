@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinic.core.lexicon import normalise
-from clinic.corpora.labels import LabelledSide
 from clinic.tagging.features import Punctuation, Token, punctuation
+from clinic.training.corpora.labels import LabelledSide
 
 Seconds = NDArray[np.float64]
 

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from clinic.corpora.labels import LabelledSide
-from clinic.hub import load_pretrained
+from clinic.system.hub import load_pretrained
 from clinic.tagging.features import UNKNOWN, vocabulary_entry
+from clinic.training.corpora.labels import LabelledSide
 
 # A masked language model puts words that fit the same gap close together.
 _REPOSITORY = "distilbert/distilbert-base-uncased"

@@ -9,9 +9,9 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from clinic.core.errors import ClinicError
-from clinic.files import SAMPLE_RECORDING
-from clinic.readers.dispatch import ENDINGS
-from clinic.readers.unread import why_unread
+from clinic.formats.dispatch import ENDINGS
+from clinic.formats.unread import why_unread
+from clinic.system.files import SAMPLE_RECORDING
 from clinic.ui import jobs, upload_details
 from clinic.ui.common import notice, remember, reporting_errors, showing_errors
 from clinic.ui.server import workspace

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import streamlit as st
 
 from clinic.agreement.codings import compare
+from clinic.exports.agreement_files import agreement_files
 from clinic.report.agreement import agreement_html
 from clinic.report.wording import counted
 from clinic.screening.features import Row, text_of
 from clinic.ui.common import html
 from clinic.ui.server import workspace
-from clinic.writers.agreement_files import agreement_files
 
 _TITLES = "the machine's coding", "the corrected one"
 

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 import streamlit as st
 
 from clinic.core.transcript import Role
+from clinic.exports.formats import dictionary_csv
+from clinic.exports.rows import FEATURE_COLUMNS
+from clinic.formats.tables.writer import to_csv
 from clinic.measures.catalogue import MEASURES, MeasureGroup
 from clinic.report.cohort_figures import cohort_figure, scatter_figure
 from clinic.report.wording import feature_label
@@ -14,9 +17,6 @@ from clinic.ui.common import chart, go_to, nothing_yet, selected_point
 from clinic.ui.label_upload import attach_labels
 from clinic.ui.server import workspace
 from clinic.workspace.views import shown_rows, with_answers
-from clinic.writers.exports import dictionary_csv
-from clinic.writers.rows import FEATURE_COLUMNS
-from clinic.writers.table import to_csv
 
 _GROUPS = {
     "label": "Label",

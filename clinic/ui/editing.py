@@ -7,10 +7,10 @@ from functools import cache
 
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
-from clinic.corrections.editor import Editor
-from clinic.options import Options
+from clinic.core.options import Options
+from clinic.pipeline.corrections.editor import Editor
+from clinic.pipeline.models import Stages
 from clinic.report.figures import figure
-from clinic.stages import Stages
 from clinic.tagging.features import Token
 from clinic.ui.common import reporting_errors
 from clinic.ui.server import workspace

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from clinic.readers.dispatch import ENDINGS
+from clinic.formats.dispatch import ENDINGS
 from clinic.report.html import parts
 from clinic.ui import details
 from clinic.ui.common import attempt, go_to, html, remember, reporting_errors, sentence

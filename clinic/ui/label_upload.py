@@ -7,14 +7,14 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from clinic.cohort.labels import FILE_NAMES, Labels, read_labels
+from clinic.cohort.matching import match_labels
+from clinic.cohort.people import people_by_names
 from clinic.core.errors import ClinicError, InputError
-from clinic.files import staged, writing_to
 from clinic.report.wording import counted
 from clinic.screening.features import Row
-from clinic.screening.label_sheet import ColumnChoices, Label, PersonColumnError, listing
-from clinic.screening.labels import FILE_NAMES, Labels, read_labels
-from clinic.screening.matching import match_labels
-from clinic.screening.people import people_by_names
+from clinic.sheets.labels import ColumnChoices, Label, PersonColumnError, listing
+from clinic.system.files import staged, writing_to
 from clinic.ui.common import file_name, notice, remember, reporting_errors
 from clinic.ui.server import workspace
 from clinic.workspace.sheets import SEX_CODE, attach

@@ -30,11 +30,11 @@ _LAST_WORDS = 15
 
 
 class _Service:
-    """A `clinic.live.service` process. Giving it sound never waits."""
+    """A `clinic.pipeline.live.service` process. Giving it sound never waits."""
 
     def __init__(self) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-m", "clinic.live.service"],
+            [sys.executable, "-m", "clinic.pipeline.live.service"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={"GOMP_SPINCOUNT": "10000"} | dict(os.environ),  # As the command sets it.

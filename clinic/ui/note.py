@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import streamlit as st
 
 from clinic.core.analysis import Analysis
-from clinic.corrections.editor import MAX_COMMENT
+from clinic.pipeline.corrections.editor import MAX_COMMENT
 from clinic.report.html import parts
 from clinic.report.note import changes_html, paragraph
+from clinic.scoring.sections import Sections
 from clinic.screening.change import Change
-from clinic.tasks.sections import Sections
 from clinic.ui.common import component, html
 from clinic.workspace.recording import Recording
 

@@ -11,12 +11,12 @@ from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError
 from clinic.core.tasks import Mark
 from clinic.core.transcript import mark_classes
-from clinic.corrections.description import describe_step
-from clinic.corrections.editor import Editor
 from clinic.measures.silences import Silence
+from clinic.pipeline.corrections.description import describe_step
+from clinic.pipeline.corrections.editor import Editor
+from clinic.pipeline.models import tagger_for
 from clinic.report.transcript import blocks, silences_of
-from clinic.stages import tagger_for
-from clinic.tasks.sections import Sections
+from clinic.scoring.sections import Sections
 from clinic.ui import editing
 from clinic.ui.common import component, remember, sentence
 from clinic.ui.server import workspace

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from clinic.corrections.losses import describe
+from clinic.pipeline.corrections.losses import describe
 from clinic.ui.common import notice, reporting_errors, sentence
 from clinic.ui.server import workspace
 from clinic.workspace import reruns

@@ -8,6 +8,7 @@ import streamlit as st
 
 from clinic.core.analysis import Analysis
 from clinic.core.layers import LayerName
+from clinic.exports.formats import EXPORTS, Export
 from clinic.measures.catalogue import MEASURES
 from clinic.report.evidence import tasks_html, word_finding_html
 from clinic.report.figures import rates_figure, timeline_figure
@@ -23,9 +24,9 @@ from clinic.report.summary import (
     who_html,
 )
 from clinic.report.wording import feature_label
+from clinic.scoring.sections import Sections
 from clinic.screening.change import Change
 from clinic.screening.subject import COUNTS
-from clinic.tasks.sections import Sections
 from clinic.ui import address, details, editing, jobs, note, player, reruns, speakers, tasks
 from clinic.ui.common import (
     chart,
@@ -38,7 +39,6 @@ from clinic.ui.common import (
 from clinic.ui.server import workspace
 from clinic.workspace.recording import Recording
 from clinic.workspace.views import changes_at, shown_analysis
-from clinic.writers.exports import EXPORTS, Export
 
 _TERMS = (
     "Researchers call a filler or aside an edit term, a repetition a repeat, a revision a "

@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
+from clinic.cohort.classifier import PATIENT_DATA
+from clinic.exports.model_files import ALL_FILES, REPORT_FILE
 from clinic.report.html import parts
 from clinic.report.validation import details_html, overview_html, table_html
 from clinic.report.validation_figures import figures
 from clinic.report.validation_tables import tables
-from clinic.screening.classifier import PATIENT_DATA
 from clinic.ui import address, references, training
 from clinic.ui.common import attempt, chart, html, notice
 from clinic.ui.server import workspace
 from clinic.workspace.models import Models
-from clinic.writers.model_files import ALL_FILES, REPORT_FILE
 
 
 def page() -> None:

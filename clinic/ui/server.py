@@ -28,8 +28,8 @@ from starlette.websockets import WebSocket
 from streamlit import config
 
 from clinic.core.errors import ClinicError, InputError
-from clinic.files import STREAMLIT_SETTINGS
 from clinic.report.page import report
+from clinic.system.files import STREAMLIT_SETTINGS
 from clinic.ui.access import LOOPBACK, RequireSecret, link, read_secret
 from clinic.ui.launch import browser_opened, print_links
 from clinic.ui.microphone import serve_microphone

@@ -7,8 +7,8 @@ import streamlit as st
 from clinic.core.analysis import Analysis
 from clinic.core.statements import MAX_SPEAKERS
 from clinic.core.transcript import Role
-from clinic.corrections.editor import Editor
-from clinic.corrections.losses import forecast
+from clinic.pipeline.corrections.editor import Editor
+from clinic.pipeline.corrections.losses import forecast
 from clinic.report.summary import shown_speakers
 from clinic.ui import editing
 from clinic.ui.common import go_to, plain, reporting_errors

@@ -4,14 +4,14 @@ import streamlit as st
 
 from clinic.core.analysis import Analysis
 from clinic.core.tasks import Task, TaskKind, task_label
-from clinic.corrections.editor import Editor
+from clinic.pipeline.corrections.editor import Editor
 from clinic.report.evidence import section_html
 from clinic.report.figures import task_figure
 from clinic.report.html import parts
 from clinic.report.summary import section_measures_html
 from clinic.report.transcript import clock
+from clinic.scoring.sections import Sections
 from clinic.sheets.tasks import timed_task
-from clinic.tasks.sections import Sections
 from clinic.ui import editing
 from clinic.ui.common import chart, html
 from clinic.workspace.recording import Recording

@@ -8,14 +8,14 @@ from functools import partial
 
 import streamlit as st
 
+from clinic.cohort.covariates import USUAL, covariate_of
+from clinic.cohort.fitting.samples import MIN_PEOPLE
+from clinic.cohort.plan import FUSION, SVM, USUAL_PREVALENCE, Plan
 from clinic.core.progress import Progress
 from clinic.core.tasks import TaskKind, task_label
-from clinic.learning.cohort import MIN_PEOPLE
 from clinic.measures.catalogue import MEASURES
 from clinic.report.wording import feature_label
-from clinic.screening.covariates import USUAL, covariate_of
 from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING, FEATURE_SETS, text_of
-from clinic.screening.plan import FUSION, SVM, USUAL_PREVALENCE, Plan
 from clinic.ui.common import reporting_errors
 from clinic.ui.server import workspace
 from clinic.workspace.models import Models

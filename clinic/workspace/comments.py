@@ -4,7 +4,7 @@ It is no step of the history, so typing neither ends Redo nor makes an open page
 """
 
 from clinic.core.errors import InputError
-from clinic.corrections.editor import MAX_COMMENT
+from clinic.pipeline.corrections.editor import MAX_COMMENT
 from clinic.workspace.recording import present, set_columns
 from clinic.workspace.store import Workspace
 

@@ -12,16 +12,16 @@ from clinic.core.analysis import Analysis
 from clinic.core.edits import Comment, Edit
 from clinic.core.errors import InputError
 from clinic.core.screens import Verdict
-from clinic.corrections.carry import carry_over
-from clinic.corrections.losses import Loss, Losses
-from clinic.corrections.replay import undone, with_edits
-from clinic.screening.label_sheet import label_key
-from clinic.storage import analysis_json
+from clinic.exports.rows import Row, feature_rows
+from clinic.pipeline.corrections.carry import carry_over
+from clinic.pipeline.corrections.losses import Loss, Losses
+from clinic.pipeline.corrections.replay import undone, with_edits
+from clinic.results import analysis_json
+from clinic.sheets.labels import label_key
 from clinic.workspace import steps
 from clinic.workspace.database import Database
 from clinic.workspace.labels import follow_speakers, label_of, stored_rows
 from clinic.workspace.recording import ConflictError, Recording, present, select, set_columns
-from clinic.writers.rows import Row, feature_rows
 
 
 class History:

@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from clinic.batch.records import Record, read_records
 from clinic.batch.recovery import given_visit, recover_statements
 from clinic.core.analysis import Analysis
 from clinic.core.identity import Evidence, InputFile, Inputs, checksums
 from clinic.core.likeness import wording_of
 from clinic.core.visit import Visit
-from clinic.corrections.losses import describe
-from clinic.files import file_digest
-from clinic.storage.stored_version import StoredVersion
+from clinic.pipeline.corrections.losses import describe
+from clinic.results.records import Record, read_records
+from clinic.results.stored_version import StoredVersion
+from clinic.system.files import file_digest
 from clinic.workspace import reruns
 from clinic.workspace.files import StoredFile, files_of, set_files
 from clinic.workspace.history import add_analysis, replace_analysis, screen_again

@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 from clinic.core.identity import Evidence, InputFile, checksums
 from clinic.core.likeness import Wording
 from clinic.core.visit import Visit
-from clinic.corrections.losses import forecast
-from clinic.files import staged, write_files, writing_to
-from clinic.inputs import VisitFiles, checksum_of, grouped
-from clinic.pipeline import read_wording
-from clinic.readers.dispatch import ENDINGS, is_recording
-from clinic.readers.unread import refuse_unread
+from clinic.formats.dispatch import ENDINGS, is_recording
+from clinic.formats.inputs import VisitFiles, checksum_of, grouped
+from clinic.formats.unread import refuse_unread
+from clinic.pipeline.corrections.losses import forecast
+from clinic.pipeline.run import read_wording
+from clinic.system.files import staged, write_files, writing_to
 from clinic.workspace import reruns
 from clinic.workspace.files import StoredFile, files_of, set_files
 from clinic.workspace.history import screen_again

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from clinic.screening.features import Row, has_role, text_of
-from clinic.screening.label_sheet import label_key
+from clinic.sheets.labels import label_key
 from clinic.workspace.recording import ConflictError, Recording, present, select, set_columns
 
 

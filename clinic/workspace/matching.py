@@ -11,8 +11,8 @@ from clinic.core.identity import Decision, Evidence, InputFile, Match, compare_f
 from clinic.core.likeness import Wording, wording_of
 from clinic.core.statements import Statements
 from clinic.core.visit import Visit
-from clinic.inputs import VisitFiles
-from clinic.pipeline import read_wording
+from clinic.formats.inputs import VisitFiles
+from clinic.pipeline.run import read_wording
 from clinic.workspace.files import files_of
 from clinic.workspace.recording import Recording, select
 from clinic.workspace.reruns import Plan, plan_of

@@ -4,17 +4,18 @@ import secrets
 from dataclasses import replace
 from typing import Any
 
+from clinic.cohort import manifest
+from clinic.cohort import train as cohort
+from clinic.cohort.classifier import FILE_NAME, Classifier
+from clinic.cohort.manifest import Manifest
+from clinic.cohort.plan import Plan, Study
+from clinic.cohort.staleness import describe_staleness
 from clinic.core.errors import InputError
 from clinic.core.progress import Progress
-from clinic.files import write_files
-from clinic.screening import cohort, manifest
-from clinic.screening.classifier import FILE_NAME, Classifier
-from clinic.screening.manifest import Manifest
-from clinic.screening.plan import Plan, Study
-from clinic.screening.staleness import describe_staleness
+from clinic.exports.model_files import RESULTS_FILE, model_files, outdated_file
+from clinic.system.files import write_files
 from clinic.workspace.shelf import Shelf
 from clinic.workspace.studies import split_by_date, study_of
-from clinic.writers.model_files import RESULTS_FILE, model_files, outdated_file
 
 
 class Models(Shelf[Classifier]):

@@ -7,10 +7,10 @@ from enum import StrEnum
 
 import msgspec
 
-from clinic.assessment import filed
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError
 from clinic.core.visit import Visit
+from clinic.pipeline.assessment import filed
 
 _ENOUGH_TO_ESTIMATE = 0.02  # Of a job.
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from clinic.core.errors import ModelError
 from clinic.core.stored import StoredFormat
-from clinic.files import write_files
+from clinic.exports.rows import screen_cells
 from clinic.screening.controls import members_changed, own_reference
 from clinic.screening.features import Row, text_of
 from clinic.screening.reference import FILE_NAME, Reference
+from clinic.system.files import write_files
 from clinic.workspace.shelf import Shelf
-from clinic.writers.rows import screen_cells
 
 ANY_LABEL = ""
 _SELECTION_FILE = "selection.json"

@@ -4,8 +4,8 @@ import json
 import sqlite3
 from pathlib import Path
 
-from clinic.files import file_digest
-from clinic.readers.dispatch import is_recording
+from clinic.formats.dispatch import is_recording
+from clinic.system.files import file_digest
 
 FORMAT_VERSION = 4
 # Step 0 is the machine's analysis. Each later one is an edit, or else a whole new analysis.

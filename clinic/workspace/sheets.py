@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from clinic.cohort.labels import Labels
+from clinic.cohort.matching import NO_ROW, LabelledRow, match_labels
 from clinic.screening.features import Row, text_of
-from clinic.screening.labels import Labels
-from clinic.screening.matching import NO_ROW, LabelledRow, match_labels
 from clinic.sheets.headings import Field
 from clinic.sheets.names import name_key
 from clinic.sheets.values import SEXES

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
 from clinic.core.errors import InputError
-from clinic.files import staged, write_files, writing_to
+from clinic.system.files import staged, write_files, writing_to
 from clinic.workspace.store import Workspace
 
 Item = TypeVar("Item")

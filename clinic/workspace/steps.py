@@ -12,8 +12,8 @@ import msgspec
 
 from clinic.core.analysis import Analysis
 from clinic.core.edits import Edit
-from clinic.corrections.losses import Losses
-from clinic.storage import analysis_json
+from clinic.pipeline.corrections.losses import Losses
+from clinic.results import analysis_json
 from clinic.workspace.files import StoredFile, files_of, set_files
 from clinic.workspace.recording import State, select, set_columns
 

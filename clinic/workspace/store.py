@@ -12,8 +12,8 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from clinic.core.errors import InputError
-from clinic.files import remove_abandoned, writing_to
 from clinic.screening.features import Row
+from clinic.system.files import remove_abandoned, writing_to
 from clinic.workspace.database import Database
 from clinic.workspace.history import History, screen_again
 from clinic.workspace.labels import set_label

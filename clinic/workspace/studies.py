@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
+from clinic.cohort.blocks.speech import Speech
+from clinic.cohort.labels import Labels, read_labels
+from clinic.cohort.people import people_of
+from clinic.cohort.plan import Study
 from clinic.core.errors import InputError
-from clinic.encoding.speech import Speech
-from clinic.files import SAMPLE_COHORT
+from clinic.exports.task_rows import task_rows
 from clinic.screening.features import Row, has_role, read_features, text_of
-from clinic.screening.label_sheet import Label
-from clinic.screening.labels import Labels, read_labels
-from clinic.screening.people import people_of
-from clinic.screening.plan import Study
+from clinic.sheets.labels import Label
+from clinic.system.files import SAMPLE_COHORT
 from clinic.workspace.recording import Recording
 from clinic.workspace.store import Workspace
-from clinic.writers.task_rows import task_rows
 
 LABEL = "label"
 """As a regression's target, the labels themselves."""

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from clinic.assessment import answered, prediction_for, screened
 from clinic.core.analysis import Analysis
 from clinic.core.screens import Prediction
+from clinic.exports.rows import feature_row, prediction_cells
+from clinic.pipeline.assessment import answered, prediction_for, screened
 from clinic.screening.change import Change, changes
 from clinic.screening.features import Row, has_role, text_of
 from clinic.workspace.models import Models
@@ -13,7 +14,6 @@ from clinic.workspace.recording import Recording
 from clinic.workspace.references import References
 from clinic.workspace.store import Workspace
 from clinic.workspace.studies import task_rows_of
-from clinic.writers.rows import feature_row, prediction_cells
 
 
 def shown_analysis(workspace: Workspace, recording: Recording, stored: Analysis) -> Analysis:

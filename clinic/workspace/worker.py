@@ -13,19 +13,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from clinic.assessment import assessed
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, InputError
+from clinic.core.options import Options
 from clinic.core.statements import Statements
 from clinic.core.tasks import TimedTask
 from clinic.core.transcript import Transcript, Word, mark_classes
-from clinic.files import take_standard_input, write_files
-from clinic.inputs import VisitFiles
-from clinic.options import Options
-from clinic.pipeline import run
-from clinic.readers.dispatch import is_recording
+from clinic.formats.dispatch import is_recording
+from clinic.formats.inputs import VisitFiles
+from clinic.pipeline.assessment import assessed
+from clinic.pipeline.models import Stages, nearest_tagger
+from clinic.pipeline.run import run
 from clinic.screening.reference import Reference
-from clinic.stages import Stages, nearest_tagger
+from clinic.system.files import take_standard_input, write_files
 from clinic.workspace import reruns
 from clinic.workspace.database import DatabaseError
 from clinic.workspace.files import files_of
@@ -192,7 +192,7 @@ def _like(before: Analysis | None, options: Options) -> Options:
     tagger = nearest_tagger(recipe)
     options = replace(options, tagger=tagger.folder or tagger.name)
     if recipe.recogniser:
-        from clinic.speech.weights import MODEL_NAMES
+        from clinic.speech.recognisers.weights import MODEL_NAMES
 
         if recipe.recogniser.name in MODEL_NAMES:
             return replace(options, asr_model=recipe.recogniser.name)

@@ -9,14 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
+from clinic.core.options import DEFAULT_TAGGER
 from clinic.core.transcript import TaggedTranscript, Word
-from clinic.corpora.labels import labelled_sides
-from clinic.corpora.swda import read_conversations
-from clinic.files import DEFAULT_TAGGER, write_files
 from clinic.measures.conversation import Conversation
 from clinic.measures.sample import Sample
 from clinic.screening.change import FORMAT, JUDGED, MIN_WORDS, SHIPPED, WithinPersonVariation
+from clinic.system.files import write_files
 from clinic.tagging.tagger import Tagger
+from clinic.training.corpora.labels import labelled_sides
+from clinic.training.corpora.swda import read_conversations
 from models.reference.corpora import Row, counted, patients_part, primock
 
 Pair = tuple[Row, Row]

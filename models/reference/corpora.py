@@ -10,19 +10,19 @@ from typing import Any
 
 from clinic.batch.inputs import find_visits
 from clinic.core.analysis import Analysis
+from clinic.core.options import Options
 from clinic.core.transcript import TaggedTranscript, Tags, Word
-from clinic.corpora.labels import labelled_sides
-from clinic.corpora.source import corpus_files
-from clinic.corpora.swda import read_conversations
-from clinic.corpora.unlabelled import cabnc_turns
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.conversation import Conversation
 from clinic.measures.sample import Sample
-from clinic.options import Options
-from clinic.pipeline import run
+from clinic.pipeline.run import run
 from clinic.screening.subject import COUNTS
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Tagger
+from clinic.training.corpora.labels import labelled_sides
+from clinic.training.corpora.source import corpus_files
+from clinic.training.corpora.swda import read_conversations
+from clinic.training.corpora.unlabelled import cabnc_turns
 
 Row = dict[str, Any]
 

@@ -16,18 +16,18 @@ import numpy as np
 
 import clinic
 from clinic.core.analysis import Analysis
+from clinic.core.options import DEFAULT_TAGGER, TAGGERS
 from clinic.core.screens import Adjustment, Makeup, Verdict
-from clinic.corpora.recordings import read_reference
-from clinic.files import DEFAULT_TAGGER, TAGGERS
+from clinic.formats.tables.writer import csv_rows
 from clinic.measures.conversation import Conversation
 from clinic.measures.sample import Sample
+from clinic.pipeline.models import tagger_component
 from clinic.screening.features import RECOGNISED, TYPED
 from clinic.screening.norms import fit_adjustment, fit_norm
 from clinic.screening.reference import MIN_WORDS, Reference, shipped_folder
 from clinic.screening.subject import COUNTS, REVISED, Subject
-from clinic.stages import tagger_component
 from clinic.tagging.tagger import Tagger
-from clinic.writers.table import csv_rows
+from clinic.training.corpora.recordings import read_reference
 from models.reference.corpora import Row, cabnc, counted, patients_name, primock, switchboard
 from models.reference.talk import (
     COMPARED_SIGNS,

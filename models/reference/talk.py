@@ -12,15 +12,15 @@ from pathlib import Path
 
 from clinic.core.lexicon import is_word
 from clinic.core.transcript import TaggedTranscript, Transcript, Word
-from clinic.corpora.source import corpus_files
-from clinic.corpora.swda import parse_side
-from clinic.corpora.unlabelled import cabnc_turns
 from clinic.measures.conversation import Conversation
 from clinic.measures.sample import Sample
 from clinic.measures.word_finding import Sign
 from clinic.screening.reference import MIN_WORDS
 from clinic.screening.subject import SIGNS
 from clinic.tagging.tagger import Tagger
+from clinic.training.corpora.source import corpus_files
+from clinic.training.corpora.swda import parse_side
+from clinic.training.corpora.unlabelled import cabnc_turns
 from models.reference.corpora import CABNC_ID, Row, counted
 
 # None of the corpora has a companion at a consultation, to answer for a patient.

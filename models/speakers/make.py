@@ -17,12 +17,12 @@ from scipy.special import log_softmax
 import clinic
 from clinic.core.statements import MAX_SPEAKERS
 from clinic.core.transcript import Word
-from clinic.files import write_files
 from clinic.speech.activity import FRAMES_PER_SECOND, Track
-from clinic.speech.clustering import Evidence, Phrases, cluster_phrases
-from clinic.speech.counting import FORMAT, SHIPPED, SURE, SpeakerModel, total_evidence
-from clinic.speech.speakers import embed_phrases, split_phrases
-from clinic.speech.timing import WordTiming
+from clinic.speech.recognisers.timing import WordTiming
+from clinic.speech.speakers.clustering import Evidence, Phrases, cluster_phrases
+from clinic.speech.speakers.counting import FORMAT, SHIPPED, SURE, SpeakerModel, total_evidence
+from clinic.speech.speakers.diarisation import embed_phrases, split_phrases
+from clinic.system.files import write_files
 from models.speakers import rooms
 
 VISITS = 1200

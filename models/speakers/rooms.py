@@ -17,7 +17,7 @@ from clinic.core.transcript import Word
 from clinic.speech.activity import FRAME, FRAMES_PER_SECOND, Floats
 from clinic.speech.audio import FULL_SCALE, SAMPLE_RATE, Samples, decode
 from clinic.speech.channels import mix
-from clinic.speech.timing import WordTiming
+from clinic.speech.recognisers.timing import WordTiming
 
 HELD_OUT_INTERVIEWS = ("CAR0001", "GAS0001", "MSK0001")
 """The interviews that are kept out of all tuning, as is every fourth reader."""

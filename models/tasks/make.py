@@ -15,18 +15,18 @@ import torch
 from sklearn.feature_extraction import DictVectorizer
 
 from clinic.batch.inputs import find_visits
+from clinic.core.options import Options
 from clinic.core.tasks import TaskKind
 from clinic.core.transcript import Role, Transcript, Word
-from clinic.corpora.source import corpus_files
-from clinic.corpora.unlabelled import cabnc_turns
-from clinic.dialogue import Dialogue
-from clinic.files import write_files
-from clinic.options import Options
-from clinic.pipeline import run
+from clinic.dialogue.sentences import Dialogue
+from clinic.pipeline.run import run
+from clinic.scoring.cues import ALWAYS, Cues, cues_of
+from clinic.scoring.exchange import exchanges_in
+from clinic.scoring.proposal import FORMAT, KINDS, SHIPPED, TaskModel, proposed_tasks
+from clinic.system.files import write_files
 from clinic.tagging.tagger import Tagger
-from clinic.tasks.cues import ALWAYS, Cues, cues_of
-from clinic.tasks.exchange import exchanges_in
-from clinic.tasks.proposal import FORMAT, KINDS, SHIPPED, TaskModel, proposed_tasks
+from clinic.training.corpora.source import corpus_files
+from clinic.training.corpora.unlabelled import cabnc_turns
 from models.tasks.visits import FOLDER, SyntheticVisit, read_synthetic_visits
 
 ROLES = {"Clinician": Role.CLINICIAN, "Patient": Role.PATIENT, "Relative": Role.OTHER}

@@ -11,7 +11,7 @@ from sklearn.metrics import cohen_kappa_score
 import clinic
 from clinic.agreement.codings import compare
 from clinic.agreement.statistics import cohens_kappa, concordance
-from clinic.corrections.editor import Editor
+from clinic.pipeline.corrections.editor import Editor
 from tests.builders import TURNS, read_csv, typed, write
 
 

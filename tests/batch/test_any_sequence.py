@@ -13,7 +13,7 @@ import pytest
 import clinic
 from clinic.core.transcript import Role
 from clinic.core.visit import Visit
-from clinic.corrections.editor import Editor
+from clinic.pipeline.corrections.editor import Editor
 from clinic.workspace import reruns
 from clinic.workspace.files import files_of
 from clinic.workspace.intake import add_upload

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from clinic.files import tagger_folder
+from clinic.system.files import tagger_folder
 from tests.builders import TURNS, read_csv, typed, word_table, write
 
 TABLES = ("features.csv", "words.csv")

@@ -10,9 +10,9 @@ import pytest
 import clinic
 from clinic.core.statements import Statements
 from clinic.core.tasks import TimedTask
-from clinic.storage.output_folder import OutputFolder
+from clinic.results.output_folder import OutputFolder
 from tests.builders import CASES, TURNS, read_csv, typed, word_table, write, write_csv
-from tests.screening.studies import turns_of, write_study
+from tests.cohort.studies import turns_of, write_study
 
 RERUN = CASES / "batch" / "rerun"
 

@@ -4,8 +4,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from clinic.corpora.source import corpus_files
-from clinic.files import write_files
+from clinic.system.files import write_files
+from clinic.training.corpora.source import corpus_files
 from tests.benchmarks.timing import clinic, compare_sizes
 
 if __name__ == "__main__":

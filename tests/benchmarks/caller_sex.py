@@ -6,9 +6,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from clinic.corpora.source import corpus_files
-from clinic.corpora.swda import read_conversations
 from clinic.screening.features import FEATURE_SETS
+from clinic.training.corpora.source import corpus_files
+from clinic.training.corpora.swda import read_conversations
 from tests.benchmarks.cohorts import show
 from tests.benchmarks.timing import clinic
 from tests.builders import write_csv

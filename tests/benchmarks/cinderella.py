@@ -8,12 +8,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from clinic.corpora.source import corpus_files
-from clinic.encoding.speech import Speech
-from clinic.screening.cohort import train
-from clinic.screening.label_sheet import Label
-from clinic.screening.labels import Labels
-from clinic.screening.plan import Plan, Study
+from clinic.cohort.blocks.speech import Speech
+from clinic.cohort.labels import Labels
+from clinic.cohort.plan import Plan, Study
+from clinic.cohort.train import train
+from clinic.sheets.labels import Label
+from clinic.training.corpora.source import corpus_files
 from tests.benchmarks.cohorts import show
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

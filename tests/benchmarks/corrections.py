@@ -35,15 +35,15 @@ CORRECTIONS: dict[str, Callable[[Any, int], Any]] = {
 def stored(workspace: Any, analysis: Any) -> tuple[Callable[..., Any], Callable[..., object]]:
     """Stores the analysis, and returns what makes and saves a correction."""
     if not hasattr(workspace, "history"):  # That is the earlier release.
-        corrections = import_module("clinic.corrections")
-        options = import_module("clinic.options").Options()
-        stages = import_module("clinic.pipeline").Stages.load(options)
+        corrections = import_module("clinic.pipeline.corrections")
+        options = import_module("clinic.core.options").Options()
+        stages = import_module("clinic.pipeline.run").Stages.load(options)
         key = workspace.add_analysis(analysis, None).id
         return lambda each: corrections.Editor(each, stages), lambda n, each: workspace.save(
             key, each, n
         )
 
-    from clinic.corrections.editor import Editor
+    from clinic.pipeline.corrections.editor import Editor
     from clinic.workspace.importing import import_analysis
 
     key = import_analysis(workspace, analysis).id

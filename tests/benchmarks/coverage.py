@@ -9,12 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clinic.learning.cohort import Cohort
-from clinic.learning.fusion import FUSION
-from clinic.learning.machines import Learner
-from clinic.learning.scores import CROSS_VALIDATED, auc_figures, decision_figures, error_figures
-from clinic.learning.svm import RADIAL
-from clinic.learning.validation import Validation
+from clinic.cohort.fitting.fusion import FUSION
+from clinic.cohort.fitting.models import Learner
+from clinic.cohort.fitting.samples import Cohort
+from clinic.cohort.fitting.scores import (
+    CROSS_VALIDATED,
+    auc_figures,
+    decision_figures,
+    error_figures,
+)
+from clinic.cohort.fitting.svm import RADIAL
+from clinic.cohort.fitting.validation import Validation
 
 COHORTS, PEOPLE, NEW_PEOPLE, FEATURES = 200, 44, 4000, 7
 FIGURES = ("auc", "accuracy", "sensitivity", "specificity", "rmse", "mae", "r")

@@ -16,13 +16,13 @@ import torch
 from numpy.typing import NDArray
 
 from clinic import Tagger
-from clinic.corpora.benchmark import Benchmark
-from clinic.corpora.labels import LabelledSide
 from clinic.tagging.decodings import DECODINGS, PROPHECIES, WAITS
 from clinic.tagging.model import TaggerModel
 from clinic.tagging.network import RecurrentNetwork
 from clinic.tagging.prophecy import Gpt2
 from clinic.tagging.windowed import WindowReader, make_window_scorer
+from clinic.training.corpora.benchmark import Benchmark
+from clinic.training.corpora.labels import LabelledSide
 
 SOME_CHANCE = 0.03
 RESAMPLES = 2000

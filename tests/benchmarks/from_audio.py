@@ -19,8 +19,8 @@ from scipy.stats import bootstrap
 import clinic
 from clinic.core.lexicon import is_filled_pause, repeats
 from clinic.core.transcript import Transcript, Word
-from clinic.corpora.recordings import read_reference
-from clinic.evaluation.counts import WINDOW_SECONDS
+from clinic.training.corpora.recordings import read_reference
+from clinic.training.evaluation.counts import WINDOW_SECONDS
 
 
 def f_score(found: NDArray[np.int64], true: NDArray[np.int64]) -> float:

@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 
 import clinic
-from clinic.encoding.speech import Speech
-from clinic.screening.cohort import train
-from clinic.screening.label_sheet import Label
-from clinic.screening.labels import Labels
-from clinic.screening.plan import Plan, Study
-from clinic.writers.rows import feature_row
+from clinic.cohort.blocks.speech import Speech
+from clinic.cohort.labels import Labels
+from clinic.cohort.plan import Plan, Study
+from clinic.cohort.train import train
+from clinic.exports.rows import feature_row
+from clinic.sheets.labels import Label
 from tests.benchmarks.timing import timed
 
 PEOPLE = 100

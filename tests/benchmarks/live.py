@@ -11,13 +11,13 @@ import numpy as np
 from clinic import Listener
 from clinic.core.lexicon import normalise
 from clinic.core.transcript import TaggedTranscript, Tags
-from clinic.corpora.recordings import read_reference
-from clinic.evaluation.speech import score_speech
-from clinic.live.listener import Update
-from clinic.live.sources import play_in_real_time
-from clinic.live.transcript import LiveWord
+from clinic.pipeline.live.listener import Update
+from clinic.pipeline.live.sources import play_in_real_time
+from clinic.pipeline.live.transcript import LiveWord
 from clinic.speech.audio import Samples, decode
 from clinic.speech.channels import mix
+from clinic.training.corpora.recordings import read_reference
+from clinic.training.evaluation.speech import score_speech
 
 
 def updates(listener: Listener, blocks: Iterable[Samples]) -> Iterator[Update]:

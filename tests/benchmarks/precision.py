@@ -4,15 +4,15 @@ import sys
 from pathlib import Path
 
 from clinic.core.transcript import TaggedTranscript, Tags, Word
-from clinic.corpora.recordings import read_reference
-from clinic.evaluation.speech import score_speech
 from clinic.speech.activity import Track
 from clinic.speech.audio import decode
 from clinic.speech.channels import mix
-from clinic.speech.engine import Engine
-from clinic.speech.precision import Precision
-from clinic.speech.recogniser import recognise
-from clinic.speech.weights import Weights, locate
+from clinic.speech.recognisers.engine import Engine
+from clinic.speech.recognisers.precision import Precision
+from clinic.speech.recognisers.recogniser import recognise
+from clinic.speech.recognisers.weights import Weights, locate
+from clinic.training.corpora.recordings import read_reference
+from clinic.training.evaluation.speech import score_speech
 
 SHOWN = ("WER", "filler_recall", "repeats_written")
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import clinic
 from clinic.core.errors import InputError
 from clinic.core.transcript import Word
-from clinic.corpora.recordings import ReferenceTranscript
-from clinic.evaluation.speech import SpeechScore, score_speech
+from clinic.training.corpora.recordings import ReferenceTranscript
+from clinic.training.evaluation.speech import SpeechScore, score_speech
 
 # The archive's elicitation paragraph (Weinberger, George Mason University; CC BY-NC-SA).
 PARAGRAPH = """Please call Stella. Ask her to bring these things with her from the store: six spoons

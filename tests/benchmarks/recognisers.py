@@ -12,9 +12,9 @@ from statistics import median
 import torch
 from ctranslate2.converters import TransformersConverter
 
-from clinic.hub import fetch
-from clinic.speech.prompt import PROMPT
-from clinic.speech.weights import locate
+from clinic.speech.recognisers.prompt import PROMPT
+from clinic.speech.recognisers.weights import locate
+from clinic.system.hub import fetch
 from tests.benchmarks.timing import clinic, timed
 
 MODEL, ROUNDS = "small.en", 2

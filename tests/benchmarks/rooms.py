@@ -16,8 +16,8 @@ import numpy as np
 import clinic
 from clinic.core.analysis import Analysis
 from clinic.core.transcript import Word
-from clinic.evaluation.speech import count_right_speakers
 from clinic.speech.activity import FRAMES_PER_SECOND
+from clinic.training.evaluation.speech import count_right_speakers
 from models.speakers import rooms
 from tests.speech.sound import save
 

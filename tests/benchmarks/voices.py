@@ -10,16 +10,16 @@ from pathlib import Path
 import numpy as np
 
 from clinic.batch.study import read_study
+from clinic.cohort.blocks.speech import SOUND
+from clinic.cohort.dataset import select
+from clinic.cohort.fitting.fusion import FUSION
+from clinic.cohort.fitting.samples import Cohort
+from clinic.cohort.fitting.validation import Validation
+from clinic.cohort.manifest import StudyFiles
+from clinic.cohort.plan import Plan
+from clinic.cohort.train import train
 from clinic.core.progress import no_tick
-from clinic.encoding.speech import SOUND
-from clinic.learning.cohort import Cohort
-from clinic.learning.fusion import FUSION
-from clinic.learning.validation import Validation
-from clinic.screening.cohort import train
-from clinic.screening.dataset import select
-from clinic.screening.label_sheet import ColumnChoices
-from clinic.screening.manifest import StudyFiles
-from clinic.screening.plan import Plan
+from clinic.sheets.labels import ColumnChoices
 from tests.benchmarks.cohorts import show
 from tests.benchmarks.timing import clinic
 

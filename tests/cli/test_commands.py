@@ -32,7 +32,10 @@ def test_tag_follows_words_rollbacks_and_the_end():
     ("code", "heavy"),
     [
         ("import clinic.cli", {"torch", "numpy", "streamlit"}),
-        ("import clinic; clinic.analyze(sys.argv[1])", {"whisper", "streamlit", "clinic.corpora"}),
+        (
+            "import clinic; clinic.analyze(sys.argv[1])",
+            {"whisper", "streamlit", "clinic.training.corpora"},
+        ),
     ],
 )
 def test_heavy_parts_wait_until_they_are_needed(tmp_path, code, heavy):

@@ -3,7 +3,7 @@ import pytest
 from clinic.core.lexicon import normalise
 from clinic.core.stuttering import Stuttering, stuttering
 from tests.builders import CASES
-from tests.writers.analyses import read
+from tests.exports.analyses import read
 
 
 @pytest.mark.parametrize(

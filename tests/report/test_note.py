@@ -7,16 +7,16 @@ from html import unescape
 import pytest
 
 import clinic
-from clinic.assessment import screened
+from clinic.exports.rows import FEATURE_COLUMNS, feature_row
+from clinic.pipeline.assessment import screened
 from clinic.report import evidence, summary
 from clinic.report.figures import rates_figure
 from clinic.report.note import changes_html, paragraph
 from clinic.report.page import report
+from clinic.results.analysis_json import dumps, loads
+from clinic.scoring.sections import Sections
 from clinic.screening.change import changes
 from clinic.screening.reference import Reference
-from clinic.storage.analysis_json import dumps, loads
-from clinic.tasks.sections import Sections
-from clinic.writers.rows import FEATURE_COLUMNS, feature_row
 from tests.builders import CASES, TURNS, typed, write
 
 AMBER = 'class="box elevated"'

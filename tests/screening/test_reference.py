@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from clinic.core.errors import InputError
 from clinic.core.screens import STUDY_COUNTS
-from clinic.files import SAMPLE_COHORT
 from clinic.screening.controls import members_changed, own_reference
 from clinic.screening.reference import Reference
 from clinic.screening.subject import COMPARED, SIGNS, Subject
+from clinic.system.files import SAMPLE_COHORT
 from tests.builders import CASES, TURNS, read_csv, typed, write, write_csv
 
 SHIPPED = Reference.load()

@@ -6,15 +6,15 @@ from datetime import date
 
 import pytest
 
+from clinic.cohort import train as cohort
+from clinic.cohort.covariates import covariates_of
+from clinic.cohort.labels import FILE_NAMES, Labels, read_labels
+from clinic.cohort.matching import match_labels
+from clinic.cohort.people import people_of, refuse_shared_names
+from clinic.cohort.plan import Plan, Study
 from clinic.core.errors import InputError
-from clinic.screening import cohort
-from clinic.screening.covariates import covariates_of
 from clinic.screening.features import read_features
-from clinic.screening.label_sheet import ColumnChoices, Label, PersonColumnError
-from clinic.screening.labels import FILE_NAMES, Labels, read_labels
-from clinic.screening.matching import match_labels
-from clinic.screening.people import people_of, refuse_shared_names
-from clinic.screening.plan import Plan, Study
+from clinic.sheets.labels import ColumnChoices, Label, PersonColumnError
 from tests.builders import CASES, read_csv, write, write_csv
 from tests.sheets.cohorts import write_features
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from clinic.core.errors import InputError
-from clinic.readers.table import Table, column_key
+from clinic.formats.tables.cells import Table, column_key
 from clinic.sheets.dates import read_date
 from clinic.sheets.headings import Field, field_of
 from clinic.sheets.sheet import Sheet

@@ -4,16 +4,17 @@ import numpy as np
 import pytest
 
 import clinic
-from clinic import pipeline
+from clinic.core.options import Options
 from clinic.core.screens import Verdict
-from clinic.corrections.editor import Editor
-from clinic.corrections.replay import undone
-from clinic.inputs import VisitFiles
-from clinic.options import Options
-from clinic.speech import counting, transcribe
+from clinic.formats.inputs import VisitFiles
+from clinic.pipeline import run as pipeline
+from clinic.pipeline.corrections.editor import Editor
+from clinic.pipeline.corrections.replay import undone
+from clinic.results import analysis_json
+from clinic.speech import transcribe
 from clinic.speech.activity import Track
-from clinic.speech.speakers import assign_speakers
-from clinic.storage import analysis_json
+from clinic.speech.speakers import counting
+from clinic.speech.speakers.diarisation import assign_speakers
 from models.speakers import rooms
 from tests.builders import CONSULTATION, read_csv
 from tests.speech.sound import cut, save

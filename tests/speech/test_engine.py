@@ -10,12 +10,12 @@ import whisper
 
 from clinic.core.lexicon import normalise
 from clinic.speech.activity import Track
-from clinic.speech.encoder import Encoder
-from clinic.speech.engine import Engine
-from clinic.speech.precision import Int8Linear, Precision, batched_matmul
-from clinic.speech.prompt import PROMPT
-from clinic.speech.recogniser import find_wordless_speech, recognise
-from clinic.speech.weights import Weights, locate
+from clinic.speech.recognisers.encoder import Encoder
+from clinic.speech.recognisers.engine import Engine
+from clinic.speech.recognisers.precision import Int8Linear, Precision, batched_matmul
+from clinic.speech.recognisers.prompt import PROMPT
+from clinic.speech.recognisers.recogniser import find_wordless_speech, recognise
+from clinic.speech.recognisers.weights import Weights, locate
 from clinic.speech.windows import AudioWindow
 from tests.speech.sound import cut, hiss
 
@@ -83,7 +83,7 @@ def test_a_bfloat16_product_is_the_exact_one_rounded(rows, inner):
 def test_int8_is_close_to_float_with_either_kernel(monkeypatch, has_vnni):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_vnni": has_vnni})
     # Eight bits would overflow on a processor that only pretends to have VNNI.
-    monkeypatch.setattr("clinic.speech.precision._UINT8_MAX", 127)
+    monkeypatch.setattr("clinic.speech.recognisers.precision._UINT8_MAX", 127)
     torch.manual_seed(0)
     layer, inputs = torch.nn.Linear(768, 768).requires_grad_(False), torch.randn(2, 5, 768)
     inputs[0, 0] *= 100

@@ -6,8 +6,8 @@ import pytest
 
 from clinic.speech.activity import FRAME
 from clinic.speech.audio import SAMPLE_RATE
-from clinic.speech.gmm_ubm import mfcc
-from clinic.speech.voices import mel_spectrogram
+from clinic.speech.speakers.gmm_ubm import mfcc
+from clinic.speech.speakers.voices import mel_spectrogram
 from tests.speech.sound import cut
 
 

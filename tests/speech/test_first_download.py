@@ -13,9 +13,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from clinic.core.errors import ModelError
-from clinic.hub import FOLDER_VARIABLE, REVISIONS
-from clinic.speech.voices import fetch_encoder
-from clinic.speech.weights import locate
+from clinic.speech.recognisers.weights import locate
+from clinic.speech.speakers.voices import fetch_encoder
+from clinic.system.hub import FOLDER_VARIABLE, REVISIONS
 from tests.builders import read_csv
 from tests.speech.sound import cut, save
 

@@ -12,14 +12,15 @@ from huggingface_hub import constants
 from huggingface_hub.utils import build_hf_headers
 
 from clinic.core.errors import ModelError
-from clinic.hub import REVISIONS, fetch
-from clinic.speech import language, voices
 from clinic.speech.activity import Track
-from clinic.speech.engine import Engine
-from clinic.speech.precision import Precision, has_usable_gpu
-from clinic.speech.recogniser import recognise
+from clinic.speech.recognisers import language
+from clinic.speech.recognisers.engine import Engine
+from clinic.speech.recognisers.precision import Precision, has_usable_gpu
+from clinic.speech.recognisers.recogniser import recognise
+from clinic.speech.recognisers.weights import Weights, default_model, locate
 from clinic.speech.silero import speech_probabilities
-from clinic.speech.weights import Weights, default_model, locate
+from clinic.speech.speakers import voices
+from clinic.system.hub import REVISIONS, fetch
 from tests.speech.sound import cut
 
 
@@ -69,7 +70,8 @@ def test_on_windows_the_cache_is_outside_the_workspace(monkeypatch):
 
 def test_taken_standard_input_leaves_the_usual_descriptor_free():
     program = (
-        "import os; from clinic.files import take_standard_input; pipe = take_standard_input(); "
+        "import os; from clinic.system.files import take_standard_input; "
+        "pipe = take_standard_input(); "
         "print(os.read(0, 9), pipe.read(9))"
     )
     done = subprocess.run(

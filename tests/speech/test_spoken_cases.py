@@ -4,10 +4,10 @@ import pytest
 
 import clinic
 from clinic.core.lexicon import normalise
+from clinic.exports.formats import EXPORTS
+from clinic.exports.task_rows import task_rows
 from clinic.report.page import report
-from clinic.storage import analysis_json
-from clinic.writers.exports import EXPORTS
-from clinic.writers.task_rows import task_rows
+from clinic.results import analysis_json
 from tests.builders import CASES
 
 

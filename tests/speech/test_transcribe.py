@@ -11,9 +11,9 @@ import pytest
 import clinic
 from clinic.core.errors import InputError, ModelError
 from clinic.core.lexicon import normalise
-from clinic.corpora.recordings import ReferenceTranscript, read_reference
-from clinic.evaluation.speech import score_speech
 from clinic.speech.audio import SAMPLE_RATE
+from clinic.training.corpora.recordings import ReferenceTranscript, read_reference
+from clinic.training.evaluation.speech import score_speech
 from tests.builders import CONSULTATION_SCRIPT, typed, write
 from tests.speech.sound import cut, hiss, save
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from clinic.corpora.source import corpus_files
+from clinic.training.corpora.source import corpus_files
 
 _INTERVAL = re.compile(r'xmin = ([\d.]+)\s+xmax = [\d.]+\s+text = "(.*)"')
 

@@ -7,19 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from clinic.corrections.editor import Editor
-from clinic.files import SAMPLE_COHORT
-from clinic.screening.classifier import Classifier
+from clinic.cohort.classifier import Classifier
+from clinic.exports.formats import EXPORTS
+from clinic.exports.rows import feature_rows, word_rows
+from clinic.pipeline.corrections.editor import Editor
+from clinic.results import analysis_json
+from clinic.results.analysis_json import read_analysis
 from clinic.screening.features import read_features
 from clinic.screening.reference import Reference
-from clinic.storage import analysis_json
-from clinic.storage.analysis_json import read_analysis
+from clinic.system.files import SAMPLE_COHORT
 from clinic.workspace.models import Models
 from clinic.workspace.recording import State
 from clinic.workspace.store import Workspace
 from clinic.workspace.worker import work
-from clinic.writers.exports import EXPORTS
-from clinic.writers.rows import feature_rows, word_rows
 from tests.builders import TURNS, read_csv, typed, upload, word_table, write
 
 STORED = Path(__file__).with_name("release_0_1_0")

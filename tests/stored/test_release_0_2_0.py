@@ -10,17 +10,17 @@ from pathlib import Path
 import pytest
 
 import clinic
-from clinic.corrections.editor import Editor
-from clinic.files import SAMPLE_COHORT
-from clinic.storage import analysis_json
-from clinic.storage.analysis_json import read_analysis
+from clinic.exports.formats import EXPORTS
+from clinic.exports.rows import feature_rows, word_rows
+from clinic.exports.task_rows import task_rows
+from clinic.pipeline.corrections.editor import Editor
+from clinic.results import analysis_json
+from clinic.results.analysis_json import read_analysis
+from clinic.system.files import SAMPLE_COHORT
 from clinic.workspace.bin import Bin
 from clinic.workspace.models import Models
 from clinic.workspace.references import References
 from clinic.workspace.store import Workspace
-from clinic.writers.exports import EXPORTS
-from clinic.writers.rows import feature_rows, word_rows
-from clinic.writers.task_rows import task_rows
 from tests.builders import read_csv, word_table, write
 
 STORED = Path(__file__).with_name("release_0_2_0")

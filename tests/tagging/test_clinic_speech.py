@@ -3,12 +3,12 @@
 import pytest
 
 import clinic
-from clinic.corpora import disfl_qa
-from clinic.corpora.answers import read_answers
-from clinic.corpora.labels import LabelledSide
-from clinic.evaluation.answers import score_answers, score_questions
+from clinic.exports.formats import EXPORTS
 from clinic.tagging.features import Token
-from clinic.writers.exports import EXPORTS
+from clinic.training.corpora import disfl_qa
+from clinic.training.corpora.answers import read_answers
+from clinic.training.corpora.labels import LabelledSide
+from clinic.training.evaluation.answers import score_answers, score_questions
 from tests.builders import CASES
 
 

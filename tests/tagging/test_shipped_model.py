@@ -1,10 +1,10 @@
 import pytest
 
-from clinic.corpora.benchmark import Benchmark
-from clinic.evaluation.tagger import score_sides
-from clinic.evaluation.tags import score_calibration
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Tagger
+from clinic.training.corpora.benchmark import Benchmark
+from clinic.training.evaluation.tagger import score_sides
+from clinic.training.evaluation.tags import score_calibration
 from tests.builders import marked, read_csv, typed, write
 
 

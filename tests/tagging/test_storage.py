@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from clinic.core.errors import ModelError
-from clinic.files import tagger_folder
+from clinic.system.files import tagger_folder
 from clinic.tagging.features import Token
 from clinic.tagging.storage import load_model, save_model
 from clinic.tagging.tagger import Tagger

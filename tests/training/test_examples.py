@@ -7,10 +7,14 @@ import pytest
 
 from clinic.core.lexicon import normalise
 from clinic.core.transcript import RepairKind
-from clinic.corpora.answers import parse_answer, read_answers
-from clinic.corpora.labels import drop_repair_end_labels, keep_only_repair_labels, labelled_sides
-from clinic.corpora.swda import parse_side
 from clinic.tagging.scheme import BEFORE_FIRST_WORD, EDITS, ONSETS, STATES, Part, TagState
+from clinic.training.corpora.answers import parse_answer, read_answers
+from clinic.training.corpora.labels import (
+    drop_repair_end_labels,
+    keep_only_repair_labels,
+    labelled_sides,
+)
+from clinic.training.corpora.swda import parse_side
 from clinic.training.splicing import Splicer, insert_turns
 from clinic.training.targets import disfluency_parts, targets_of
 from clinic.training.variation import augment

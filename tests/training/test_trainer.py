@@ -11,16 +11,16 @@ import torch
 from praatio import textgrid
 
 from clinic.core.errors import InputError
-from clinic.corpora import answers
-from clinic.corpora.benchmark import Benchmark
-from clinic.corpora.labels import LabelledSide
-from clinic.evaluation.tagger import score_sides
-from clinic.hub import load_pretrained
+from clinic.system.hub import load_pretrained
 from clinic.tagging.features import Token
 from clinic.tagging.model import TaggerModel
 from clinic.tagging.network import Architecture
 from clinic.tagging.storage import load_model
 from clinic.tagging.tagger import Tagger
+from clinic.training.corpora import answers
+from clinic.training.corpora.benchmark import Benchmark
+from clinic.training.corpora.labels import LabelledSide
+from clinic.training.evaluation.tagger import score_sides
 from clinic.training.losses import crf_loss
 from clinic.training.mixture import load_switchboard
 from clinic.training.pretrained import build_untrained_model, load_pretrained_network

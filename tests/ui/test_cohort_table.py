@@ -7,7 +7,7 @@ import clinic
 from clinic.workspace.bin import Bin
 from clinic.workspace.importing import import_analysis
 from tests.builders import read_csv
-from tests.screening.studies import write_study
+from tests.cohort.studies import write_study
 from tests.ui.driver import (
     button,
     cell,

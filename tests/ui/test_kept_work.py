@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import clinic
 from clinic.core.identity import InputFile
-from clinic.files import SAMPLE_RECORDING
+from clinic.system.files import SAMPLE_RECORDING
 from clinic.workspace import reruns
 from clinic.workspace.importing import import_analysis
 from clinic.workspace.intake import store_files

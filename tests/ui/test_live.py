@@ -50,7 +50,7 @@ def test_it_says_when_the_words_are_behind(page, app):
     start(page, app)
     expect(page.get_by_text("listening with Whisper")).to_be_visible(timeout=ANALYSIS_MS)
     children = psutil.Process(app.process.pid).children()
-    (listener,) = (child for child in children if "clinic.live.service" in child.cmdline())
+    (listener,) = (child for child in children if "clinic.pipeline.live.service" in child.cmdline())
     listener.suspend()
     try:
         expect(page.get_by_text("seconds behind; no sound is lost")).to_be_visible()

@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 import clinic
-from clinic.corrections.editor import Editor
+from clinic.pipeline.corrections.editor import Editor
 from clinic.workspace.importing import import_analysis
 from tests.builders import read_csv
-from tests.screening.studies import write_study
+from tests.cohort.studies import write_study
 from tests.stored.test_release_0_1_0 import STORED
 from tests.ui.driver import ANALYSIS_MS, button, choose, go, settle
 

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import clinic
-from clinic.assessment import assessed
+from clinic.pipeline.assessment import assessed
 from clinic.screening.reference import Reference
 from clinic.workspace.importing import import_analysis
 from tests.builders import CASES, read_csv, typed, write

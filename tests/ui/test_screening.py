@@ -8,16 +8,16 @@ import pytest
 from playwright.sync_api import expect
 
 import clinic
+from clinic.cohort.classifier import FORMAT
+from clinic.cohort.plan import Plan
 from clinic.core.progress import silent
 from clinic.core.recipe import Component
-from clinic.screening.classifier import FORMAT
-from clinic.screening.plan import Plan
 from clinic.workspace.bin import Bin
 from clinic.workspace.importing import import_analysis
 from clinic.workspace.models import Models
 from clinic.workspace.references import References
 from tests.builders import read_csv, word_table, write_csv
-from tests.screening.studies import turns_of
+from tests.cohort.studies import turns_of
 from tests.ui.driver import button, click_twice, go, settle
 from tests.workspace.test_studies import attached, filled
 

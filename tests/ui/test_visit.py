@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 import clinic
-from clinic.files import SAMPLE_RECORDING
+from clinic.system.files import SAMPLE_RECORDING
 from clinic.workspace.importing import import_analysis
 from tests.builders import CASES, TURNS, typed, write
 from tests.ui.driver import button, go, open_result, seeking, settle, upload

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from clinic.core.visit import Visit
-from clinic.corrections.editor import Editor
-from clinic.files import SAMPLE_COHORT
+from clinic.pipeline.corrections.editor import Editor
+from clinic.system.files import SAMPLE_COHORT
 from clinic.workspace import reruns
 from clinic.workspace.worker import work
 from tests.builders import CONSULTATION, TURNS, speakers_tables, typed, upload, write

@@ -16,7 +16,7 @@ from tests.builders import (
     upload,
     write,
 )
-from tests.readers.test_same_conversation import WITH_WORD_TIMES, WITHOUT
+from tests.formats.test_same_conversation import WITH_WORD_TIMES, WITHOUT
 
 FORMATS = WITH_WORD_TIMES | WITHOUT | {"pair": lambda path: speakers_tables(path.parent)}
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 import clinic
-from clinic.assessment import filed
 from clinic.core.edits import Rename, SetRole
 from clinic.core.transcript import Role
 from clinic.core.visit import Visit
-from clinic.corrections.replay import with_edits
+from clinic.pipeline.assessment import filed
+from clinic.pipeline.corrections.replay import with_edits
 from clinic.workspace.importing import Change, import_analysis
 from clinic.workspace.recording import ConflictError
 from clinic.workspace.studies import labels_in

@@ -6,10 +6,10 @@ import pytest
 
 from clinic.core.errors import InputError
 from clinic.core.identity import InputFile
-from clinic.corrections.editor import Editor
-from clinic.corrections.losses import Loss
+from clinic.pipeline.corrections.editor import Editor
+from clinic.pipeline.corrections.losses import Loss
 from clinic.report.note import paragraph
-from clinic.tasks.sections import Sections
+from clinic.scoring.sections import Sections
 from clinic.workspace import reruns
 from clinic.workspace.bin import Bin
 from clinic.workspace.comments import save_comment

@@ -8,7 +8,7 @@ import pytest
 
 from clinic.core.errors import InputError
 from clinic.core.visit import Visit
-from clinic.corrections.editor import Editor
+from clinic.pipeline.corrections.editor import Editor
 from clinic.workspace.bin import Bin
 from clinic.workspace.database import DatabaseError
 from clinic.workspace.recording import ConflictError, DeletedError
@@ -18,7 +18,7 @@ from tests.builders import TURNS, typed, upload, write
 
 SAVE_FOR_EVER = """
 import sys
-from clinic.corrections.editor import Editor
+from clinic.pipeline.corrections.editor import Editor
 from clinic.workspace.store import Workspace
 workspace = Workspace(sys.argv[1])
 while True:

@@ -5,18 +5,18 @@ import shutil
 import pytest
 
 import clinic
+from clinic.cohort.labels import read_labels
+from clinic.cohort.plan import Plan
 from clinic.core.errors import InputError
 from clinic.core.progress import silent
-from clinic.corrections.editor import Editor
-from clinic.screening.labels import read_labels
-from clinic.screening.plan import Plan
+from clinic.pipeline.corrections.editor import Editor
 from clinic.workspace.bin import Bin
 from clinic.workspace.importing import import_analysis
 from clinic.workspace.models import Models
 from clinic.workspace.sheets import attach
 from clinic.workspace.views import shown_analysis, shown_rows, with_answers
 from tests.builders import write_csv
-from tests.screening.studies import write_study
+from tests.cohort.studies import write_study
 
 
 def attached(workspace, path):

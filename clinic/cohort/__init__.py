@@ -1,0 +1,1 @@
+"""Trains, validates and applies a model on a labelled cohort."""

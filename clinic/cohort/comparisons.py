@@ -1,0 +1,105 @@
+"""The other models that a cohort's own is set beside, each on the same people and folds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from clinic.cohort.blocks.speech import SOUND, TAGS, WORDS
+from clinic.cohort.covariates import Covariate, covariate_of
+from clinic.cohort.dataset import Dataset, table_values
+from clinic.cohort.fitting.fusion import FUSION
+from clinic.cohort.fitting.models import Learner
+from clinic.cohort.fitting.samples import Array, Cohort
+from clinic.cohort.fitting.scores import Figures, gain_figures
+from clinic.cohort.fitting.svm import RADIAL
+from clinic.cohort.fitting.validation import Validation
+from clinic.core.progress import Tick, in_parts, part_of
+from clinic.screening.features import (
+    DEFAULT_FEATURES,
+    FEATURE_SETS,
+    Row,
+    has_role,
+    has_times,
+    kind_of,
+    text_of,
+)
+
+COVARIATES = "covariates"
+MAX_RIVAL_ROWS = 3000
+"""A larger cohort's other models get a sample of its people, or each would take minutes."""
+PARTS_OF_FUSION = {
+    "sound alone": {SOUND},
+    "words alone": {WORDS},
+    "words with tags": {WORDS, TAGS},
+}
+
+
+class Rival(NamedTuple):
+    name: str
+    cohort: Cohort
+    """With NaN in the rows that it can't have."""
+    learner: Learner = RADIAL
+
+
+def validated(rivals: Sequence[Rival], seed: int, tick: Tick) -> dict[str, Figures]:
+    """The figures of those that have enough people."""
+    figures = {}
+    for rival, own in in_parts(rivals, tick):
+        if cohort := _complete(rival.cohort, seed):
+            figures[rival.name] = Validation.run(cohort, rival.learner, seed, own).figures()
+    return figures
+
+
+def _complete(cohort: Cohort, seed: int) -> Cohort | None:
+    known = cohort[np.flatnonzero(~np.isnan(cohort.values).any(axis=1))]
+    return known.sample(MAX_RIVAL_ROWS, np.random.default_rng(seed)) if known.is_enough else None
+
+
+def _with_values(dataset: Dataset, values: Array) -> Cohort:
+    return replace(dataset.cohort, values=values, blocks=())
+
+
+def baselines(
+    dataset: Dataset, rows: Sequence[Row], covariates: Mapping[str, Covariate]
+) -> Iterator[Rival]:
+    """What might tell the target without anything of how the patient speaks."""
+    own = [match.row for match in dataset.matches]
+    yield Rival("recording length", _with_values(dataset, table_values(own, ["words"])))
+    clinicians = {text_of(row, "recording"): row for row in rows if has_role(row, "clinician")}
+    partners = [
+        {} if has_role(row, "clinician") else clinicians.get(text_of(row, "recording"), {})
+        for row in own
+    ]
+    names = [name for name in dataset.features if not name.startswith("conversation_")]
+    values = table_values(partners, names or FEATURE_SETS[DEFAULT_FEATURES])
+    yield Rival("interviewer alone", _with_values(dataset, values))
+    if kinds := covariate_of([f"{kind_of(row)} {has_times(row)}" for row in own]):
+        yield Rival("kind of transcript", _with_values(dataset, kinds.values))
+    for name, covariate in covariates.items():
+        yield Rival(name, _with_values(dataset, covariate.values))
+
+
+def parts_of_fusion(dataset: Dataset) -> Iterator[Rival]:
+    """Fusion with fewer of its blocks, and then the default SVM."""
+    present = set(dataset.cohort.columns)
+    for name, blocks in PARTS_OF_FUSION.items():
+        if blocks < present:
+            yield Rival(name, dataset.cohort.only(blocks), FUSION)
+    values = table_values([match.row for match in dataset.matches], FEATURE_SETS[DEFAULT_FEATURES])
+    yield Rival("SVM on disfluency rates", _with_values(dataset, values))
+
+
+def beyond_covariates(
+    cohort: Cohort, covariates: Array, learner: Learner, seed: int, tick: Tick
+) -> Figures | None:
+    """The covariates `alone` and `with_speech`, and the `gain` from one to the other."""
+    both = _complete(cohort.joined(COVARIATES, covariates), seed)
+    if both is None:
+        return None
+    alone = Validation.run(both.only([COVARIATES]), learner, seed, part_of(tick, 0, 0.5))
+    with_speech = Validation.run(both, learner, seed, part_of(tick, 0.5, 1))
+    random = np.random.default_rng(seed)
+    gain = gain_figures(both.target, alone.scores, with_speech.scores, both.person, random)
+    return {"alone": alone.figures(), "with_speech": with_speech.figures(), **gain}

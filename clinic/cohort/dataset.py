@@ -1,0 +1,230 @@
+"""Choosing the rows and columns that a model learns from, and saying why others were left out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clinic.cohort.blocks.speech import SOUND
+from clinic.cohort.fitting.samples import MEASURED, MIN_PEOPLE, Array, Cohort
+from clinic.cohort.matching import LabelledRow, match_labels
+from clinic.cohort.people import names_question, people_by_names, people_of
+from clinic.cohort.plan import Plan, Study
+from clinic.core.errors import InputError
+from clinic.core.progress import Tick, in_parts
+from clinic.core.tasks import TaskKind
+from clinic.formats.text import number
+from clinic.screening.features import (
+    DEFAULT_FEATURES,
+    FEATURE_SETS,
+    Row,
+    rows_of_task,
+    text_of,
+    value_of,
+)
+from clinic.sheets.labels import label_key
+from clinic.sheets.values import is_in_range
+
+MIN_WORDS = 30
+MAX_ROWS = 10_000
+_LISTED = 12  # Labels in a message.
+_NO_SOUND = "has no sound: it is a transcript, or its recording has been moved or changed"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    matches: Sequence[LabelledRow]
+    """One for each row of the cohort."""
+    people: Sequence[str]
+    """The name of each row's person."""
+    cohort: Cohort
+    features: list[str]
+    """The names of its first columns."""
+    left_out: list[str]
+    notes: list[str]
+
+
+def labelled_rows(study: Study, task: str) -> tuple[list[LabelledRow], list[str]]:
+    """The labelled speakers' rows, and a line for each label or recording without a partner."""
+    speakers = {(row["recording"], row.get("speaker")): row for row in study.rows}
+    if not task:
+        if len({row.get("task") for row in study.rows}) > 1:
+            raise InputError("this table has rows for several tasks; say which to train on")
+        return match_labels(study.rows, study.labels.labels)
+    own = {(row["recording"], row.get("speaker")): row for row in rows_of_task(study.rows, task)}
+    matches, problems = match_labels(list(speakers.values()), study.labels.labels)
+    found = []
+    for match in matches:
+        if row := own.get((match.row["recording"], match.row.get("speaker"))):
+            found.append(replace(match, row=row))
+        else:
+            problems.append(f"{match.name}: has no task {task}, or has several")
+    return found, problems
+
+
+def with_targets(study: Study, plan: Plan) -> tuple[list[LabelledRow], list[str]]:
+    """Those of the `labelled_rows` that are in either class, or that have a number."""
+    matches, problems = labelled_rows(study, plan.task)
+    if not matches:
+        raise InputError(
+            f"no label matches a recording; for one, {problems[0]}" if problems else "no rows"
+        )
+    if len(matches) > MAX_ROWS:
+        raise InputError(f"there are more than the limit of {MAX_ROWS:,} labelled rows")
+    classes, kept = set() if plan.target else _classes(matches, plan), []
+    for match in matches:
+        if plan.target and target_of(match, plan) is None:
+            problems.append(f"{match.name}: has no {plan.target}")
+        elif not plan.target and label_key(match.label) not in classes:
+            problems.append(f"{match.name}: {match.label} is in neither class")
+        else:
+            kept.append(match)
+    # In one order, so that the order of a table's rows changes nothing.
+    return sorted(kept, key=lambda each: (each.name, text_of(each.row, "speaker"))), problems
+
+
+def target_of(match: LabelledRow, plan: Plan) -> bool | float | None:
+    if not plan.target:
+        return label_key(match.label) in map(label_key, plan.positive)
+    if not is_in_range(plan.target, match.label):
+        return None
+    try:
+        return number(match.label)
+    except ValueError:
+        raise InputError(
+            f"{match.name}: its {plan.target} is {match.label[:30]}, which is not a number"
+        ) from None
+
+
+def _classes(matches: Sequence[LabelledRow], plan: Plan) -> set[str]:
+    spellings = {label_key(match.label): match.label for match in matches}
+    present = ", ".join(sorted(spellings.values())[:_LISTED])
+    positive, negative = set(map(label_key, plan.positive)), set(map(label_key, plan.negative))
+    if absent := (positive | negative) - spellings.keys():
+        raise InputError(f"no row has the label {min(absent)}; the labels are {present}")
+    others = spellings.keys() - positive
+    if not others:
+        raise InputError(f"there is only one class: every row is labelled {present}")
+    if len(others) > 1 and not negative:
+        raise InputError(f"there are more than two labels ({present}); say which are negative")
+    return positive | (negative or others)
+
+
+def select(study: Study, plan: Plan, tick: Tick) -> Dataset:
+    """The inputs that most rows have, and the rows that have them all."""
+    matches, problems = with_targets(study, plan)
+    if not study.labels.has_checked_names and (codes := people_by_names(matches)):
+        raise InputError(
+            f"{names_question(codes)}. Give each visit its patient code on the Cohort page, by "
+            "typing it or by attaching a table"
+        )
+    features, usable, notes = _features(matches, plan, problems), [], []
+    for match in matches:
+        if objection := _objection(match, features):
+            problems.append(f"{match.name}: {objection}")
+        else:
+            usable.append(match)
+    if not usable:
+        raise InputError(f"no labelled row has sure roles, {MIN_WORDS} words and all the features")
+    _refuse_too_few(usable, plan)  # Before the slow part as well as after it.
+    encoded = _encoded(usable, study, plan, tick)
+    blocks = [name for name in plan.blocks if np.mean([name in each for each in encoded]) > 0.5]
+    if SOUND in set(plan.blocks) - set(blocks):
+        if plan.branches:
+            raise InputError(f"most rows lack sound. Such a row {_NO_SOUND}")
+        notes.append(f"only the words were used, since the usual row {_NO_SOUND}")
+    kept, rows = [], []
+    for match, own in zip(usable, encoded, strict=True):
+        if absent := [name for name in blocks if name not in own]:
+            problems.append(f"{match.name}: {_NO_SOUND if SOUND in absent else 'has no words'}")
+        else:
+            kept.append(match)
+            rows.append(own)
+    _refuse_too_few(kept, plan)
+    values = {MEASURED: table_values([match.row for match in kept], features)} if features else {}
+    values |= {name: np.array([own[name] for own in rows]) for name in blocks}
+    people, cohort = cohort_of(kept, plan)
+    return Dataset(kept, people, cohort.with_blocks(values), features, problems, notes)
+
+
+def table_values(rows: Sequence[Row], names: Sequence[str]) -> Array:
+    """(row, name), with NaN for what is missing."""
+    return np.array([[value_of(row, name) for name in names] for row in rows], dtype=float)
+
+
+def cohort_of(matches: Sequence[LabelledRow], plan: Plan) -> tuple[list[str], Cohort]:
+    """Each row's person, and a cohort without any values yet."""
+    people = people_of([match.row for match in matches], [match.code for match in matches])
+    target = np.array([target_of(match, plan) for match in matches])
+    person = np.unique(people, return_inverse=True)[1]
+    return people, Cohort(np.zeros((len(matches), 0)), target, person)
+
+
+def _refuse_too_few(matches: Sequence[LabelledRow], plan: Plan) -> None:
+    cohort = cohort_of(matches, plan)[1]
+    if cohort.is_enough:
+        return
+    if plan.target:
+        raise InputError(
+            f"too few people: a regression needs {2 * MIN_PEOPLE} who differ in {plan.target}, "
+            f"and there are {cohort.people}"
+        )
+    count = int(cohort.person_targets.sum())
+    raise InputError(
+        f"too few people: each class needs {MIN_PEOPLE}, and there are {count} with "
+        f"{' or '.join(plan.positive)} and {cohort.people - count} without"
+    )
+
+
+def _features(matches: Sequence[LabelledRow], plan: Plan, problems: list[str]) -> list[str]:
+    """A set does without the few of its measures that most rows lack."""
+    features = []
+    for name in plan.feature_names:
+        wanted = FEATURE_SETS.get(name, (name,))
+        present = ~np.isnan(table_values([match.row for match in matches], wanted))
+        usual = [each for each, share in zip(wanted, present.mean(0), strict=True) if share > 0.5]
+        if name not in FEATURE_SETS and not usual:
+            raise InputError(
+                f"most rows have no number in a column {name}, and it is none of the sets: "
+                f"{', '.join(FEATURE_SETS)} or embedding"
+            )
+        if not usual or (len(usual) < len(wanted) / 2 and name not in (DEFAULT_FEATURES, "scores")):
+            raise InputError(
+                f"most rows lack the {name} features. Pauses and turns need word times, voice "
+                "needs the recording, and scores need a picture or fluency task"
+            )
+        if name != "scores":
+            problems += [
+                f"{each}: most rows lack this feature" for each in wanted if each not in usual
+            ]
+        features += usual
+    if plan.target in features:
+        raise InputError(f"{plan.target} can't be both the target and a feature")
+    return list(dict.fromkeys(features))
+
+
+def _objection(match: LabelledRow, features: Sequence[str]) -> str:
+    if match.may_be_anothers:
+        return "it is not sure who the patient is; confirm the roles"
+    # In a word list, saying little is the very finding.
+    is_list = match.row.get("task_kind") in (TaskKind.ANIMALS, TaskKind.LETTER)
+    if (value_of(match.row, "words") or 0) < MIN_WORDS and not is_list:
+        return f"fewer than {MIN_WORDS} words"
+    missing = [name for name in features if value_of(match.row, name) is None]
+    return f"lacks {missing[0]}" if missing else ""
+
+
+def _encoded(
+    matches: Sequence[LabelledRow], study: Study, plan: Plan, tick: Tick
+) -> Sequence[Mapping[str, Array]]:
+    if not plan.blocks:
+        return [{}] * len(matches)
+    if study.speech_of is None:
+        raise InputError(
+            "fusion and the embedding need the words themselves: give the folder of results "
+            "from `clinic analyze`, and not only a table"
+        )
+    return [
+        study.speech_of(match.row).blocks(plan.blocks, plan.encoder)
+        for match, _ in in_parts(matches, tick)
+    ]

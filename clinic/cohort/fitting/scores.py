@@ -1,0 +1,145 @@
+"""How good a model's scores are, with 95% intervals that count people and not rows.
+
+Cross-validated scores are not independent: each person's depends on the others' labels, and
+theirs on this one's. Each pair so counts twice, which up to doubles the variance of a figure. The
+intervals therefore count a cross-validated person as half a person, and a test set's as a whole.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+from scipy.optimize import brentq
+from sklearn.metrics import confusion_matrix
+
+from clinic.cohort.fitting.samples import Array, Flags, Numbers, Random
+from clinic.measures.catalogue import wilson
+
+Figures = dict[str, Any]
+"""Each figure by its name, and its interval as `<name>_interval`."""
+
+CROSS_VALIDATED, INDEPENDENT = 2.0, 1.0
+"""The factors on a figure's variance."""
+_Z = float(stats.norm.ppf(0.975))
+_EDGE = 1e-9
+_RESAMPLES = 200
+
+
+def auc(positive: Flags, scores: Array) -> float:
+    """Compute the area under the ROC curve from ranks.
+
+    The permutation test compares AUCs for equality. Rank sums are exact, where the trapezoids of
+    scikit-learn's `roc_auc_score` round differently from one curve to the next.
+    """
+    count = int(positive.sum())
+    ranks = stats.rankdata(scores)[positive].sum()
+    return float((ranks - count * (count + 1) / 2) / (count * (len(scores) - count)))
+
+
+def score_predictions(target: NDArray[Any], scores: Array) -> float:
+    """Score predictions so that higher is better: the AUC, or for a regression minus the RMSE."""
+    if target.dtype == bool:
+        return auc(target, scores)
+    return -float(np.sqrt(np.mean((scores - target) ** 2)))
+
+
+def _effective_people(person: Numbers) -> float:
+    """Compute Kish's effective sample size, in which a person's visits count as one person."""
+    return len(person) ** 2 / float(np.square(np.bincount(person)).sum())
+
+
+def auc_figures(positive: Flags, scores: Array, person: Numbers, inflation: float) -> Figures:
+    """Compute the AUC with Newcombe's (2006) interval, which suits few people and an AUC of 1."""
+    m, n = _effective_people(person[positive]), _effective_people(person[~positive])
+    found = auc(positive, scores)
+
+    def excess(true: float) -> float:
+        pairs = ((m + n) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+        variance = true * (1 - true) * (1 + pairs) / (m * n)
+        return (found - true) ** 2 - _Z**2 * inflation * variance
+
+    inside = min(max(found, _EDGE), 1 - _EDGE)
+    low = 0.0 if found == 0 else brentq(excess, 0.0, inside)
+    high = 1.0 if found == 1 else brentq(excess, 1.0, inside)
+    return {"auc": found, "auc_interval": [low, high]}
+
+
+def decision_figures(
+    positive: Flags, scores: Array, person: Numbers, inflation: float, prevalence: float
+) -> Figures:
+    """Compute accuracy, sensitivity, specificity, predictive values and the confusion matrix.
+
+    The threshold is a log-odds of 0, where both kinds of error weigh alike. No test row helped to
+    choose it.
+    """
+    called, everyone = scores > 0, np.ones(len(scores), dtype=bool)
+    figures: Figures = {}
+    for name, rows in {
+        "accuracy": everyone,
+        "sensitivity": positive,
+        "specificity": ~positive,
+    }.items():
+        figures[name] = float((called == positive)[rows].mean())
+        people = _effective_people(person[rows]) / inflation
+        figures[f"{name}_interval"] = list(wilson(figures[name], people))
+
+    def predictive(sensitivity: float, specificity: float) -> tuple[float | None, float | None]:
+        hits, misses = sensitivity * prevalence, (1 - sensitivity) * prevalence
+        clear, alarms = specificity * (1 - prevalence), (1 - specificity) * (1 - prevalence)
+        return (
+            hits / (hits + alarms) if hits + alarms else None,
+            clear / (clear + misses) if clear + misses else None,
+        )
+
+    ends = list(map(predictive, figures["sensitivity_interval"], figures["specificity_interval"]))
+    for index, name in enumerate(("ppv", "npv")):
+        figures[name] = predictive(figures["sensitivity"], figures["specificity"])[index]
+        figures[f"{name}_interval"] = [end[index] for end in ends]
+    confusion = confusion_matrix(positive, called, labels=[False, True]).tolist()
+    return figures | {"prevalence": prevalence, "confusion": confusion}
+
+
+def error_figures(target: Array, scores: Array, person: Numbers, inflation: float) -> Figures:
+    """Compute the RMSE and MAE with t intervals on the log scale, and Pearson's r with Fisher's."""
+    people, figures = _effective_people(person), Figures()
+    reach = float(stats.t.ppf(0.975, max(people - 1, 1))) * np.sqrt(inflation)
+    for name, power in (("rmse", 2), ("mae", 1)):
+        losses = np.abs(scores - target) ** power
+        mean = max(float(losses.mean()), _EDGE)
+        error = np.linalg.norm(np.bincount(person, losses - mean)) / len(losses)
+        figures[name] = mean ** (1 / power)
+        ends = mean * np.exp(np.array([-reach, reach]) * error / mean)
+        figures[f"{name}_interval"] = (ends ** (1 / power)).tolist()
+    r = float(np.corrcoef(target, scores)[0, 1]) if np.ptp(scores) and np.ptp(target) else 0.0
+    half = _Z * np.sqrt(inflation / max(people - 3, 1))
+    centre = np.arctanh(np.clip(r, _EDGE - 1, 1 - _EDGE))
+    return figures | {"r": r, "r_interval": np.tanh([centre - half, centre + half]).tolist()}
+
+
+def gain_figures(
+    target: NDArray[Any], before: Array, after: Array, person: Numbers, random: Random
+) -> Figures:
+    """Measure how much better `after` predicts than `before`, with a bootstrap over people.
+
+    Scores that are worse than chance count as chance. In groups matched for age and sex, those
+    covariates cross-validate far below it, and any noise that is added would look like a gain.
+    """
+
+    def gain(rows: Numbers) -> float:
+        return score_predictions(target[rows], after[rows]) - score_predictions(
+            target[rows], before[rows]
+        )
+
+    everyone, people, resampled = np.arange(len(person)), int(person.max()) + 1, list[float]()
+    while len(resampled) < _RESAMPLES:
+        times = np.bincount(random.integers(people, size=people), minlength=people)
+        rows = np.repeat(everyone, times[person])
+        if len(np.unique(target[rows])) > 1:
+            resampled.append(gain(rows))
+    chance = score_predictions(target, np.full(len(target), target.mean()))
+    found = max(score_predictions(target, after), chance) - max(
+        score_predictions(target, before), chance
+    )
+    half = _Z * float(np.sqrt(CROSS_VALIDATED) * np.std(resampled))
+    return {"gain": found, "gain_interval": [found - half, found + half]}

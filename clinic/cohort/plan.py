@@ -1,0 +1,77 @@
+"""What a user asks to have trained, and on what."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from clinic.cohort.blocks.speech import ENCODER, SOUND, TAGS, WORDS, Speech
+from clinic.cohort.labels import Labels
+from clinic.core.errors import InputError
+from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING, Row
+
+SVM, FUSION = "svm", "fusion"
+BRANCHES = {"sound": (SOUND,), "words": (WORDS, TAGS)}
+"""Fusion's, each with its blocks."""
+USUAL_PREVALENCE = 0.1
+
+SpeechSource = Callable[[Row], Speech]
+"""Gives the speech behind a row of features.csv or tasks.csv, or raises `InputError`."""
+
+
+@dataclass(frozen=True)
+class Study:
+    rows: Sequence[Row]
+    """Those of features.csv, or for a plan with a task those of tasks.csv."""
+    labels: Labels
+    speech_of: SpeechSource | None = None
+    """None where there is only a table."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    positive: Sequence[str] = ()
+    negative: Sequence[str] = ()
+    """Needed only where there are several other labels."""
+    target: str = ""
+    """For a regression, in place of `positive`: the name of what the labels' numbers are."""
+    model: str = SVM
+    features: Sequence[str] = ()
+    """For the SVM: names of sets or of columns."""
+    branches: Sequence[str] = ()
+    """For fusion. By default both, or the words alone where most rows have no sound."""
+    task: str = ""
+    covariates: Sequence[str] | None = None
+    """What is compared with speech and adjusted for. By default age, sex and education."""
+    prevalence: float | None = None
+    """Where the model will be used. Without it, probabilities assume the cohort's own."""
+    seed: int = 0
+    name: str = "model"
+    encoder: str = ENCODER
+
+    def __post_init__(self) -> None:
+        if bool(self.positive) == bool(self.target):
+            raise InputError("give either the positive label or, for a regression, the target")
+        if self.target and (self.negative or self.prevalence is not None):
+            raise InputError("a regression has neither negative labels nor a prevalence")
+        if self.prevalence is not None and not 0 < self.prevalence < 1:
+            raise InputError("the prevalence must be between 0 and 1, such as 0.1")
+        if self.model == FUSION and self.features:
+            raise InputError("fusion reads sound and words; features are for the SVM")
+        if self.model == SVM and self.branches:
+            raise InputError("branches are for fusion; the SVM takes features")
+        if self.seed < 0:
+            raise InputError("the seed must be 0 or more")
+
+    @property
+    def feature_names(self) -> list[str]:
+        """The SVM's sets and columns, apart from the embedding."""
+        if self.model == FUSION:
+            return []
+        return [name for name in self.features or [DEFAULT_FEATURES] if name != EMBEDDING]
+
+    @property
+    def blocks(self) -> list[str]:
+        """Those that have to be worked out from speech."""
+        if self.model == SVM:
+            return [WORDS] if EMBEDDING in self.features else []
+        chosen = (name for name in BRANCHES if name in (self.branches or BRANCHES))
+        return [block for name in chosen for block in BRANCHES[name]]

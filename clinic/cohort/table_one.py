@@ -1,0 +1,114 @@
+"""A paper's first table: each measure and covariate by group, or against a regression's target."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy import stats
+
+from clinic.cohort.covariates import Covariate
+from clinic.cohort.fitting.samples import Array, Cohort
+from clinic.cohort.fitting.scores import Figures
+
+_CONSTANT = 1e-9
+_MIN_PEOPLE = 4  # With a value, for a row of the table; half as many in each group.
+
+
+def describe(
+    cohort: Cohort, columns: Mapping[str, Array], adjusting: Mapping[str, Covariate]
+) -> list[Figures]:
+    """A row for each column that enough people have, from each person's mean.
+
+    A column that is one of the covariates, as `age` or `sex: male`, is adjusted for the others.
+    """
+    controls = {
+        name: np.column_stack([_person_means(cohort, each) for each in covariate.values.T])
+        for name, covariate in adjusting.items()
+    }
+    rows, target = [], cohort.person_targets
+    for name, column in columns.items():
+        values = _person_means(cohort, column)
+        known = ~np.isnan(values)
+        if known.sum() < _MIN_PEOPLE:
+            continue
+        others = [own for key, own in controls.items() if key != name.partition(": ")[0]]
+        if cohort.is_regression:
+            row = _correlation(values[known], target[known])
+        elif np.bincount(target[known], minlength=2).min() >= _MIN_PEOPLE / 2:
+            row = _group_difference(values[known], target[known])
+        else:
+            continue
+        rows.append({"feature": name, **row, **_adjusted(values, target, others)})
+    corrected = stats.false_discovery_control([row["p"] for row in rows]) if rows else []
+    return [row | {"p_corrected": float(p)} for row, p in zip(rows, corrected, strict=True)]
+
+
+def covariate_columns(covariates: Mapping[str, Covariate]) -> dict[str, Array]:
+    """A category's column is 1 for those in it, so its mean is their share."""
+    columns: dict[str, Array] = {}
+    for name, covariate in covariates.items():
+        names = [f"{name}: {each}" for each in covariate.categories] or [name]
+        columns |= dict(zip(names, covariate.values.T, strict=True))
+    return columns
+
+
+def _person_means(cohort: Cohort, column: Array) -> Array:
+    """Of the visits that have a value; NaN where none has."""
+    counts = np.bincount(cohort.person, ~np.isnan(column))
+    return np.bincount(cohort.person, np.nan_to_num(column)) / np.where(counts, counts, np.nan)
+
+
+def _pooled_sd(values: Array, positive: Array) -> float:
+    squares = sum(len(side) * side.var() for side in (values[positive > 0], values[positive == 0]))
+    return float(np.sqrt(squares / (len(values) - 2)))
+
+
+def _group_difference(values: Array, positive: Array) -> Figures:
+    groups = {"positive": values[positive > 0], "negative": values[positive == 0]}
+    row = Figures()
+    for name, own in groups.items():
+        row |= {
+            f"{name}_people": len(own),
+            f"{name}_mean": own.mean(),
+            f"{name}_sd": own.std(ddof=1),
+        }
+    pooled, difference = _pooled_sd(values, positive), row["positive_mean"] - row["negative_mean"]
+    small_sample = 1 - 3 / (4 * (len(values) - 2) - 1)
+    row["hedges_g"] = difference / pooled * small_sample if pooled > _CONSTANT else None
+    return row | {"p": stats.mannwhitneyu(*groups.values()).pvalue if np.ptp(values) else 1.0}
+
+
+def _correlation(values: Array, target: Array) -> Figures:
+    row = {"people": len(values), "mean": values.mean(), "sd": values.std(ddof=1)}
+    if min(values.std(), target.std()) < _CONSTANT:
+        return row | {"r": None, "p": 1.0}
+    r, p = stats.pearsonr(values, target)
+    return row | {"r": r, "p": p}
+
+
+def _adjusted(values: Array, target: Array, covariates: Sequence[Array]) -> Figures:
+    """With the covariates held equal: the groups' difference in pooled SDs, or the partial r."""
+    none: Figures = {"adjusted": None, "adjusted_interval": [None, None]}
+    table = np.column_stack([values, target, np.ones(len(values)), *covariates])
+    table = table[~np.isnan(table).any(axis=1)]
+    pair, design = table[:, :2], table[:, 2:]
+    if not covariates or len(table) < _MIN_PEOPLE:
+        return none
+    coefficients, _, rank, _ = np.linalg.lstsq(design, pair)
+    # What the covariates leave of each gives the full regression's slope (Frisch and Waugh).
+    own, of_target = (pair - design @ coefficients).T
+    freedom = len(table) - rank - 1
+    if freedom < 2 or min(own.std(), of_target.std()) < _CONSTANT:
+        return none
+    if target.dtype != bool:
+        r = float(np.clip(np.corrcoef(own, of_target)[0, 1], _CONSTANT - 1, 1 - _CONSTANT))
+        half = stats.norm.ppf(0.975) / np.sqrt(freedom - 1)
+        ends = np.tanh([np.arctanh(r) - half, np.arctanh(r) + half])
+        return {"adjusted": r, "adjusted_interval": ends.tolist()}
+    pooled = _pooled_sd(*pair.T)
+    if pooled < _CONSTANT:
+        return none
+    slope = own @ of_target / (of_target @ of_target)
+    error = np.linalg.norm(own - slope * of_target) / np.linalg.norm(of_target) / np.sqrt(freedom)
+    half = stats.t.ppf(0.975, freedom) * error
+    ends = np.array([slope - half, slope + half]) / pooled
+    return {"adjusted": float(slope / pooled), "adjusted_interval": ends.tolist()}

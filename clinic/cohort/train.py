@@ -1,0 +1,228 @@
+"""From a study's labelled rows to a model and its validation."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from clinic.cohort import comparisons
+from clinic.cohort.classifier import Classifier
+from clinic.cohort.covariates import USUAL, Covariate, adjusted_for, covariates_of
+from clinic.cohort.dataset import Dataset, labelled_rows, select, table_values
+from clinic.cohort.fitting import fusion, svm
+from clinic.cohort.fitting.models import Learner
+from clinic.cohort.fitting.samples import MEASURED, OUTER_FOLDS
+from clinic.cohort.fitting.scores import CROSS_VALIDATED, Figures, decision_figures
+from clinic.cohort.fitting.validation import Validation, permutation_test
+from clinic.cohort.matching import LabelledRow
+from clinic.cohort.membership import TrainingRow
+from clinic.cohort.people import people_notes, refuse_shared_names
+from clinic.cohort.plan import FUSION, USUAL_PREVALENCE, Plan, Study
+from clinic.cohort.predictions import Scored, score_test_set, scored_rows
+from clinic.cohort.staleness import StudyRecord
+from clinic.cohort.table_one import covariate_columns, describe
+from clinic.core.errors import ModelError
+from clinic.core.progress import Progress, Tick, part_of, silent
+from clinic.core.stored import StoredFormat
+from clinic.measures.catalogue import MEASURES
+from clinic.scoring.sections import SCORES
+from clinic.screening.features import (
+    SIMULATED,
+    has_times,
+    kind_of,
+    rows_of_task,
+    source_of,
+    value_of,
+)
+from clinic.screening.subject import Subject
+from clinic.sheets.labels import listing
+
+VALIDATION = StoredFormat("validation", dict[str, Any], version=2, error=ModelError)
+_ENOUGH_WORDS = 100  # A model asks for no more, however long its training samples were.
+# With under a dozen people, no interval can exclude chance, but a permutation test still can.
+# It is one-sided, so this is as strict as the lower end of a 95% interval.
+_CLEAR_P = 0.025
+
+
+@dataclass(frozen=True)
+class Trained:
+    classifier: Classifier
+    """Fitted on everyone."""
+    results: Figures
+    """The contents of validation.json."""
+    predictions: Sequence[Scored]
+    """Out of fold."""
+    test_predictions: Sequence[Scored]
+    record: StudyRecord
+
+
+def train(
+    study: Study, plan: Plan, progress: Progress = silent, test: Study | None = None
+) -> Trained:
+    """Nothing is learnt from the `test` set, which is scored last."""
+    whole = partial(progress, "Training and validating")
+    whole(0)
+    reading = 0.6 if plan.blocks else 0.0  # The share of the time that encoding the speech takes.
+    dataset = select(study, plan, part_of(whole, 0, reading))
+    if test:
+        refuse_shared_names(dataset.matches, labelled_rows(test, plan.task)[0])
+    tick = part_of(whole, reading, 1)
+    covariates = covariates_of(dataset.matches, study.labels.label_columns, plan.covariates or ())
+    adjusting = {name: covariates[name] for name in adjusted_for(covariates, plan.covariates)}
+    cohort, learner, random = dataset.cohort, _learner(plan), np.random.default_rng(plan.seed)
+
+    validation = Validation.run(cohort, learner, plan.seed, part_of(tick, 0, 0.2))
+    results = _performance(validation, plan)
+    results |= permutation_test(cohort, learner, random, part_of(tick, 0.2, 0.35))
+    results["beats_chance"] = _beats_chance(results)
+    classifier = _classifier(dataset, validation, plan, beats_chance=results["beats_chance"])
+    results = _description(dataset, classifier, plan) | results
+    results["importance"] = validation.importance(
+        classifier.inputs, random, part_of(tick, 0.35, 0.45)
+    )
+    results |= _compared(study, dataset, plan, covariates, adjusting, part_of(tick, 0.45, 0.95))
+    results |= _tables(dataset, covariates, adjusting)
+    results["notes"] = [
+        *study.labels.notes,
+        *_column_notes(study.labels.other_columns, covariates),
+        *people_notes([m.row for m in dataset.matches], [m.code for m in dataset.matches]),
+        *dataset.notes,
+    ]
+    folds = [row.fold + 1 for row in classifier.training_rows]
+    predictions = scored_rows(dataset.matches, dataset.people, classifier, validation.scores, folds)
+    details = [name for name in dict.fromkeys([*USUAL, *covariates]) if name != plan.target]
+    test_matches, tested = list[LabelledRow](), list[Scored]()
+    if test:
+        scoring = part_of(tick, 0.95, 1)
+        results["test"], test_matches, tested = score_test_set(classifier, test, plan, scoring)
+        details.append("visit")  # Its date may decide which set a row is in.
+    record = StudyRecord.of(dataset.features, details, dataset.matches, test_matches)
+    return Trained(classifier, results, predictions, tested, record)
+
+
+def _learner(plan: Plan) -> Learner:
+    if plan.model == FUSION:
+        return fusion.FUSION
+    # A radial machine would store some people's own embeddings, which tell what they said.
+    return svm.LINEAR if plan.blocks else svm.RADIAL
+
+
+def _performance(validation: Validation, plan: Plan) -> Figures:
+    cohort, results = validation.cohort, validation.figures() | validation.curves()
+    if cohort.is_regression:
+        results["predicting_the_mean"] = validation.mean_baseline()
+    else:
+        prevalence = plan.prevalence or USUAL_PREVALENCE
+        scored = cohort.target, validation.scores, cohort.person
+        results |= decision_figures(*scored, CROSS_VALIDATED, prevalence)
+        results["positive_people"] = int(cohort.person_targets.sum())
+    return results | {"trust": validation.trust()}
+
+
+def _beats_chance(results: Figures) -> bool:
+    if "auc" in results:
+        is_ahead, is_clear = results["auc"] > 0.5, results["auc_interval"][0] > 0.5
+    else:
+        is_ahead = results["rmse"] < results["predicting_the_mean"]["rmse"]
+        is_clear = results["r_interval"][0] > 0
+    return bool(is_ahead and (is_clear or results["permutation_p"] <= _CLEAR_P))
+
+
+def _classifier(
+    dataset: Dataset, validation: Validation, plan: Plan, *, beats_chance: bool
+) -> Classifier:
+    cohort, features = dataset.cohort, dataset.features
+    rows, measured = [match.row for match in dataset.matches], cohort.values[:, : len(features)]
+    folds = np.argmax([test for _, test in validation.machines], axis=0).tolist()
+    blocks = {name: width for name, width in cohort.blocks if name != MEASURED}
+    classifier = Classifier(
+        plan.name,
+        " or ".join(plan.positive),
+        features,
+        _learner(plan).fit(cohort, np.random.default_rng(plan.seed)),
+        0.0 if plan.target else plan.prevalence or float(cohort.person_targets.mean()),
+        measured.min(axis=0).tolist(),
+        measured.max(axis=0).tolist(),
+        min_words=int(min(_ENOUGH_WORDS, *(value_of(row, "words") or 0 for row in rows))),
+        kinds=sorted(set(map(kind_of, rows)) - {""}),
+        demonstration=SIMULATED in map(source_of, rows),
+        target=plan.target,
+        task=plan.task,
+        blocks=blocks,
+        encoder=plan.encoder if blocks else "",
+        timed=sorted(set(map(has_times, rows))),
+        beats_chance=beats_chance,
+        fold_machines=[machine for machine, _ in validation.machines],
+        training_rows=[
+            TrainingRow.of(match.row, features, match.code, fold=fold)
+            for match, fold in zip(dataset.matches, folds, strict=True)
+        ],
+        recognisers=sorted({Subject(row).recogniser for row in rows} - {""}),
+    )
+    return replace(classifier, furthest=classifier.distances(cohort.values))
+
+
+def _description(dataset: Dataset, classifier: Classifier, plan: Plan) -> Figures:
+    is_small = dataset.cohort.leaves_one_out
+    return {
+        "demonstration": classifier.demonstration,
+        "model": plan.model,
+        "positive": classifier.positive,
+        "target": plan.target,
+        "task": plan.task,
+        "features": dataset.features,
+        "blocks": list(classifier.blocks),
+        "trained_on": classifier.kinds,
+        "rows": len(dataset.matches),
+        "folds": "leave one person out" if is_small else f"{OUTER_FOLDS}, by person",
+        "left_out": dataset.left_out,
+    }
+
+
+def _compared(
+    study: Study,
+    dataset: Dataset,
+    plan: Plan,
+    covariates: dict[str, Covariate],
+    adjusting: dict[str, Covariate],
+    tick: Tick,
+) -> Figures:
+    rows = rows_of_task(study.rows, plan.task) if plan.task else study.rows
+    baselines = list(comparisons.baselines(dataset, rows, covariates))
+    parts = list(comparisons.parts_of_fusion(dataset)) if plan.model == FUSION else []
+    results: Figures = {
+        "baselines": comparisons.validated(baselines, plan.seed, part_of(tick, 0, 0.5)),
+        "comparisons": comparisons.validated(parts, plan.seed, part_of(tick, 0.5, 0.7)),
+        "covariates": list(adjusting),
+    }
+    if adjusting:
+        values = np.hstack([covariate.values for covariate in adjusting.values()])
+        results["beyond_covariates"] = comparisons.beyond_covariates(
+            dataset.cohort, values, _learner(plan), plan.seed, part_of(tick, 0.7, 1)
+        )
+    return results
+
+
+def _tables(
+    dataset: Dataset, covariates: dict[str, Covariate], adjusting: dict[str, Covariate]
+) -> Figures:
+    # A count grows with the length of the visit, and its rate is there.
+    counts = {name for name, measure in MEASURES.items() if measure.unit == "count"}
+    names = [name for name in (*MEASURES, *SCORES) if name not in counts - {"words", "turns"}]
+    names = list(dict.fromkeys([*names, *dataset.features]))
+    values = table_values([match.row for match in dataset.matches], names)
+    columns = dict(zip(names, values.T, strict=True))
+    own = {name: columns[name] for name in dataset.features}
+    return {
+        "groups": describe(dataset.cohort, own, adjusting),
+        "table_1": describe(dataset.cohort, covariate_columns(covariates) | columns, adjusting),
+    }
+
+
+def _column_notes(columns: Sequence[str], covariates: Collection[str]) -> Iterator[str]:
+    if used := [column for column in columns if column in covariates]:
+        yield f"kept as covariates, which the model itself doesn't see: {listing(used)}"
+    if unused := [column for column in columns if column not in covariates]:
+        yield f"not used: {listing(unused)}"

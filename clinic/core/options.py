@@ -1,0 +1,23 @@
+"""The models that a user chooses for an analysis, and whose marks it counts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+DEFAULT_TAGGER = "multitask"
+TAGGERS = (DEFAULT_TAGGER, "transformer")
+"""The names of the taggers that ship with clinic."""
+
+
+@dataclass(frozen=True)
+class Options:
+    asr_model: str | Path | None = None
+    """A Whisper model's name or folder; by default small.en, or large-v3-turbo with CUDA."""
+    tagger: str | Path = DEFAULT_TAGGER
+    reference: str | Path | None = None
+    """A folder from `clinic screen reference`, in place of the shipped reference group."""
+    screen_model: str | Path | None = None
+    """A folder from `clinic screen train`, to apply to the patient."""
+    count_marks: bool = False
+    """Count the transcriber's own disfluency marks instead of the tagger's."""
+    model_outdated: str = ""
+    """How the rows of `screen_model` have changed since it was trained. Each answer repeats it."""

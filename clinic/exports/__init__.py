@@ -1,0 +1,1 @@
+"""The tables and other files in which results leave clinic."""

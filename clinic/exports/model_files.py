@@ -1,0 +1,77 @@
+"""The files in a trained model's folder."""
+
+import csv
+import io
+from pathlib import Path
+
+import msgspec
+
+from clinic.cohort import classifier, manifest
+from clinic.cohort.predictions import Scored
+from clinic.cohort.train import VALIDATION, Trained
+from clinic.formats.tables.writer import csv_rows
+from clinic.report.validation import report
+from clinic.report.validation_tables import Table, tables
+
+RESULTS_FILE, REPORT_FILE = "validation.json", "report.html"
+PREDICTIONS_FILE, TEST_FILE = "predictions.csv", "test_predictions.csv"
+FIRST_FILES = (classifier.FILE_NAME, RESULTS_FILE, REPORT_FILE)
+"""Those that a model of any version has."""
+ALL_FILES = (
+    *FIRST_FILES,
+    *(manifest.FILE_NAME, PREDICTIONS_FILE, TEST_FILE),
+    *("performance.csv", "comparisons.csv", "table_1.csv"),
+)
+
+
+def table_csv(table: Table) -> bytes:
+    return csv_rows(table.cells)
+
+
+def model_files(trained: Trained, run: manifest.Manifest) -> dict[str, bytes]:
+    """By file name. The model itself is last, so that it is never there without the rest."""
+    numbers = VALIDATION.encode(trained.results)
+    results = VALIDATION.decode(numbers)  # As plain numbers, just as the app will read them.
+    files = {f"{table.name}.csv": table_csv(table) for table in tables(results)}
+    for name, rows in (
+        (PREDICTIONS_FILE, trained.predictions),
+        (TEST_FILE, trained.test_predictions),
+    ):
+        if rows:
+            files[name] = csv_rows([Scored._fields, *rows])
+    files[manifest.FILE_NAME] = msgspec.json.format(manifest.FORMAT.encode(run), indent=1)
+    return files | {
+        RESULTS_FILE: msgspec.json.format(numbers, indent=1),
+        REPORT_FILE: report(trained.classifier.name, results, run, downloads=files),
+        classifier.FILE_NAME: trained.classifier.dumps(),
+    }
+
+
+def outdated_file(folder: Path, name: str, run: manifest.Manifest, warning: str) -> bytes:
+    """Copy a file of the model in `folder`, with a warning that the model is out of date.
+
+    The report shows it at the top. A table gets a last column, and JSON a field, called `outdated`.
+    """
+    if name == REPORT_FILE:
+        downloads = {
+            each: outdated_file(folder, each, run, warning)
+            for each in ALL_FILES
+            if each not in (REPORT_FILE, classifier.FILE_NAME) and (folder / each).exists()
+        }
+        model, results = classifier.Classifier.load(folder), VALIDATION.read(folder / RESULTS_FILE)
+        return report(model.name, results, run, downloads, warning)
+    content = (folder / name).read_bytes()
+    if name.endswith(".csv"):
+        return _with_column(content, "outdated", warning)
+    fields = msgspec.json.decode(content, type=dict[str, msgspec.Raw])
+    fields.pop("outdated", None)
+    return msgspec.json.encode({"outdated": warning} | fields)
+
+
+def _with_column(table: bytes, heading: str, text: str) -> bytes:
+    """Add a last column. `csv_rows` would take the negative numbers, read as text, for formulas."""
+    header, *rows = csv.reader(io.StringIO(table.decode(), newline=""))
+    buffer = io.StringIO()
+    writer = csv.writer(buffer, lineterminator="\n")
+    writer.writerows([[*header, heading], *([*row, text] for row in rows)])
+    return buffer.getvalue().encode()

@@ -1,0 +1,1 @@
+"""Reads and writes transcripts. Each format has a folder, with its reader beside its writer."""

@@ -1,0 +1,1 @@
+"""The JSON that Whisper and the cloud recognisers write."""

@@ -1,0 +1,1 @@
+"""CHAT, TalkBank's transcript format."""

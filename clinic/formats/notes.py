@@ -1,0 +1,96 @@
+"""A transcriber's notes among the words, such as [coughs], (nods) or <UNIN/>."""
+
+import re
+
+from clinic.core.lexicon import repeats
+from clinic.formats.typed.stamps import without_stamps
+from clinic.formats.typed.wording import ends_sentence, is_conversational, names_role
+
+TAG = r"</?[A-Za-z][^<>]*+>"
+
+_EVENT = re.compile(
+    r"""\b(?: laugh|cough|sigh[si]|paus|silen|nois|inaud|unintell|unclear|indisc|indist|cross-?talk
+      | breath|chuckl|giggl|sniff|sneez|yawn|music|overlap|interrupt|whisper|mumbl|mutter|shrug
+      | gestur|smil|hesita|background|redact|anonymi|phonetic )
+    | \b(?: sigh|nods?|nodding|cries|crying|sobs|clears|throat|shakes|points|pointing|rings|ringing
+      | knock|beep|enters|leaves|sic|sp|ph|secs?|removed )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ALWAYS_NOTE = re.compile(rf"{TAG}|\[[^][]*+]|\{{[^{{}}]*+}}|\(\([^()]*+\)\)")
+_BRACKETED = re.compile(r"(?<!\w)\((?P<round>[^()]*+)\)(?!\w)|\*(?P<starred>[^*]{1,60})\*")
+_PAUSE_LENGTH = re.compile(r"[\d.,:…? ]*(?:s|secs?|seconds?)?")
+# What someone does, without a subject: "opens the door", "rubs knee", "looking at wife".
+_ACTION = re.compile(
+    r"""[a-z]{2,}[^su']s\ (?:the|an?|his|her|their|up|down|out|off|away)\b
+    | (?:look|turn|rub+|scratch|tap+|touch|hold|show|hand|wav|wip|writ|draw|read|lean|winc|frown
+        |groan|count|think|indicat|demonstrat|mim|spell|open|clos)(?:e?s|ing)\b(?!\ (?:and|or)\b)
+    | (?:quiet|soft|loud|slow|tearful|angri|sarcastical)ly$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# A speaker's afterthought begins so, and no note does.
+_AFTERTHOUGHT = re.compile(
+    r"(?:sometimes|always|perhaps|maybe|usually|mostly|besides|afterwards|or|and|but)\b",
+    re.IGNORECASE,
+)
+_UNINTELLIGIBLE = re.compile(
+    r"[<\[({](unin|inaud|unclear|unk|indisc)|\b(xxx|yyy|spn)\b", re.IGNORECASE
+)
+_ANY_BRACKET = re.compile(r"[<\[({*]")
+_PLAIN_BRACKET = re.compile(r"\[[^][(){}+]*+]|\([^][(){}+]*+\)")
+_NEARBY = 12  # Characters, in which to look for the end or the start of a sentence.
+
+
+def without_notes(text: str) -> str:
+    """The text without its notes and time stamps."""
+    return _without_notes(without_stamps(text))
+
+
+def without_unmarked_notes(text: str) -> str:
+    """The same where brackets also mark repairs. Those have a plus sign, and notes have none."""
+    return _PLAIN_BRACKET.sub(" ", without_stamps(text))
+
+
+def has_notes(text: str, *, marked: bool = False) -> bool:
+    if not _ANY_BRACKET.search(text):
+        return False
+    text = without_stamps(text)
+    return text != (without_unmarked_notes(text) if marked else _without_notes(text))
+
+
+def is_event(text: str) -> bool:
+    """True if it names something that happens and is not said, such as "long pause"."""
+    return _EVENT.search(text) is not None
+
+
+def has_unintelligible_note(text: str) -> bool:
+    """True if it has a note that stands for speech which could not be made out."""
+    return _UNINTELLIGIBLE.search(text) is not None
+
+
+def _without_notes(text: str) -> str:
+    if not _ANY_BRACKET.search(text):
+        return text
+    plain = _ALWAYS_NOTE.sub(" ", text)
+    return _BRACKETED.sub(lambda match: " " if _is_note(match) else match[0], plain)
+
+
+def _is_note(match: re.Match[str]) -> bool:
+    """Round brackets hold notes, but also asides and words that the typist was unsure of."""
+    if match["starred"]:
+        return is_event(match["starred"]) and not is_conversational(match["starred"])
+    inside = match["round"].strip()
+    if _PAUSE_LENGTH.fullmatch(inside):
+        return True
+    if is_conversational(inside):
+        return is_event(inside) and inside.endswith("?")
+    if _AFTERTHOUGHT.match(inside):
+        return False
+    addressee = inside.removeprefix("to ")
+    if is_event(inside) or _ACTION.match(inside) or (addressee != inside and names_role(addressee)):
+        return True
+    before = match.string[max(0, match.start() - _NEARBY) : match.start()].strip()
+    after = match.string[match.end() : match.end() + _NEARBY].strip()
+    if after and repeats(inside.split()[0], after.split()[0]):
+        return False  # A false start: "(The) The boy fell."
+    ends_before = not before or ends_sentence(before) or before.endswith(")")
+    return ends_before and (not after or after[0].isupper() or after[0] == "(")

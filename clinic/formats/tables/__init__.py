@@ -1,0 +1,1 @@
+"""Tables of words or turns, as CSV, TSV, Excel or RTTM."""

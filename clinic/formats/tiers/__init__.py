@@ -1,0 +1,1 @@
+"""Tiered annotations: Praat TextGrids and ELAN files."""

@@ -1,0 +1,171 @@
+"""Which tiers hold whose speech, by their place in the file, their contents and their names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from clinic.core.account import Omissions
+from clinic.core.errors import InputError
+from clinic.formats.tiers.contents import Tier
+from clinic.formats.tiers.names import Kind
+
+_COMPLETE_SHARE = 0.95  # Of the utterance tier's words, that a finished word tier has.
+_ENOUGH_LABELS = 3  # With fewer, two speakers' boundaries may be the same by chance.
+_USES_OF_A_CODE = 3  # On average at least; a speaker's labels vary more.
+_LONGEST_INITIALS = 3
+_REPEATED = "tiers that repeat another tier's speech"
+_ANNOTATING = "tiers that annotate another tier's speech"
+_HOW_TO_SAY = "end its name with ` - utterances` if it is a speaker's, or with ` - notes` if not"
+_SPEECH_KINDS = (Kind.WORDS, Kind.UTTERANCES)
+
+
+@dataclass
+class _Voice:
+    """The tiers that may hold one speaker's speech."""
+
+    speaker: str
+    tiers: list[Tier] = field(default_factory=list)
+
+    @property
+    def is_declared(self) -> bool:
+        """The file says both who speaks and that this is speech."""
+        return bool(self.speaker) and any(
+            tier.stated.kind in _SPEECH_KINDS or (tier.owner and tier.is_talk)
+            for tier in self.tiers
+        )
+
+
+def speech_tiers(tiers: Sequence[Tier], omissions: Omissions) -> dict[str, Tier]:
+    """Each speaker's one tier, under "" if nobody is named. All others are omissions."""
+    by_number, voices = {tier.number: tier for tier in tiers}, dict[str, _Voice]()
+    annotations = []
+    for tier in tiers:
+        if reason := _reason_to_pass_over(tier, is_alone=len(tiers) == 1):
+            omissions.add(reason, tier.place)
+            annotations.append(tier)
+        else:
+            speaker = _speaker_of(tier, by_number)
+            voices.setdefault(speaker.casefold(), _Voice(speaker)).tiers.append(tier)
+
+    candidates = [(voice, _best(voice.tiers, omissions)) for voice in voices.values()]
+    chosen: dict[str, Tier] = {}
+    # The surest come first, so that each doubtful tier is compared with known speech.
+    for voice, tier in sorted(candidates, key=lambda each: _doubt(*each)):
+        if voice.is_declared or not chosen:
+            chosen[voice.speaker] = tier
+        elif reason := _reason_to_be_no_speaker(tier, list(chosen.values())):
+            omissions.add(reason, tier.place)
+        else:
+            chosen[voice.speaker] = tier
+    for tier in annotations:
+        _check_is_no_speaker(tier, chosen)
+    if "" in chosen and len(chosen) > 1:
+        unnamed = chosen.pop("")
+        chosen[unnamed.name or unnamed.place] = unnamed
+    return dict(sorted(chosen.items(), key=lambda each: each[1].number))
+
+
+def _reason_to_pass_over(tier: Tier, *, is_alone: bool) -> str:
+    if tier.stated.kind is Kind.ANNOTATION:
+        return "tiers named as phones, translations, codes or notes"
+    if tier.name.endswith((" - words", " - utterances")):
+        return ""
+    if tier.holds_phones:
+        return "tiers of phones"
+    if tier.holds_identifiers and not is_alone and tier.stated.kind is not Kind.WORDS:
+        return "tiers of numbers or ids"
+    return "tiers of codes" if tier.holds_codes and tier.stated.kind not in _SPEECH_KINDS else ""
+
+
+def _speaker_of(tier: Tier, by_number: dict[int, Tier]) -> str:
+    """A dependent tier is its topmost ancestor's speaker's, unless it names its own."""
+    line = [tier]
+    while (parent := by_number.get(line[-1].parent or 0)) and parent not in line:
+        line.append(parent)
+    names = [each.owner for each in line] + [each.stated.speaker for each in reversed(line)]
+    return next((name for name in names if name), "")
+
+
+def _best(tiers: Sequence[Tier], omissions: Omissions) -> Tier:
+    """Of one speaker's tiers, that of their words if it is complete, and else their utterances."""
+    if len({tier.name for tier in tiers}) < len(tiers):
+        places = " and ".join(tier.place for tier in tiers)
+        raise InputError(f"{places} have the same name; name each after its speaker")
+    numbers = {tier.number for tier in tiers}
+    main = min(
+        (tier for tier in tiers if tier.parent not in numbers),
+        key=lambda tier: (
+            not (tier.is_talk or tier.stated.kind in _SPEECH_KINDS),
+            tier.stated.kind is Kind.WORDS,
+            tier.stated.kind is not Kind.UTTERANCES,
+        ),
+        default=tiers[0],
+    )
+    # A word tier that was only begun must not stand in for the whole speech.
+    complete = (
+        tier
+        for tier in tiers
+        if tier.has_single_words
+        and (tier is main or tier.stated.kind is Kind.WORDS or tier.repeats([main]))
+        and tier.word_count >= _COMPLETE_SHARE * main.word_count
+    )
+    best = next(complete, main)
+    if best.word_count < main.word_count:
+        omissions.add("words that a speaker's word tier lacks", main.place)
+    for tier in tiers:
+        if tier is best:
+            continue
+        if tier is main or tier.repeats([main]):
+            omissions.add(_REPEATED, tier.place)
+        elif tier.parent is None and tier.is_talk and not tier.runs_alongside([main]):
+            raise InputError(
+                f"{main.place} and {tier.place} hold different speech of one speaker; "
+                "merge them, or give each its own speaker"
+            )
+        else:
+            omissions.add(_ANNOTATING, tier.place)
+    return best
+
+
+def _doubt(voice: _Voice, tier: Tier) -> tuple[bool, bool, bool, bool, int]:
+    is_speech = tier.is_talk or tier.stated.kind in _SPEECH_KINDS
+    return (
+        not voice.is_declared,
+        not is_speech,
+        not voice.speaker and not tier.is_talk,
+        not (tier.is_conversation and voice.speaker),
+        -tier.word_count,
+    )
+
+
+def _reason_to_be_no_speaker(tier: Tier, speech: Sequence[Tier]) -> str:
+    """ "" for a tier that takes turns with that speech, or answers during it."""
+    if tier.repeats(speech):
+        return _REPEATED
+    is_long_enough = len(tier.intervals) >= _ENOUGH_LABELS
+    if tier.runs_alongside(speech):
+        if not tier.is_conversation:
+            return _ANNOTATING
+        twin = next((other for other in speech if tier.shares_boundaries(other)), None)
+        if twin and is_long_enough:
+            raise InputError(
+                f"{tier.place} has other words than {twin.place} at the same times; {_HOW_TO_SAY}"
+            )
+    elif not tier.is_talk and len(tier.intervals) >= _USES_OF_A_CODE * len(tier.labels):
+        raise InputError(f"{tier.place} may hold speech or codes; {_HOW_TO_SAY}")
+    return ""
+
+
+def _check_is_no_speaker(tier: Tier, chosen: dict[str, Tier]) -> None:
+    """A speaker may happen to be called like an annotation, as Tone Hansen and "MB" are."""
+    speakers = {"", *chosen, *(each.stated.speaker for each in chosen.values())}
+    is_plainly_named = tier.name.endswith(" - notes") or (
+        tier.stated.speaker.casefold() in map(str.casefold, speakers)
+        and len(tier.name) > _LONGEST_INITIALS
+    )
+    if chosen and (is_plainly_named or tier.parent):
+        return
+    takes_turns = not tier.runs_alongside(list(chosen.values()))
+    if tier.is_conversation and takes_turns and not tier.holds_phones:
+        raise InputError(
+            f"{tier.place} holds talk, but is named or set up as an annotation; {_HOW_TO_SAY}"
+        )

@@ -1,0 +1,118 @@
+"""From the tiers of Praat or ELAN to a conversation, with an account of every tier."""
+
+import re
+from collections.abc import Sequence
+
+from clinic.core.account import Omissions
+from clinic.core.errors import InputError
+from clinic.core.marks import in_time_order
+from clinic.formats.document import Draft, Passage
+from clinic.formats.tiers.choice import speech_tiers
+from clinic.formats.tiers.contents import MOST, Interval, Tier
+from clinic.formats.tiers.names import Kind
+from clinic.formats.tiers.own_tiers import VISIT, Part, apply_statements, is_statement, split_name
+
+MAX_TIERS = 1000
+MAX_LABELS = 500_000
+_LABELLED = re.compile(r"([^\W\d_][^:\n]{0,39}?)\s*:\s+(.*)", re.DOTALL)
+_FEW_SPEAKERS = 3
+_LONGEST_NAME = 4  # Words, on a tier that names the speakers.
+
+
+def check_size(*, tiers: int = 0, labels: int = 0) -> None:
+    if tiers > MAX_TIERS or labels > MAX_LABELS:
+        raise InputError(
+            f"it has more than the limit of {MAX_TIERS:,} tiers or {MAX_LABELS:,} intervals"
+        )
+
+
+def draft_of(tiers: Sequence[Tier], omissions: Omissions) -> Draft:
+    """`omissions` has what the format's reader left out already."""
+    tiers = [tier for tier in tiers if tier.intervals]
+    statements = list(filter(is_statement, tiers))
+    ours = _exported_speech(tiers)
+    who = next((tier for tier in tiers if _names_speakers(tier, tiers)), None)
+    rest = [tier for tier in tiers if tier not in statements and tier is not who]
+    chosen = speech_tiers([tier for tier in rest if not _is_derived(tier, ours)], omissions)
+    if who and len(chosen) != 1:
+        omissions.add("a tier of speakers' names, where each has a tier of their own", who.place)
+        who = None
+
+    draft = Draft(layout=_layout(chosen, who), omissions=omissions)
+    for speaker, tier in chosen.items():
+        passages = _passages(tier, speaker, who, is_alone=len(chosen) == 1)
+        part = Draft.of_passages(passages, timed_words=tier.has_single_words)
+        draft.words += part.words
+        draft.unintelligible += [span for span in part.unintelligible if span.duration]
+        draft.brackets += part.brackets
+        draft.has_marks |= part.has_marks
+    draft.words = in_time_order(draft.words)
+    for word in draft.words:
+        if (span := word.word().around) and not span.duration:
+            word.start = word.end = word.passage = None
+    apply_statements(statements, draft)
+    return draft
+
+
+def _passages(tier: Tier, speaker: str, who: Tier | None, *, is_alone: bool) -> list[Passage]:
+    passages = [Passage(speaker, text, start, end) for start, end, text in tier.intervals]
+    if who:
+        return [
+            passage._replace(speaker=_speaker_during(interval, who, tier))
+            for passage, interval in zip(passages, tier.intervals, strict=True)
+        ]
+    labels = [_LABELLED.fullmatch(passage.text) for passage in passages] if is_alone else []
+    if labels and labels[0] and sum(map(bool, labels)) >= len(labels) / 2 and len(labels) > 1:
+        # As in a typed transcript, an interval without a name goes on from the one before.
+        return [
+            passage._replace(speaker=label[1], text=label[2])
+            if label
+            else passage._replace(speaker="")
+            for passage, label in zip(passages, labels, strict=True)
+        ]
+    return passages
+
+
+def _names_speakers(tier: Tier, tiers: Sequence[Tier]) -> bool:
+    """A tier called "Speaker" may also hold what the one speaker said."""
+    if tier.stated.kind is not Kind.SPEAKERS:
+        return False
+    is_short = all(len(label.split()) <= _LONGEST_NAME for label in tier.labels)
+    is_repetitive = len(tier.labels) <= max(_FEW_SPEAKERS, len(tier.intervals) / 2)
+    covers_talk = any(t is not tier and t.is_talk and t.runs_alongside([tier]) for t in tiers)
+    return is_short and is_repetitive and covers_talk and not tier.is_conversation
+
+
+def _speaker_during(interval: Interval, who: Tier, speech: Tier) -> str:
+    seconds: dict[str, float] = {}
+    for start, end, name in who.during(interval):
+        seconds[name] = seconds.get(name, 0) + min(end, interval.end) - max(start, interval.start)
+    speaker = max(seconds, key=seconds.__getitem__, default="")
+    if not speaker or seconds[speaker] < MOST * sum(seconds.values()):
+        raise InputError(
+            f"{who.place} names no one speaker for what {speech.place} has at {interval.start:g} s"
+        )
+    return speaker
+
+
+def _exported_speech(tiers: Sequence[Tier]) -> dict[str, Part]:
+    """In an export of ours, which of each speaker's tiers the others were made from."""
+    names = [split_name(tier) for tier in tiers]
+    return {
+        speaker: Part.WORDS if (speaker, Part.WORDS) in names else Part.UTTERANCES
+        for speaker, part in names
+        if part is Part.ROLE
+    }
+
+
+def _is_derived(tier: Tier, ours: dict[str, Part]) -> bool:
+    speaker, part = split_name(tier)
+    return part != ours[speaker] if speaker in ours else bool(ours) and tier.name == VISIT
+
+
+def _layout(chosen: dict[str, Tier], who: Tier | None) -> str:
+    parts = [
+        f"{'timed words' if tier.has_single_words else 'utterances'} on {tier.place}"
+        for tier in chosen.values()
+    ]
+    return ", ".join([*parts, f"speakers on {who.place}"] if who else parts)

@@ -1,0 +1,1 @@
+"""What clinic knows of each language that it can analyse."""

@@ -1,0 +1,58 @@
+"""A new analysis that is being given the corrections of an earlier one."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from clinic.core.analysis import Analysis
+from clinic.core.edits import Edit, Stretch, replayed
+from clinic.core.transcript import Transcript
+from clinic.pipeline.corrections.counterparts import match_words
+from clinic.pipeline.corrections.editor import Editor
+from clinic.pipeline.corrections.losses import Loss
+from clinic.pipeline.corrections.replay import reassessed, with_edits
+
+
+class Draft:
+    """Collects edits and losses. Most edits are measured only once, in `finish`."""
+
+    def __init__(self, analysis: Analysis, old_speech: Transcript) -> None:
+        self._analysis = analysis
+        self._edits: list[Edit] = []
+        self._doubts: dict[str, bool] = {}
+        self.version = analysis.version
+        self.ids = match_words(old_speech, self.version.speech)
+        """The id here of each word of the earlier analysis that has a counterpart."""
+        self.losses: Counter[Loss] = Counter()
+
+    def positions(self, old_ids: Iterable[int]) -> list[int]:
+        """Return where those of these earlier words that have a counterpart now stand."""
+        here = self.version.speech.positions
+        ids = (self.ids[word] for word in old_ids if word in self.ids)
+        return [here[word] for word in ids if word in here]
+
+    def stretch(self, first: int, last: int) -> Stretch:
+        """Name the words from one position to another."""
+        return Stretch(*self.version.ids_at([first, last]))
+
+    def add(self, edit: Edit) -> None:
+        self._edits.append(edit)
+        self.version = replayed(self.version, [edit])
+
+    def make(self, change: Callable[[Editor], Analysis]) -> None:
+        """Add an edit that needs the editor's checks or the tagger. May raise `InputError`."""
+        self.add(change(Editor(replace(self._analysis, version=self.version))).edits[-1])
+
+    def ask_again(self, **doubts: bool) -> None:
+        """Reopen a question by setting fields of `Version`, such as `roles_doubtful`."""
+        self._doubts |= doubts
+        self.version = replace(self.version, **doubts)  # type: ignore[arg-type]
+
+    def finish(self) -> Analysis:
+        if not self._doubts:
+            return with_edits(self._analysis, self._edits)
+        # A doubt is no edit, so it goes into the version that the edits start from.
+        unedited = self._analysis.unedited or self._analysis
+        first = replace(unedited.version, **self._doubts)  # type: ignore[arg-type]
+        unedited = reassessed(replace(unedited, version=first))
+        return with_edits(unedited, [*self._analysis.edits, *self._edits])

@@ -1,0 +1,288 @@
+"""From what a user selected and chose to the analysis after that edit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import count, pairwise
+
+from msgspec import structs
+
+from clinic.core import edits
+from clinic.core.analysis import Analysis
+from clinic.core.edits import Edit, Stretch
+from clinic.core.errors import InputError
+from clinic.core.layers import LayerName, RepairMark
+from clinic.core.lexicon import is_filled_pause, is_word, normalise
+from clinic.core.tasks import MAX_NAME, Mark, Task, TaskKind, TimedTask
+from clinic.core.transcript import Repair, RepairKind, Role, Word, repair_kind
+from clinic.dialogue.sentences import Dialogue
+from clinic.formats.document import split_words
+from clinic.pipeline.corrections.replay import with_edits
+from clinic.pipeline.corrections.retagging import with_retagging
+from clinic.scoring.proposal import proposed_tasks
+
+MAX_COMMENT = 2000
+"""Characters."""
+_BACKCHANNEL = 2  # Words. Someone who says more has taken the turn.
+
+
+class Editor:
+    """Each method makes one edit. `positions` are the selected words', one after another."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self._version = analysis, analysis.version
+        self._transcript = analysis.transcript
+
+    def set_role(self, speaker: str, role: Role) -> Analysis:
+        edit = edits.SetRole(self._known(speaker), Role(role))
+        if not self._version.tasks_proposed:
+            return self._after(edit)
+        # The proposal rests on who the examiner is.
+        tasks = proposed_tasks(Dialogue(self._transcript, edit.apply(self._version).roles))
+        proposed = tuple((task.name, self._stretch(task.positions)) for task in tasks)
+        return self._after(structs.replace(edit, proposed=proposed))
+
+    def confirm_count(self) -> Analysis:
+        return self._after(edits.ConfirmCount())
+
+    def rename(self, speaker: str, name: str) -> Analysis:
+        """Taking the name of another speaker merges the two."""
+        name = self._spelling(name, besides=self._known(speaker))
+        if name == speaker:
+            raise InputError("that is this speaker's name already")
+        if name in self._version.roles:
+            return self._after_retagging(edits.Merge(speaker, name))
+        return self._after(edits.Rename(speaker, name))
+
+    def move(self, positions: Sequence[int], speaker: str) -> Analysis:
+        stretch = self._stretch(self._selected(positions))
+        return self._after_retagging(edits.Move(stretch, self._spelling(speaker)))
+
+    def rewrite(self, positions: Sequence[int], text: str) -> Analysis:
+        """A word that stays, or is respelt, keeps its id, time and marks. An added one has none."""
+        chosen = self._within_one_turn(positions)
+        if len(chosen) < len(positions):
+            raise InputError("select only words, without an xxx or a note among them")
+        old = [self._transcript.words[i] for i in chosen]
+        new = self._rewritten(old, split_words(text))
+        if new == old:
+            raise InputError("change the words in the box first")
+        if not new and len(old) == sum(map(len, self._transcript.streams.values())):
+            raise InputError("a transcript can't be left without any words")
+        were_pauses = {word.id for word in old if is_filled_pause(word.text)}
+        edit_terms = {
+            word.id: is_filled_pause(word.text)
+            for word in new
+            if is_filled_pause(word.text) != (word.id in were_pauses)
+        }
+        # Only the part that differs is stored, with a word beside it for added ones to join.
+        while len(old) > 1 and len(new) > 1 and old[:2] == new[:2]:
+            del old[0], new[0]
+        while len(old) > 1 and len(new) > 1 and old[-2:] == new[-2:]:
+            del old[-1], new[-1]
+        stretch = Stretch(old[0].id, old[-1].id)
+        return self._after_retagging(edits.Rewrite(stretch, tuple(new), edit_terms))
+
+    def accept(self, positions: Sequence[int]) -> Analysis:
+        chosen = self._selected(positions)
+        repairs = self._repairs_with(chosen)
+        marks = tuple(self._mark(repair, by_person=True) for repair in repairs)
+        edit_terms = self._edit_terms(chosen, repairs)
+        return self._after(edits.Accept(self._stretch(chosen), edit_terms, marks))
+
+    def reject(self, positions: Sequence[int]) -> Analysis:
+        """Makes these words fluent, and undoes each repair that they are part of."""
+        chosen = self._selected(positions)
+        last_words = [repair.reparandum[-1] for repair in self._repairs_with(chosen)]
+        return self._after(edits.Reject(self._stretch(chosen), self._version.ids_at(last_words)))
+
+    def mark_edit_term(self, positions: Sequence[int]) -> Analysis:
+        return self._after(edits.MarkEditTerm(self._stretch(self._selected(positions))))
+
+    def mark_repair(self, positions: Sequence[int], *, replaced: bool) -> Analysis:
+        """These words were taken back; if `replaced`, for as many of the words that follow.
+
+        Where the selection is a whole repetition, as "no no" is, its halves are the two parts.
+        """
+        chosen, tags = self._within_one_turn(positions), self._transcript.tags
+        reparandum = [i for i in chosen if not tags[i].edit_term]
+        following = self._going_on(chosen[-1])
+        half, repair = len(reparandum) // 2, following[: len(reparandum)]
+        is_whole = self._repeat(reparandum[:half], reparandum[half:])
+        if replaced and is_whole and not self._repeat(reparandum, repair):
+            taken_back = [i for i in chosen if i <= reparandum[half - 1]]
+            return self._marked(taken_back, reparandum[half:], reparandum[half])
+        if not reparandum or not following:
+            raise InputError(
+                "select the words that were taken back; the speaker must go on after them"
+            )
+        return self._marked(chosen, repair if replaced else [], following[0])
+
+    def end_repair(self, positions: Sequence[int]) -> Analysis:
+        """The speaker's nearest repair before the last of these words ends with that word."""
+        last, words = self._within_one_turn(positions)[-1], self._transcript.words
+        begun = [
+            repair
+            for repair in self._transcript.repairs
+            if repair.onset <= last and words[repair.onset].speaker == words[last].speaker
+        ]
+        following = self._going_on(begun[-1].reparandum[-1]) if begun else []
+        if last not in following:
+            raise InputError("select the last word that was said instead, after a marked repair")
+        repair = following[: following.index(last) + 1]
+        return self._marked(begun[-1].reparandum, repair, repair[0])
+
+    def _repeat(self, first: Sequence[int], second: Sequence[int]) -> bool:
+        texts = ([self._transcript.words[i].text for i in part] for part in (first, second))
+        return repair_kind(*texts) is RepairKind.REPEAT
+
+    def _going_on(self, position: int) -> list[int]:
+        """This speaker's next words, without edit terms, until they finish and another speaks."""
+        words, tags = self._transcript.words, self._transcript.tags
+        stream = self._transcript.streams[words[position].speaker]
+        following = []
+        for before, word in pairwise(stream[stream.index(position) :]):
+            others = [each.text for each in words[before + 1 : word] if is_word(each.text)]
+            is_finished = (
+                words[before].text.endswith((".", "?", "!")) or tags[before].ends_utterance
+            )
+            if others and (is_finished or others[-1].endswith("?") or len(others) > _BACKCHANNEL):
+                break
+            if not tags[word].edit_term:
+                following.append(word)
+        return following
+
+    def _marked(self, chosen: Sequence[int], repair: Sequence[int], onset: int) -> Analysis:
+        """With the `chosen` words taken back. `onset` is the word that follows them."""
+        tags = self._transcript.tags
+        stream = self._transcript.streams[self._transcript.words[onset].speaker]
+        reparandum = [i for i in chosen if not tags[i].edit_term]
+        ids_at = self._version.ids_at
+        marks = [RepairMark(ids_at(reparandum), ids_at(repair), by_person=True)]
+        # The selected words can be in no other repair from now on, so theirs until now are kept.
+        kept = [each for each in self._repairs_with(chosen) if each.onset != onset]
+        marks += [self._mark(each, by_person=False) for each in kept]
+        extent = [i for i in stream if chosen[0] <= i <= max(repair, default=onset)]
+        edit_terms = self._edit_terms(extent, kept)
+        return self._after(edits.MarkRepair(self._stretch(chosen), edit_terms, tuple(marks)))
+
+    def leave_out(self, positions: Sequence[int], *, out: bool) -> Analysis:
+        stretch = self._stretch(self._selected(positions))
+        return self._after(edits.LeaveOut(stretch) if out else edits.PutBack(stretch))
+
+    def name_task(self, positions: Sequence[int], name: str) -> Analysis:
+        """An empty name takes the words out of their task."""
+        stretch = self._stretch(self._selected(positions))
+        return self._after(edits.NameTask(stretch, _checked_name(name) if name else ""))
+
+    def time_task(self, task: TimedTask, instead_of: Task | None = None) -> Analysis:
+        """Names the words of a stretch of time, as a new task or in place of one that there is."""
+        positions = self._transcript.between(task.start, task.end)
+        if not positions:
+            raise InputError("nobody speaks between those times")
+        name = "" if task.name == TaskKind.CONVERSATION else task.name
+        moved = self._stretch(instead_of.positions) if instead_of else None
+        return self._after(edits.NameTask(self._stretch(positions), name, moved))
+
+    def confirm_tasks(self) -> Analysis:
+        return self._after(edits.ConfirmTasks())
+
+    def mark_answer(self, position: int, mark: Mark) -> Analysis:
+        """`position` is that of a fluency answer's first word."""
+        (word,) = self._version.ids_at(self._selected([position]))
+        return self._after(edits.MarkAnswer(word, Mark(mark)))
+
+    def comment(self, text: str) -> Analysis:
+        if len(text) > MAX_COMMENT:
+            raise InputError(f"a comment can have {MAX_COMMENT:,} characters")
+        return self._after(edits.Comment(text.strip()))
+
+    def count_from(self, layer: LayerName) -> Analysis:
+        if layer not in self._version.layers:
+            raise InputError("it has no such disfluency marks to count")
+        return self._after(edits.CountFrom(layer))
+
+    def _after(self, edit: Edit) -> Analysis:
+        return with_edits(self._analysis, [edit])
+
+    def _after_retagging(self, edit: edits.Rewrite | edits.Move | edits.Merge) -> Analysis:
+        return self._after(with_retagging(edit, self._version, self._analysis.provenance.recipe))
+
+    def _known(self, speaker: str) -> str:
+        if speaker not in self._version.roles:
+            raise InputError(f"no speaker is called {speaker}")
+        return speaker
+
+    def _spelling(self, name: str, besides: str = "") -> str:
+        """That of the speaker who has this name in any letter case, if there is one."""
+        name = _checked_name(name)
+        others = (other for other in self._version.roles if other != besides)
+        return next((other for other in others if other.casefold() == name.casefold()), name)
+
+    def _selected(self, positions: Sequence[int]) -> list[int]:
+        words = self._transcript.words
+        spoken = [i for i in positions if 0 <= i < len(words) and is_word(words[i].text)]
+        if not spoken:
+            raise InputError("select some words first")
+        return spoken
+
+    def _within_one_turn(self, positions: Sequence[int]) -> list[int]:
+        chosen = self._selected(positions)
+        speakers = {self._transcript.words[i].speaker for i in chosen}
+        if len(speakers) > 1:
+            raise InputError("select words within one turn")
+        return chosen
+
+    def _stretch(self, chosen: Sequence[int]) -> Stretch:
+        return Stretch(*self._version.ids_at([chosen[0], chosen[-1]]))
+
+    def _own_words(self, repair: Repair) -> list[int]:
+        """From its reparandum to its end, without what others said meanwhile."""
+        words = self._transcript.words
+        extent = range(repair.reparandum[0], repair.last + 1)
+        return [i for i in extent if words[i].speaker == words[repair.onset].speaker]
+
+    def _repairs_with(self, chosen: Sequence[int]) -> list[Repair]:
+        return [
+            repair
+            for repair in self._transcript.repairs
+            if repair.reparandum[0] <= chosen[-1] and chosen[0] <= repair.last
+            if any(chosen[0] <= i <= chosen[-1] for i in self._own_words(repair))
+        ]
+
+    def _mark(self, repair: Repair, *, by_person: bool) -> RepairMark:
+        ids = self._version.ids_at(repair.reparandum), self._version.ids_at(repair.repair)
+        if by_person or repair.onset in self._version.repairs_by_person:
+            return RepairMark(*ids, by_person=True)
+        return RepairMark(*ids, repair.probability)
+
+    def _edit_terms(self, chosen: Sequence[int], repairs: Sequence[Repair]) -> tuple[int, ...]:
+        """The ids of those among these words and within these repairs."""
+        positions = set(chosen).union(*map(self._own_words, repairs))
+        tags = self._transcript.tags
+        return self._version.ids_at([i for i in sorted(positions) if tags[i].edit_term])
+
+    def _rewritten(self, old: Sequence[Word], texts: Sequence[str]) -> list[Word]:
+        """Each text as the word that it stands for, or else as a new word."""
+        spellings = [normalise(word.text) for word in old], list(map(normalise, texts))
+        partners: dict[int, Word] = {}
+        for _, first, stop, new_first, new_stop in SequenceMatcher(
+            None, *spellings, autojunk=False
+        ).get_opcodes():
+            partners.update(zip(range(new_first, new_stop), old[first:stop], strict=False))
+        spans = [span for word in old if (span := word.around)]
+        passage = replace(spans[0], end=spans[-1].end) if spans else None
+        ids = count(self._version.next_id)
+        return [
+            replace(partners[n], text=text)
+            if n in partners
+            else Word(text, old[0].speaker, passage=passage, id=next(ids))
+            for n, text in enumerate(texts)
+        ]
+
+
+def _checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MAX_NAME:
+        raise InputError(f"a name needs 1 to {MAX_NAME} characters")
+    return name

@@ -1,0 +1,104 @@
+"""Tagging again the utterances whose words an edit changes, and no others."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, pairwise, takewhile
+from operator import is_
+from typing import TypeVar
+
+from msgspec import structs
+
+from clinic.core.edits import Move, Rename, Rewrite
+from clinic.core.layers import Layer, LayerName, RepairMark
+from clinic.core.lexicon import is_word
+from clinic.core.recipe import Recipe
+from clinic.core.transcript import Transcript, Word
+from clinic.core.version import Version
+from clinic.measures.turns import SILENCE_SECONDS
+from clinic.pipeline.models import tagger_for
+
+_CONTEXT = 100  # Words on each side that the tagger reads along with changed ones.
+
+Change = TypeVar("Change", bound=Rewrite | Move | Rename)
+
+
+def with_retagging(edit: Change, version: Version, recipe: Recipe) -> Change:
+    """The edit, with what the tagger says of the utterances that it changes."""
+    if LayerName.TAGGER not in version.layers:
+        return edit
+    speech = edit.apply(version).speech
+    stale = _stale_words(version.speech, speech, version.layers[LayerName.TAGGER])
+    if not stale:
+        return edit
+    tagger, substitute = tagger_for(recipe)
+    positions = [speech.positions[word] for word in stale]
+    window = Transcript(speech.words[max(min(positions) - _CONTEXT, 0) : max(positions) + _CONTEXT])
+    tagged = tagger.tag_transcript(window)
+    fresh = _cropped(Layer.of(window, tagged.tags, tagged.surprisal), stale)
+    real = (mark for mark in fresh.repairs if not _spans_a_join(mark, version.speech, speech))
+    fresh = structs.replace(fresh, repairs=tuple(real))
+    return structs.replace(edit, retagged=fresh, substitute=substitute)
+
+
+def _spans_a_join(mark: RepairMark, before: Transcript, after: Transcript) -> bool:
+    """Whether it crosses a sentence's end or a pause at which two speakers' words were joined.
+
+    A question and its answer share words, so in one stream they look like a revision.
+    """
+    first = after.positions[mark.reparandum[0]]
+    speaker = after.words[first].speaker
+    last = after.positions[(mark.repair or mark.reparandum)[-1]]
+    words = list(_said_by(speaker, after.words[first : last + 1]))
+    if not mark.repair:
+        words += islice(_said_by(speaker, after.words[last + 1 :]), 1)
+    for word, following in pairwise(each for each in words if each.id in before.positions):
+        were = {before.words[before.positions[each.id]].speaker for each in (word, following)}
+        gap = following.start - word.end if following.start and word.end else 0
+        if len(were) > 1 and (word.text.endswith((".", "?", "!")) or gap >= SILENCE_SECONDS):
+            return True
+    return False
+
+
+def _stale_words(before: Transcript, after: Transcript, layer: Layer) -> set[int]:
+    """The ids of the words in each utterance that has lost, gained or changed one."""
+    head = _shared_length(before.words, after.words)
+    tail = _shared_length(before.words[head:][::-1], after.words[head:][::-1])
+    old, new = (each.words[head : len(each.words) - tail] for each in (before, after))
+    changed: set[int] = set()
+    for speaker in {word.speaker for word in (*old, *new)}:
+        previous = list(islice(_said_by(speaker, reversed(before.words[:head])), 1))
+        following = list(islice(_said_by(speaker, before.words[head + len(old) :]), 1))
+        was, now = ([*previous, *_said_by(speaker, part), *following] for part in (old, new))
+        changed.update(_changed_words(was, now), _changed_words(now, was))
+    utterances = {layer.words[word].utterance for word in changed if word in layer.words}
+    stale = changed.union(word for word, own in layer.words.items() if own.utterance in utterances)
+    return stale & after.positions.keys()
+
+
+def _shared_length(ours: Sequence[Word], theirs: Sequence[Word]) -> int:
+    """How many words at the start of both an edit has left alone."""
+    return len(list(takewhile(bool, map(is_, ours, theirs))))
+
+
+def _said_by(speaker: str, words: Iterable[Word]) -> Iterator[Word]:
+    return (word for word in words if word.speaker == speaker and is_word(word.text))
+
+
+def _changed_words(ours: list[Word], theirs: list[Word]) -> Iterator[int]:
+    """The ids of our respelt words, and of those that only we have, with their neighbours."""
+    texts = {word.id: word.text for word in theirs}
+    for place, word in enumerate(ours):
+        if word.id not in texts:
+            yield from (each.id for each in ours[max(place - 1, 0) : place + 2])
+        elif texts[word.id] != word.text:
+            yield word.id
+
+
+def _cropped(layer: Layer, ids: set[int]) -> Layer:
+    """Of these words only. An utterance that began before them begins anew with the first."""
+    firsts: dict[int, int] = {}
+    words = {
+        word: structs.replace(marks, utterance=firsts.setdefault(marks.utterance, word))
+        for word, marks in layer.words.items()
+        if word in ids
+    }
+    return Layer(words, tuple(mark for mark in layer.repairs if ids.issuperset(mark.reparandum)))

@@ -1,1 +1,0 @@
-"""A module for each format that users' transcripts and tables come in."""

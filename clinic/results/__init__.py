@@ -1,0 +1,1 @@
+"""Stores analyses as JSON, and keeps the folders that commands write to."""

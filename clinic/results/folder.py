@@ -1,0 +1,152 @@
+"""A folder of results: each visit's files, and the tables of them all."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from clinic.core.analysis import Analysis
+from clinic.core.errors import InputError
+from clinic.core.likeness import Wording, wording_of
+from clinic.core.stored import NewerFormatError
+from clinic.exports import rows
+from clinic.exports.formats import dictionary_csv
+from clinic.exports.task_rows import CHANGE_COLUMNS, TASK_COLUMNS, change_rows, task_rows
+from clinic.formats.tables.writer import csv_rows, to_csv
+from clinic.results.analysis_json import read_analysis
+from clinic.results.output_folder import STATE, OutputFolder
+from clinic.results.records import (
+    FORMAT,
+    PLOTLY_FILE,
+    SHARED_FILES,
+    TASK_FILES,
+    Record,
+    own_files,
+    read_records,
+)
+from clinic.screening.change import changes
+from clinic.system.files import Contents, writing_to
+
+
+class Output:
+    """`tell` gets whatever the user should know besides each visit's outcome."""
+
+    def __init__(self, folder: Path, tell: Callable[[str], None]) -> None:
+        self.records = {record.name: record for record in read_records(folder)}
+        self.folder = OutputFolder(folder, own_files(self.records.values()), tell)
+        self._owners = {
+            name.casefold(): record.name
+            for record in self.records.values()
+            for name in record.files
+        }
+        self.folder.refuse_foreign([*SHARED_FILES, *TASK_FILES])
+
+    def is_whole(self, record: Record) -> bool:
+        return all(map(self.folder.is_unchanged, record.files))
+
+    def analyses(self, record: Record) -> list[Analysis] | None:
+        """None if any of them is missing or damaged."""
+        try:
+            return [read_analysis(self.folder.path / name) for name in record.analysis_files]
+        except NewerFormatError:
+            raise
+        except InputError:
+            return None
+
+    def wording(self, record: Record) -> dict[str, Wording]:
+        """Return the words of each of its analyses, for comparison."""
+        analyses = self.analyses(record) or []
+        return {each.provenance.part: wording_of(each.version.speech) for each in analyses}
+
+    def holder_of(self, name: str) -> Record | None:
+        """Return the record that has this name, in any letter case."""
+        return self.records.get(name) or self.records.get(
+            self._owners.get(f"{name}.json".casefold(), "")
+        )
+
+    def add(self, record: Record, files: Mapping[str, bytes], earlier: Sequence[Record]) -> None:
+        """Writes a visit's files in place of those of its `earlier` records."""
+        names = {record.name, *(each.name for each in earlier)}
+        for name in files:
+            if self._owners.get(name.casefold(), record.name) not in names:
+                raise InputError(f"{self.folder.path / name}: is another input's; rename this one")
+        self.folder.refuse_foreign(files)
+        old = {name for each in earlier for name in each.files}
+        # The files are claimed first, so that after a kill none is taken for someone else's.
+        self._save(replace(record, settings="", files=tuple(sorted(old.union(files)))))
+        for name in names - {record.name}:
+            self._forget(name, record.name)
+        disposable = [name for name in old if self._is_disposable(name)]
+        for name in old.difference(files):
+            self.folder.remove(name, disposable=name in disposable)
+            self._owners.pop(name.casefold(), None)
+        self.folder.write(files, disposable)
+        self._save(replace(record, files=tuple(sorted(files))))
+
+    def _is_disposable(self, name: str) -> bool:
+        """A result that was cut short, or of which no edit could be noticed."""
+        path = self.folder.path / name
+        if not (path.is_file() and self.folder.has_receipt(name)):
+            return True
+        return not path.read_bytes().rstrip().endswith((b"}", b"</html>"))
+
+    def _save(self, record: Record) -> None:
+        self.folder.write_state(f"{record.name}.json", FORMAT.encode(record))
+        self.records[record.name] = record
+        self._owners.update((name.casefold(), record.name) for name in record.files)
+
+    def _forget(self, name: str, successor: str) -> None:
+        del self.records[name]
+        old, new = (self.folder.path / STATE / f"{each}.json" for each in (name, successor))
+        with writing_to(self.folder.path):
+            # Where letter case is ignored, a change of it alone leaves the same file.
+            if old.exists() and not old.samefile(new):
+                old.unlink()
+
+    def write_tables(self) -> list[InputError]:
+        """Rewrites the tables from every analysis here, and returns why any had to be left out."""
+        from plotly.offline import get_plotlyjs
+
+        names = {name for record in self.records.values() for name in record.analysis_files}
+        paths = [path for name in sorted(names) if (path := self.folder.path / name).exists()]
+        if not paths:
+            return []
+        features, tasks = [csv_rows([rows.FEATURE_COLUMNS])], [csv_rows([TASK_COLUMNS])]
+        followed: list[rows.Row] = []  # The task rows of patients who have a code and a date.
+        problems = []
+
+        def words() -> Iterator[bytes]:
+            """Reads one analysis at a time, and fills in the other tables on the way."""
+            yield csv_rows([rows.WORD_COLUMNS])
+            for path in paths:
+                try:
+                    analysis = read_analysis(path)
+                except NewerFormatError:
+                    raise
+                except InputError as error:
+                    problems.append(
+                        InputError(f"{error}; it is in no table until its input is analysed again")
+                    )
+                    continue
+                own = rows.feature_rows(analysis)
+                features.append(csv_rows(map(row.get, rows.FEATURE_COLUMNS) for row in own))
+                own = task_rows(analysis)
+                tasks.append(csv_rows(map(row.get, TASK_COLUMNS) for row in own))
+                followed.extend(own if analysis.visit.patient and analysis.visit.date else ())
+                yield csv_rows(row.values() for row in rows.word_rows(analysis))
+
+        def change_table() -> Iterator[bytes]:
+            yield to_csv(list(CHANGE_COLUMNS), change_rows(changes(followed)))
+
+        tables: Contents = {
+            "words.csv": words(),
+            "features.csv": features,
+            "tasks.csv": tasks,
+            "changes.csv": change_table(),
+            "dictionary.csv": dictionary_csv(),
+            PLOTLY_FILE: get_plotlyjs().encode(),
+        }
+        disposable = [PLOTLY_FILE]
+        if not self.folder.has_receipt("dictionary.csv"):
+            disposable.append("dictionary.csv")
+        self.folder.write(tables, disposable)
+        return problems

@@ -1,0 +1,105 @@
+"""A folder of results as the library gives it: analyses by name, and tables as data frames."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from clinic.core.analysis import Analysis
+from clinic.core.errors import InputError
+from clinic.exports.rows import FEATURE_COLUMNS, WORD_COLUMNS, Row, feature_rows, word_rows
+from clinic.exports.task_rows import TASK_COLUMNS, task_rows
+from clinic.results.analysis_json import read_analysis
+from clinic.results.records import analysis_files
+from clinic.sheets.names import name_key
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_NAMES_SHOWN = 3
+
+
+class Results(Mapping[str, Analysis]):
+    """Each recording's analysis by its name. Nothing is read before it is asked for.
+
+    The tables are made from the analyses, so a name such as 007 stays as it is.
+    """
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._paths = {path.stem: path for path in paths}
+
+    def __getitem__(self, name: str) -> Analysis:
+        return read_analysis(self._paths[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._paths
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __repr__(self) -> str:
+        names = [*self][:_NAMES_SHOWN] + (["..."] if len(self) > _NAMES_SHOWN else [])
+        return f"<Results of {len(self)}: {', '.join(names)}>"
+
+    @cached_property
+    def features(self) -> "DataFrame":
+        """As features.csv: a row for each recording and speaker."""
+        return self._frame(feature_rows, FEATURE_COLUMNS)
+
+    @cached_property
+    def tasks(self) -> "DataFrame":
+        """As tasks.csv: a row for each recording, task and speaker."""
+        return self._frame(task_rows, TASK_COLUMNS)
+
+    @cached_property
+    def words(self) -> "DataFrame":
+        """As words.csv: a row for each word."""
+        return self._frame(word_rows, WORD_COLUMNS)
+
+    def _frame(
+        self, rows_of: Callable[[Analysis], Iterable[Row]], columns: Iterable[str]
+    ) -> "DataFrame":
+        from pandas import DataFrame
+
+        names = list(columns)
+        rows = (
+            [row.get(name) for name in names] for each in self.values() for row in rows_of(each)
+        )
+        frame = DataFrame(rows, columns=names)
+        # A measure that nobody has is still a number.
+        return frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], float))
+
+
+def load(path: str | Path) -> Results:
+    """Opens a folder that `clinic analyze` wrote, a folder of analyses' JSON files, or one such."""
+    path = Path(path)
+    if path.is_file():
+        return Results([path])
+    if not path.is_dir():
+        raise InputError(f"{path}: no such folder")
+    # The app's downloads have no batch's records beside them.
+    paths = analysis_files(path) or sorted(path.glob("*.json"))
+    if not paths:
+        raise InputError(f"{path}: holds no results of `clinic analyze`")
+    return Results(paths)
+
+
+def paired(a: Results, b: Results) -> tuple[list[tuple[str, str]], list[str]]:
+    """The names of the recordings that both have, and a line for each of the rest."""
+    if len(a) == len(b) == 1:
+        return list(zip(a, b, strict=True)), []
+    by_key: dict[str, list[str]] = {}
+    for name in (name for name in b if name not in a):
+        by_key.setdefault(name_key(name), []).append(name)
+    pairs = {}
+    for name in a:
+        if name in b:
+            pairs[name] = name
+        elif len(by_key.get(name_key(name), ())) == 1:
+            pairs[name] = by_key.pop(name_key(name))[0]
+    problems = [f"{name}: only A has it" for name in a if name not in pairs]
+    problems += [f"{name}: only B has it" for names in by_key.values() for name in names]
+    return list(pairs.items()), problems

@@ -1,0 +1,1 @@
+"""Verbatim speech recognition, with a time for each word."""

@@ -1,0 +1,93 @@
+"""Refusing speech that isn't English, without ever refusing an accent.
+
+Whisper's language identification often names an accented speaker's first language. So it is
+asked only when the English recogniser can make little of the speech, and both must agree.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from statistics import fmean
+
+from whisper.tokenizer import LANGUAGES
+
+from clinic.core.errors import InputError
+from clinic.speech.activity import FRAMES_PER_SECOND
+from clinic.speech.recognisers.engine import Engine, Hypothesis
+from clinic.speech.recognisers.prompt import PROMPT
+from clinic.speech.recognisers.weights import Weights, locate
+from clinic.speech.windows import AudioWindow
+
+IDENTIFIER = "base"
+ENGLISH_JUDGE = "small.en"
+"""The English recogniser to ask where the one in use is multilingual."""
+_LATIN = "la"  # Nobody converses in it. Whisper names it for aphasic jargon and medical terms.
+_MIN_SPEECH_SECONDS = 2
+# A window was understood if it has more than these, the latter as a mean over its tokens.
+_MIN_TOKENS_PER_SECOND, _MIN_LOG_PROBABILITY = 1, -0.45
+_MIN_UNDERSTOOD_SHARE = 0.5  # The share of the speech's duration that must be understood.
+# For a refusal, English must be less probable than the first, and another more than the second.
+_MAX_ENGLISH_PROBABILITY, _MIN_OTHER_PROBABILITY = 0.1, 0.4
+
+
+def check_english(
+    windows: Sequence[AudioWindow], hypotheses: Sequence[Hypothesis], engine: Engine
+) -> None:
+    """Raises `InputError` if the speech is clearly in another language.
+
+    `hypotheses` are what `engine` wrote for `windows`.
+    """
+    durations = [int(window.speech.sum()) / FRAMES_PER_SECOND for window in windows]
+    if sum(durations) < _MIN_SPEECH_SECONDS:
+        return
+    if engine.tokenizer.language is None:
+        if _is_mostly_understood(hypotheses, durations):
+            return
+        language = identify_other_language(windows, load_identifier())
+    elif language := identify_other_language(windows, engine):
+        # A multilingual model translates with confidence, so an English one must be asked.
+        english = Engine(Weights.load(locate(ENGLISH_JUDGE)))
+        again = english.decode(windows, PROMPT)
+        if _is_mostly_understood(again, durations):
+            return
+    if language:
+        raise InputError(f"the speech seems to be {language}; only English can be analysed")
+
+
+@cache
+def load_identifier() -> Engine:
+    """Load the multilingual Whisper that identifies languages."""
+    return Engine(Weights.load(locate(IDENTIFIER)))
+
+
+def language_probabilities(windows: Sequence[AudioWindow], multilingual: Engine) -> Counter[str]:
+    """Average each language code's probability over the windows, weighted by their speech."""
+    probabilities, durations = Counter[str](), [int(window.speech.sum()) for window in windows]
+    for window, frames in zip(windows, durations, strict=True):
+        languages = multilingual.languages(window)
+        probabilities.update({code: p * frames / sum(durations) for code, p in languages.items()})
+    return probabilities
+
+
+def identify_other_language(windows: Sequence[AudioWindow], multilingual: Engine) -> str | None:
+    """Return the language's name if it is clearly not English, and otherwise None."""
+    probabilities = language_probabilities(windows, multilingual)
+    code, probability = probabilities.most_common(1)[0]
+    if code == _LATIN:
+        return None
+    if probabilities["en"] < _MAX_ENGLISH_PROBABILITY and probability > _MIN_OTHER_PROBABILITY:
+        return str(LANGUAGES[code]).title()
+    return None
+
+
+def _is_mostly_understood(hypotheses: Sequence[Hypothesis], durations: Sequence[float]) -> bool:
+    understood = [_was_understood(*pair) for pair in zip(hypotheses, durations, strict=True)]
+    return fmean(understood, weights=durations) >= _MIN_UNDERSTOOD_SHARE
+
+
+def _was_understood(hypothesis: Hypothesis, speech_seconds: float) -> bool:
+    return (
+        hypothesis.finished
+        and len(hypothesis.tokens) > _MIN_TOKENS_PER_SECOND * speech_seconds
+        and fmean(hypothesis.log_probabilities) > _MIN_LOG_PROBABILITY
+    )

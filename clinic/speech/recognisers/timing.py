@@ -1,0 +1,158 @@
+"""Word times: Whisper's attention says roughly where a word is, and the signal says exactly.
+
+Words are laid over speech frames only, so none can swallow a pause; and speech that is far from
+any word's attention is left unclaimed, so a missed phrase can't stretch its neighbours.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+from whisper.tokenizer import Tokenizer
+
+from clinic.core.lexicon import is_filled_pause, normalise
+from clinic.core.transcript import Word
+from clinic.speech.activity import FRAMES_PER_SECOND, Floats
+from clinic.speech.recognisers.engine import Hypothesis
+from clinic.speech.recognisers.words import WrittenWord, split_words
+from clinic.speech.windows import AudioWindow
+
+_ATTENTION_LEAD_FRAMES = 1  # Attention to a word sets in before the word does.
+_SMOOTHING_FRAMES = 3
+_FAINT_ATTENTION = 0.01  # This much means little: a word gets about 0.1 a frame.
+_CLOSURE_FRAMES = 10  # Silences shorter than this occur inside words, before a "p" or "t".
+_MIN_TOKEN_FRAMES = 2
+_MAX_SNAP_FRAMES = 6  # A piece of speech this short is no word on its own.
+# How long a word may last when it is drawn out.
+_MAX_FILLER_FRAMES = 100
+_MAX_WORD_FRAMES, _EXTRA_FRAMES_PER_LETTER = 55, 5
+_LETTERS_PER_DIGIT = 7  # A digit in a typed transcript is said as a whole word.
+
+
+@dataclass(frozen=True)
+class WordTiming:
+    """A recognised word, on the frames `start` to `end` (exclusive) of its track."""
+
+    text: str
+    start: int
+    end: int
+    log_probability: float
+    """The mean log-probability of its tokens."""
+
+    @classmethod
+    def of(cls, word: Word) -> "WordTiming":
+        """Convert a word that was recognised earlier to frames, and take it as certain."""
+        start, end = (round((time or 0) * FRAMES_PER_SECOND) for time in (word.start, word.end))
+        return cls(word.text, start, end, 0)
+
+
+def time_hypothesis(
+    window: AudioWindow, hypothesis: Hypothesis, tokenizer: Tokenizer
+) -> list[WordTiming]:
+    """Split a hypothesis into words, and time each of them."""
+    return time_words(window, hypothesis, split_words(hypothesis.tokens, tokenizer))
+
+
+def time_words(
+    window: AudioWindow, hypothesis: Hypothesis, words: Sequence[WrittenWord]
+) -> list[WordTiming]:
+    """Time each of `words`, which are as `split_words` gives them.
+
+    A word for which there is no speech gets no length.
+    """
+    speech = np.flatnonzero(window.speech)
+    if not words or not len(speech):
+        return []
+    tokens = [i for _, positions in words for i in positions]
+    attention = _attention_matrix(hypothesis, tokens)[:, speech]
+    first_rows = np.cumsum([0, *(len(positions) for _, positions in words)])
+    edges = _dtw(attention)[first_rows]
+    word_attention = np.maximum.reduceat(attention, first_rows[:-1], axis=0)
+
+    frames = window.frames[speech]
+    edges = _snap_to_silences(edges, np.flatnonzero(np.diff(frames) > 1) + 1)
+    timings = []
+    for index, (text, positions) in enumerate(words):
+        own = slice(edges[index], edges[index + 1])
+        if own.start < own.stop:
+            start, end = _extent(frames[own], word_attention[index, own], max_frames(text))
+        else:
+            start = end = int(frames[min(own.start, len(frames) - 1)])
+        score = float(np.mean([hypothesis.log_probabilities[i] for i in positions]))
+        timings.append(WordTiming(text, start, end, score))
+    return timings
+
+
+def _attention_matrix(hypothesis: Hypothesis, positions: list[int]) -> Floats:
+    """Compute each token's share of each frame's cross-attention, as (token, frame)."""
+    weights = np.stack([hypothesis.attention[i] for i in positions])
+    matrix = ndimage.uniform_filter1d(weights, _SMOOTHING_FRAMES, axis=1)
+    matrix = matrix / (np.linalg.norm(matrix, axis=0) + _FAINT_ATTENTION)
+    delayed = np.pad(matrix, ((0, 0), (_ATTENTION_LEAD_FRAMES, 0)))[:, : matrix.shape[1]]
+    return np.asarray(delayed, dtype=np.float32)
+
+
+def _dtw(attention: Floats) -> NDArray[np.int64]:
+    """Align tokens to frames by dynamic time warping. Returns each start, and the last end.
+
+    It maximises the attention along the path. Unlike in Whisper's own `dtw`, no two tokens share a
+    frame, and each has a minimum duration where there are frames enough.
+    """
+    tokens, frames = attention.shape
+    min_frames = min(_MIN_TOKEN_FRAMES, frames // tokens)
+    cumulative = np.pad(np.cumsum(attention, axis=1, dtype=np.float64), ((0, 0), (1, 0)))
+    # The best score of the tokens so far, by the frame at which they end.
+    best = np.full(frames + 1, -np.inf)
+    best[0] = 0
+    start_scores = []
+    for row in cumulative:
+        # A token from `start` to `end` adds row[end] - row[start], so the two can be taken apart.
+        start_scores.append(best - row)
+        best_start = np.maximum.accumulate(start_scores[-1])[: frames + 1 - min_frames]
+        best = row + np.pad(best_start, (min_frames, 0), constant_values=-np.inf)
+    return _backtrace(start_scores, frames, min_frames)
+
+
+def _backtrace(
+    start_scores: Sequence[NDArray[np.float64]], frames: int, min_frames: int
+) -> NDArray[np.int64]:
+    """Trace back the best path's edges, given each token's score for starting at each frame."""
+    edges = [frames]
+    for scores in reversed(start_scores):
+        latest_start = edges[-1] - min_frames
+        edges.append(int(scores[: latest_start + 1].argmax()))
+    return np.array(edges[::-1])
+
+
+def _snap_to_silences(edges: NDArray[np.int64], silences: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Moves the word boundary nearest to each silence onto it, if it is close."""
+    edges = edges.copy()
+    for silence in silences:
+        nearest = int(np.abs(edges - silence).argmin())
+        if nearest in (0, len(edges) - 1) or edges[nearest] in silences:
+            continue
+        shorter_word = min(silence - edges[nearest - 1], edges[nearest + 1] - silence)
+        if shorter_word >= _MIN_TOKEN_FRAMES and abs(edges[nearest] - silence) <= _MAX_SNAP_FRAMES:
+            edges[nearest] = silence
+    return edges
+
+
+def max_frames(text: str) -> int:
+    """Return the number of frames that a word may last when drawn out."""
+    if is_filled_pause(text):
+        return _MAX_FILLER_FRAMES
+    letters = sum(_LETTERS_PER_DIGIT if c.isdigit() else 1 for c in normalise(text))
+    return _MAX_WORD_FRAMES + _EXTRA_FRAMES_PER_LETTER * letters
+
+
+def _extent(frames: NDArray[np.int64], attention: Floats, longest: int) -> tuple[int, int]:
+    """Find a word's start and end: the unbroken stretch of its frames that it attends to most."""
+    cuts = [0, *(np.flatnonzero(np.diff(frames) > _CLOSURE_FRAMES) + 1), len(frames)]
+    first, last = max(pairwise(cuts), key=lambda piece: attention[piece[0] : piece[1]].sum())
+    if last - first > longest:
+        first += int(np.convolve(attention[first:last], np.ones(longest), "valid").argmax())
+        last = first + longest
+    return int(frames[first]), int(frames[last - 1]) + 1

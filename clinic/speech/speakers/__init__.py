@@ -1,0 +1,1 @@
+"""Speaker diarisation: how many people spoke, and who said each word."""

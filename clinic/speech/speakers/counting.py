@@ -1,0 +1,83 @@
+"""How many people speak: one calibrated choice among the groupings of a recording's phrases.
+
+Each further speaker multiplies a number's prior probability by the odds that the two least distinct
+clusters at that number are two people. models/speakers/README.md says how those odds were fitted.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from clinic.core.errors import ModelError
+from clinic.core.stored import StoredFormat
+from clinic.speech.activity import Floats
+from clinic.speech.speakers.clustering import Evidence, Grouping, Phrases, cluster_phrases
+from clinic.system.files import MODELS
+
+SHIPPED = MODELS / "speakers" / "speakers.json"
+
+Prior = tuple[float, float, float, float]
+"""The probabilities of one, two, three and four speakers, before anything has been heard."""
+ROOM_PRIOR: Prior = (0.25, 0.5, 0.2, 0.05)
+CHANNEL_PRIOR: Prior = (0.989, 0.01, 0.0009, 0.0001)
+"""The prior for one channel of a recording in which each side has its own channel."""
+SURE = 0.95
+"""A number of speakers that is less probable than this is in doubt."""
+
+
+class Voices(NamedTuple):
+    """The speakers that were found, and whether their number is in doubt."""
+
+    centroids: Floats
+    """A unit vector for each speaker."""
+    doubtful: bool
+
+
+@dataclass(frozen=True)
+class SpeakerModel:
+    centre: Floats
+    projection: Floats
+    """Maps an embedding, less `centre`, to the directions in which people in one room differ."""
+    evidence_weights: Floats
+    """The weight of each field of `Evidence`, in log-odds."""
+
+    @staticmethod
+    @cache
+    def shipped() -> "SpeakerModel":
+        return FORMAT.read(SHIPPED)
+
+    def project(self, embeddings: Floats) -> Floats:
+        """Project embeddings to unit vectors that show the voice, not the room or the words."""
+        return _to_unit_length((embeddings - self.centre) @ self.projection)
+
+    def find_voices(self, phrases: Phrases, count: int | None, prior: Prior = ROOM_PRIOR) -> Voices:
+        """Find the speakers of the phrases. Their `count` is estimated unless given."""
+        choices, doubtful = cluster_phrases(phrases, self.evidence_weights), False
+        if count is None:
+            scores = total_evidence(choices) @ self.evidence_weights
+            probabilities = softmax(scores + np.log(prior[: len(choices)]))
+            count, doubtful = int(probabilities.argmax()) + 1, bool(probabilities.max() < SURE)
+        return Voices(_to_unit_length(phrases.means(choices[:count][-1].labels)), doubtful)
+
+
+def total_evidence(choices: Sequence[Grouping]) -> Floats:
+    """Sum the evidence for the splits that lead to each number of speakers: (count, feature)."""
+    none = [0.0] * len(Evidence._fields)
+    return np.cumsum([choice.weakest or none for choice in choices], axis=0, dtype=np.float32)
+
+
+def _to_unit_length(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+FORMAT = StoredFormat(
+    "speaker model",
+    SpeakerModel,
+    version=1,
+    error=ModelError,
+    dec_hook=lambda _, numbers: np.array(numbers, dtype=np.float32),
+)

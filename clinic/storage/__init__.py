@@ -1,1 +1,0 @@
-"""What clinic writes in order to read it again, and the folders that it writes to."""

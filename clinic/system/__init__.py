@@ -1,0 +1,1 @@
+"""What clinic needs of the machine: its files, and downloaded models."""

@@ -1,0 +1,54 @@
+"""Synthetic answers in a clinic's style, which a language model wrote and labelled.
+
+Each line of the files is one turn: `[reparandum + {edit terms} repair]`. The files are in the
+source repository, beside the tagger that they train, and not in the wheel.
+"""
+
+import re
+from pathlib import Path
+
+from clinic.core.errors import InputError
+from clinic.core.lexicon import is_word
+from clinic.core.marks import MarkedSide
+from clinic.core.options import DEFAULT_TAGGER
+from clinic.system.files import MODELS
+from clinic.training.corpora.labels import LabelledSide, end_utterances_at_sentences, labelled_sides
+
+IN_CHECKOUT = MODELS / DEFAULT_TAGGER / "data"
+HOW_TO_GIVE = "give --synthetic the folder models/multitask/data of clinic's source"
+_FILES = {"train": "train_*.txt", "heldout": "development.txt", "test": "test.txt"}
+_TOKEN = re.compile(r"[\[\]{}+]|[^\s\[\]{}+]+")
+
+
+def find_answers(given: Path | None) -> Path | None:
+    """Return the given folder, or else a checkout's own. An installed wheel has none."""
+    if given:
+        return given
+    return IN_CHECKOUT if IN_CHECKOUT.is_dir() else None
+
+
+def read_answers(split: str, folder: Path = IN_CHECKOUT) -> list[LabelledSide]:
+    """Read the turns of "train", "heldout" or "test"."""
+    answers = [
+        parse_answer(line)
+        for path in sorted(folder.glob(_FILES[split]))
+        for line in path.read_text("utf-8").splitlines()
+        if line.strip() and not line.startswith("#")
+    ]
+    if not answers:
+        raise InputError(f"{folder}: holds no synthetic answers in {_FILES[split]}; {HOW_TO_GIVE}")
+    return answers
+
+
+def parse_answer(line: str) -> LabelledSide:
+    """Parse one line of bracket markup into words and their true tags."""
+    side = MarkedSide()
+    # A dash between two words is punctuation of the first.
+    for token in _TOKEN.findall(re.sub(r"(--|[–—]|\.\.\.)(?=\w)", r"\1 ", line)):
+        if token == "{":
+            side.read("{E")
+        elif token in "[]}+" or is_word(token):
+            side.read(token)
+        elif side.words:
+            side.words[-1].text += "—" if token == "-" else token
+    return end_utterances_at_sentences(labelled_sides("answer", {"": side})[0])

@@ -1,1 +1,0 @@
-"""A module for each format in which an analysis leaves clinic."""

@@ -1,0 +1,86 @@
+"""Input past a limit is refused before any parser works on it."""
+
+import subprocess
+import sys
+import time
+
+import pytest
+
+from clinic.core.errors import InputError
+from clinic.formats import limits
+from tests.builders import write
+from tests.formats.conversations import read_as, write_docx, write_xlsx
+
+TEN_WORDS = "well um I keep losing my things, you see, and"
+# In a process of its own, whose peak of memory is that of the reader alone.
+MEASURED = """
+import pathlib, re, sys, time
+from clinic.formats.dispatch import read_drafts
+try:
+    read_drafts(pathlib.Path(sys.argv[1]))
+finally:
+    status = pathlib.Path("/proc/self/status").read_text()
+    print(time.process_time(), 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", status)[1]))
+"""
+# How each format begins, has ten words, and ends.
+FORMATS = {
+    "a.txt": ("", f"Speaker 1: {TEN_WORDS}\r\n", ""),
+    "a.srt": ("", f"1\n00:00:01,000 --> 00:00:05,000\nP: {TEN_WORDS}\n\n", ""),
+    "a.json": ('{"segments": [', f'{{"text": "{TEN_WORDS}"}},', '{"text": ""}]}'),
+    "a.cha": ("@Begin\n", f"*PAR:\t{TEN_WORDS} .\n%com:\t{TEN_WORDS}\n", "@End\n"),
+    "a.TextGrid": ("", f'xmin = 0\nxmax = 1\ntext = "{TEN_WORDS}"\n', ""),
+    "a.eaf": ("", f"<ANNOTATION_VALUE>{TEN_WORDS}</ANNOTATION_VALUE>", ""),
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("name", FORMATS)
+def test_the_first_count_is_of_speech_alone(tmp_path, monkeypatch, name, encoding):
+    monkeypatch.setattr(limits, "MAX_WORDS", 101)
+    start, piece, end = FORMATS[name]
+    limits.check_word_limit(write(tmp_path / name, start + piece * 10 + end, encoding))
+    with pytest.raises(InputError, match="limit of 101 words"):
+        limits.check_word_limit(write(tmp_path / name, start + piece * 12 + end, encoding))
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        lambda folder, n: write_docx(folder / "a.docx", [f"P: {TEN_WORDS}"] * n),
+        lambda folder, n: write_xlsx(folder / "a.xlsx", visit=[("P", TEN_WORDS)] * n),
+    ],
+)
+def test_word_and_excel_files_are_counted_without_being_opened(tmp_path, monkeypatch, written):
+    monkeypatch.setattr(limits, "MAX_WORDS", 101)
+    limits.check_word_limit(written(tmp_path, 10))
+    with pytest.raises(InputError, match="limit of 101 words"):
+        limits.check_word_limit(written(tmp_path, 12))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak of memory from /proc")
+@pytest.mark.parametrize(
+    ("name", "start", "piece"),
+    [("a.txt", "P: ", "so "), ("a.csv", "speaker,text\n", f"P,{'so ' * 100}\n")],
+    ids=["text", "table"],
+)
+def test_99_mb_are_refused_within_5_s_and_1_gb(tmp_path, name, start, piece):
+    path = write(tmp_path / name, start + piece * (99_000_000 // len(piece)))
+    result = subprocess.run([sys.executable, "-c", MEASURED, path], capture_output=True, text=True)
+    path.unlink()
+    assert "limit of 500,000 words" in result.stderr
+    seconds, peak_bytes = map(float, result.stdout.split())
+    assert seconds < 5
+    assert peak_bytes < 1e9
+
+
+def test_too_many_speakers(tmp_path):
+    with pytest.raises(InputError, match="limit of 100 speakers"):
+        read_as(tmp_path, "a.txt", "".join(f"Speaker {n}: Hello.\n" for n in range(101)))
+
+
+@pytest.mark.parametrize("piece", [" ", "(", "[a ", "1:", "- ", "<a", "*", "1 minute ", "\t"])
+def test_a_long_odd_line_takes_no_long_time(tmp_path, piece):
+    began = time.process_time()
+    draft = read_as(tmp_path, "a.txt", f"D: Hello.\nP: I {piece * 30_000} do.\nD: Oh.\n")
+    assert draft.words[-1].text == "Oh."
+    assert time.process_time() - began < 3
