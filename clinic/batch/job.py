@@ -1,11 +1,11 @@
-"""Making one visit's results, in whichever process. Nothing here writes a file."""
+"""Analyses one visit of a batch, in any process, and returns its files without writing them."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from clinic.batch.given import Given
+from clinic.batch.instructions import VisitInstructions
 from clinic.batch.outcome import remarks_on
 from clinic.batch.paperwork import is_paperwork
 from clinic.core.analysis import Analysis
@@ -25,27 +25,30 @@ from clinic.results.records import PLOTLY_FILE
 
 
 @dataclass(frozen=True)
-class Result:
+class JobResult:
+    """A finished job's files, with what the visit's record is to remember."""
+
     visits: dict[str, Visit]
     statements: dict[str, Statements]
-    """Both as in a `Record`."""
+    """Like `visits`, these are keyed by the part of a table, or by "" for any other input."""
     files: dict[str, bytes]
     remarks: list[str]
 
 
 @dataclass(frozen=True)
-class Job:
-    """All that is needed to analyse one visit."""
+class BatchJob:
+    """Everything that a worker needs to analyse one visit."""
 
     files: VisitFiles
     options: Options
-    given: Given
+    given: VisitInstructions
     earlier_json: bytes = b""
     """An earlier analysis of the visit, whose recognised words may serve again."""
 
-    def __call__(self, progress: Progress = silent) -> Result | ClinicError:
+    def __call__(self, progress: Progress = silent) -> JobResult | ClinicError:
+        """Analyse the visit. An error is returned, not raised, so that the batch can go on."""
         try:
-            return self._result(self._analyse(progress))
+            return self._make_result(self._analyse(progress))
         except ClinicError as error:
             return error
         except Exception as error:
@@ -53,7 +56,7 @@ class Job:
             name = self.files.paths[0]
             return ClinicError(f"{name}: clinic failed on it ({type(error).__name__})")
 
-    def refile(self, analyses: Sequence[Analysis]) -> Result | ClinicError:
+    def refile(self, analyses: Sequence[Analysis]) -> JobResult | ClinicError:
         """Give unchanged analyses their present name and details, and ask the model again."""
         classifier = Stages.load(self.options).classifier
         recording = next(filter(is_recording, self.files.paths), None)
@@ -68,7 +71,7 @@ class Job:
                 refiled.append(analysis)
         except ClinicError as error:
             return error
-        return self._result(refiled)
+        return self._make_result(refiled)
 
     def _analyse(self, progress: Progress) -> list[Analysis]:
         earlier = None
@@ -91,8 +94,8 @@ class Job:
         alone = replace(self.files, paths=(first,))
         return list(analyse(alone, self.options, progress))
 
-    def _result(self, analyses: Sequence[Analysis]) -> Result:
-        result = Result({}, {}, result_files(analyses), remarks_on(self.files, analyses))
+    def _make_result(self, analyses: Sequence[Analysis]) -> JobResult:
+        result = JobResult({}, {}, render_result_files(analyses), remarks_on(self.files, analyses))
         for analysis in analyses:
             part, applied = analysis.provenance.part, analysis.provenance.statements
             result.visits[part], result.statements[part] = self.given.visit_of(part), applied
@@ -105,7 +108,7 @@ class Job:
         return result
 
 
-def result_files(analyses: Sequence[Analysis]) -> dict[str, bytes]:
+def render_result_files(analyses: Sequence[Analysis]) -> dict[str, bytes]:
     """Return each analysis's JSON and report, by file name."""
     files = {}
     for analysis in analyses:

@@ -1,4 +1,4 @@
-"""Before any work: which inputs are which of a folder's earlier visits, and what each is called."""
+"""Plans a batch: matches its inputs to the folder's earlier visits, and names their results."""
 
 import hashlib
 import re
@@ -24,12 +24,12 @@ _STEM_CHARACTERS = 50  # Before a checksum.
 
 
 class CopyError(InputError):
-    """An input that is another's visit again. It is skipped, and is no failure."""
+    """An input duplicates another. It is skipped, and doesn't count as a failure."""
 
 
 @dataclass
-class Entry:
-    """One visit of a batch."""
+class BatchEntry:
+    """One visit of a batch, with the name and the earlier records that planning gave it."""
 
     files: VisitFiles
     inputs: tuple[InputFile, ...] = ()
@@ -39,10 +39,10 @@ class Entry:
     """Other visits, whose files once lay where its own do. Their results stay."""
     name: str = ""
     error: ClinicError | None = None
-    """Why it can't be done."""
+    """The reason why it can't be analysed, if there is one."""
 
 
-def entry_for(files: VisitFiles) -> Entry:
+def make_entry(files: VisitFiles) -> BatchEntry:
     """Take the checksums of a visit's files, or note why they can't be analysed."""
     try:
         for path in files.paths:
@@ -52,17 +52,17 @@ def entry_for(files: VisitFiles) -> Entry:
                 f"{files.paths[0]}: its name is over the limit of {MAX_NAME_BYTES} bytes"
             )
         inputs = (input_file(path, name, str(path.resolve())) for path, name in files.named_paths())
-        return Entry(files, tuple(inputs))
+        return BatchEntry(files, tuple(inputs))
     except ClinicError as error:
-        return Entry(files, error=error)
+        return BatchEntry(files, error=error)
 
 
-def plan(
-    unplanned: Sequence[Entry],
+def plan_batch(
+    unplanned: Sequence[BatchEntry],
     records: Sequence[Record],
     wording_of: Callable[[Record], Mapping[str, Wording]],
     details: Mapping[VisitFiles, Visit],
-) -> list[Entry]:
+) -> list[BatchEntry]:
     """Return the entries with their earlier records and their names.
 
     `wording_of` reads a record's words, and `details` are what the user's sheet says of an input.
@@ -71,11 +71,11 @@ def plan(
     _skip_copies([entry for entry in entries if not entry.error], records)
     doable = [entry for entry in entries if not entry.error]
     index = VisitIndex[int]()
-    free = {}
+    unmatched = {}
     for number, record in enumerate(records):
         index.add(number, record.inputs)
         visit = record.visits.get("", Visit())
-        free[number] = Evidence(record.inputs, visit, partial(wording_of, record))
+        unmatched[number] = Evidence(record.inputs, visit, partial(wording_of, record))
 
     # The best evidence goes first, so that two files which swap names are both followed.
     found = [(entry, index.candidates(entry.inputs)) for entry in doable]
@@ -83,15 +83,16 @@ def plan(
     for entry, candidates in found:
         visit = details.get(entry.files, Visit())
         new = Evidence(entry.inputs, visit, partial(read_wording, entry.files))
-        decision = decide(new, {number: free[number] for number in candidates if number in free})
+        available = {number: unmatched[number] for number in candidates if number in unmatched}
+        decision = decide(new, available)
         taken = [] if decision.same is None else [decision.same, *decision.absorbed]
         entry.earlier = [records[number] for number in taken]
         for number in taken:
-            del free[number]
+            del unmatched[number]
     for entry, candidates in found:
-        others = (records[number] for number in candidates if number in free)
+        others = (records[number] for number in candidates if number in unmatched)
         entry.predecessors = [r for r in others if _places(r.inputs) & _places(entry.inputs)]
-    _name(doable, [records[number] for number in free])
+    _assign_names(doable, [records[number] for number in unmatched])
     return entries
 
 
@@ -105,11 +106,14 @@ def _places(inputs: Inputs) -> set[str]:
     return {file.place for file in inputs}
 
 
-def _skip_copies(entries: Sequence[Entry], records: Sequence[Record]) -> None:
-    """Of inputs that are one visit, that with most files counts; of equals, one already here."""
+def _skip_copies(entries: Sequence[BatchEntry], records: Sequence[Record]) -> None:
+    """Give a `CopyError` to each entry that duplicates another.
+
+    The one with the most files is kept. In a tie, that is the one which the folder has already.
+    """
     known = {(file.place, file.checksum) for record in records for file in record.inputs}
 
-    def rank(entry: Entry) -> tuple[int, bool]:
+    def rank(entry: BatchEntry) -> tuple[int, bool]:
         first = entry.inputs[0]
         return -len(entry.inputs), (first.place, first.checksum) not in known
 
@@ -127,9 +131,12 @@ def _skip_copies(entries: Sequence[Entry], records: Sequence[Record]) -> None:
             )
 
 
-def _name(entries: Sequence[Entry], others: Sequence[Record]) -> None:
-    """A visit keeps its name while that fits its file. `others` are in the folder but not given."""
-    choices = [_names(entry.files) for entry in entries]
+def _assign_names(entries: Sequence[BatchEntry], others: Sequence[Record]) -> None:
+    """Name each entry's results. A visit keeps its earlier name while that fits its file.
+
+    `others` are the folder's records that belong to none of these entries.
+    """
+    choices = [_candidate_names(entry.files) for entry in entries]
     for entry, names in zip(entries, choices, strict=True):
         unique = re.escape(entry.files.name[:_STEM_CHARACTERS]) + "_[0-9a-f]{8}"
         fitting = (r.name for r in entry.earlier if r.name in names or re.fullmatch(unique, r.name))
@@ -145,7 +152,8 @@ def _name(entries: Sequence[Entry], others: Sequence[Record]) -> None:
             continue
         usable = [name for name in names if name.casefold() in unknown]
         # A folder's name would not tell it from a visit that lay in the same place.
-        for name in names[:1] if entry.predecessors else names:
+        allowed = names[:1] if entry.predecessors else names
+        for name in allowed:
             if wanted[name.casefold()] == 1 and name.casefold() not in used:
                 usable.append(name)
         entry.name = usable[0] if usable else unique_name(entry.files.name, entry.inputs)
@@ -154,8 +162,8 @@ def _name(entries: Sequence[Entry], others: Sequence[Record]) -> None:
         used.add(entry.name.casefold())
 
 
-def _names(files: VisitFiles) -> list[str]:
-    """List ever more particular names for a recording."""
+def _candidate_names(files: VisitFiles) -> list[str]:
+    """List the possible names for a visit's results, from the shortest to the most specific."""
     path: Path = files.paths[0].resolve()
     folders, stem = path.parts[1:-1], files.name
     depths = range(1, min(len(folders), _FOLDERS_IN_NAME) + 1)

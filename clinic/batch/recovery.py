@@ -1,4 +1,4 @@
-"""Working out what a person had stated from an analysis whose record doesn't say."""
+"""Recovers what the user had stated from an analysis whose record doesn't hold that."""
 
 from dataclasses import asdict, replace
 from math import inf, nextafter
@@ -27,16 +27,16 @@ def with_recovered_statements(record: Record, analyses: list[Analysis]) -> Recor
 
 
 def given_visit(analysis: Analysis) -> Visit:
-    """Return its visit, without the details that only repeat what its transcript states."""
+    """Return the visit's details, leaving out those that its transcript states itself."""
     stated = asdict(analysis.provenance.stated_visit)
     details = asdict(analysis.visit)
     return Visit(**{name: value for name, value in details.items() if value != stated[name]})
 
 
 def recover_statements(analysis: Analysis, inputs: Inputs) -> Statements:
-    """Take for stated whatever neither its files nor clinic's own guesses account for."""
+    """Infer the user's statements: whatever the files and clinic's own guesses don't explain."""
     typed = _read_again(inputs, analysis.provenance.part)
-    recovered = Statements(_roles(analysis, typed), tasks=_tasks(analysis, typed))
+    recovered = Statements(_recover_roles(analysis, typed), tasks=_recover_tasks(analysis, typed))
     return recovered.updated_by(analysis.provenance.statements)
 
 
@@ -48,7 +48,7 @@ def _read_again(inputs: Inputs, part: str) -> Document | None:
         return None
 
 
-def _roles(analysis: Analysis, typed: Document | None) -> dict[str, str]:
+def _recover_roles(analysis: Analysis, typed: Document | None) -> dict[str, str]:
     if analysis.roles_doubtful:
         return {}
     stated: dict[str, Role] = {}
@@ -61,7 +61,7 @@ def _roles(analysis: Analysis, typed: Document | None) -> dict[str, str]:
     return {name: role.value for name, role in stated.items()}
 
 
-def _tasks(analysis: Analysis, typed: Document | None) -> tuple[TimedTask, ...]:
+def _recover_tasks(analysis: Analysis, typed: Document | None) -> tuple[TimedTask, ...]:
     """Time each task so that it has the very words that it had."""
     if analysis.version.tasks_proposed or (typed and typed.task_names):
         return ()

@@ -1,4 +1,4 @@
-"""Running a batch in this process, in several, or on a Dask cluster, with the same results."""
+"""Runs a batch in this process, in several, or on a Dask cluster, with the same results."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
@@ -9,11 +9,16 @@ from pathlib import Path
 import msgspec
 
 import clinic
-from clinic.batch.given import Given, Instructions, Sheets, remarks_on_statements
-from clinic.batch.job import Job, Result, result_files
+from clinic.batch.instructions import (
+    CommandSheets,
+    Instructions,
+    VisitInstructions,
+    remarks_on_statements,
+)
+from clinic.batch.job import BatchJob, JobResult, render_result_files
 from clinic.batch.outcome import Outcome, listed, remarks_on
 from clinic.batch.paperwork import has_paperwork_name, is_paperwork
-from clinic.batch.plan import CopyError, Entry, entry_for, plan, unique_name
+from clinic.batch.plan import BatchEntry, CopyError, make_entry, plan_batch, unique_name
 from clinic.batch.recovery import with_recovered_statements
 from clinic.batch.workers import Workers
 from clinic.core.errors import ClinicError, InputError, NotATranscriptError
@@ -35,7 +40,7 @@ _WAITING_PER_WORKER = 2  # Jobs, so that no worker waits for the next one.
 
 
 class Batch:
-    """`tell` gets whatever the user should know besides each visit's outcome."""
+    """One run of `clinic analyze`. It passes general remarks for the user to `tell`."""
 
     def __init__(
         self,
@@ -45,22 +50,26 @@ class Batch:
         instructions: Instructions,
         tell: Callable[[str], None],
     ) -> None:
-        """Refuse a bad sheet or folder before anything is written."""
+        """Plan the batch, so that a bad sheet or folder is refused before anything is written."""
         self._visits, self._out, self._tell = visits, out, tell
         self._options, self._instructions = options, instructions
         self._settings = _shared_settings(options)
         self._plan()
 
     def run(self, workers: Workers | None = None, progress: Progress = silent) -> Iterator[Outcome]:
-        """Yield an outcome for each visit as it ends. What the folder has is not done again."""
+        """Yield each visit's outcome as it ends. Results that are up to date are reused."""
         if not self._entries and not self._output.records:
             return
         with self._output.folder.locked():
             if read_records(self._out) != list(self._output.records.values()):
                 self._plan()  # Another batch has been here meanwhile.
-            doable = [Given.of(entry, self._sheets) for entry in self._entries if not entry.error]
+            doable = [
+                VisitInstructions.of(entry, self._sheets)
+                for entry in self._entries
+                if not entry.error
+            ]
             try:
-                yield from self._outcomes(workers, progress)
+                yield from self._process_entries(workers, progress)
             finally:
                 left_out = self._output.write_tables()
         yield from map(Outcome, left_out)
@@ -70,14 +79,14 @@ class Batch:
 
     def _plan(self) -> None:
         self._output = Output(self._out, self._tell)
-        records = list(map(self._completed, self._output.records.values()))
-        unplanned = list(map(entry_for, self._visits))
+        records = list(map(self._with_statements, self._output.records.values()))
+        unplanned = list(map(make_entry, self._visits))
         # Rows are found by the entries' names, but may then show an entry to be another visit.
         details: dict[VisitFiles, Visit] = {}
         for _ in range(2):
-            self._entries = plan(unplanned, records, self._output.wording, details)
+            self._entries = plan_batch(unplanned, records, self._output.wording, details)
             doable = [entry for entry in self._entries if not entry.error]
-            self._sheets = Sheets(self._instructions, doable, records)
+            self._sheets = CommandSheets(self._instructions, doable, records)
             for entry in doable:
                 if entry.earlier and (row := self._sheets.row_of(entry.name, "")):
                     details[entry.files] = row.visit
@@ -85,43 +94,47 @@ class Batch:
                 break
         self._sheets.check()
 
-    def _completed(self, record: Record) -> Record:
+    def _with_statements(self, record: Record) -> Record:
+        """Return the record, with its statements recovered if its format didn't store them."""
         if record.statements is not None:
             return record
         return with_recovered_statements(record, self._output.analyses(record) or [])
 
-    def _outcomes(self, workers: Workers | None, progress: Progress) -> Iterator[Outcome]:
-        running: dict[Future[Result | ClinicError], Entry] = {}
+    def _process_entries(self, workers: Workers | None, progress: Progress) -> Iterator[Outcome]:
+        running: dict[Future[JobResult | ClinicError], BatchEntry] = {}
 
-        def collect(workers: Workers, leave: int) -> Iterator[Outcome]:
-            while len(running) > leave:
+        def collect(workers: Workers, at_most: int) -> Iterator[Outcome]:
+            while len(running) > at_most:
                 for future in workers.wait_for_any(running):
                     with workers.reporting_loss():
                         result = future.result()
-                    yield self._finish(running.pop(future), result)
+                    yield self._store_result(running.pop(future), result)
 
         for entry in self._entries:
             if entry.error:
                 yield Outcome(entry.error, skipped=isinstance(entry.error, CopyError))
-            elif outcome := self._from_earlier(entry):
+            elif outcome := self._reuse_earlier_results(entry):
                 yield outcome
             elif workers:
                 with workers.reporting_loss():
-                    running[workers.executor.submit(self._job(entry))] = entry
+                    running[workers.executor.submit(self._make_job(entry))] = entry
                 yield from collect(workers, _WAITING_PER_WORKER * workers.count)
             else:
-                yield self._finish(entry, self._job(entry)(progress))
+                yield self._store_result(entry, self._make_job(entry)(progress))
         if workers:
             yield from collect(workers, 0)
 
-    def _job(self, entry: Entry) -> Job:
-        files, given = replace(entry.files, name=entry.name), Given.of(entry, self._sheets)
+    def _make_job(self, entry: BatchEntry) -> BatchJob:
+        files, given = (
+            replace(entry.files, name=entry.name),
+            VisitInstructions.of(entry, self._sheets),
+        )
         paths = (self._out / name for each in entry.earlier for name in each.analysis_files)
         earlier_json = next((path.read_bytes() for path in paths if path.is_file()), b"")
-        return Job(files, self._options, given, earlier_json)
+        return BatchJob(files, self._options, given, earlier_json)
 
-    def _record(
-        self, entry: Entry, visits: dict[str, Visit], statements: dict[str, Statements]
+    def _make_record(
+        self, entry: BatchEntry, visits: dict[str, Visit], statements: dict[str, Statements]
     ) -> Record:
         # The speakers of several transcripts are named after the files, so those names count.
         texts = [path for path in entry.files.paths if not is_recording(path)]
@@ -140,26 +153,29 @@ class Batch:
             former_inputs=tuple(file for file in dict.fromkeys(former) if file not in entry.inputs),
         )
 
-    def _from_earlier(self, entry: Entry) -> Outcome | None:
-        """Finish without analysing again, if at most its name, place or details have changed."""
+    def _reuse_earlier_results(self, entry: BatchEntry) -> Outcome | None:
+        """Finish an entry without analysing it, if only its name, place or details changed."""
         if len(entry.earlier) != 1:
             return None
-        (earlier,), given = entry.earlier, Given.of(entry, self._sheets)
+        (earlier,), given = entry.earlier, VisitInstructions.of(entry, self._sheets)
         visits = {part: given.visit_of(part) for part in earlier.visits}
-        record = self._record(entry, visits, {part: given.statements_of(part) for part in visits})
+        record = self._make_record(
+            entry, visits, {part: given.statements_of(part) for part in visits}
+        )
         if record.settings != earlier.settings or not (analyses := self._output.analyses(earlier)):
             return None
         if replace(record, files=earlier.files) == earlier and self._output.is_whole(earlier):
             return Outcome(remarks=remarks_on(entry.files, analyses))
-        return self._finish(entry, self._job(entry).refile(analyses))
+        return self._store_result(entry, self._make_job(entry).refile(analyses))
 
-    def _finish(self, entry: Entry, result: Result | ClinicError) -> Outcome:
+    def _store_result(self, entry: BatchEntry, result: JobResult | ClinicError) -> Outcome:
+        """Write a job's files and record to the folder, or report why the job failed."""
         if isinstance(result, ClinicError):
             skipped = _is_no_transcript(entry.files, result)
             return Outcome(result, skipped, _remarks_on_failure(entry))
         try:
             self._free_name(entry)
-            record = self._record(entry, result.visits, result.statements)
+            record = self._make_record(entry, result.visits, result.statements)
             self._output.add(record, result.files, entry.earlier)
         except NewerFormatError:
             raise
@@ -167,7 +183,7 @@ class Batch:
             return Outcome(error, remarks=_remarks_on_failure(entry))
         return Outcome(remarks=[*_remarks_on_identity(entry), *result.remarks])
 
-    def _free_name(self, entry: Entry) -> None:
+    def _free_name(self, entry: BatchEntry) -> None:
         """Move aside a visit that still has this entry's name, as when two files swap names.
 
         That visit gets its own new name later in the batch. If that fails, it is not lost.
@@ -175,12 +191,12 @@ class Batch:
         holder = self._output.holder_of(entry.name)
         if holder is None or holder.name in (record.name for record in entry.earlier):
             return
-        moved = replace(self._completed(holder), name=unique_name(holder.name, holder.inputs))
+        moved = replace(self._with_statements(holder), name=unique_name(holder.name, holder.inputs))
         analyses = [
             filed(each, part_name(moved.name, each.provenance.part), each.visit)
             for each in self._output.analyses(holder) or []
         ]
-        self._output.add(moved, result_files(analyses), [holder])
+        self._output.add(moved, render_result_files(analyses), [holder])
         for other in self._entries:
             other.earlier = [
                 self._output.records[moved.name] if record.name == holder.name else record
@@ -188,7 +204,8 @@ class Batch:
             ]
 
 
-def _remarks_on_failure(entry: Entry) -> list[str]:
+def _remarks_on_failure(entry: BatchEntry) -> list[str]:
+    """Warn that a failed entry's earlier results are still in the tables."""
     if not (names := [record.name for record in (*entry.earlier, *entry.predecessors)]):
         return []
     return [
@@ -197,8 +214,8 @@ def _remarks_on_failure(entry: Entry) -> list[str]:
     ]
 
 
-def _remarks_on_identity(entry: Entry) -> list[str]:
-    """Say what a changed file was taken for."""
+def _remarks_on_identity(entry: BatchEntry) -> list[str]:
+    """Tell the user whether a changed file was taken for a new visit or for a correction."""
     path = entry.files.paths[0]
     if entry.predecessors and not entry.earlier:
         names = listed([record.name for record in entry.predecessors])
@@ -206,7 +223,8 @@ def _remarks_on_identity(entry: Entry) -> list[str]:
             f"{path}: it holds another visit than before, so it is added as {entry.name} and "
             f"inherits nothing. The results of {names} stay"
         ]
-    for record in entry.earlier[:1]:
+    if entry.earlier:
+        record = entry.earlier[0]
         is_corrected = compare_files(entry.inputs, record.inputs) is Match.NAME
         if is_corrected and any(visit.patient for visit in record.visits.values()):
             return [f"{path}: it has most of the words of {record.name}, and replaces it"]
@@ -214,7 +232,7 @@ def _remarks_on_identity(entry: Entry) -> list[str]:
 
 
 def _is_no_transcript(files: VisitFiles, error: ClinicError) -> bool:
-    """Whether what was refused just lay in a folder, as a read-me or a list of labels does."""
+    """Tell whether a refused file merely lay in the folder, as a read-me or a label list does."""
     if not files.found or not isinstance(error, InputError) or any(map(is_recording, files.paths)):
         return False
     is_other = is_paperwork if isinstance(error, NotATranscriptError) else has_paperwork_name
@@ -222,7 +240,7 @@ def _is_no_transcript(files: VisitFiles, error: ClinicError) -> bool:
 
 
 def _shared_settings(options: Options) -> str:
-    """All but its own files and statements that a visit's results depend on."""
+    """Describe the version, options and models on which every visit's results depend."""
     own_model = options.asr_model and Path(options.asr_model).is_dir()
     recogniser = own_model and folder_checksum(Path(str(options.asr_model)), "*.safetensors")
     return repr((clinic.__version__, options, Stages.load(options).recipe, recogniser))

@@ -1,4 +1,4 @@
-"""Giving each visit of a batch its rows of VISITS.csv and TASKS.csv, and never another's."""
+"""Matches the rows of VISITS.csv and TASKS.csv to the visits of a batch."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from clinic.batch.outcome import listed
-from clinic.batch.plan import Entry
+from clinic.batch.plan import BatchEntry
 from clinic.core.errors import InputError
 from clinic.core.statements import Statements
 from clinic.core.visit import Visit
@@ -21,8 +21,8 @@ from clinic.sheets.visits import VisitRow
 SheetRow = TypeVar("SheetRow", bound=VisitRow | TaskRow)
 
 
-class Sheet(Generic[SheetRow]):
-    """A table whose rows each name a recording.
+class MatchedSheet(Generic[SheetRow]):
+    """A sheet whose rows have been matched to a batch's entries by the recordings they name.
 
     A name may have been used before, by another visit among the folder's `records`. A row that was
     written for that visit is withheld from the present one.
@@ -32,18 +32,18 @@ class Sheet(Generic[SheetRow]):
         self,
         path: Path,
         rows: Sequence[SheetRow],
-        entries: Sequence[Entry],
+        entries: Sequence[BatchEntry],
         records: Sequence[Record],
         unused_columns: Sequence[str] = (),
         odd_cells: Sequence[OddCell] = (),
     ) -> None:
-        """Refuse a row that fits several of the entries."""
+        """Match the rows, and raise `InputError` for one that fits several entries."""
         self.path, self._unused_columns, self._odd_cells = path, unused_columns, odd_cells
         self._names = {entry.name for entry in entries}
-        self._rows = _by_recording(path, rows, entries)
+        self._rows = _group_by_recording(path, rows, entries)
         self._withheld: dict[str, set[SheetRow]] = defaultdict(set)
         self._doubts: list[str] = []
-        bearers = _records_by_name(records)
+        records_by_name = _records_by_name(records)
         given = {record.name for entry in entries for record in entry.earlier}
         for entry in entries:
             own = {record.name for record in entry.earlier}
@@ -51,11 +51,11 @@ class Sheet(Generic[SheetRow]):
             for record in entry.predecessors:  # A table's rows go by the recordings in it.
                 groups += [self._rows.get(name_key(part), []) for part in record.visits if part]
             for group in groups:
-                self._withhold_stale_rows(entry, group, bearers, own, given)
+                self._withhold_stale_rows(entry, group, records_by_name, own, given)
 
     @property
     def groups(self) -> list[list[SheetRow]]:
-        """The rows of each recording that is named."""
+        """List the rows of each recording that the sheet names, without the withheld ones."""
         return [
             [row for row in rows if row not in self._withheld.get(key, ())]
             for key, rows in self._rows.items()
@@ -66,13 +66,13 @@ class Sheet(Generic[SheetRow]):
         return bool(self._rows and self._names) and self._names.isdisjoint(self._rows)
 
     def rows_of(self, name: str, part: str) -> list[SheetRow]:
-        """`part` is which of a table's several recordings is meant, if it has several."""
+        """Return a recording's rows. `part` picks one of a table's several recordings."""
         keys = (name_key(part_name(name, part)), name_key(part)) if part else (name,)
         rows = next((self._rows[key] for key in keys if key in self._rows), [])
         return [row for row in rows if row not in self._withheld.get(name, ())]
 
     def remarks(self, records: Iterable[Record]) -> Iterator[str]:
-        """Say what was in doubt and what found no partner, once the batch is done."""
+        """Report doubtful rows, unused rows and recordings without a row, after the batch."""
         yield from dict.fromkeys(self._doubts)
         if self._odd_cells:
             yield f"{self.path}: cells that were left empty: {describe_odd_cells(self._odd_cells)}"
@@ -94,33 +94,35 @@ class Sheet(Generic[SheetRow]):
 
     def _withhold_stale_rows(
         self,
-        entry: Entry,
+        entry: BatchEntry,
         rows: Sequence[SheetRow],
-        bearers: Mapping[str, Sequence[Record]],
+        records_by_name: Mapping[str, Sequence[Record]],
         own: set[str],
         given: set[str],
     ) -> None:
-        """Withhold those of an entry's rows that may be meant for another bearer of the name.
+        """Withhold the entry's rows that may be meant for another visit of the same name.
 
-        `own` and `given` name the records of this entry, and of all the batch's entries.
+        `own` names this entry's earlier records, and `given` those of all the batch's entries.
         """
-        rivals = {
-            row: [each for each in bearers.get(name_key(row.recording), ()) if each.name not in own]
-            for row in rows
-        }
-        has_row_of_its_own = not all(rivals.values())
-        for row in (row for row in rows if rivals[row]):
+        namesakes = {}
+        for row in rows:
+            records = records_by_name.get(name_key(row.recording), ())
+            namesakes[row] = [record for record in records if record.name not in own]
+        has_row_of_its_own = not all(namesakes.values())
+        for row in rows:
+            if not namesakes[row]:
+                continue
             key = name_key(row.recording)
             alike = [each for each in rows if name_key(each.recording) == key]
-            if any(_repeats(row, alike, each) for each in bearers[key] if each.name in own):
+            own_records = [record for record in records_by_name[key] if record.name in own]
+            if any(_matches_record(row, alike, record) for record in own_records):
                 continue
-            owners = [each for each in rivals[row] if _repeats(row, alike, each)]
-            # This visit isn't in the batch and has no such facts yet, so the row may be its first.
-            owners += [
-                each
-                for each in rivals[row]
-                if name_key(each.name) == key and each.name not in given and _lacks(row, each)
-            ]
+            owners = [record for record in namesakes[row] if _matches_record(row, alike, record)]
+            for record in namesakes[row]:
+                # A visit outside the batch that has no such facts yet may be getting its first.
+                is_named = name_key(record.name) == key
+                if is_named and record.name not in given and _has_nothing_to_compare(row, record):
+                    owners.append(record)
             where = f"{self.path}: row {row.number} names {row.recording}"
             if has_row_of_its_own:
                 self._withheld[entry.name].add(row)
@@ -136,12 +138,13 @@ class Sheet(Generic[SheetRow]):
                 )
 
 
-def statements_in(row: VisitRow) -> Statements:
+def row_statements(row: VisitRow) -> Statements:
+    """Return what a row of the visit sheet states about the speakers and the time range."""
     roles = {row.patient_speaker: "patient"} if row.patient_speaker else {}
     return Statements(roles, row.speakers, row.start, row.end)
 
 
-def check_visit_rows(sheet: Sheet[VisitRow]) -> None:
+def check_visit_rows(sheet: MatchedSheet[VisitRow]) -> None:
     """Refuse two rows that disagree on one recording, and codes that lead to no recording."""
     is_by_code = all(row.recording == row.visit.patient for rows in sheet.groups for row in rows)
     if is_by_code and sheet.misses_every_input:
@@ -158,14 +161,14 @@ def check_visit_rows(sheet: Sheet[VisitRow]) -> None:
                 )
 
 
-def details_in(sheet: Sheet[VisitRow]) -> set[str]:
+def filled_details(sheet: MatchedSheet[VisitRow]) -> set[str]:
     """Return the fields of a `Visit` that any row fills in."""
     visits = (asdict(row.visit) for rows in sheet.groups for row in rows)
     return {name for visit in visits for name, value in visit.items() if value not in (None, "")}
 
 
-def _by_recording(
-    path: Path, rows: Sequence[SheetRow], entries: Sequence[Entry]
+def _group_by_recording(
+    path: Path, rows: Sequence[SheetRow], entries: Sequence[BatchEntry]
 ) -> dict[str, list[SheetRow]]:
     """Group rows under their entry's name or, where they fit no entry, under their own key."""
     exact, loose = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
@@ -201,20 +204,20 @@ def _records_by_name(records: Sequence[Record]) -> dict[str, list[Record]]:
     return dict(index)
 
 
-def _repeats(row: SheetRow, alike: Sequence[SheetRow], record: Record) -> bool:
-    """Say whether a row, which is among the rows `alike` of one name, is what the record has."""
+def _matches_record(row: SheetRow, alike: Sequence[SheetRow], record: Record) -> bool:
+    """Tell whether a row repeats what the record holds. `alike` are all rows of its name."""
     stated = list((record.statements or {}).values())
     if isinstance(row, TaskRow):
         tasks = {each.task for each in alike if isinstance(each, TaskRow)}
         return any(row.task in each.tasks and tasks.issuperset(each.tasks) for each in stated)
     assert isinstance(row, VisitRow)
     if row.visit == Visit():
-        return any(each.updated_by(statements_in(row)) == each for each in stated)
+        return any(each.updated_by(row_statements(row)) == each for each in stated)
     return any(row.visit == each or row.visit.confirms(each) for each in record.visits.values())
 
 
-def _lacks(row: SheetRow, record: Record) -> bool:
-    """Say whether the record has no facts of this row's kind to compare the row with."""
+def _has_nothing_to_compare(row: SheetRow, record: Record) -> bool:
+    """Tell whether the record holds no facts of the kind that this row gives."""
     if isinstance(row, TaskRow):
         return not any(each.tasks for each in (record.statements or {}).values())
     return all(each == Visit() for each in record.visits.values())

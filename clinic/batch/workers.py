@@ -1,4 +1,4 @@
-"""Doing a batch's tasks in other processes, or on a Dask cluster."""
+"""Runs a batch's jobs in other processes, or on a Dask cluster."""
 
 import multiprocessing
 import os
@@ -19,27 +19,32 @@ _POLL_SECONDS = 1
 
 
 class WorkersLostError(ClinicError):
-    """The batch can't go on. What was done is kept."""
+    """The workers failed, so the batch can't go on. Finished results are kept."""
 
 
 @dataclass(frozen=True)
 class Workers:
+    """A pool of processes or a Dask cluster, to which jobs are submitted."""
+
     executor: Executor
     count: int
-    loss: str
+    loss_message: str
     """What to tell the user if the workers fail."""
-    are_there: Callable[[], bool] = lambda: True
+    has_workers: Callable[[], bool] = lambda: True
 
     @contextmanager
     def reporting_loss(self) -> Iterator[None]:
-        """A task returns its own errors, so any that is raised is the executor's."""
+        """Turn any error into `WorkersLostError`. A job returns its own errors, and raises none."""
         try:
             yield
         except Exception as error:
-            raise WorkersLostError(self.loss) from error
+            raise WorkersLostError(self.loss_message) from error
 
     def wait_for_any(self, futures: Collection[Future[Any]]) -> list[Future[Any]]:
-        """The first to end. Dask would wait for ever for a worker to come back."""
+        """Wait until at least one future is done, and return all that are.
+
+        Dask would wait for ever for a lost worker, so this gives up on an empty cluster.
+        """
         last_seen = time.monotonic()
         while True:
             wait(futures, _POLL_SECONDS, FIRST_COMPLETED)
@@ -47,13 +52,14 @@ class Workers:
             if done := [future for future in futures if future.done()]:
                 return done
             with self.reporting_loss():
-                if self.are_there():
+                if self.has_workers():
                     last_seen = time.monotonic()
             if time.monotonic() - last_seen > CLUSTER_PATIENCE_SECONDS:
-                raise WorkersLostError(self.loss)
+                raise WorkersLostError(self.loss_message)
 
 
 def _start_worker(threads: int) -> None:
+    """Limit a new worker process's threads, and make it exit when its parent does."""
     import torch
 
     torch.set_num_threads(threads)
@@ -67,7 +73,8 @@ def _start_worker(threads: int) -> None:
 
 
 @contextmanager
-def workers_for(jobs: int, cluster: str | None) -> Iterator[Workers | None]:
+def start_workers(jobs: int, cluster: str | None) -> Iterator[Workers | None]:
+    """Connect to the cluster or start `jobs` processes. Yield None to work in this process."""
     if cluster:
         try:
             from distributed import Client

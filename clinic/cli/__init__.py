@@ -11,6 +11,7 @@ from clinic.core.errors import ClinicError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command with these arguments, or the process's own, and return its exit status."""
     parser = argparse.ArgumentParser(
         prog="clinic",
         description="Disfluency analysis of patient-clinician conversations, offline.",

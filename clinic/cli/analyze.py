@@ -1,4 +1,4 @@
-"""`clinic analyze`"""
+"""The `clinic analyze` command, which analyses files into a folder of results."""
 
 import argparse
 from pathlib import Path
@@ -28,8 +28,8 @@ def register(commands: Commands) -> None:
         action="store_true",
         help="all the inputs are one conversation, whatever their names",
     )
-    add("--start", type=_time, metavar="TIME", help="measure from here (seconds or m:ss)")
-    add("--end", type=_time, metavar="TIME", help="measure up to here")
+    add("--start", type=_parse_time, metavar="TIME", help="measure from here (seconds or m:ss)")
+    add("--end", type=_parse_time, metavar="TIME", help="measure up to here")
     add("--count-marks", action="store_true", help="count a transcript's own disfluency marks")
     add(
         "--visits",
@@ -58,7 +58,7 @@ def register(commands: Commands) -> None:
     parser.set_defaults(run=run)
 
 
-def _time(text: str) -> float | None:
+def _parse_time(text: str) -> float | None:
     from clinic.formats.text import seconds
 
     try:
@@ -70,11 +70,11 @@ def _time(text: str) -> float | None:
 def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from clinic.batch.given import Instructions
     from clinic.batch.inputs import find_visits
+    from clinic.batch.instructions import Instructions
     from clinic.batch.outcome import Outcome
     from clinic.batch.runner import Batch
-    from clinic.batch.workers import workers_for
+    from clinic.batch.workers import start_workers
     from clinic.cli.bars import stage_bar, tell
     from clinic.cli.models import warn_if_stale
 
@@ -103,7 +103,7 @@ def run(arguments: argparse.Namespace) -> int:
     visits = find_visits(arguments.inputs, join=arguments.join, except_for=sheets, on_unread=report)
     batch = Batch(visits, arguments.out, options, instructions, tell)
     with (
-        workers_for(arguments.jobs, arguments.cluster) as workers,
+        start_workers(arguments.jobs, arguments.cluster) as workers,
         tqdm(total=len(visits), unit="file", leave=False, disable=len(visits) < 2 or None) as bar,
         stage_bar() as progress,
     ):
@@ -113,10 +113,8 @@ def run(arguments: argparse.Namespace) -> int:
     done = sum(outcome.error is None for outcome in outcomes)
     failed = sum(outcome.error is not None and not outcome.skipped for outcome in outcomes)
     if done:
-        print(
-            f"{done} analysed{f', {failed} failed' if failed else ''}; results are in "
-            f"{arguments.out}"
-        )
+        failures = f", {failed} failed" if failed else ""
+        print(f"{done} analysed{failures}; results are in {arguments.out}")
     elif not failed:
         raise InputError(f"{arguments.inputs[0]}: holds no recording or transcript")
     return int(failed > 0)

@@ -1,4 +1,4 @@
-"""`clinic app`, `clinic import` and `clinic fetch`"""
+"""The commands that start and supply the app: `clinic app`, `import` and `fetch`."""
 
 import argparse
 import os
@@ -11,7 +11,7 @@ from clinic.core.errors import InputError
 _LAST_PORT = 65_535
 
 
-def _port(text: str) -> int:
+def _parse_port(text: str) -> int:
     if positive(text) > _LAST_PORT:
         raise argparse.ArgumentTypeError(f"a port is a number from 1 to {_LAST_PORT}")
     return int(text)
@@ -19,18 +19,22 @@ def _port(text: str) -> int:
 
 def register(commands: Commands) -> None:
     app = commands.add_parser("app", help="open the app in your browser")
-    app.add_argument("--port", type=_port, metavar="N", help="default: 8501, or the next free one")
+    app.add_argument(
+        "--port", type=_parse_port, metavar="N", help="default: 8501, or the next free one"
+    )
     app.add_argument("--no-browser", action="store_true", help="only print the link")
     app.add_argument(
         "--allow-host", metavar="NAME", help="the name of a login proxy in front of the app"
     )
-    app.set_defaults(run=_app)
+    app.set_defaults(run=_run_app)
 
-    bring = commands.add_parser("import", help="bring results of `clinic analyze` into the app")
-    bring.add_argument("results", type=Path, metavar="DIR")
-    bring.set_defaults(run=_import)
+    importer = commands.add_parser(
+        "import", help="importer results of `clinic analyze` into the app"
+    )
+    importer.add_argument("results", type=Path, metavar="DIR")
+    importer.set_defaults(run=_run_import)
 
-    for parser in (app, bring):
+    for parser in (app, importer):
         parser.add_argument(
             "--workspace", type=Path, metavar="DIR", help="default: in your data folder"
         )
@@ -42,10 +46,10 @@ def register(commands: Commands) -> None:
     fetch.add_argument(
         "--all", action="store_true", help="also the text models of prophecy, fusion and training"
     )
-    fetch.set_defaults(run=_fetch)
+    fetch.set_defaults(run=_run_fetch)
 
 
-def _app(arguments: argparse.Namespace) -> None:
+def _run_app(arguments: argparse.Namespace) -> None:
     from clinic.ui.server import HOST_VARIABLE, serve
     from clinic.workspace.store import FOLDER_VARIABLE
 
@@ -59,16 +63,16 @@ def _app(arguments: argparse.Namespace) -> None:
     serve(arguments.port, open_browser=not arguments.no_browser)
 
 
-def _import(arguments: argparse.Namespace) -> int:
+def _run_import(arguments: argparse.Namespace) -> int:
     from clinic.cli.bars import tell
     from clinic.results.analysis_json import read_analysis
-    from clinic.workspace.importing import Change, import_analysis, results_in
+    from clinic.workspace.importing import ImportChange, import_analysis, results_in
     from clinic.workspace.store import Workspace
 
     found = list(results_in(arguments.results))
     if not found:
         raise InputError(f"{arguments.results}: holds no results of `clinic analyze`")
-    workspace, counts = Workspace(arguments.workspace), Counter[Change]()
+    workspace, counts = Workspace(arguments.workspace), Counter[ImportChange]()
     workspace.tidy()
     for path, record, part in found:
         try:
@@ -80,12 +84,14 @@ def _import(arguments: argparse.Namespace) -> int:
         counts[imported.change] += 1
         for remark in imported.remarks:
             tell(remark)
-    shown = (change for change in Change if counts[change] or change is not Change.UPDATED)
+    shown = (
+        change for change in ImportChange if counts[change] or change is not ImportChange.UPDATED
+    )
     print(", ".join(f"{counts[change]} {change}" for change in shown))
     return int(counts.total() < len(found))
 
 
-def _fetch(arguments: argparse.Namespace) -> None:
+def _run_fetch(arguments: argparse.Namespace) -> None:
     from clinic.cli.bars import stage_bar
     from clinic.speech.recognisers.weights import default_model
     from clinic.speech.transcribe import fetch_models

@@ -1,4 +1,4 @@
-"""Pieces that several subcommands share."""
+"""Command-line options that several subcommands share."""
 
 import argparse
 from typing import TypeAlias
@@ -10,6 +10,7 @@ Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def positive(text: str) -> int:
+    """Parse an argument that must be a whole number of 1 or more."""
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
     return int(text)

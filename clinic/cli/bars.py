@@ -1,4 +1,4 @@
-"""Progress on the terminal."""
+"""Shows progress bars and messages on the terminal."""
 
 import sys
 from collections.abc import Iterator
@@ -10,13 +10,13 @@ from clinic.core.progress import Progress
 
 
 def tell(message: str) -> None:
-    """A line on standard error, above any bar."""
+    """Print a line on standard error, above any bar."""
     tqdm.write(f"clinic: {message}", sys.stderr)
 
 
 @contextmanager
 def stage_bar() -> Iterator[Progress]:
-    """A bar for the current stage. Where there is no terminal, only downloads are announced."""
+    """Show a bar for the current stage. Without a terminal, announce only downloads."""
     layout = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
     current = ""
     with tqdm(total=100, bar_format=layout, leave=False, disable=None) as bar:

@@ -40,21 +40,25 @@ def register(commands: Commands) -> None:
     tagger.add_argument("--only", nargs="+", choices=_SECTIONS, help="of the rest, these alone")
     tagger.add_argument("--conversations", type=positive, metavar="N", help="the first N only")
     add_decoding(tagger)
-    tagger.set_defaults(run=lambda arguments: _show(_tagger(arguments), as_json=arguments.json))
+    tagger.set_defaults(
+        run=lambda arguments: _print_sections(_score_tagger(arguments), as_json=arguments.json)
+    )
 
     speech = kinds.add_parser(
         "speech", help="on recordings with a .json or .txt transcript beside each"
     )
     speech.add_argument("recordings", nargs="+", type=Path)
     add_speech_options(speech)
-    speech.set_defaults(run=lambda arguments: _show(_speech(arguments), as_json=arguments.json))
+    speech.set_defaults(
+        run=lambda arguments: _print_sections(_score_speech(arguments), as_json=arguments.json)
+    )
 
     for each in (tagger, speech):
         add_tagger(each)
         each.add_argument("--json", action="store_true", help="print one JSON object")
 
 
-def _tagger(arguments: argparse.Namespace) -> Sections:
+def _score_tagger(arguments: argparse.Namespace) -> Sections:
     from clinic.tagging.tagger import Tagger
     from clinic.training.corpora import ami, disfl_qa, gum
     from clinic.training.corpora.answers import HOW_TO_GIVE, find_answers, read_answers
@@ -88,7 +92,7 @@ def _tagger(arguments: argparse.Namespace) -> Sections:
         yield "disfl_qa", score_questions(tagger, disfl_qa.read_pairs(arguments.disfl_qa, split))
 
 
-def _speech(arguments: argparse.Namespace) -> Sections:
+def _score_speech(arguments: argparse.Namespace) -> Sections:
     from clinic.pipeline.run import analyze
     from clinic.training.corpora.recordings import read_reference
     from clinic.training.evaluation.speech import SpeechScore, score_speech
@@ -104,7 +108,9 @@ def _speech(arguments: argparse.Namespace) -> Sections:
         yield "all", total.figures()
 
 
-def _show(sections: Iterable[tuple[str, dict[str, float | None]]], *, as_json: bool) -> None:
+def _print_sections(
+    sections: Iterable[tuple[str, dict[str, float | None]]], *, as_json: bool
+) -> None:
     if as_json:
         print(json.dumps(dict(sections), indent=1))
         return

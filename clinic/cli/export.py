@@ -1,4 +1,4 @@
-"""`clinic export`"""
+"""The `clinic export` command, which writes analyses in other tools' formats."""
 
 import argparse
 from pathlib import Path
@@ -43,11 +43,9 @@ def run(arguments: argparse.Namespace) -> int:
     from clinic.results.output_folder import OutputFolder
     from clinic.results.records import analysis_files, own_files, read_records
 
-    paths = [
-        p
-        for given in arguments.analyses
-        for p in (analysis_files(given) if given.is_dir() else [given])
-    ]
+    paths: list[Path] = []
+    for given in arguments.analyses:
+        paths += analysis_files(given) if given.is_dir() else [given]
     if not paths:
         raise InputError(f"{arguments.analyses[0]}: holds no results of `clinic analyze`")
     if len({path.stem.casefold() for path in paths}) < len(paths):

@@ -1,4 +1,4 @@
-"""`clinic live`"""
+"""The `clinic live` command, which transcribes and tags sound as it arrives."""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Finding the files that ship with the project, and writing results whole or not at all."""
+"""Finds the files that ship with the project, and writes results whole or not at all."""
 
 import hashlib
 import os
@@ -26,6 +26,7 @@ Contents = Mapping[str, bytes | Iterable[bytes]]
 
 
 def tagger_folder(name: str | Path) -> Path:
+    """Return the folder of a shipped tagger, given its name, or of a trained one."""
     folder = MODELS / name if name in TAGGERS else Path(name).resolve()
     if not folder.is_dir():
         raise ModelError(f"tagger {name} is neither a folder nor one of {', '.join(TAGGERS)}")
@@ -33,7 +34,7 @@ def tagger_folder(name: str | Path) -> Path:
 
 
 def take_standard_input() -> BinaryIO:
-    """Standard input, moved to another descriptor, for a thread to read while others go on.
+    """Move standard input to another descriptor, for a thread to read while others go on.
 
     On Windows, loading a library waits for any read of the usual descriptor. The file is
     unbuffered, so a read gives what has arrived and doesn't wait for more.
@@ -45,7 +46,7 @@ def take_standard_input() -> BinaryIO:
 
 
 def write_files(folder: Path, contents: Contents) -> None:
-    """Writes every file aside before moving any into place, so a failure leaves none cut short."""
+    """Write every file aside and then move it into place, so that a failure cuts none short."""
     with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
         remove_abandoned(folder)
@@ -56,7 +57,7 @@ def write_files(folder: Path, contents: Contents) -> None:
 
 @contextmanager
 def writing_to(folder: Path) -> Iterator[None]:
-    """Turns a full disk, a name that is too long and the like into a message."""
+    """Turn a full disk, a name that is too long and the like into an `InputError`."""
     try:
         yield
     except OSError as error:
@@ -65,7 +66,7 @@ def writing_to(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def staged(folder: Path, contents: Contents) -> Iterator[Path]:
-    """A temporary folder within `folder`, in which these files are safely on the disk."""
+    """Write these files to a temporary folder within `folder`, and yield that for the block."""
     from filelock import FileLock
 
     aside = folder / f"{_STAGING}{secrets.token_hex(8)}"
@@ -84,7 +85,7 @@ def staged(folder: Path, contents: Contents) -> Iterator[Path]:
 
 
 def remove_abandoned(folder: Path) -> None:
-    """Removes what a killed process had staged in this folder."""
+    """Remove what a killed process had staged in this folder."""
     from filelock import FileLock, Timeout
 
     for aside in {path.with_suffix("") for path in folder.glob(f"{_STAGING}*")}:
@@ -106,7 +107,7 @@ def _remove(aside: Path) -> None:
 
 
 def file_digest(*paths: Path) -> str:
-    """A checksum of the files' contents."""
+    """Return one checksum of the contents of all these files."""
     digests = []
     for path in paths:
         with path.open("rb") as file:
@@ -115,5 +116,5 @@ def file_digest(*paths: Path) -> str:
 
 
 def combined_digest(digests: Iterable[bytes]) -> str:
-    """`file_digest`, given each file's own SHA-256."""
+    """Return the checksum that `file_digest` would, given each file's own SHA-256."""
     return hashlib.sha256(b"".join(digests)).hexdigest()

@@ -41,7 +41,7 @@ TEXT_MODELS = tuple(name for name in REVISIONS if not name.startswith("openai/wh
 
 
 def load_pretrained(repository: str, loader: str) -> tuple[Any, Any]:
-    """A text model, as `transformers`' class `loader` reads it, and its tokeniser."""
+    """Load a text model with the `transformers` class `loader`. Return it and its tokeniser."""
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -113,6 +113,7 @@ def _download(repository: str, name: str, revision: str | None, options: dict[st
 
 @contextmanager
 def _naming_host(repository: str, url: str) -> Iterator[None]:
+    """Turn any failure of a download into a `ModelError` that names the host."""
     try:
         yield
     except Exception as error:  # The hub's client raises its HTTP library's errors too.

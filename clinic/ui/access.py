@@ -40,7 +40,7 @@ for you, ask them for it.</p>
 
 
 def read_secret(folder: Path) -> str:
-    """The secret of the workspace in `folder`, made now if it is missing or damaged.
+    """Return the secret of the workspace in `folder`, making one if it is missing or damaged.
 
     It outlasts the server, so that open tabs and bookmarks still work after a restart.
     """
@@ -61,7 +61,7 @@ def read_secret(folder: Path) -> str:
 
 
 def link(origin: str, secret: str) -> str:
-    """The address that lets a browser in, for an `origin` such as `http://127.0.0.1:8501`."""
+    """Return the address that lets a browser in, for an `origin` like `http://127.0.0.1:8501`."""
     return f"{origin}/?{_PARAMETER}={secret}"
 
 
@@ -98,10 +98,10 @@ class RequireSecret:
         return has_cookie or _matches(request.headers.get(_PROXY_HEADER), self._secret)
 
     def _cookie(self, request: HTTPConnection) -> tuple[str, str]:
-        """The cookie's name and value.
+        """Return the cookie's name and value.
 
-        Browsers share a host's cookies among its ports. So the name has the port, or two apps
-        would log each other out; and the value doesn't give the secret away.
+        Browsers share a host's cookies among its ports. So the name has the port, or two apps would
+        log each other out; and the value doesn't give the secret away.
         """
         _, port = request.scope["server"]
         name = f"clinic-{port}"
@@ -119,12 +119,12 @@ class RequireSecret:
 
 
 def _matches(given: str | None, expected: str) -> bool:
-    """Compares in constant time. As bytes, since `compare_digest` rejects non-ASCII text."""
+    """Compare in constant time, and as bytes, since `compare_digest` rejects non-ASCII text."""
     return given is not None and hmac.compare_digest(given.encode(), expected.encode())
 
 
 def _redirect_without_token(request: HTTPConnection) -> Response:
-    """Leads to the same page, so that the secret leaves the address bar."""
+    """Redirect to the same page, so that the secret leaves the address bar."""
     path = "/" + quote(request.scope["path"].lstrip("/"))  # "//name" would be another host.
     query = urlencode([(k, v) for k, v in request.query_params.multi_items() if k != _PARAMETER])
     return RedirectResponse(f"{path}?{query}" if query else path, 303, _NOT_STORED)

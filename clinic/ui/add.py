@@ -15,7 +15,7 @@ from clinic.system.files import SAMPLE_RECORDING
 from clinic.ui import jobs, upload_details
 from clinic.ui.common import notice, remember, reporting_errors, showing_errors
 from clinic.ui.server import workspace
-from clinic.ui.upload_details import Drafts, NewVisit
+from clinic.ui.upload_details import NewVisit, TypedDetails
 from clinic.workspace.intake import add_upload, grouped_uploads
 from clinic.workspace.recording import Recording, State
 
@@ -26,22 +26,22 @@ _DRAFTS, _REFUSALS, _GROUPS = "upload-drafts", "refused-uploads", "upload-groups
 def page() -> None:
     if _DRAFTS not in st.session_state:
         _start_new_upload()
-    drafts: Drafts = st.session_state[_DRAFTS]
+    drafts: TypedDetails = st.session_state[_DRAFTS]
     uploads = st.session_state.get(drafts.key) or []
-    visits = _visits_in([upload for upload in uploads if not _why_refused(upload)])
+    visits = _group_into_visits([upload for upload in uploads if not _why_refused(upload)])
     form, queue = st.columns([5, 2] if len(visits) > 1 else [2, 3], gap="large")
     with form:
         st.subheader("Add a conversation", anchor=False)
-        _form(drafts, visits)
+        _show_form(drafts, visits)
     with queue:
         st.subheader("Recent", anchor=False)
         busy = bool(workspace().recordings(*jobs.BUSY))
-        st.fragment(_queue, run_every=1 if busy else None)(busy)
+        st.fragment(_show_queue, run_every=1 if busy else None)(busy)
 
 
 def _start_new_upload() -> None:
     # New keys empty the widgets, and let Streamlit free the uploads that it holds in memory.
-    st.session_state[_DRAFTS] = Drafts(f"upload-{secrets.token_hex(4)}")
+    st.session_state[_DRAFTS] = TypedDetails(f"upload-{secrets.token_hex(4)}")
 
 
 def _why_refused(upload: UploadedFile) -> str:
@@ -52,7 +52,7 @@ def _why_refused(upload: UploadedFile) -> str:
     return why_unread(Path(name))
 
 
-def _visits_in(uploads: Sequence[UploadedFile]) -> list[NewVisit]:
+def _group_into_visits(uploads: Sequence[UploadedFile]) -> list[NewVisit]:
     """Group the files into visits. That is done once for each set of files, since it reads them."""
     file_ids = [upload.file_id for upload in uploads]
     grouped_ids, groups = st.session_state.get(_GROUPS, ([], []))
@@ -63,7 +63,7 @@ def _visits_in(uploads: Sequence[UploadedFile]) -> list[NewVisit]:
     return [NewVisit(name, [uploads[index] for index in indexes]) for name, indexes in groups]
 
 
-def _form(drafts: Drafts, visits: Sequence[NewVisit]) -> None:
+def _show_form(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
     uploads = st.file_uploader(
         "Recordings or transcripts",
         accept_multiple_files=True,
@@ -82,7 +82,7 @@ def _form(drafts: Drafts, visits: Sequence[NewVisit]) -> None:
     with st.container(horizontal=True):
         if st.button("Analyse", "analyse", type="primary", disabled=not uploads) and uploads:
             with reporting_errors():
-                st.session_state[_REFUSALS] = refusals + _add(drafts, visits)
+                st.session_state[_REFUSALS] = refusals + _queue_visits(drafts, visits)
                 _start_new_upload()
             st.rerun()
         if st.button("Try the synthetic sample"):
@@ -101,10 +101,10 @@ def _form(drafts: Drafts, visits: Sequence[NewVisit]) -> None:
     )
 
 
-def _add(drafts: Drafts, visits: Sequence[NewVisit]) -> list[str]:
+def _queue_visits(drafts: TypedDetails, visits: Sequence[NewVisit]) -> list[str]:
     """Queue each visit with its own details, and return the reasons for which any was refused."""
     refusals, remarks = [], []
-    stated = upload_details.stated(drafts, visits)
+    stated = upload_details.read_details(drafts, visits)
     # Streamlit can interrupt a run at any call to it, so this loop makes none.
     for visit, (details, speakers) in zip(visits, stated, strict=True):
         files = [(file.name, file) for file in visit.files]
@@ -129,7 +129,7 @@ def _is_finished(recording: Recording) -> bool:
 
 
 @showing_errors()
-def _queue(was_busy: bool) -> None:
+def _show_queue(was_busy: bool) -> None:
     recordings = workspace().recordings()
     if was_busy and not any(each.state in jobs.BUSY for each in recordings):
         st.rerun()

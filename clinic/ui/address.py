@@ -17,7 +17,7 @@ _texts: dict[str, str] = {}
 
 
 def choice(label: str, name: str, options: Mapping[str, str], default: str = "") -> str:
-    """One of the keys of `options`, which are shown by their values."""
+    """Show a select box, and return the chosen key of `options`, whose values are the labels."""
     candidates = (st.query_params.get(name), default, *options)
     st.session_state[_key(name)] = next(each for each in candidates if each in options)
     chosen: str = st.selectbox(
@@ -35,7 +35,7 @@ def choice(label: str, name: str, options: Mapping[str, str], default: str = "")
 def choices(
     label: str, name: str, options: Mapping[str, str], default: Sequence[str], hint: str = ""
 ) -> list[str]:
-    """Any of the keys of `options`. `hint` is shown while none is chosen."""
+    """Show a multiple choice, and return the chosen keys. `hint` shows while there are none."""
     wanted = st.query_params.get_all(name) or default
     st.session_state[_key(name)] = [each for each in wanted if each in options]
     return st.multiselect(
@@ -50,7 +50,7 @@ def choices(
 
 
 def text(label: str, name: str, hint: str) -> str:
-    """What was typed. It is forgotten when the app is stopped."""
+    """Show a text box, and return what was typed. That is forgotten when the app is stopped."""
 
     def keep() -> None:
         token = st.query_params[name] = secrets.token_hex(4)

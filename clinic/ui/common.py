@@ -27,11 +27,12 @@ _ELEMENT = """function element(name, className, ...content) {
 
 
 def html(content: Markup) -> None:
+    """Show markup, which is already escaped, in the report's style."""
     st.html(str(parts.styled(content)))
 
 
 def component(name: str) -> Any:
-    """The one that the .html, .css and .js files of this name make up."""
+    """Build a Streamlit component from the .html, .css and .js files of this name."""
     markup, css, js = (
         Path(__file__).with_name(f"{name}.{ending}").read_text("utf-8")
         for ending in ("html", "css", "js")
@@ -58,29 +59,33 @@ def speakers_input(key: str, stated: int | None = None, *, disabled: bool = Fals
 
 
 def plain(text: str) -> str:
-    """For a label: Markdown that shows `text` as it is. A code span gets no links or emoji."""
+    """Escape text for a Markdown label, as a code span, which gets no links or emoji."""
     return f"`{' '.join(text.replace('`', chr(39)).split()) or ' '}`"
 
 
 def file_name(text: str) -> str:
+    """Turn a user's text into a name that is safe for a downloaded file."""
     short = text.encode()[:_FILE_NAME_BYTES].decode(errors="ignore")
     return re.sub(r"[^\w. -]", "_", short).strip(". ") or "recording"
 
 
 def sentence(text: str) -> str:
+    """Give a message a capital letter and a full stop."""
     return f"{text[:1].upper()}{text[1:].removesuffix('.')}."
 
 
 def notice(text: str, *, problem: bool = False) -> None:
+    """Show a message in a box, which has a warning's colour for a `problem`."""
     html(parts.box(text, "elevated" if problem else "done"))
 
 
 def remember(text: str, *, problem: bool = False) -> None:
-    """A message to show after the page has run again."""
+    """Keep a message, to show it after the page has run again."""
     st.session_state.setdefault("messages", []).append((text, problem))
 
 
 def show_messages() -> None:
+    """Show the messages that `remember` has kept, once."""
     # Always one element, so that what follows keeps its place and its state.
     with st.container():
         for text, problem in st.session_state.pop("messages", []):
@@ -89,6 +94,7 @@ def show_messages() -> None:
 
 @contextmanager
 def reporting_errors() -> Iterator[None]:
+    """Catch a `ClinicError` from the block, and show its message on the page's next run."""
     try:
         yield
     except ClinicError as error:
@@ -96,7 +102,10 @@ def reporting_errors() -> Iterator[None]:
 
 
 def attempt(action: Callable[..., object], *arguments: object, done: str = "") -> None:
-    """A button's callback. Its `arguments` name the record that the user saw when they clicked."""
+    """Run a button's action, and report its error or else the message `done`.
+
+    The `arguments` should name the record that the user saw when they clicked.
+    """
     with reporting_errors():
         action(*arguments)
         if done:
@@ -105,7 +114,7 @@ def attempt(action: Callable[..., object], *arguments: object, done: str = "") -
 
 @contextmanager
 def showing_errors() -> Iterator[None]:
-    """Around a page or a fragment, which then ends in a message and not a traceback."""
+    """End a page or a fragment that raises a `ClinicError` in a message, not a traceback."""
     try:
         yield
     except ClinicError as error:
@@ -113,18 +122,23 @@ def showing_errors() -> Iterator[None]:
 
 
 def go_to(page: str, **query: str) -> None:
-    """Streamlit first gives the page that is left the new query. Back needs its own in there."""
+    """Switch to another page, with this query in its address.
+
+    Streamlit first gives the new query to the page that is left. That page's own query is kept in
+    it, so that Back finds the page as it was.
+    """
     own = {name: st.query_params.get_all(name) for name in st.query_params}
     st.switch_page(st.session_state["pages"][page], query_params=own | query)
 
 
 def nothing_yet(text: str) -> None:
+    """Explain that a page is empty, and link to the Add page."""
     st.info(text)
     st.page_link(st.session_state["pages"]["add"], label="Add a recording", icon=":material/add:")
 
 
 def chart(figure: Figure, key: str, *, clickable: bool = False, saved_as: str = "") -> None:
-    """Its text takes the page's colour from app.css, so it follows a change of theme at once."""
+    """Show a chart. Its text takes its colour from app.css, and so follows the theme at once."""
     figure.update_layout(dragmode=False)
     show = partial(st.plotly_chart, figure, key=key, theme=None, config=plot_options(saved_as))
     if clickable:
@@ -135,6 +149,6 @@ def chart(figure: Figure, key: str, *, clickable: bool = False, saved_as: str = 
 
 
 def selected_point(key: str) -> Any:
-    """The `customdata` of the point that was clicked in a chart, if any."""
+    """Return the `customdata` of the point that was clicked in a chart, if any."""
     points = st.session_state[key]["selection"]["points"] if key in st.session_state else ()
     return next((point.get("customdata") for point in points), None)

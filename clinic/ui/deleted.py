@@ -37,15 +37,15 @@ def page() -> None:
         )
     for recording in recordings:
         detail = ", ".join(filter(None, ["Recording", str(recording.details)]))
-        _entry(recording.id, recording.name, detail, Bin(workspace()).restore)
+        _show_item(recording.id, recording.name, detail, Bin(workspace()).restore)
     for model_key, model in models.items():
-        _entry(model_key, model.name, "Model", Models(workspace()).restore)
+        _show_item(model_key, model.name, "Model", Models(workspace()).restore)
     for group_key, group in groups.items():
         detail = f"Reference group, made on {group.made}" if group.made else "Reference group"
-        _entry(group_key, group.name, detail, References(workspace()).restore)
+        _show_item(group_key, group.name, detail, References(workspace()).restore)
 
 
-def _entry(key: str, name: str, detail: str, restore: Callable[[str], None]) -> None:
+def _show_item(key: str, name: str, detail: str, restore: Callable[[str], None]) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         html(parts.caption(name, detail))
         st.button(

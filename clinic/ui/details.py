@@ -32,7 +32,7 @@ class _Refusal:
     texts: Mapping[str, str] = field(default_factory=dict)
 
 
-def box(place: DeltaGenerator, name: str, text: str, key: str, suffix: str = "") -> None:
+def show_box(place: DeltaGenerator, name: str, text: str, key: str, suffix: str = "") -> None:
     """Draw the box for one of the details, which holds `text` until the user changes it."""
     label = LABELS[name] + suffix
     if name == "sex":
@@ -43,7 +43,9 @@ def box(place: DeltaGenerator, name: str, text: str, key: str, suffix: str = "")
         place.text_input(label, text, key=key, placeholder=hint)
 
 
-def problems(texts: Mapping[str, str], date_orders: Sequence[str] = ANY_ORDER) -> dict[str, str]:
+def find_problems(
+    texts: Mapping[str, str], date_orders: Sequence[str] = ANY_ORDER
+) -> dict[str, str]:
     """Return a message for each of the details in `texts` that can't be read, by its name."""
     messages = {}
     for name in LABELS:
@@ -65,7 +67,7 @@ def form(recording: Recording) -> None:
     with st.form(f"details-{recording.id}", border=False):
         columns = st.columns(2)
         for number, name in enumerate(LABELS):
-            box(columns[number % 2], name, texts[name], keys[name])
+            show_box(columns[number % 2], name, texts[name], keys[name])
         hint = "The group to train a model on, such as case or control."
         st.text_input("Label", texts["label"], key=keys["label"], help=hint)
         # Always one element, so that Save keeps its place and its focus.
@@ -92,7 +94,7 @@ def _refusal(recording: Recording) -> _Refusal:
 def _save(recording: Recording, seen: Mapping[str, object], keys: Mapping[str, str]) -> None:
     """Save every box that can be read. The others keep what was typed, and get a message."""
     texts = {name: st.session_state[key] for name, key in keys.items()}
-    wrong = problems(texts)
+    wrong = find_problems(texts)
     cells = read_visit({name: texts[name] for name in LABELS if name not in wrong}).cells()
     wanted = {name: value for name, value in cells.items() if name not in wrong}
     wanted["label"] = texts["label"].strip()

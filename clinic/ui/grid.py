@@ -20,6 +20,8 @@ _saving = threading.Lock()
 
 @dataclass(frozen=True)
 class Column:
+    """A column of the table."""
+
     name: str
     heading: str
     characters: int = 0
@@ -29,7 +31,9 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Row:
+class GridRow:
+    """A row of the table, which edits name by its id."""
+
     id: str
     title: str
     """What messages and screen readers call the row."""
@@ -40,6 +44,8 @@ class Row:
 
 @dataclass(frozen=True)
 class CellEdit:
+    """The text that a user typed or pasted into one cell."""
+
     id: str
     row: str
     column: str
@@ -51,7 +57,7 @@ class CellEdit:
 def show(
     key: str,
     columns: Sequence[Column],
-    rows: Sequence[Row],
+    rows: Sequence[GridRow],
     save: Callable[[CellEdit], None],
     view: str,
 ) -> None:
@@ -98,3 +104,6 @@ def _save_new(
                 answers[edit.id] = ""
             except ClinicError as error:
                 answers[edit.id] = sentence(str(error))
+
+
+Row = GridRow

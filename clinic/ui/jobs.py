@@ -1,4 +1,4 @@
-"""A recording on its way through the queue, with what can be done about it."""
+"""The card of a recording in the queue, with its state and its buttons."""
 
 import json
 from dataclasses import replace
@@ -29,7 +29,7 @@ def show(recording: Recording, *, preview: bool = True) -> None:
             if recording.state != State.RECORDING:
                 with st.popover("Details", key=details_key, on_change="rerun"):
                     details.form(recording)
-                _buttons(recording)
+                _show_buttons(recording)
         if not st.session_state.get(details_key):  # While Details is open, it has the message.
             details.show_refusal(recording)
         show_stopped(recording)
@@ -66,7 +66,7 @@ def _status(recording: Recording) -> str:
     return status
 
 
-def _buttons(recording: Recording) -> None:
+def _show_buttons(recording: Recording) -> None:
     """Offer what can be done with the job. Only one that has no analysis can be deleted here."""
     if recording.state == State.DONE:
         if st.button("Open", key=f"open-{recording.id}", type="primary"):
@@ -84,7 +84,7 @@ def _buttons(recording: Recording) -> None:
 
 
 def delete_button(recording: Recording) -> None:
-    """It asks first. Its keys hold the id, so that no click can reach another recording."""
+    """Show a Delete button that asks first. Its keys hold the id, so no click can go astray."""
     with st.popover("Delete", key=f"delete-{recording.id}"):
         html(parts.paragraph(f"{recording.name} will wait in the bin, where you can restore it."))
         if st.button("Move to the bin", key=f"bin-{recording.id}", type="primary"):

@@ -1,4 +1,4 @@
-"""Handing the app's link to its owner, and to no other user of the machine."""
+"""Hands the app's link to its owner, and to no other user of the machine."""
 
 import html
 import os
@@ -16,6 +16,7 @@ _REDIRECT_FILE_SECONDS = 120  # Ample for a browser to start.
 
 
 def print_links(links: Sequence[str]) -> None:
+    """Print the app's links, unless other users could read the output."""
     if _make_output_private():
         lines = ["clinic is running. Open this link, and keep it to yourself:", "", *links]
     else:
@@ -24,7 +25,7 @@ def print_links(links: Sequence[str]) -> None:
 
 
 def _make_output_private() -> bool:
-    """If standard output is a log file, makes it its owner's alone. False if that fails."""
+    """Make standard output private if it is a log file. Return False if that fails."""
     if sys.platform == "win32":  # There, a file has the permissions of its folder.
         return True
     try:
@@ -38,7 +39,7 @@ def _make_output_private() -> bool:
 
 @contextmanager
 def browser_opened(link: str) -> Iterator[None]:
-    """Opens `link` through a short-lived, owner-only file that redirects to it.
+    """Open `link` through a short-lived, owner-only file that redirects to it.
 
     Given to the browser directly, the link would be in its command line, for all to see in `ps`.
     """

@@ -19,7 +19,7 @@ def page() -> None:
     key = st.session_state.get(_KEY, {}).get("recording")
     recording = workspace().recording(key) if key else None
     state = recording.state if recording else None
-    _keep_track(recording)
+    _track_recording(recording)
     first, second, _ = st.columns([1, 1, 2])
     # New keys empty the boxes, or the next patient would get this one's code and speakers.
     if key and state != State.RECORDING:
@@ -51,11 +51,11 @@ def page() -> None:
     _component(key=_KEY, data=data, on_recording_change=lambda: None)
     if recording:
         with outcome:
-            st.fragment(_job, run_every=1 if state in jobs.BUSY else None)(recording.id, state)
+            st.fragment(_show_job, run_every=1 if state in jobs.BUSY else None)(recording.id, state)
 
 
-def _keep_track(recording: Recording | None) -> None:
-    """A reload ends a recording and forgets it, but keeps the address."""
+def _track_recording(recording: Recording | None) -> None:
+    """Keep a running recording's id in the address, to say after a reload that it was saved."""
     before = workspace().recording(st.query_params.get("of", "")) if not recording else None
     with st.container():
         if before:
@@ -69,19 +69,19 @@ def _keep_track(recording: Recording | None) -> None:
 
 
 def say_if_left() -> None:
-    """On any other page: that leaving Live has ended its recording."""
+    """Tell the user, on another page, that leaving Live has ended its recording."""
     if name := st.session_state.pop(_UNDER_WAY, None):
         remember(_SAVED.format(name))
 
 
 @showing_errors()
-def _job(key: str, state: str | None) -> None:
+def _show_job(key: str, state: str | None) -> None:
     recording = workspace().recording(key)
     if not recording or recording.state != state:
         st.rerun()
     if recording.state != State.RECORDING:
         jobs.show(recording, preview=False)
     if recording.state == State.DONE:
-        analysis = recording.filed(editing.analysis_at(recording.id, recording.revision))
+        analysis = recording.with_details(editing.analysis_at(recording.id, recording.revision))
         st.subheader("From the full analysis", anchor=False)
         html(who_html(analysis) + rates_html(analysis))

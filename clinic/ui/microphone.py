@@ -23,13 +23,12 @@ from clinic.core.statements import Statements
 from clinic.workspace.recorder import Recorder
 from clinic.workspace.store import Workspace
 
-# In seconds.
-_IDLE = 600
-_LOST = 60  # Without sound, as when a laptop sleeps and its connection is never closed.
-_LAST_WORDS = 15
+_IDLE_SECONDS = 600
+_LOST_SECONDS = 60  # Without sound, as when a laptop sleeps and its connection is never closed.
+_LAST_WORDS_SECONDS = 15
 
 
-class _Service:
+class _LiveProcess:
     """A `clinic.pipeline.live.service` process. Giving it sound never waits."""
 
     def __init__(self) -> None:
@@ -46,7 +45,7 @@ class _Service:
         self._reader = ThreadPoolExecutor(1)
 
     def give(self, data: bytes | None) -> None:
-        """None ends its input."""
+        """Queue sound for the process, or end its input with None."""
         if self._feeder.is_alive():
             self._input.put(data)
 
@@ -58,6 +57,7 @@ class _Service:
                 pipe.flush()
 
     async def forward(self, socket: WebSocket) -> None:
+        """Send each line that the process prints to the page."""
         assert self._process.stdout
         # Its own thread, or a few open tabs would take all those that write recordings.
         wait_for = partial(asyncio.get_running_loop().run_in_executor, self._reader)
@@ -75,32 +75,36 @@ class _Service:
 
 
 async def serve_microphone(socket: WebSocket, workspace: Workspace) -> None:
+    """Record from one page's microphone until it stops or the connection is lost."""
     await socket.accept()
-    service = _Service()
+    service = _LiveProcess()
     words = asyncio.create_task(service.forward(socket))
     try:
         with suppress(WebSocketDisconnect, RuntimeError, TimeoutError):
             await socket.send_json(await _record(socket, workspace, service))
             service.give(None)
-            await asyncio.wait([words], timeout=_LAST_WORDS)
+            await asyncio.wait([words], timeout=_LAST_WORDS_SECONDS)
             await socket.close()
     finally:
         words.cancel()
         service.kill()
 
 
-async def _record(socket: WebSocket, workspace: Workspace, service: _Service) -> dict[str, Any]:
-    """Returns the message that says how it ended. However it ends, what came is kept."""
+async def _record(socket: WebSocket, workspace: Workspace, service: _LiveProcess) -> dict[str, Any]:
+    """Store the sound as it arrives, and return the message that says how the recording ended.
+
+    However it ends, the sound that came is kept.
+    """
     try:
-        wish = await asyncio.wait_for(socket.receive_json(), _IDLE)
-        speakers = Statements(speakers=wish["speakers"]).speakers
+        request = await asyncio.wait_for(socket.receive_json(), _IDLE_SECONDS)
+        speakers = Statements(speakers=request["speakers"]).speakers
         recorder = await asyncio.to_thread(
-            Recorder, workspace, int(wish["rate"]), str(wish["patient"]), speakers
+            Recorder, workspace, int(request["rate"]), str(request["patient"]), speakers
         )
         try:
             service.give(json.dumps({"speakers": speakers}).encode() + b"\n")
             await socket.send_json({"recording": recorder.id})
-            while sound := (await asyncio.wait_for(socket.receive(), _LOST)).get("bytes"):
+            while sound := (await asyncio.wait_for(socket.receive(), _LOST_SECONDS)).get("bytes"):
                 service.give(await asyncio.to_thread(recorder.write, sound))
         finally:
             recorder.close()

@@ -1,4 +1,4 @@
-"""What became of analysing a visit again: why it did not happen, or what it could not keep."""
+"""Tells the user why a visit's new analysis did not happen, or what it could not keep."""
 
 import streamlit as st
 

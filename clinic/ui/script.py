@@ -1,4 +1,4 @@
-"""What Streamlit runs for each page view."""
+"""The script that Streamlit runs for each page view."""
 
 from pathlib import Path
 

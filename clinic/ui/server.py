@@ -33,7 +33,6 @@ from clinic.system.files import STREAMLIT_SETTINGS
 from clinic.ui.access import LOOPBACK, RequireSecret, link, read_secret
 from clinic.ui.launch import browser_opened, print_links
 from clinic.ui.microphone import serve_microphone
-from clinic.workspace.comments import save_comment
 from clinic.workspace.queue import Supervisor
 from clinic.workspace.store import Workspace
 from clinic.workspace.views import changes_at, shown_analysis
@@ -49,12 +48,15 @@ _POLICY = (
 
 @cache
 def workspace() -> Workspace:
+    """Open the app's workspace, once for the process."""
     return Workspace()
 
 
-class Guard:
-    """Refuses other sites' requests. Streamlit checks the host of its WebSocket only, and to
-    judge a foreign origin it would look up this machine's public address.
+class RequireOwnOrigin:
+    """Middleware that refuses other sites' requests, and adds the security headers.
+
+    Streamlit checks the host of its WebSocket only, and to judge a foreign origin it would look up
+    this machine's public address.
     """
 
     def __init__(self, app: ASGIApp) -> None:
@@ -88,7 +90,7 @@ class Guard:
             )
 
 
-def _audio(request: Request) -> Response:
+def _serve_audio(request: Request) -> Response:
     try:
         path = workspace().playback(request.path_params["id"])
     except ClinicError:
@@ -96,8 +98,8 @@ def _audio(request: Request) -> Response:
     return FileResponse(path, media_type="audio/wav") if path else Response(status_code=404)
 
 
-def _report(request: Request) -> Response:
-    """A recording's report as a page of its own, from which a browser can print it."""
+def _serve_report(request: Request) -> Response:
+    """Serve a recording's report as a page of its own, from which a browser can print it."""
     try:
         recording = workspace().recording(request.path_params["id"])
         stored = workspace().history.latest(recording.id) if recording else None
@@ -114,15 +116,13 @@ class _TypedComment(msgspec.Struct):
     seen: str
 
 
-async def _comment(request: Request) -> Response:
+async def _serve_comment(request: Request) -> Response:
     """Give comment.js a recording's typed comment, or store the one that it sends."""
     key, comment = request.path_params["id"], None
     try:
         if request.method == "POST":
             typed = msgspec.json.decode(await request.body(), type=_TypedComment)
-            comment = await run_in_threadpool(
-                save_comment, workspace(), key, typed.text, typed.seen
-            )
+            comment = await run_in_threadpool(workspace().save_comment, key, typed.text, typed.seen)
         elif recording := await run_in_threadpool(workspace().recording, key):
             comment = recording.comment
     except msgspec.DecodeError:
@@ -137,7 +137,7 @@ async def _microphone(socket: WebSocket) -> None:
 
 
 def _local_origin() -> str:
-    """Where the server listens. Its port is known only once it is bound."""
+    """Return the address at which the server listens. Its port is known once it is bound."""
     address, port = config.get_option("server.address"), config.get_option("server.port")
     return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
 
@@ -164,32 +164,35 @@ async def _lifespan(_: object, *, secret: str, open_browser: bool) -> AsyncItera
 
 
 def parts(*, open_browser: bool = False) -> dict[str, Any]:
-    """The arguments of `st.App` beside the script."""
+    """Return the routes, middleware and lifespan that `st.App` takes beside the script."""
     secret = read_secret(workspace().folder)
     return {
         "routes": [
-            Route("/audio/{id}", _audio),
-            Route("/comment/{id}", _comment, methods=["GET", "POST"]),
-            Route("/report/{id}", _report),
+            Route("/audio/{id}", _serve_audio),
+            Route("/comment/{id}", _serve_comment, methods=["GET", "POST"]),
+            Route("/report/{id}", _serve_report),
             WebSocketRoute("/microphone", _microphone),
         ],
         # These run before Streamlit's own, so they cover its media, uploads and WebSocket too.
-        "middleware": [Middleware(Guard), Middleware(RequireSecret, secret)],
+        "middleware": [Middleware(RequireOwnOrigin), Middleware(RequireSecret, secret)],
         "lifespan": partial(_lifespan, secret=secret, open_browser=open_browser),
     }
 
 
 def serve(port: int | None, *, open_browser: bool) -> None:
-    settings = _flat(tomllib.loads(STREAMLIT_SETTINGS.read_text("utf-8")))
+    """Run the app until it is stopped."""
+    settings = _flatten(tomllib.loads(STREAMLIT_SETTINGS.read_text("utf-8")))
     if port:
         settings["server.port"] = port
     st.App(SCRIPT, **parts(open_browser=open_browser)).run(config=settings)
 
 
-def _flat(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+def _flatten(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Turn nested settings into dotted names, such as `server.port`."""
     flat: dict[str, Any] = {}
     for key, value in table.items():
-        flat |= (
-            _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-        )
+        if isinstance(value, dict):
+            flat |= _flatten(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value
     return flat

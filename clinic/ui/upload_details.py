@@ -47,8 +47,8 @@ class NewVisit:
 
 
 @dataclass
-class Drafts:
-    """What has been typed for one upload, until Analyse is pressed."""
+class TypedDetails:
+    """The details that were typed for one upload, kept until Analyse is pressed."""
 
     key: str
     """The start of its widgets' keys."""
@@ -74,21 +74,23 @@ class Drafts:
         return f"{self.key}-{self.box_resets}-{name}"
 
 
-def show(drafts: Drafts, visits: Sequence[NewVisit]) -> None:
+def show(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
     """Ask for the details of each of these visits, or for those of a file that is yet to come."""
     _keep_boxes(drafts)
     if len(visits) > 1:
-        _table(drafts, visits)
+        _show_table(drafts, visits)
     else:
-        _boxes(drafts, visits[0] if visits else NewVisit("", []))
+        _show_boxes(drafts, visits[0] if visits else NewVisit("", []))
 
 
-def stated(drafts: Drafts, visits: Sequence[NewVisit]) -> list[tuple[Visit, int | None]]:
+def read_details(
+    drafts: TypedDetails, visits: Sequence[NewVisit]
+) -> list[tuple[Visit, int | None]]:
     """Return each visit's details and number of speakers. Raise `InputError` if any is wrong."""
     answers, date_orders = [], _date_orders(drafts, visits)
     for visit in visits:
         texts = drafts.texts(visit)
-        if wrong := _problems(texts, date_orders):
+        if wrong := _find_problems(texts, date_orders):
             in_table = "Nothing was added yet. Correct the marked cells, and press Analyse again."
             raise InputError(in_table if len(visits) > 1 else " ".join(wrong.values()))
         speakers = texts.pop(_SPEAKERS)
@@ -96,20 +98,20 @@ def stated(drafts: Drafts, visits: Sequence[NewVisit]) -> list[tuple[Visit, int 
     return answers
 
 
-def _date_orders(drafts: Drafts, visits: Sequence[NewVisit]) -> list[str]:
+def _date_orders(drafts: TypedDetails, visits: Sequence[NewVisit]) -> list[str]:
     """Read the dates as a sheet's column: one 28/02/2025 shows that all have the day first."""
     return orders_of(drafts.texts(visit)["visit"] for visit in visits)
 
 
-def _problems(texts: dict[str, str], date_orders: Sequence[str]) -> dict[str, str]:
-    wrong = details.problems(texts, date_orders)
+def _find_problems(texts: dict[str, str], date_orders: Sequence[str]) -> dict[str, str]:
+    wrong = details.find_problems(texts, date_orders)
     if texts[_SPEAKERS] not in ("", *_SPEAKER_COUNTS):
         wrong[_SPEAKERS] = f"People speaking is a number from 1 to {MAX_SPEAKERS}, or left empty."
     return wrong
 
 
-def _keep_boxes(drafts: Drafts) -> None:
-    """File what the boxes hold under the files for which they were drawn."""
+def _keep_boxes(drafts: TypedDetails) -> None:
+    """Store the boxes' texts under the files for which the boxes were drawn."""
     keys = {name: drafts.box_key(name) for name in _NAMES}
     if drafts.files_in_boxes is None or any(key not in st.session_state for key in keys.values()):
         return
@@ -120,7 +122,7 @@ def _keep_boxes(drafts: Drafts) -> None:
         drafts.unassigned = texts
 
 
-def _boxes(drafts: Drafts, visit: NewVisit) -> None:
+def _show_boxes(drafts: TypedDetails, visit: NewVisit) -> None:
     # The boxes stay as they are when the first file arrives, or a companion of it: the user may
     # be typing in one. For any other visit they are replaced.
     before = drafts.files_in_boxes
@@ -133,17 +135,17 @@ def _boxes(drafts: Drafts, visit: NewVisit) -> None:
     texts = drafts.texts(visit)
     names = list(details.LABELS)
     for column, name in zip(st.columns(2), names[:2], strict=True):
-        details.box(column, name, texts[name], drafts.box_key(name), " (optional)")
+        details.show_box(column, name, texts[name], drafts.box_key(name), " (optional)")
     with st.expander("More about the visit"):
         columns = st.columns(2)
         for number, name in enumerate(names[2:]):
-            details.box(columns[number % 2], name, texts[name], drafts.box_key(name))
+            details.show_box(columns[number % 2], name, texts[name], drafts.box_key(name))
     count = int(texts[_SPEAKERS]) if texts[_SPEAKERS] in _SPEAKER_COUNTS else None
     speakers_input(drafts.box_key(_SPEAKERS), count)
     _keep_boxes(drafts)
 
 
-def _table(drafts: Drafts, visits: Sequence[NewVisit]) -> None:
+def _show_table(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
     def save(edit: grid.CellEdit) -> None:
         drafts.keep(edit.row.split(), {edit.column: edit.text})
 
@@ -154,8 +156,10 @@ def _table(drafts: Drafts, visits: Sequence[NewVisit]) -> None:
         title, texts = visit.title, drafts.texts(visit)
         if titles[title] > 1:  # A dictaphone gives every card's first recording the same name.
             title += f" ({sum(file.size for file in visit.files):,} bytes)"
-        problems = _problems(texts, date_orders)
-        rows.append(grid.Row(" ".join(visit.file_ids), title, texts | {"files": title}, problems))
+        problems = _find_problems(texts, date_orders)
+        rows.append(
+            grid.GridRow(" ".join(visit.file_ids), title, texts | {"files": title}, problems)
+        )
     with st.container():
         st.caption(f"These are {len(visits)} visits, each with its own details. All are optional.")
         if typed := ", ".join(filter(None, drafts.unassigned.values())):

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 from clinic.core.errors import InputError
 from clinic.workspace import reruns
-from clinic.workspace.matching import evidence_of, find_visit
+from clinic.workspace.matching import find_visit, gather_evidence
 from clinic.workspace.recording import Recording, State, free_name, select, set_columns
 from clinic.workspace.store import Workspace
 
 
 class Bin:
-    """Doing any of this twice does it once."""
+    """The workspace's deleted recordings. Repeating any of its actions has no further effect."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -21,7 +21,7 @@ class Bin:
             return select(db, "deleted IS NOT NULL")
 
     def put(self, key: str) -> None:
-        """Cancels its job, if it has one."""
+        """Move a recording to the bin, and cancel its job if it has one."""
         with self._workspace.database.writing() as db:
             for recording in select(db, "id = ? AND deleted IS NULL", key):
                 if recording.state == State.RECORDING:
@@ -30,11 +30,12 @@ class Bin:
                 set_columns(db, key, deleted=time.time())
 
     def restore(self, key: str) -> None:
+        """Take a recording out of the bin, unless the same visit has been added again."""
         with self._workspace.changing_files():
             with self._workspace.database.reading() as db:
                 if not (found := select(db, "id = ?", key)):
                     raise InputError("this recording was deleted for good")
-                recording, evidence = found[0], evidence_of(self._workspace, db, found[0])
+                recording, evidence = found[0], gather_evidence(self._workspace, db, found[0])
             if recording.deleted is None:
                 return
             if again := find_visit(self._workspace, evidence, recording.part).same:
@@ -45,7 +46,7 @@ class Bin:
                 set_columns(db, key, deleted=None, name=free_name(db, recording.name, key))
 
     def erase(self, keys: Iterable[str]) -> None:
-        """Removes from the disk those of these that are in the bin."""
+        """Remove these recordings from the disk, skipping any that is not in the bin."""
         with self._workspace.changing_files(), self._workspace.database.writing() as db:
             for key in keys:
                 if select(db, "id = ? AND deleted IS NOT NULL", key):

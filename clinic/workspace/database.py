@@ -18,6 +18,8 @@ class DatabaseError(ClinicError):
 
 
 class Database:
+    """A workspace's SQLite file, which is created or migrated when it is opened."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         path.touch(mode=0o600)
@@ -36,6 +38,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
+        """Open a connection for the block, and turn SQLite's errors into `DatabaseError`."""
         address = f"{file_uri(self._path)}?mode=rw"  # A file that has gone must not be made anew.
         try:
             connection = sqlite3.connect(address, timeout=30, isolation_level=None, uri=True)
@@ -43,11 +46,11 @@ class Database:
                 db.row_factory = sqlite3.Row
                 yield db
         except sqlite3.Error as error:
-            raise DatabaseError(f"{self._path}: {_explained(error)}") from error
+            raise DatabaseError(f"{self._path}: {_explain_error(error)}") from error
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """All of the block's changes reach the disk, or none does."""
+        """Run the block as one transaction: all of its changes reach the disk, or none does."""
         with self.reading() as db:
             db.execute("PRAGMA foreign_keys = ON")
             db.execute("PRAGMA secure_delete = ON")  # Deleted words are overwritten.
@@ -70,7 +73,7 @@ def file_uri(path: PurePath) -> str:
     return f"file://{quote(os.fsencode(text), safe='/:')}"
 
 
-def _explained(error: sqlite3.Error) -> str:
+def _explain_error(error: sqlite3.Error) -> str:
     kind = getattr(error, "sqlite_errorname", "")
     if kind.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
         return f"it can't be written ({error}); free some space on the disk and try again"

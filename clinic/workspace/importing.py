@@ -1,4 +1,4 @@
-"""Bringing a batch's results into a workspace, or up to date there."""
+"""Imports a batch's results into a workspace, or updates those that were imported before."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -20,23 +20,34 @@ from clinic.results.records import Record, read_records
 from clinic.results.stored_version import StoredVersion
 from clinic.system.files import file_digest
 from clinic.workspace import reruns
-from clinic.workspace.files import StoredFile, files_of, set_files
 from clinic.workspace.history import add_analysis, replace_analysis, screen_again
 from clinic.workspace.intake import insert, new_recording, store_files
-from clinic.workspace.matching import Brought, find_visit, last_brought
-from clinic.workspace.recording import Recording, State, free_name, set_columns
+from clinic.workspace.matching import ImportSnapshot, find_visit, last_import
+from clinic.workspace.recording import (
+    Recording,
+    State,
+    StoredFile,
+    files_of,
+    free_name,
+    set_columns,
+    set_files,
+)
 from clinic.workspace.store import PLAYBACK_FILE, Workspace
 
 
-class Change(StrEnum):
+class ImportChange(StrEnum):
+    """What importing one analysis did to the workspace."""
+
     ADDED = "added"
     UPDATED = "updated"
     NONE = "already there"
 
 
-class Imported(NamedTuple):
+class ImportResult(NamedTuple):
+    """The imported recording's id, what changed, and any remarks for the user."""
+
     id: str
-    change: Change
+    change: ImportChange
     remarks: Sequence[str] = ()
 
 
@@ -49,7 +60,7 @@ def results_in(folder: Path) -> Iterator[tuple[Path, Record, str]]:
 
 def import_analysis(
     workspace: Workspace, analysis: Analysis, source: Record | Inputs = (), part: str = ""
-) -> Imported:
+) -> ImportResult:
     """Add an analysis, or update its visit. `source` is its batch's record, or else its inputs.
 
     Inputs that are still in their places, unchanged, are copied.
@@ -60,7 +71,7 @@ def import_analysis(
         analysis = replace(analysis, provenance=replace(analysis.provenance, statements=statements))
     visit = given_visit(analysis)
     path = str(analysis.provenance.settings.get("path", ""))
-    brought = Brought(
+    brought = ImportSnapshot(
         _fingerprint(analysis), analysis.recording, visit, analysis.provenance.statements
     )
     columns = {"path": path, "part": part, "imported": msgspec.json.encode(brought).decode()}
@@ -71,18 +82,20 @@ def import_analysis(
         if known := decision.same:
             change, remarks = _update(workspace, known, analysis, record.inputs, brought, columns)
             with workspace.database.writing() as db:
-                reruns.commit(db, known.id, reruns.Plan(absorbs=[r.id for r in decision.absorbed]))
+                reruns.commit(
+                    db, known.id, reruns.RerunPlan(absorbs=[r.id for r in decision.absorbed])
+                )
             remarks += [
                 f"{r.name} is replaced, and was moved to the bin" for r in decision.absorbed
             ]
-            return Imported(known.id, change, remarks)
+            return ImportResult(known.id, change, remarks)
         with new_recording(workspace) as key:
-            stored = _store(workspace, key, record.inputs, part)
-            state = _state(workspace, key, stored)
+            stored = _copy_inputs(workspace, key, record.inputs, part)
+            state = _state_after_import(workspace, key, stored)
             with workspace.database.writing() as db:
                 insert(db, key, analysis.recording, stored, **columns, state=state, **visit.cells())
                 add_analysis(db, key, analysis)
-        return Imported(key, Change.ADDED)
+        return ImportResult(key, ImportChange.ADDED)
 
 
 def _update(
@@ -90,19 +103,22 @@ def _update(
     known: Recording,
     analysis: Analysis,
     inputs: Inputs,
-    brought: Brought,
+    brought: ImportSnapshot,
     columns: dict[str, str],
-) -> tuple[Change, list[str]]:
+) -> tuple[ImportChange, list[str]]:
     """Bring a recording up to date with the batch. Return what changed, and any remarks."""
     with workspace.database.reading() as db:
         had = files_of(db, known.id)
-    last, remarks = last_brought(known), list[str]()
-    is_new = _are_new(workspace, known, last, brought)
+    last, remarks = last_import(known), list[str]()
+    is_new = _has_new_results(workspace, known, last, brought)
     speakers = _speakers_given_in_app(workspace, known, last, brought) if is_new else None
-    details = _details(known, last, brought.visit, remarks)
+    details = _merge_details(known, last, brought.visit, remarks)
     # The app may have more files, or later ones, than the batch whose results it already has.
-    keeps_files = had and not is_new and checksums([each.file for each in had]) - checksums(inputs)
-    stored = had if keeps_files else _store(workspace, known.id, inputs, known.part, had)
+    only_in_app = checksums([each.file for each in had]) - checksums(inputs)
+    if only_in_app and not is_new:
+        stored = had
+    else:
+        stored = _copy_inputs(workspace, known.id, inputs, known.part, had)
     is_renamed = bool(last and last.name != analysis.recording)
     with workspace.database.writing() as db:
         set_columns(db, known.id, **details)
@@ -112,9 +128,9 @@ def _update(
             if lost := describe(replace_analysis(db, known.id, analysis)):
                 remarks.append(f"{known.name}: {lost}")
             reruns.clear(db, known.id)
-            set_columns(db, known.id, state=_state(workspace, known.id, stored))
+            set_columns(db, known.id, state=_state_after_import(workspace, known.id, stored))
             if speakers and any(each.stored_as and each.file.is_recording for each in stored):
-                reruns.queue(db, known.id, reruns.Plan(speakers))
+                reruns.queue(db, known.id, reruns.RerunPlan(speakers))
                 remarks.append(f"{known.name} keeps the number of speakers that the app was given")
         elif details != known.given.cells():
             screen_again(db, known.id)
@@ -123,17 +139,17 @@ def _update(
         set_columns(db, known.id, **columns)
     is_moved = bool(last and columns["path"] != known.path)
     is_refiled = is_renamed or is_moved or details != known.given.cells()
-    return Change.UPDATED if is_new or is_refiled else Change.NONE, remarks
+    return ImportChange.UPDATED if is_new or is_refiled else ImportChange.NONE, remarks
 
 
 def _fingerprint(analysis: Analysis) -> str:
-    """Of its words, marks and results, whatever it is called and wherever it lay."""
+    """Hash an analysis's words, marks and results, leaving out its name and its path."""
     results = StoredVersion.of(analysis), analysis.reference.name
     return hashlib.sha256(msgspec.json.encode(results, order="sorted")).hexdigest()
 
 
-def _are_new(
-    workspace: Workspace, known: Recording, last: Brought | None, brought: Brought
+def _has_new_results(
+    workspace: Workspace, known: Recording, last: ImportSnapshot | None, brought: ImportSnapshot
 ) -> bool:
     """Say whether the results, or what was stated for them, differ from those that are here."""
     if last:
@@ -147,7 +163,7 @@ def _are_new(
 
 
 def _speakers_given_in_app(
-    workspace: Workspace, known: Recording, last: Brought | None, brought: Brought
+    workspace: Workspace, known: Recording, last: ImportSnapshot | None, brought: ImportSnapshot
 ) -> int | None:
     """Return the number of speakers that was stated in the app, unless the batch has a newer."""
     latest = workspace.history.latest(known.id)
@@ -157,10 +173,10 @@ def _speakers_given_in_app(
     return in_app if in_app != before and now == before else None
 
 
-def _details(
-    known: Recording, last: Brought | None, visit: Visit, remarks: list[str]
+def _merge_details(
+    known: Recording, last: ImportSnapshot | None, visit: Visit, remarks: list[str]
 ) -> dict[str, Any]:
-    """The batch's, except where a user has set another in the app."""
+    """Return the batch's details of a visit, but keep any that a user changed in the app."""
     details, before = known.given.cells(), (last.visit if last else Visit()).cells()
     for name, value in visit.cells().items():
         if details[name] == before[name]:
@@ -170,13 +186,14 @@ def _details(
     return details
 
 
-def _store(
+def _copy_inputs(
     workspace: Workspace, key: str, inputs: Inputs, part: str, had: Sequence[StoredFile] = ()
 ) -> list[StoredFile]:
+    """Copy into the workspace the inputs that are still in their places, unchanged."""
     held = {each.file.checksum for each in had if each.stored_as}
 
     def is_wanted(file: InputFile) -> bool:
-        """A table of several recordings holds other people's speech too."""
+        # A table of several recordings is not copied, since it holds other people's speech too.
         if part or file.checksum in held or not Path(file.place).is_file():
             return False
         return file_digest(Path(file.place)) == file.checksum
@@ -189,8 +206,11 @@ def _store(
         return store_files(workspace, key, contents, had)
 
 
-def _state(workspace: Workspace, key: str, stored: Sequence[StoredFile]) -> State:
-    """A job is needed only to make its sound playable."""
+def _state_after_import(workspace: Workspace, key: str, stored: Sequence[StoredFile]) -> State:
+    """Return QUEUED if a job has yet to make the recording's sound playable, or else DONE."""
     has_sound = any(each.stored_as and each.file.is_recording for each in stored)
     is_playable = (workspace.folder_of(key) / PLAYBACK_FILE).exists()
     return State.QUEUED if has_sound and not is_playable else State.DONE
+
+
+Change = ImportChange

@@ -1,4 +1,4 @@
-"""Taking files into a workspace, as a new recording or as more of one that is there."""
+"""Takes files into a workspace, as a new recording or as an addition to an existing one."""
 
 import secrets
 import sqlite3
@@ -21,18 +21,27 @@ from clinic.pipeline.corrections.losses import forecast
 from clinic.pipeline.run import read_wording
 from clinic.system.files import staged, write_files, writing_to
 from clinic.workspace import reruns
-from clinic.workspace.files import StoredFile, files_of, set_files
 from clinic.workspace.history import screen_again
 from clinic.workspace.matching import find_visit
-from clinic.workspace.recording import Recording, State, free_name, set_columns
+from clinic.workspace.recording import (
+    Recording,
+    State,
+    StoredFile,
+    files_of,
+    free_name,
+    set_columns,
+    set_files,
+)
 from clinic.workspace.store import Workspace
 
-_CHUNK = 1 << 20
+_CHUNK_BYTES = 1 << 20
 Content = tuple[InputFile, BufferedIOBase | None]
-"""A file, and what it holds if that is at hand."""
+"""A file's description, and its content if that is available."""
 
 
-class Added(NamedTuple):
+class UploadResult(NamedTuple):
+    """The id of the recording that an upload went to, with any remark for the user."""
+
     id: str
     remark: str = ""
     """What the user should know, if the visit was there already."""
@@ -43,7 +52,7 @@ def grouped_uploads(
 ) -> list[tuple[str, list[int]]]:
     """Sort uploaded files into visits. Return each visit's name and the indexes of its files."""
     names = [Path(name).name for name, _ in files]
-    with _on_disk(workspace, files) as paths:
+    with _write_temporarily(workspace, files) as paths:
         # Two uploads may have one name, so each repeat is given a folder of its own.
         places = [Path(str(names[:n].count(name)), name) for n, name in enumerate(names)]
         stored = dict(zip(places, paths, strict=True))
@@ -52,13 +61,13 @@ def grouped_uploads(
 
 
 @contextmanager
-def _on_disk(
+def _write_temporarily(
     workspace: Workspace, files: Sequence[tuple[str, BufferedIOBase]]
 ) -> Iterator[list[Path]]:
     """Give each upload a path inside the workspace for a while. Only transcripts are written."""
-    names = [f"{number}{_ending(name)}" for number, (name, _) in enumerate(files)]
+    names = [f"{number}{_safe_ending(name)}" for number, (name, _) in enumerate(files)]
     transcripts = {
-        name: _chunks(content)
+        name: _read_chunks(content)
         for name, (_, content) in zip(names, files, strict=True)
         if not is_recording(Path(name))
     }
@@ -72,17 +81,17 @@ def add_upload(
     files: Sequence[tuple[str, BufferedIOBase]],
     visit: Visit | None = None,
     speakers: int | None = None,
-) -> Added:
-    """Queues one visit, given each file's name and content."""
+) -> UploadResult:
+    """Queue one visit for analysis, given each file's name and content."""
     for file_name, _ in files:
         refuse_unread(Path(Path(file_name).name))
-    contents = [(_described(file_name, content), content) for file_name, content in files]
+    contents = [(_describe_file(file_name, content), content) for file_name, content in files]
     inputs, visit = [file for file, _ in contents], visit or Visit()
     with workspace.changing_files():
         new = Evidence(inputs, visit, partial(_read_wording, workspace, files))
         decision = find_visit(workspace, new)
         if decision.same:
-            return _add_to(
+            return _add_to_known_visit(
                 workspace, decision.same, decision.absorbed, name, contents, visit, speakers
             )
         with new_recording(workspace) as key:
@@ -90,18 +99,18 @@ def add_upload(
             job = {"state": State.QUEUED, "speakers": speakers, "path": inputs[0].name}
             with workspace.database.writing() as db:
                 insert(db, key, name, stored, **job, **visit.cells())
-        return Added(key)
+        return UploadResult(key)
 
 
 def _read_wording(
     workspace: Workspace, files: Sequence[tuple[str, BufferedIOBase]]
 ) -> dict[str, Wording]:
     names = tuple(Path(name).name for name, _ in files)
-    with _on_disk(workspace, files) as paths:
+    with _write_temporarily(workspace, files) as paths:
         return read_wording(VisitFiles("", tuple(paths), "", file_names=names))
 
 
-def _add_to(
+def _add_to_known_visit(
     workspace: Workspace,
     known: Recording,
     absorbed: Sequence[Recording],
@@ -109,8 +118,8 @@ def _add_to(
     contents: Sequence[Content],
     visit: Visit,
     speakers: int | None,
-) -> Added:
-    """Take an upload as more of a visit that is there, as its correction, or as a mere copy."""
+) -> UploadResult:
+    """Handle an upload that extends, corrects or merely repeats a visit in the workspace."""
     with workspace.database.reading() as db:
         had = files_of(db, known.id)
     inputs = [file for file, _ in contents]
@@ -123,16 +132,19 @@ def _add_to(
     else:
         for other in absorbed if is_more else ():
             visit = visit.completed_by(other.given)
-        details, remarks = _filled_in(known, visit), [_remark(name, known, visit, is_more)]
+        details, remarks = (
+            _complete_details(known, visit),
+            [_describe_repeat(name, known, visit, is_more)],
+        )
     if not (is_stopped or is_more):
         with workspace.database.writing() as db:
             _set_details(db, known, details)
-        return Added(known.id, " ".join(remarks))
+        return UploadResult(known.id, " ".join(remarks))
 
     stored = store_files(workspace, known.id, contents, had)
     if waiting := reruns.plan_of(known):
         speakers = speakers or waiting.speakers
-    plan = reruns.Plan(speakers, stored, inputs[0].name, [other.id for other in absorbed])
+    plan = reruns.RerunPlan(speakers, stored, inputs[0].name, [other.id for other in absorbed])
     if analysis := workspace.history.latest(known.id):
         remarks.append(forecast(analysis))
     remarks += [f"{other.name} is part of it, and goes to the bin." for other in absorbed]
@@ -143,10 +155,9 @@ def _add_to(
         else:
             reruns.commit(db, known.id, plan)
             set_columns(db, known.id, state=State.QUEUED, name=free_name(db, name, known.id))
-            set_columns(
-                db, known.id, speakers=speakers if is_stopped else speakers or known.speakers
-            )
-    return Added(known.id, " ".join(filter(None, remarks)))
+            if speakers or is_stopped:
+                set_columns(db, known.id, speakers=speakers)
+    return UploadResult(known.id, " ".join(filter(None, remarks)))
 
 
 def _set_details(db: sqlite3.Connection, known: Recording, details: dict[str, Any]) -> None:
@@ -155,31 +166,35 @@ def _set_details(db: sqlite3.Connection, known: Recording, details: dict[str, An
         screen_again(db, known.id)
 
 
-def _filled_in(known: Recording, visit: Visit) -> dict[str, Any]:
-    """The details that the recording was given, with those that it lacked."""
+def _complete_details(known: Recording, visit: Visit) -> dict[str, Any]:
+    """Return the recording's details, with the missing ones taken from `visit`."""
     return known.given.completed_by(visit).cells()
 
 
-def _remark(name: str, known: Recording, visit: Visit, is_more: bool) -> str:
+def _describe_repeat(name: str, known: Recording, visit: Visit, is_more: bool) -> str:
+    """Tell the user what was done with an upload of a visit that was already there."""
     if not is_more and known.state not in (State.FAILED, State.CANCELLED):
         remark = f"{name} is already here as {known.name}, so it was not added again."
     elif known.revision:
         remark = f"{known.name} is analysed again from these files. Undo brings back what it was."
     else:
         remark = f"{name} was already waiting, and is analysed from these files."
-    kept = _filled_in(known, visit)
+    kept = _complete_details(known, visit)
     if any(value not in (None, "", kept[field]) for field, value in visit.cells().items()):
         remark += f" It stays filed as {known.details}; change that under Details in Review."
     return remark
 
 
-def _described(name: str, content: BufferedIOBase) -> InputFile:
+def _describe_file(name: str, content: BufferedIOBase) -> InputFile:
     return InputFile(Path(name).name, checksum_of(content), is_recording(Path(name)))
 
 
 @contextmanager
 def new_recording(workspace: Workspace) -> Iterator[str]:
-    """Gives an id. The block writes the files and then the row, or else nothing is left of it."""
+    """Yield a new recording's id, for a block that writes its files and then its row.
+
+    If the block fails, nothing is left of the recording.
+    """
     key = secrets.token_hex(16)  # Unguessable, since it is also the audio's address.
     with workspace.changing_files():
         workspace.mark_disposable(key)
@@ -195,6 +210,7 @@ def new_recording(workspace: Workspace) -> Iterator[str]:
 def insert(
     db: sqlite3.Connection, key: str, name: str, files: Sequence[StoredFile], **columns: Any
 ) -> None:
+    """Add a recording's row and its files' rows, under a name that is still free."""
     row = {"id": key, "name": free_name(db, name, key), "added": time.time()} | columns
     marks = ", ".join("?" * len(row))
     db.execute(f"INSERT INTO recordings ({', '.join(row)}) VALUES ({marks})", [*row.values()])
@@ -204,27 +220,27 @@ def insert(
 def store_files(
     workspace: Workspace, key: str, contents: Sequence[Content], had: Sequence[StoredFile] = ()
 ) -> list[StoredFile]:
-    """Writes those that aren't among what the recording `had`. No file is ever replaced."""
+    """Write the files that the recording doesn't have yet. No stored file is ever replaced."""
     folder, stored = workspace.folder_of(key), []
-    held = {(each.file.checksum, _ending(each.stored_as)): each.stored_as for each in had}
+    held = {(each.file.checksum, _safe_ending(each.stored_as)): each.stored_as for each in had}
     numbers = (
         n for n in count(1) if not any(folder.glob(f"{n}.*")) and not (folder / f"{n}").exists()
     )
     for file, content in contents:
-        stored_as = held.get((file.checksum, _ending(file.name)), "")
+        stored_as = held.get((file.checksum, _safe_ending(file.name)), "")
         if content and not stored_as:
-            stored_as = f"{next(numbers)}{_ending(file.name)}"
-            write_files(folder, {stored_as: _chunks(content)})
+            stored_as = f"{next(numbers)}{_safe_ending(file.name)}"
+            write_files(folder, {stored_as: _read_chunks(content)})
         stored.append(StoredFile(stored_as, file))
     return stored
 
 
-def _ending(name: str) -> str:
-    """Of the user's file name, only a known ending reaches the disk."""
+def _safe_ending(name: str) -> str:
+    """Return a file's ending if it is a known one. Nothing else of its name reaches the disk."""
     ending = Path(name).suffix.lower()
     return ending if ending in ENDINGS else ""
 
 
-def _chunks(content: BufferedIOBase) -> Iterable[bytes]:
+def _read_chunks(content: BufferedIOBase) -> Iterable[bytes]:
     content.seek(0)
-    yield from iter(lambda: content.read(_CHUNK), b"")
+    yield from iter(lambda: content.read(_CHUNK_BYTES), b"")

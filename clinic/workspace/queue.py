@@ -1,4 +1,4 @@
-"""Keeping a worker process going for as long as jobs wait."""
+"""Keeps a worker process running for as long as jobs wait."""
 
 import subprocess
 import sys
@@ -21,7 +21,10 @@ _RETRY_SECONDS = 3
 
 
 class Supervisor(threading.Thread):
-    """A process of its own keeps the page quick, and can be ended in the middle of a window."""
+    """A thread that starts the worker process whenever there are jobs, and watches it.
+
+    A separate process keeps the page quick, and can be ended in the middle of a job.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(daemon=True)
@@ -33,7 +36,7 @@ class Supervisor(threading.Thread):
         self.join()
 
     def run(self) -> None:
-        """Outlasts a database that is locked, full or damaged, and goes on once it works again."""
+        """Supervise until stopped, waiting out a database that is locked, full or damaged."""
         reported = ""
         while not self._stopping.is_set():
             try:
@@ -52,9 +55,9 @@ class Supervisor(threading.Thread):
             queue_abandoned(self._workspace)
             if self._workspace.recordings(State.QUEUED, State.RUNNING):
                 with suppress(Timeout), lock:
-                    self._work()
+                    self._run_worker()
 
-    def _work(self) -> None:
+    def _run_worker(self) -> None:
         workspace = self._workspace
         for cut_short in workspace.recordings(State.RUNNING):
             workspace.update(cut_short.id, State.RUNNING, state=State.QUEUED)

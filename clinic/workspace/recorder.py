@@ -1,4 +1,4 @@
-"""Writing a microphone's sound into a workspace as it arrives."""
+"""Writes a microphone's sound into a workspace as it arrives."""
 
 import os
 import time
@@ -15,9 +15,8 @@ from clinic.core.errors import InputError
 from clinic.core.identity import InputFile
 from clinic.core.visit import Visit
 from clinic.speech.audio import MAX_HOURS, SAMPLE_RATE, check_rate
-from clinic.workspace.files import StoredFile
 from clinic.workspace.intake import insert, new_recording
-from clinic.workspace.recording import State
+from clinic.workspace.recording import State, StoredFile
 from clinic.workspace.store import Workspace
 
 _FILE = "1.wav"
@@ -25,7 +24,10 @@ _SYNC_SECONDS = 2
 
 
 class Recorder:
-    """The file is a whole WAV at every moment: until it is closed, its header gives no length."""
+    """Stores a live recording as a WAV file that is playable at every moment.
+
+    Until the file is closed, its header gives no length.
+    """
 
     def __init__(self, workspace: Workspace, rate: int, patient: str, speakers: int | None) -> None:
         check_rate(rate)
@@ -49,7 +51,7 @@ class Recorder:
             self._stream, self._open = stream, stack.pop_all()
 
     def write(self, sound: bytes) -> bytes:
-        """Takes mono 16-bit samples, and returns them as stored, at 16 kHz."""
+        """Store mono 16-bit samples, and return them as they were stored, at 16 kHz."""
         samples = np.frombuffer(sound, "<i2")
         self._samples += len(samples)
         if self._samples >= self._rate * (MAX_HOURS * 3600 - 1):
@@ -63,7 +65,7 @@ class Recorder:
         return stored
 
     def close(self) -> None:
-        """Hands the recording to the queue, even if its last moment can't be written."""
+        """Hand the recording to the queue, even if its last moment can't be written."""
         try:
             with self._open:
                 self._store(self._stream.encode(None))
@@ -80,13 +82,13 @@ class Recorder:
 
 
 def _lock(workspace: Workspace, recording: str) -> FileLock:
-    """Held while a recording is written. The system frees it if the app is killed."""
+    """Return the lock that is held while recording. The system frees it if the app is killed."""
     path = workspace.folder_of(recording) / "recording.lock"
     return FileLock(path, timeout=0, mode=0o600, thread_local=False)
 
 
 def queue_abandoned(workspace: Workspace) -> None:
-    """Queues the recordings that nobody is writing any more."""
+    """Queue the live recordings that nobody is writing any more."""
     for recording in workspace.recordings(State.RECORDING):
         try:
             with _lock(workspace, recording.id):

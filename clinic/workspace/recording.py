@@ -1,18 +1,21 @@
-"""What a workspace knows of one recording, apart from its analysis."""
+"""A recording's rows in the database: its details, its job's state and its input files."""
 
 import sqlite3
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
+from typing import NamedTuple
 
 import msgspec
 
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError
+from clinic.core.identity import InputFile
 from clinic.core.visit import Visit
 from clinic.pipeline.assessment import filed
 
-_ENOUGH_TO_ESTIMATE = 0.02  # Of a job.
+_ENOUGH_TO_ESTIMATE = 0.02  # The share of a job that must be done.
 
 
 class ConflictError(ClinicError):
@@ -26,11 +29,15 @@ class ConflictError(ClinicError):
 
 
 class DeletedError(ClinicError):
+    """An action named a recording that is in the bin, or gone."""
+
     def __str__(self) -> str:
         return "this recording was deleted, so nothing was changed. See the Bin page"
 
 
 class State(StrEnum):
+    """Where a recording is on its way from the microphone or an upload to an analysis."""
+
     RECORDING = "recording"
     QUEUED = "queued"
     RUNNING = "running"
@@ -41,7 +48,7 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Recording:
-    """A row of the `recordings` table, which explains the fields."""
+    """A row of the `recordings` table. `schema.py` explains the fields."""
 
     id: str
     name: str
@@ -74,39 +81,41 @@ class Recording:
 
     @property
     def given(self) -> Visit:
-        """The details that a user gave."""
+        """Return the visit's details as a user gave them."""
         return Visit(self.patient, self.visit, self.age, self.sex, self.education, self.examiner)
 
     @property
     def details(self) -> Visit:
-        """Those `given`, and else those that its transcript states."""
+        """Return the details that a user gave, completed by those in the transcript."""
         return self.given.completed_by(msgspec.json.decode(self.stated, type=Visit))
 
     @property
     def sheet_columns(self) -> dict[str, str]:
-        """What attached sheets said of its patient besides the `details`, such as the MMSE."""
+        """Return the patient's further columns from attached sheets, such as the MMSE."""
         return msgspec.json.decode(self.covariates, type=dict[str, str])
 
     @property
     def facts(self) -> dict[str, str]:
-        """All that may be a covariate, or a regression's target."""
+        """Return every value that can serve as a covariate, or as a regression's target."""
         details = self.details.cells()
         known = (name for name in ("age", "sex", "education") if details[name] not in (None, ""))
         return {name: str(details[name]) for name in known} | self.sheet_columns
 
     @property
     def title(self) -> str:
-        """Its name, with the patient's code and the date where they are known."""
+        """Return its name, with the patient's code and the date where they are known."""
         return " · ".join(filter(None, (self.name, self.details.patient, self.details.date)))
 
-    def filed(self, analysis: Analysis) -> Analysis:
-        """The analysis with this recording's present name, visit, path and comment."""
+    def with_details(self, analysis: Analysis) -> Analysis:
+        """Return the analysis with this recording's present name, visit, path and comment."""
         analysis = filed(analysis, self.name, self.given, self.path)
         return analysis if self.comment is None else analysis.with_comment(self.comment)
 
+    filed = with_details
+
     @property
     def seconds_left(self) -> float | None:
-        """Of its job, at the pace since the models were there."""
+        """Estimate the time that its job still needs, or return None if it is too early."""
         if self.done <= _ENOUGH_TO_ESTIMATE:
             return None
         return (time.time() - self.stage_began) * (1 / self.done - 1)
@@ -116,13 +125,13 @@ COLUMNS = ", ".join(field.name for field in fields(Recording))
 
 
 def select(db: sqlite3.Connection, condition: str, *values: object) -> list[Recording]:
-    """Those that meet an SQL condition, the oldest first."""
+    """Return the recordings that meet an SQL condition, the oldest first."""
     query = f"SELECT {COLUMNS} FROM recordings WHERE {condition} ORDER BY added"
     return [Recording(*row) for row in db.execute(query, values)]
 
 
-def present(db: sqlite3.Connection, key: str) -> Recording:
-    """Raises `DeletedError` if it is in the bin or gone."""
+def require_recording(db: sqlite3.Connection, key: str) -> Recording:
+    """Return a recording, or raise `DeletedError` if it is in the bin or gone."""
     for recording in select(db, "id = ? AND deleted IS NULL", key):
         return recording
     raise DeletedError
@@ -134,9 +143,39 @@ def set_columns(db: sqlite3.Connection, key: str, **columns: object) -> None:
 
 
 def free_name(db: sqlite3.Connection, wanted: str, key: str) -> str:
-    """A name for the recording `key` that no other outside the bin has."""
+    """Return `wanted`, with a number added if another recording outside the bin has that name."""
     name, number = wanted, 1
     while select(db, "name = ? COLLATE NOCASE AND deleted IS NULL AND id != ?", name, key):
         number += 1
         name = f"{wanted}_{number}"
     return name
+
+
+class StoredFile(NamedTuple):
+    """One of a recording's input files, and where the workspace keeps it."""
+
+    stored_as: str
+    """Its name in the recording's folder; empty if it isn't there."""
+    file: InputFile
+
+
+def files_of(db: sqlite3.Connection, key: str) -> list[StoredFile]:
+    """Return a recording's input files, in the order in which they were given."""
+    query = """SELECT stored_as, name, checksum, is_recording, place FROM files
+               WHERE recording = ? ORDER BY rowid"""
+    return [
+        StoredFile(stored_as, InputFile(name, checksum, bool(is_recording), place))
+        for stored_as, name, checksum, is_recording, place in db.execute(query, (key,))
+    ]
+
+
+def set_files(db: sqlite3.Connection, key: str, files: Sequence[StoredFile]) -> None:
+    """Replace the list of a recording's input files."""
+    db.execute("DELETE FROM files WHERE recording = ?", (key,))
+    db.executemany(
+        "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)",
+        [(key, at, file.name, file.checksum, file.is_recording, file.place) for at, file in files],
+    )
+
+
+present = require_recording

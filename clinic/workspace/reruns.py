@@ -1,4 +1,7 @@
-"""Analysing a visit again. Until that succeeds, the visit keeps its analysis, files and sound."""
+"""Queues, stops and completes a further analysis of a visit.
+
+Until that analysis succeeds, the visit keeps its present one, its files and its sound.
+"""
 
 import sqlite3
 import time
@@ -6,21 +9,22 @@ import time
 import msgspec
 
 from clinic.core.errors import InputError
-from clinic.workspace.files import StoredFile, set_files
 from clinic.workspace.recording import (
     Recording,
     State,
-    present,
+    StoredFile,
+    require_recording,
     select,
     set_columns,
+    set_files,
 )
 from clinic.workspace.store import Workspace
 
 _ACTIVE = (State.QUEUED, State.RUNNING)
 
 
-class Plan(msgspec.Struct, frozen=True):
-    """What is to change with a visit's next analysis. The `rerun` column holds it as JSON."""
+class RerunPlan(msgspec.Struct, frozen=True):
+    """The changes that come with a visit's next analysis, stored as JSON in the `rerun` column."""
 
     speakers: int | None = None
     """The number of speakers that the user has just given, if any."""
@@ -32,12 +36,12 @@ class Plan(msgspec.Struct, frozen=True):
     """The ids of recordings whose files are part of this visit, and which go to the bin."""
 
 
-def plan_of(recording: Recording) -> Plan | None:
+def plan_of(recording: Recording) -> RerunPlan | None:
     """Return the plan of an analysis that is waiting, running or stopped, if there is one."""
-    return msgspec.json.decode(recording.rerun, type=Plan) if recording.rerun else None
+    return msgspec.json.decode(recording.rerun, type=RerunPlan) if recording.rerun else None
 
 
-def queue(db: sqlite3.Connection, key: str, plan: Plan) -> None:
+def queue(db: sqlite3.Connection, key: str, plan: RerunPlan) -> None:
     """Queue another analysis of an analysed visit, in place of any that is under way."""
     rerun = msgspec.json.encode(plan).decode()
     set_columns(db, key, state=State.QUEUED, rerun=rerun, stopped="", error="")
@@ -46,14 +50,14 @@ def queue(db: sqlite3.Connection, key: str, plan: Plan) -> None:
 def regroup(workspace: Workspace, key: str, speakers: int) -> None:
     """Queue an analysis of the same files with this many speakers."""
     with workspace.database.writing() as db:
-        recording = present(db, key)
+        recording = require_recording(db, key)
         if recording.state not in _ACTIVE:
-            queue(db, key, Plan(speakers))
-        elif plan_of(recording) != Plan(speakers):
+            queue(db, key, RerunPlan(speakers))
+        elif plan_of(recording) != RerunPlan(speakers):
             raise InputError("this recording is being analysed; wait for that, or cancel it on Add")
 
 
-def commit(db: sqlite3.Connection, key: str, plan: Plan) -> None:
+def commit(db: sqlite3.Connection, key: str, plan: RerunPlan) -> None:
     """Make a plan's files the visit's own, once their analysis has succeeded."""
     if plan.files:
         set_files(db, key, plan.files)
@@ -79,6 +83,7 @@ def stop(db: sqlite3.Connection, key: str, outcome: State, error: str = "") -> N
 
 
 def cancel(workspace: Workspace, key: str) -> None:
+    """Cancel a recording's job, if it is waiting or running."""
     with workspace.database.writing() as db:
         stop(db, key, State.CANCELLED)
 
@@ -86,7 +91,7 @@ def cancel(workspace: Workspace, key: str) -> None:
 def retry(workspace: Workspace, key: str) -> None:
     """Queue a failed or cancelled job again, whether it is a visit's first or a later one."""
     with workspace.database.writing() as db:
-        recording = present(db, key)
+        recording = require_recording(db, key)
         if recording.stopped or recording.state in (State.FAILED, State.CANCELLED):
             set_columns(db, key, state=State.QUEUED, stopped="", error="")
 
@@ -94,5 +99,8 @@ def retry(workspace: Workspace, key: str) -> None:
 def dismiss(workspace: Workspace, key: str) -> None:
     """Give up a later analysis that failed or was cancelled."""
     with workspace.database.writing() as db:
-        if present(db, key).stopped:
+        if require_recording(db, key).stopped:
             clear(db, key)
+
+
+Plan = RerunPlan

@@ -1,4 +1,4 @@
-"""The workspace's tables, and how those of earlier versions become them."""
+"""The workspace's tables, and the migrations from their earlier versions."""
 
 import json
 import sqlite3
@@ -104,7 +104,7 @@ def migrate(db: sqlite3.Connection, version: int, folder: Path) -> None:
 
 
 def _from_version_1(db: sqlite3.Connection, folder: Path) -> None:
-    """Each of its corrections was a whole analysis, and stays one. It knew no file's own name."""
+    """Migrate version 1, which stored each correction as a whole analysis, and no file's name."""
     db.execute("ALTER TABLE recordings RENAME TO old_recordings")
     create(db)
     kept = "id, name, speakers, patient, visit, label, added, state, error, revision"

@@ -1,4 +1,4 @@
-"""What the app's models and reference groups share: a folder each, one applied, and the bin."""
+"""The storage that the app's models and reference groups share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -14,7 +14,10 @@ _IN_BIN = "in-bin"  # A file of this name in an item's folder.
 
 
 class Shelf(ABC, Generic[Item]):
-    """Items that are known by their folders' names. Doing anything here twice does it once."""
+    """A collection of items with a folder each, of which one may be applied and any binned.
+
+    An item's key is its folder's name. Repeating any action has no further effect.
+    """
 
     noun: ClassVar[str]
     """What messages call an item."""
@@ -42,7 +45,7 @@ class Shelf(ABC, Generic[Item]):
 
     @property
     def active_key(self) -> str:
-        """The applied item's key. It is empty if none is applied, or if that one has gone."""
+        """Return the applied item's key, or an empty one if none is applied or it has gone."""
         key = self._workspace.setting(self.setting)
         return key if key and self._is_usable(key) else ""
 
@@ -72,7 +75,7 @@ class Shelf(ABC, Generic[Item]):
             (self.folder_of(key) / _IN_BIN).unlink(missing_ok=True)
 
     def erase(self, keys: Iterable[str]) -> None:
-        """Remove from the disk those of these items that are in the bin."""
+        """Remove these items from the disk, skipping any that is not in the bin."""
         for key in filter(self._is_in_bin, keys):
             # Moved first, so that a kill can't leave half an item that has lost its mark.
             with writing_to(self._folder), staged(self._folder, {}) as aside:

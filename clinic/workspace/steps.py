@@ -14,14 +14,13 @@ from clinic.core.analysis import Analysis
 from clinic.core.edits import Edit
 from clinic.pipeline.corrections.losses import Losses
 from clinic.results import analysis_json
-from clinic.workspace.files import StoredFile, files_of, set_files
-from clinic.workspace.recording import State, select, set_columns
+from clinic.workspace.recording import State, StoredFile, files_of, select, set_columns, set_files
 
 _FAST = 1  # zlib's level for a whole analysis.
 
 
 class Step(NamedTuple):
-    """A row of either table. The schema explains the fields."""
+    """A row of `steps` or `undone_steps`. `schema.py` explains the fields."""
 
     recording: str
     number: int
@@ -32,7 +31,7 @@ class Step(NamedTuple):
 
     @property
     def summary(self) -> Edit | str:
-        """The edit, or else a name for the step."""
+        """Return the step's edit or, for a whole analysis, a name for the step."""
         if self.is_edit:
             edit: Edit = msgspec.json.decode(zlib.decompress(self.content), type=Edit)
             return edit
@@ -40,8 +39,8 @@ class Step(NamedTuple):
         return "earlier change" if self.restores is None else "new analysis"
 
 
-class Filing(msgspec.Struct):
-    """What a new analysis may change of a recording besides the analysis itself."""
+class RestorePoint(msgspec.Struct):
+    """The files and settings of a recording that Undo or Redo of a new analysis puts back."""
 
     files: list[StoredFile]
     path: str
@@ -53,9 +52,11 @@ class Filing(msgspec.Struct):
         return any(each.stored_as and each.file.is_recording for each in self.files)
 
 
-def filing_of(db: sqlite3.Connection, key: str) -> Filing:
+def read_restore_point(db: sqlite3.Connection, key: str) -> RestorePoint:
     (recording,) = select(db, "id = ?", key)
-    return Filing(files_of(db, key), recording.path, recording.speakers, recording.other_labels)
+    return RestorePoint(
+        files_of(db, key), recording.path, recording.speakers, recording.other_labels
+    )
 
 
 def count(db: sqlite3.Connection, key: str) -> int:
@@ -79,20 +80,22 @@ def add_whole(
     key: str,
     analysis: Analysis,
     losses: Losses | None = None,
-    restores: Filing | None = None,
+    restores: RestorePoint | None = None,
 ) -> None:
-    """Append a whole analysis. Undoing it gives the recording the filing that it `restores`."""
+    """Append a whole analysis. Undoing it puts the recording back to the point `restores`."""
     content = zlib.compress(analysis_json.dumps(analysis), _FAST)
-    filing = msgspec.json.encode(restores).decode() if restores else None
-    _append(db, Step(key, count(db, key), False, content, json.dumps(losses or {}), filing))
+    point = msgspec.json.encode(restores).decode() if restores else None
+    _append(db, Step(key, count(db, key), False, content, json.dumps(losses or {}), point))
 
 
 def to_undo(db: sqlite3.Connection, key: str) -> Step | None:
+    """Return the step that Undo would take back, if there is one."""
     query = "SELECT * FROM steps WHERE recording = ? AND number > 0 ORDER BY number DESC LIMIT 1"
     return next((Step(*row) for row in db.execute(query, (key,))), None)
 
 
 def to_redo(db: sqlite3.Connection, key: str) -> Step | None:
+    """Return the step that Redo would bring back, if there is one."""
     query = "SELECT * FROM undone_steps WHERE recording = ? ORDER BY number LIMIT 1"
     return next((Step(*row) for row in db.execute(query, (key,))), None)
 
@@ -114,21 +117,24 @@ def _append(db: sqlite3.Connection, step: Step) -> None:
 def _move(db: sqlite3.Connection, step: Step, source: str, target: str) -> None:
     key = step.recording
     if step.restores:
-        replaced = _swap_filing(db, key, msgspec.json.decode(step.restores, type=Filing))
+        replaced = _swap_restore_point(
+            db, key, msgspec.json.decode(step.restores, type=RestorePoint)
+        )
         step = step._replace(restores=msgspec.json.encode(replaced).decode())
     db.execute(f"DELETE FROM {source} WHERE recording = ? AND number = ?", (key, step.number))
     db.execute(f"INSERT INTO {target} VALUES (?, ?, ?, ?, ?, ?)", step)
 
 
-def _swap_filing(db: sqlite3.Connection, key: str, filing: Filing) -> Filing:
-    """Give a recording this filing, and return the one that it had."""
-    replaced = filing_of(db, key)
-    set_files(db, key, filing.files)
-    set_columns(
-        db, key, path=filing.path, speakers=filing.speakers, other_labels=filing.other_labels
-    )
+def _swap_restore_point(db: sqlite3.Connection, key: str, point: RestorePoint) -> RestorePoint:
+    """Put a recording back to this point, and return the point at which it was."""
+    replaced = read_restore_point(db, key)
+    set_files(db, key, point.files)
+    set_columns(db, key, path=point.path, speakers=point.speakers, other_labels=point.other_labels)
     is_idle = select(db, "id = ? AND state = ?", key, State.DONE)
-    if is_idle and filing.has_sound and not replaced.has_sound:
+    if is_idle and point.has_sound and not replaced.has_sound:
         # A job without a plan only makes the sound playable again.
         set_columns(db, key, state=State.QUEUED, rerun="", stopped="", error="")
     return replaced
+
+
+filing_of = read_restore_point

@@ -15,8 +15,8 @@ from clinic.core.transcript import Role
 from clinic.core.visit import Visit
 from clinic.pipeline.corrections.editor import Editor
 from clinic.workspace import reruns
-from clinic.workspace.files import files_of
 from clinic.workspace.intake import add_upload
+from clinic.workspace.recording import files_of
 from clinic.workspace.worker import work
 from tests.builders import read_csv, word_table, write_csv
 
@@ -225,7 +225,7 @@ class User:
         for _, recording, _ in self.recordings()[-2:]:
             with self.workspace.database.writing() as db:
                 if all(each.stored_as for each in files_of(db, recording.id)):
-                    reruns.queue(db, recording.id, reruns.Plan())
+                    reruns.queue(db, recording.id, reruns.RerunPlan())
 
     def check(self):
         def expected(talk, facts):

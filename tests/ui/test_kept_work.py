@@ -112,7 +112,7 @@ def test_undo_and_redo_say_what_they_do(first):
 
 def test_a_failed_second_analysis_leaves_a_finished_visit(two_visits, workspace, page, app):
     content = InputFile("more.eaf", "another", False), io.BytesIO(b"broken")
-    plan = reruns.Plan(files=store_files(workspace, two_visits[0], [content]), path="more.eaf")
+    plan = reruns.RerunPlan(files=store_files(workspace, two_visits[0], [content]), path="more.eaf")
     with workspace.database.writing() as db:
         reruns.queue(db, two_visits[0], plan)
     page.goto(app.url)

@@ -83,4 +83,4 @@ def test_a_visit_whose_second_analysis_had_failed_is_finished_again(tmp_path, ve
     old = old_workspace(tmp_path, version, script)
     (recording,) = (each for each in old.recordings() if each.name == "timed")
     assert (recording.state, recording.stopped) == ("done", "failed")
-    assert reruns.plan_of(recording) == reruns.Plan(speakers=3)
+    assert reruns.plan_of(recording) == reruns.RerunPlan(speakers=3)

@@ -12,11 +12,9 @@ from clinic.report.note import paragraph
 from clinic.scoring.sections import Sections
 from clinic.workspace import reruns
 from clinic.workspace.bin import Bin
-from clinic.workspace.comments import save_comment
-from clinic.workspace.files import files_of
 from clinic.workspace.importing import import_analysis
 from clinic.workspace.intake import store_files
-from clinic.workspace.recording import ConflictError, State
+from clinic.workspace.recording import ConflictError, State, files_of
 from clinic.workspace.store import PLAYBACK_FILE, Workspace
 from clinic.workspace.worker import Job, work
 from tests.builders import CONSULTATION, TURNS, recorded, typed, upload, write
@@ -37,7 +35,7 @@ def correct(workspace, key, change):
 
 def queue_file(workspace, key, name, text):
     content = InputFile(name, "another", False), io.BytesIO(text.encode())
-    plan = reruns.Plan(files=store_files(workspace, key, [content]), path=name)
+    plan = reruns.RerunPlan(files=store_files(workspace, key, [content]), path=name)
     with workspace.database.writing() as db:
         reruns.queue(db, key, plan)
 
@@ -161,15 +159,15 @@ def test_a_comment_outlasts_undo_a_new_analysis_and_another_tab(workspace, key):
     history = workspace.history
     correct(workspace, key, lambda editor: editor.reject([9]))
     correct(workspace, key, lambda editor: editor.reject([0]))
-    save_comment(workspace, key, "Tired. ", seen="")
+    workspace.save_comment(key, "Tired. ", seen="")
     left = history.undo(key, 3, history.latest(key))
     assert (left.version.comment, left.corrections) == ("Tired.", ("tags rejected",))
-    assert save_comment(workspace, key, "Deaf.", seen="") == "Tired.\n\nDeaf."
+    assert workspace.save_comment(key, "Deaf.", seen="") == "Tired.\n\nDeaf."
     assert history.redo(key, 4).version.comment == "Tired.\n\nDeaf."
     reruns.regroup(workspace, key, 2)
     work(workspace)
     assert history.latest(key).version.comment == "Tired.\n\nDeaf."
-    save_comment(workspace, key, "", seen="Tired.\n\nDeaf.")
+    workspace.save_comment(key, "", seen="Tired.\n\nDeaf.")
     assert history.latest(key).version.comment == history.first(key).version.comment == ""
     with pytest.raises(InputError, match="2,000 characters"):
-        save_comment(workspace, key, "x" * 2001, seen="")
+        workspace.save_comment(key, "x" * 2001, seen="")

@@ -1,12 +1,12 @@
-"""What the user has said of each visit of a batch: in this command, in its sheets, or before."""
+"""Collects what the user stated about each visit: in this command, its sheets or earlier runs."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from clinic.batch.outcome import listed
-from clinic.batch.plan import Entry
-from clinic.batch.sheet_rows import Sheet, check_visit_rows, details_in, statements_in
+from clinic.batch.plan import BatchEntry
+from clinic.batch.sheet_rows import MatchedSheet, check_visit_rows, filled_details, row_statements
 from clinic.core.statements import Statements, Topic
 from clinic.core.visit import Visit
 from clinic.results.records import Record
@@ -16,65 +16,76 @@ from clinic.sheets.visits import VisitRow, read_visits
 
 @dataclass(frozen=True)
 class Instructions:
-    """What one command says of its inputs."""
+    """The options and sheets in which one command states facts about its inputs."""
 
     statements: Statements = field(default_factory=Statements)
-    """For every input."""
+    """The statements that apply to every input."""
     visit_sheet: Path | None = None
     task_sheet: Path | None = None
     forget: Collection[Topic] = ()
     """The topics on which all that earlier commands said of these inputs is withdrawn."""
 
 
-class Sheets:
-    """A command's sheets, with their rows given out to its entries."""
+class CommandSheets:
+    """A command's visit and task sheets, with their rows matched to the batch's entries."""
 
     def __init__(
-        self, instructions: Instructions, entries: Sequence[Entry], records: Sequence[Record]
+        self, instructions: Instructions, entries: Sequence[BatchEntry], records: Sequence[Record]
     ) -> None:
         self.instructions = instructions
-        given = {record.name for entry in entries for record in entry.earlier}
-        records = [r.without(instructions.forget) if r.name in given else r for r in records]
-        self.visits: Sheet[VisitRow] | None = None
-        self.tasks: Sheet[TaskRow] | None = None
+        in_batch = {record.name for entry in entries for record in entry.earlier}
+        records = [
+            record.without(instructions.forget) if record.name in in_batch else record
+            for record in records
+        ]
+        self.visits: MatchedSheet[VisitRow] | None = None
+        self.tasks: MatchedSheet[TaskRow] | None = None
         self.details: set[str] = set()
-        """The fields of a `Visit` that the sheet of visits speaks of."""
+        """The fields of a `Visit` that the visit sheet fills in."""
         if path := instructions.visit_sheet:
             rows, unused_columns, odd_cells = read_visits(path)
-            self.visits = Sheet(path, rows, entries, records, unused_columns, odd_cells)
-            self.details = details_in(self.visits)
+            self.visits = MatchedSheet(path, rows, entries, records, unused_columns, odd_cells)
+            self.details = filled_details(self.visits)
         if path := instructions.task_sheet:
-            self.tasks = Sheet(path, read_task_sheet(path), entries, records)
+            self.tasks = MatchedSheet(path, read_task_sheet(path), entries, records)
 
     def row_of(self, name: str, part: str) -> VisitRow | None:
-        return next(iter(self.visits.rows_of(name, part)), None) if self.visits else None
+        """Return a recording's row of the visit sheet, if it has one."""
+        rows = self.visits.rows_of(name, part) if self.visits else []
+        return rows[0] if rows else None
 
     def check(self) -> None:
+        """Raise `InputError` if the visit sheet contradicts itself or fits no input."""
         if self.visits:
             check_visit_rows(self.visits)
 
     def remarks(self, records: Sequence[Record]) -> Iterator[str]:
+        """Yield each sheet's remarks for the user, once the batch is done."""
         for sheet in (self.visits, self.tasks):
             if sheet:
                 yield from sheet.remarks(records)
 
 
 @dataclass(frozen=True)
-class Given:
-    """All that was said of one input. `part` is one of a table's recordings, or else ""."""
+class VisitInstructions:
+    """Everything that the user has stated about one input.
+
+    A table may hold several recordings. The methods' `part` names one of them, and is empty for any
+    other input.
+    """
 
     name: str
-    sheets: Sheets
+    sheets: CommandSheets
     earlier: Sequence[Record]
-    """Its own records, without what this command withdraws."""
+    """The input's earlier records, without the statements that this command withdraws."""
 
     @classmethod
-    def of(cls, entry: Entry, sheets: Sheets) -> "Given":
+    def of(cls, entry: BatchEntry, sheets: CommandSheets) -> "VisitInstructions":
         forget = sheets.instructions.forget
         return cls(entry.name, sheets, [record.without(forget) for record in entry.earlier])
 
     def visit_of(self, part: str) -> Visit:
-        """Return the row's details, and the earlier ones for whatever has no row or no column."""
+        """Return the visit's details from the sheet, completed by those of earlier runs."""
         visit = Visit()
         for record in self.earlier:
             visit = visit.completed_by(record.visits.get(part, Visit()))
@@ -85,6 +96,7 @@ class Given:
         return visit
 
     def statements_of(self, part: str) -> Statements:
+        """Return the statements of earlier runs, updated by those of this command."""
         stated = Statements()
         for record in reversed(self.earlier):
             # Only the first record's speakers can be found again under their new names.
@@ -96,13 +108,13 @@ class Given:
         """Return what this command says. A visit's own rows come before options for all inputs."""
         stated = self.sheets.instructions.statements
         if row := self.sheets.row_of(self.name, part):
-            stated = stated.updated_by(statements_in(row))
+            stated = stated.updated_by(row_statements(row))
         rows = self.sheets.tasks.rows_of(self.name, part) if self.sheets.tasks else []
         return stated.updated_by(Statements(tasks=tuple(row.task for row in rows)))
 
 
-def remarks_on_statements(inputs: Sequence[Given]) -> Iterator[str]:
-    """Name the visits for which something holds besides this command's options."""
+def remarks_on_statements(inputs: Sequence[VisitInstructions]) -> Iterator[str]:
+    """Name the visits where an earlier run or the sheet adds to or overrides the options."""
     kept, overruled = [], []
     for given in inputs:
         options = given.sheets.instructions.statements
