@@ -25,7 +25,7 @@ def listed(names: Sequence[str]) -> str:
 
 
 def remarks_on(files: VisitFiles, analyses: Sequence[Analysis]) -> list[str]:
-    """What was left out of a visit's files, and what needs the user. None quotes any speech."""
+    """Say what was left out of a visit's files, and what needs the user. No speech is quoted."""
     remarks = []
     for analysis in analyses:
         part = analysis.provenance.part
@@ -56,19 +56,5 @@ def _remarks(analysis: Analysis) -> Iterator[str]:
             f"only {timed:,} of the transcript's {len(spoken):,} words were found in the "
             "recording. All are counted, but pauses and rates of speech are not measured"
         )
-    if analysis.count_doubtful:
-        yield (
-            f"no verdict, since it is not sure how many people spoke ({len(analysis.speakers)} "
-            "found). Run this again with --speakers and the right number, which takes seconds"
-        )
-    elif analysis.roles_doubtful and len(analysis.speakers) == 1:
-        yield (
-            "no verdict, since its only speaker may be a relative, or two people taken for one. "
-            "Give a recording's --speakers, name a transcript's speakers, or confirm with --patient"
-        )
-    elif analysis.roles_doubtful:
-        names = ", ".join(speaker.name for speaker in analysis.speakers)
-        yield (
-            f"no verdict, since it is not sure who the patient is. Analyse it with --patient and "
-            f"one of {names}, or confirm the roles in the app"
-        )
+    for question in analysis.next_questions:
+        yield question.advise_command(list(analysis.roles))

@@ -3,21 +3,27 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from clinic.core.corrections import Correction
 from clinic.core.edits import Comment, Edit, replayed
+from clinic.core.facts import Facts, Standing
 from clinic.core.layers import LayerName
+from clinic.core.questions import OpenQuestion, list_questions
 from clinic.core.recipe import Provenance
+from clinic.core.replacements import Replacement
 from clinic.core.screens import Prediction, ReferenceGroup, Screen
+from clinic.core.statements import Topic
 from clinic.core.tasks import Task
 from clinic.core.transcript import Role, TaggedTranscript
 from clinic.core.version import Version
 from clinic.core.visit import Visit
 
 _TIDIED_RATE = 0.5  # Filled pauses and repeats per 100 words; conversation has 4 or more.
-_COUNT_GIVEN = "number of speakers given"  # Releases 0.1.0 and 0.2.0 stored it as a correction.
 
 
 @dataclass(frozen=True)
 class Speaker:
+    """One speaker's results."""
+
     name: str
     role: Role
     measures: dict[str, int | float | None]
@@ -32,6 +38,8 @@ class Speaker:
 
 @dataclass(frozen=True)
 class Analysis:
+    """One visit's words, its results, how they were made, and what a user has changed."""
+
     recording: str
     version: Version
     speakers: tuple[Speaker, ...]
@@ -41,10 +49,10 @@ class Analysis:
     edits: tuple[Edit, ...] = ()
     unedited: "Analysis | None" = None
     """The analysis that the `edits` were made to; None without any."""
-    earlier_corrections: tuple[str, ...] = ()
-    """What a user had changed before the `edits`, and is known only by its description."""
-    replaced: tuple[str, ...] = ()
-    """A sentence for each part of the recipe that the edits had to do without."""
+    earlier_corrections: tuple[Correction, ...] = ()
+    """What a user had changed before the `edits`, and is known only by its kind."""
+    replacements: tuple[Replacement, ...] = ()
+    """The parts of the recipe that the present results had to do without."""
 
     def __repr__(self) -> str:
         who = ", ".join(f"{speaker.name} ({speaker.role})" for speaker in self.speakers)
@@ -59,23 +67,44 @@ class Analysis:
         return {speaker.name: speaker.role for speaker in self.speakers}
 
     @property
-    def roles_guessed(self) -> bool:
-        return self.version.roles_guessed
+    def facts(self) -> Facts:
+        """Whether the roles, the tasks and so on are stated, proposed or open."""
+        return self.version.facts
 
     @property
-    def roles_doubtful(self) -> bool:
-        """If so, there is no verdict and no model's answer until a user says who the patient is."""
-        return self.version.roles_doubtful
+    def open_questions(self) -> tuple[OpenQuestion, ...]:
+        """What a person has yet to say, in order. No result that rests on an answer is given."""
+        return list_questions(self.facts, len(self.version.roles))
 
     @property
-    def count_doubtful(self) -> bool:
-        """If so, there is no verdict and no model's answer until a user says how many spoke."""
-        return self.version.count_doubtful
+    def next_questions(self) -> tuple[OpenQuestion, ...]:
+        """The open questions to ask now. One about the speakers comes alone: all rest on it."""
+        return self.open_questions[:1] if self.in_doubt else self.open_questions
 
     @property
     def in_doubt(self) -> bool:
-        """Whether the patient's words may be another's, for either reason."""
-        return self.roles_doubtful or self.count_doubtful
+        """Whether the patient's words may be another's, so that nobody is screened."""
+        return any(question.is_about_speakers for question in self.open_questions)
+
+    @property
+    def roles_guessed(self) -> bool:
+        """Whether some role comes from what was said, and nobody has confirmed it."""
+        return self.version.standing(Topic.ROLES) is not Standing.STATED
+
+    @property
+    def roles_doubtful(self) -> bool:
+        """Whether it is an open question who the patient is."""
+        return self.version.standing(Topic.ROLES) is Standing.OPEN
+
+    @property
+    def count_doubtful(self) -> bool:
+        """Whether it is an open question how many people spoke."""
+        return self.version.standing(Topic.SPEAKERS) is Standing.OPEN
+
+    @property
+    def replaced(self) -> tuple[str, ...]:
+        """A sentence for each of the `replacements`."""
+        return tuple(map(str, self.replacements))
 
     @property
     def looks_tidied(self) -> bool:
@@ -101,20 +130,25 @@ class Analysis:
         return self.version.left_out
 
     @property
-    def corrections(self) -> tuple[str, ...]:
-        """What a user changed, in order, without any of the speech."""
-        corrections = (edit for edit in self.edits if not isinstance(edit, Comment))
-        return (*self.earlier_corrections, *map(str, corrections))
+    def correction_codes(self) -> tuple[Correction, ...]:
+        """What a user changed, in order. A comment is not among them."""
+        replayable = (edit.correction for edit in self.edits if not isinstance(edit, Comment))
+        return (*self.earlier_corrections, *replayable)
 
     @property
-    def unrecorded_corrections(self) -> tuple[str, ...]:
-        """Those of the `earlier_corrections` that changed something, and can't be made again."""
-        return tuple(each for each in self.earlier_corrections if each != _COUNT_GIVEN)
+    def corrections(self) -> tuple[str, ...]:
+        """The `correction_codes` in words, without any of the speech."""
+        return tuple(correction.label for correction in self.correction_codes)
+
+    @property
+    def unrecorded_corrections(self) -> tuple[Correction, ...]:
+        """The `earlier_corrections` that changed something, which can't be made again."""
+        return tuple(c for c in self.earlier_corrections if c is not Correction.COUNT_GIVEN)
 
     @property
     def is_corrected(self) -> bool:
         """Whether a person changed anything. A comment or a number of speakers is no change."""
-        return any(each != _COUNT_GIVEN for each in self.corrections)
+        return any(each is not Correction.COUNT_GIVEN for each in self.correction_codes)
 
     def with_comment(self, text: str) -> "Analysis":
         """Return the same results with this comment, which needs no new measuring."""
@@ -137,7 +171,7 @@ class Analysis:
         )
 
     def agreement(self, speaker: str) -> dict[str, float | None]:
-        """F-scores between the tagger and the transcript's own marks; none without marks."""
+        """Return F-scores between the tagger and the transcript's own marks, if it has any."""
         if len(self.version.layers) < len(LayerName):
             return {}
         ours, theirs = self.version.tags_by_layer.values()
@@ -149,7 +183,7 @@ class Analysis:
 
 
 def _f_score(verdicts: list[tuple[bool, bool]]) -> float | None:
-    """Of two coders' verdicts on each word; None where neither marked any."""
+    """Return the F-score of two coders' verdicts on each word, or None if neither marked any."""
     both = verdicts.count((True, True))
     marked = 2 * both + verdicts.count((True, False)) + verdicts.count((False, True))
     return round(2 * both / marked, 3) if marked else None

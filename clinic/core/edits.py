@@ -10,9 +10,12 @@ from typing import ClassVar, NamedTuple, TypeAlias
 
 from msgspec import Struct, structs
 
+from clinic.core.corrections import Correction
+from clinic.core.facts import Fact, Standing
 from clinic.core.layers import Layer, LayerName, RepairMark, UserLayer
 from clinic.core.lexicon import is_word
 from clinic.core.recipe import Component
+from clinic.core.statements import Topic
 from clinic.core.tasks import Mark
 from clinic.core.transcript import Role, Word
 from clinic.core.version import Version
@@ -33,31 +36,36 @@ class Stretch(NamedTuple):
 
 
 class _Edit(Struct, frozen=True, omit_defaults=True, tag_field="edit", tag=str.lower):
-    label: ClassVar[str]
+    _correction: ClassVar[Correction]
+
+    @property
+    def correction(self) -> Correction:
+        """The kind of change that this is."""
+        return self._correction
 
     def __str__(self) -> str:
-        """What was done, without any of the speech."""
-        return self.label
+        """Say what was done, without any of the speech."""
+        return self.correction.label
 
 
 class Accept(_Edit, frozen=True):
     """The tags of these words are right as they stand."""
 
-    label = "tags accepted"
+    _correction = Correction.TAGS_ACCEPTED
     words: Stretch
     edit_terms: tuple[int, ...] = ()
-    """Those among the words, and within the `repairs`."""
+    """The ids of the edit terms among the words, and within the `repairs`."""
     repairs: tuple[RepairMark, ...] = ()
-    """Those that the words are part of."""
+    """The repairs that the words are part of."""
 
     def apply(self, version: Version) -> Version:
-        return _settled(version, self.words.ids(version), self.edit_terms, self.repairs)
+        return _settle_words(version, self.words.ids(version), self.edit_terms, self.repairs)
 
 
 class MarkRepair(Accept, frozen=True):
     """These words are a repair. It is the first of the `repairs`, before others that it touches."""
 
-    label = "tags added"
+    _correction = Correction.TAGS_ADDED
 
     def apply(self, version: Version) -> Version:
         others = _users_repairs_except(version, self.repairs[0].reparandum[-1:])
@@ -67,7 +75,7 @@ class MarkRepair(Accept, frozen=True):
 class Reject(_Edit, frozen=True):
     """These words are fluent."""
 
-    label = "tags rejected"
+    _correction = Correction.TAGS_REJECTED
     words: Stretch
     interruptions: tuple[int, ...] = ()
     """The last reparandum word of each repair that they were part of."""
@@ -75,17 +83,19 @@ class Reject(_Edit, frozen=True):
     def apply(self, version: Version) -> Version:
         ids = self.words.ids(version)
         # A mark that shows nothing, since one of these words was an edit term, must not come back.
-        marks = (_without(mark, ids) for mark in _users_repairs_except(version, self.interruptions))
+        marks = (
+            _remove_words(mark, ids) for mark in _users_repairs_except(version, self.interruptions)
+        )
         user = structs.replace(
             version.user,
             repairs=tuple(filter(None, marks)),
             rejected=version.user.rejected.union(self.interruptions),
         )
-        return _settled(replace(version, user=user), ids, (), ())
+        return _settle_words(replace(version, user=user), ids, (), ())
 
 
 class MarkEditTerm(_Edit, frozen=True):
-    label = "tags added"
+    _correction = Correction.TAGS_ADDED
     words: Stretch
 
     def apply(self, version: Version) -> Version:
@@ -93,7 +103,7 @@ class MarkEditTerm(_Edit, frozen=True):
 
 
 class LeaveOut(_Edit, frozen=True):
-    label = "stretch left out"
+    _correction = Correction.LEFT_OUT
     words: Stretch
 
     def apply(self, version: Version) -> Version:
@@ -101,7 +111,7 @@ class LeaveOut(_Edit, frozen=True):
 
 
 class PutBack(_Edit, frozen=True):
-    label = "stretch put back"
+    _correction = Correction.PUT_BACK
     words: Stretch
 
     def apply(self, version: Version) -> Version:
@@ -112,7 +122,7 @@ class PutBack(_Edit, frozen=True):
 class NameTask(_Edit, frozen=True):
     """These words belong to the task `name`, or with an empty name to none."""
 
-    label = "task named"
+    _correction = Correction.TASK_NAMED
     words: Stretch
     name: str
     instead_of: Stretch | None = None
@@ -123,20 +133,20 @@ class NameTask(_Edit, frozen=True):
         names |= dict.fromkeys(self.instead_of.ids(version) if self.instead_of else (), "")
         names |= dict.fromkeys(self.words.ids(version), self.name)
         named = {word: name for word, name in names.items() if name}
-        return replace(version, task_names=named, tasks_proposed=False)
+        return replace(version, task_names=named).with_stated(Topic.TASKS)
 
 
 class ConfirmTasks(_Edit, frozen=True):
-    label = "tasks confirmed"
+    _correction = Correction.TASKS_CONFIRMED
 
     def apply(self, version: Version) -> Version:
-        return replace(version, tasks_proposed=False)
+        return version.with_stated(Topic.TASKS)
 
 
 class MarkAnswer(_Edit, frozen=True):
     """The fluency answer that begins at this word counts as `mark`."""
 
-    label = "fluency answer marked"
+    _correction = Correction.ANSWER_MARKED
     word: int
     mark: Mark
 
@@ -145,7 +155,7 @@ class MarkAnswer(_Edit, frozen=True):
 
 
 class Comment(_Edit, frozen=True):
-    label = "comment written"
+    _correction = Correction.COMMENT
     text: str
 
     def apply(self, version: Version) -> Version:
@@ -155,17 +165,20 @@ class Comment(_Edit, frozen=True):
 class CountFrom(_Edit, frozen=True):
     layer: LayerName
 
-    def __str__(self) -> str:
-        return f"counted from the {self.layer}"
+    @property
+    def correction(self) -> Correction:
+        if self.layer is LayerName.TAGGER:
+            return Correction.COUNTED_FROM_TAGGER
+        return Correction.COUNTED_FROM_MARKS
 
     def apply(self, version: Version) -> Version:
         return replace(version, counted_from=self.layer)
 
 
 class SetRole(_Edit, frozen=True):
-    """Whoever was the patient or the clinician until now takes this speaker's old role."""
+    """The speaker has this role. A patient or clinician whom that displaces takes their old one."""
 
-    label = "roles set"
+    _correction = Correction.ROLES_SET
     speaker: str
     role: Role
     proposed: tuple[tuple[str, Stretch], ...] | None = None
@@ -178,24 +191,25 @@ class SetRole(_Edit, frozen=True):
                 roles[name] = version.roles[self.speaker]
         roles[self.speaker] = self.role
         # Naming the clinician doesn't settle which of the others is the patient.
-        doubtful = (
-            version.roles_doubtful
+        stays_open = (
+            version.standing(Topic.ROLES) is Standing.OPEN
             and self.role is not Role.PATIENT
             and Role.PATIENT in roles.values()
         )
         if self.proposed is not None:
             names = {word: name for name, own in self.proposed for word in own.ids(version)}
             version = replace(version, task_names=names)
-        return replace(version, roles=roles, roles_guessed=doubtful, roles_doubtful=doubtful)
+        standing = Standing.OPEN if stays_open else Standing.STATED
+        return replace(version, roles=roles).with_fact(Fact(Topic.ROLES, standing))
 
 
 class ConfirmCount(_Edit, frozen=True):
     """As many people spoke as there are speakers now."""
 
-    label = "number of speakers confirmed"
+    _correction = Correction.COUNT_CONFIRMED
 
     def apply(self, version: Version) -> Version:
-        return replace(version, count_doubtful=False)
+        return version.with_stated(Topic.SPEAKERS)
 
 
 class WordEdit(_Edit, frozen=True, kw_only=True):
@@ -224,7 +238,7 @@ class WordEdit(_Edit, frozen=True, kw_only=True):
 class Rewrite(WordEdit, frozen=True):
     """`new` replaces these words. Those that stay, respelt or not, keep their ids."""
 
-    label = "words changed"
+    _correction = Correction.WORDS_CHANGED
     words: Stretch
     new: tuple[Word, ...]
     edit_terms: dict[int, bool] = {}
@@ -256,7 +270,7 @@ class Rewrite(WordEdit, frozen=True):
 
 
 class Move(WordEdit, frozen=True):
-    label = "words moved to another speaker"
+    _correction = Correction.WORDS_MOVED
     words: Stretch
     speaker: str
 
@@ -269,7 +283,7 @@ class Move(WordEdit, frozen=True):
 
 
 class Rename(WordEdit, frozen=True):
-    label = "speaker renamed"
+    _correction = Correction.SPEAKER_RENAMED
     speaker: str
     name: str
 
@@ -292,9 +306,9 @@ class Rename(WordEdit, frozen=True):
 
 
 class Merge(Rename, frozen=True):
-    """`name` is another speaker's, who keeps their role if they are the patient or clinician."""
+    """The speaker is the one called `name`, who keeps a role of patient or clinician."""
 
-    label = "speakers merged"
+    _correction = Correction.SPEAKERS_MERGED
 
 
 Edit: TypeAlias = (
@@ -319,6 +333,7 @@ Edit: TypeAlias = (
 
 
 def replayed(version: Version, edits: Iterable[Edit]) -> Version:
+    """Apply the edits in order, and return the version that they give."""
     for edit in edits:
         version = replace(edit.apply(version), first=version.first or version)
     return version
@@ -329,10 +344,10 @@ def _with_edit_terms(version: Version, verdicts: dict[int, bool]) -> Version:
     return replace(version, user=user)
 
 
-def _settled(
+def _settle_words(
     version: Version, words: Sequence[int], edit_terms: Sequence[int], repairs: Sequence[RepairMark]
 ) -> Version:
-    """Puts these marks in the user's layer, as all that there is to say of these words."""
+    """Put these marks in the user's layer, as all that there is to say of these words."""
     user = version.user
     in_repairs = [word for mark in repairs for word in (*mark.reparandum, *mark.repair)]
     verdicts = dict.fromkeys([*words, *in_repairs], False) | dict.fromkeys(edit_terms, True)
@@ -346,19 +361,19 @@ def _settled(
 def _users_repairs_except(
     version: Version, interruptions: Collection[int]
 ) -> tuple[RepairMark, ...]:
-    """Without those whose reparandum, as far as it is left, ends at one of these words."""
+    """Return the user's repairs, except any whose reparandum ends at one of these words."""
     speech, user = version.speech, version.user
 
     def last_words(mark: RepairMark) -> set[int]:
-        """One for each speaker, since some of the words may have been moved."""
+        """Find each speaker's last word in the reparandum, since some may have been moved."""
         left = (w for w in mark.reparandum if w in speech.positions and not user.edit_terms.get(w))
         return set({speech.words[speech.positions[w]].speaker: w for w in left}.values())
 
     return tuple(mark for mark in user.repairs if last_words(mark).isdisjoint(interruptions))
 
 
-def _without(mark: RepairMark, ids: Collection[int]) -> RepairMark | None:
-    """None if it can't do without these words."""
+def _remove_words(mark: RepairMark, ids: Collection[int]) -> RepairMark | None:
+    """Take these words out of a repair. Return None if that leaves no repair."""
     reparandum, repair = (
         tuple(word for word in part if word not in ids) for part in (mark.reparandum, mark.repair)
     )

@@ -14,7 +14,7 @@ CHECKSUM_DIGITS = 8
 
 @dataclass(frozen=True)
 class Component:
-    """One model."""
+    """One model, or one set of word lists or rules."""
 
     name: str
     checksum: str = ""
@@ -28,22 +28,30 @@ class Component:
 
 @dataclass(frozen=True)
 class Recipe:
-    """A part is None where it had no share in the analysis."""
+    """Everything that the results depend on. A part is None if it had no share in them."""
 
     tagger: Component
     reference: Component
     recogniser: Component | None = None
     voice_encoder: Component | None = None
     classifier: Component | None = None
+    language: str = "en"
+    """The code of the language that was analysed."""
+    word_lists: Component | None = None
+    """The language's own. This and the next two are None before version 3 of the analysis."""
+    task_model: Component | None = None
+    scoring_rules: Component | None = None
 
 
 @dataclass(frozen=True)
 class Provenance:
+    """Where an analysis came from: its files, its recipe and what its user stated."""
+
     source: str
     """ "recognised", "transcript", or "aligned" for a transcript with times from its recording."""
     recipe: Recipe
     counted_from: str = "tagger"
-    """Or "marks", the transcriber's own."""
+    """Whose tags are counted: "tagger", or "marks" for the transcriber's own."""
     settings: Mapping[str, str | int | float] = field(default_factory=dict)
     versions: Mapping[str, str] = field(default_factory=dict)
     inputs: tuple[InputFile, ...] = ()

@@ -18,13 +18,14 @@ class Topic(StrEnum):
     SPEAKERS = "speakers"
     RANGE = "range"
     TASKS = "tasks"
+    LANGUAGE = "language"
     DETAILS = "details"
     """The patient's code, the date and the rest of a `Visit`."""
 
 
 @dataclass(frozen=True)
 class Statements:
-    """Whatever is left empty, clinic works out for itself."""
+    """What a user stated before the analysis. Clinic works out whatever is left empty."""
 
     roles: Mapping[str, str] = field(default_factory=dict)
     """ "patient", "clinician" or "other", by speaker name."""
@@ -34,6 +35,8 @@ class Statements:
     end: float | None = None
     """In seconds. Only the words between `start` and `end` are measured."""
     tasks: tuple[TimedTask, ...] = ()
+    language: str | None = None
+    """The code of the language that is spoken, such as "en"."""
 
     def __post_init__(self) -> None:
         if self.speakers is not None and not 1 <= self.speakers <= MAX_SPEAKERS:
@@ -63,6 +66,7 @@ class Statements:
             ranged.start,
             ranged.end,
             newer.tasks or self.tasks,
+            newer.language or self.language,
         )
 
     def without(self, topics: Collection[Topic]) -> "Statements":
@@ -76,4 +80,6 @@ class Statements:
             left = replace(left, start=None, end=None)
         if Topic.TASKS in topics:
             left = replace(left, tasks=())
+        if Topic.LANGUAGE in topics:
+            left = replace(left, language=None)
         return left

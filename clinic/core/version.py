@@ -5,26 +5,29 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 
+from clinic.core.facts import Fact, Facts, Standing, set_fact, standing_of
 from clinic.core.layers import Layer, LayerName, UserLayer
 from clinic.core.overlay import Baseline, Overlay, overlay
+from clinic.core.statements import Topic
 from clinic.core.tasks import Mark, Task
 from clinic.core.transcript import Role, TaggedTranscript, Tags, Transcript
 
 
 def with_ids(transcript: Transcript) -> Transcript:
-    """The words as a first version has them: each one's id is its position."""
+    """Give each word its position as its id, as a first version needs."""
     words = tuple(replace(word, id=n) for n, word in enumerate(transcript.words))
     return Transcript(words, transcript.unintelligible, transcript.shows_overlap)
 
 
 @dataclass(frozen=True)
 class Version:
-    """Its fields name words by id; its properties give their present positions."""
+    """One state of a conversation. Fields name words by id, and properties by position."""
 
     speech: Transcript
     layers: Mapping[LayerName, Layer]
     roles: Mapping[str, Role]
-    roles_guessed: bool = False
+    facts: Facts = ()
+    """Whether the roles, the tasks and so on are stated, proposed or open."""
     counted_from: LayerName = LayerName.TAGGER
     """The layer that lies under the user's."""
     user: UserLayer = field(default_factory=UserLayer)
@@ -35,12 +38,6 @@ class Version:
     """For each word that was ever added, the word of the first version that it was added at."""
     changed_ids: frozenset[int] = frozenset()
     """The words that were ever added, removed, respelt, moved or tagged again."""
-    roles_doubtful: bool = False
-    """Someone else may well be the patient, so nobody is screened until a user says who is."""
-    count_doubtful: bool = False
-    """There may well be more or fewer speakers, so nobody is screened until a user says."""
-    tasks_proposed: bool = False
-    """The tasks are clinic's own proposal, which nobody has changed or confirmed."""
     answer_marks: Mapping[int, Mark] = field(default_factory=dict)
     """What a user says that each fluency answer counts as, by its first word."""
     comment: str = ""
@@ -51,9 +48,25 @@ class Version:
     def __repr__(self) -> str:
         return f"<Version: {len(self.speech.words):,} words, counted from {self.counted_from}>"
 
+    def standing(self, topic: Topic, subject: str = "") -> Standing:
+        """Return whether this fact is stated, proposed or open."""
+        return standing_of(self.facts, topic, subject)
+
+    def with_fact(self, fact: Fact) -> "Version":
+        return replace(self, facts=set_fact(self.facts, fact))
+
+    def with_stated(self, topic: Topic, subject: str = "") -> "Version":
+        """Record that a person has stated or confirmed this fact."""
+        return self.with_fact(Fact(topic, Standing.STATED, subject=subject))
+
+    @property
+    def tasks_proposed(self) -> bool:
+        """Whether the tasks are clinic's own proposal, which nobody has changed or confirmed."""
+        return self.standing(Topic.TASKS) is not Standing.STATED
+
     @cached_property
     def transcript(self) -> TaggedTranscript:
-        """With the tags that are counted."""
+        """The words with the tags that are counted."""
         known = self._pos_layer.words
         bits = [
             known[word.id].surprisal if word.id in known else None for word in self.speech.words
@@ -103,7 +116,7 @@ class Version:
 
     @property
     def next_id(self) -> int:
-        """One that no word has, or has ever had."""
+        """An id that no word has, or has ever had."""
         return 1 + max(*self.speech.positions, *self._pos_layer.words, *self.anchors)
 
     def ids_at(self, positions: Sequence[int]) -> tuple[int, ...]:
@@ -119,7 +132,7 @@ class Version:
 
     @property
     def _pos_layer(self) -> Layer:
-        """The tagger's, unless only the transcriber's was stored."""
+        """The layer with the parts of speech: the tagger's, unless only another was stored."""
         return self.layers.get(LayerName.TAGGER, self.layers[self.counted_from])
 
     def _overlay(self, name: LayerName, user: UserLayer) -> Overlay:

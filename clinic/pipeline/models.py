@@ -1,23 +1,31 @@
 """Loading the models of an analysis: those that a user chose, or those that a recipe names."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from clinic import scoring
 from clinic.cohort.classifier import Classifier
+from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, ModelError
 from clinic.core.options import DEFAULT_TAGGER, TAGGERS, Options
 from clinic.core.recipe import CHECKSUM_DIGITS, Component, Recipe
+from clinic.core.replacements import Cause, Replacement
 from clinic.screening.reference import Reference, shipped_folder
-from clinic.system.files import file_digest, tagger_folder
+from clinic.system.files import MODELS, file_digest, tagger_folder
 
 if TYPE_CHECKING:
     from clinic.tagging.tagger import Tagger
 
+_RULES_EDITION = "edition 1"
+"""Change this whenever a score may change: analyses from release 0.2.0 have no checksum."""
+_RELEASED_RULES = {"scoring_rules": Component("edition 1")}
+"""What made the scores of an analysis whose recipe names no rules."""
+
 
 @dataclass(frozen=True)
-class Stages:
+class ModelSet:
     """The models that turn a transcript into an analysis."""
 
     recipe: Recipe
@@ -25,26 +33,58 @@ class Stages:
     classifier: Classifier | None
 
     @classmethod
-    def load(cls, options: Options) -> "Stages":
+    def load(cls, options: Options) -> "ModelSet":
         tagger = tagger_component(options.tagger)
         shipped = shipped_folder(tagger.name if tagger.name in TAGGERS else DEFAULT_TAGGER)
         reference = Reference.load(Path(options.reference or shipped))
+        recipe = Recipe(tagger, reference.component, **_installed_rules())
         if not options.screen_model:
-            return cls(Recipe(tagger, reference.component), reference, None)
+            return cls(recipe, reference, None)
         folder = Path(options.screen_model)
         classifier = Classifier.load(folder)
         if options.model_outdated:
             classifier = replace(classifier, outdated=options.model_outdated)
         named = Component(classifier.name, classifier.checksum, str(folder.resolve()))
-        return cls(Recipe(tagger, reference.component, classifier=named), reference, classifier)
+        return cls(replace(recipe, classifier=named), reference, classifier)
 
     @property
     def tagger(self) -> "Tagger":
         return load_tagger(self.recipe.tagger)
 
 
+Stages = ModelSet
+
+
+@cache
+def _installed_rules() -> dict[str, Any]:
+    """Name the word lists, task model and scoring rules that are installed, by recipe field."""
+    # The rules are code as well as data, and a checksum of both can't be forgotten in an upgrade.
+    rules = [*sorted(Path(scoring.__file__).parent.rglob("*.py")), MODELS / "animals/animals.txt"]
+    return {
+        "task_model": Component("tasks", folder_checksum(MODELS / "tasks", "tasks.json")),
+        "scoring_rules": Component(_RULES_EDITION, file_digest(*rules)[:CHECKSUM_DIGITS]),
+    }
+
+
+def note_upgrades(analysis: Analysis) -> Analysis:
+    """Note in an analysis which of its rules differ from those that are installed.
+
+    Scores, and the measures of each task, are worked out whenever an analysis is shown. Its recipe
+    keeps the rules that it was made with, so the note is there for as long as they differ.
+    """
+    recipe = analysis.provenance.recipe
+    replacements = [each for each in analysis.replacements if each.cause is not Cause.UPGRADED]
+    for part, installed in _installed_rules().items():
+        own = getattr(recipe, part) or _RELEASED_RULES.get(part)
+        if own is None or not (analysis.tasks or part == "word_lists"):
+            continue
+        if own.name != installed.name or not installed.checksum.startswith(own.checksum):
+            replacements.append(Replacement(Cause.UPGRADED, part, own, installed))
+    return replace(analysis, replacements=tuple(replacements))
+
+
 def tagger_component(name: str | Path) -> Component:
-    """The tagger of this name or in this folder, as it is now."""
+    """Identify the tagger of this name, or in this folder, by its present checksums."""
     folder = tagger_folder(name)
     checksums = (folder_checksum(folder, files) for files in ("*.safetensors", "tagger.json"))
     return Component(folder.name, "+".join(checksums), "" if name in TAGGERS else str(folder))
@@ -52,14 +92,14 @@ def tagger_component(name: str | Path) -> Component:
 
 @lru_cache(maxsize=2)
 def load_tagger(component: Component) -> "Tagger":
-    """The component holds a checksum, so a tagger that was trained again is loaded again."""
+    """Load a tagger. One that was trained again has another checksum, so it is loaded again."""
     from clinic.tagging.tagger import Tagger
 
     return Tagger.load(component.folder or component.name)
 
 
 def nearest_tagger(recipe: Recipe) -> Component:
-    """The tagger that is now where the recipe's was; failing that, the default."""
+    """Identify the tagger that is now where the recipe's was, or else the default one."""
     own = recipe.tagger
     if own.folder and Path(own.folder).is_dir():
         return tagger_component(own.folder)
@@ -67,7 +107,7 @@ def nearest_tagger(recipe: Recipe) -> Component:
 
 
 def tagger_for(recipe: Recipe) -> tuple["Tagger", Component | None]:
-    """The nearest tagger to the recipe's, and which one that is unless it is the very same."""
+    """Load the nearest tagger to the recipe's, and name it if it is a substitute."""
     present = nearest_tagger(recipe)
     # Some analyses know only the checksum of the weights, which comes first.
     is_own = present.checksum.startswith(recipe.tagger.checksum)
@@ -75,7 +115,7 @@ def tagger_for(recipe: Recipe) -> tuple["Tagger", Component | None]:
 
 
 def classifier_for(recipe: Recipe) -> Classifier | None:
-    """The recipe's own, if it has one and that is still where it was."""
+    """Load the recipe's classifier, if it has one and that is still where it was."""
     if not (recipe.classifier and recipe.classifier.folder):
         return None
     try:
@@ -86,7 +126,7 @@ def classifier_for(recipe: Recipe) -> Classifier | None:
 
 
 def folder_checksum(folder: Path, pattern: str) -> str:
-    """Of a model's files that match `pattern`."""
+    """Return one checksum for the files of a model's folder that match `pattern`."""
     try:
         paths = tuple(sorted(folder.glob(pattern)))
         states = tuple((path.stat().st_ctime_ns, path.stat().st_size) for path in paths)
@@ -97,5 +137,5 @@ def folder_checksum(folder: Path, pattern: str) -> str:
 
 @lru_cache(maxsize=16)
 def _checksum(paths: tuple[Path, ...], states: object) -> str:
-    """Weights take seconds to read, so that is done again only when their `states` change."""
+    """Read and hash the files. That takes seconds, so it is cached until their `states` change."""
     return file_digest(*paths)[:CHECKSUM_DIGITS]

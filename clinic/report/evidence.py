@@ -10,10 +10,10 @@ from markupsafe import Markup
 
 from clinic.core.analysis import Analysis
 from clinic.core.tasks import Mark, TaskKind, task_label
+from clinic.core.times import clock
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.word_finding import Finding, Sign
 from clinic.report.html import Macros, parts
-from clinic.report.transcript import clock
 from clinic.report.wording import NO_FIGURES, counted, listed
 from clinic.scoring.fluency import FluencyScore
 from clinic.scoring.picture import UNIT_COUNT

@@ -10,12 +10,12 @@ from plotly.graph_objects import Figure
 
 from clinic.core.analysis import Analysis
 from clinic.core.tasks import Mark, task_label
+from clinic.core.times import clock
 from clinic.core.transcript import RepairKind
 from clinic.formats.tables.cells import Cell
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.silences import LONG_SECONDS, Silence
 from clinic.report.summary import is_like_the_reference, shown_speakers, title_of
-from clinic.report.transcript import clock
 from clinic.report.wording import feature_label
 from clinic.scoring.fluency import BIN_SECONDS, SECONDS
 from clinic.scoring.sections import Section

@@ -47,6 +47,7 @@ def paragraph(analysis: Analysis, sections: Sections, changes: Sequence[Change] 
     else:
         sentences += _figures(analysis.patient, sections)
         sentences += _change_sentences(changes)
+    sentences += [f"Still to be answered: {question}" for question in analysis.open_questions]
     return " ".join([*sentences, "This describes speech, and is not a diagnosis."])
 
 

@@ -22,15 +22,6 @@ _MAX_SHOWN = 4  # Speakers side by side.
 _SHORT = 300  # Words.
 _UNINTELLIGIBLE_SHARE = 0.05
 _PER_TASK = ("words", "edit_terms", "repairs", "long_pauses", *SIGNS)
-_IN_DOUBT = "What was said doesn't show for sure who the patient is. Say who it is."
-_COUNT_IN_DOUBT = (
-    "The voices don't show for sure how many people spoke, so the patient's words may be mixed "
-    "with another's. Give the number of speakers."
-)
-_MAY_BE_TWO = (
-    "The only speaker may be a relative, or two people taken for one. Give the number of speakers, "
-    "or confirm that this is the patient."
-)
 
 
 def shown_speakers(analysis: Analysis) -> list[Speaker]:
@@ -164,10 +155,8 @@ def _shown_counts(analysis: Analysis) -> tuple[str, ...]:
 
 def screen_reason(analysis: Analysis, screen: Screen) -> str:
     """A verdict in a sentence or two, or why there is none."""
-    if analysis.count_doubtful:
-        return _COUNT_IN_DOUBT
-    if analysis.roles_doubtful:
-        return _IN_DOUBT if len(analysis.speakers) > 1 else _MAY_BE_TWO
+    if analysis.in_doubt:
+        return analysis.next_questions[0].explanation
     if screen.verdict is Verdict.NOT_ASSESSED:
         return screen.note or f"A comparison needs {MIN_WORDS} words."
     if screen.verdict is Verdict.ELEVATED:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from clinic.core.analysis import Analysis
 from clinic.core.tasks import task_label
+from clinic.core.times import clock as clock
 from clinic.core.transcript import mark_classes
 from clinic.measures.silences import Silence
 from clinic.measures.turns import SILENCE_SECONDS
@@ -28,10 +29,6 @@ class Block(NamedTuple):
     role: str
     clock: str
     pieces: list[Piece]
-
-
-def clock(seconds: float) -> str:
-    return f"{int(seconds // 60)}:{int(seconds % 60):02}"
 
 
 def silences_of(analysis: Analysis, sections: Sections) -> list[Silence]:

@@ -14,18 +14,38 @@ from msgspec import Struct
 
 from clinic.core.account import Account
 from clinic.core.analysis import Analysis
+from clinic.core.corrections import Correction
 from clinic.core.edits import Edit, replayed
 from clinic.core.errors import InputError
+from clinic.core.facts import Fact, Facts, Standing
 from clinic.core.identity import InputFile
 from clinic.core.layers import LayerName
+from clinic.core.questions import QuestionCode
 from clinic.core.recipe import Component, Provenance, Recipe
+from clinic.core.replacements import Cause, Replacement
 from clinic.core.screens import ReferenceGroup
-from clinic.core.statements import Statements
+from clinic.core.statements import Statements, Topic
 from clinic.core.stored import StoredFormat
 from clinic.core.visit import Visit
 from clinic.formats.dispatch import naming
+from clinic.pipeline.models import note_upgrades
 from clinic.results.stored_version import StoredVersion
 from clinic.screening.reference import FORMAT as REFERENCE_FORMAT
+
+# What releases 0.1.0 and 0.2.0 wrote for the corrections that have no edit to replay.
+_RELEASED_CORRECTIONS = {
+    "tags accepted": Correction.TAGS_ACCEPTED,
+    "tags added": Correction.TAGS_ADDED,
+    "tags rejected": Correction.TAGS_REJECTED,
+    "stretch left out": Correction.LEFT_OUT,
+    "stretch put back": Correction.PUT_BACK,
+    "roles set": Correction.ROLES_SET,
+    "number of speakers given": Correction.COUNT_GIVEN,
+    "words changed": Correction.WORDS_CHANGED,
+    "words moved to another speaker": Correction.WORDS_MOVED,
+    "speaker renamed": Correction.SPEAKER_RENAMED,
+    "speakers merged": Correction.SPEAKERS_MERGED,
+}
 
 
 class _Provenance(Struct, kw_only=True):
@@ -50,6 +70,12 @@ class _Provenance(Struct, kw_only=True):
 
 
 class _Stored(StoredVersion, kw_only=True):
+    """The whole file.
+
+    The flags, `corrections`, `replaced` and `open_questions` are derived for other programs.
+    Clinic reads the `facts`, `edits`, `earlier_corrections` and `replacements` instead.
+    """
+
     format: Literal["clinic-analysis"]
     recording: str
     visit: Visit = Visit()
@@ -63,11 +89,50 @@ class _Stored(StoredVersion, kw_only=True):
     replaced: tuple[str, ...] = ()
     edits: tuple[Edit, ...] = ()
     unedited: "_Stored | None" = None
+    facts: Facts = ()
+    open_questions: tuple[QuestionCode, ...] = ()
+    earlier_corrections: tuple[Correction, ...] = ()
+    replacements: tuple[Replacement, ...] = ()
+
+
+def _from_version_2(data: bytes) -> _Stored:
+    """Read version 2, which has flags and sentences in place of facts and codes."""
+    stored = msgspec.json.decode(data, type=_Stored)
+    _add_codes(stored)
+    if stored.unedited:
+        _add_codes(stored.unedited)
+    return stored
+
+
+def _add_codes(stored: _Stored) -> None:
+    """Fill in the facts and the codes from the flags and sentences of versions 1 and 2."""
+    statements = stored.provenance.statements or Statements()
+    is_estimated = stored.provenance.source == "recognised" and not statements.speakers
+
+    def standing(*, is_proposed: bool, is_open: bool = False) -> Standing:
+        if is_open:
+            return Standing.OPEN
+        return Standing.PROPOSED if is_proposed else Standing.STATED
+
+    stored.facts = (
+        Fact(Topic.LANGUAGE, Standing.PROPOSED),
+        Fact(
+            Topic.ROLES, standing(is_proposed=stored.roles_guessed, is_open=stored.roles_doubtful)
+        ),
+        Fact(Topic.SPEAKERS, standing(is_proposed=is_estimated, is_open=stored.count_doubtful)),
+        Fact(Topic.TASKS, standing(is_proposed=stored.tasks_proposed)),
+    )
+    stored.earlier_corrections = tuple(
+        _RELEASED_CORRECTIONS.get(text, Correction.OTHER) for text in stored.corrections
+    )
+    stored.replacements = tuple(
+        Replacement(Cause.DESCRIBED, description=text) for text in stored.replaced
+    )
 
 
 def _from_version_1(data: bytes) -> _Stored:
-    """It lacks a recipe and the reference's figures. Its corrections are only descriptions."""
-    stored = msgspec.json.decode(data, type=_Stored)
+    """Read version 1, which also lacks a recipe, the reference's figures and the edits."""
+    stored = _from_version_2(data)
     # The group that was shipped while version 1 was written.
     first = REFERENCE_FORMAT.decode(
         files(__package__).joinpath("first_reference.json").read_bytes()
@@ -88,17 +153,19 @@ def _from_version_1(data: bytes) -> _Stored:
     return stored
 
 
-FORMAT = StoredFormat("analysis", _Stored, version=3, migrations={1: _from_version_1})
+FORMAT = StoredFormat(
+    "analysis", _Stored, version=3, migrations={1: _from_version_1, 2: _from_version_2}
+)
 
 
 def dumps(analysis: Analysis) -> bytes:
-    return FORMAT.encode(_stored(analysis))
+    return FORMAT.encode(_to_stored(analysis))
 
 
 def loads(data: bytes) -> Analysis:
     stored = FORMAT.decode(data)
     try:
-        analysis = _analysis(stored)
+        analysis = _from_stored(stored)
         if len(analysis.transcript.tags) != len(stored.tags):
             raise ValueError("the edits don't give the stored words")
     except (ValueError, LookupError) as error:
@@ -114,7 +181,7 @@ def read_analysis(path: Path) -> Analysis:
             raise InputError(error.strerror) from error
 
 
-def _stored(analysis: Analysis) -> _Stored:
+def _to_stored(analysis: Analysis) -> _Stored:
     return _Stored(
         format="clinic-analysis",
         recording=analysis.recording,
@@ -128,26 +195,24 @@ def _stored(analysis: Analysis) -> _Stored:
         corrections=analysis.corrections,
         replaced=analysis.replaced,
         edits=analysis.edits,
-        unedited=_stored(analysis.unedited) if analysis.unedited else None,
+        facts=analysis.facts,
+        open_questions=tuple(question.code for question in analysis.open_questions),
+        earlier_corrections=analysis.earlier_corrections,
+        replacements=analysis.replacements,
+        unedited=_to_stored(analysis.unedited) if analysis.unedited else None,
         **msgspec.structs.asdict(StoredVersion.of(analysis)),
     )
 
 
-def _analysis(stored: _Stored) -> Analysis:
+def _from_stored(stored: _Stored) -> Analysis:
     provenance = msgspec.convert(stored.provenance, Provenance, from_attributes=True)
     if stored.unedited is None:
-        unedited, earlier = None, stored.corrections
-        version = stored.first_version(stored.provenance.counted_from)
-        version = replace(
-            version,
-            roles_doubtful=stored.roles_doubtful,
-            count_doubtful=stored.count_doubtful,
-            tasks_proposed=stored.tasks_proposed,
-        )
+        unedited, earlier = None, stored.earlier_corrections
+        version = stored.first_version(stored.provenance.counted_from, stored.facts)
     else:
-        unedited = _analysis(stored.unedited)
+        unedited = _from_stored(stored.unedited)
         earlier, version = unedited.earlier_corrections, replayed(unedited.version, stored.edits)
-    return Analysis(
+    analysis = Analysis(
         stored.recording,
         version,
         stored.speakers,
@@ -157,5 +222,6 @@ def _analysis(stored: _Stored) -> Analysis:
         stored.edits,
         unedited,
         earlier,
-        stored.replaced,
+        stored.replacements,
     )
+    return note_upgrades(analysis)

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from clinic.core.analysis import Analysis, Speaker
+from clinic.core.facts import Facts
 from clinic.core.layers import Layer, LayerName, UserLayer
 from clinic.core.transcript import NO_ID, RepairKind, Span, Tags, Transcript, Word
 from clinic.core.version import Version, with_ids
@@ -27,7 +28,7 @@ class _Word(Struct, omit_defaults=True, gc=False):
 
 
 class _Tags(Struct, omit_defaults=True, gc=False):
-    """Likewise a `Tags`."""
+    """A `Tags`, of which the empty fields are not written."""
 
     pos: str = ""
     edit_term: bool = False
@@ -39,18 +40,18 @@ class _Tags(Struct, omit_defaults=True, gc=False):
     probability: float | None = None
 
 
-class _Task(Struct):
+class _StoredTask(Struct):
     name: str
     first: int
     last: int
 
 
 class StoredVersion(Struct, kw_only=True):
-    """With its speakers' results. Whole numbers that stand for words are positions."""
+    """A version and its speakers' results. Whole numbers that stand for words are positions."""
 
     roles_guessed: bool
     speakers: tuple[Speaker, ...]
-    tasks: tuple[_Task, ...] = ()
+    tasks: tuple[_StoredTask, ...] = ()
     checked: tuple[int, ...]
     left_out: tuple[int, ...]
     shows_overlap: bool
@@ -72,9 +73,9 @@ class StoredVersion(Struct, kw_only=True):
         version, transcript = analysis.version, analysis.transcript
         other = next((name for name in version.layers if name != version.counted_from), None)
         return StoredVersion(
-            roles_guessed=version.roles_guessed,
+            roles_guessed=analysis.roles_guessed,
             speakers=analysis.speakers,
-            tasks=tuple(_Task(name, own[0], own[-1]) for name, own in version.tasks),
+            tasks=tuple(_StoredTask(name, own[0], own[-1]) for name, own in version.tasks),
             checked=tuple(sorted(version.checked)),
             left_out=tuple(sorted(version.left_out)),
             shows_overlap=transcript.shows_overlap,
@@ -85,8 +86,8 @@ class StoredVersion(Struct, kw_only=True):
             surprisal=transcript.surprisal,
         )
 
-    def first_version(self, counted_from: LayerName) -> Version:
-        """As the version that edits start from, in which a word's id is its position."""
+    def first_version(self, counted_from: LayerName, facts: Facts) -> Version:
+        """Build the version that edits start from, in which a word's id is its position."""
         words = tuple(Word(*msgspec.structs.astuple(word)) for word in self.words)
         speech = Transcript(words, self.unintelligible, self.shows_overlap)
         if any(word.id != position for position, word in enumerate(words)):
@@ -99,7 +100,7 @@ class StoredVersion(Struct, kw_only=True):
             speech,
             layers,
             roles,
-            self.roles_guessed,
+            facts,
             counted_from,
             _checked_marks(layers[counted_from], counted_from, frozenset(self.checked)),
             frozenset(self.left_out),
@@ -132,7 +133,7 @@ def _tags(stored: Sequence[_Tags]) -> list[Tags]:
 
 
 def _checked_marks(layer: Layer, name: LayerName, checked: frozenset[int]) -> UserLayer:
-    """The user's layer, where all that was stored of it is which words the user checked."""
+    """Rebuild the user's layer from all that release 0.1.0 stored of it: the checked words."""
     if not checked:
         return UserLayer()
     repairs = []
@@ -147,7 +148,7 @@ def _checked_marks(layer: Layer, name: LayerName, checked: frozenset[int]) -> Us
 
 
 def _next_fluent(layer: Layer, word: int) -> int:
-    """The next word of its utterance that is no edit term."""
+    """Find the next word of the same utterance that is not an edit term."""
     utterance = layer.words[word].utterance
     later = (i for i, own in layer.words.items() if i > word and own.utterance == utterance)
     return next((i for i in later if not layer.words[i].edit_term), word)

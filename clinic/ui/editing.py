@@ -9,7 +9,7 @@ from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.core.options import Options
 from clinic.pipeline.corrections.editor import Editor
-from clinic.pipeline.models import Stages
+from clinic.pipeline.models import ModelSet
 from clinic.report.figures import figure
 from clinic.tagging.features import Token
 from clinic.ui.common import reporting_errors
@@ -17,8 +17,8 @@ from clinic.ui.server import workspace
 
 
 @cache
-def stages() -> Stages:
-    return Stages.load(Options())
+def stages() -> ModelSet:
+    return ModelSet.load(Options())
 
 
 _latest: dict[tuple[str, int], Analysis] = {}  # The one in use, by recording and revision.

@@ -113,10 +113,8 @@ def page() -> None:
 
 
 def _summary(recording: Recording, analysis: Analysis, sections: Sections) -> None:
-    if analysis.count_doubtful:
-        speakers.ask_for_the_count(recording, analysis)
-    elif analysis.roles_doubtful:
-        speakers.ask_for_the_patient(recording, analysis)
+    for question in analysis.next_questions:
+        speakers.ask(question, recording, analysis)
     html(
         screen_html(analysis, sections)
         + counts_html(analysis)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from clinic.core.analysis import Analysis
+from clinic.core.questions import OpenQuestion, QuestionCode
 from clinic.core.statements import MAX_SPEAKERS
 from clinic.core.transcript import Role
 from clinic.pipeline.corrections.editor import Editor
@@ -20,7 +21,7 @@ _FOLLOWED_BY, _REFUSALS = "speaker-revisions", "speaker-refusals"
 
 
 def _change(recording: Recording, number: int, change: Callable[[Editor, str], Analysis]) -> None:
-    """Of the speaker who is in this place in the list.
+    """Make a change to the speaker who has this place in the list.
 
     A user may be in the next box before the page has caught up, so a change that this tab itself
     made to a name or a role is no conflict. A merge is, since it moves the places.
@@ -80,13 +81,21 @@ def show(recording: Recording, analysis: Analysis) -> None:
         )
     st.caption("To merge two speakers, give one the other's name.")
     if analysis.provenance.source == "recognised" and workspace().playback(recording.id):
-        _again(recording, analysis)
+        _offer_other_count(recording, analysis)
 
 
-def ask_for_the_count(recording: Recording, analysis: Analysis) -> None:
-    """The number that was found is confirmed in place. Another needs the recording."""
+def ask(question: OpenQuestion, recording: Recording, analysis: Analysis) -> None:
+    """Show an open question about the speakers, with a button for each answer."""
+    if question.code is QuestionCode.SPEAKER_COUNT:
+        _ask_for_count(question, recording, analysis)
+    else:
+        _ask_for_patient(question, recording, analysis)
+
+
+def _ask_for_count(question: OpenQuestion, recording: Recording, analysis: Analysis) -> None:
+    """Confirm the number that was found in place, or analyse the recording again for another."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("**How many people spoke?**", width="content")
+        st.markdown(f"**{question}**", width="content")
         found = len(analysis.speakers)
         for count in range(1, max(MAX_SPEAKERS, found) + 1):
             key = f"people-{recording.id}-{recording.revision}-{count}"
@@ -99,10 +108,9 @@ def ask_for_the_count(recording: Recording, analysis: Analysis) -> None:
         st.caption(f"Another number analyses the recording again. {warning}")
 
 
-def ask_for_the_patient(recording: Recording, analysis: Analysis) -> None:
+def _ask_for_patient(question: OpenQuestion, recording: Recording, analysis: Analysis) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        is_alone = len(analysis.speakers) == 1
-        question = "Is this the patient alone?" if is_alone else "Who is the patient?"
+        is_alone = question.code is QuestionCode.PATIENT_ALONE
         st.markdown(f"**{question}**", width="content")
         for number, speaker in enumerate(shown_speakers(analysis)):
             st.button(
@@ -117,7 +125,7 @@ def ask_for_the_patient(recording: Recording, analysis: Analysis) -> None:
             )
 
 
-def _again(recording: Recording, analysis: Analysis) -> None:
+def _offer_other_count(recording: Recording, analysis: Analysis) -> None:
     found = len(analysis.speakers)
     if warning := forecast(analysis):
         st.caption(warning)

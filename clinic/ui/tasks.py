@@ -4,12 +4,12 @@ import streamlit as st
 
 from clinic.core.analysis import Analysis
 from clinic.core.tasks import Task, TaskKind, task_label
+from clinic.core.times import clock
 from clinic.pipeline.corrections.editor import Editor
 from clinic.report.evidence import section_html
 from clinic.report.figures import task_figure
 from clinic.report.html import parts
 from clinic.report.summary import section_measures_html
-from clinic.report.transcript import clock
 from clinic.scoring.sections import Sections
 from clinic.sheets.tasks import timed_task
 from clinic.ui import editing

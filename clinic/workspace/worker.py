@@ -16,19 +16,20 @@ from typing import BinaryIO
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, InputError
 from clinic.core.options import Options
+from clinic.core.replacements import Cause, Replacement
 from clinic.core.statements import Statements
 from clinic.core.tasks import TimedTask
 from clinic.core.transcript import Transcript, Word, mark_classes
 from clinic.formats.dispatch import is_recording
 from clinic.formats.inputs import VisitFiles
 from clinic.pipeline.assessment import assessed
-from clinic.pipeline.models import Stages, nearest_tagger
+from clinic.pipeline.models import ModelSet, nearest_tagger
 from clinic.pipeline.run import run
 from clinic.screening.reference import Reference
 from clinic.system.files import take_standard_input, write_files
 from clinic.workspace import reruns
 from clinic.workspace.database import DatabaseError
-from clinic.workspace.files import files_of
+from clinic.workspace.recording import files_of
 from clinic.workspace.history import replace_analysis
 from clinic.workspace.queue import DATABASE_FAILED
 from clinic.workspace.recording import Recording, State, select, set_columns
@@ -49,7 +50,7 @@ class Job:
     def __init__(self, workspace: Workspace, recording: Recording) -> None:
         self._workspace, self._recording = workspace, recording
         self._folder = workspace.folder_of(recording.id)
-        self._plan = reruns.plan_of(recording) or reruns.Plan()
+        self._plan = reruns.plan_of(recording) or reruns.RerunPlan()
         with workspace.database.reading() as db:
             files = self._plan.files or files_of(db, recording.id)
         stored = [each for each in files if each.stored_as]
@@ -92,7 +93,7 @@ class Job:
             statements = replace(statements, speakers=speakers)
         first, *more = run(
             self._files,
-            _like(before, Options()),
+            _reuse_models(before, Options()),
             self._progress,
             self._preview,
             earlier=before,
@@ -107,7 +108,7 @@ class Job:
             recipe = replace(first.provenance.recipe, reference=before.provenance.recipe.reference)
             first = replace(first, provenance=replace(first.provenance, recipe=recipe))
             first = assessed(first, Reference.of(before.reference), None)
-        return replace(first, replaced=_replacements(before, first))
+        return replace(first, replacements=_list_replacements(before, first))
 
     def _finish(self, analysis: Analysis | None, playback: bytes | None) -> None:
         """Store the results, unless the job was cancelled. Nothing of the visit changes earlier."""
@@ -145,7 +146,7 @@ class Job:
             self._stage, self._reported = stage, overall
 
     def _preview(self, words: Sequence[Word]) -> None:
-        tagged = Stages.load(Options()).tagger.tag_transcript(
+        tagged = ModelSet.load(Options()).tagger.tag_transcript(
             Transcript(tuple(words[-_PREVIEW_WORDS:]))
         )
         classes = mark_classes(tagged.tags, list(tagged.streams.values()))
@@ -184,8 +185,8 @@ def _statements_of(analysis: Analysis) -> Statements:
     return replace(statements, tasks=tasks)
 
 
-def _like(before: Analysis | None, options: Options) -> Options:
-    """With the tagger and the recogniser of an earlier analysis, as far as they are to be had."""
+def _reuse_models(before: Analysis | None, options: Options) -> Options:
+    """Choose the tagger and the recogniser of an earlier analysis, where they are to be had."""
     if before is None:
         return options
     recipe = before.provenance.recipe
@@ -199,15 +200,16 @@ def _like(before: Analysis | None, options: Options) -> Options:
     return options
 
 
-def _replacements(before: Analysis | None, after: Analysis) -> tuple[str, ...]:
+def _list_replacements(before: Analysis | None, after: Analysis) -> tuple[Replacement, ...]:
+    """List the parts of the recipe that analysing again has changed."""
     if before is None:
         return ()
-    sentences = []
-    for part in ("recogniser", "tagger", "reference"):
+    replacements = []
+    for part in ("recogniser", "tagger", "reference", "word_lists", "task_model", "scoring_rules"):
         old, new = (getattr(each.provenance.recipe, part) for each in (before, after))
         if old and new and not (old.name == new.name and new.checksum.startswith(old.checksum)):
-            sentences.append(f"It was analysed again with the {part} {new}, in place of {old}.")
-    return tuple(sentences)
+            replacements.append(Replacement(Cause.ANALYSED_AGAIN, part, old, new))
+    return tuple(replacements)
 
 
 def _leave_with_parent(pipe: BinaryIO) -> None:

@@ -12,8 +12,10 @@ from batchalign import CHATFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from clinic.core.facts import Fact, Standing
 from clinic.core.identity import InputFile
 from clinic.core.lexicon import is_unintelligible, is_word, normalise
+from clinic.core.statements import Topic
 from clinic.core.stuttering import stuttering
 from clinic.core.transcript import RepairKind, Role, Span, Tags, Transcript, Word
 from clinic.core.visit import Visit
@@ -192,7 +194,9 @@ def test_typed_stuttering_is_written_as_clan_counts_it():
 @pytest.mark.parametrize("name", ["chat", "elan", "textgrid"])
 def test_roles_in_doubt_are_not_stated(tmp_path, name):
     analysis = random_analysis(0, "words")
-    analysis = replace(analysis, version=replace(analysis.version, roles_doubtful=True))
+    analysis = replace(
+        analysis, version=analysis.version.with_fact(Fact(Topic.ROLES, Standing.OPEN))
+    )
     through_chat(analysis, tmp_path)
     assert read_drafts(exported(analysis, name, tmp_path))[""].roles == {}
 

@@ -7,6 +7,8 @@ from html import unescape
 import pytest
 
 import clinic
+from clinic.core.facts import Fact, Standing
+from clinic.core.statements import Topic
 from clinic.exports.rows import FEATURE_COLUMNS, feature_row
 from clinic.pipeline.assessment import screened
 from clinic.report import evidence, summary
@@ -86,10 +88,10 @@ def test_the_note_gives_the_counts_and_the_scores(impaired):
     assert f"Revisions with false starts {together} " in text_of(summary.counts_html(impaired))
 
 
-@pytest.mark.parametrize("doubt", ["roles_doubtful", "count_doubtful"])
-def test_while_the_speakers_are_in_doubt_no_part_gives_a_figure(impaired, doubt):
+@pytest.mark.parametrize("topic", [Topic.ROLES, Topic.SPEAKERS])
+def test_while_the_speakers_are_in_doubt_no_part_gives_a_figure(impaired, topic):
     doubtful = replace(
-        impaired, recording="visit", version=replace(impaired.version, **{doubt: True})
+        impaired, recording="visit", version=impaired.version.with_fact(Fact(topic, Standing.OPEN))
     )
     doubtful = screened(doubtful, Reference.load())
     since = list(changes([visit("2025-01-01", 18), visit("2026-01-01", 90)]))

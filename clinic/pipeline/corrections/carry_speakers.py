@@ -11,6 +11,8 @@ from itertools import count, groupby
 from clinic.core import edits
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
+from clinic.core.facts import Standing
+from clinic.core.statements import Topic
 from clinic.core.transcript import Role
 from clinic.core.version import Version
 from clinic.pipeline.corrections.counterparts import match_speakers
@@ -124,18 +126,18 @@ class SpeakerCarrier:
     def _carry_roles(self, matches: dict[str, str]) -> None:
         draft, old = self._draft, self._earlier.version
         # Roles can also have been stated before any edit, as by the command that was imported.
-        was_stated = self._earlier.provenance.source == "recognised" and not old.roles_guessed
-        needs_carrying = was_stated and (draft.version.roles_guessed or self._count_given)
+        was_stated = self._earlier.provenance.source == "recognised" and _has_stated_roles(old)
+        needs_carrying = was_stated and (not _has_stated_roles(draft.version) or self._count_given)
         if not (needs_carrying or _has(self._earlier, edits.SetRole)):
             return
         stated = _speakers_with(self._earlier, edits.SetRole)
         patients = [name for name, role in old.roles.items() if role is Role.PATIENT]
-        is_settled = not old.roles_doubtful
+        is_settled = not self._earlier.roles_doubtful
         if is_settled and not all(name in matches for name in patients or old.roles):
             draft.losses[Loss.PATIENT] = 1
             is_settled = False
         if not is_settled and not _has(self._new, edits.SetRole):
-            draft.ask_again(roles_guessed=True, roles_doubtful=True)
+            draft.ask_again(Topic.ROLES)
 
         # The patient comes last, since setting a role takes it from whoever had it.
         for role in (Role.OTHER, Role.CLINICIAN):
@@ -146,7 +148,8 @@ class SpeakerCarrier:
                 elif name in stated and not self._set_role_in_doubt(matches.get(name), role):
                     draft.losses[Loss.ROLE] += 1
         for patient in (matches[name] for name in patients if is_settled):
-            if draft.version.roles_guessed or draft.version.roles[patient] is not Role.PATIENT:
+            is_patient = draft.version.roles[patient] is Role.PATIENT
+            if not (is_patient and _has_stated_roles(draft.version)):
                 self._set_role(patient, Role.PATIENT)
 
     def _set_role(self, speaker: str, role: Role) -> None:
@@ -154,8 +157,10 @@ class SpeakerCarrier:
 
     def _set_role_in_doubt(self, speaker: str | None, role: Role) -> bool:
         """Set a role, unless that would close the question of who the patient is."""
-        version = self._draft.version
-        if not (speaker and edits.SetRole(speaker, role).apply(version).roles_doubtful):
+        if not speaker:
+            return False
+        after = edits.SetRole(speaker, role).apply(self._draft.version)
+        if after.standing(Topic.ROLES) is not Standing.OPEN:
             return False
         self._set_role(speaker, role)
         return True
@@ -165,11 +170,15 @@ class SpeakerCarrier:
         if self._count_given or not _has(self._earlier, edits.ConfirmCount):
             return
         if len(draft.version.roles) == len(self._earlier.version.roles):
-            if draft.version.count_doubtful:
+            if draft.version.standing(Topic.SPEAKERS) is Standing.OPEN:
                 draft.add(edits.ConfirmCount())
         elif self._new.provenance.source == "recognised":
             draft.losses[Loss.COUNT] = 1
-            draft.ask_again(count_doubtful=True)
+            draft.ask_again(Topic.SPEAKERS)
+
+
+def _has_stated_roles(version: Version) -> bool:
+    return version.standing(Topic.ROLES) is Standing.STATED
 
 
 def _has(analysis: Analysis, kind: type[edits.Edit]) -> bool:

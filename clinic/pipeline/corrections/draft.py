@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from clinic.core.analysis import Analysis
 from clinic.core.edits import Edit, Stretch, replayed
+from clinic.core.facts import Fact, Standing
+from clinic.core.statements import Topic
 from clinic.core.transcript import Transcript
 from clinic.pipeline.corrections.counterparts import match_words
 from clinic.pipeline.corrections.editor import Editor
@@ -19,14 +21,14 @@ class Draft:
     def __init__(self, analysis: Analysis, old_speech: Transcript) -> None:
         self._analysis = analysis
         self._edits: list[Edit] = []
-        self._doubts: dict[str, bool] = {}
+        self._reopened: list[Fact] = []
         self.version = analysis.version
         self.ids = match_words(old_speech, self.version.speech)
         """The id here of each word of the earlier analysis that has a counterpart."""
         self.losses: Counter[Loss] = Counter()
 
     def positions(self, old_ids: Iterable[int]) -> list[int]:
-        """Return where those of these earlier words that have a counterpart now stand."""
+        """Return the present positions of these earlier words, skipping any that are gone."""
         here = self.version.speech.positions
         ids = (self.ids[word] for word in old_ids if word in self.ids)
         return [here[word] for word in ids if word in here]
@@ -43,16 +45,19 @@ class Draft:
         """Add an edit that needs the editor's checks or the tagger. May raise `InputError`."""
         self.add(change(Editor(replace(self._analysis, version=self.version))).edits[-1])
 
-    def ask_again(self, **doubts: bool) -> None:
-        """Reopen a question by setting fields of `Version`, such as `roles_doubtful`."""
-        self._doubts |= doubts
-        self.version = replace(self.version, **doubts)  # type: ignore[arg-type]
+    def ask_again(self, topic: Topic) -> None:
+        """Make an open question of something that the user had stated."""
+        self._reopened.append(Fact(topic, Standing.OPEN))
+        self.version = self.version.with_fact(self._reopened[-1])
 
     def finish(self) -> Analysis:
-        if not self._doubts:
+        """Return the new analysis, measured with all the edits."""
+        if not self._reopened:
             return with_edits(self._analysis, self._edits)
-        # A doubt is no edit, so it goes into the version that the edits start from.
+        # A question is no edit, so it goes into the version that the edits start from.
         unedited = self._analysis.unedited or self._analysis
-        first = replace(unedited.version, **self._doubts)  # type: ignore[arg-type]
+        first = unedited.version
+        for fact in self._reopened:
+            first = first.with_fact(fact)
         unedited = reassessed(replace(unedited, version=first))
         return with_edits(unedited, [*self._analysis.edits, *self._edits])

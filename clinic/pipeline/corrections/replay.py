@@ -5,34 +5,34 @@ from dataclasses import replace
 
 from clinic.core.analysis import Analysis
 from clinic.core.edits import Edit, WordEdit, replayed
+from clinic.core.recipe import Component
+from clinic.core.replacements import Cause, Replacement
 from clinic.pipeline.assessment import assessed
-from clinic.pipeline.models import classifier_for
+from clinic.pipeline.models import classifier_for, note_upgrades
 from clinic.screening.reference import Reference
 
 
 def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
-    """The analysis after these further edits. It says what of its recipe they had to replace."""
+    """Apply further edits and measure again, noting any part of the recipe that is missing."""
     if not edits:
         return analysis
     unedited, all_edits = analysis.unedited or analysis, (*analysis.edits, *edits)
-    recipe, replaced = unedited.provenance.recipe, list(unedited.replaced)
+    recipe, replaced = unedited.provenance.recipe, list(unedited.replacements)
     substitutes = (edit.substitute for edit in all_edits if isinstance(edit, WordEdit))
     for substitute in dict.fromkeys(filter(None, substitutes)):
-        replaced.append(
-            f"Changed utterances were tagged by {substitute}, since {recipe.tagger} is not here."
-        )
+        replaced.append(Replacement(Cause.TAGGER_MISSING, "tagger", recipe.tagger, substitute))
     if unedited.reference.norms:
         reference = Reference.of(unedited.reference)
     else:
         reference = Reference.load()
         recipe = replace(recipe, reference=reference.component)
+        lost = Component(unedited.reference.name)
         replaced.append(
-            f"The screen compares with {reference.name}, since the figures of "
-            f"{unedited.reference.name} were not stored. Analyse the files again to use those."
+            Replacement(Cause.REFERENCE_NOT_STORED, "reference", lost, recipe.reference)
         )
     classifier = classifier_for(recipe)
     if recipe.classifier and not classifier:
-        replaced.append(f"The model {recipe.classifier.name} is not here, so its answer is gone.")
+        replaced.append(Replacement(Cause.CLASSIFIER_MISSING, "classifier", recipe.classifier))
         recipe = replace(recipe, classifier=None)
 
     version = replayed(analysis.version, edits)
@@ -42,9 +42,9 @@ def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
         provenance=replace(analysis.provenance, recipe=recipe, counted_from=version.counted_from),
         edits=all_edits,
         unedited=unedited,
-        replaced=tuple(replaced),
+        replacements=tuple(replaced),
     )
-    return assessed(edited, reference, classifier)
+    return assessed(note_upgrades(edited), reference, classifier)
 
 
 def reassessed(analysis: Analysis) -> Analysis:
@@ -54,5 +54,5 @@ def reassessed(analysis: Analysis) -> Analysis:
 
 
 def undone(analysis: Analysis) -> Analysis:
-    """Without its last edit."""
+    """Take back the last edit."""
     return with_edits(analysis.unedited or analysis, analysis.edits[:-1])

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 import clinic
+from clinic.core.corrections import Correction
 from clinic.core.tasks import Mark
 from clinic.core.transcript import Role
 from clinic.pipeline.corrections.carry import carry_over
@@ -136,7 +137,7 @@ def test_a_stated_number_of_speakers_beats_an_earlier_merge(heard):
 
 def test_corrections_that_are_only_described_are_announced_and_not_claimed(heard):
     machine = heard(THREE)
-    earlier = replace(machine, earlier_corrections=("number of speakers given", "tags added"))
+    earlier = replace(machine, earlier_corrections=(Correction.COUNT_GIVEN, Correction.TAGS_ADDED))
     assert "can't be carried over: 1 correction made with clinic 0.1.0" in forecast(earlier)
     new, losses, _ = carry_over(earlier, machine)
     assert (losses, new.is_corrected, forecast(new)) == ({Loss.UNRECORDED: 1}, False, "")

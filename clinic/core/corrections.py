@@ -1,0 +1,55 @@
+"""The kinds of change that a user makes to an analysis, as codes with their wording."""
+
+from enum import StrEnum
+
+
+class Correction(StrEnum):
+    """What a user did, without any of the speech. Analyses store these values."""
+
+    TAGS_ACCEPTED = "tags_accepted"
+    TAGS_ADDED = "tags_added"
+    TAGS_REJECTED = "tags_rejected"
+    LEFT_OUT = "left_out"
+    PUT_BACK = "put_back"
+    TASK_NAMED = "task_named"
+    TASKS_CONFIRMED = "tasks_confirmed"
+    ANSWER_MARKED = "answer_marked"
+    COMMENT = "comment"
+    COUNTED_FROM_TAGGER = "counted_from_tagger"
+    COUNTED_FROM_MARKS = "counted_from_marks"
+    ROLES_SET = "roles_set"
+    COUNT_CONFIRMED = "count_confirmed"
+    COUNT_GIVEN = "count_given"
+    """Releases 0.1.0 and 0.2.0 stored this statement among the corrections."""
+    WORDS_CHANGED = "words_changed"
+    WORDS_MOVED = "words_moved"
+    SPEAKER_RENAMED = "speaker_renamed"
+    SPEAKERS_MERGED = "speakers_merged"
+    OTHER = "other"
+
+    @property
+    def label(self) -> str:
+        return _LABELS[self]
+
+
+_LABELS = {
+    Correction.TAGS_ACCEPTED: "tags accepted",
+    Correction.TAGS_ADDED: "tags added",
+    Correction.TAGS_REJECTED: "tags rejected",
+    Correction.LEFT_OUT: "stretch left out",
+    Correction.PUT_BACK: "stretch put back",
+    Correction.TASK_NAMED: "task named",
+    Correction.TASKS_CONFIRMED: "tasks confirmed",
+    Correction.ANSWER_MARKED: "fluency answer marked",
+    Correction.COMMENT: "comment written",
+    Correction.COUNTED_FROM_TAGGER: "counted from the tagger",
+    Correction.COUNTED_FROM_MARKS: "counted from the marks",
+    Correction.ROLES_SET: "roles set",
+    Correction.COUNT_CONFIRMED: "number of speakers confirmed",
+    Correction.COUNT_GIVEN: "number of speakers given",
+    Correction.WORDS_CHANGED: "words changed",
+    Correction.WORDS_MOVED: "words moved to another speaker",
+    Correction.SPEAKER_RENAMED: "speaker renamed",
+    Correction.SPEAKERS_MERGED: "speakers merged",
+    Correction.OTHER: "other change",
+}
