@@ -29,10 +29,9 @@ from clinic.screening.reference import Reference
 from clinic.system.files import take_standard_input, write_files
 from clinic.workspace import reruns
 from clinic.workspace.database import DatabaseError
-from clinic.workspace.recording import files_of
 from clinic.workspace.history import replace_analysis
 from clinic.workspace.queue import DATABASE_FAILED
-from clinic.workspace.recording import Recording, State, select, set_columns
+from clinic.workspace.recording import Recording, State, files_of, select, set_columns
 from clinic.workspace.store import PLAYBACK_FILE, Workspace
 
 _PREVIEW_WORDS = 120
