@@ -35,6 +35,20 @@ _UH = re.compile(r"u+h+|e+r|e+h+|a+h+")
 _UM = re.compile(r"u+h*m+|e+r+m+|ehm")
 
 
+def strip_punctuation(text: str, spelling: object = None) -> str:
+    """Remove a word's punctuation and repeated sounds, and keep its letter case."""
+    plain = without_repeated_sounds(unicodedata.normalize("NFKC", text))
+    # A dash, unlike a hyphen, is punctuation: "well--" and "well—" are whole words.
+    plain = re.sub(r"-{2,}|[–—]$", "", plain).translate(_APOSTROPHES)
+    return _NOT_WORD.sub("", plain).lstrip("-'").rstrip("'")
+
+
+def says_again(first: str, second: str) -> bool:
+    """Say whether one normalised word repeats another, or completes it where it was cut off."""
+    a, b = first.replace("'", ""), second.replace("'", "")
+    return b.startswith(a[:-1]) if a.endswith("-") else a == b
+
+
 @lru_cache(maxsize=1 << 16)
 def normalise(text: str) -> str:
     """Lower case without punctuation. Apostrophes, inner hyphens and a cut-off's hyphen stay.
@@ -42,10 +56,7 @@ def normalise(text: str) -> str:
     Every spelling of a filled pause becomes "uh" or "um", and "b-b-bus" becomes "bus".
     Punctuation alone gives "".
     """
-    plain = without_repeated_sounds(unicodedata.normalize("NFKC", text))
-    # A dash, unlike a hyphen, is punctuation: "well--" and "well—" are whole words.
-    plain = re.sub(r"-{2,}|[–—]$", "", plain).translate(_APOSTROPHES)
-    plain = _NOT_WORD.sub("", plain).lstrip("-'").rstrip("'")
+    plain = strip_punctuation(text)
     word = plain.lower()
     if plain == "ER":  # The emergency room.
         return word

@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
 from clinic.core.errors import InputError
-from clinic.core.lexicon import is_filled_pause, is_fragment, is_word, repeats
+from clinic.core.lexicon import is_fragment, is_word, repeats
+from clinic.languages import ENGLISH, Language
 
 NO_ID = -1
 """The id of a word that is not yet part of an analysis."""
@@ -97,6 +98,7 @@ class Transcript:
     unintelligible: tuple[Span, ...] = ()
     shows_overlap: bool = True
     """False where the words came from one microphone, and so one speaker at a time."""
+    language: Language = field(default=ENGLISH, kw_only=True)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self.words):,} words by {', '.join(self.streams)}>"
@@ -132,6 +134,7 @@ class Transcript:
         untimed = [word.text for word in self.words if word.start is None or word.end is None]
         untimed = list(filter(is_word, untimed))
         timed = sum(map(len, self.streams.values())) - len(untimed)
+        is_filled_pause = self.language.is_filled_pause
         missed = sum(not (is_fragment(text) or is_filled_pause(text)) for text in untimed)
         return timed > 0 and timed >= 0.9 * (timed + missed)
 
@@ -269,8 +272,14 @@ class TaggedTranscript(Transcript):
     def of(
         cls, transcript: Transcript, tags: Sequence[Tags], surprisal: Sequence[float | None] = ()
     ) -> "TaggedTranscript":
-        words, unintelligible = transcript.words, transcript.unintelligible
-        tagged = cls(words, unintelligible, transcript.shows_overlap, tuple(tags), tuple(surprisal))
+        tagged = cls(
+            transcript.words,
+            transcript.unintelligible,
+            transcript.shows_overlap,
+            tuple(tags),
+            tuple(surprisal),
+            language=transcript.language,
+        )
         # These depend on the words alone, so a correction of tags doesn't work them out again.
         vars(tagged).update(streams=transcript.streams, has_word_times=transcript.has_word_times)
         return tagged

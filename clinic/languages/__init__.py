@@ -1,1 +1,5 @@
-"""What clinic knows of each language that it can analyse."""
+"""What clinic knows of each language that it can analyse. Each is a folder of data."""
+
+from clinic.languages.language import ENGLISH, Language, get_language, language_codes
+
+__all__ = ["ENGLISH", "Language", "get_language", "language_codes"]

@@ -1,0 +1,184 @@
+"""One language: its word lists, phrases and models, and the functions that depend on them."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from clinic.core import lexicon
+from clinic.core.errors import InputError
+from clinic.languages.data import Models, Phrases, Settings, Words, read_data
+from clinic.languages.numbers import spell_numbers
+from clinic.languages.pronunciations import PronouncingDictionary, Pronunciation
+
+SEARCH_PATH = [Path(__file__).parent]
+"""The folders that hold languages, each in a folder that is named by its code."""
+
+_SETTINGS = "language.toml"
+# Languages last as long as the process, so these caches keep nothing alive that would be freed.
+_remember = lru_cache(maxsize=1 << 16)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Language:
+    """A language of speech. There is one object for each, which `get_language` returns."""
+
+    folder: Path
+    settings: Settings
+    words: Words
+    phrases: Phrases
+
+    def __repr__(self) -> str:
+        return f"<Language: {self.code}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load, (self.folder,)
+
+    @property
+    def code(self) -> str:
+        """The two-letter code of ISO 639-1, by which files and users name it."""
+        return self.folder.name
+
+    @property
+    def name(self) -> str:
+        return self.settings.name
+
+    @property
+    def models(self) -> Models:
+        return self.settings.models
+
+    @cached_property
+    def fillers(self) -> frozenset[str]:
+        """The normalised forms of the filled pauses: "uh" and "um" in English."""
+        return frozenset(self.settings.fillers)
+
+    @cached_property
+    def conversational(self) -> frozenset[str]:
+        """The words that keep talk going and name no topic, such as "the", "okay" and "mean"."""
+        words = self.words
+        return words.function | words.acknowledgements | words.replies | words.light | self.fillers
+
+    @cached_property
+    def number_words(self) -> frozenset[str]:
+        """The words for numbers, such as "six", "sixth" and "sixties"."""
+        return self.settings.numbers.others.union(self.settings.numbers.cardinals)
+
+    @cached_property
+    def dictionary(self) -> PronouncingDictionary:
+        return PronouncingDictionary(self.folder / "pronunciations.tsv.gz")
+
+    def tokens(self, text: str) -> list[str]:
+        """Split a text into words, each with its case and punctuation."""
+        return [found[0] for found in self.settings.spelling.token.regex.finditer(text)]
+
+    @_remember
+    def normalise(self, text: str) -> str:
+        """Return a word in lower case, without punctuation or repeated sounds.
+
+        Every spelling of a filled pause becomes one of the `fillers`: English "Erm," gives "um".
+        """
+        plain = lexicon.strip_punctuation(text, self.settings.spelling)
+        word = plain.lower()
+        if plain not in self.settings.spelling.not_fillers:
+            for filler, spellings in self.settings.fillers.items():
+                if spellings.is_all_of(word):
+                    return filler
+        return word
+
+    def is_filled_pause(self, text: str) -> bool:
+        """Say whether a written word is a filled pause, as "erm" is in English and "mm" is not."""
+        return self.normalise(text) in self.fillers
+
+    @_remember
+    def repeats(self, first: str, second: str) -> bool:
+        """Say whether `second` says `first` again, or completes it where it was cut off."""
+        return lexicon.says_again(self.normalise(first), self.normalise(second))
+
+    @_remember
+    def lemma(self, word: str) -> str:
+        """Return a normalised word's dictionary form: "goose" for "geese", "run" for "running".
+
+        A word that is a headword itself stays, such as "building". So does an unknown word.
+        """
+        code = self.models.lemmatiser
+        if not (word and code):
+            return word
+        import simplemma
+
+        return simplemma.lemmatize(word, code, low_memory=True).lower()
+
+    @_remember
+    def stem(self, word: str) -> str:
+        """Return what a normalised word's forms share: "fit" for "fits" and for "fitting".
+
+        Unlike `lemma`, this takes a noun such as "building" back to its verb.
+        """
+        lemma, spelling = self.lemma(word), self.settings.spelling
+        if participle := spelling.participle.regex.fullmatch(lemma):
+            for ending in spelling.verb_endings:
+                form = participle[1] + ending
+                if self.lemma(form) != form:
+                    return self.lemma(form)
+        return lemma
+
+    def pronunciations(self, word: str) -> tuple[Pronunciation, ...]:
+        """Return a normalised word's pronunciations, the usual one first, or none if unknown."""
+        return self.dictionary.look_up(word)
+
+    @_remember
+    def syllables(self, text: str) -> int:
+        """Count a written word's syllables, from the dictionary or else from its spelling."""
+        word = self.normalise(text)
+        if known := self.pronunciations(word):
+            return max(sum(phone[-1].isdigit() for phone in known[0]), 1)
+        if "-" in word.rstrip("-"):
+            return sum(map(self.syllables, word.split("-")))
+        return self._estimate_syllables(word.rstrip("-").replace("'", "")) if word else 0
+
+    def spell_numbers(self, text: str) -> str:
+        """Write a word's digits as they are said: "B_twelve_" for "B12".
+
+        Underscores join the parts, so that in CHAT they stay one word.
+        """
+        return spell_numbers(text, self.settings.numbers)
+
+    def _estimate_syllables(self, word: str) -> int:
+        spelling = self.settings.spelling
+        sounded = spelling.silent_letters.regex.sub("", word)
+        vowel_groups = len(re.findall(f"(?:{spelling.vowel.regex.pattern})+", sounded))
+        extra = len(spelling.extra_syllable.regex.findall(word))
+        in_digits = int(spelling.syllables_per_digit * sum(map(str.isdigit, word)))
+        return max(vowel_groups + extra + in_digits, 1)
+
+
+def language_codes() -> list[str]:
+    """List the codes of the languages that can be analysed."""
+    return sorted(_folders())
+
+
+def get_language(code: str) -> Language:
+    """Return the language that has this code, such as "en"."""
+    folders = _folders()
+    if code.lower() not in folders:
+        known = ", ".join(sorted(folders))
+        raise InputError(f"there is no language with the code {code}; there is {known}")
+    return _load(folders[code.lower()])
+
+
+def _folders() -> dict[str, Path]:
+    files = (path for root in SEARCH_PATH for path in root.glob(f"*/{_SETTINGS}"))
+    return {path.parent.name: path.parent for path in files}
+
+
+@cache
+def _load(folder: Path) -> Language:
+    return Language(
+        folder,
+        read_data(folder / _SETTINGS, Settings),
+        read_data(folder / "words.toml", Words),
+        read_data(folder / "phrases.toml", Phrases),
+    )
+
+
+ENGLISH = get_language("en")
