@@ -16,9 +16,9 @@ class Omission:
     reason: str
     """A phrase that fits after "Not counted:", such as "lines above the first turn"."""
     places: tuple[str, ...] = ()
-    """The first few, such as "line 3", "row 12" or "tier 2"."""
+    """The first few places, such as "line 3", "row 12" or "tier 2"."""
     count: int = 1
-    """Of all the places."""
+    """How many places there are in all."""
 
     def __str__(self) -> str:
         more = self.count - len(self.places)
@@ -31,7 +31,7 @@ class Account:
     """How one file was read. Whatever is in no omission is speech, a speaker's label or a time."""
 
     file: str
-    """As its user calls it."""
+    """The name that its user knows it by."""
     layout: str = ""
     """Where the speaker, the times and the speech stand, as in "a name, a colon and speech"."""
     omissions: tuple[Omission, ...] = ()
@@ -47,7 +47,7 @@ class Omissions:
         self._merge(Omission(reason, (place,) if place else ()))
 
     def extend(self, other: "Omissions") -> None:
-        """Adds all that `other` has gathered."""
+        """Add all that `other` has gathered."""
         for omission in other.gathered():
             self._merge(omission)
 

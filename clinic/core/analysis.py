@@ -164,7 +164,7 @@ class Analysis:
 
     @property
     def corrected(self) -> str:
-        """The `corrections` in one line."""
+        """The `corrections` in one line, each with how often it was made."""
         counts = Counter(self.corrections).items()
         return "; ".join(
             what if times == 1 else f"{what} ({times} times)" for what, times in counts

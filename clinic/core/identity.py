@@ -20,7 +20,7 @@ Key = TypeVar("Key", bound=Hashable)
 @dataclass(frozen=True)
 class InputFile:
     name: str
-    """As its user knows it, with its ending."""
+    """The name that its user knows it by, with its ending."""
     checksum: str
     """Empty for an empty file."""
     is_recording: bool = False
@@ -141,19 +141,21 @@ class VisitIndex(Generic[Key]):
 
     def __init__(self) -> None:
         self._inputs: dict[Key, Inputs] = {}
-        self._by_mark: dict[str, dict[Key, None]] = defaultdict(dict)
+        self._by_key: dict[str, dict[Key, None]] = defaultdict(dict)
 
     def add(self, key: Key, files: Inputs) -> None:
         self._inputs[key] = files
-        for mark in _marks(files):
-            self._by_mark[mark][key] = None
+        for index_key in _index_keys(files):
+            self._by_key[index_key][key] = None
 
     def candidates(self, files: Inputs) -> dict[Key, Match]:
         """Return each visit that shares a place or a file with these, those by place first."""
-        keys = dict.fromkeys(key for mark in _marks(files) for key in self._by_mark.get(mark, ()))
+        keys = dict.fromkeys(
+            key for index_key in _index_keys(files) for key in self._by_key.get(index_key, ())
+        )
         return {key: compare_files(files, self._inputs[key]) for key in keys}
 
 
-def _marks(files: Inputs) -> list[str]:
-    marks = [file.place for file in files] + [file.checksum for file in files]
-    return list(filter(None, marks))
+def _index_keys(files: Inputs) -> list[str]:
+    keys = [file.place for file in files] + [file.checksum for file in files]
+    return list(filter(None, keys))

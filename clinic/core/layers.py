@@ -47,7 +47,7 @@ class Layer(Struct, frozen=True):
         tags: Sequence[Tags],
         surprisal: Sequence[float | None] = (),
     ) -> "Layer":
-        """From one `Tags` for each word."""
+        """Build a layer from one `Tags` for each word."""
         words, repairs = {}, []
         for stream in transcript.streams.values():
             ids, own = [transcript.words[i].id for i in stream], [tags[i] for i in stream]
@@ -61,14 +61,14 @@ class Layer(Struct, frozen=True):
         return cls(words, tuple(repairs))
 
     def updated(self, fresh: "Layer") -> "Layer":
-        """With `fresh` in place of what was said of its words."""
+        """Replace the marks of the words that `fresh` covers by its own."""
         covered = fresh.words.keys()
         kept = [mark for mark in self.repairs if covered.isdisjoint(mark.reparandum)]
         return Layer(self.words | fresh.words, (*kept, *fresh.repairs))
 
 
 def _repair_marks(ids: Sequence[int], tags: Sequence[Tags]) -> list[RepairMark]:
-    """Of one speaker. Tags that don't add up to a whole repair give none."""
+    """Collect one speaker's repairs. Tags that don't add up to a whole repair give none."""
 
     def without_edit_terms(first: int, stop: int) -> tuple[int, ...]:
         return tuple(ids[n] for n in range(max(first, 0), stop) if not tags[n].edit_term)

@@ -45,8 +45,9 @@ def overlay(
     anchors: Mapping[int, int],
     baseline: Baseline | None = None,
 ) -> Overlay:
-    """`pos_layer` gives the POS tags. A word that `layer` lacks joins its anchor's utterance.
+    """Work out each word's tags from a layer, with the user's marks overruling it.
 
+    `pos_layer` gives the POS tags. A word that `layer` lacks joins its anchor's utterance.
     `baseline` changes nothing in the result, and saves most of the work in a long transcript.
     """
     tags, users_repairs = [Tags()] * len(transcript.words), dict[int, RepairMark]()
@@ -92,7 +93,7 @@ class _Stream:
                 self._unbroken.update(range(extent.first, max(extent.onset, extent.last)))
 
     def touched(self, layer: Layer, changed: frozenset[int]) -> list[int]:
-        """The places of the words in each utterance that the user's layer or a change reaches."""
+        """List the places in each utterance that the user's layer or a change reaches."""
         ids = changed.union(self._user.edit_terms, self._user.rejected)
         utterances = {layer.words[word].utterance for word in ids if word in layer.words}
         for place in self._unbroken.union(
@@ -102,7 +103,7 @@ class _Stream:
         return [place for place, own in enumerate(self._utterances) if own in utterances]
 
     def add_repairs(self, layer: Layer, among: set[int]) -> None:
-        """Those of `layer` among these ids that contradict nothing that the user said."""
+        """Add the layer's repairs among these ids, unless they contradict the user."""
         users = set(self._spans)
         settled = {self._places[word] for word in among & self._user.settled}
         for mark in [mark for mark in layer.repairs if not among.isdisjoint(mark.reparandum)]:
@@ -117,20 +118,20 @@ class _Stream:
                 self._place(mark, extent)
 
     def _extent(self, mark: RepairMark) -> _Extent | None:
-        """None if nothing is left here of the reparandum, or of what was said in its place."""
-        reparandum = self._standing(mark.reparandum)
+        """Locate a repair. Return None if nothing is left of its reparandum or its repair."""
+        reparandum = self._find_places(mark.reparandum)
         if not reparandum:
             return None
         onset = reparandum[-1] + 1
         while onset < len(self._words) and self._edit_terms[onset]:
             onset += 1
-        repair = self._standing(mark.repair)
+        repair = self._find_places(mark.repair)
         if onset == len(self._words) or (mark.repair and not repair):
             return None
         return _Extent(reparandum[0], reparandum[-1], onset, repair[-1] if repair else -1)
 
-    def _standing(self, ids: Sequence[int]) -> list[int]:
-        """The places of those of these words that are this speaker's, and no edit terms."""
+    def _find_places(self, ids: Sequence[int]) -> list[int]:
+        """Return these words' places, skipping edit terms and other speakers' words."""
         places = self._places
         return [places[i] for i in ids if i in places and not self._edit_terms[places[i]]]
 
@@ -140,7 +141,7 @@ class _Stream:
         self.marks[extent.onset] = mark
 
     def _ends_utterance(self, place: int) -> bool:
-        """True also at the stream's end, and before its start."""
+        """Say whether an utterance ends here, as one does at each edge of the stream."""
         if not 0 <= place < len(self._words) - 1:
             return True
         is_boundary = self._utterances[place] != self._utterances[place + 1]

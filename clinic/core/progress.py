@@ -12,20 +12,20 @@ Item = TypeVar("Item")
 
 
 def silent(stage: str, done: float) -> None:
-    """The `Progress` of a caller who doesn't ask."""
+    """Ignore progress, for a caller who doesn't ask for it."""
 
 
 def no_tick(done: float) -> None:
-    """The `Tick` of a caller who doesn't ask."""
+    """Ignore a tick, for a caller who doesn't ask for it."""
 
 
 def part_of(tick: Tick, start: float, end: float) -> Tick:
-    """For a piece of the work that takes it from the share `start` to the share `end`."""
+    """Make a tick for a piece of the work, which takes it from the share `start` to `end`."""
     return lambda done: tick(start + (end - start) * done)
 
 
 def in_parts(items: Sequence[Item], tick: Tick) -> Iterator[tuple[Item, Tick]]:
-    """Each item, with an equal part of the work."""
+    """Yield each item with a tick for an equal part of the work."""
     for number, item in enumerate(items):
         own = part_of(tick, number / len(items), (number + 1) / len(items))
         yield item, own

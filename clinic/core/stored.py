@@ -46,7 +46,7 @@ class StoredFormat(Generic[Value]):
         return msgspec.json.encode({"format_version": self.version} | fields)
 
     def decode(self, data: bytes) -> Value:
-        """Raises `NewerFormatError`, or `error` if the data isn't of this format."""
+        """Read the value. Raise `NewerFormatError`, or `error` for data of another format."""
         try:
             version = msgspec.json.decode(data, type=_Header).format_version
             if version > self.version:
@@ -59,7 +59,7 @@ class StoredFormat(Generic[Value]):
             raise self.error(f"this {self.name} is damaged, or clinic didn't write it") from error
 
     def read(self, path: Path) -> Value:
-        """As `decode`, with the file named in any message."""
+        """Decode a file, and name it in any error message."""
         try:
             return self.decode(path.read_bytes())
         except OSError as error:

@@ -11,7 +11,7 @@ MAX_NAME = 60
 
 
 class TaskKind(StrEnum):
-    """The values are the names that proposed tasks have."""
+    """What kind of task a stretch is. Proposed tasks have these values as their names."""
 
     CONVERSATION = "conversation"
     PICTURE = "picture"
@@ -51,7 +51,7 @@ class TimedTask(NamedTuple):
 
     @classmethod
     def checked(cls, name: str, start: float | None, end: float | None) -> "TimedTask":
-        """Without a start or an end, it has the recording's."""
+        """Check and tidy what a user gave. A missing start or end is the recording's."""
         name = " ".join(name.split())
         if not 0 < len(name) <= MAX_NAME:
             raise InputError(f"a task's name needs 1 to {MAX_NAME} characters")
@@ -92,11 +92,11 @@ _NAMES = {
 
 
 def kind_named(name: str) -> TaskKind | None:
-    """The kind of task that a name such as "Cookie" or "Animal fluency" states, if any."""
+    """Return the kind of task that a name such as "Cookie" or "Animal fluency" states, if any."""
     plain = name.casefold().replace("_", " ")
     return next((kind for kind, pattern in _NAMES.items() if re.search(pattern, plain)), None)
 
 
 def task_label(name: str) -> str:
-    """What a reader is shown: a user's own name as it is, and a proposed one in words."""
+    """Name a task for a reader: a user's own name as it is, and a proposed one in words."""
     return TaskKind(name).label if name in set(TaskKind) else name

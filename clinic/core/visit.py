@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 @dataclass(frozen=True)
 class Visit:
-    """Any of it may be unknown."""
+    """The details of a visit, any of which may be unknown."""
 
     patient: str = ""
     """The code that links one person's visits."""
@@ -19,7 +19,7 @@ class Visit:
     examiner: str = ""
 
     def completed_by(self, other: "Visit") -> "Visit":
-        """With the other's details wherever these are unknown."""
+        """Fill in the unknown details from the other visit."""
         known = {name: value for name, value in asdict(self).items() if value not in (None, "")}
         return replace(other, **known)
 
@@ -36,7 +36,7 @@ class Visit:
         return [ours.casefold() == theirs.casefold() for ours, theirs in pairs if ours and theirs]
 
     def cells(self) -> dict[str, str | float | None]:
-        """By the column names of VISITS.csv and features.csv."""
+        """Return the details by the column names of VISITS.csv and features.csv."""
         return {
             "patient": self.patient,
             "visit": self.date,
@@ -60,5 +60,5 @@ class Visit:
 
 
 def _whole(years: float | None) -> float | None:
-    """72, not 72.0."""
+    """Make a whole number an integer, so that it is written as 72 and not 72.0."""
     return int(years) if years is not None and years == int(years) else years

@@ -21,7 +21,7 @@ from clinic.scoring.sections import Section, Sections
 
 _EVIDENCE = Macros("evidence")
 _CONTEXT_WORDS = 7  # On each side of a quote's own words.
-_MAX_QUOTES = 100  # Of each kind. The count is always whole.
+_MAX_QUOTES = 100  # For each kind of sign. The count is always whole.
 _MARKS = {
     Mark.CORRECT: "correct",
     Mark.REPEAT: "repeat",
@@ -40,7 +40,7 @@ class Quote(NamedTuple):
 
 
 def score_text(section: Section, speaker: str) -> str:
-    """A task's score in a phrase, or "" if it has none."""
+    """Word a task's score as a phrase, which is empty if it has none."""
     if picture := section.picture(speaker):
         rate = section.scores(speaker)["picture_units_per_100_words"] or 0
         return (
@@ -57,7 +57,7 @@ def score_text(section: Section, speaker: str) -> str:
 
 
 def stretches_text(analysis: Analysis, section: Section) -> str:
-    """When a named task took place, such as "1:05 to 2:10"."""
+    """Say when a named task took place, such as "1:05 to 2:10"."""
     spans = (
         analysis.transcript.span_of(own) for name, own in analysis.tasks if name == section.name
     )
@@ -65,7 +65,7 @@ def stretches_text(analysis: Analysis, section: Section) -> str:
 
 
 def tasks_html(analysis: Analysis, sections: Sections) -> Markup:
-    """A line for each task: when, how much the patient said, and any score."""
+    """Show a line for each task: when, how much the patient said, and any score."""
     if analysis.in_doubt or not (analysis.tasks and analysis.patient):
         return Markup()
     patient = analysis.patient.name
@@ -86,7 +86,7 @@ def tasks_html(analysis: Analysis, sections: Sections) -> Markup:
 
 
 def section_html(analysis: Analysis, section: Section, *, editable: bool = False) -> Markup:
-    """What a task's score rests on: each answer, or each unit."""
+    """Show what a task's score rests on: each answer, or each unit."""
     if analysis.in_doubt or not analysis.patient:
         return Markup()
     patient = analysis.patient.name
@@ -113,7 +113,7 @@ def _answers_html(fluency: FluencyScore, *, editable: bool) -> Markup:
 
 
 def word_finding_html(analysis: Analysis, sections: Sections, *, editable: bool = False) -> Markup:
-    """The patient's quotes of each kind, from the whole recording."""
+    """Quote each of the patient's signs of word-finding trouble, from the whole recording."""
     if analysis.in_doubt:
         return parts.remark(NO_FIGURES)
     patient = analysis.patient.name if analysis.patient else None
@@ -130,7 +130,7 @@ def _quotes(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Quote]:
     words = analysis.transcript.words
 
     def text(start: int, stop: int) -> str:
-        """With a stroke at each change of speaker."""
+        """Join these words, with a stroke at each change of speaker."""
         return " ".join(
             ("/ " if i > first and words[i].speaker != words[i - 1].speaker else "") + words[i].text
             for i in range(start, stop)

@@ -19,7 +19,7 @@ def stylesheet(name: str) -> str:
 
 
 def plot_options(saved_as: str = "") -> dict[str, Any]:
-    """With a name to be `saved_as`, the plot has a button that downloads it as SVG."""
+    """Return Plotly's settings. A name to be `saved_as` adds a button to download an SVG."""
     if not saved_as:
         return {"displayModeBar": False, "responsive": True}
     return {
@@ -66,7 +66,7 @@ class Macros:
 
 
 def document(template: str, plotly_file: str | None = None, **values: Any) -> bytes:
-    """A whole page, with plotly.js inside unless it is in `plotly_file` beside the page."""
+    """Render a whole page, with plotly.js inside unless it is in `plotly_file` beside the page."""
     page = _TEMPLATES.get_template(f"{template}.html")
     return page.render(plotly_file=plotly_file, **values).encode()
 

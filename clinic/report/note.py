@@ -35,7 +35,7 @@ _VERDICTS = {
 
 
 def paragraph(analysis: Analysis, sections: Sections, changes: Sequence[Change] = ()) -> str:
-    """The visit in a few sentences of plain text."""
+    """Describe the visit in a few sentences of plain text."""
     visit = f": {analysis.visit}" if str(analysis.visit) else ""
     way = "transcribed automatically" if analysis.provenance.source == "recognised" else "typed"
     checked = "corrected by hand" if analysis.is_corrected else "not corrected by hand"
@@ -45,13 +45,13 @@ def paragraph(analysis: Analysis, sections: Sections, changes: Sequence[Change] 
     elif not analysis.patient:
         sentences.append("No speaker is marked as the patient, so nobody was screened.")
     else:
-        sentences += _figures(analysis.patient, sections)
+        sentences += _result_sentences(analysis.patient, sections)
         sentences += _change_sentences(changes)
     sentences += [f"Still to be answered: {question}" for question in analysis.open_questions]
     return " ".join([*sentences, "This describes speech, and is not a diagnosis."])
 
 
-def _figures(patient: Speaker, sections: Sections) -> Iterator[str]:
+def _result_sentences(patient: Speaker, sections: Sections) -> Iterator[str]:
     counts = screened_counts(patient)
     if words := counts["words"]:
         fillers, repairs = (
@@ -115,7 +115,7 @@ def _judgement(change: Change) -> str:
 
 
 def changes_html(changes: Sequence[Change]) -> Markup:
-    """Each measure's change, beside the least that would be reliable."""
+    """Show each measure's change, beside the least that would be reliable."""
     rows = [
         [
             task_label(str(change.later["task"])),

@@ -7,8 +7,9 @@ from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.silences import Silence
 from clinic.report import evidence, note, summary
-from clinic.report.figures import rates_figure, task_figure, timeline_figure
+from clinic.report.figures import rates_figure, task_figure
 from clinic.report.html import document
+from clinic.report.timeline import timeline_figure
 from clinic.report.transcript import blocks, silences_of
 from clinic.scoring.sections import Sections
 from clinic.screening.change import Change

@@ -25,7 +25,7 @@ _PER_TASK = ("words", "edit_terms", "repairs", "long_pauses", *SIGNS)
 
 
 def shown_speakers(analysis: Analysis) -> list[Speaker]:
-    """The patient first, then those who spoke most."""
+    """Choose the speakers to show: the patient first, then those who spoke most."""
     ranked = sorted(
         analysis.speakers, key=lambda s: (s is not analysis.patient, -(s.measures["words"] or 0))
     )
@@ -39,13 +39,13 @@ def title_of(speaker: Speaker) -> str:
 
 
 def screened_counts(speaker: Speaker) -> dict[str, int]:
-    """In connected speech. An analysis without those has the whole recording's."""
+    """Return the counts in connected speech, or the whole recording's if those weren't stored."""
     whole = {name: speaker.measures[name] for name in ("words", *COUNTS, *SIGNS)}
     return speaker.screen.counts or {name: int(n) for name, n in whole.items() if n is not None}
 
 
 def cautions(analysis: Analysis) -> Iterator[str]:
-    """Whatever makes this analysis less reliable than usual."""
+    """Yield whatever makes this analysis less reliable than usual."""
     transcript, provenance, patient = analysis.transcript, analysis.provenance, analysis.patient
     if list(transcript.streams) == [UNNAMED]:
         yield "The file names no speakers, so all its words are counted as one person's."
@@ -87,7 +87,7 @@ def who_html(analysis: Analysis) -> Markup:
 
 
 def account_html(analysis: Analysis) -> Markup:
-    """How each file was read, and what in it was not counted."""
+    """Show how each file was read, and what in it was not counted."""
     return Markup().join(map(_SUMMARY.account, analysis.provenance.accounts))
 
 
@@ -135,7 +135,7 @@ def _word_finding_reason(screen: Screen) -> str:
 
 
 def is_like_the_reference(analysis: Analysis) -> bool:
-    """Whether the visit was measured as the reference group was, so that its range applies."""
+    """Say whether the visit was measured as the reference group was, so that its range applies."""
     provenance = analysis.provenance
     method = {
         "source": provenance.source,
@@ -154,7 +154,7 @@ def _shown_counts(analysis: Analysis) -> tuple[str, ...]:
 
 
 def screen_reason(analysis: Analysis, screen: Screen) -> str:
-    """A verdict in a sentence or two, or why there is none."""
+    """Explain a verdict in a sentence or two, or why there is none."""
     if analysis.in_doubt:
         return analysis.next_questions[0].explanation
     if screen.verdict is Verdict.NOT_ASSESSED:
@@ -172,7 +172,7 @@ def screen_reason(analysis: Analysis, screen: Screen) -> str:
 
 
 def _scope(patient: Speaker, sections: Sections) -> str:
-    """What the screen looked at, and what it didn't."""
+    """Say what the screen looked at, and what it didn't."""
     own = [part for part in sections.parts if patient.name in part.speakers]
     screened, others = (
         [task_label(part.name).lower() for part in own if part.kind.is_connected_speech is wanted]
@@ -192,7 +192,7 @@ def _moves(prediction: Prediction) -> list[str]:
 
 
 def counts_html(analysis: Analysis) -> Markup:
-    """The patient's disfluency and word-finding: each count, its rate and its percentile."""
+    """Tabulate the patient's disfluency and word-finding: each count, its rate and percentile."""
     if analysis.in_doubt:
         return Markup()
     speaker = shown_speakers(analysis)[0]
@@ -222,7 +222,7 @@ def counts_html(analysis: Analysis) -> Markup:
 
 
 def rates_html(analysis: Analysis) -> Markup:
-    """Each speaker's disfluency in the whole recording."""
+    """Tabulate each speaker's disfluency in the whole recording."""
     if analysis.in_doubt:
         return Markup()
     speakers = shown_speakers(analysis)
@@ -260,7 +260,7 @@ def notes_html(analysis: Analysis) -> Markup:
 
 
 def measures_html(analysis: Analysis, names: list[str]) -> Markup:
-    """Those of these measures that could be measured for anyone, with any percentiles."""
+    """Tabulate these measures with any percentiles, skipping those that nobody has."""
     if analysis.in_doubt:
         return parts.remark(NO_FIGURES)
     speakers = shown_speakers(analysis)
@@ -281,7 +281,7 @@ def measures_html(analysis: Analysis, names: list[str]) -> Markup:
 
 
 def section_measures_html(section: Section, speaker: str) -> Markup:
-    """A speaker's main counts in one task, in a line."""
+    """Show a speaker's main counts in one task, in a line."""
     values = section.measures(speaker)
     counts = (
         f"{MEASURES[name].label.lower()} {values[name]:.0f}" for name in _PER_TASK if values[name]

@@ -15,7 +15,9 @@ from clinic.measures.turns import SILENCE_SECONDS
 from clinic.scoring.sections import Sections
 
 
-class Piece(NamedTuple):
+class ShownItem(NamedTuple):
+    """A word, or a remark between words, with its style classes and its times in seconds."""
+
     text: str
     classes: str
     position: int | None
@@ -24,15 +26,15 @@ class Piece(NamedTuple):
     end: float | None
 
 
-class Block(NamedTuple):
+class ShownTurn(NamedTuple):
     speaker: str
     role: str
     clock: str
-    pieces: list[Piece]
+    pieces: list[ShownItem]
 
 
 def silences_of(analysis: Analysis, sections: Sections) -> list[Silence]:
-    """All of them, in stretches that are left out too."""
+    """Return every silence, including those in stretches that are left out."""
     return (
         replace(sections.whole, left_out=()).silences
         if analysis.left_out
@@ -40,8 +42,8 @@ def silences_of(analysis: Analysis, sections: Sections) -> list[Silence]:
     )
 
 
-def blocks(analysis: Analysis, silences: Sequence[Silence]) -> Iterator[Block]:
-    """A block for each turn."""
+def blocks(analysis: Analysis, silences: Sequence[Silence]) -> Iterator[ShownTurn]:
+    """Lay out each turn, with its pauses and the edges of its tasks among the words."""
     transcript, roles = analysis.transcript, analysis.roles
     classes = mark_classes(transcript.tags, list(transcript.streams.values()))
     for name, marked in (("left-out", analysis.left_out), ("checked", analysis.version.checked)):
@@ -50,24 +52,26 @@ def blocks(analysis: Analysis, silences: Sequence[Silence]) -> Iterator[Block]:
     before, after = _between_words(analysis, silences), {}
     for name, own in analysis.tasks:
         before[own[0]].append(
-            Piece(f"start of {task_label(name).lower()}", "task", None, None, None)
+            ShownItem(f"start of {task_label(name).lower()}", "task", None, None, None)
         )
-        after[own[-1]] = Piece(f"end of {task_label(name).lower()}", "task", None, None, None)
+        after[own[-1]] = ShownItem(f"end of {task_label(name).lower()}", "task", None, None, None)
     for speaker, positions in transcript.turns():
-        pieces: list[Piece] = []
+        pieces: list[ShownItem] = []
         for i in positions:
             span = transcript.spans[i] or transcript.words[i].passage
             times = (span.start, span.end) if span else (None, None)
             pieces += before.get(i, ())
-            pieces.append(Piece(transcript.words[i].text, classes[i], i, *times))
+            pieces.append(ShownItem(transcript.words[i].text, classes[i], i, *times))
             if i in after:
                 pieces.append(after[i])
         first = transcript.words[positions[0]].around
-        yield Block(speaker, roles.get(speaker, ""), clock(first.start) if first else "", pieces)
+        yield ShownTurn(
+            speaker, roles.get(speaker, ""), clock(first.start) if first else "", pieces
+        )
 
 
-def _between_words(analysis: Analysis, silences: Sequence[Silence]) -> dict[int, list[Piece]]:
-    """The silences and the unintelligible speech, by the word that follows them."""
+def _between_words(analysis: Analysis, silences: Sequence[Silence]) -> dict[int, list[ShownItem]]:
+    """Place each silence and each unintelligible stretch before the word that follows it."""
     transcript = analysis.transcript
     places = (s or word.passage for s, word in zip(transcript.spans, transcript.words, strict=True))
     timed = sorted((span.start, i) for i, span in enumerate(places) if span)
@@ -78,15 +82,15 @@ def _between_words(analysis: Analysis, silences: Sequence[Silence]) -> dict[int,
         for span in transcript.unintelligible
         if span.duration >= SILENCE_SECONDS and span not in noted
     ]
-    pieces: dict[int, list[Piece]] = defaultdict(list)
+    pieces: dict[int, list[ShownItem]] = defaultdict(list)
     for span, text in sorted(spans, key=lambda each: each[0].start) if timed else ():
         following = timed[min(bisect_left(timed, (span.end - 0.001, 0)), len(timed) - 1)][1]
-        pieces[following].append(Piece(text, "pause", None, span.start, span.end))
+        pieces[following].append(ShownItem(text, "pause", None, span.start, span.end))
     return pieces
 
 
 def _silence_text(silence: Silence, analysis: Analysis) -> str:
-    """Its length, and whose it is unless that is who speaks next."""
+    """Give a silence's length, and whose it is unless that is who speaks next."""
     text, whose = f"{silence.span.duration:.1f} s", silence.span.speaker
     if silence.next_word is None or analysis.transcript.words[silence.next_word].speaker == whose:
         return text

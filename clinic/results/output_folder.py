@@ -20,7 +20,7 @@ _BARE_RECEIPTS = "exports"  # Version 1 of a receipt: one checksum as plain text
 
 
 class _Receipt(Struct):
-    """Kept for each file that clinic wrote, under that file's name."""
+    """Shows that clinic wrote a file. It is kept under that file's name."""
 
     checksums: tuple[str, ...]
     """Its own, and that of the file that it was to replace, in case a kill came between."""
@@ -30,14 +30,15 @@ _FORMAT = StoredFormat("receipt", _Receipt, version=2)
 
 
 def written_files(folder: Path) -> set[str]:
-    """The names of the files that clinic wrote in this folder."""
+    """Return the names of the files that clinic wrote in this folder."""
     kinds = (_RECEIPTS, _BARE_RECEIPTS)
     return {path.name for kind in kinds for path in (folder / STATE / kind).glob("*")}
 
 
 class OutputFolder:
-    """`claimed` are files that are known in some other way to be clinic's, edited or not.
+    """Writes a command's files, and keeps a receipt for each so that it knows its own.
 
+    `claimed` are files that are known in some other way to be clinic's, edited or not.
     `tell` gets a message whenever a file is set aside.
     """
 
@@ -55,7 +56,7 @@ class OutputFolder:
         return name in self._claimed or self.has_receipt(name)
 
     def is_unchanged(self, name: str) -> bool:
-        """True if the file is there, just as clinic wrote it."""
+        """Say whether the file is there, just as clinic wrote it."""
         path = self.path / name
         return path.is_file() and file_digest(path) in self._checksums(name)
 
@@ -68,7 +69,7 @@ class OutputFolder:
                     )
 
     def write(self, contents: Contents, disposable: Collection[str] = ()) -> None:
-        """An edited file is kept under another name, unless it is `disposable`."""
+        """Write the files. An edited one is kept under another name, unless `disposable`."""
         self.refuse_foreign(contents)
         self.prepare()
         with writing_to(self.path), staged(self.path, contents) as aside:
@@ -76,7 +77,7 @@ class OutputFolder:
                 if name not in disposable:
                     self._keep_edits(name)
                 present = [path for path in (aside / name, self.path / name) if path.exists()]
-                self._note(name, map(file_digest, present))
+                self._write_receipt(name, map(file_digest, present))
                 (aside / name).chmod(0o600)
                 os.replace(aside / name, self.path / name)
 
@@ -88,7 +89,7 @@ class OutputFolder:
             (self.path / STATE / _RECEIPTS / name).unlink(missing_ok=True)
 
     def write_state(self, name: str, content: bytes) -> None:
-        """One of clinic's own notes. `name` may have a folder in front."""
+        """Write one of clinic's own notes. `name` may have a folder in front."""
         self.prepare()
         with writing_to(self.path), staged(self.path / STATE, {"note": content}) as aside:
             os.replace(aside / "note", self.path / STATE / name)
@@ -116,7 +117,7 @@ class OutputFolder:
             lock.release()
 
     def prepare(self) -> None:
-        """Makes it private, and clears what a killed command left."""
+        """Make the folder private, and clear what a killed command left."""
         if self._prepared:
             return
         with writing_to(self.path):
@@ -143,11 +144,11 @@ class OutputFolder:
             return
         others = (path.with_stem(f"{path.stem[:200]}.edited-{n}") for n in count(1))
         kept = next(other for other in others if not other.exists())
-        self._note(kept.name, ())  # So that it is never taken for an input.
+        self._write_receipt(kept.name, ())  # So that it is never taken for an input.
         path.rename(kept)
         self._tell(f"{path} may hold edits of yours, so it is kept as {kept.name}")
 
-    def _note(self, name: str, checksums: Iterable[str]) -> None:
+    def _write_receipt(self, name: str, checksums: Iterable[str]) -> None:
         self.write_state(f"{_RECEIPTS}/{name}", _FORMAT.encode(_Receipt(tuple(checksums))))
 
     def _checksums(self, name: str) -> tuple[str, ...]:

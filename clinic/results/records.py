@@ -26,7 +26,7 @@ class Record:
     name: str
     inputs: tuple[InputFile, ...]
     path: str = ""
-    """As its results show it."""
+    """The input's path, as its results show it."""
     visits: dict[str, Visit] = field(default_factory=dict)
     """Under "", or for a table of several recordings under the name that each has in it."""
     settings: str = ""
@@ -49,7 +49,7 @@ class Record:
 
 
 class _Version1(msgspec.Struct):
-    """It knew only the first input file."""
+    """A record of release 0.1.0, which knew only the first input file."""
 
     source: str
     name: str
@@ -72,7 +72,7 @@ def read_records(folder: Path) -> list[Record]:
 
 
 def _read(path: Path) -> Record:
-    """A damaged record becomes one that is due to be done again."""
+    """Read a record. A damaged one becomes a record that is due to be done again."""
     try:
         return FORMAT.read(path)
     except NewerFormatError:
@@ -87,7 +87,7 @@ def _read(path: Path) -> Record:
 
 
 def own_files(records: Iterable[Record]) -> set[str]:
-    """The names of the files that `clinic analyze` wrote for these records."""
+    """Return the names of the files that `clinic analyze` wrote for these records."""
     names = {name for record in records for name in record.files}
     return names.union(SHARED_FILES) if names else names
 

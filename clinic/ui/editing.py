@@ -25,14 +25,14 @@ _latest: dict[tuple[str, int], Analysis] = {}  # The one in use, by recording an
 
 
 def analysis_at(recording: str, revision: int) -> Analysis:
-    """The latest version; `revision` only tells when that has changed."""
+    """Return the latest version. `revision` only tells when that has changed."""
     analysis = _latest.get((recording, revision)) or workspace().history.latest(recording)
     if analysis is None:
         raise InputError("this recording has not been analysed yet")
-    return _kept(recording, revision, analysis)
+    return _remember(recording, revision, analysis)
 
 
-def _kept(recording: str, revision: int, analysis: Analysis) -> Analysis:
+def _remember(recording: str, revision: int, analysis: Analysis) -> Analysis:
     forget()
     _latest[recording, revision] = analysis
     return analysis
@@ -46,21 +46,21 @@ def apply(recording: str, revision: int, change: Callable[[Editor], Analysis]) -
     workspace().history.check(recording, revision)
     edited = change(Editor(analysis_at(recording, revision)))
     workspace().history.save_edit(recording, revision, edited)
-    _kept(recording, revision + 1, edited)
+    _remember(recording, revision + 1, edited)
 
 
 def undo(recording: str, revision: int) -> None:
     left = workspace().history.undo(recording, revision, _latest.get((recording, revision)))
-    _kept(recording, revision + 1, left)
+    _remember(recording, revision + 1, left)
 
 
 def redo(recording: str, revision: int) -> None:
-    _kept(recording, revision + 1, workspace().history.redo(recording, revision))
+    _remember(recording, revision + 1, workspace().history.redo(recording, revision))
 
 
 @cache
 def load_early() -> None:
-    """So that no page, and no corrected word, waits for an import."""
+    """Load Plotly and the tagger in the background, so that no page or correction waits."""
 
     def load() -> None:
         figure([{"type": kind} for kind in ("scatter", "bar", "box")], 100, {}, {})
@@ -73,6 +73,6 @@ def load_early() -> None:
 
 
 def correct(recording: str, revision: int, change: Callable[[Editor], Analysis]) -> None:
-    """`apply` as a widget's callback."""
+    """Apply a change from a widget's callback, and show any error on the page."""
     with reporting_errors():
         apply(recording, revision, change)

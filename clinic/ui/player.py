@@ -59,7 +59,7 @@ def _turns(recording: str, revision: int) -> str:
 
 
 def forget() -> None:
-    """Drops every transcript that is held in memory."""
+    """Drop every transcript that is held in memory."""
     _turns.cache_clear()
     silences.cache_clear()
     sections.cache_clear()
@@ -86,7 +86,7 @@ def show(recording: Recording, analysis: Analysis) -> None:
 
 
 def _least_certain(analysis: Analysis) -> list[tuple[int, int, float]]:
-    """The tagger's unchecked repairs, as their first and last words and their probability."""
+    """List the tagger's unchecked repairs, as their first and last words and their probability."""
     settled = analysis.version.checked | analysis.left_out
     repairs = [
         (repair.reparandum[0], repair.last, round(repair.probability, 2))
@@ -123,7 +123,7 @@ def _handle(recording: str, key: str) -> None:
 
 
 def _replay(analysis: Analysis, position: int) -> dict[str, Any]:
-    """The tagger's view after each word of a speaker, from the start of this word's utterance."""
+    """Record the tagger's view after each word, from the start of this word's utterance."""
     from clinic.tagging.features import token_streams
 
     transcript = analysis.transcript

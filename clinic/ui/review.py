@@ -11,7 +11,7 @@ from clinic.core.layers import LayerName
 from clinic.exports.formats import EXPORTS, Export
 from clinic.measures.catalogue import MEASURES
 from clinic.report.evidence import tasks_html, word_finding_html
-from clinic.report.figures import rates_figure, timeline_figure
+from clinic.report.figures import rates_figure
 from clinic.report.html import parts
 from clinic.report.page import report
 from clinic.report.summary import (
@@ -23,6 +23,7 @@ from clinic.report.summary import (
     screen_html,
     who_html,
 )
+from clinic.report.timeline import timeline_figure
 from clinic.report.wording import feature_label
 from clinic.scoring.sections import Sections
 from clinic.screening.change import Change
@@ -53,7 +54,7 @@ def page() -> None:
     recordings = {each.id: each for each in reversed(workspace().recordings()) if each.revision}
     wanted = st.query_params.get("id")
     if wanted and wanted not in recordings:
-        _gone()
+        _show_deleted()
         return
     if not recordings:
         nothing_yet("There is nothing to review yet.")
@@ -140,8 +141,8 @@ def _measures(analysis: Analysis) -> None:
         html(parts.paragraph(_TERMS) + parts.table(["Measure", "Definition"], rows))
 
 
-def _gone() -> None:
-    """In place of a deleted recording. Showing another here would give it the next click."""
+def _show_deleted() -> None:
+    """Say that the recording was deleted. Showing another here would give it the next click."""
     notice("This recording was deleted. Until the bin is emptied, you can restore it there.")
     pages = st.session_state["pages"]
     st.page_link(pages["bin"], label="Open the bin")
@@ -162,7 +163,7 @@ def _details(recording: Recording, analysis: Analysis) -> None:
     html(parts.remark(f"Made by {analysis.provenance}."))
 
 
-def _exported(export: Export, key: str, analysis: Analysis) -> bytes:
+def _write_export(export: Export, key: str, analysis: Analysis) -> bytes:
     """Write an export with the comment as it is now, since typing doesn't run the page again."""
     recording = workspace().recording(key)
     if recording and recording.comment is not None:
@@ -178,7 +179,7 @@ def _downloads(recording: Recording, analysis: Analysis, changes: Sequence[Chang
         if timed or not export.needs_times:
             button(
                 export.label,
-                partial(_exported, export, recording.id, analysis),
+                partial(_write_export, export, recording.id, analysis),
                 file_name(recording.name) + export.ending,
             )
     if analysis.corrections:

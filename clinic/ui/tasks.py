@@ -35,7 +35,7 @@ def show(recording: Recording, analysis: Analysis, sections: Sections) -> None:
             html(parts.caption(task_label(section.name)))
             for task in analysis.tasks if is_timed else ():
                 if task.name == section.name:
-                    _times(recording, analysis, task)
+                    _times_form(recording, analysis, task)
             html(section_html(analysis, section, editable=True))
             if analysis.patient and not analysis.in_doubt:
                 html(section_measures_html(section, analysis.patient.name))
@@ -46,11 +46,11 @@ def show(recording: Recording, analysis: Analysis, sections: Sections) -> None:
     with st.container(border=True, key="new-task"):
         html(parts.caption("Measure from here to here", _BY_SELECTION))
         if is_timed:
-            _times(recording, analysis, None)
+            _times_form(recording, analysis, None)
 
 
-def _times(recording: Recording, analysis: Analysis, task: Task | None) -> None:
-    """A form for the name, start and end of this task, or of a new one."""
+def _times_form(recording: Recording, analysis: Analysis, task: Task | None) -> None:
+    """Show a form for the name, start and end of this task, or of a new one."""
     key = f"times-{recording.id}-{recording.revision}-{task.positions[0] if task else 'new'}"
     span = analysis.transcript.span_of(task.positions) if task else None
     seen = {

@@ -1,4 +1,4 @@
-"""From what a user selected and chose to the analysis after that edit."""
+"""Turning what a user selected and chose into an edit, and into the analysis after it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -34,37 +34,40 @@ class Editor:
         self._transcript = analysis.transcript
 
     def set_role(self, speaker: str, role: Role) -> Analysis:
-        edit = edits.SetRole(self._known(speaker), Role(role))
+        edit = edits.SetRole(self._check_speaker(speaker), Role(role))
         if not self._version.tasks_proposed:
-            return self._after(edit)
+            return self._apply(edit)
         # The proposal rests on who the examiner is.
         tasks = proposed_tasks(Dialogue(self._transcript, edit.apply(self._version).roles))
         proposed = tuple((task.name, self._stretch(task.positions)) for task in tasks)
-        return self._after(structs.replace(edit, proposed=proposed))
+        return self._apply(structs.replace(edit, proposed=proposed))
 
     def confirm_count(self) -> Analysis:
-        return self._after(edits.ConfirmCount())
+        return self._apply(edits.ConfirmCount())
 
     def rename(self, speaker: str, name: str) -> Analysis:
-        """Taking the name of another speaker merges the two."""
-        name = self._spelling(name, besides=self._known(speaker))
+        """Rename a speaker. Giving them another speaker's name merges the two."""
+        name = self._spelling(name, besides=self._check_speaker(speaker))
         if name == speaker:
             raise InputError("that is this speaker's name already")
         if name in self._version.roles:
-            return self._after_retagging(edits.Merge(speaker, name))
-        return self._after(edits.Rename(speaker, name))
+            return self._retag_and_apply(edits.Merge(speaker, name))
+        return self._apply(edits.Rename(speaker, name))
 
     def move(self, positions: Sequence[int], speaker: str) -> Analysis:
-        stretch = self._stretch(self._selected(positions))
-        return self._after_retagging(edits.Move(stretch, self._spelling(speaker)))
+        stretch = self._stretch(self._spoken_words(positions))
+        return self._retag_and_apply(edits.Move(stretch, self._spelling(speaker)))
 
     def rewrite(self, positions: Sequence[int], text: str) -> Analysis:
-        """A word that stays, or is respelt, keeps its id, time and marks. An added one has none."""
+        """Replace the selected words by a text.
+
+        A word that stays, or is respelt, keeps its id, time and marks. An added one has none.
+        """
         chosen = self._within_one_turn(positions)
         if len(chosen) < len(positions):
             raise InputError("select only words, without an xxx or a note among them")
         old = [self._transcript.words[i] for i in chosen]
-        new = self._rewritten(old, split_words(text))
+        new = self._match_texts(old, split_words(text))
         if new == old:
             raise InputError("change the words in the box first")
         if not new and len(old) == sum(map(len, self._transcript.streams.values())):
@@ -81,63 +84,63 @@ class Editor:
         while len(old) > 1 and len(new) > 1 and old[-2:] == new[-2:]:
             del old[-1], new[-1]
         stretch = Stretch(old[0].id, old[-1].id)
-        return self._after_retagging(edits.Rewrite(stretch, tuple(new), edit_terms))
+        return self._retag_and_apply(edits.Rewrite(stretch, tuple(new), edit_terms))
 
     def accept(self, positions: Sequence[int]) -> Analysis:
-        chosen = self._selected(positions)
+        chosen = self._spoken_words(positions)
         repairs = self._repairs_with(chosen)
         marks = tuple(self._mark(repair, by_person=True) for repair in repairs)
         edit_terms = self._edit_terms(chosen, repairs)
-        return self._after(edits.Accept(self._stretch(chosen), edit_terms, marks))
+        return self._apply(edits.Accept(self._stretch(chosen), edit_terms, marks))
 
     def reject(self, positions: Sequence[int]) -> Analysis:
-        """Makes these words fluent, and undoes each repair that they are part of."""
-        chosen = self._selected(positions)
+        """Make these words fluent, and undo each repair that they are part of."""
+        chosen = self._spoken_words(positions)
         last_words = [repair.reparandum[-1] for repair in self._repairs_with(chosen)]
-        return self._after(edits.Reject(self._stretch(chosen), self._version.ids_at(last_words)))
+        return self._apply(edits.Reject(self._stretch(chosen), self._version.ids_at(last_words)))
 
     def mark_edit_term(self, positions: Sequence[int]) -> Analysis:
-        return self._after(edits.MarkEditTerm(self._stretch(self._selected(positions))))
+        return self._apply(edits.MarkEditTerm(self._stretch(self._spoken_words(positions))))
 
     def mark_repair(self, positions: Sequence[int], *, replaced: bool) -> Analysis:
-        """These words were taken back; if `replaced`, for as many of the words that follow.
+        """Mark these words as taken back; if `replaced`, by as many of the words that follow.
 
         Where the selection is a whole repetition, as "no no" is, its halves are the two parts.
         """
         chosen, tags = self._within_one_turn(positions), self._transcript.tags
         reparandum = [i for i in chosen if not tags[i].edit_term]
-        following = self._going_on(chosen[-1])
+        following = self._next_words(chosen[-1])
         half, repair = len(reparandum) // 2, following[: len(reparandum)]
-        is_whole = self._repeat(reparandum[:half], reparandum[half:])
-        if replaced and is_whole and not self._repeat(reparandum, repair):
+        is_whole = self._is_repetition(reparandum[:half], reparandum[half:])
+        if replaced and is_whole and not self._is_repetition(reparandum, repair):
             taken_back = [i for i in chosen if i <= reparandum[half - 1]]
-            return self._marked(taken_back, reparandum[half:], reparandum[half])
+            return self._add_repair(taken_back, reparandum[half:], reparandum[half])
         if not reparandum or not following:
             raise InputError(
                 "select the words that were taken back; the speaker must go on after them"
             )
-        return self._marked(chosen, repair if replaced else [], following[0])
+        return self._add_repair(chosen, repair if replaced else [], following[0])
 
     def end_repair(self, positions: Sequence[int]) -> Analysis:
-        """The speaker's nearest repair before the last of these words ends with that word."""
+        """Make the speaker's nearest earlier repair end with the last of these words."""
         last, words = self._within_one_turn(positions)[-1], self._transcript.words
         begun = [
             repair
             for repair in self._transcript.repairs
             if repair.onset <= last and words[repair.onset].speaker == words[last].speaker
         ]
-        following = self._going_on(begun[-1].reparandum[-1]) if begun else []
+        following = self._next_words(begun[-1].reparandum[-1]) if begun else []
         if last not in following:
             raise InputError("select the last word that was said instead, after a marked repair")
         repair = following[: following.index(last) + 1]
-        return self._marked(begun[-1].reparandum, repair, repair[0])
+        return self._add_repair(begun[-1].reparandum, repair, repair[0])
 
-    def _repeat(self, first: Sequence[int], second: Sequence[int]) -> bool:
+    def _is_repetition(self, first: Sequence[int], second: Sequence[int]) -> bool:
         texts = ([self._transcript.words[i].text for i in part] for part in (first, second))
         return repair_kind(*texts) is RepairKind.REPEAT
 
-    def _going_on(self, position: int) -> list[int]:
-        """This speaker's next words, without edit terms, until they finish and another speaks."""
+    def _next_words(self, position: int) -> list[int]:
+        """List this speaker's next words, without edit terms, until another takes the turn."""
         words, tags = self._transcript.words, self._transcript.tags
         stream = self._transcript.streams[words[position].speaker]
         following = []
@@ -152,8 +155,8 @@ class Editor:
                 following.append(word)
         return following
 
-    def _marked(self, chosen: Sequence[int], repair: Sequence[int], onset: int) -> Analysis:
-        """With the `chosen` words taken back. `onset` is the word that follows them."""
+    def _add_repair(self, chosen: Sequence[int], repair: Sequence[int], onset: int) -> Analysis:
+        """Mark the `chosen` words as taken back. `onset` is the word that follows them."""
         tags = self._transcript.tags
         stream = self._transcript.streams[self._transcript.words[onset].speaker]
         reparandum = [i for i in chosen if not tags[i].edit_term]
@@ -164,62 +167,62 @@ class Editor:
         marks += [self._mark(each, by_person=False) for each in kept]
         extent = [i for i in stream if chosen[0] <= i <= max(repair, default=onset)]
         edit_terms = self._edit_terms(extent, kept)
-        return self._after(edits.MarkRepair(self._stretch(chosen), edit_terms, tuple(marks)))
+        return self._apply(edits.MarkRepair(self._stretch(chosen), edit_terms, tuple(marks)))
 
     def leave_out(self, positions: Sequence[int], *, out: bool) -> Analysis:
-        stretch = self._stretch(self._selected(positions))
-        return self._after(edits.LeaveOut(stretch) if out else edits.PutBack(stretch))
+        stretch = self._stretch(self._spoken_words(positions))
+        return self._apply(edits.LeaveOut(stretch) if out else edits.PutBack(stretch))
 
     def name_task(self, positions: Sequence[int], name: str) -> Analysis:
-        """An empty name takes the words out of their task."""
-        stretch = self._stretch(self._selected(positions))
-        return self._after(edits.NameTask(stretch, _checked_name(name) if name else ""))
+        """Put these words in a task. An empty name takes them out of theirs."""
+        stretch = self._stretch(self._spoken_words(positions))
+        return self._apply(edits.NameTask(stretch, _checked_name(name) if name else ""))
 
     def time_task(self, task: TimedTask, instead_of: Task | None = None) -> Analysis:
-        """Names the words of a stretch of time, as a new task or in place of one that there is."""
+        """Name the words of a stretch of time, as a new task or in place of one that there is."""
         positions = self._transcript.between(task.start, task.end)
         if not positions:
             raise InputError("nobody speaks between those times")
         name = "" if task.name == TaskKind.CONVERSATION else task.name
         moved = self._stretch(instead_of.positions) if instead_of else None
-        return self._after(edits.NameTask(self._stretch(positions), name, moved))
+        return self._apply(edits.NameTask(self._stretch(positions), name, moved))
 
     def confirm_tasks(self) -> Analysis:
-        return self._after(edits.ConfirmTasks())
+        return self._apply(edits.ConfirmTasks())
 
     def mark_answer(self, position: int, mark: Mark) -> Analysis:
-        """`position` is that of a fluency answer's first word."""
-        (word,) = self._version.ids_at(self._selected([position]))
-        return self._after(edits.MarkAnswer(word, Mark(mark)))
+        """Set the mark of the fluency answer whose first word is at `position`."""
+        (word,) = self._version.ids_at(self._spoken_words([position]))
+        return self._apply(edits.MarkAnswer(word, Mark(mark)))
 
     def comment(self, text: str) -> Analysis:
         if len(text) > MAX_COMMENT:
             raise InputError(f"a comment can have {MAX_COMMENT:,} characters")
-        return self._after(edits.Comment(text.strip()))
+        return self._apply(edits.Comment(text.strip()))
 
     def count_from(self, layer: LayerName) -> Analysis:
         if layer not in self._version.layers:
             raise InputError("it has no such disfluency marks to count")
-        return self._after(edits.CountFrom(layer))
+        return self._apply(edits.CountFrom(layer))
 
-    def _after(self, edit: Edit) -> Analysis:
+    def _apply(self, edit: Edit) -> Analysis:
         return with_edits(self._analysis, [edit])
 
-    def _after_retagging(self, edit: edits.Rewrite | edits.Move | edits.Merge) -> Analysis:
-        return self._after(with_retagging(edit, self._version, self._analysis.provenance.recipe))
+    def _retag_and_apply(self, edit: edits.Rewrite | edits.Move | edits.Merge) -> Analysis:
+        return self._apply(with_retagging(edit, self._version, self._analysis.provenance.recipe))
 
-    def _known(self, speaker: str) -> str:
+    def _check_speaker(self, speaker: str) -> str:
         if speaker not in self._version.roles:
             raise InputError(f"no speaker is called {speaker}")
         return speaker
 
     def _spelling(self, name: str, besides: str = "") -> str:
-        """That of the speaker who has this name in any letter case, if there is one."""
+        """Check a name, and spell it as any speaker does who has it in another letter case."""
         name = _checked_name(name)
         others = (other for other in self._version.roles if other != besides)
         return next((other for other in others if other.casefold() == name.casefold()), name)
 
-    def _selected(self, positions: Sequence[int]) -> list[int]:
+    def _spoken_words(self, positions: Sequence[int]) -> list[int]:
         words = self._transcript.words
         spoken = [i for i in positions if 0 <= i < len(words) and is_word(words[i].text)]
         if not spoken:
@@ -227,7 +230,7 @@ class Editor:
         return spoken
 
     def _within_one_turn(self, positions: Sequence[int]) -> list[int]:
-        chosen = self._selected(positions)
+        chosen = self._spoken_words(positions)
         speakers = {self._transcript.words[i].speaker for i in chosen}
         if len(speakers) > 1:
             raise InputError("select words within one turn")
@@ -237,7 +240,7 @@ class Editor:
         return Stretch(*self._version.ids_at([chosen[0], chosen[-1]]))
 
     def _own_words(self, repair: Repair) -> list[int]:
-        """From its reparandum to its end, without what others said meanwhile."""
+        """List a repair's words from its reparandum on, without what others said meanwhile."""
         words = self._transcript.words
         extent = range(repair.reparandum[0], repair.last + 1)
         return [i for i in extent if words[i].speaker == words[repair.onset].speaker]
@@ -257,13 +260,13 @@ class Editor:
         return RepairMark(*ids, repair.probability)
 
     def _edit_terms(self, chosen: Sequence[int], repairs: Sequence[Repair]) -> tuple[int, ...]:
-        """The ids of those among these words and within these repairs."""
+        """Return the ids of the edit terms among these words and within these repairs."""
         positions = set(chosen).union(*map(self._own_words, repairs))
         tags = self._transcript.tags
         return self._version.ids_at([i for i in sorted(positions) if tags[i].edit_term])
 
-    def _rewritten(self, old: Sequence[Word], texts: Sequence[str]) -> list[Word]:
-        """Each text as the word that it stands for, or else as a new word."""
+    def _match_texts(self, old: Sequence[Word], texts: Sequence[str]) -> list[Word]:
+        """Match each text to the old word that it stands for, or else make a new word."""
         spellings = [normalise(word.text) for word in old], list(map(normalise, texts))
         partners: dict[int, Word] = {}
         for _, first, stop, new_first, new_stop in SequenceMatcher(

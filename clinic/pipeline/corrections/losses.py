@@ -28,7 +28,7 @@ class Loss(StrEnum):
 
 
 Losses = Mapping[Loss, int]
-"""How many of each kind."""
+"""How many of each kind were lost."""
 
 _PHRASES = {
     Loss.PATIENT: "who the patient is, which you are asked again",

@@ -18,11 +18,11 @@ from clinic.pipeline.models import tagger_for
 
 _CONTEXT = 100  # Words on each side that the tagger reads along with changed ones.
 
-Change = TypeVar("Change", bound=Rewrite | Move | Rename)
+WordChange = TypeVar("WordChange", bound=Rewrite | Move | Rename)
 
 
-def with_retagging(edit: Change, version: Version, recipe: Recipe) -> Change:
-    """The edit, with what the tagger says of the utterances that it changes."""
+def with_retagging(edit: WordChange, version: Version, recipe: Recipe) -> WordChange:
+    """Tag the utterances that an edit changes, and store their tags in the edit."""
     if LayerName.TAGGER not in version.layers:
         return edit
     speech = edit.apply(version).speech
@@ -33,14 +33,14 @@ def with_retagging(edit: Change, version: Version, recipe: Recipe) -> Change:
     positions = [speech.positions[word] for word in stale]
     window = Transcript(speech.words[max(min(positions) - _CONTEXT, 0) : max(positions) + _CONTEXT])
     tagged = tagger.tag_transcript(window)
-    fresh = _cropped(Layer.of(window, tagged.tags, tagged.surprisal), stale)
+    fresh = _crop_layer(Layer.of(window, tagged.tags, tagged.surprisal), stale)
     real = (mark for mark in fresh.repairs if not _spans_a_join(mark, version.speech, speech))
     fresh = structs.replace(fresh, repairs=tuple(real))
     return structs.replace(edit, retagged=fresh, substitute=substitute)
 
 
 def _spans_a_join(mark: RepairMark, before: Transcript, after: Transcript) -> bool:
-    """Whether it crosses a sentence's end or a pause at which two speakers' words were joined.
+    """Say whether a repair crosses a sentence's end or a pause where two speakers were joined.
 
     A question and its answer share words, so in one stream they look like a revision.
     """
@@ -59,7 +59,7 @@ def _spans_a_join(mark: RepairMark, before: Transcript, after: Transcript) -> bo
 
 
 def _stale_words(before: Transcript, after: Transcript, layer: Layer) -> set[int]:
-    """The ids of the words in each utterance that has lost, gained or changed one."""
+    """Find the ids of the words in each utterance that has lost, gained or changed one."""
     head = _shared_length(before.words, after.words)
     tail = _shared_length(before.words[head:][::-1], after.words[head:][::-1])
     old, new = (each.words[head : len(each.words) - tail] for each in (before, after))
@@ -75,7 +75,7 @@ def _stale_words(before: Transcript, after: Transcript, layer: Layer) -> set[int
 
 
 def _shared_length(ours: Sequence[Word], theirs: Sequence[Word]) -> int:
-    """How many words at the start of both an edit has left alone."""
+    """Count the words at the start of both that an edit has left alone."""
     return len(list(takewhile(bool, map(is_, ours, theirs))))
 
 
@@ -84,7 +84,7 @@ def _said_by(speaker: str, words: Iterable[Word]) -> Iterator[Word]:
 
 
 def _changed_words(ours: list[Word], theirs: list[Word]) -> Iterator[int]:
-    """The ids of our respelt words, and of those that only we have, with their neighbours."""
+    """Yield the ids of respelt words, and of words only in `ours` with their neighbours."""
     texts = {word.id: word.text for word in theirs}
     for place, word in enumerate(ours):
         if word.id not in texts:
@@ -93,8 +93,8 @@ def _changed_words(ours: list[Word], theirs: list[Word]) -> Iterator[int]:
             yield word.id
 
 
-def _cropped(layer: Layer, ids: set[int]) -> Layer:
-    """Of these words only. An utterance that began before them begins anew with the first."""
+def _crop_layer(layer: Layer, ids: set[int]) -> Layer:
+    """Cut a layer down to these words. An utterance that began earlier begins with the first."""
     firsts: dict[int, int] = {}
     words = {
         word: structs.replace(marks, utterance=firsts.setdefault(marks.utterance, word))
