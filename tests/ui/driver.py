@@ -167,9 +167,20 @@ def click_twice(page, target, pause_ms=100):
     """Two clicks on one spot, whatever has come to lie there by the second."""
     target.click(trial=True)
     box = target.bounding_box()
-    for _ in range(2):
-        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        page.wait_for_timeout(pause_ms)
+    middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.click(*middle)
+    page.wait_for_timeout(pause_ms)  # The speed of the user's hand, which the test is about.
+    page.mouse.click(*middle)
+    settle(page)
+
+
+def wait_out_double_click(page):
+    """Waits until Plotly would take another click on a chart for a single one."""
+    page.wait_for_function(
+        """() => [...document.querySelectorAll(".js-plotly-plot")].every(
+            (chart) => Date.now() - (chart._mouseDownTime ?? 0) > chart._context.doubleClickDelay
+        )"""
+    )
 
 
 def seeking(page, action):

@@ -91,8 +91,9 @@ def fill(page, patient, date):
 def test_two_clicks_on_cancel_lose_nothing(held_queue, workspace, page, app, tmp_path, pause_ms):
     page.goto(app.url)
     upload(page, write(tmp_path / "visit.txt", typed()))
-    click_twice(page, button(page, "Cancel"), pause_ms)
-    settle(page)
+    expect(button(page, "Cancel")).to_be_visible()
+    with next_run(page):
+        click_twice(page, button(page, "Cancel"), pause_ms)
     (recording,) = workspace.recordings()
     assert (workspace.folder_of(recording.id) / "1.txt").read_text() == typed()
 

@@ -9,7 +9,15 @@ from clinic.pipeline.assessment import assessed
 from clinic.screening.reference import Reference
 from clinic.workspace.importing import import_analysis
 from tests.builders import CASES, read_csv, typed, write
-from tests.ui.driver import button, click_twice, download, open_result, seeking, settle
+from tests.ui.driver import (
+    button,
+    click_twice,
+    download,
+    open_result,
+    seeking,
+    settle,
+    wait_out_double_click,
+)
 
 
 def word(page, text):
@@ -36,7 +44,8 @@ def test_listening(review, sample):
     point.scroll_into_view_if_needed()
     found = seeking(review, lambda: point.click(force=True))
     assert found == pytest.approx(words[revision.reparandum[0]].start, abs=0.1)
-    review.wait_for_timeout(700)  # Or it would be a double click.
+    settle(review)
+    wait_out_double_click(review)
     point.scroll_into_view_if_needed()
     assert seeking(review, lambda: point.click(force=True)) == pytest.approx(found, abs=0.1)
 

@@ -1,7 +1,6 @@
 import re
 import stat
 import sys
-import time
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
@@ -16,7 +15,7 @@ from websockets.sync.client import connect
 
 from clinic.ui import launch
 from clinic.ui.access import SECRET_FILE, link, read_secret
-from tests.ui.driver import App, button, go, laptop, settle
+from tests.ui.driver import App, button, go, laptop, settle, wait_until
 
 APP_FILE = Path(__file__).parents[2] / "app.py"
 WEBSOCKETS = ("/_stcore/stream", "/microphone")
@@ -198,8 +197,7 @@ def test_starting_opens_the_browser_with_no_secret_in_its_command(browser, tmp_p
         page = context.new_page()
         page.goto(app.url)
         expect(page.get_by_role("heading", name=REFUSAL)).to_be_visible()
-        while not (arguments.exists() and arguments.read_text()):
-            time.sleep(0.1)
+        wait_until(page, lambda: arguments.exists() and arguments.read_text())
         address = arguments.read_text().strip()
         redirect = Path(url2pathname(urlsplit(address).path))
         assert read_secret(app.workspace) not in address
