@@ -17,7 +17,7 @@ from clinic.core.visit import Visit
 from clinic.formats.dispatch import is_recording
 from clinic.formats.inputs import VisitFiles
 from clinic.pipeline.assessment import answered, filed, prediction_for
-from clinic.pipeline.models import Stages
+from clinic.pipeline.models import ModelSet
 from clinic.pipeline.run import part_name, run
 from clinic.report.page import report
 from clinic.results import analysis_json
@@ -58,7 +58,7 @@ class BatchJob:
 
     def refile(self, analyses: Sequence[Analysis]) -> JobResult | ClinicError:
         """Give unchanged analyses their present name and details, and ask the model again."""
-        classifier = Stages.load(self.options).classifier
+        classifier = ModelSet.load(self.options).classifier
         recording = next(filter(is_recording, self.files.paths), None)
         refiled = []
         try:

@@ -14,7 +14,7 @@ from clinic.core.likeness import Wording
 from clinic.core.visit import Visit
 from clinic.formats.inputs import VisitFiles, as_text, input_file
 from clinic.formats.unread import refuse_unread
-from clinic.pipeline.run import read_wording
+from clinic.pipeline.contents import read_wording
 from clinic.results.records import Record
 
 MAX_NAME_BYTES = 250

@@ -14,7 +14,7 @@ from clinic.core.visit import Visit
 from clinic.dialogue.roles import assign_roles
 from clinic.formats.document import Document
 from clinic.formats.inputs import VisitFiles
-from clinic.pipeline.run import read_documents
+from clinic.pipeline.contents import read_documents
 from clinic.results.records import Record
 
 

@@ -31,7 +31,7 @@ from clinic.core.visit import Visit
 from clinic.formats.dispatch import is_recording
 from clinic.formats.inputs import VisitFiles
 from clinic.pipeline.assessment import filed
-from clinic.pipeline.models import Stages, folder_checksum
+from clinic.pipeline.models import ModelSet, folder_checksum
 from clinic.pipeline.run import part_name
 from clinic.results.folder import Output
 from clinic.results.records import Record, read_records
@@ -243,4 +243,4 @@ def _shared_settings(options: Options) -> str:
     """Describe the version, options and models on which every visit's results depend."""
     own_model = options.asr_model and Path(options.asr_model).is_dir()
     recogniser = own_model and folder_checksum(Path(str(options.asr_model)), "*.safetensors")
-    return repr((clinic.__version__, options, Stages.load(options).recipe, recogniser))
+    return repr((clinic.__version__, options, ModelSet.load(options).recipe, recogniser))

@@ -17,8 +17,8 @@ from clinic.core.visit import Visit
 from clinic.formats.dispatch import ENDINGS, is_recording
 from clinic.formats.inputs import VisitFiles, checksum_of, grouped
 from clinic.formats.unread import refuse_unread
+from clinic.pipeline.contents import read_wording
 from clinic.pipeline.corrections.losses import forecast
-from clinic.pipeline.run import read_wording
 from clinic.system.files import staged, write_files, writing_to
 from clinic.workspace import reruns
 from clinic.workspace.history import screen_again

@@ -12,7 +12,7 @@ from clinic.core.likeness import Wording, wording_of
 from clinic.core.statements import Statements
 from clinic.core.visit import Visit
 from clinic.formats.inputs import VisitFiles
-from clinic.pipeline.run import read_wording
+from clinic.pipeline.contents import read_wording
 from clinic.workspace.recording import Recording, files_of, select
 from clinic.workspace.reruns import RerunPlan, plan_of
 from clinic.workspace.store import Workspace
