@@ -16,9 +16,9 @@ from clinic.core.administrations import Test, TestKind
 from clinic.core.battery import SUM_SIGN, Battery, Norms, NormsRow
 from clinic.core.errors import InputError
 from clinic.core.stored import NewerFormatError
-from clinic.files import MODELS
-from clinic.readers.text import read_text
+from clinic.formats.text import read_text
 from clinic.scoring.norms import NO_NORMS, PERCENTILES, norms_offered, shipped_norms
+from clinic.system.files import MODELS
 
 VERSION = 1
 MAX_BYTES = 500_000

@@ -13,7 +13,7 @@ import numpy as np
 from clinic.core.administrations import Test, TestKind
 from clinic.core.battery import ANY_YEARS, SUM_SIGN, Norms, NormsRow
 from clinic.core.visit import Visit
-from clinic.files import MODELS
+from clinic.system.files import MODELS
 
 DEFAULT_NORMS = ("nhanes", "tombaugh", "nacc")
 """A test that names no norms gets the first of these that covers the patient."""
