@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN = .venv/bin
 INSTALL = $(BIN)/python -m pip install --constraint constraints.txt --editable
 
-.PHONY: app test lint
+.PHONY: app quick test lint
 
 app: .venv/app-installed
 	$(BIN)/clinic app
+
+quick: .venv/dev-installed
+	$(BIN)/python -m pytest --quick
 
 test: .venv/dev-installed
 	$(BIN)/python -m pytest

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 import clinic
 from clinic.cli import main
 from clinic.workspace.store import Workspace
+from tests import slow
 from tests.builders import CONSULTATION
 
 # Each test process has one core. More threads would only wait for each other.
@@ -22,6 +23,29 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the slow tests")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left out by --quick; see tests/slow.py")
+    if config.option.quick:
+        wanted = config.option.markexpr
+        config.option.markexpr = f"({wanted}) and not slow" if wanted else "not slow"
+        # The hub's client reads this when it is imported. Child processes inherit it.
+        os.environ["HF_HUB_OFFLINE"] = "1"
+
+
+def pytest_ignore_collect(collection_path, config):
+    # False would keep pytest from applying its own rules.
+    return True if config.option.quick and slow.is_slow_path(collection_path) else None
+
+
+def pytest_itemcollected(item):
+    if slow.is_slow(item):
+        item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -39,6 +63,30 @@ def _without_skipping(report):
     if report.skipped and os.environ.get("CLINIC_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"not allowed to skip: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_downloads_when_quick(pytestconfig, tmp_path_factory):
+    """Hide the models that this machine has, and fail a quick test that asks for one."""
+
+    def refuse(repository, *_):
+        pytest.fail(f"a quick test needs {repository}; use `speech_models`, or mark it slow")
+
+    with pytest.MonkeyPatch.context() as patch:
+        if pytestconfig.option.quick:
+            patch.setenv("CLINIC_MODELS", str(tmp_path_factory.mktemp("no-models")))
+            patch.setenv("PIP_NO_INDEX", "1")  # The voice encoder comes through pip.
+            patch.setattr("clinic.system.hub._download", refuse)
+        yield
+
+
+@pytest.fixture
+def speech_models(pytestconfig, monkeypatch, tmp_path_factory):
+    """Let a test analyse a recording: with the real models, or in a quick run with stand-ins."""
+    if pytestconfig.option.quick:
+        from tests.stand_ins import replace_speech_models
+
+        replace_speech_models(monkeypatch, tmp_path_factory.mktemp("stand-ins"))
 
 
 @pytest.fixture(scope="session")

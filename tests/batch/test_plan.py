@@ -72,6 +72,7 @@ def test_a_second_speakers_file_joins_the_first(study, tmp_path, analysed):
     assert analysed() == [("v", "study/v_doctor.csv", 29)]
 
 
+@pytest.mark.usefixtures("speech_models")
 def test_a_recording_joins_its_transcript(study, tmp_path, analysed):
     study.mkdir()
     shutil.copy(CONSULTATION_SCRIPT, study / "visit.txt")

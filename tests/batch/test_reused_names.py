@@ -103,6 +103,7 @@ def test_the_same_words_under_another_code_are_another_reader(tmp_path, visit, a
     assert [*patients(tmp_path).values()] == [HER_DETAILS, ("P08", "2025-03-01", "80")]
 
 
+@pytest.mark.usefixtures("speech_models")
 def test_other_sound_under_one_name_is_another_visit(tmp_path, analyze, workspace, run):
     from clinic.speech.audio import SAMPLE_RATE, decode
 

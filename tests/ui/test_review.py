@@ -5,6 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 import clinic
+from clinic.core.facts import Fact, Standing
+from clinic.core.statements import Topic
 from clinic.pipeline.assessment import assessed
 from clinic.screening.reference import Reference
 from clinic.workspace.importing import import_analysis
@@ -244,7 +246,9 @@ def test_the_toolbar_works_again_once_a_stopped_app_is_started(review, app):
 
 
 def test_it_asks_how_many_spoke(workspace, sample, page, app):
-    doubtful = replace(sample, version=replace(sample.version, count_doubtful=True))
+    doubtful = replace(
+        sample, version=sample.version.with_fact(Fact(Topic.SPEAKERS, Standing.OPEN))
+    )
     import_analysis(workspace, assessed(doubtful, Reference.load(), None))
     page.goto(f"{app.url}/review")
     expect(page.get_by_text("Disfluency screen: not assessed")).to_be_visible()

@@ -113,6 +113,7 @@ def test_an_imported_analysis_keeps_its_reference_whatever_is_done_to_it(
     assert (speaker, group[:4]) == ("Patient", "Ours")
 
 
+@pytest.mark.usefixtures("speech_models")
 def test_a_number_of_speakers_from_the_app_outlasts_new_results(workspace, tmp_path, bring):
     (tmp_path / "in").mkdir()
     shutil.copy(CONSULTATION, tmp_path / "in")

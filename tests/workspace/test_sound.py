@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from clinic.batch.study import speech_beside
 from clinic.speech.audio import decode
 from clinic.workspace.worker import work
@@ -9,6 +11,7 @@ from tests.builders import read_csv, upload
 from tests.speech.sound import cut, save
 
 
+@pytest.mark.usefixtures("speech_models")
 def test_imported_results_can_be_heard_and_give_a_model_the_same_sound(workspace, tmp_path, run):
     recording, out = save(tmp_path / "visit.wav", cut(0, 12)), tmp_path / "out"
     run("analyze", recording, "--out", out, "--asr-model", "tiny.en")
@@ -23,6 +26,7 @@ def test_imported_results_can_be_heard_and_give_a_model_the_same_sound(workspace
     assert speech_beside(out / "features.csv")(row).recording is None
 
 
+@pytest.mark.usefixtures("speech_models")
 def test_a_jobs_progress_never_goes_back(workspace, tmp_path, monkeypatch):
     upload(workspace, save(tmp_path / "visit.wav", cut(0, 6)))
     reported, update = [], workspace.update
