@@ -39,6 +39,8 @@ _RELEASED_CORRECTIONS = {
     "tags rejected": Correction.TAGS_REJECTED,
     "stretch left out": Correction.LEFT_OUT,
     "stretch put back": Correction.PUT_BACK,
+    "counted from the tagger": Correction.COUNTED_FROM_TAGGER,
+    "counted from the marks": Correction.COUNTED_FROM_MARKS,
     "roles set": Correction.ROLES_SET,
     "number of speakers given": Correction.COUNT_GIVEN,
     "words changed": Correction.WORDS_CHANGED,
