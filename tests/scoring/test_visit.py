@@ -14,7 +14,7 @@ from clinic.report.page import report
 from clinic.results import analysis_json
 from clinic.scoring.sections import Sections
 from tests.builders import CASES, read_csv, typed, word_table, write, write_csv
-from tests.scoring.visits import analysed, found_tasks, held_out_visits
+from tests.scoring.labelled_visits import analysed, found_tasks, held_out_visits
 
 VISITS = CASES / "visits"
 FLUENCY = ("fluency_correct", "fluency_repeats", "fluency_intrusions")
