@@ -6,7 +6,7 @@ from clinic.ui.access import link, read_secret
 from clinic.workspace.importing import import_analysis
 from clinic.workspace.worker import work
 from tests.builders import CONSULTATION, TURNS, recorded, word_table
-from tests.ui.driver import CHROMIUM, App, chromium, laptop, microphone, open_result
+from tests.ui.driver import CHROMIUM, ForkedApp, chromium, laptop, microphone, open_result
 
 
 @pytest.fixture(scope="package")
@@ -19,7 +19,7 @@ def browser(tmp_path_factory):
 
 @pytest.fixture
 def app(tmp_path):
-    running = App(tmp_path).start()
+    running = ForkedApp(tmp_path).start()
     yield running
     running.kill()
     assert "Traceback" not in running.log.read_text()

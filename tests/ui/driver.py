@@ -1,5 +1,6 @@
 """The real app in its own process, and a real browser on it."""
 
+import multiprocessing
 import os
 import re
 import socket
@@ -16,6 +17,7 @@ from weakref import WeakKeyDictionary
 from playwright.sync_api import expect, sync_playwright
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+from clinic.cli import main
 from tests.speech.sound import sample_sound, save
 
 CHROMIUM = next(filter(None, map(which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -36,13 +38,10 @@ class App:
         self.command += ["--port", str(self.port)]
 
     def start(self, **options):
-        environment = os.environ | {"CLINIC_WORKSPACE": str(self.workspace)}
-        with self.log.open("ab") as log:
-            self.process = subprocess.Popen(
-                self.command, stdout=log, stderr=log, env=environment, **options
-            )
+        self.log.touch()
+        self._launch(os.environ | {"CLINIC_WORKSPACE": str(self.workspace)}, **options)
         while True:
-            assert self.process.poll() is None, self.log.read_text()
+            assert self._is_running(), self.log.read_text()
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", self.port)) == 0:
                     return self
@@ -51,6 +50,45 @@ class App:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    def _launch(self, environment, **options):
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                self.command, stdout=log, stderr=log, env=environment, **options
+            )
+
+    def _is_running(self):
+        return self.process.poll() is None
+
+
+class ForkedApp(App):
+    """The same app, forked from a process that has imported it already, which saves seconds.
+
+    Each test still has a process and a workspace of its own.
+    """
+
+    def kill(self):
+        self.process.kill()
+        self.process.join()
+
+    def _launch(self, environment):
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([__name__, "clinic.ui.server", "clinic.tagging.tagger"])
+        arguments = self.command[self.command.index("app") :]
+        self.process = context.Process(target=_serve, args=(arguments, environment, self.log))
+        self.process.start()
+
+    def _is_running(self):
+        return self.process.is_alive()
+
+
+def _serve(arguments, environment, log_path):
+    os.environ.clear()
+    os.environ.update(environment)
+    with log_path.open("ab") as log:
+        os.dup2(log.fileno(), sys.stdout.fileno())
+        os.dup2(log.fileno(), sys.stderr.fileno())
+    main(arguments)
 
 
 @contextmanager
