@@ -1,0 +1,1 @@
+"""Marking one fluency test: which words are answers, and what each counts as."""

@@ -1,0 +1,191 @@
+"""Reading words as an answer in a category test."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from rapidfuzz import process
+from rapidfuzz.distance import Indel
+
+from clinic.core.administrations import Doubt, Reason
+from clinic.languages import Language
+from clinic.scoring.marking.categories import (
+    Coverage,
+    Member,
+    category_named,
+    load_category,
+    name_key,
+)
+from clinic.scoring.marking.parsing import ANY_WORD, Reading
+from clinic.scoring.marking.sounds import Sound, exact_sounds, rough_sounds
+from clinic.scoring.marking.tokens import Token
+from clinic.scoring.marking.vocabulary import Vocabulary, WordClass
+
+# The chance that an answer is one particular name of each sort.
+_EVERYDAY_MEMBER = 1 / 200
+_RARE_MEMBER = 1 / 10_000
+_UNLISTED_MEMBER = 1 / 6000
+# The chance of a misspelling, against the right spelling.
+_SAME_SOUND, _SIMILAR_SOUND, _MISPRONOUNCED = 0.3, 0.1, 0.05
+# The share of answers that are outside the category and of each class.
+_OUTSIDER_SHARE = {
+    WordClass.THING: 0.04,
+    WordClass.PLURAL: 0.02,
+    WordClass.NOUN: 0.01,
+    WordClass.NAME: 0.02,
+    WordClass.UNKNOWN: 0.04,
+}
+# The share of answers that have a word of each class before their noun, as "grey squirrel" has.
+_MODIFIER_SHARE = {
+    WordClass.ADJECTIVE: 0.3,
+    WordClass.NAME: 0.1,
+    WordClass.THING: 0.02,
+    WordClass.NOUN: 0.05,
+    WordClass.GERUND: 0.1,
+    WordClass.PAST: 0.1,
+}
+_DESCRIBED = 0.005  # As in "a big dog".
+_NEAR_SPELLING = 0.72  # The least share of letters that a mispronunciation keeps, in their order.
+_NEAR_SPELLING_LETTERS = 5
+
+
+class CategoryTarget:
+    topic_share = 0.25
+
+    def __init__(self, cue: str, vocabulary: Vocabulary, *, is_recognised: bool) -> None:
+        self._vocabulary, self._language = vocabulary, vocabulary.language
+        self._name = category_named(cue, self._language)
+        self._category = load_category(self._name, self._language)
+        self._cue_words = {vocabulary.singular(self._language.normalise(w)) for w in cue.split()}
+        self._is_recognised = is_recognised
+
+    def read(self, tokens: Sequence[Token]) -> Reading | None:
+        words = [token.word for token in tokens]
+        if member := self._category.member(words):
+            return self._read_member(words, member)
+        if len(tokens) == 1:
+            return self._read_near_miss(tokens[0]) or self._read_unlisted(tokens[0])
+        return self._read_compound(words) or self._read_modified(tokens)
+
+    def _read_member(self, words: Sequence[str], member: Member) -> Reading | None:
+        chance = _EVERYDAY_MEMBER if member.is_everyday else _RARE_MEMBER
+        if len(words) > 1:
+            is_spelt_so = member.name.count(" ") > 0 or self._look_up(words).is_noun
+            if not is_spelt_so and not self._language.conversational.isdisjoint(words):
+                return None  # "Do do" is no dodo.
+            is_two_members = all(self._category.member([word]) for word in words)
+            if is_two_members and not (member.is_everyday and is_spelt_so):
+                chance = 0.2 * _EVERYDAY_MEMBER**2  # Only commas can join "cat fish".
+        return Reading(chance, Reason.VALID, member.name, member)
+
+    def _read_near_miss(self, token: Token) -> Reading | None:
+        word = self._vocabulary.singular(token.word)
+        if self._is_recognised:
+            for sound in exact_sounds(word, self._language):
+                if member := self._by_exact_sound.get(sound):
+                    chance = _EVERYDAY_MEMBER * _SAME_SOUND
+                    return Reading(chance, Reason.SOUNDS_THE_SAME, member.name, member)
+            for sound in rough_sounds(word, self._language):
+                # A small word is nearly always itself: "but" is no bat.
+                is_small = word in self._language.words.function
+                is_opener = word in self._language.words.sentence_openers
+                if (member := self._by_rough_sound.get(sound)) and (is_opener or not is_small):
+                    chance = _EVERYDAY_MEMBER * _SIMILAR_SOUND
+                    return Reading(chance, Reason.NEAR_MISS, member.name, member, Doubt.MISHEARD)
+        entry = self._vocabulary.look_up(word)
+        if token.after_fragment and (member := self._category.member([token.after_fragment, word])):
+            return Reading(_EVERYDAY_MEMBER * _MISPRONOUNCED, Reason.VALID, member.name, member)
+        if entry.word_class is not WordClass.UNKNOWN or len(word) < _NEAR_SPELLING_LETTERS:
+            return None
+        similarity = Indel.normalized_similarity
+        nearest = process.extractOne(
+            name_key(word), list(self._everyday), scorer=similarity, score_cutoff=_NEAR_SPELLING
+        )
+        if nearest is None:
+            return None
+        member = self._everyday[nearest[0]]
+        doubt = Doubt.MISHEARD if self._is_recognised else None
+        chance = _EVERYDAY_MEMBER * _MISPRONOUNCED
+        return Reading(chance, Reason.NEAR_MISS, member.name, member, doubt)
+
+    def _read_unlisted(self, token: Token) -> Reading | None:
+        """Read one word that names no listed member."""
+        entry, word = self._vocabulary.look_up(token.word), self._vocabulary.singular(token.word)
+        if token.word in self._language.conversational or self._names_the_category(word):
+            return None
+        word_class = WordClass.NAME if token.is_capitalised else entry.word_class
+        if self._category.coverage is not Coverage.FULL:
+            is_likely = word_class in _OUTSIDER_SHARE
+            return self._unchecked(word, _UNLISTED_MEMBER * (1 if is_likely else 0.05))
+        chance = _OUTSIDER_SHARE.get(word_class, 0.002) * ANY_WORD
+        if word_class is WordClass.UNKNOWN:
+            # In a list of animals, a word that no dictionary has is mostly a local name for one.
+            return Reading(chance, Reason.UNCHECKED, word, doubt=Doubt.UNKNOWN_WORD)
+        reason = Reason.NAME if word_class is WordClass.NAME else Reason.NOT_IN_CATEGORY
+        return Reading(chance, reason, word, doubt=None if entry.is_common else Doubt.UNKNOWN_WORD)
+
+    def _read_compound(self, words: Sequence[str]) -> Reading | None:
+        """Read a noun of two words that the dictionary has, such as "frying pan"."""
+        if not self._look_up(words).is_noun or words[0] in self._language.words.function:
+            return None
+        name = self._singular_name(words)
+        if self._category.coverage is not Coverage.FULL:
+            return self._unchecked(name, _UNLISTED_MEMBER / 10)
+        if self._category.member(words[-1:]):
+            return None
+        return Reading(0.002 * ANY_WORD, Reason.NOT_IN_CATEGORY, name)
+
+    def _read_modified(self, tokens: Sequence[Token]) -> Reading | None:
+        """Read an answer with a word before it, such as "Exmoor pony" or "big dog"."""
+        modifier, head = tokens[0].word, self.read(tokens[1:])
+        if head is None or modifier in self._language.conversational:
+            return None
+        if modifier in self._vocabulary.phrases.descriptions:
+            return replace(head, chance=head.chance * _DESCRIBED)
+        share = _MODIFIER_SHARE.get(self._vocabulary.look_up(modifier).word_class)
+        if share is None or head.reason is Reason.NEAR_MISS:
+            return None
+        chance, name = head.chance * share * ANY_WORD, f"{modifier} {head.identity}"
+        if self._category.member([modifier]):
+            chance *= 5  # "Lion cub" is one answer where commas say so.
+        if member := head.member:
+            member = Member(
+                name, False, member.is_mythical, (member.name, *member.kinds), member.groups
+            )
+        return replace(head, chance=chance, identity=name, member=member)
+
+    def _unchecked(self, name: str, chance: float) -> Reading:
+        doubt = None if self._category.coverage is Coverage.OPEN else Doubt.UNCHECKED
+        return Reading(chance, Reason.UNCHECKED, name, doubt=doubt)
+
+    def _names_the_category(self, word: str) -> bool:
+        if self._name is None:
+            return word in self._cue_words
+        return category_named(word, self._language) == self._name
+
+    def _singular_name(self, words: Sequence[str]) -> str:
+        return " ".join([*words[:-1], self._vocabulary.singular(words[-1])])
+
+    def _look_up(self, words: Sequence[str]) -> WordClass:
+        return self._vocabulary.look_up(self._singular_name(words)).word_class
+
+    @cached_property
+    def _everyday(self) -> dict[str, Member]:
+        return {key: each for key, each in self._category.members.items() if each.is_everyday}
+
+    @cached_property
+    def _by_exact_sound(self) -> dict[Sound, Member]:
+        return self._index_by(exact_sounds)
+
+    @cached_property
+    def _by_rough_sound(self) -> dict[Sound, Member]:
+        return self._index_by(rough_sounds)
+
+    def _index_by(self, sounds_of: Callable[[str, Language], list[Sound]]) -> dict[Sound, Member]:
+        """Index the everyday members by sound. Of two that sound alike, the commoner is kept."""
+        names = sorted(self._everyday, key=lambda name: self._vocabulary.look_up(name).is_common)
+        return {
+            sound: self._everyday[name]
+            for name in names
+            for sound in sounds_of(name, self._language)
+        }

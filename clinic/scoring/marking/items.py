@@ -1,0 +1,99 @@
+"""What a speaker said during a test, as items: answers, mentions of answers, and remarks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from clinic.core.administrations import Doubt, Reason
+from clinic.dialogue.sentences import Dialogue
+from clinic.scoring.marking.parsing import (
+    MAX_ANSWER_WORDS,
+    Kind,
+    Reading,
+    Stretch,
+    Target,
+    parse_list,
+)
+from clinic.scoring.marking.tokens import Break, Token, read_tokens
+from clinic.scoring.marking.vocabulary import Phrases, begins_with_any, vocabulary_of
+
+SURE = 0.7
+"""The least chance at which words are taken for an answer, or for none, without a doubt."""
+_MAX_EXPLANATION_WORDS = 7
+
+
+@dataclass(frozen=True)
+class Item:
+    tokens: Sequence[Token]
+    reading: Reading | None = None
+    """What it is as an answer, or would be. None for a remark."""
+    is_answer: bool = False
+    is_sure: bool = True
+    """False if it may well be the opposite of what `is_answer` says."""
+
+
+def find_items(dialogue: Dialogue, positions: Sequence[int], target: Target) -> list[Item]:
+    """Divide one speaker's words into items. Filled pauses and cut-off words are in none."""
+    vocabulary = vocabulary_of(dialogue.transcript.language)
+    tokens = read_tokens(dialogue, positions)
+    parse = parse_list(tokens, target, vocabulary, is_punctuated=dialogue.is_punctuated)
+    items: list[Item] = []
+    for stretch in parse.stretches:
+        own = tokens[stretch.first : stretch.stop]
+        chances = parse.answer_chances[stretch.first : stretch.stop]
+        if stretch.reading is None:
+            items += _find_mentions(own, chances, target)
+            continue
+        reading = _in_context(stretch, tokens, parse.stretches, target, vocabulary.phrases)
+        is_one = max(chances[:-1], default=0) <= 1 - SURE
+        is_sure = is_one and (chances[-1] >= SURE or not reading.fits or reading != stretch.reading)
+        items.append(Item(own, reading, is_answer=True, is_sure=is_sure))
+    return items
+
+
+def _find_mentions(
+    tokens: Sequence[Token], chances: Sequence[float], target: Target
+) -> Iterator[Item]:
+    """Divide talk into the words that would be answers, and the remarks around them."""
+    remark_start = first = 0
+    while first < len(tokens):
+        stops = range(min(first + MAX_ANSWER_WORDS, len(tokens)), first, -1)
+        for stop in stops:
+            reading = target.read(tokens[first:stop])
+            if reading is None or not reading.fits:
+                continue
+            is_sure = max(chances[first:stop]) <= 1 - SURE
+            is_listed = reading.member is None or reading.member.is_everyday or stop == first + 1
+            if is_listed and (reading.reason is Reason.VALID or not is_sure):
+                if remark_start < first:
+                    yield Item(tokens[remark_start:first])
+                yield Item(tokens[first:stop], reading, is_sure=is_sure)
+                remark_start, first = stop, stop - 1
+                break
+        first += 1
+    if remark_start < len(tokens):
+        yield Item(tokens[remark_start:])
+
+
+def _in_context(
+    answer: Stretch,
+    tokens: Sequence[Token],
+    stretches: Sequence[Stretch],
+    target: Target,
+    phrases: Phrases,
+) -> Reading:
+    """Settle a doubtful answer by what the speaker says of it next, if anything."""
+    assert answer.reading is not None
+    following = next((each for each in stretches if each.first == answer.stop), None)
+    if answer.reading.doubt not in (Doubt.UNKNOWN_WORD, Doubt.UNCHECKED) or following is None:
+        return answer.reading
+    if following.kind is not Kind.TALK or tokens[following.first].break_before is Break.FULL:
+        return answer.reading
+    comment = tokens[following.first : following.stop]
+    words = [token.word for token in comment]
+    if begins_with_any(words, phrases.retractions):
+        return replace(answer.reading, reason=Reason.TAKEN_BACK, doubt=None)
+    if begins_with_any(words, phrases.explanations) and len(words) <= _MAX_EXPLANATION_WORDS:
+        for item in _find_mentions(comment, [0] * len(comment), target):
+            if item.reading and item.reading.member:
+                return item.reading
+    return answer.reading

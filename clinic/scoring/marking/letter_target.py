@@ -1,0 +1,107 @@
+"""Reading words as an answer in a letter test."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from clinic.core.administrations import Doubt, Reason
+from clinic.scoring.marking.parsing import ANY_WORD, Reading
+from clinic.scoring.marking.sounds import Sound, exact_sounds
+from clinic.scoring.marking.tokens import Token
+from clinic.scoring.marking.vocabulary import Vocabulary, WordClass, without_accents
+
+# The chance that an answer is one particular word of each sort.
+_WITH_THE_LETTER = 1 / 600
+_CONTRACTION = _WITH_THE_LETTER / 100
+_OTHER_INITIAL = 0.03 * ANY_WORD
+_SAME_SOUND = 0.2  # Against the spelling with the letter.
+_LISTED_COMPOUND = 1 / 30_000
+_UNLISTED_COMPOUND = 0.05 * ANY_WORD  # Against its first word alone.
+
+
+class LetterTarget:
+    topic_share = 0.25
+
+    def __init__(self, letter: str, vocabulary: Vocabulary, *, is_recognised: bool) -> None:
+        self._letter = without_accents(letter.lower())
+        self._vocabulary, self._language = vocabulary, vocabulary.language
+        self._is_recognised = is_recognised
+
+    def read(self, tokens: Sequence[Token]) -> Reading | None:
+        if len(tokens[0].word) == 1:
+            return None  # The letter itself is no answer.
+        if len(tokens) == 2:
+            return self._read_compound(*tokens)
+        if len(tokens) > 2:
+            return None
+        if self._has_the_letter(tokens[0].word):
+            return self._read_with_the_letter(tokens[0])
+        return self._read_with_another_letter(tokens[0].word)
+
+    def _has_the_letter(self, word: str) -> bool:
+        return without_accents(word).startswith(self._letter)
+
+    def _read_with_the_letter(self, token: Token) -> Reading:
+        entry, word = self._vocabulary.look_up(token.word), self._vocabulary.singular(token.word)
+        valid = Reading(_CONTRACTION if "'" in word else _WITH_THE_LETTER, Reason.VALID, word)
+        if entry.word_class is WordClass.NUMBER:
+            return replace(valid, reason=Reason.NUMBER)
+        if token.is_capitalised and token.word not in self._language.words.function:
+            return replace(valid, reason=Reason.NAME)
+        if entry.word_class is WordClass.NAME:
+            # Small letters in a typed text say that it is a word, though the dictionary has a name.
+            if token.is_capitalised is False:
+                return replace(valid, reason=Reason.UNCHECKED, doubt=Doubt.UNKNOWN_WORD)
+            return self._respelt(token.word) or replace(valid, reason=Reason.NAME)
+        if entry.word_class is WordClass.UNKNOWN:
+            reason = Reason.UNCHECKED if token.is_capitalised is False else Reason.UNKNOWN_WORD
+            return replace(valid, reason=reason, doubt=Doubt.UNKNOWN_WORD)
+        return valid
+
+    def _read_with_another_letter(self, word: str) -> Reading | None:
+        if word in self._language.conversational:
+            return None
+        if respelt := self._respelt(word):
+            return respelt
+        is_noun = self._vocabulary.look_up(word).word_class.is_noun
+        chance = _OTHER_INITIAL * (1 if is_noun else 0.3)
+        return Reading(chance, Reason.OTHER_INITIAL, self._vocabulary.singular(word))
+
+    def _respelt(self, word: str) -> Reading | None:
+        """Read a recognised word as a valid one that sounds the same: "cell" as "sell"."""
+        if not self._is_recognised:
+            return None
+        for sound in exact_sounds(word, self._language):
+            if same := self._words_by_sound.get(sound):
+                # "Paul" sounds like "pall", but is still likelier to be the name.
+                doubt = Doubt.MISHEARD
+                if self._has_the_letter(word):
+                    return Reading(_WITH_THE_LETTER, Reason.NAME, word, doubt=doubt)
+                return Reading(_WITH_THE_LETTER * _SAME_SOUND, Reason.SOUNDS_THE_SAME, same)
+        return None
+
+    def _read_compound(self, first: Token, second: Token) -> Reading | None:
+        """Read two words as one answer, such as "frying pan" or "San Francisco"."""
+        if not self._has_the_letter(first.word):
+            return None
+        if not self._language.conversational.isdisjoint((first.word, second.word)):
+            return None
+        head = self._read_with_the_letter(first)
+        name = f"{first.word} {self._vocabulary.singular(second.word)}"
+        listed, second_class = (self._vocabulary.look_up(w).word_class for w in (name, second.word))
+        if listed is WordClass.NAME:
+            return Reading(_LISTED_COMPOUND, Reason.NAME, name)
+        if self._has_the_letter(second.word):
+            # Only commas around them can join "fish finger".
+            chance = 0.3 * _WITH_THE_LETTER**2
+            return Reading(chance, Reason.VALID, name) if listed.is_noun else None
+        if listed.is_noun:
+            return Reading(_LISTED_COMPOUND, Reason.VALID, name)
+        if second_class.is_noun or (head.reason is Reason.NAME and second_class is WordClass.NAME):
+            return replace(head, chance=head.chance * _UNLISTED_COMPOUND, identity=name)
+        return None
+
+    @cached_property
+    def _words_by_sound(self) -> dict[Sound, str]:
+        words = self._vocabulary.common_words(self._letter)
+        return {sound: word for word in words for sound in exact_sounds(word, self._language)}

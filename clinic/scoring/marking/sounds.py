@@ -1,0 +1,37 @@
+"""Comparing words by their sound, since a recogniser's spelling of a lone word is a guess."""
+
+from clinic.languages import Language
+
+Sound = tuple[str, ...]
+
+# Phones that a recogniser or an accent easily exchanges. The first stands for its group.
+_ALIKE = ("IY IH", "EH EY AE", "AA AO AH OW", "UW UH", "P B", "T D", "K G", "F V TH", "S Z", "M N")
+_FIRST_ALIKE = {phone: group.split()[0] for group in _ALIKE for phone in group.split()}
+_VOWEL_LETTERS = "AEIOU"
+
+
+def exact_sounds(word: str, language: Language) -> list[Sound]:
+    """Return a word's pronunciations, without their stress."""
+    known = language.pronunciations(word)
+    return [tuple(phone.rstrip("012") for phone in phones) for phones in known]
+
+
+def rough_sounds(word: str, language: Language) -> list[Sound]:
+    """Return a word's pronunciations so blurred that "well" is "whale", and "dark" is "dog"."""
+    return [_blur(sound) for sound in exact_sounds(word, language)]
+
+
+def _blur(sound: Sound) -> Sound:
+    # Many accents have no R except before a vowel.
+    following = [*sound[1:], " "]
+    heard = (p for p, n in zip(sound, following, strict=True) if p != "R" or n[0] in _VOWEL_LETTERS)
+    return tuple(_FIRST_ALIKE.get(phone, phone) for phone in heard)
+
+
+def last_syllables(word: str, language: Language) -> Sound:
+    """Return the phones from a word's last stressed vowel on, which rhyming words share."""
+    for phones in language.pronunciations(word):
+        stressed = [n for n, phone in enumerate(phones) if phone.endswith("1")]
+        if stressed:
+            return tuple(phones[stressed[-1] :])
+    return ()

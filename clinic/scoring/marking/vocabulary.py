@@ -1,0 +1,133 @@
+"""What marking knows of a language's words. Each table is loaded when a test first needs it."""
+
+import gzip
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import msgspec
+
+from clinic.languages import Language
+from clinic.system.files import MODELS
+
+
+class WordClass(StrEnum):
+    """A word's commonest use."""
+
+    THING = "thing"
+    """A noun for something that can be touched."""
+    NOUN = "noun"
+    PLURAL = "plural"
+    NAME = "name"
+    NUMBER = "number"
+    ADJECTIVE = "adjective"
+    ADVERB = "adverb"
+    VERB = "verb"
+    GERUND = "gerund"
+    PAST = "past"
+    OTHER = "other"
+    UNKNOWN = "unknown"
+
+    @property
+    def is_noun(self) -> bool:
+        return self in (WordClass.THING, WordClass.NOUN, WordClass.PLURAL)
+
+
+class Entry(NamedTuple):
+    """What is known of a word, or of a noun of two words. What doesn't apply is ""."""
+
+    word_class: WordClass = WordClass.UNKNOWN
+    is_common: bool = False
+    singular: str = ""
+    base: str = ""
+    """The verb or adjective that it is an inflection of: "pay" for "paid"."""
+    root: str = ""
+    """What is left without any suffix: "love" for "lovers"."""
+
+    def as_line(self) -> str:
+        return "\t".join((self.word_class, str(int(self.is_common)), *self[2:]))
+
+    @classmethod
+    def from_line(cls, line: str) -> "Entry":
+        word_class, is_common, *rest = line.split("\t")
+        return cls(WordClass(word_class), is_common == "1", *rest)
+
+
+class Phrases(msgspec.Struct, frozen=True):
+    """A language's fixed phrases, each explained in its phrases.toml."""
+
+    lead_ins: frozenset[str]
+    descriptions: frozenset[str]
+    retractions: frozenset[str]
+    explanations: frozenset[str]
+    examples: frozenset[str]
+    stops: frozenset[str]
+    not_stops: frozenset[str]
+    cue_padding: frozenset[str]
+
+
+class Vocabulary:
+    """The tables of one language in models/categories."""
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.folder = MODELS / "categories" / language.code
+
+    def read_table(self, name: str) -> bytes:
+        return gzip.decompress((self.folder / f"{name}.gz").read_bytes())
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        return msgspec.toml.decode((self.folder / "phrases.toml").read_bytes(), type=Phrases)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        """The sorted table of words. Searching it is far quicker than parsing all of it."""
+        return self.read_table("words.tsv").decode().split("\n")
+
+    def look_up(self, word: str) -> Entry:
+        """Return the entry of a normalised word, which is an empty one if the word is unknown."""
+        key = without_accents(word) + "\t"
+        at = bisect_left(self._lines, key)
+        if at < len(self._lines) and self._lines[at].startswith(key):
+            return Entry.from_line(self._lines[at].removeprefix(key))
+        return Entry()
+
+    def common_words(self, initial: str) -> list[str]:
+        """List the common words with this initial, without names."""
+        first, stop = (bisect_left(self._lines, key) for key in (initial, initial + "\uffff"))
+        rows = (line.split("\t", 1) for line in self._lines[first:stop])
+        entries = {word: Entry.from_line(rest) for word, rest in rows if len(word) > 1}
+        return [w for w, e in entries.items() if e.is_common and e.word_class is not WordClass.NAME]
+
+    def singular(self, word: str) -> str:
+        """Return the singular of a plural noun, and any other word as it is."""
+        return self.look_up(word).singular or word
+
+
+@cache
+def vocabulary_of(language: Language) -> Vocabulary:
+    return Vocabulary(language)
+
+
+def without_accents(word: str) -> str:
+    letters = unicodedata.normalize("NFD", word)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def begins_with_any(words: Sequence[str], phrases: Iterable[str]) -> bool:
+    text = " ".join(words) + " "
+    return any(text.startswith(f"{phrase} ") for phrase in phrases)
+
+
+def ends_with_any(words: Sequence[str], phrases: Iterable[str]) -> bool:
+    text = " " + " ".join(words)
+    return any(text.endswith(f" {phrase}") for phrase in phrases)
+
+
+def contains_any(words: Sequence[str], phrases: Iterable[str]) -> bool:
+    text = f" {' '.join(words)} "
+    return any(f" {phrase} " in text for phrase in phrases)
