@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from rapidfuzz.distance import Levenshtein
 
-from clinic.core.stuttering import without_repeated_sounds
+from clinic.core.stuttering import REPEATED_SOUNDS, in_chat_notation
 
 UNINTELLIGIBLE = "xxx"
 """What stands among the words for speech that could not be made out."""
@@ -35,18 +35,12 @@ _UH = re.compile(r"u+h+|e+r|e+h+|a+h+")
 _UM = re.compile(r"u+h*m+|e+r+m+|ehm")
 
 
-def strip_punctuation(text: str, spelling: object = None) -> str:
+def strip_punctuation(text: str) -> str:
     """Remove a word's punctuation and repeated sounds, and keep its letter case."""
-    plain = without_repeated_sounds(unicodedata.normalize("NFKC", text))
+    plain = REPEATED_SOUNDS.sub("", unicodedata.normalize("NFKC", text))
     # A dash, unlike a hyphen, is punctuation: "well--" and "well—" are whole words.
     plain = re.sub(r"-{2,}|[–—]$", "", plain).translate(_APOSTROPHES)
     return _NOT_WORD.sub("", plain).lstrip("-'").rstrip("'")
-
-
-def says_again(first: str, second: str) -> bool:
-    """Say whether one normalised word repeats another, or completes it where it was cut off."""
-    a, b = first.replace("'", ""), second.replace("'", "")
-    return b.startswith(a[:-1]) if a.endswith("-") else a == b
 
 
 @lru_cache(maxsize=1 << 16)
@@ -56,7 +50,7 @@ def normalise(text: str) -> str:
     Every spelling of a filled pause becomes "uh" or "um", and "b-b-bus" becomes "bus".
     Punctuation alone gives "".
     """
-    plain = strip_punctuation(text)
+    plain = strip_punctuation(in_chat_notation(unicodedata.normalize("NFKC", text)))
     word = plain.lower()
     if plain == "ER":  # The emergency room.
         return word

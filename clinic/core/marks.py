@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 
 from clinic.core.errors import InputError
 from clinic.core.transcript import RepairKind, Span, Tags, Word, repair_kind, shared_tags
+from clinic.languages import ENGLISH, Language
 
 MAX_NESTING = 50
 
@@ -35,7 +36,7 @@ class Marked:
 
 @dataclass
 class Bracket:
-    """`[ reparandum + repair ]`, each with all its words, nested ones included."""
+    """A marked repair, `[ reparandum + repair ]`. Each part includes its nested repairs' words."""
 
     reparandum: list[Marked] = field(default_factory=list)
     repair: list[Marked] = field(default_factory=list)
@@ -49,13 +50,14 @@ class MarkedSide:
     brackets: list[Bracket] = field(default_factory=list)
     _braces: list[str] = field(default_factory=list)
     _opened: list[tuple[Bracket, list[Marked]]] = field(default_factory=list)
-    """Each with the part that is being filled."""
+    """The brackets that are still open, each with its part that is being filled."""
 
     @property
     def inside_markup(self) -> bool:
         return bool(self._braces or self._opened)
 
     def read(self, token: str) -> None:
+        """Add the next token, which is a word or a sign of the markup."""
         if token[0] == "{":
             self._braces.append(token[1:])
         elif token == "}":
@@ -64,9 +66,7 @@ class MarkedSide:
             bracket = Bracket()
             self._opened.append((bracket, bracket.reparandum))
         elif token == "+":
-            if self._opened and self._opened[-1][1] is (bracket := self._opened[-1][0]).reparandum:
-                self.brackets.append(bracket)
-                self._opened[-1] = bracket, bracket.repair
+            self._begin_repair()
         elif token == "]":
             del self._opened[-1:]
         elif token == "/":
@@ -84,9 +84,18 @@ class MarkedSide:
         if max(len(self._opened), len(self._braces)) > MAX_NESTING:
             raise InputError(f"its disfluency marks nest more than {MAX_NESTING} deep")
 
+    def _begin_repair(self) -> None:
+        """End the innermost open reparandum. A "+" anywhere else is a slip, and is ignored."""
+        if not self._opened:
+            return
+        bracket, part = self._opened[-1]
+        if part is bracket.reparandum:
+            self.brackets.append(bracket)
+            self._opened[-1] = bracket, bracket.repair
+
 
 def in_time_order(words: Sequence[Marked]) -> list[Marked]:
-    """Sorted by start, or else by their passage's.
+    """Sort words by their start times, or else by those of their passages.
 
     An untimed word follows the one before it, but keeps its place among its speaker's own.
     """
@@ -116,11 +125,15 @@ class RepairPart(Struct, frozen=True, gc=False):
 
 
 def repair_parts(
-    spans: Mapping[int, tuple[int, int]], texts: Sequence[str], edit_terms: Sequence[bool]
+    spans: Mapping[int, tuple[int, int]],
+    texts: Sequence[str],
+    edit_terms: Sequence[bool],
+    language: Language = ENGLISH,
 ) -> dict[int, RepairPart]:
-    """The words of one speaker's repairs, by their places in that speaker's stream.
+    """Work out what each word of one speaker's repairs does in its repair.
 
-    `spans` has, by onset, a repair's first reparandum word and last repair word (-1 for a delete).
+    `spans` maps each onset to the first reparandum word and the last repair word (-1 for a delete).
+    The result's keys are places in the speaker's stream.
     """
     parts: dict[int, RepairPart] = {}
     repaired: set[int] = set()
@@ -133,7 +146,7 @@ def repair_parts(
         # Tags can't show a repair inside a repair, so the outer one ends where the inner begins.
         repair = [i for i in range(onset, min(last + 1, following)) if not edit_terms[i]]
         repaired.update(reparandum)
-        kind = repair_kind([texts[i] for i in reparandum], [texts[i] for i in repair])
+        kind = repair_kind([texts[i] for i in reparandum], [texts[i] for i in repair], language)
         tagged = repair or [onset]
         for i in tagged:
             reach = onset - reparandum[0] if i == onset else 0
@@ -141,10 +154,13 @@ def repair_parts(
     return parts
 
 
-def tags_of(words: Sequence[Marked], brackets: Sequence[Bracket]) -> list[Tags]:
-    """One speaker's marks in the tagger's scheme. Other speakers' brackets are ignored."""
+def tags_of(
+    words: Sequence[Marked], brackets: Sequence[Bracket], language: Language = ENGLISH
+) -> list[Tags]:
+    """Translate one speaker's marks into tags. Other speakers' brackets are ignored."""
     texts, edit_terms = [word.text for word in words], [word.edit_term for word in words]
-    parts, fluent = repair_parts(_spans(words, brackets), texts, edit_terms), RepairPart()
+    parts = repair_parts(_find_spans(words, brackets), texts, edit_terms, language)
+    fluent = RepairPart()
     ends = [word.ends_utterance for word in words[:-1]] + [True]
     return [
         shared_tags(word.pos, word.edit_term, *astuple(parts.get(i, fluent)), ends[i - 1], ends[i])
@@ -152,8 +168,8 @@ def tags_of(words: Sequence[Marked], brackets: Sequence[Bracket]) -> list[Tags]:
     ]
 
 
-def _spans(words: Sequence[Marked], brackets: Sequence[Bracket]) -> dict[int, tuple[int, int]]:
-    """By onset, a repair's first reparandum word and last repair word (-1 for a delete)."""
+def _find_spans(words: Sequence[Marked], brackets: Sequence[Bracket]) -> dict[int, tuple[int, int]]:
+    """Map each onset to the first reparandum word and the last repair word (-1 for a delete)."""
     positions = {word: i for i, word in enumerate(words) if not word.edit_term}
     spans: dict[int, tuple[int, int]] = {}
     for bracket in brackets:

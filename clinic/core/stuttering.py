@@ -42,6 +42,25 @@ class Stuttering(NamedTuple):
     broken_words: int = 0
 
 
+def count_marks(marked: str) -> Stuttering:
+    """Count each kind of stuttering in a word that is in CHAT's notation."""
+    repetitions = REPEATED_SOUNDS.findall(marked)
+    return Stuttering(
+        part_word_repetitions=len(repetitions),
+        part_word_repetition_units=sum(len(each.strip("-").split("-")) for each in repetitions),
+        prolongations=len(_PROLONGED.findall(marked)),
+        blocks=len(_BLOCK.findall(marked)),
+        broken_words=len(_BROKEN.findall(marked)),
+    )
+
+
+def remove_marks(marked: str) -> str:
+    """Remove CHAT's marks of stuttering from a word: "bus" for "↫b-b↫bu:s"."""
+    for mark in (REPEATED_SOUNDS, _BLOCK, _BROKEN, _PROLONGED):
+        marked = mark.sub("", marked)
+    return marked
+
+
 @lru_cache(maxsize=1 << 16)
 def stuttering(text: str) -> Stuttering:
     marked = in_chat_notation(text)

@@ -7,11 +7,12 @@ from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
 from clinic.core.errors import InputError
-from clinic.core.lexicon import is_fragment, is_word, repeats
+from clinic.core.lexicon import is_fragment, is_word
 from clinic.languages import ENGLISH, Language
 
 NO_ID = -1
 """The id of a word that is not yet part of an analysis."""
+_MIN_TIMED_SHARE = 0.9
 
 
 class Role(StrEnum):
@@ -21,7 +22,7 @@ class Role(StrEnum):
 
 
 def without_rival_patients(roles: Mapping[str, Role]) -> dict[str, Role]:
-    """The speakers' roles. Where several are given as the patient, those are left without one."""
+    """Copy the speakers' roles, leaving out the patient's if several speakers have it."""
     if list(roles.values()).count(Role.PATIENT) > 1:
         return {name: role for name, role in roles.items() if role is not Role.PATIENT}
     return dict(roles)
@@ -33,11 +34,13 @@ class RepairKind(StrEnum):
     DELETE = "delete"
 
 
-def repair_kind(reparandum: Sequence[str], repair: Sequence[str]) -> RepairKind:
-    """The kind of a repair follows from its words, so the two can never disagree."""
+def repair_kind(
+    reparandum: Sequence[str], repair: Sequence[str], language: Language = ENGLISH
+) -> RepairKind:
+    """Work out a repair's kind from its words, so that the two can never disagree."""
     if not repair:
         return RepairKind.DELETE
-    same = len(reparandum) == len(repair) and all(map(repeats, reparandum, repair))
+    same = len(reparandum) == len(repair) and all(map(language.repeats, reparandum, repair))
     return RepairKind.REPEAT if same else RepairKind.SUBSTITUTION
 
 
@@ -54,7 +57,7 @@ class Span:
         return self.end - self.start
 
     def overlap(self, other: "Span") -> float:
-        """Seconds in common; where there are none, minus the gap between the two."""
+        """Return the seconds in common or, where there are none, minus the gap between them."""
         return min(self.end, other.end) - max(self.start, other.start)
 
 
@@ -74,7 +77,7 @@ class Word:
     """Names the word within its analysis, whatever is added, removed or respelt around it."""
 
     def said_by(self, speaker: str) -> "Word":
-        """The same word, given to another speaker."""
+        """Copy the word, and give the copy to another speaker."""
         sound = self.pitch_hz, self.level_db
         return Word(self.text, speaker, self.start, self.end, self.passage, *sound, self.id)
 
@@ -127,24 +130,24 @@ class Transcript:
 
     @cached_property
     def has_word_times(self) -> bool:
-        """Aligners leave the odd word untimed, so nine in ten are enough.
+        """Whether the words are timed. Aligners miss the odd word, so nine in ten are enough.
 
-        Some time no fragment or filled pause at all, so those don't count against it.
+        Some aligners time no fragment or filled pause at all, so those don't count against it.
         """
-        untimed = [word.text for word in self.words if word.start is None or word.end is None]
-        untimed = list(filter(is_word, untimed))
+        texts = [word.text for word in self.words if word.start is None or word.end is None]
+        untimed = list(filter(is_word, texts))
         timed = sum(map(len, self.streams.values())) - len(untimed)
         is_filled_pause = self.language.is_filled_pause
         missed = sum(not (is_fragment(text) or is_filled_pause(text)) for text in untimed)
-        return timed > 0 and timed >= 0.9 * (timed + missed)
+        return timed > 0 and timed >= _MIN_TIMED_SHARE * (timed + missed)
 
     def span_of(self, positions: Iterable[int]) -> Span | None:
-        """From the first of these words to the last, if any has a time."""
+        """Return the time from the first of these words to the last, if any has a time."""
         spans = [span for position in positions if (span := self.words[position].around)]
         return Span(min(s.start for s in spans), max(s.end for s in spans)) if spans else None
 
     def between(self, start: float, end: float | None) -> list[int]:
-        """The positions of the words whose middles, or else their passages', lie in that time."""
+        """Find the words whose middles, or else their passages' middles, lie in a time range."""
         if not any(word.around for word in self.words):
             raise InputError("it has no times, so a time range can't be measured")
         inside, clock = [], 0.0
@@ -156,7 +159,7 @@ class Transcript:
         return inside
 
     def turns(self) -> Iterator[tuple[str, list[int]]]:
-        """Each run of one speaker's words, as the speaker and the words' positions."""
+        """Yield each run of one speaker's words, as the speaker and the words' positions."""
         for speaker, run in groupby(range(len(self.words)), lambda i: self.words[i].speaker):
             yield speaker, list(run)
 
@@ -203,7 +206,7 @@ class Tags:
 
 
 shared_tags = lru_cache(maxsize=1 << 12)(Tags)
-"""Words have few distinct tags, and finding one again is quicker than making it."""
+"""Make `Tags` through a cache. Words have few distinct tags, so this is quicker."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -224,12 +227,12 @@ class Repair:
 
     @property
     def last(self) -> int:
-        """The position of its last word; for a delete, that of the onset."""
+        """The position of the repair's last word, or of a delete's onset."""
         return self.repair[-1] if self.repair else self.onset
 
 
 def find_repairs(tags: Sequence[Tags], stream: Sequence[int]) -> Iterator[Repair]:
-    """The finished repairs of the speaker whose words are at the positions `stream`."""
+    """Yield the finished repairs of the speaker whose words are at the positions `stream`."""
     onset = 0
     for last, position in enumerate(stream):
         if tags[position].reach:
@@ -245,7 +248,7 @@ def find_repairs(tags: Sequence[Tags], stream: Sequence[int]) -> Iterator[Repair
 
 
 def mark_classes(tags: Sequence[Tags], streams: Sequence[Sequence[int]]) -> list[str]:
-    """Each word's style classes, such as "edit interregnum". It works on unfinished tags too."""
+    """List each word's style classes, such as "edit interregnum", even from unfinished tags."""
     classes = [["edit"] if each.edit_term else [] for each in tags]
     for stream in streams:
         for repair in find_repairs(tags, stream):
@@ -266,12 +269,13 @@ class TaggedTranscript(Transcript):
 
     tags: tuple[Tags, ...] = ()
     surprisal: tuple[float | None, ...] = ()
-    """Of each word given the speaker's earlier ones, in bits; empty where not computed."""
+    """Each word's surprisal in bits, given the speaker's earlier words; empty if not computed."""
 
     @classmethod
     def of(
         cls, transcript: Transcript, tags: Sequence[Tags], surprisal: Sequence[float | None] = ()
     ) -> "TaggedTranscript":
+        """Join a transcript with its words' tags."""
         tagged = cls(
             transcript.words,
             transcript.unintelligible,

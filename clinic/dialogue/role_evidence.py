@@ -1,39 +1,22 @@
 """What a conversation shows of its roles: who asks, who is addressed and who is talked about."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from clinic.core.lexicon import is_word, normalise
+from clinic.core.lexicon import is_word
 from clinic.core.transcript import Transcript
-from clinic.dialogue.sentences import (
-    A_THIRD_PERSON,
-    ACKNOWLEDGEMENTS,
-    REPLIES,
-    SHE_OR_HE,
-    THE_LISTENER,
-    is_for_a_companion,
-)
+from clinic.dialogue.sentences import is_for_a_companion
+from clinic.languages import Language
 
-_ONESELF = frozenset("i i'm i've i'd i'll my me myself".split())
-_PARENTS = frozenset("mum mom mam mother dad father gran grandma grandad grandpa nan".split())
 # A patient alone asks "Do you see?" now and then, so it takes this many, and this share of all
 # sentences.
 _FEWEST_EXCHANGES, _EXCHANGES_SHARE = 3, 0.02
 _PRIOR_WORDS = 50  # A few words prove little, so each speaker's rate of asking is shrunk.
 
-# Only the patient is tested, and says "he" and "she" of the people in a picture or a story.
-_TEST = re.compile(
-    r"\b(picture|story|animals|as many|repeat after|say after|say them back|spell|backwards|"
-    r"take \w+ (away )?from|(three|five|these|those) words|what (day|year|month|season) is it|"
-    r"what is this called|prime minister|president)\b"
-)
-_ASIDE = re.compile(r"\byou (know|see)\b|\bthank you\b|\bi (mean|think|suppose|guess)\b")
-
 
 @dataclass
-class Answers:
+class RoleEvidence:
     """How many of a speaker's turns show which part they play."""
 
     as_patient: float = 0
@@ -46,43 +29,48 @@ class Answers:
         return self.as_companion / (self.as_patient + self.as_companion or 1)
 
 
-def asking(transcript: Transcript, speaker: str) -> float:
-    """Per word, how much more a speaker asks and says "you" than they tell of someone."""
+def asking_rate(transcript: Transcript, speaker: str) -> float:
+    """Measure how much more a speaker asks and says "you" than they say "I", per word."""
+    lists = transcript.language.words
     texts = [transcript.words[i].text for i in transcript.streams[speaker]]
-    words = _plain_words(texts)
+    words = _plain_words(texts, transcript.language)
     questions = sum(text.endswith("?") for text in texts)
-    asks = questions + _count(words, THE_LISTENER) + _count(words, ("any", "tell"))
-    return (asks - _count(words, _ONESELF)) / (len(words) + _PRIOR_WORDS)
+    asks = questions + lists.second_person.count_in(words) + lists.interviewing.count_in(words)
+    return (asks - lists.first_person.count_in(words)) / (len(words) + _PRIOR_WORDS)
 
 
-def answers(transcript: Transcript, clinicians: Collection[str]) -> dict[str, Answers]:
-    """For each speaker who is not one of the `clinicians`."""
-    found = {name: Answers() for name in transcript.streams if name not in clinicians}
+def gather_evidence(transcript: Transcript, clinicians: Collection[str]) -> dict[str, RoleEvidence]:
+    """Count the turns in which each speaker, other than the `clinicians`, shows their role."""
+    language, lists = transcript.language, transcript.language.words
+    found = {name: RoleEvidence() for name in transcript.streams if name not in clinicians}
     prompt: list[str] = []  # The clinician's last turn.
     tested = ""  # Whoever first answered the test that is under way.
     is_test = is_answered = False
-    for speaker, words in _turns(transcript):
+    for speaker, words in _spoken_turns(transcript):
         if speaker in clinicians:
-            is_follow_up = is_test and THE_LISTENER.isdisjoint(words)  # "Anything else?"
+            is_follow_up = is_test and lists.second_person.isdisjoint(words)  # "Anything else?"
             if not is_follow_up:
-                is_test, tested = bool(_TEST.search(" ".join(words))), ""
+                is_test, tested = language.phrases.test_instruction.is_in(" ".join(words)), ""
             prompt, is_answered = words, False
             continue
         if is_test and tested in ("", speaker):
             if not is_answered:
                 found[speaker].as_patient += 1 if tested else 2
             tested = speaker
-        elif _is_about_another(words) or (not is_answered and is_for_a_companion(prompt)):
+        elif _is_about_another(words, language) or (
+            not is_answered and is_for_a_companion(prompt, language)
+        ):
             found[speaker].as_companion += 1
-        elif not is_answered and not THE_LISTENER.isdisjoint(prompt):
+        elif not is_answered and not lists.second_person.isdisjoint(prompt):
             # "Two years now" could be anyone's answer, but "I forget names" is the patient's.
-            found[speaker].as_patient += 1 if _count(words, _ONESELF) else 0.5
+            found[speaker].as_patient += 1 if lists.first_person.count_in(words) else 0.5
         is_answered = True
     return found
 
 
 def answers_own_questions(transcript: Transcript, speaker: str) -> bool:
-    """Whether this may be two people: it often puts a question to "you", and then replies."""
+    """Say whether a speaker often asks "you" something and then replies, as two people would."""
+    language, lists = transcript.language, transcript.language.words
     sentences: list[list[str]] = [[]]
     for position in transcript.streams[speaker]:
         sentences[-1].append(text := transcript.words[position].text)
@@ -91,20 +79,21 @@ def answers_own_questions(transcript: Transcript, speaker: str) -> bool:
 
     exchanges = sum(
         question[-1].endswith("?")
-        and not THE_LISTENER.isdisjoint(_plain_words(question))
-        and not (_ONESELF | REPLIES).isdisjoint(_plain_words(reply))
+        and not lists.second_person.isdisjoint(_plain_words(question, language))
+        and not (lists.first_person | lists.replies).isdisjoint(_plain_words(reply, language))
         for question, reply in pairwise(sentences)
     )
     return exchanges >= max(_FEWEST_EXCHANGES, _EXCHANGES_SHARE * len(sentences))
 
 
-def _turns(transcript: Transcript) -> Iterator[tuple[str, list[str]]]:
-    """Each turn's speaker and normalised words. A mere "mm" or "okay" interrupts no turn."""
+def _spoken_turns(transcript: Transcript) -> Iterator[tuple[str, list[str]]]:
+    """Yield each turn's speaker and normalised words. A mere "okay" interrupts no turn."""
+    language = transcript.language
     speaker, said = "", list[str]()
     for name, positions in transcript.turns():
         texts = (transcript.words[i].text for i in positions)
-        words = _plain_words(filter(is_word, texts))
-        if ACKNOWLEDGEMENTS.issuperset(words):
+        words = _plain_words(filter(is_word, texts), language)
+        if language.words.acknowledgements.issuperset(words):
             continue
         if name != speaker and said:
             yield speaker, said
@@ -115,20 +104,17 @@ def _turns(transcript: Transcript) -> Iterator[tuple[str, list[str]]]:
         yield speaker, said
 
 
-def _is_about_another(words: list[str]) -> bool:
-    """Relatives say "I" as often as "she", so a subject or a parent counts twice. A mere "her"
+def _is_about_another(words: list[str], language: Language) -> bool:
+    """Say whether a turn tells of someone else more than of its speaker.
+
+    Relatives say "I" as often as "she", so a subject or a parent counts twice. A mere "her"
     counts once, as in a patient's "I don't know, ask her".
     """
-    about_another = (
-        _count(words, A_THIRD_PERSON) + _count(words, SHE_OR_HE) + 2 * _count(words, _PARENTS)
-    )
-    return about_another > _count(words, _ONESELF)
+    lists = language.words
+    pronouns = lists.third_person.count_in(words) + lists.third_person_subject.count_in(words)
+    return pronouns + 2 * lists.parents.count_in(words) > lists.first_person.count_in(words)
 
 
-def _plain_words(texts: Iterable[str]) -> list[str]:
-    """Normalised, and without asides such as "you know", which are about nobody."""
-    return _ASIDE.sub("", " ".join(map(normalise, texts))).split()
-
-
-def _count(words: list[str], wanted: Collection[str]) -> int:
-    return sum(word in wanted for word in words)
+def _plain_words(texts: Iterable[str], language: Language) -> list[str]:
+    """Normalise words, and drop asides such as "you know", which are about nobody."""
+    return language.phrases.aside.remove(" ".join(map(language.normalise, texts))).split()

@@ -5,10 +5,15 @@ from typing import NamedTuple
 
 from clinic.core.errors import InputError
 from clinic.core.transcript import Role, Transcript, without_rival_patients
-from clinic.dialogue.role_evidence import Answers, answers, answers_own_questions, asking
+from clinic.dialogue.role_evidence import (
+    RoleEvidence,
+    answers_own_questions,
+    asking_rate,
+    gather_evidence,
+)
 from clinic.formats.role_names import is_ambiguous, role_named
 
-_CLEARLY_ASKS_MORE = 0.05  # In `asking`. A doctor's exceeds their patient's by about 0.15.
+_CLEARLY_ASKS_MORE = 0.05  # In `asking_rate`. A doctor's exceeds their patient's by about 0.15.
 _ENOUGH_TURNS = 2
 _PATIENTS_SHARE_AT_MOST = 0.35  # Of `companion_share`: a patient may well mention a daughter.
 _COMPANIONS_SHARE_AT_LEAST = 0.5
@@ -16,34 +21,37 @@ _BYSTANDERS_SHARE_AT_MOST = 0.2  # Of the patient's answers.
 
 
 class Assignment(NamedTuple):
+    """Each speaker's role, and how sure that is."""
+
     roles: dict[str, Role]
     guessed: bool
-    """Some role comes from what was said."""
+    """Whether some role comes from what was said."""
     doubtful: bool
-    """Someone else may well be the patient, so nobody is screened until a user says who is."""
+    """Whether someone else may well be the patient, so that a user must be asked."""
 
 
 def assign_roles(
     transcript: Transcript, stated: Mapping[str, Role], chosen: Mapping[str, Role]
 ) -> Assignment:
-    """The user's choice beats what the file states, and that beats what the speakers say."""
-    roles = _chosen(transcript, chosen)
-    labelled, is_contradicted = _labelled(transcript, stated)
+    """Give each speaker a role: the user's choice, else the file's, else what the talk shows."""
+    roles = _check_chosen(transcript, chosen)
+    labelled, is_contradicted = _read_labels(transcript, stated)
     taken = set(roles.values()) - {Role.OTHER}
     roles = {name: role for name, role in labelled.items() if role not in taken} | roles
     rest = [name for name in transcript.streams if name not in roles]
-    rest.sort(key=lambda name: (asking(transcript, name), name))
+    rest.sort(key=lambda name: (asking_rate(transcript, name), name))
     needs_patient = Role.PATIENT not in roles.values()
     needs_clinician = Role.CLINICIAN not in roles.values()
     is_by_elimination = bool(roles) and len(rest) == 1 and needs_patient != needs_clinician
     guessed = bool(rest) and (needs_patient or needs_clinician) and not is_by_elimination
 
-    if needs_clinician and len(rest) > needs_patient:
+    kept_for_patient = 1 if needs_patient else 0
+    if needs_clinician and len(rest) > kept_for_patient:
         roles[rest.pop()] = Role.CLINICIAN
     doubtful = False
     if needs_patient and rest:
         clinicians = [name for name, role in roles.items() if role is Role.CLINICIAN]
-        evidence = answers(transcript, clinicians)
+        evidence = gather_evidence(transcript, clinicians)
         patient = max(rest, key=lambda n: evidence[n].as_patient - evidence[n].as_companion)
         roles[patient] = Role.PATIENT
         rivals = [evidence[name] for name in rest if name != patient]
@@ -54,8 +62,8 @@ def assign_roles(
     return Assignment(everyone, guessed or doubtful, doubtful)
 
 
-def _chosen(transcript: Transcript, chosen: Mapping[str, Role]) -> dict[str, Role]:
-    """By each speaker's own spelling of their name."""
+def _check_chosen(transcript: Transcript, chosen: Mapping[str, Role]) -> dict[str, Role]:
+    """Check the user's roles, and key them by the transcript's spelling of each name."""
     speakers = {name.casefold(): name for name in transcript.streams}
     if unknown := [name for name in chosen if name.casefold() not in speakers]:
         raise InputError(
@@ -67,8 +75,10 @@ def _chosen(transcript: Transcript, chosen: Mapping[str, Role]) -> dict[str, Rol
     return roles
 
 
-def _labelled(transcript: Transcript, stated: Mapping[str, Role]) -> tuple[dict[str, Role], bool]:
-    """The roles that the file states, and whether the talk went against a label such as "P"."""
+def _read_labels(
+    transcript: Transcript, stated: Mapping[str, Role]
+) -> tuple[dict[str, Role], bool]:
+    """Return the roles that the file states, and whether the talk belies a label such as "P"."""
     named = {name: stated.get(name) or role_named(name) for name in transcript.streams}
     # "Participant 1" and "Participant 2" say nothing, and nor do "Dr Lee" and "Dr Ito" alone.
     roles = without_rival_patients({name: role for name, role in named.items() if role})
@@ -77,7 +87,7 @@ def _labelled(transcript: Transcript, stated: Mapping[str, Role]) -> tuple[dict[
     if len(named) == 1:
         return roles, False
 
-    rates = {name: asking(transcript, name) for name in named}
+    rates = {name: asking_rate(transcript, name) for name in named}
 
     def is_contradicted(name: str) -> bool:
         if name in stated or not is_ambiguous(name):
@@ -92,8 +102,8 @@ def _labelled(transcript: Transcript, stated: Mapping[str, Role]) -> tuple[dict[
     return kept, kept != roles
 
 
-def _is_clear(patient: Answers, rivals: list[Answers]) -> bool:
-    """Whether the talk shows that this speaker, and none of the rivals, is the patient."""
+def _is_clear(patient: RoleEvidence, rivals: list[RoleEvidence]) -> bool:
+    """Say whether the talk shows that this speaker, and none of the rivals, is the patient."""
     if not rivals:
         # A relative may be interviewed alone, about a patient who isn't there.
         return not (_is_companion(patient) and patient.as_companion > _ENOUGH_TURNS)
@@ -107,7 +117,7 @@ def _is_clear(patient: Answers, rivals: list[Answers]) -> bool:
     )
 
 
-def _is_companion(speaker: Answers) -> bool:
+def _is_companion(speaker: RoleEvidence) -> bool:
     return (
         speaker.as_companion >= _ENOUGH_TURNS
         and speaker.companion_share >= _COMPANIONS_SHARE_AT_LEAST

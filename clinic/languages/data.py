@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +17,10 @@ _Section = TypeVar("_Section")
 
 class WordList(frozenset[str]):
     """Normalised words, which a data file gives as one string with spaces between them."""
+
+    def count_in(self, words: Iterable[str]) -> int:
+        """Count how many of these normalised words are in the list."""
+        return sum(word in self for word in words)
 
 
 class Pattern:
@@ -36,6 +41,9 @@ class Pattern:
 
     def is_all_of(self, text: str) -> bool:
         return self.regex.fullmatch(text) is not None
+
+    def remove(self, text: str) -> str:
+        return self.regex.sub("", text)
 
 
 _NO_WORDS, _NO_PATTERN = WordList(), Pattern()

@@ -10,9 +10,10 @@ from statistics import median
 
 import numpy as np
 
-from clinic.core.lexicon import FUNCTION_WORDS, is_filled_pause, is_fragment, normalise
+from clinic.core.lexicon import is_fragment
 from clinic.core.transcript import Transcript
 from clinic.core.viterbi import viterbi
+from clinic.languages import ENGLISH
 
 _PHRASE_WORDS = 10  # Text without punctuation is judged in pieces of this length.
 _SENTENCE_ENDS = tuple(".?!。？！")
@@ -57,9 +58,11 @@ def foreign_words(transcript: Transcript, is_known: IsKnown) -> frozenset[int]:
     """
 
     def texts(positions: Sequence[int]) -> list[str]:
-        """Fillers and fragments belong to no language."""
+        """List the words, without fillers and fragments, which belong to no language."""
         spoken = (transcript.words[i].text for i in positions)
-        return [text for text in spoken if not is_filled_pause(text) and not is_fragment(text)]
+        return [
+            text for text in spoken if not ENGLISH.is_filled_pause(text) and not is_fragment(text)
+        ]
 
     def gain(text: str) -> float:
         if is_known(text):
@@ -81,7 +84,7 @@ def foreign_words(transcript: Transcript, is_known: IsKnown) -> frozenset[int]:
 
 
 def _phrases(transcript: Transcript, stream: Sequence[int]) -> Iterator[list[int]]:
-    """A speaker's sentences, since the language mostly changes between them."""
+    """Yield a speaker's sentences, since the language mostly changes between them."""
     phrase: list[int] = []
     for position in stream:
         if phrase and (
@@ -96,7 +99,7 @@ def _phrases(transcript: Transcript, stream: Sequence[int]) -> Iterator[list[int
 
 
 def _best_runs(gains: Sequence[float]) -> list[tuple[int, int]]:
-    """The runs, as first and stop, whose gains less the cost of their changes sum the highest.
+    """Find the runs, as first and stop, whose gains less the cost of changes sum the highest.
 
     This is the Viterbi path through two states: English, and another language.
     """
@@ -113,7 +116,7 @@ def _nobody_speaks_english(speakers: Sequence[Sequence[str]], is_known: IsKnown)
     A patient may speak jargon, but the examiner doesn't answer in it.
     """
     texts = [text for own in speakers for text in own]
-    function_words = sum(normalise(text) in FUNCTION_WORDS for text in texts)
+    function_words = sum(ENGLISH.normalise(text) in ENGLISH.words.function for text in texts)
     if len(speakers) < 2 or function_words >= _FUNCTION_WORD_SHARE * len(texts):
         return False
     if _is_too_short(texts) or any(_unknown_share(own, is_known) <= 0.5 for own in speakers):
@@ -131,12 +134,12 @@ def _is_another_language(texts: Sequence[str], is_known: IsKnown) -> bool:
 
 
 def _is_too_short(texts: Sequence[str]) -> bool:
-    return len(" ".join(set(map(normalise, texts))).encode()) < _SHORTEST_STRETCH_BYTES
+    return len(" ".join(set(map(ENGLISH.normalise, texts))).encode()) < _SHORTEST_STRETCH_BYTES
 
 
 def _unknown_share(texts: Sequence[str], is_known: IsKnown) -> float:
     """Return the share of unknown words among the distinct long ones. Short ones pass anywhere."""
-    words = set(map(normalise, texts))
+    words = set(map(ENGLISH.normalise, texts))
     long_words = [word for word in words if len(word) >= _LONG_WORD_LETTERS or not word.isascii()]
     return sum(not is_known(word) for word in long_words) / max(len(long_words), 1)
 
@@ -145,12 +148,12 @@ def _is_list(texts: Sequence[str]) -> bool:
     if sum(text[-1] in ",.;" for text in texts) > _LIST_SHARE * len(texts):
         return True
     # Word lengths say nothing in other scripts, some of which have no spaces.
-    words = [word for word in map(normalise, texts) if any(map(str.isascii, word))]
+    words = [word for word in map(ENGLISH.normalise, texts) if any(map(str.isascii, word))]
     return sum(len(word) <= _SHORT_WORD_LETTERS for word in words) < _SHORT_WORD_SHARE * len(words)
 
 
 def _is_hindustani(texts: Sequence[str]) -> bool:
-    found = [word for word in map(normalise, texts) if word in _HINDUSTANI_WORDS]
+    found = [word for word in map(ENGLISH.normalise, texts) if word in _HINDUSTANI_WORDS]
     return len(set(found)) >= _MIN_HINDUSTANI_WORDS and len(found) >= _HINDUSTANI_SHARE * len(texts)
 
 

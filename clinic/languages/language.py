@@ -1,6 +1,7 @@
 """One language: its word lists, phrases and models, and the functions that depend on them."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -8,14 +9,20 @@ from typing import Any
 
 from clinic.core import lexicon
 from clinic.core.errors import InputError
+from clinic.core.stuttering import Stuttering, count_marks, remove_marks
 from clinic.languages.data import Models, Phrases, Settings, Words, read_data
 from clinic.languages.numbers import spell_numbers
+from clinic.languages.parts_of_speech import PartOfSpeech, to_universal
 from clinic.languages.pronunciations import PronouncingDictionary, Pronunciation
+from clinic.languages.stuttering import count_typed_prolongations, in_chat_notation
+from clinic.system.files import file_digest
 
 SEARCH_PATH = [Path(__file__).parent]
 """The folders that hold languages, each in a folder that is named by its code."""
 
 _SETTINGS = "language.toml"
+_CHECKSUM_DIGITS = 8
+_SENTENCE_END = re.compile(r"(?<!\.)[.?!。？！][\"”’')]*$")
 # Languages last as long as the process, so these caches keep nothing alive that would be freed.
 _remember = lru_cache(maxsize=1 << 16)
 
@@ -49,6 +56,12 @@ class Language:
         return self.settings.models
 
     @cached_property
+    def checksum(self) -> str:
+        """A checksum of the language's data files, by which a recipe names them."""
+        files = [*self.folder.glob("*.toml"), *self.folder.glob("*.gz")]
+        return file_digest(*sorted(files))[:_CHECKSUM_DIGITS]
+
+    @cached_property
     def fillers(self) -> frozenset[str]:
         """The normalised forms of the filled pauses: "uh" and "um" in English."""
         return frozenset(self.settings.fillers)
@@ -78,7 +91,9 @@ class Language:
 
         Every spelling of a filled pause becomes one of the `fillers`: English "Erm," gives "um".
         """
-        plain = lexicon.strip_punctuation(text, self.settings.spelling)
+        plain = lexicon.strip_punctuation(
+            self.in_chat_notation(unicodedata.normalize("NFKC", text))
+        )
         word = plain.lower()
         if plain not in self.settings.spelling.not_fillers:
             for filler, spellings in self.settings.fillers.items():
@@ -93,7 +108,33 @@ class Language:
     @_remember
     def repeats(self, first: str, second: str) -> bool:
         """Say whether `second` says `first` again, or completes it where it was cut off."""
-        return lexicon.says_again(self.normalise(first), self.normalise(second))
+        return lexicon.repeats(self.normalise(first), self.normalise(second))
+
+    @_remember
+    def ends_sentence(self, text: str) -> bool:
+        """Say whether a written word's punctuation ends a sentence. That of "Dr." doesn't."""
+        return bool(_SENTENCE_END.search(text)) and self.normalise(text) not in self.words.titles
+
+    def in_chat_notation(self, text: str) -> str:
+        """Rewrite "b-b-bus" as "↫b-b↫bus". Any other word stays as it is."""
+        return in_chat_notation(text, self.settings.spelling)
+
+    @_remember
+    def stuttering(self, text: str) -> Stuttering:
+        """Count each kind of stuttering that is written in a word, in whichever way."""
+        marked = self.in_chat_notation(text)
+        counts = count_marks(marked)
+        typed = count_typed_prolongations(marked, self.settings.spelling)
+        return counts._replace(prolongations=counts.prolongations + typed)
+
+    def without_stuttering(self, text: str) -> str:
+        """Return the word that was meant. "Ssseven" stays, since its spelling is not sure."""
+        return remove_marks(self.in_chat_notation(text))
+
+    @_remember
+    def parts_of_speech(self, tag: str) -> tuple[PartOfSpeech, ...]:
+        """Map one of the tagger's own tags to universal ones, of which a contraction has two."""
+        return to_universal(tag, self.settings.parts_of_speech)
 
     @_remember
     def lemma(self, word: str) -> str:
@@ -145,7 +186,7 @@ class Language:
 
     def _estimate_syllables(self, word: str) -> int:
         spelling = self.settings.spelling
-        sounded = spelling.silent_letters.regex.sub("", word)
+        sounded = spelling.silent_letters.remove(word)
         vowel_groups = len(re.findall(f"(?:{spelling.vowel.regex.pattern})+", sounded))
         extra = len(spelling.extra_syllable.regex.findall(word))
         in_digits = int(spelling.syllables_per_digit * sum(map(str.isdigit, word)))

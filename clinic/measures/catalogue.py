@@ -4,18 +4,19 @@ The CSV, its data dictionary, the app's help and docs/measures.md are all made f
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from statistics import fmean
 
 import numpy as np
 
-from clinic.core.lexicon import is_filled_pause, is_fragment, normalise
-from clinic.core.stuttering import stuttering
+from clinic.core.lexicon import is_fragment
 from clinic.core.transcript import RepairKind
-from clinic.measures.content import content_words, propositions
-from clinic.measures.sample import MATTR_WINDOW, Sample, syllables
+from clinic.languages.parts_of_speech import PartOfSpeech
+from clinic.measures import content
+from clinic.measures.needs import Need
+from clinic.measures.sample import MATTR_WINDOW, Sample
 from clinic.measures.silences import SilenceKind as Kind
 from clinic.measures.word_finding import Sign
 
@@ -24,6 +25,7 @@ Values = dict[str, Value]
 _MIN_FOR_SPREAD = 10  # Words.
 _SEMITONES_PER_OCTAVE = 12
 _Z_95 = 1.959964
+_TIMED, _TAGGED, _WITH_POS = (Need.WORD_TIMES,), (Need.TAGGER,), (Need.PARTS_OF_SPEECH,)
 
 
 class MeasureGroup(StrEnum):
@@ -38,21 +40,32 @@ class MeasureGroup(StrEnum):
 
 @dataclass(frozen=True)
 class Measure:
+    """One column of features.csv: what it means, what it needs and how it is computed."""
+
     name: str
     label: str
-    """In a clinician's words."""
+    """Its name in a clinician's words."""
     unit: str
     group: MeasureGroup
     definition: str
     compute: Callable[[Sample], Value]
-    needs_times: bool = False
+    needs: tuple[Need, ...] = ()
+    """What the transcript and its language must have. Without it, the measure is empty."""
     flucalc: str = ""
     """The nearest column of CLAN's FLUCALC."""
     counted: str = ""
     """For a rate per 100 words, the name of its count. Such a rate has a 95% interval."""
 
+    @property
+    def needs_times(self) -> bool:
+        return Need.WORD_TIMES in self.needs
 
-def _over(part: float, whole: float) -> Value:
+    def why_empty(self, lacks: Collection[Need]) -> Need | None:
+        """Return the first of its needs that is lacking, as `Conversation.lacks` lists them."""
+        return next((need for need in self.needs if need in lacks), None)
+
+
+def _ratio(part: float, whole: float) -> Value:
     return part / whole if whole else None
 
 
@@ -69,17 +82,17 @@ def _count(
     name: str,
     label: str,
     definition: str,
-    count: Callable[[Sample], int | None],
+    count: Callable[[Sample], int],
+    needs: tuple[Need, ...],
     group: MeasureGroup = MeasureGroup.DISFLUENCY,
     flucalc: str = "",
 ) -> Iterator[Measure]:
-    timed = group is MeasureGroup.INTERACTION
+    """Define a count, and its rate per 100 words."""
 
     def rate(sample: Sample) -> Value:
-        counted = count(sample)
-        return None if counted is None else _over(100 * counted, len(sample.words))
+        return _ratio(100 * count(sample), len(sample.words))
 
-    yield Measure(name, label, "count", group, definition, count, timed, flucalc)
+    yield Measure(name, label, "count", group, definition, count, needs, flucalc)
     yield Measure(
         f"{name}_per_100_words",
         label,
@@ -87,7 +100,7 @@ def _count(
         group,
         f"`{name}` over the speaker's own `words`, times 100.",
         rate,
-        timed,
+        needs,
         counted=name,
     )
 
@@ -97,44 +110,58 @@ def _repairs(kind: RepairKind) -> Callable[[Sample], int]:
 
 
 def _filler(form: str) -> Callable[[Sample], int]:
-    return lambda sample: sample.edit_terms(lambda text: normalise(text) == form)
+    return lambda sample: sample.edit_terms(lambda text: sample.language.normalise(text) == form)
 
 
 def _stuttered(name: str, label: str, definition: str, flucalc: str) -> Iterator[Measure]:
-    """`name` is a field of `Stuttering`."""
+    """Define the count of one kind of written stuttering. `name` is a field of `Stuttering`."""
 
-    def count(sample: Sample) -> int | None:
-        if not sample.conversation.shows_stuttering:
-            return None
+    def count(sample: Sample) -> int:
+        stuttering = sample.language.stuttering
         return sample.total(lambda text: getattr(stuttering(text), name))
 
-    return _count(name, label, definition, count, MeasureGroup.STUTTERING, flucalc)
+    needs = (Need.WRITTEN_STUTTERING,)
+    return _count(name, label, definition, count, needs, MeasureGroup.STUTTERING, flucalc)
 
 
 def _sign(sign: Sign, label: str, definition: str) -> Iterator[Measure]:
     def count(sample: Sample) -> int:
         return sample.conversation.count(sign, sample.speaker)
 
-    return _count(sign.value, label, definition, count, MeasureGroup.WORD_FINDING)
-
-
-def _pos_share(name: str, prefixes: tuple[str, ...]) -> Measure:
-    def share(sample: Sample) -> Value:
-        counts = sample.pos_counts
-        return _over(sum(counts[tag] for tag in counts if tag.startswith(prefixes)), counts.total())
-
-    definition = f"Words whose Penn tag begins {' or '.join(prefixes)}, over fluent words."
-    return Measure(
-        f"{name}_share", f"{name.title()}s", "share", MeasureGroup.LANGUAGE, definition, share
+    return _count(
+        sign.value, label, definition, count, (Need.WORD_LISTS,), MeasureGroup.WORD_FINDING
     )
+
+
+def _pos_share(name: str, words: str, is_counted: Callable[[PartOfSpeech], bool]) -> Measure:
+    """Define the share of one part of speech. A contraction counts as its first part."""
+
+    def share(sample: Sample) -> Value:
+        counts, parts_of_speech = sample.pos_counts, sample.language.parts_of_speech
+        counted = sum(counts[tag] for tag in counts if is_counted(parts_of_speech(tag)[0]))
+        return _ratio(counted, counts.total())
+
+    label, definition = f"{name.title()}s", f"{words}, over fluent words."
+    return Measure(
+        f"{name}_share", label, "share", MeasureGroup.LANGUAGE, definition, share, _WITH_POS
+    )
+
+
+def _idea_density(sample: Sample) -> Value:
+    words = sample.tagged_words
+    return _ratio(content.count_propositions(words, sample.language), len(words))
+
+
+def _content_word_share(sample: Sample) -> Value:
+    words = sample.tagged_words
+    return _ratio(content.count_content_words(words, sample.language), len(words))
 
 
 def _timed(
     name: str, label: str, unit: str, definition: str, compute: Callable[[Sample], Value]
 ) -> Measure:
-    return Measure(
-        name, label, unit, MeasureGroup.INTERACTION, definition, compute, needs_times=True
-    )
+    """Define a measure of pauses or turns, which needs word times."""
+    return Measure(name, label, unit, MeasureGroup.INTERACTION, definition, compute, _TIMED)
 
 
 def _pauses(kind: Kind, definition: str) -> Iterator[Measure]:
@@ -144,6 +171,7 @@ def _pauses(kind: Kind, definition: str) -> Iterator[Measure]:
         f"{label}s",
         definition,
         lambda s: len(s.lengths(kind)),
+        _TIMED,
         MeasureGroup.INTERACTION,
         "part of #_Pauses",
     )
@@ -152,7 +180,7 @@ def _pauses(kind: Kind, definition: str) -> Iterator[Measure]:
         f"{label} time",
         "ratio",
         f"Time in {kind.value}s over the speaker's own speaking time.",
-        lambda s: _over(sum(s.lengths(kind)), s.speaking_seconds),
+        lambda s: _ratio(sum(s.lengths(kind)), s.speaking_seconds),
     )
 
 
@@ -164,7 +192,7 @@ def _between_turns(kind: Kind, definition: str) -> Iterator[Measure]:
         f"{label}s",
         "per turn",
         f"`{name}s` over the speaker's own `turns`.",
-        lambda s: _over(len(s.lengths(kind)), len(s.turns)),
+        lambda s: _ratio(len(s.lengths(kind)), len(s.turns)),
     )
     yield _timed(
         f"{name}_mean_seconds",
@@ -181,7 +209,7 @@ def _in_conversation(kind: Kind) -> Iterator[Measure]:
         f"All {kind}s",
         "per minute",
         f"Everyone's {kind}s over the time from the first word to the last.",
-        lambda s: _over(len(s.conversation.lengths(kind)), s.conversation.minutes),
+        lambda s: _ratio(len(s.conversation.lengths(kind)), s.conversation.minutes),
     )
     yield _timed(
         f"conversation_{kind}_mean_seconds",
@@ -194,16 +222,18 @@ def _in_conversation(kind: Kind) -> Iterator[Measure]:
 
 def _overlaps(sample: Sample) -> Value:
     overlaps = sum(each.overlaps for each in sample.conversation.timelines)
-    return _over(overlaps, sample.conversation.minutes) if sample.transcript.shows_overlap else None
+    return (
+        _ratio(overlaps, sample.conversation.minutes) if sample.transcript.shows_overlap else None
+    )
 
 
 def _speaker_changes(sample: Sample) -> Value:
     changes = sum(len(each.turns) - 1 for each in sample.conversation.timelines)
-    return _over(changes, sample.conversation.minutes)
+    return _ratio(changes, sample.conversation.minutes)
 
 
 def _phonation(sample: Sample) -> Value:
-    share = _over(sample.speaking_seconds, sample.seconds_with_pauses)
+    share = _ratio(sample.speaking_seconds, sample.seconds_with_pauses)
     return None if share is None else math.asin(math.sqrt(share))
 
 
@@ -229,32 +259,37 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
             "Everything the speaker said, fillers, fragments and retraced words included.",
             lambda s: len(s.words), flucalc="mor_Words"),
     *_count("utterances", "Utterances", "Sentence-like units, as the tagger divides them.",
-            lambda s: s.utterances, MeasureGroup.SIZE, flucalc="mor_Utts"),
+            lambda s: s.utterances, _TAGGED, MeasureGroup.SIZE, flucalc="mor_Utts"),
     *_count("edit_terms", "Fillers and asides",
             'Edit-term words: filled pauses, and phrases such as "I mean" or "you know" (2 words).',
-            lambda s: sum(s.edit_runs)),
+            lambda s: sum(s.edit_runs), _TAGGED),
     *_count("filled_pauses", "Filled pauses",
             '"Uh" and "um" in any spelling, unless you reject them. They are edit terms too.',
-            lambda s: s.edit_terms(is_filled_pause), flucalc="#_Filled_pauses"),
+            lambda s: s.edit_terms(s.language.is_filled_pause), (Need.FILLERS,),
+            flucalc="#_Filled_pauses"),
     *_count("repairs", "All self-repairs", "Repeats, substitutions and deletes together.",
-            lambda s: len(s.repairs)),
+            lambda s: len(s.repairs), _TAGGED),
     *_count("repeats", "Repetitions",
             'Repairs that say the same again: "I, I went", or "sh- she". "I, I, I" is two.',
-            _repairs(RepairKind.REPEAT), flucalc="#_WWR-RU + #_Phrase_repetitions"),
+            _repairs(RepairKind.REPEAT), _TAGGED, flucalc="#_WWR-RU + #_Phrase_repetitions"),
     *_count("substitutions", "Revisions", 'Repairs that change the words: "on Monday, on Tuesday".',
-            _repairs(RepairKind.SUBSTITUTION), flucalc="#_Word_revisions + #_Phrase_revisions"),
+            _repairs(RepairKind.SUBSTITUTION), _TAGGED,
+            flucalc="#_Word_revisions + #_Phrase_revisions"),
     *_count("deletes", "False starts",
             'Words dropped with nothing in their place: "it was, we left".',
-            _repairs(RepairKind.DELETE)),
+            _repairs(RepairKind.DELETE), _TAGGED),
     Measure("repairs_per_utterance", "Self-repairs", "per utterance", MeasureGroup.DISFLUENCY,
-            "`repairs` over `utterances`.", lambda s: _over(len(s.repairs), s.utterances)),
-    *_count("uhs", '"Uh"', 'Filled pauses without an m: "uh", "er", "ah", "eh".', _filler("uh")),
-    *_count("ums", '"Um"', 'Filled pauses with an m: "um", "erm".', _filler("um")),
+            "`repairs` over `utterances`.",
+            lambda s: _ratio(len(s.repairs), s.utterances), _TAGGED),
+    *_count("uhs", '"Uh"', 'Filled pauses without an m: "uh", "er", "ah", "eh".',
+            _filler("uh"), (Need.UH_AND_UM,)),
+    *_count("ums", '"Um"', 'Filled pauses with an m: "um", "erm".',
+            _filler("um"), (Need.UH_AND_UM,)),
     *_count("fragments", "Cut-off words", 'Words written with a final hyphen, as in "sh-".',
-            lambda s: s.total(is_fragment), flucalc="#_Phonological_fragment"),
+            lambda s: s.total(is_fragment), (), flucalc="#_Phonological_fragment"),
     Measure("reparandum_mean_words", "Words taken back", "words", MeasureGroup.DISFLUENCY,
             "Mean length of what a repair replaces, without edit terms.",
-            lambda s: _mean(len(repair.reparandum) for repair in s.repairs)),
+            lambda s: _mean(len(repair.reparandum) for repair in s.repairs), _TAGGED),
     *_stuttered("part_word_repetitions", "Part-word repetitions",
                 'Sounds said again within a word: "b-b-bus" or "↫b-b↫bus" is one.', "#_PWR"),
     *_stuttered("part_word_repetition_units", "Repeated sounds",
@@ -280,25 +315,25 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
            "Short turns by others that give the word that this speaker sought or left out."),
     Measure("utterance_mean_words", "Utterance length", "words", MeasureGroup.LANGUAGE,
             "Fluent words (no edit terms, reparanda or fragments) over `utterances`.",
-            lambda s: _over(len(s.fluent), s.utterances)),
+            lambda s: _ratio(len(s.fluent), s.utterances), _TAGGED),
     Measure("mattr", "Lexical diversity", "share", MeasureGroup.LANGUAGE,
             f"Distinct words in each run of {MATTR_WINDOW} fluent words, as a mean share (MATTR); "
-            "empty with fewer.", Sample.mattr),
+            "empty with fewer.", Sample.mattr, _TAGGED),
     Measure("idea_density", "Idea density", "share", MeasureGroup.LANGUAGE,
             "Propositions over fluent words: verbs, adjectives, adverbs, prepositions, "
             "conjunctions and determiners, without articles and auxiliaries.",
-            lambda s: _over(propositions(s.tagged_words), len(s.tagged_words))),
+            _idea_density, _WITH_POS),
     Measure("content_word_share", "Content words", "share", MeasureGroup.LANGUAGE,
             "Nouns, main verbs, adjectives and adverbs over fluent words.",
-            lambda s: _over(content_words(s.tagged_words), len(s.tagged_words))),
-    _pos_share("noun", ("NN",)),
-    _pos_share("verb", ("VB", "MD")),
-    _pos_share("pronoun", ("PRP",)),
-    _pos_share("adjective", ("JJ",)),
-    _pos_share("adverb", ("RB",)),
+            _content_word_share, _WITH_POS),
+    _pos_share("noun", "Nouns and names", content.is_noun),
+    _pos_share("verb", "Verbs, with auxiliaries and modals", content.is_verb_or_modal),
+    _pos_share("pronoun", "Personal and possessive pronouns", content.is_personal_pronoun),
+    _pos_share("adjective", "Adjectives", content.is_adjective),
+    _pos_share("adverb", "Adverbs other than question words", content.is_adverb),
     Measure("surprisal_mean_bits", "Word surprisal", "bits", MeasureGroup.LANGUAGE,
             "How unexpected the fluent words are to the tagger's language model, on average.",
-            _surprisal),
+            _surprisal, _TAGGED),
     Measure("turns", "Turns", "count", MeasureGroup.SIZE,
             "Times the speaker took the floor. Speech wholly during another's is no turn.",
             lambda s: len(s.turns)),
@@ -307,7 +342,7 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
             lambda s: _mean(len(turn.words) for turn in s.turns)),
     Measure("speaking_seconds", "Speaking time", "seconds", MeasureGroup.SIZE,
             "The speaker's words, unintelligible speech, and the gaps under 0.5 s between them.",
-            lambda s: s.speaking_seconds, needs_times=True),
+            lambda s: s.speaking_seconds, _TIMED),
     *_pauses(Kind.SHORT_PAUSE,
              "Silences from 0.5 s to under 1.5 s within the speaker's turns, or after their own "
              "unfinished utterance or word search, whoever ends them."),
@@ -321,19 +356,21 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
     *_between_turns(Kind.ATTRIBUTABLE,
                     "Silences of 1.5 s or more that someone else ends, after a question to this "
                     "speaker or after their last answer in a fluency task."),
-    _timed("syllables_per_minute", "Speech rate", "syllables per minute",
-           "Syllables, estimated from spelling, over speaking time with pauses.",
-           lambda s: _over(60 * s.total(syllables), s.seconds_with_pauses)),
+    Measure("syllables_per_minute", "Speech rate", "syllables per minute", MeasureGroup.INTERACTION,
+            "Syllables over speaking time with pauses. They come from a pronouncing dictionary, "
+            "or from the spelling of a word that it lacks.",
+            lambda s: _ratio(60 * s.total(s.language.syllables), s.seconds_with_pauses),
+            (Need.WORD_TIMES, Need.SYLLABLES)),
     _timed("words_per_pause", "Words per pause", "words",
            "`words` over short and long pauses; empty if there are none.",
-           lambda s: _over(len(s.words), len(s.pauses))),
+           lambda s: _ratio(len(s.words), len(s.pauses))),
     _timed("words_per_speaking_second", "Articulation rate", "words per second",
-           "`words` over `speaking_seconds`.", lambda s: _over(len(s.words), s.speaking_seconds)),
+           "`words` over `speaking_seconds`.", lambda s: _ratio(len(s.words), s.speaking_seconds)),
     _timed("phonation_rate", "Phonation rate", "radians",
            "Arcsine of the square root of speaking time over speaking time with pauses.",
            _phonation),
     _timed("floor_share", "Share of talk", "share", "The speaker's speaking time over everyone's.",
-           lambda s: _over(s.speaking_seconds, s.conversation.speaking_seconds())),
+           lambda s: _ratio(s.speaking_seconds, s.conversation.speaking_seconds())),
     *_in_conversation(Kind.GAP),
     *_in_conversation(Kind.LAPSE),
     _timed("conversation_overlaps_per_minute", "Overlaps", "per minute",
@@ -342,10 +379,10 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
     _timed("conversation_speaker_changes_per_minute", "Speaker changes", "per minute",
            "Changes of turn over the time from the first word to the last.", _speaker_changes),
     Measure("pitch_sd_semitones", "Pitch variation", "semitones", MeasureGroup.VOICE,
-            "Standard deviation of the voiced words' median pitch; needs the recording.",
-            _pitch_spread),
+            "Standard deviation of the voiced words' median pitch.",
+            _pitch_spread, (Need.RECORDING,)),
     Measure("loudness_sd_db", "Loudness variation", "dB", MeasureGroup.VOICE,
-            "Standard deviation of the words' levels; needs the recording.", _loudness_spread),
+            "Standard deviation of the words' levels.", _loudness_spread, (Need.RECORDING,)),
 )}
 # fmt: on
 
@@ -355,25 +392,27 @@ VALUE_NAMES = (*MEASURES, *(f"{name}_{end}" for name in RATES for end in ("low",
 
 
 def measure(sample: Sample) -> Values:
-    """Every measure, and each rate's interval as `<name>_low` and `<name>_high`."""
-    timed = sample.transcript.has_word_times
-    values = {
-        m.name: m.compute(sample) if timed or not m.needs_times else None for m in MEASURES.values()
+    """Compute every measure, and each rate's interval as `<name>_low` and `<name>_high`."""
+    lacks = sample.conversation.lacks
+    values: Values = {
+        name: None if each.why_empty(lacks) else each.compute(sample)
+        for name, each in MEASURES.items()
     }
     # Edit terms come in runs, so they vary more than independent words would.
     runs = sample.edit_runs
-    clumping = {"edit_terms": _over(sum(n * n for n in runs), sum(runs)) or 1}
+    clumping = {"edit_terms": _ratio(sum(n * n for n in runs), sum(runs)) or 1}
     for name in RATES:
         rate, words = values[name], len(sample.words) / clumping.get(MEASURES[name].counted, 1)
-        bounds = (
-            (None, None) if rate is None else [100 * b for b in wilson(min(rate / 100, 1), words)]
-        )
-        values[f"{name}_low"], values[f"{name}_high"] = bounds
+        if rate is None:
+            values[f"{name}_low"] = values[f"{name}_high"] = None
+        else:
+            low, high = wilson(min(rate / 100, 1), words)
+            values[f"{name}_low"], values[f"{name}_high"] = 100 * low, 100 * high
     return {name: value and round(value, 4) for name, value in values.items()}
 
 
 def wilson(share: float, trials: float) -> tuple[float, float]:
-    """Wilson's 95% interval for a proportion."""
+    """Compute Wilson's 95% interval for a proportion."""
     pull = _Z_95**2 / trials
     centre = (share + pull / 2) / (1 + pull)
     half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)

@@ -6,22 +6,24 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, groupby
 
-from clinic.core.stuttering import stuttering
 from clinic.core.transcript import Role, TaggedTranscript
 from clinic.dialogue.sentences import Dialogue
+from clinic.measures.needs import Need, lacking_in
 from clinic.measures.silences import Silence, SilenceKind, SilenceRules
-from clinic.measures.turns import Timeline, timeline
-from clinic.measures.word_finding import Finding, Sign, findings
+from clinic.measures.turns import Timeline, build_timeline
+from clinic.measures.word_finding import Finding, Sign, find_signs
 
 
 @dataclass(frozen=True)
 class Conversation:
+    """A dialogue without the words that are `left_out` of every measure."""
+
     dialogue: Dialogue
     left_out: Collection[int] = ()
     listing: Collection[int] = ()
     """The positions within fluency tasks, where the floor stays with whoever is listing."""
     whole: "Conversation | None" = field(default=None, repr=False)
-    """What this is a `part` of."""
+    """The conversation from which this one was cut by `part`, if it was."""
 
     @classmethod
     def of(
@@ -30,7 +32,7 @@ class Conversation:
         return cls(Dialogue(transcript, roles), left_out)
 
     def part(self, positions: Collection[int]) -> "Conversation":
-        """Only these words, with the silences that follow them."""
+        """Cut the conversation down to these words, with the silences that follow them."""
         if len(positions) == len(self.transcript.words):
             return self
         outside = set(range(len(self.transcript.words))).difference(positions)
@@ -57,15 +59,15 @@ class Conversation:
 
     @cached_property
     def timelines(self) -> list[Timeline]:
-        """One for each stretch between those that are left out."""
+        """A timeline for each stretch between the words that are left out."""
         # A note that is left out, such as "[Spanish]", ends a stretch as a word does.
         spoken = sorted(self.counted.union(self.left_out))
         blocks = (list(run) for out, run in groupby(spoken, self.left_out.__contains__) if not out)
-        return [timeline(self.transcript, block) for block in blocks]
+        return [build_timeline(self.transcript, block) for block in blocks]
 
     @cached_property
     def findings(self) -> list[Finding]:
-        found = self.whole.findings if self.whole else findings(self.dialogue)
+        found = self.whole.findings if self.whole else find_signs(self.dialogue)
         return [finding for finding in found if finding.positions[0] not in self.left_out]
 
     def count(self, sign: Sign, speaker: str) -> int:
@@ -84,22 +86,21 @@ class Conversation:
         return [silence for each in self.timelines for silence in rules.between(each.sounds)]
 
     @cached_property
-    def shows_stuttering(self) -> bool:
-        """Recognisers and most typists never write it, so its absence alone means nothing."""
-        texts = {word.text for word in self.transcript.words}
-        return any(any(stuttering(text)) for text in texts)
+    def lacks(self) -> frozenset[Need]:
+        """What some measures need, and the transcript or its language doesn't have."""
+        return self.whole.lacks if self.whole else lacking_in(self.transcript)
 
     @cached_property
     def minutes(self) -> float:
         return sum(each.seconds for each in self.timelines) / 60
 
     def lengths(self, *kinds: SilenceKind, speaker: str | None = None) -> list[float]:
-        """Of the silences of these kinds, in seconds."""
+        """List the seconds of each silence of these kinds: one speaker's, or everyone's."""
         return [length for kind in kinds for length in self._lengths.get((kind, speaker), ())]
 
     @cached_property
     def _lengths(self) -> dict[tuple[SilenceKind, str | None], list[float]]:
-        """By kind and speaker; under the speaker None, everyone's."""
+        """The silences' lengths by kind and speaker. The speaker None has everyone's."""
         lengths: dict[tuple[SilenceKind, str | None], list[float]] = defaultdict(list)
         for silence in self.silences:
             kind, span = silence.kind, silence.span

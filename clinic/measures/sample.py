@@ -1,16 +1,16 @@
 """One speaker's share of a conversation: what the measures are computed from."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 
-from clinic.core.lexicon import is_fragment, normalise
+from clinic.core.lexicon import is_fragment
 from clinic.core.transcript import Repair, TaggedTranscript
+from clinic.languages import Language
 from clinic.measures.content import TaggedWord
 from clinic.measures.conversation import Conversation
 from clinic.measures.silences import SilenceKind
@@ -21,6 +21,8 @@ MATTR_WINDOW = 50
 
 @dataclass(frozen=True)
 class Sample:
+    """The counted words, turns and silences of one speaker."""
+
     conversation: Conversation
     speaker: str
 
@@ -28,9 +30,13 @@ class Sample:
     def transcript(self) -> TaggedTranscript:
         return self.conversation.transcript
 
+    @property
+    def language(self) -> Language:
+        return self.transcript.language
+
     @cached_property
     def words(self) -> list[int]:
-        """Everything said, fillers, fragments and retraced words included."""
+        """The positions of everything said, fillers, fragments and retraced words included."""
         return self.conversation.streams.get(self.speaker, [])
 
     @cached_property
@@ -43,11 +49,11 @@ class Sample:
         return Counter(self.texts)
 
     def total(self, score: Callable[[str], int]) -> int:
-        """The sum of `score` over the words, worked out once for each distinct one."""
+        """Sum `score` over the words, working it out once for each distinct one."""
         return sum(times * score(text) for text, times in self.text_counts.items())
 
     def edit_terms(self, counts: Callable[[str], bool]) -> int:
-        """How many of its edit terms are such words. An "uh" that a user rejected is none."""
+        """Count the edit terms for which `counts` holds. An "uh" that a user rejected is none."""
         return sum(times for text, times in self._edit_term_counts.items() if counts(text))
 
     @cached_property
@@ -57,7 +63,7 @@ class Sample:
 
     @cached_property
     def fluent(self) -> list[int]:
-        """Without edit terms, reparanda and fragments."""
+        """The positions of the words that are no edit terms, reparanda or fragments."""
         tags, taken_back = self.transcript.tags, self.transcript.reparandum_words
         fragments = set(filter(is_fragment, self.text_counts))
         return [
@@ -68,15 +74,20 @@ class Sample:
 
     @cached_property
     def pos_counts(self) -> Counter[str]:
-        """Of the fluent words that have a POS tag."""
+        """How many fluent words have each of the tagger's own part-of-speech tags."""
         tags = self.transcript.tags
         return Counter([tags[i].pos for i in self.fluent if tags[i].pos])
 
     @cached_property
     def tagged_words(self) -> list[TaggedWord]:
-        """The fluent words that have a POS tag."""
+        """The fluent words that have a part of speech."""
         words, tags = self.transcript.words, self.transcript.tags
-        return [(normalise(words[i].text), tags[i].pos) for i in self.fluent if tags[i].pos]
+        normalise, parts_of_speech = self.language.normalise, self.language.parts_of_speech
+        return [
+            (normalise(words[i].text), parts_of_speech(tags[i].pos))
+            for i in self.fluent
+            if tags[i].pos
+        ]
 
     @cached_property
     def repairs(self) -> list[Repair]:
@@ -97,12 +108,8 @@ class Sample:
 
     @cached_property
     def turns(self) -> list[Turn]:
-        return [
-            t
-            for each in self.conversation.timelines
-            for t in each.turns
-            if t.speaker == self.speaker
-        ]
+        turns = (turn for timeline in self.conversation.timelines for turn in timeline.turns)
+        return [turn for turn in turns if turn.speaker == self.speaker]
 
     def lengths(self, *kinds: SilenceKind) -> list[float]:
         return self.conversation.lengths(*kinds, speaker=self.speaker)
@@ -120,11 +127,12 @@ class Sample:
         return self.speaking_seconds + sum(self.pauses)
 
     def mattr(self) -> float | None:
-        """The moving-average type-token ratio of the fluent words."""
+        """Compute the moving-average type-token ratio of the fluent words."""
         runs = len(self.fluent) - MATTR_WINDOW + 1
         if runs <= 0:
             return None
         types: dict[str, int] = {}
+        normalise = self.language.normalise
         type_of = {text: types.setdefault(normalise(text), len(types)) for text in self.text_counts}
         all_words = self.transcript.words
         words = np.array([type_of[all_words[i].text] for i in self.fluent])
@@ -136,18 +144,3 @@ class Sample:
         first_runs = np.maximum(earlier, places - MATTR_WINDOW) + 1
         distinct = np.maximum(np.minimum(places, runs - 1) - first_runs + 1, 0).sum()
         return int(distinct) / runs / MATTR_WINDOW
-
-
-@lru_cache(maxsize=1 << 14)
-def syllables(text: str) -> int:
-    """Estimated from spelling: groups of vowels, less silent endings. A digit counts as 1.5."""
-    total = 0
-    for part in normalise(text).replace("'", "").split("-"):
-        sounded = re.sub(
-            r"(?<=[^aeiouy])(?<![^aeiouyl]l)e$|(?<![aeioutd])ed$|(?<![aeiouscxzgh])es$", "", part
-        )
-        count = len(re.findall(r"[aeiouy]+", sounded)) + len(
-            re.findall(r"[aeiouy]ing|[^tsc]i[ao]|[^aeiou]les$", part)
-        )
-        total += max(count + 3 * sum(map(str.isdigit, part)) // 2, 1) if part else 0
-    return total

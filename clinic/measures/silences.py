@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from clinic.core.transcript import Role, Span
 from clinic.dialogue.sentences import Dialogue
-from clinic.measures.turns import SILENCE_SECONDS, Sound, gap
+from clinic.measures.turns import SILENCE_SECONDS, Sound, gap_between
 from clinic.measures.word_finding import is_unfinished
 
 LONG_SECONDS = 1.5
@@ -27,6 +27,8 @@ class SilenceKind(StrEnum):
 
 
 class Silence(Struct, frozen=True):
+    """A stretch in which nobody speaks."""
+
     kind: SilenceKind
     span: Span
     """Its speaker is the one whose silence it is."""
@@ -37,6 +39,8 @@ class Silence(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class SilenceRules:
+    """Classifies the silences of one dialogue."""
+
     dialogue: Dialogue
     searches: Collection[int]
     """The last position of each sentence with a word search."""
@@ -44,22 +48,22 @@ class SilenceRules:
     """The positions within fluency tasks."""
 
     def between(self, sounds: Sequence[Sound]) -> Iterator[Silence]:
-        """The silences between these sounds, which are in time order."""
+        """Yield the silences between these sounds, which are in time order."""
         if not sounds:
             return
         before, last_word = sounds[0], None
         for after in sounds[1:]:
             last_word = before.words[-1] if before.words else last_word
-            if (length := gap(before.end, after.start)) >= SILENCE_SECONDS:
-                kind, speaker = self._judged(before, after, length)
+            if (length := gap_between(before.end, after.start)) >= SILENCE_SECONDS:
+                kind, speaker = self._classify(before, after, length)
                 next_word = after.words[0] if after.words else None
                 span = Span(before.end, after.start, speaker)
                 yield Silence(kind, span, next_word if last_word is None else last_word, next_word)
             if after.end >= before.end:
                 before = after
 
-    def _judged(self, before: Sound, after: Sound, length: float) -> tuple[SilenceKind, str]:
-        """A silence's kind, and whose it is."""
+    def _classify(self, before: Sound, after: Sound, length: float) -> tuple[SilenceKind, str]:
+        """Decide a silence's kind, and whose it is."""
         is_long, resumes = length >= LONG_SECONDS, after.speaker == before.speaker
         pause = SilenceKind.LONG_PAUSE if is_long else SilenceKind.SHORT_PAUSE
         usual = pause if resumes else SilenceKind.GAP

@@ -27,6 +27,8 @@ class Sound(Struct, gc=False):
 
 @dataclass
 class Turn:
+    """The words that one speaker says while holding the floor."""
+
     speaker: str
     words: list[int] = field(default_factory=list)
 
@@ -46,13 +48,13 @@ class Timeline:
         return max(s.end for s in self.stretches) - self.stretches[0].start if self.stretches else 0
 
 
-def timeline(transcript: TaggedTranscript, positions: Sequence[int]) -> Timeline:
-    """Of the words at `positions`, which follow one another in the transcript."""
-    sounds = _sounds(transcript, positions) if transcript.has_word_times else []
+def build_timeline(transcript: TaggedTranscript, positions: Sequence[int]) -> Timeline:
+    """Lay out in time the words at `positions`, which follow one another in the transcript."""
+    sounds = _find_sounds(transcript, positions) if transcript.has_word_times else []
     if not sounds:
-        return Timeline(_turns((transcript.words[i].speaker, [i]) for i in positions))
+        return Timeline(_join_turns((transcript.words[i].speaker, [i]) for i in positions))
 
-    stretches = _stretches(sounds)
+    stretches = _join_sounds(sounds)
     floor: list[tuple[Span, list[int]]] = []
     overlaps, latest = 0, Span(0, 0)
     for span, words in stretches:
@@ -61,11 +63,11 @@ def timeline(transcript: TaggedTranscript, positions: Sequence[int]) -> Timeline
         if span.end > latest.end:  # What is said wholly during another's speech takes no turn.
             floor.append((span, words))
             latest = span
-    turns = _turns((span.speaker, words) for span, words in floor if words)
+    turns = _join_turns((span.speaker, words) for span, words in floor if words)
     return Timeline(turns, sounds, [span for span, _ in stretches], overlaps)
 
 
-def _turns(pieces: Iterator[tuple[str, list[int]]]) -> list[Turn]:
+def _join_turns(pieces: Iterator[tuple[str, list[int]]]) -> list[Turn]:
     turns: list[Turn] = []
     for speaker, words in pieces:
         if not turns or turns[-1].speaker != speaker:
@@ -74,26 +76,28 @@ def _turns(pieces: Iterator[tuple[str, list[int]]]) -> list[Turn]:
     return turns
 
 
-def _sounds(transcript: TaggedTranscript, positions: Sequence[int]) -> list[Sound]:
-    """In time order. An hour has 10,000 words but few sounds, so all else works on these."""
+def _find_sounds(transcript: TaggedTranscript, positions: Sequence[int]) -> list[Sound]:
+    """Join words into sounds, in time order. An hour has 10,000 words, but few sounds."""
     sounds: list[Sound] = []
     last = Sound(-inf, -inf, "", [])
-    for start, position, end, speaker in _pieces(transcript, positions):
+    for start, position, end, speaker in _list_pieces(transcript, positions):
         follows = speaker == last.speaker and start - last.end < _SURELY_NO_SILENCE
         if position == _NO_WORD:
-            sounds.append(last := Sound(start, end, speaker, []))
+            last = Sound(start, end, speaker, [])
+            sounds.append(last)
         elif follows and end >= last.end and last.words:
             last.end = end
             last.words.append(position)
         else:
-            sounds.append(last := Sound(start, end, speaker, [position]))
+            last = Sound(start, end, speaker, [position])
+            sounds.append(last)
     return sounds
 
 
-def _pieces(
+def _list_pieces(
     transcript: TaggedTranscript, positions: Sequence[int]
 ) -> list[tuple[float, int, float, str]]:
-    """The start, position, end and speaker of each word and each unintelligible stretch.
+    """List the start, position, end and speaker of each word and each unintelligible stretch.
 
     An untimed word or "xxx" fills the time between its timed neighbours, which is then no silence.
     """
@@ -104,7 +108,7 @@ def _pieces(
         if (word := words[position]).start is not None and word.end is not None
     ]
     others = []
-    if timed and len(timed) <= positions[-1] - positions[0]:
+    if timed and len(timed) < positions[-1] - positions[0] + 1:  # Something has no time.
         chosen = set(positions)
         for (_, before, end, _), (start, after, _, _) in pairwise(timed):
             for i in range(before + 1, after):
@@ -120,24 +124,27 @@ def _pieces(
 
 
 def _place_in(gap: Span, word: Word) -> Span:
-    """The whole gap, unless the word is known to lie in a part of it."""
+    """Give an untimed word the whole gap, unless it is known to lie in a part of it."""
     known = word.around
     return known if known and gap.start <= known.start and known.end <= gap.end else gap
 
 
-def gap(end: float, start: float) -> float:
+def gap_between(end: float, start: float) -> float:
     return start - end + 1e-6  # So that 2.3 - 1.8 reaches a threshold of 0.5.
 
 
 def _goes_on(own: Sound, start: float, newest: Sound) -> bool:
-    """A quick "no" that fits between two of another's words is a turn, and divides them."""
-    if newest is not own and min(gap(own.end, newest.start), gap(newest.end, start)) >= 0:
+    """Say whether a stretch goes on at `start`. Another's quick "no" in between ends it."""
+    if (
+        newest is not own
+        and min(gap_between(own.end, newest.start), gap_between(newest.end, start)) >= 0
+    ):
         return False
-    return gap(own.end, start) < SILENCE_SECONDS
+    return gap_between(own.end, start) < SILENCE_SECONDS
 
 
-def _stretches(sounds: Sequence[Sound]) -> list[tuple[Span, list[int]]]:
-    """Each speaker's sounds, joined across whatever others say meanwhile."""
+def _join_sounds(sounds: Sequence[Sound]) -> list[tuple[Span, list[int]]]:
+    """Join each speaker's sounds into stretches, across whatever others say meanwhile."""
     stretches: list[Sound] = []
     last: dict[str, Sound] = {}
     for sound in sounds:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from clinic.core.lexicon import singulars
+from clinic.languages import ENGLISH
 from clinic.system.files import MODELS
 
 MAX_NAME_WORDS = 3
@@ -29,7 +29,8 @@ def animal_named(words: Sequence[str]) -> str | None:
     """The animal that these normalised words name, in one spelling: "hippopotamus" for "hippos"."""
     *first, last = " ".join(words).replace("-", " ").split() or [""]
     # The singular comes first, since WordNet also lists some plurals, such as "cows".
-    name = next((each for form in singulars(last) if (each := _spaced(first, form))), None)
+    forms = ENGLISH.lemma(last), last
+    name = next((each for form in forms if (each := _spaced(first, form))), None)
     return name and _FULL_NAMES.get(name, name).replace(" ", "")
 
 

@@ -4,9 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from clinic.core.lexicon import FUNCTION_WORDS, stem
-from clinic.core.numbers import NUMBER_WORDS
 from clinic.core.transcript import Role
+from clinic.languages import ENGLISH
 from clinic.scoring import prompts
 from clinic.scoring.exchange import Exchange
 from clinic.scoring.picture import telling_units
@@ -64,8 +63,8 @@ def _shape(exchange: Exchange, story: set[str]) -> Iterator[str]:
         "cookie theft": telling_units(exchange.reply),
         "prompt's words said again": len(content.intersection(exchange.asked)),
         "story's words said again": len(content & story),
-        "numbers asked": sum(word in NUMBER_WORDS for word in exchange.text.split()),
-        "numbers said": sum(word in NUMBER_WORDS for word in exchange.reply_words),
+        "numbers asked": sum(word in ENGLISH.number_words for word in exchange.text.split()),
+        "numbers said": sum(word in ENGLISH.number_words for word in exchange.reply_words),
         "of oneself": exchange.words_of_oneself,
     }
     for name, count in counts.items():
@@ -87,10 +86,13 @@ def _shape(exchange: Exchange, story: set[str]) -> Iterator[str]:
 
 def _wording(exchange: Exchange) -> Cues:
     """Words and pairs of them, each weighing less where there are many."""
-    words = ["#" if word in NUMBER_WORDS else stem(word) for word in exchange.text.split()]
+    words = [
+        "#" if word in ENGLISH.number_words else ENGLISH.stem(word)
+        for word in exchange.text.split()
+    ]
     words = words[:_OPENING_WORDS] + words[_OPENING_WORDS:][-_CLOSING_WORDS:]
     asked = {*words, *(f"{a} {b}" for a, b in pairwise(["^", *words]))}
-    replied = FUNCTION_WORDS.intersection(exchange.reply_words[:_REPLY_WORDS])
+    replied = ENGLISH.words.function.intersection(exchange.reply_words[:_REPLY_WORDS])
     tags = exchange.dialogue.transcript.tags
     openings = {" ".join(tags[i].pos for i in each.positions[:2]) for each in exchange.prompt}
     sides = {

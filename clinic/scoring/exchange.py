@@ -5,18 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from clinic.core.lexicon import stem
 from clinic.core.transcript import Role
-from clinic.dialogue.sentences import (
-    A_THIRD_PERSON,
-    THE_LISTENER,
-    Dialogue,
-    Sentence,
-)
+from clinic.dialogue.sentences import Dialogue, Sentence
+from clinic.languages import ENGLISH
 from clinic.scoring.fluency import animal_items, lone_initials
 from clinic.scoring.prompts import SMALL_TALK
 
-_POINTING = A_THIRD_PERSON | frozenset(
+_POINTING = ENGLISH.words.third_person | frozenset(
     "they they're them there there's here this these background".split()
 )
 _ONESELF = frozenset("my me i'm i've we our was were".split())
@@ -68,7 +63,7 @@ class Exchange:
     @property
     def words_of_you(self) -> int:
         """In the prompt. Advice has many, and a story hardly any."""
-        return sum(word in THE_LISTENER for word in self.text.split())
+        return sum(word in ENGLISH.words.second_person for word in self.text.split())
 
     @property
     def words_of_oneself(self) -> int:
@@ -95,7 +90,9 @@ class Exchange:
 
 
 def _content(sentences: Sequence[Sentence]) -> list[str]:
-    return [stem(word) for each in sentences for word in each.words if word not in SMALL_TALK]
+    return [
+        ENGLISH.stem(word) for each in sentences for word in each.words if word not in SMALL_TALK
+    ]
 
 
 def exchanges_in(dialogue: Dialogue, sentences: Sequence[Sentence]) -> Iterator[Exchange]:

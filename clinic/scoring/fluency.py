@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from clinic.core.lexicon import FUNCTION_WORDS, is_fragment, normalise, stem
-from clinic.core.numbers import NUMBER_WORDS
+from clinic.core.lexicon import is_fragment
 from clinic.core.tasks import Mark, TaskKind
 from clinic.core.transcript import Role
-from clinic.dialogue.sentences import ACKNOWLEDGEMENTS, REPLIES, Dialogue, Sentence, ends_sentence
+from clinic.dialogue.sentences import Dialogue, Sentence
+from clinic.languages import ENGLISH
 from clinic.scoring.animals import MAX_NAME_WORDS, animal_named
 
 SECONDS, BIN_SECONDS = 60, 15
@@ -19,10 +19,15 @@ _MIN_TRIAL_ANSWERS = 2
 
 # These may stand between answers, and make no remark of them.
 _LINKS = frozenset("a an the and or then also plus some oh well eh em ooh hmm mm".split())
-_REMARK_WORDS = (FUNCTION_WORDS | ACKNOWLEDGEMENTS | REPLIES | _LINKS) | frozenset(
-    """already animal animals anything aye blank course dear done enough gone god goodness gosh go
-    going got hard know lor lord mean more next nothing obviously one ones please remember said say
-    see sorry stuck sure thing things think time wait word words doctor""".split()
+_SMALL_WORDS = ENGLISH.words.function | ENGLISH.words.acknowledgements | ENGLISH.words.replies
+_REMARK_WORDS = (
+    _SMALL_WORDS
+    | _LINKS
+    | frozenset(
+        """already animal animals anything aye blank course dear done enough gone god goodness gosh
+    go going got hard know lor lord mean more next nothing obviously one ones please remember said
+    say see sorry stuck sure thing things think time wait word words doctor""".split()
+    )
 )
 _MENTION = re.compile(r"\bi('ve)? (already |just )?(say|said|had|done)\b|\bsaid (that|it)\b")
 _MIN_QUESTION_WORDS = 3  # "Zebra?" is an answer, and "Do birds count?" is none.
@@ -144,7 +149,7 @@ def _marked(
         mark = users_marks.get(first, mark)
         if mark in (Mark.CORRECT, Mark.REPEAT):
             seen.add(item.identity)
-        text = " ".join(normalise(words[i].text) for i in item.positions)
+        text = " ".join(ENGLISH.normalise(words[i].text) for i in item.positions)
         yield Answer(item.positions, text, mark, seconds, first in users_marks)
 
 
@@ -170,7 +175,7 @@ def _clauses(dialogue: Dialogue, sentences: Sequence[Sentence]) -> Iterator[tupl
 
 
 def _text(dialogue: Dialogue, positions: Sequence[int]) -> str:
-    return " ".join(normalise(dialogue.transcript.words[i].text) for i in positions)
+    return " ".join(ENGLISH.normalise(dialogue.transcript.words[i].text) for i in positions)
 
 
 def animal_items(dialogue: Dialogue, sentences: Sequence[Sentence]) -> Iterator[Item]:
@@ -228,7 +233,7 @@ def letter_items(dialogue: Dialogue, sentences: Sequence[Sentence], letter: str)
     words = dialogue.transcript.words
 
     def begins_so(position: int) -> bool:
-        return normalise(words[position].text).startswith(letter)
+        return ENGLISH.normalise(words[position].text).startswith(letter)
 
     for clause, is_mention in _clauses(dialogue, sentences):
         # Without punctuation, a remark ends at the next word with the letter.
@@ -256,10 +261,12 @@ def _letter_item(dialogue: Dialogue, position: int) -> Item:
     words = dialogue.transcript.words
     text, before = words[position].text, words[position - 1]
     # A capital shows a name only in mid-sentence, after a word without one.
-    is_name = text[0].isupper() and before.text.islower() and not ends_sentence(before.text)
+    is_name = text[0].isupper() and before.text.islower() and not ENGLISH.ends_sentence(before.text)
     is_name = is_name and position > 0 and before.speaker == words[position].speaker
-    word = normalise(text)
-    return Item([position], stem(word), fits=not is_name and word not in NUMBER_WORDS)
+    word = ENGLISH.normalise(text)
+    return Item(
+        [position], ENGLISH.stem(word), fits=not is_name and word not in ENGLISH.number_words
+    )
 
 
 def lone_initials(dialogue: Dialogue, sentences: Sequence[Sentence]) -> Counter[str]:
@@ -270,7 +277,7 @@ def lone_initials(dialogue: Dialogue, sentences: Sequence[Sentence]) -> Counter[
         for words in [[w for w in _text(dialogue, clause).split() if w not in _LINKS]]
         if len(words) == 1 or not dialogue.is_punctuated
         for word in words
-        if word not in _REMARK_WORDS and word not in NUMBER_WORDS and len(word) > 1
+        if word not in _REMARK_WORDS and word not in ENGLISH.number_words and len(word) > 1
     )
 
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from clinic.core.lexicon import FUNCTION_WORDS
 from clinic.dialogue.sentences import Dialogue, Sentence
+from clinic.languages import ENGLISH
 
 _BOY = r"(boy|son|brother|lad|laddie|young (fellow|fella|man)|johnny|junior)"
 _GIRL = r"(girl|daughter|sister|lass|lassie)"
@@ -118,6 +118,7 @@ def _strange_nouns(dialogue: Dialogue, sentences: Sequence[Sentence]) -> set[str
         word
         for sentence in sentences
         for position, word in zip(sentence.positions, sentence.words, strict=True)
-        if dialogue.transcript.tags[position].pos in ("NN", "NNS") and word not in FUNCTION_WORDS
+        if dialogue.transcript.tags[position].pos in ("NN", "NNS")
+        and word not in ENGLISH.words.function
         if not any(each.fullmatch(word) for each in (_NEAR_MISSES, *_PATTERNS.values()))
     }

@@ -5,9 +5,9 @@ None of these decides anything alone: each is one of the task model's cues.
 
 import re
 
-from clinic.core.lexicon import FUNCTION_WORDS
 from clinic.core.tasks import TaskKind
-from clinic.dialogue.sentences import ACKNOWLEDGEMENTS, REPLIES, Sentence
+from clinic.dialogue.sentences import Sentence
+from clinic.languages import ENGLISH
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
@@ -130,7 +130,9 @@ _PRAISE = frozenset(
     begin go start sure super time try wonderful worry worries done""".split()
 )
 
-SMALL_TALK = FUNCTION_WORDS | ACKNOWLEDGEMENTS | REPLIES | _PRAISE
+SMALL_TALK = (
+    ENGLISH.words.function | ENGLISH.words.acknowledgements | ENGLISH.words.replies | _PRAISE
+)
 
 INTRODUCES = _any_of(
     r"i(?:'m| am) going to|i(?:'ll| will) (give|say|read|show)|(i'd|i would) like you",

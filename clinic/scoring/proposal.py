@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinic.core.errors import ModelError
-from clinic.core.lexicon import is_filled_pause
 from clinic.core.stored import StoredFormat
 from clinic.core.tasks import Task, TaskKind
 from clinic.core.viterbi import best_path
 from clinic.dialogue.sentences import Dialogue, Sentence
+from clinic.languages import ENGLISH
 from clinic.scoring.cues import Cues, cues_of
 from clinic.scoring.exchange import Exchange, exchanges_in
 from clinic.scoring.prompts import only_encourages
@@ -101,7 +101,7 @@ def _start(exchange: Exchange, *, is_first: bool) -> int:
     sentence = [*exchange.prompt, *exchange.reply][skipped]
     words, first = exchange.dialogue.transcript.words, sentence.positions[0]
     while first and words[first - 1].speaker == sentence.speaker:
-        if not is_filled_pause(words[first - 1].text):
+        if not ENGLISH.is_filled_pause(words[first - 1].text):
             break
         first -= 1
     return first

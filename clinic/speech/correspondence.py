@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import LCSseq, Levenshtein
 
 from clinic.core.errors import InputError
-from clinic.core.lexicon import is_filled_pause, normalise
+from clinic.languages import ENGLISH
 
 # All in words.
 _PHRASE = 3  # So many equal words in a row count as evidence.
@@ -55,7 +55,7 @@ def typed_positions(typed: Sequence[str], heard: Sequence[str]) -> list[list[int
     Typed words that can't be shown to be in the recording are in no list. Raises `InputError` if
     the two are not of the same conversation.
     """
-    ours, theirs = ([normalise(text) for text in texts] for texts in (typed, heard))
+    ours, theirs = ([ENGLISH.normalise(text) for text in texts] for texts in (typed, heard))
     positions: list[list[int | None]] = [[] for _ in heard]
     for passage in _match_ignoring_fillers(typed, heard):
         first = passage.start
@@ -74,10 +74,12 @@ def _match_ignoring_fillers(typed: Sequence[str], heard: Sequence[str]) -> list[
     """Find the spans that are the same speech in both, as positions among all their words."""
     # Typists leave out fillers, and recognisers miss them, so they are no evidence.
     kept = [
-        [i for i, text in enumerate(own) if not is_filled_pause(text)] for own in (typed, heard)
+        [i for i, text in enumerate(own) if not ENGLISH.is_filled_pause(text)]
+        for own in (typed, heard)
     ]
     ours, theirs = (
-        [normalise(texts[i]) for i in own] for texts, own in zip((typed, heard), kept, strict=True)
+        [ENGLISH.normalise(texts[i]) for i in own]
+        for texts, own in zip((typed, heard), kept, strict=True)
     )
 
     def restored(at: PositionPair, *, is_end: bool) -> PositionPair:

@@ -1,5 +1,6 @@
-"""Fundamental frequency by autocorrelation, after Boersma (1993), whose method Praat uses.
+"""Each word's pitch and loudness.
 
+The pitch is found by autocorrelation, after Boersma (1993), whose method Praat uses.
 A frame alone can't tell its pitch from a multiple of it or from a formant. So each frame offers
 several candidates, and the path through them that is strongest and jumps least is taken.
 """
@@ -10,7 +11,7 @@ from scipy import fft
 from scipy.signal import resample_poly
 
 from clinic.core.viterbi import best_path
-from clinic.speech.activity import FRAME, Floats
+from clinic.speech.activity import FRAME, Floats, Track
 from clinic.speech.audio import SAMPLE_RATE
 
 STEPS_PER_FRAME = 2
@@ -32,6 +33,27 @@ _VOICING_THRESHOLD = 0.45
 _SILENCE_THRESHOLD = 0.03  # As a share of the sound's peak.
 _OCTAVE_COST = 0.01
 _OCTAVE_JUMP_COST, _VOICING_CHANGE_COST = 0.35, 0.14
+
+_BLOCK_FRAMES = 1500
+_MIN_VOICED_STEPS = 6
+
+
+class Prosody:
+    """A track's pitch and level, frame by frame."""
+
+    def __init__(self, track: Track) -> None:
+        self._level = track.level
+        starts = range(0, len(track.level), _BLOCK_FRAMES)
+        blocks = (track.samples[at * FRAME : (at + _BLOCK_FRAMES) * FRAME] for at in starts)
+        self._f0 = np.concatenate([fundamental_frequency(b.astype(np.float32)) for b in blocks])
+
+    def of(self, start: int, end: int) -> tuple[float | None, float]:
+        """Return these frames' median pitch in Hz (None if too few are voiced) and level in dB."""
+        f0 = self._f0[start * STEPS_PER_FRAME : end * STEPS_PER_FRAME]
+        voiced = f0[f0 > 0]
+        pitch = round(float(np.median(voiced)), 1) if len(voiced) >= _MIN_VOICED_STEPS else None
+        mean_power = np.mean(10 ** (self._level[start:end] / 10))
+        return pitch, round(float(10 * np.log10(mean_power)), 1)
 
 
 def fundamental_frequency(samples: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The speech stage as a whole: a recording becomes a transcript, or times one that exists."""
 
+import math
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,7 +17,7 @@ from clinic.core.transcript import Span, Transcript, Word
 from clinic.speech import channels
 from clinic.speech.activity import FRAMES_PER_SECOND, Track
 from clinic.speech.audio import decode
-from clinic.speech.prosody import Prosody
+from clinic.speech.pitch import Prosody
 from clinic.speech.recognisers import language
 from clinic.speech.recognisers.alignment import align
 from clinic.speech.recognisers.engine import Engine
@@ -41,6 +42,8 @@ class Transcription(NamedTuple):
     """A stretch in another language is one note among its words, such as "[Spanish]"."""
     count_doubtful: bool
     """Whether there may well be more or fewer speakers."""
+    count_probability: float | None = None
+    """The probability of the number of speakers, where a model chose that number."""
 
 
 @lru_cache(maxsize=1)
@@ -90,9 +93,9 @@ def transcribe(
 
         progress("Telling the speakers apart", 0)
         if turns:
-            names, doubtful = [_speakers_from_turns(turns, heard[0])], False
+            names, doubtful, probability = [_speakers_from_turns(turns, heard[0])], False, None
         else:
-            names, doubtful = _estimate_speakers(tracks, heard, speakers)
+            names, doubtful, probability = _estimate_speakers(tracks, heard, speakers)
         words, unintelligible = [], []
         for track, own, who in zip(tracks, heard, names, strict=True):
             prosody = Prosody(track)
@@ -106,7 +109,7 @@ def transcribe(
         words.sort(key=lambda word: word.start or 0)
         unintelligible.sort(key=lambda span: span.start)
         transcript = Transcript(tuple(words), tuple(unintelligible), shows_overlap=len(tracks) > 1)
-        return Transcription(transcript, doubtful)
+        return Transcription(transcript, doubtful, probability)
 
 
 def add_times(
@@ -128,7 +131,9 @@ def add_times(
             words[spoken[number]] = _add_time_and_prosody(words[spoken[number]], found, prosody)
         speakers = [words[spoken[number]].speaker for number in placed]
         unintelligible = _find_unintelligible(track, list(placed.values()), speakers)
-        timed = Transcript(tuple(words), tuple(unintelligible), shows_overlap=False)
+        timed = Transcript(
+            tuple(words), tuple(unintelligible), shows_overlap=False, language=transcript.language
+        )
         if timed.has_word_times:
             return timed
         # The recording is an excerpt, so the transcript's own times are by another clock.
@@ -166,8 +171,8 @@ def _add_time_and_prosody(word: Word, heard: WordTiming, prosody: Prosody) -> Wo
 
 def _estimate_speakers(
     tracks: Sequence[Track], heard: Sequence[list[WordTiming]], count: int | None
-) -> tuple[list[list[str]], bool]:
-    """Name each word's speaker, in order of first speaking, and say if their number is doubtful."""
+) -> tuple[list[list[str]], bool, float | None]:
+    """Name each word's speaker, in order of first speaking, and say how sure their number is."""
     prior = ROOM_PRIOR if len(tracks) == 1 else CHANNEL_PRIOR
     if count and len(tracks) > 1:  # It equals the number of tracks, so each has one speaker.
         count = 1
@@ -180,7 +185,8 @@ def _estimate_speakers(
     )
     names = {(channel, label): f"Speaker {n}" for n, (_, channel, label) in enumerate(firsts, 1)}
     named = [[names[channel, label] for label in own] for channel, own in enumerate(labels)]
-    return named, any(each.doubtful for each in found)
+    chances = [each.probability for each in found if each.probability is not None]
+    return named, any(each.doubtful for each in found), math.prod(chances) if chances else None
 
 
 def _most_overlapping(starts: np.ndarray, ends: np.ndarray, start: float, end: float) -> int:

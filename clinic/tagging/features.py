@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clinic.core.lexicon import is_filled_pause, is_fragment, normalise
+from clinic.core.lexicon import is_fragment
 from clinic.core.transcript import Transcript
+from clinic.languages import ENGLISH
 from clinic.tagging.scheme import MAX_REACH
 
 CONTEXT = 32
@@ -105,7 +106,7 @@ def token_streams(transcript: Transcript) -> dict[str, list[Token]]:
 @lru_cache(maxsize=1 << 16)
 def vocabulary_entry(text: str) -> str:
     """Normalise a word for the vocabulary. Apostrophes go, since some corpora drop them."""
-    word = normalise(text).replace("'", "")
+    word = ENGLISH.normalise(text).replace("'", "")
     if re.fullmatch(r"\d+(st|nd|rd|th)", word):
         return "third"
     if re.fullmatch(r"\d[\d-]*", word):
@@ -187,7 +188,7 @@ class Featuriser:
 
     def _description(self, text: str) -> tuple[int, ...]:
         """Return the fields of a `_Spelling`, followed by the word's hashed affixes."""
-        word, key = normalise(text), vocabulary_entry(text)
+        word, key = ENGLISH.normalise(text), vocabulary_entry(text)
         letters = word.replace("'", "").encode()
         prefix = letters.rstrip(b"-")[:_PREFIX_LETTERS]
         spelling = _Spelling(
@@ -195,7 +196,7 @@ class Featuriser:
             identity=zlib.crc32(letters) + 1,
             prefix=int.from_bytes(prefix, "little"),
             prefix_mask=(1 << 8 * len(prefix)) - 1,
-            is_filler=is_filled_pause(text),
+            is_filler=ENGLISH.is_filled_pause(text),
             is_fragment=is_fragment(text),
             has_apostrophe="'" in word,
             punctuation=punctuation(text),

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from clinic.languages import ENGLISH, Language
 from clinic.tagging.decoder import RULED_OUT, FixedLagDecoder, Floats, WordScores, joint_emissions
 from clinic.tagging.features import Featuriser
 from clinic.tagging.network import RecurrentNetwork, TaggingTask, TagLogits
@@ -41,6 +42,7 @@ class TaggerModel:
     """Maps the network's odds of a repair to true ones. Without it, repairs get no probability."""
     training: dict[str, Any] = field(default_factory=dict)
     """How the model was made."""
+    language: Language = ENGLISH
 
     @cached_property
     def featurise(self) -> Featuriser:

@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from clinic.core.lexicon import is_filled_pause, normalise
-from clinic.core.numbers import CARDINALS, NUMBER_WORDS
 from clinic.core.transcript import RepairKind, Tags
+from clinic.languages import ENGLISH
 from clinic.tagging.features import Token, punctuation
 from clinic.tagging.scheme import MAX_REACH
 
@@ -20,7 +19,7 @@ _SMALLEST_RESTARTED = 10  # "One, one two" may be a telephone number's digits.
 
 def mark_number_restarts(tokens: Sequence[Token], tags: Sequence[Tags]) -> list[Tags]:
     """Return one speaker's tags, with a repeat added at each restarted number that has none."""
-    words, tags = [normalise(token.text) for token in tokens], list(tags)
+    words, tags = [ENGLISH.normalise(token.text) for token in tokens], list(tags)
     numbers = list(_find_numbers(tokens, words))
     for n, (first, second) in enumerate(pairwise(numbers)):
         begun, whole = ([words[i] for i in number] for number in (first, second))
@@ -49,19 +48,27 @@ def _find_numbers(tokens: Sequence[Token], words: Sequence[str]) -> Iterator[ran
             is_and = word == "and" and words[position - 1] in _ROUND_WORDS
             # Straight after itself it may be a year: "twenty twenty four".
             begins_again = word == words[start] and position > start + 1
-            ended = punctuation(tokens[position - 1].text) or is_filled_pause(word)
-            if ended or begins_again or not (word in NUMBER_WORDS or is_and):
+            ended = punctuation(tokens[position - 1].text) or ENGLISH.is_filled_pause(word)
+            if ended or begins_again or not (word in ENGLISH.number_words or is_and):
                 yield range(start, position)
                 start = None
-        if start is None and word in NUMBER_WORDS:
+        if start is None and word in ENGLISH.number_words:
             start = position
 
 
 def _number_value(words: Sequence[str]) -> int:
     """Add up number words. This is right below a thousand, which is where people count."""
     total = 0
-    for value in (CARDINALS[word] for word in words if word in CARDINALS):
-        total = max(total, 1) * value if value >= CARDINALS["hundred"] else total + value
+    for value in (
+        ENGLISH.settings.numbers.cardinals[word]
+        for word in words
+        if word in ENGLISH.settings.numbers.cardinals
+    ):
+        total = (
+            max(total, 1) * value
+            if value >= ENGLISH.settings.numbers.cardinals["hundred"]
+            else total + value
+        )
     return total
 
 

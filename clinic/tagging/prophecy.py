@@ -10,7 +10,7 @@ import torch
 from rapidfuzz.distance import Prefix
 from torch import Tensor
 
-from clinic.core.lexicon import normalise
+from clinic.languages import ENGLISH
 from clinic.speech.recognisers.precision import Int8Linear, has_int8_kernels
 from clinic.system.hub import load_pretrained
 
@@ -62,7 +62,7 @@ class Gpt2:
     @torch.inference_mode()
     def after(self, words: Sequence[str], counts: Sequence[int]) -> list[list[str]]:
         """Guess the words that follow each prefix of `words`. `counts` are their rising lengths."""
-        spelt = [" " + re.sub(r"^i\b", "I", normalise(word)) for word in words]
+        spelt = [" " + re.sub(r"^i\b", "I", ENGLISH.normalise(word)) for word in words]
         pieces = [each[:_MOST_TOKENS_PER_WORD] for each in self._tokeniser(spelt)["input_ids"]]
         text = [self._tokeniser.bos_token_id, *(token for each in pieces for token in each)]
         lengths = list(accumulate(map(len, pieces), initial=1))

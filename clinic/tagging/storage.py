@@ -12,6 +12,7 @@ from safetensors.torch import load_file, save
 
 from clinic.core.errors import ModelError
 from clinic.core.stored import NewerFormatError, StoredFormat
+from clinic.languages import ENGLISH, get_language
 from clinic.system.files import write_files
 from clinic.tagging.features import FEATURE_COUNT, TIMING_CUES
 from clinic.tagging.model import Calibration, TaggerModel
@@ -39,6 +40,7 @@ class _StoredTagger:
     calibration: Calibration | None = None
     cues: int = FEATURE_COUNT
     """How many of the input's cues the stored weights are for."""
+    language: str = ENGLISH.code
 
 
 def _upgrade_version_1(data: bytes) -> _StoredTagger:
@@ -50,7 +52,13 @@ def _upgrade_version_1(data: bytes) -> _StoredTagger:
     return replace(settings, cues=TIMING_CUES.stop)
 
 
-_FORMAT = StoredFormat("tagger", _StoredTagger, 2, {1: _upgrade_version_1}, ModelError)
+def _upgrade_version_2(data: bytes) -> _StoredTagger:
+    """Read version 2, which names no language and is English."""
+    return msgspec.json.decode(data, type=_StoredTagger)
+
+
+_UPGRADES = {1: _upgrade_version_1, 2: _upgrade_version_2}
+_FORMAT = StoredFormat("tagger", _StoredTagger, 3, _UPGRADES, ModelError)
 
 
 def save_model(model: TaggerModel, folder: Path) -> None:
@@ -64,6 +72,7 @@ def save_model(model: TaggerModel, folder: Path) -> None:
         model.pos_tags,
         model.vocabulary,
         model.calibration,
+        language=model.language.code,
     )
     weights = _pack_weights(model.network.state_dict(), in_bytes=is_transformer)
     write_files(folder, {_SETTINGS: _FORMAT.encode(settings), _WEIGHTS: save(weights)})
@@ -96,6 +105,7 @@ def load_model(folder: Path) -> TaggerModel:
         settings.delete_bias,
         settings.calibration,
         settings.training,
+        get_language(settings.language),
     )
 
 

@@ -110,7 +110,10 @@ class Tagger:
         return tags, nats
 
     def tag_transcript(self, transcript: Transcript) -> TaggedTranscript:
-        """Tags each speaker's words as a stream of their own."""
+        """Tag each speaker's words as a stream of their own."""
+        if transcript.language is not self.model.language:
+            names = self.model.language.name, transcript.language.name
+            raise InputError("the tagger is for {}, and the speech is in {}".format(*names))
         tags = [Tags()] * len(transcript.words)
         bits: list[float | None] = [None] * len(tags)
         for speaker, tokens in token_streams(transcript).items():

@@ -12,8 +12,8 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
-from clinic.core.lexicon import is_filled_pause, normalise
 from clinic.core.transcript import RepairKind, Tags
+from clinic.languages import ENGLISH
 from clinic.tagging.features import Token, vocabulary_entry
 from clinic.training.corpora.labels import LabelledSide, Unlabelled
 from clinic.training.vectors import SimilarWords
@@ -133,7 +133,7 @@ class Splicer:
         first = max(target - random.choice(_RETRACED), 0)
         stop = min(target + 1 + random.choice(_OVERRUN), len(stretch))
         phrase, like = random.choice(self._interregna), self._similar_to(stretch[target])
-        if all(map(is_filled_pause, phrase)):
+        if all(map(ENGLISH.is_filled_pause, phrase)):
             like = like[:_CLOSEST_WORDS]  # Nothing but their likeness shows this to be a repair.
         repair, slip = stretch[first:stop], random.choice(like)
         said = stretch[target].token
@@ -203,7 +203,9 @@ def _copy_with_change(
     rows: Sequence[_LabelledWord], changed: int, word: str
 ) -> list[_LabelledWord]:
     """Make untimed, fluent copies of the words, with one changed and a comma at the end."""
-    texts = [normalise(word if n == changed else row.token.text) for n, row in enumerate(rows)]
+    texts = [
+        ENGLISH.normalise(word if n == changed else row.token.text) for n, row in enumerate(rows)
+    ]
     texts[-1] += ","
     return [
         _LabelledWord(Token(text), Tags(row.tags.pos))
@@ -212,7 +214,9 @@ def _copy_with_change(
 
 
 def _edit_term(text: str) -> _LabelledWord:
-    return _LabelledWord(Token(text), Tags("UH" if is_filled_pause(text) else "", edit_term=True))
+    return _LabelledWord(
+        Token(text), Tags("UH" if ENGLISH.is_filled_pause(text) else "", edit_term=True)
+    )
 
 
 def _prepend(new: list[_LabelledWord], old: list[_LabelledWord]) -> list[_LabelledWord]:

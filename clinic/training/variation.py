@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from clinic.core.lexicon import normalise
+from clinic.languages import ENGLISH
 from clinic.tagging.features import Punctuation, Token, punctuation
 from clinic.training.corpora.labels import LabelledSide
 
@@ -35,7 +35,7 @@ def augment(
     """Return the side's tokens with their times, turns, punctuation and apostrophes varied."""
     texts, starts, ends, others = zip(*side.tokens, strict=True)
     marks, turns = np.array([punctuation(text) for text in texts]), np.array(others)
-    words = [normalise(text) for text in texts]
+    words = [ENGLISH.normalise(text) for text in texts]
 
     source = random.choice(list(_SOURCES), p=list(_SOURCES.values()))
     times = _invent_missing_times(

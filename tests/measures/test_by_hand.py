@@ -7,9 +7,10 @@ from statistics import stdev
 import pytest
 
 from clinic.core.transcript import Role, Span, TaggedTranscript, Word
+from clinic.languages import ENGLISH
 from clinic.measures.catalogue import MEASURES, measure, wilson
 from clinic.measures.conversation import Conversation
-from clinic.measures.sample import Sample, syllables
+from clinic.measures.sample import Sample
 from clinic.measures.word_finding import Sign
 from tests.builders import marked
 
@@ -150,4 +151,4 @@ def test_intervals_are_wilsons():
 
 def test_syllables():
     known = {"the": 1, "table": 2, "walked": 1, "wanted": 2, "memory": 3, "going": 2, "made": 1}
-    assert {word: syllables(word) for word in known} == known
+    assert {word: ENGLISH.syllables(word) for word in known} == known

@@ -1,7 +1,7 @@
 import pytest
 
-from clinic.core.lexicon import normalise
-from clinic.core.stuttering import Stuttering, stuttering
+from clinic.core.stuttering import Stuttering
+from clinic.languages import ENGLISH
 from tests.builders import CASES
 from tests.exports.analyses import read
 
@@ -22,13 +22,13 @@ from tests.exports.analyses import read
     ],
 )
 def test_written_stuttering(text, word, expected):
-    assert (normalise(text), stuttering(text)) == (word, expected)
+    assert (ENGLISH.normalise(text), ENGLISH.stuttering(text)) == (word, expected)
 
 
 def test_ordinary_words_have_none():
     ordinary = """re-read co-codamol D-dimer t-test one-on-one so-so no-no-no uh-huh mm-hmm x-ray
     W-O-R-L-D A-A-R-O-N ummm hmmm mmm shhh ohhh AAA III www. thing: 10:30 sh- day-to-day 1000"""
-    assert [word for word in ordinary.split() if any(stuttering(word))] == []
+    assert [word for word in ordinary.split() if any(ENGLISH.stuttering(word))] == []
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 import pytest
 
 import clinic
-from clinic.measures.content import content_words, propositions
+from clinic.languages import ENGLISH
+from clinic.measures.content import count_content_words, count_propositions
 from clinic.measures.word_finding import Sign
 from tests.builders import CASES, write
 
@@ -90,5 +91,7 @@ def test_the_signs_in_whole_exchanges(case, counts):
     ],
 )
 def test_propositions_and_content_words(tagged, ideas, content):
-    words = [tuple(pair.split("/")) for pair in tagged.split()]
-    assert (propositions(words), content_words(words)) == (ideas, content)
+    pairs = [pair.split("/") for pair in tagged.split()]
+    words = [(word, ENGLISH.parts_of_speech(tag)) for word, tag in pairs]
+    assert count_propositions(words, ENGLISH) == ideas
+    assert count_content_words(words, ENGLISH) == content

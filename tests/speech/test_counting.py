@@ -39,7 +39,7 @@ def test_each_voice_is_found_across_a_room(turns, relative, people):
     random = np.random.default_rng(people)
     visit = {1: turns[1::2], 2: turns, 3: rooms.insert_relative(turns, relative, random)}[people]
     words, speakers = rooms.words_of(visit)
-    labels, _ = assign_speakers(Track.of(rooms.record_in_room(visit, 1.5, random)), words)
+    labels, *_ = assign_speakers(Track.of(rooms.record_in_room(visit, 1.5, random)), words)
     usual = {name: np.bincount(labels[np.array(speakers) == name]).argmax() for name in speakers}
     assert len(set(labels)) == len(set(usual.values())) == people
     assert np.mean(labels == [usual[name] for name in speakers]) > 0.97

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -128,3 +129,24 @@ def _as_samples(sound: bytes | NDArray[np.generic]) -> Samples:
     if array.ndim == 1 and array.dtype.kind == "f" and (np.abs(array) < 4).all():
         return (np.clip(array.astype(np.float32), -1, 1) * 32767).astype(np.int16)
     raise InputError("sound must be mono: whole 16-bit samples, or floats from -1 to 1")
+
+
+def describe_update(update: Update) -> dict[str, Any]:
+    """Convert an update to the plain values that its JSON line holds."""
+    return {
+        "heard": update.heard,
+        "changes": [{"position": p} | _describe_word(word) for p, word in update.changes.items()],
+        "settled": update.settled,
+        "unintelligible": [[span.start, span.end] for span in update.unintelligible],
+        "speakers": update.speakers,
+        "asr_model": update.asr_model,
+    }
+
+
+def _describe_word(live: LiveWord | None) -> dict[str, Any]:
+    if live is None:
+        return {"removed": True}
+    word, tags = live.word, live.tags
+    said = {"word": word.text, "start": word.start, "end": word.end, "speaker": word.speaker}
+    named = {name: tags and getattr(tags, name) for name in ("disfluency", "utterance", "pos")}
+    return said | named | {"marks": live.marks}

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinic.core.lexicon import normalise
+from clinic.languages import ENGLISH
 from clinic.pipeline.live.sizes import EngineSelector
 from clinic.speech.activity import FRAMES_PER_SECOND, Track
 from clinic.speech.audio import Samples
@@ -85,7 +85,9 @@ class RunningRecogniser:
             count = len(self._open)
         else:
             pairs = zip(self._open[:-1], before, strict=False)
-            agreed = takewhile(lambda p: normalise(p[0].text) == normalise(p[1].text), pairs)
+            agreed = takewhile(
+                lambda p: ENGLISH.normalise(p[0].text) == ENGLISH.normalise(p[1].text), pairs
+            )
             count = max(
                 sum(word.end <= now - _EDGE for word, _ in agreed),
                 sum(word.end <= now - _OVERDUE for word in self._open),

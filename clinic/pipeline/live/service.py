@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from clinic.core.errors import ClinicError
-from clinic.pipeline.live.lines import describe_update
+from clinic.pipeline.live.listener import describe_update
 from clinic.pipeline.live.sources import listen
 from clinic.speech.audio import SAMPLE_RATE
 from clinic.system.files import take_standard_input

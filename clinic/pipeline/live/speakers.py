@@ -77,7 +77,7 @@ class RunningSpeakers:
         sample = [each for n, each in enumerate(self._closed) if n // _SAMPLED_RUN % stride == 0]
         vectors = np.stack([phrase.vector for phrase in sample])
         grouped = Phrases.of(vectors, [phrase.words for phrase in sample])
-        found, _ = SpeakerModel.shipped().find_voices(grouped, self._count)
+        found = SpeakerModel.shipped().find_voices(grouped, self._count).centroids
         known = self._centres or {0: sample[0].vector}
         numbers = list(known)
         old, new = linear_sum_assignment(np.stack([*known.values()]) @ found.T, maximize=True)

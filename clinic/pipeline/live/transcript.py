@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from clinic.core.lexicon import is_filled_pause
 from clinic.core.transcript import Tags, Word, mark_classes
+from clinic.languages import ENGLISH
 from clinic.screening.subject import COUNTS
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Tagger, TagStream
@@ -100,7 +100,7 @@ def _count_names(live: LiveWord) -> list[str]:
     """Return the names of the counts that this word adds one to."""
     tags = live.tags or Tags()
     names = ["words"]
-    if is_filled_pause(live.word.text):
+    if ENGLISH.is_filled_pause(live.word.text):
         names.append("filled_pauses")
     if tags.edit_term:
         names.append("edit_terms")

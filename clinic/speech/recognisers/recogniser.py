@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from clinic.core.lexicon import normalise
+from clinic.languages import ENGLISH
 from clinic.speech.activity import FRAMES_PER_SECOND, Mask, Track, fill_gaps, mask_of, true_runs
 from clinic.speech.recognisers.engine import Engine, Hypothesis
 from clinic.speech.recognisers.language import check_english
@@ -81,12 +81,14 @@ def _recover_lone_fillers(
     for n, word in enumerate(words):
         before = word.start - words[n - 1].end if n else _LONE_GAP_FRAMES
         after = words[n + 1].start - word.end if n + 1 < len(words) else _LONE_GAP_FRAMES
-        if min(before, after) >= _LONE_GAP_FRAMES and _LIKE_UM.fullmatch(normalise(word.text)):
+        if min(before, after) >= _LONE_GAP_FRAMES and _LIKE_UM.fullmatch(
+            ENGLISH.normalise(word.text)
+        ):
             alone = AudioWindow(
                 track, frames_with_margins(mask_of([(word.start, word.end)], len(track.speech)))
             )
             (hypothesis,) = engine.decode([alone], PROMPT)
-            if normalise(engine.tokenizer.decode(hypothesis.tokens)) == "um":
+            if ENGLISH.normalise(engine.tokenizer.decode(hypothesis.tokens)) == "um":
                 words[n] = replace(word, text=re.sub(r"\w+", "um", word.text))
     return words
 
@@ -171,5 +173,5 @@ def classify_hypothesis(hypothesis: Hypothesis, words: Sequence[WordTiming]) -> 
 
 
 def _ngrams(texts: Sequence[str]) -> set[tuple[str, ...]]:
-    plain = [normalise(text) for text in texts]
+    plain = [ENGLISH.normalise(text) for text in texts]
     return {tuple(plain[i : i + _LEAK_WORDS]) for i in range(len(plain) - _LEAK_WORDS + 1)}

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from whisper.tokenizer import Tokenizer
 
-from clinic.core.numbers import NUMBER_WORDS
+from clinic.languages import ENGLISH
 
 _NUMERAL = re.compile(r"[\d$£€%°½¼¾]")
 
@@ -23,7 +23,7 @@ class TokenRules:
         texts = [piece.decode(errors="ignore") for piece in pieces]
         self._numerals = torch.tensor([n for n, text in enumerate(texts) if _NUMERAL.search(text)])
         # Each number word's first token, in mid-sentence and at a sentence's start.
-        spelt = (f" {form}" for word in NUMBER_WORDS for form in (word, word.title()))
+        spelt = (f" {form}" for word in ENGLISH.number_words for form in (word, word.title()))
         self._number_words = torch.tensor(sorted({tokenizer.encode(each)[0] for each in spelt}))
         # Sound descriptions, speaker labels and control tokens are not words. Hyphens and
         # apostrophes are not among them, so a cut-off word can be written.

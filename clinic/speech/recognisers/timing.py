@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from whisper.tokenizer import Tokenizer
 
-from clinic.core.lexicon import is_filled_pause, normalise
 from clinic.core.transcript import Word
+from clinic.languages import ENGLISH
 from clinic.speech.activity import FRAMES_PER_SECOND, Floats
 from clinic.speech.recognisers.engine import Hypothesis
 from clinic.speech.recognisers.words import WrittenWord, split_words
@@ -142,9 +142,9 @@ def _snap_to_silences(edges: NDArray[np.int64], silences: NDArray[np.int64]) -> 
 
 def max_frames(text: str) -> int:
     """Return the number of frames that a word may last when drawn out."""
-    if is_filled_pause(text):
+    if ENGLISH.is_filled_pause(text):
         return _MAX_FILLER_FRAMES
-    letters = sum(_LETTERS_PER_DIGIT if c.isdigit() else 1 for c in normalise(text))
+    letters = sum(_LETTERS_PER_DIGIT if c.isdigit() else 1 for c in ENGLISH.normalise(text))
     return _MAX_WORD_FRAMES + _EXTRA_FRAMES_PER_LETTER * letters
 
 

@@ -14,6 +14,7 @@ from whisper.model import AudioEncoder, ModelDimensions, TextDecoder
 
 from clinic.core.errors import ModelError
 from clinic.core.progress import Progress, silent
+from clinic.languages import ENGLISH, Language
 from clinic.speech.recognisers.precision import has_usable_gpu
 from clinic.system.hub import fetch
 
@@ -47,8 +48,8 @@ _RENAMES = {
 }
 
 
-def default_model() -> str:
-    return "large-v3-turbo" if has_usable_gpu() else "small.en"
+def default_model(language: Language = ENGLISH) -> str:
+    return language.models.gpu_recogniser if has_usable_gpu() else language.models.recogniser
 
 
 def locate(model: str, progress: Progress = silent) -> Path:

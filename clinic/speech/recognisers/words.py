@@ -6,14 +6,13 @@ from itertools import pairwise
 
 from whisper.tokenizer import Tokenizer
 
-from clinic.core.lexicon import FUNCTION_WORDS, is_fragment, normalise
-from clinic.core.numbers import NUMBER_WORDS
-from clinic.core.stuttering import stuttering
+from clinic.core.lexicon import is_fragment
+from clinic.languages import ENGLISH
 
 WrittenWord = tuple[str, list[int]]
 """A word with its punctuation, and the positions of the tokens that spell it."""
 
-_WHOLE_WORDS = FUNCTION_WORDS | {"uh", "um", "guess", "know", "mean", "think"}
+_WHOLE_WORDS = ENGLISH.words.function | {"uh", "um", "guess", "know", "mean", "think"}
 _DOUBLED_COMPOUNDS = ("no-no", "so-so", "uh-uh")
 # After a prompt with many hyphens, Whisper may spell as old books do.
 _OLD_SPELLING = re.compile(r"\b([Tt]o)-(day|morrow|night)")
@@ -34,8 +33,8 @@ def split_words(tokens: Sequence[int], tokenizer: Tokenizer) -> list[WrittenWord
     words = []
     for group in (part for whole in groups for part in _split_at_hyphens(whole, tokens, tokenizer)):
         text = _OLD_SPELLING.sub(r"\1\2", tokenizer.decode([tokens[i] for i in group]).strip())
-        if normalise(text):
-            spoken = [i for i in group if normalise(tokenizer.decode([tokens[i]]))]
+        if ENGLISH.normalise(text):
+            spoken = [i for i in group if ENGLISH.normalise(tokenizer.decode([tokens[i]]))]
             words.append((text, spoken or group))
     pairs = pairwise([*words, ("", [])])
     return [(_mark_break_with_dash(text, following), own) for (text, own), (following, _) in pairs]
@@ -50,12 +49,14 @@ def _split_at_hyphens(
     """
     pieces = [tokenizer.decode([tokens[i]]) for i in group]
     text = "".join(pieces).strip()
-    first, _, rest = map(normalise, text.partition("-"))
-    is_number = first in NUMBER_WORDS
+    first, _, rest = map(ENGLISH.normalise, text.partition("-"))
+    is_number = first in ENGLISH.number_words
     is_doubled = (
-        first == rest and first in _WHOLE_WORDS and normalise(text) not in _DOUBLED_COMPOUNDS
+        first == rest
+        and first in _WHOLE_WORDS
+        and ENGLISH.normalise(text) not in _DOUBLED_COMPOUNDS
     )
-    if not (is_number or is_doubled or stuttering(text).part_word_repetitions):
+    if not (is_number or is_doubled or ENGLISH.stuttering(text).part_word_repetitions):
         return [group]
     parts: list[list[int]] = [[]]
     for position, piece, following in zip(group, pieces, [*pieces[1:], ""], strict=True):
@@ -72,7 +73,7 @@ def _mark_break_with_dash(text: str, following: str) -> str:
 
     "And-" is no fragment, but "be- because" is one.
     """
-    stem, after = normalise(text).removesuffix("-"), normalise(following)
+    stem, after = ENGLISH.normalise(text).removesuffix("-"), ENGLISH.normalise(following)
     if (
         is_fragment(text)
         and stem in _WHOLE_WORDS

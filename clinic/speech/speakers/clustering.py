@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, ward
 
-from clinic.core.lexicon import normalise
 from clinic.core.statements import MAX_SPEAKERS
+from clinic.languages import ENGLISH
 from clinic.speech.activity import FRAMES_PER_SECOND, Floats
 from clinic.speech.recognisers.timing import WordTiming
 
@@ -28,7 +28,6 @@ _FULL_WEIGHT_SECONDS = 1.2  # A shorter phrase's embedding is noisier, and count
 _SENTENCE_PULL = 0.5  # How much a neighbour in the same sentence counts towards a phrase's voice.
 # As if each cluster had so many more phrases with a usual scatter about their mean.
 _PRIOR_PHRASES, _USUAL_SCATTER = 3, 0.5
-_REPLY_WORDS = frozenset("yes yeah yep no nope not i i'm i've i'd my it it's".split())
 _SMALLEST_DISTANCE = 0.03  # An estimate can be below 0, which has no logarithm.
 
 
@@ -58,7 +57,7 @@ class Phrases:
         frames = np.array([sum(word.end - word.start for word in own) for own in words])
         weights = np.minimum(frames / FRAMES_PER_SECOND / _FULL_WEIGHT_SECONDS, 1)
         links = [_link(before[-1], after) for before, after in pairwise(words)]
-        vocabularies = [frozenset(normalise(word.text) for word in own) for own in words]
+        vocabularies = [frozenset(ENGLISH.normalise(word.text) for word in own) for own in words]
         return cls(vectors, weights.astype(np.float32), np.array(links, np.int64), vocabularies)
 
     def means(self, labels: Labels) -> Floats:
@@ -105,7 +104,8 @@ def ends_sentence(word: WordTiming) -> bool:
 
 
 def _link(before: WordTiming, following: Sequence[WordTiming]) -> Link:
-    if before.text.endswith("?") and any(normalise(w.text) in _REPLY_WORDS for w in following):
+    words = (ENGLISH.normalise(word.text) for word in following)
+    if before.text.endswith("?") and not ENGLISH.words.answer_openers.isdisjoint(words):
         return Link.ANSWER
     # Whisper's punctuation sometimes fails for a whole window.
     is_long_gap = following[0].start - before.end >= FRAMES_PER_SECOND

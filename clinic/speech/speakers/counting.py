@@ -35,6 +35,8 @@ class Voices(NamedTuple):
     centroids: Floats
     """A unit vector for each speaker."""
     doubtful: bool
+    probability: float | None = None
+    """The probability of their number, unless that was given."""
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,14 @@ class SpeakerModel:
 
     def find_voices(self, phrases: Phrases, count: int | None, prior: Prior = ROOM_PRIOR) -> Voices:
         """Find the speakers of the phrases. Their `count` is estimated unless given."""
-        choices, doubtful = cluster_phrases(phrases, self.evidence_weights), False
+        choices = cluster_phrases(phrases, self.evidence_weights)
+        probability = None
         if count is None:
             scores = total_evidence(choices) @ self.evidence_weights
             probabilities = softmax(scores + np.log(prior[: len(choices)]))
-            count, doubtful = int(probabilities.argmax()) + 1, bool(probabilities.max() < SURE)
-        return Voices(_to_unit_length(phrases.means(choices[:count][-1].labels)), doubtful)
+            count, probability = int(probabilities.argmax()) + 1, float(probabilities.max())
+        centroids = _to_unit_length(phrases.means(choices[:count][-1].labels))
+        return Voices(centroids, probability is not None and probability < SURE, probability)
 
 
 def total_evidence(choices: Sequence[Grouping]) -> Floats:

@@ -37,6 +37,8 @@ class Diarisation(NamedTuple):
     """A speaker number for each word."""
     doubtful: bool
     """Whether there may well be more or fewer speakers."""
+    probability: float | None = None
+    """The probability of the number of speakers, where the model chose that number."""
 
 
 def assign_speakers(
@@ -49,11 +51,11 @@ def assign_speakers(
     model = SpeakerModel.shipped()
     stretches = [(words[part.start].start, words[part.stop - 1].end) for part in parts]
     embeddings = model.project(embed_phrases(track, stretches))
-    centroids, doubtful = model.find_voices(
+    centroids, doubtful, probability = model.find_voices(
         Phrases.of(embeddings, [words[part] for part in parts]), count, prior
     )
     if len(centroids) == 1:
-        return Diarisation(as_one, doubtful)
+        return Diarisation(as_one, doubtful, probability)
 
     phrase_of = np.repeat(np.arange(len(parts)), [part.stop - part.start for part in parts])
     scores = embedding_scores(embeddings[phrase_of], centroids, words)
@@ -62,8 +64,9 @@ def assign_speakers(
     gmm_ubm = GmmUbm(track, words, phrase_of)
     for _ in range(_RESEGMENTATIONS):
         labels = viterbi(scores + _GMM_WEIGHT * gmm_ubm.scores(labels, len(centroids)), costs)
-    has_lost_a_voice = not count and len(np.unique(labels)) < len(centroids)
-    return Diarisation(labels, doubtful or has_lost_a_voice)
+    if not count and len(np.unique(labels)) < len(centroids):  # One voice was given no words.
+        return Diarisation(labels, doubtful=True)
+    return Diarisation(labels, doubtful, probability)
 
 
 def _has_gap(before: WordTiming, word: WordTiming) -> bool:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
-from clinic.core.lexicon import is_word, normalise
+from clinic.core.lexicon import is_word
 from clinic.core.marks import Bracket, Marked, MarkedSide
+from clinic.languages import ENGLISH
 from clinic.training.corpora.labels import (
     LabelledSide,
     Unlabelled,
@@ -64,7 +65,7 @@ def label_questions(pairs: Sequence[QuestionPair]) -> list[LabelledSide]:
 
 def label_correction(pair: QuestionPair) -> LabelledSide | None:
     """Label the disfluent question, or return None unless it has exactly one editing phrase."""
-    original, disfluent = ([normalise(word) for word in version] for version in pair)
+    original, disfluent = ([ENGLISH.normalise(word) for word in version] for version in pair)
     added = _find_added_words(original, disfluent)
     if added:
         new = set(added)

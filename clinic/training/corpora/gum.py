@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from clinic.core.lexicon import is_filled_pause, is_word, normalise
+from clinic.core.lexicon import is_word
 from clinic.core.marks import Bracket, Marked, MarkedSide
+from clinic.languages import ENGLISH
 from clinic.training.corpora.labels import (
     LabelledSide,
     drop_repair_end_labels,
@@ -95,13 +96,13 @@ def _add_sentence(side: MarkedSide, nodes: dict[int, _Node]) -> None:
 
 def _is_edit_term(nodes: dict[int, _Node], number: int) -> bool:
     node = nodes[number]
-    if is_filled_pause(node.form):
+    if ENGLISH.is_filled_pause(node.form):
         return True
-    if node.relation == "discourse" and normalise(node.form) in _MARKERS:
+    if node.relation == "discourse" and ENGLISH.normalise(node.form) in _MARKERS:
         return True
     for verb in (number, number + 1):
         if verb in nodes and verb > 1 and nodes[verb].relation in ("parataxis", "discourse"):
-            pair = normalise(nodes[verb - 1].form), normalise(nodes[verb].form)
+            pair = ENGLISH.normalise(nodes[verb - 1].form), ENGLISH.normalise(nodes[verb].form)
             if pair in _MARKER_PAIRS:
                 return True
     return False

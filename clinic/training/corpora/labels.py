@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntFlag, auto
 
-from clinic.core.lexicon import is_filled_pause, is_fragment, is_word, normalise
+from clinic.core.lexicon import is_fragment, is_word
 from clinic.core.marks import Marked, MarkedSide, tags_of
 from clinic.core.transcript import Repair, Tags, Transcript, Word, find_repairs
+from clinic.languages import ENGLISH
 from clinic.tagging.features import Punctuation, Token, punctuation, token_streams
 
 _TITLES = frozenset({"dr", "mr", "mrs", "ms", "st"})  # Their full stop ends no sentence.
@@ -102,7 +103,7 @@ def keep_only_repair_labels(side: LabelledSide) -> LabelledSide:
     doubtful = [
         position
         for position, token in enumerate(side.tokens)
-        if position not in interregna and not is_filled_pause(token.text)
+        if position not in interregna and not ENGLISH.is_filled_pause(token.text)
     ]
     side = side.without(Unlabelled.EDIT_TERM, doubtful)
     return side.without(Unlabelled.UTTERANCE_END, _outside_repairs(side))
@@ -130,10 +131,10 @@ def end_utterances_at_sentences(side: LabelledSide) -> LabelledSide:
         text, following = side.tokens[position].text, side.tokens[position + 1].text
         mark = punctuation(text)
         ends_sentence = mark in (Punctuation.FULL_STOP, Punctuation.QUESTION)
-        if ends_sentence and normalise(text) not in _TITLES:
+        if ends_sentence and ENGLISH.normalise(text) not in _TITLES:
             tags[position] = replace(tags[position], ends_utterance=True)
             tags[position + 1] = replace(tags[position + 1], starts_utterance=True)
-        elif mark is not Punctuation.NONE or normalise(following) in _CONJUNCTIONS:
+        elif mark is not Punctuation.NONE or ENGLISH.normalise(following) in _CONJUNCTIONS:
             doubtful.append(position)
     return replace(side, tags=tags).without(Unlabelled.UTTERANCE_END, doubtful)
 

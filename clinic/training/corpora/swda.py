@@ -8,8 +8,9 @@ from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
-from clinic.core.lexicon import counterparts, normalise
+from clinic.core.lexicon import counterparts
 from clinic.core.marks import Marked, MarkedSide
+from clinic.languages import ENGLISH
 from clinic.training.corpora.source import corpus_files
 
 TRAINING = "[23]???"
@@ -62,10 +63,13 @@ def _add_pos(words: Sequence[Marked], tagged: str) -> None:
         if texts and _CLITIC.fullmatch(text) and tag.isalpha():
             texts[-1] += text
             tags[-1] += tag
-        elif normalise(text):
+        elif ENGLISH.normalise(text):
             texts.append(text)
             tags.append(tag)
-    ours, theirs = [normalise(word.text) for word in words], list(map(normalise, texts))
+    ours, theirs = (
+        [ENGLISH.normalise(word.text) for word in words],
+        list(map(ENGLISH.normalise, texts)),
+    )
     for i, j in counterparts(ours, theirs):
         if ours[i].rstrip("-") == theirs[j].rstrip("-"):
             words[i].pos = tags[j]
@@ -96,8 +100,8 @@ def _parse_alignment(alignment: str) -> list[Marked]:
 
 def _add_times(words: Sequence[Marked], channels: Sequence[Sequence[Marked]]) -> None:
     """Takes times from the channel with these words; the two corpora sometimes swap A and B."""
-    ours = [normalise(word.text) for word in words]
-    spellings = [[normalise(word.text) for word in channel] for channel in channels]
+    ours = [ENGLISH.normalise(word.text) for word in words]
+    spellings = [[ENGLISH.normalise(word.text) for word in channel] for channel in channels]
     likeness = [Levenshtein.normalized_similarity(ours, theirs) for theirs in spellings]
     best = likeness.index(max(likeness))
     if likeness[best] > 0.7:

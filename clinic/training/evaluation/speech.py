@@ -10,9 +10,9 @@ from rapidfuzz.distance import Levenshtein
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
-from clinic.core.lexicon import is_filled_pause, is_fragment, is_word, normalise
-from clinic.core.numbers import NUMBER_WORDS, with_numbers_spelt
+from clinic.core.lexicon import is_fragment, is_word
 from clinic.core.transcript import TaggedTranscript, Word
+from clinic.languages import ENGLISH
 from clinic.training.corpora.recordings import ReferenceTranscript
 from clinic.training.evaluation.counts import DetectionCounts, Metrics, ratio
 
@@ -114,15 +114,23 @@ def _normalise_words(words: Sequence[Word]) -> Iterator[Word]:
     """
     for word in words:
         for piece in _split_number(word.text):
-            text = _FILLER if is_filled_pause(piece) else re.sub("[-']", "", normalise(piece))
+            text = (
+                _FILLER
+                if ENGLISH.is_filled_pause(piece)
+                else re.sub("[-']", "", ENGLISH.normalise(piece))
+            )
             for part in _SPELT_OUT.get(text, text).split():
                 yield replace(word, text=part)
 
 
 def _split_number(text: str) -> list[str]:
     """Split a number, such as "39" or "thirty-nine", into its words. Other words stay whole."""
-    pieces = re.split("[-_]", with_numbers_spelt(text))
-    return pieces if any(normalise(piece) in NUMBER_WORDS for piece in pieces) else [text]
+    pieces = re.split("[-_]", ENGLISH.spell_numbers(text))
+    return (
+        pieces
+        if any(ENGLISH.normalise(piece) in ENGLISH.number_words for piece in pieces)
+        else [text]
+    )
 
 
 def _count_fragments(true: Sequence[Word], found: Sequence[Word]) -> DetectionCounts:
