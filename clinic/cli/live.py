@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("--raw is for standard input")
 
     from clinic.cli.bars import stage_bar
-    from clinic.pipeline.live.lines import describe_update
+    from clinic.pipeline.live.listener import describe_update
     from clinic.pipeline.live.sources import listen
 
     options = {n: getattr(arguments, n) for n in ("speakers", "asr_model", "tagger", "decoding")}
