@@ -1,14 +1,15 @@
 """Telling a study's paperwork from a transcript that was refused. Only the second is a failure."""
 
 import re
-import zipfile
-import zlib
 from pathlib import Path
 
 from clinic.core.errors import InputError
-from clinic.formats.tables.cells import column_key
+from clinic.formats.dispatch import reading
+from clinic.formats.speech_clues import TALK_WORDS
+from clinic.formats.tables.cells import column_key, read_table
 from clinic.formats.text import read_text
-from clinic.sheets.labels import is_label_header
+from clinic.sheets.headings import Field
+from clinic.sheets.sheet import header_with
 
 _SUBJECT = r"(study|project|data|dataset|corpus|cohort|patients?|participants?|file)"
 _NAME = re.compile(
@@ -17,52 +18,41 @@ _NAME = re.compile(
     r"demographics|diagnoses|scores|manifest|changelog|citation|copying|instructions|to_?do)"
     r"(_sheet)?"
 )
-_SAMPLE = 200_000  # Characters from a file's start.
-_MAX_TEXT_BYTES = 10_000_000
-_HEADER_LINES = 10
-_OFFICE_TEXTS = ("word/document.xml", "xl/sharedStrings.xml", "xl/worksheets/sheet1.xml")
-_WORD = re.compile(r"[^\W\d_]+")
+_PERSON_DETAILS = (Field.LABEL, Field.AGE, Field.SEX, Field.MMSE, Field.MOCA)
+_LARGEST_METADATA = 100_000  # Bytes.
 _SENTENCE = re.compile(r"\b[^\W\d_]+(?:(?:,? |['’])[^\W\d_]+){3,}")  # Four words or more.
-_EVERYDAY = frozenset("i you the and it is my to have um uh hello hi okay yeah".split())
-# Shares of a file's words. A table's other cells, or JSON's keys, may well outnumber its speech.
-_IN_SENTENCES, _EVERYDAY_SHARE = 0.2, 0.03
+_CHANCE_TALK_WORDS = 2  # Different ones, such as those of "en-US" and "status: ok".
+_SENTENCE_SHARE = 0.2  # Of the characters. A table's other cells may well outweigh its speech.
 
 
 def has_paperwork_name(path: Path) -> bool:
+    """Tell whether a file is called as read-mes, consent forms and label sheets are."""
     return bool(_NAME.fullmatch(column_key(path.stem)))
 
 
 def is_paperwork(path: Path) -> bool:
-    """Whether a file that no reader took is clearly no transcript, by its name or its contents."""
-    if has_paperwork_name(path):
-        return True
+    """Tell whether a file that no reader took is clearly no transcript."""
+    return has_paperwork_name(path) or _is_sheet_of_people(path) or _is_metadata(path)
+
+
+def _is_sheet_of_people(path: Path) -> bool:
     try:
-        text = _sample(path)
-    except (InputError, OSError, zipfile.BadZipFile, zlib.error):
+        with reading(path):
+            read_table(path, header_with([Field.RECORDING, Field.PATIENT], _PERSON_DETAILS), "")
+    except InputError:
         return False
-    if _has_label_header(path, text):
-        return True
-    words = _WORD.findall(text.casefold())
-    in_sentences = sum(len(_WORD.findall(each)) for each in _SENTENCE.findall(text))
-    everyday = sum(word in _EVERYDAY for word in words)  # A table may have one word to a row.
-    return in_sentences <= _IN_SENTENCES * len(words) and everyday <= _EVERYDAY_SHARE * len(words)
+    return True
 
 
-def _has_label_header(path: Path, text: str) -> bool:
-    """Such a table may have sentences too, in a column of remarks."""
-    lines = text.splitlines()[:_HEADER_LINES]
-    if path.suffix.lower() == ".xlsx":  # Its sample has a line for each cell.
-        lines = [",".join(lines)]
-    return any(is_label_header([*map(column_key, re.split(r"[,;\t|]", line))]) for line in lines)
-
-
-def _sample(path: Path) -> str:
-    """Some of its text, whatever its layout."""
-    if path.suffix.lower() not in (".docx", ".xlsx"):
-        if path.stat().st_size > _MAX_TEXT_BYTES:
-            raise InputError("it is too large to be paperwork")
-        return read_text(path)[:_SAMPLE]
-    with zipfile.ZipFile(path) as package:
-        names = [name for name in _OFFICE_TEXTS if name in package.namelist()]
-        xml = "".join(package.open(name).read(_SAMPLE).decode(errors="ignore") for name in names)
-    return re.sub(r"<[^<>]*>", "", re.sub(r"</(w:p|si|c)>", "\n", xml))
+def _is_metadata(path: Path) -> bool:
+    """Tell whether it is a small text with hardly a sentence or a word of talk in it."""
+    try:
+        with reading(path):
+            if path.suffix.lower() in (".docx", ".xlsx") or path.stat().st_size > _LARGEST_METADATA:
+                return False
+            text = read_text(path)
+    except InputError:
+        return False
+    in_sentences = sum(map(len, _SENTENCE.findall(text)))
+    talk_words = TALK_WORDS.intersection(re.findall(r"\w+", text.casefold()))
+    return in_sentences <= _SENTENCE_SHARE * len(text) and len(talk_words) <= _CHANCE_TALK_WORDS

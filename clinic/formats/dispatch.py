@@ -1,30 +1,17 @@
 """Choosing a reader by a file's ending, and turning whatever goes wrong into one clear line."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 
 from clinic.core.errors import ClinicError, InputError
 from clinic.core.transcript import Span
 from clinic.formats.document import Draft
-from clinic.formats.limits import MAX_MB, check_word_limit
+from clinic.formats.limits import MAX_MB
 
-# Each ending's module and function, imported on first use.
-_READERS = {
-    ".cha": ("chat.reader", "read"),
-    ".textgrid": ("tiers.textgrid_reader", "read"),
-    ".eaf": ("tiers.elan_reader", "read"),
-    ".vtt": ("captions.reader", "read"),
-    ".srt": ("captions.reader", "read"),
-    ".json": ("asr_json.reader", "read"),
-    ".txt": ("typed.reader", "read"),
-    ".docx": ("typed.word_file", "read"),
-    ".csv": ("tables.reader", "read"),
-    ".tsv": ("tables.reader", "read"),
-    ".xlsx": ("tables.reader", "read"),
-}
-TRANSCRIPT_ENDINGS = frozenset(_READERS)
+TRANSCRIPT_ENDINGS = frozenset(
+    ".cha .csv .docx .eaf .json .srt .textgrid .tsv .txt .vtt .xlsx".split()
+)
 TURN_ENDINGS = frozenset((".rttm", ".csv", ".tsv", ".xlsx"))
 RECORDING_ENDINGS = frozenset(
     ".3gp .aac .aif .aiff .amr .au .avi .caf .ds2 .dss .dvf .flac .m4a .m4v .mkv .mov .mp3 .mp4 "
@@ -70,20 +57,54 @@ def reading(path: Path) -> Iterator[None]:
 def read_drafts(path: Path) -> dict[str, Draft]:
     """A transcript under the key "", or each of a table's several under its recording's name."""
     with reading(path):
-        check_word_limit(path)
-        module, function = _READERS[path.suffix.lower()]
-        found: Draft | dict[str, Draft] = getattr(
-            import_module(f"clinic.formats.{module}"), function
-        )(path)
-        return {"": found} if isinstance(found, Draft) else found
+        found = _choose_reader(path.suffix.lower())(path)
+    return {"": found} if isinstance(found, Draft) else found
+
+
+def _choose_reader(ending: str) -> Callable[[Path], Draft | dict[str, Draft]]:
+    """Import only the reader that is needed, since some load large libraries."""
+    match ending:
+        case ".cha":
+            from clinic.formats.chat.reader import read_chat
+
+            return read_chat
+        case ".textgrid":
+            from clinic.formats.tiers.textgrid import read_textgrid
+
+            return read_textgrid
+        case ".eaf":
+            from clinic.formats.tiers.elan import read_elan
+
+            return read_elan
+        case ".vtt" | ".srt":
+            from clinic.formats.captions.reader import read_captions
+
+            return read_captions
+        case ".json":
+            from clinic.formats.asr_json.reader import read_json
+
+            return read_json
+        case ".txt":
+            from clinic.formats.typed.reader import read_typed
+
+            return read_typed
+        case ".docx":
+            from clinic.formats.typed.word_file import read_word_file
+
+            return read_word_file
+        case ".csv" | ".tsv" | ".xlsx":
+            from clinic.formats.tables.reader import read_speech_table
+
+            return read_speech_table
+    raise InputError(f"{ending} is no kind of transcript")
 
 
 def read_turns(path: Path) -> list[Span]:
-    from clinic.formats.tables import reader as word_table
-    from clinic.formats.tables import rttm
+    """Read who speaks when, from RTTM or from a table, in time order."""
+    from clinic.formats.tables.speaker_turns import read_rttm, read_turn_table
 
     with reading(path):
-        turns = (rttm if path.suffix.lower() == ".rttm" else word_table).read_turns(path)
+        turns = read_rttm(path) if path.suffix.lower() == ".rttm" else read_turn_table(path)
         if not turns:
             raise InputError("it holds no speaker turns")
         return sorted(turns, key=lambda turn: turn.start)

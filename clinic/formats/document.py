@@ -15,7 +15,7 @@ from clinic.core.lexicon import is_word
 from clinic.core.marks import Bracket, Marked, MarkedSide, in_time_order, tags_of
 from clinic.core.transcript import Role, Span, Tags, Transcript
 from clinic.core.visit import Visit
-from clinic.formats.limits import check_speakers, check_words
+from clinic.formats.limits import MAX_WORDS, check_speakers, check_words
 from clinic.formats.markup import has_markup, marked_words
 from clinic.formats.notes import has_notes, has_unintelligible_note, without_notes
 
@@ -108,7 +108,7 @@ class Draft:
         draft.brackets = [bracket for side in sides.values() for bracket in side.brackets]
         return draft
 
-    def accounted(self, layout: str, omissions: Omissions) -> "Draft":
+    def with_account(self, layout: str, omissions: Omissions) -> "Draft":
         """The same speech, with its file's layout and what the reader left out."""
         omissions.extend(self.omissions)
         return replace(self, layout=layout, omissions=omissions)
@@ -135,7 +135,7 @@ def split_words(text: str) -> list[str]:
 def _with_speakers(rows: Iterable[Passage]) -> list[Passage]:
     """Each speaker under their commonest spelling. A row without one goes on from the last."""
     passages = [row for row in rows if row.text.strip()]
-    check_words(sum(len(row.text.split()) for row in passages))
+    check_words(sum(len(row.text.split(maxsplit=MAX_WORDS)) for row in passages))
     spellings: dict[str, str] = {}
     names = {}
     for written, _ in Counter(row.speaker for row in passages).most_common():

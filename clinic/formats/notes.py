@@ -3,35 +3,15 @@
 import re
 
 from clinic.core.lexicon import repeats
-from clinic.formats.typed.stamps import without_stamps
-from clinic.formats.typed.wording import ends_sentence, is_conversational, names_role
+from clinic.formats.speech_clues import CLUES
+from clinic.formats.stamps import without_stamps
+from clinic.formats.wording import ends_sentence, is_conversational, names_role
 
 TAG = r"</?[A-Za-z][^<>]*+>"
 
-_EVENT = re.compile(
-    r"""\b(?: laugh|cough|sigh[si]|paus|silen|nois|inaud|unintell|unclear|indisc|indist|cross-?talk
-      | breath|chuckl|giggl|sniff|sneez|yawn|music|overlap|interrupt|whisper|mumbl|mutter|shrug
-      | gestur|smil|hesita|background|redact|anonymi|phonetic )
-    | \b(?: sigh|nods?|nodding|cries|crying|sobs|clears|throat|shakes|points|pointing|rings|ringing
-      | knock|beep|enters|leaves|sic|sp|ph|secs?|removed )\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
 _ALWAYS_NOTE = re.compile(rf"{TAG}|\[[^][]*+]|\{{[^{{}}]*+}}|\(\([^()]*+\)\)")
 _BRACKETED = re.compile(r"(?<!\w)\((?P<round>[^()]*+)\)(?!\w)|\*(?P<starred>[^*]{1,60})\*")
 _PAUSE_LENGTH = re.compile(r"[\d.,:…? ]*(?:s|secs?|seconds?)?")
-# What someone does, without a subject: "opens the door", "rubs knee", "looking at wife".
-_ACTION = re.compile(
-    r"""[a-z]{2,}[^su']s\ (?:the|an?|his|her|their|up|down|out|off|away)\b
-    | (?:look|turn|rub+|scratch|tap+|touch|hold|show|hand|wav|wip|writ|draw|read|lean|winc|frown
-        |groan|count|think|indicat|demonstrat|mim|spell|open|clos)(?:e?s|ing)\b(?!\ (?:and|or)\b)
-    | (?:quiet|soft|loud|slow|tearful|angri|sarcastical)ly$""",
-    re.IGNORECASE | re.VERBOSE,
-)
-# A speaker's afterthought begins so, and no note does.
-_AFTERTHOUGHT = re.compile(
-    r"(?:sometimes|always|perhaps|maybe|usually|mostly|besides|afterwards|or|and|but)\b",
-    re.IGNORECASE,
-)
 _UNINTELLIGIBLE = re.compile(
     r"[<\[({](unin|inaud|unclear|unk|indisc)|\b(xxx|yyy|spn)\b", re.IGNORECASE
 )
@@ -59,7 +39,7 @@ def has_notes(text: str, *, marked: bool = False) -> bool:
 
 def is_event(text: str) -> bool:
     """True if it names something that happens and is not said, such as "long pause"."""
-    return _EVENT.search(text) is not None
+    return CLUES.event.regex.search(text) is not None
 
 
 def has_unintelligible_note(text: str) -> bool:
@@ -83,10 +63,14 @@ def _is_note(match: re.Match[str]) -> bool:
         return True
     if is_conversational(inside):
         return is_event(inside) and inside.endswith("?")
-    if _AFTERTHOUGHT.match(inside):
+    if CLUES.afterthought.regex.match(inside):
         return False
     addressee = inside.removeprefix("to ")
-    if is_event(inside) or _ACTION.match(inside) or (addressee != inside and names_role(addressee)):
+    if (
+        is_event(inside)
+        or CLUES.action.regex.match(inside)
+        or (addressee != inside and names_role(addressee))
+    ):
         return True
     before = match.string[max(0, match.start() - _NEARBY) : match.start()].strip()
     after = match.string[match.end() : match.end() + _NEARBY].strip()

@@ -3,26 +3,8 @@
 import re
 
 from clinic.core.transcript import Role
+from clinic.formats.headings import ROLES
 
-RELATIVES = frozenset(
-    """wife husband spouse partner son daughter mother father mum mom dad sister brother niece
-    nephew granddaughter grandson aunt uncle cousin""".split()
-)
-_COMPANIONS = RELATIVES | frozenset(
-    """carer caregiver caretaker relative family friend neighbour neighbor companion informant
-    interpreter translator guardian advocate""".split()
-)
-_PATIENTS = frozenset("p pt patient par participant client subject interviewee respondent".split())
-_CLINICIANS = frozenset(
-    """d dr doc doctor gp clinician physician consultant neurologist psychiatrist geriatrician
-    psychologist neuropsychologist nurse therapist slt slp inv investigator interviewer examiner
-    assessor researcher""".split()
-)
-_TITLES = frozenset(("dr", "doctor", "nurse"))
-_QUALIFIERS = frozenset(
-    "the male female speech and language occupational clinical practice specialist".split()
-)
-_NAME_PARTICLES = frozenset("de del della der den di da du van von la le al el bin ten ter".split())
 _POSSESSIVE = re.compile(r"['’]s\b", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PART_BREAK = re.compile(r"[()\[\],/:]| [-–—] ")  # As in "Ann Lee (patient)".
@@ -31,7 +13,7 @@ _PART_BREAK = re.compile(r"[()\[\],/:]| [-–—] ")  # As in "Ann Lee (patient)
 def role_named(label: str) -> Role | None:
     """The role that a label such as "Doctor", "P01", "INV" or "Ann (patient)" wholly names."""
     words = [word.lower() for word in _LETTERS.findall(_POSSESSIVE.sub("", label))]
-    if words[:1] != ["dr"] and not _COMPANIONS.isdisjoint(words):
+    if words[:1] != ["dr"] and not ROLES.companions.isdisjoint(words):
         # "Husband (patient)" is the patient, but "Patient (wife)" may be the patient's wife.
         return None if _roles_of_parts(label) else Role.OTHER
     if _POSSESSIVE.search(label):
@@ -50,15 +32,15 @@ def _roles_of_parts(label: str) -> set[Role]:
     parts = _PART_BREAK.split(label)
     roles = set()
     for part in parts:
-        words = [word for word in _LETTERS.findall(part) if word.lower() not in _QUALIFIERS]
+        words = [word for word in _LETTERS.findall(part) if word.lower() not in ROLES.qualifiers]
         if len(words) != 1:
             continue
         word = words[0].lower()
         if len(word) == 1 and len(parts) > 1:  # An initial, as in "Smith, P."
             continue
-        if word in _PATIENTS or (word == "pat" and words[0] != "Pat"):
+        if word in ROLES.patients or (word == "pat" and words[0] != "Pat"):
             roles.add(Role.PATIENT)
-        elif word in _CLINICIANS:
+        elif word in ROLES.clinicians:
             roles.add(Role.CLINICIAN)
     return roles
 
@@ -66,6 +48,8 @@ def _roles_of_parts(label: str) -> set[Role]:
 def _is_title_and_name(label: str) -> bool:
     """As "Dr de Vries" and "Nurse Brown" are."""
     title, *names = _LETTERS.findall(label) or [""]
-    if title.lower() not in _TITLES or not names:
+    if title.lower() not in ROLES.titles or not names:
         return False
-    return label.islower() or all(name[0].isupper() or name in _NAME_PARTICLES for name in names)
+    return label.islower() or all(
+        name[0].isupper() or name in ROLES.name_particles for name in names
+    )

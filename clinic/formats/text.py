@@ -13,6 +13,12 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):(\d\d?(?:[.,]\d+)?)")
 _DECIMAL = re.compile(r"[-+]?(\d{1,12}(?:[.,]\d*)?|[.,]\d+)(e[-+]?\d\d?)?")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+\.\d*|\d{1,3}(?:\.\d{3})+,\d*")
+_SPACES = re.compile(r"[^\S\t\n]")
+_INVISIBLE = re.compile(
+    r"""\x1b\[[\d;]*m   # A terminal's colour.
+    | [\x00-\x08\x0e-\x1b\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]""",
+    re.VERBOSE,
+)
 
 
 def read_text(path: Path) -> str:
@@ -48,3 +54,8 @@ def seconds(text: str) -> float | None:
     if time and time < 0:
         raise ValueError("not a time")
     return time
+
+
+def tidy_spaces(text: str) -> str:
+    """With plain spaces, and without invisible characters."""
+    return _SPACES.sub(" ", _INVISIBLE.sub("", text)).strip()

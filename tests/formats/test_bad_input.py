@@ -92,13 +92,17 @@ def test_typed_turns_have_no_traceback(text):
 @settings(max_examples=300)
 @given(soup('\n|\nP,1,2,a|,|,|;|"|P|1|2.5|1:02|-3|1e99|a b|nan'))
 def test_tables_have_no_traceback(tmp_path, text):
-    check(lambda: word_table.read(write(tmp_path / "a.csv", "speaker,start,end,word\n" + text)))
+    check(
+        lambda: word_table.read_speech_table(
+            write(tmp_path / "a.csv", "speaker,start,end,word\n" + text)
+        )
+    )
 
 
 @settings(max_examples=300)
 @given(soup("\n|\n\n|1|\n00:00:01.000 --> 00:00:02.000\n|00:99:01.0| --> |<v P>|<v |</v>|P: |a "))
 def test_subtitles_have_no_traceback(tmp_path, text):
-    check(lambda: subtitles.read(write(tmp_path / "a.vtt", "WEBVTT\n\n" + text)))
+    check(lambda: subtitles.read_captions(write(tmp_path / "a.vtt", "WEBVTT\n\n" + text)))
 
 
 def test_numbers_and_times_as_people_write_them():

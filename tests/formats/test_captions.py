@@ -5,7 +5,7 @@ import json
 import pytest
 
 from clinic.core.errors import InputError
-from clinic.formats.typed.pieces import NOBODYS
+from clinic.formats.labels.passages import NOBODYS
 from tests.formats.conversations import omitted, read_as, turns_of
 
 

@@ -1,4 +1,4 @@
-"""Input past a limit is refused before any parser works on it."""
+"""Input past a limit is refused by its size, or as it is read."""
 
 import subprocess
 import sys
@@ -9,7 +9,7 @@ import pytest
 from clinic.core.errors import InputError
 from clinic.formats import limits
 from tests.builders import write
-from tests.formats.conversations import read_as, write_docx, write_xlsx
+from tests.formats.conversations import draft_of, read_as, write_docx, write_xlsx
 
 TEN_WORDS = "well um I keep losing my things, you see, and"
 # In a process of its own, whose peak of memory is that of the reader alone.
@@ -22,39 +22,40 @@ finally:
     status = pathlib.Path("/proc/self/status").read_text()
     print(time.process_time(), 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", status)[1]))
 """
+ONE_INTERVAL = '"ooTextFile" "TextGrid" 0 5 1 "IntervalTier" "P" 0 5 1 0 5 "'
 # How each format begins, has ten words, and ends.
 FORMATS = {
     "a.txt": ("", f"Speaker 1: {TEN_WORDS}\r\n", ""),
+    "a.csv": ("speaker,text\n", f'P,"{TEN_WORDS}"\n', ""),
     "a.srt": ("", f"1\n00:00:01,000 --> 00:00:05,000\nP: {TEN_WORDS}\n\n", ""),
     "a.json": ('{"segments": [', f'{{"text": "{TEN_WORDS}"}},', '{"text": ""}]}'),
     "a.cha": ("@Begin\n", f"*PAR:\t{TEN_WORDS} .\n%com:\t{TEN_WORDS}\n", "@End\n"),
-    "a.TextGrid": ("", f'xmin = 0\nxmax = 1\ntext = "{TEN_WORDS}"\n', ""),
-    "a.eaf": ("", f"<ANNOTATION_VALUE>{TEN_WORDS}</ANNOTATION_VALUE>", ""),
+    "a.TextGrid": (ONE_INTERVAL, f"{TEN_WORDS} ", '"'),
 }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-@pytest.mark.parametrize("name", FORMATS)
-def test_the_first_count_is_of_speech_alone(tmp_path, monkeypatch, name, encoding):
-    monkeypatch.setattr(limits, "MAX_WORDS", 101)
-    start, piece, end = FORMATS[name]
-    limits.check_word_limit(write(tmp_path / name, start + piece * 10 + end, encoding))
-    with pytest.raises(InputError, match="limit of 101 words"):
-        limits.check_word_limit(write(tmp_path / name, start + piece * 12 + end, encoding))
+def write_words(path, tens):
+    if path.suffix == ".docx":
+        return write_docx(path, [f"P: {TEN_WORDS}"] * tens)
+    if path.suffix == ".xlsx":
+        return write_xlsx(path, visit=[("speaker", "text")] + [("P", TEN_WORDS)] * tens)
+    start, piece, end = FORMATS[path.name]
+    return write(path, start + piece * tens + end)
 
 
-@pytest.mark.parametrize(
-    "written",
-    [
-        lambda folder, n: write_docx(folder / "a.docx", [f"P: {TEN_WORDS}"] * n),
-        lambda folder, n: write_xlsx(folder / "a.xlsx", visit=[("P", TEN_WORDS)] * n),
-    ],
-)
-def test_word_and_excel_files_are_counted_without_being_opened(tmp_path, monkeypatch, written):
+@pytest.mark.parametrize("name", [*FORMATS, "a.docx", "a.xlsx"])
+def test_only_speech_counts_towards_the_limit(tmp_path, monkeypatch, name):
     monkeypatch.setattr(limits, "MAX_WORDS", 101)
-    limits.check_word_limit(written(tmp_path, 10))
+    assert len(draft_of(write_words(tmp_path / name, 10)).words) == 100
     with pytest.raises(InputError, match="limit of 101 words"):
-        limits.check_word_limit(written(tmp_path, 12))
+        draft_of(write_words(tmp_path / name, 11))
+
+
+def test_a_word_file_is_refused_by_its_unpacked_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_MB", 2)
+    assert draft_of(write_docx(tmp_path / "a.docx", ["P: Hello."])).words
+    with pytest.raises(InputError, match="text unpacks to more than the limit of 2 MB"):
+        draft_of(write_docx(tmp_path / "a.docx", ["P: " + "so " * 700_000]))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak of memory from /proc")

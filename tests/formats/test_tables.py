@@ -8,7 +8,7 @@ from clinic.core.errors import InputError, NotATranscriptError
 from clinic.core.transcript import Role
 from clinic.formats.dispatch import read_drafts, read_turns
 from clinic.formats.document import Document
-from clinic.formats.typed.pieces import NOBODYS
+from clinic.formats.labels.passages import NOBODYS
 from tests.builders import TURNS, timed_turns, timed_words, write, write_csv
 from tests.formats.conversations import draft_of, omitted, read_as, turns_of, write_xlsx
 

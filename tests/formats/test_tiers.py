@@ -54,8 +54,6 @@ def test_cases(name, words):
     ("intervals", "reason"),
     [
         (relabelled(PATIENT, "repetition", "filled pause", "block"), "of codes"),
-        (relabelled(PATIENT, "complaint", "onset", "agrees"), "that annotate"),
-        (relabelled(PATIENT, "looks at the door", "points to it", "nods"), "that annotate"),
         (relabelled(PATIENT, "u.001", "u.002", "u.003"), "of numbers"),
         ([(3 + n / 8, 3.125 + n / 8, p) for n, p in enumerate("AY1 AH0 M K IY1".split())], "of ph"),
         ([(3.2, 3.5, "um")], "that repeat"),
@@ -87,16 +85,29 @@ def test_no_speaker_is_dropped(grid, name, intervals, speaker):
 @pytest.mark.parametrize(
     ("name", "intervals", "message"),
     [
-        ("Tidy", relabelled(PATIENT, "I forget", "since May", "I do"), "at the same times"),
+        ("Tidy", relabelled(PATIENT, "I forget", "since May", "I do"), "tier 3 may hold speech"),
+        ("Layer", relabelled(PATIENT, "looks at the door", "points", "nods"), "on tier 1, tier 2"),
+        ("Wife", [(3.5, 4, "Tuesday")], "tier 3 may hold speech"),
         ("Tone Hansen", [(14, 15, "thank you")], "tier 3 holds talk"),
         ("MB", [(14, 15, "thank you")], "tier 3 holds talk"),
-        ("Layer", [(n, n + 0.5, "tap") for n in (14, 15, 16)], "tier 3 may hold speech or codes"),
+        ("Layer", [(n, n + 0.5, "tap") for n in (14, 15, 16)], "tier 3 may hold speech or notes"),
         ("Patient text", [(14, 15, "thank you")], "different speech of one speaker"),
     ],
 )
 def test_a_tier_that_may_be_either_is_refused(grid, name, intervals, message):
     with pytest.raises(InputError, match=message):
         read(grid({"Doctor": DOCTOR, "Patient": PATIENT, name: intervals}))
+
+
+def test_the_ending_of_its_name_settles_what_a_tier_is(grid):
+    tiers, doubtful = {"Doctor": DOCTOR, "Patient": PATIENT}, [(3.5, 4, "Tuesday")]
+    assert counts(read(grid(tiers | {"Wife - notes": doubtful}))) == BOTH
+    assert counts(read(grid(tiers | {"Wife - utterances": doubtful}))) == BOTH | {"Wife": 1}
+
+
+def test_a_clause_before_a_colon_is_no_speaker(grid):
+    texts = ("D: what brings you in", "P: I forget", "so the thing is: names")
+    assert counts(read(grid({"text": relabelled(DOCTOR, *texts)}))) == {"D": 4, "P": 7}
 
 
 def test_speakers_may_be_named_on_a_tier_or_in_the_labels(grid):

@@ -7,7 +7,7 @@ import pytest
 
 from clinic.core.errors import InputError
 from clinic.formats.document import split_words
-from clinic.formats.typed.conventions import ACTION
+from clinic.formats.typed.screenplay import ACTION
 from tests.builders import write, write_csv
 from tests.formats.conversations import draft_of, omitted, read_as, turns_of, write_docx, write_xlsx
 

@@ -17,12 +17,14 @@ from clinic.formats.asr_json.values import (
     read_time,
 )
 from clinic.formats.document import Draft, Passage
-from clinic.formats.tables.pace import check_rate
-from clinic.formats.typed.pieces import attributed
+from clinic.formats.labels.passages import assign_speakers
+from clinic.formats.limits import check_words
+from clinic.formats.speech_rate import check_rate
 
 Channel = list[Passage]
 
 _LONGEST_CODE = 2  # Characters, as in AssemblyAI's "A" and "1B" or Deepgram's "0".
+_ITEMS_PER_WORD = 3  # At most: some services list spaces and punctuation too.
 _FEWEST_COPIED_WORDS = 10  # Two people may well both say only "Hello".
 
 
@@ -34,14 +36,15 @@ def read_cloud(whole: Item) -> Draft | None:
         omissions = Omissions()
         if whole.get("disfluencies") is False:
             omissions.add("filled pauses, which the recogniser was set to leave out")
-        words = attributed(_join_channels(channels), omissions, names_all=True)
+        words = assign_speakers(_join_channels(channels), omissions, names_all=True)
         check_rate(words)
         draft = Draft.of_passages(words, timed_words=True)
-        return draft.accounted(f"the timed words of {service}", omissions)
+        return draft.with_account(f"the timed words of {service}", omissions)
     return None
 
 
 def _word(number: int, text: object, start: object, end: object, speaker: object) -> Passage:
+    check_words(number // _ITEMS_PER_WORD)
     place = f"item {number}"
     name = read_speaker(speaker, place)
     if 0 < len(name) <= _LONGEST_CODE:

@@ -11,7 +11,7 @@ from clinic.formats.document import Draft
 from clinic.formats.text import read_text
 
 
-def read(path: Path) -> Draft:
+def read_json(path: Path) -> Draft:
     try:
         content = json.loads(read_text(path))
     except json.JSONDecodeError as error:

@@ -8,12 +8,17 @@ from clinic.core.account import Omissions
 from clinic.core.errors import InputError, NotATranscriptError
 from clinic.formats.asr_json.values import Item, are_items, mark_event, read_speaker, read_time
 from clinic.formats.document import Draft, Passage
-from clinic.formats.tables.pace import check_rate
-from clinic.formats.typed.pieces import attributed
+from clinic.formats.labels.passages import assign_speakers
+from clinic.formats.limits import WordCounter, check_words
+from clinic.formats.speech_rate import check_rate
 
 
 def read_segments(whole: Item) -> Draft:
     segments = _segments(whole)
+    counter = WordCounter()
+    for segment in segments:
+        counter.add(str(segment.get("text", "")))
+    check_words(sum(len(segment.get("words") or []) for segment in segments))
     wholes = [_passage(segment, "", f"segment {n}") for n, segment in enumerate(segments, 1)]
     items = [segment.get("words") or [] for segment in segments]
     if not any(items) and are_items(whole.get("words")) and wholes:
@@ -30,10 +35,10 @@ def read_segments(whole: Item) -> Draft:
         words = _words(segment, own, is_spaced, omissions) if own else []
         passages += [word._replace(text=mark_event(word.text)) for word in words] or [segment]
     spoken = [passage for passage in passages if passage.text.strip()]
-    passages = attributed(spoken, omissions, names_all=True)
+    passages = assign_speakers(spoken, omissions, names_all=True)
     check_rate(passages)
     layout = "segments with timed words" if any(pieces) else "segments"
-    return Draft.of_passages(passages, timed_words=any(pieces)).accounted(layout, omissions)
+    return Draft.of_passages(passages, timed_words=any(pieces)).with_account(layout, omissions)
 
 
 def _segments(whole: Item) -> list[Item]:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError
+from clinic.formats.limits import WordCounter, check_lines
 from clinic.formats.text import seconds
 
 _TIME = r"\d{1,3}:\d\d?:\d\d?(?:[.,]\d{1,7})? | \d{1,3}:\d\d[.,]\d{1,3}"
 _TIMES = re.compile(rf"(?P<start>{_TIME}) \s*-->\s* (?P<end>{_TIME}) (?:\s.*)?", re.VERBOSE)
 _LIKE_TIMES = re.compile(r"[\d:.,;]{3,16}\s{0,3}(?:-{1,3}\s?>|[–—]>|→)")
 _OTHER_BLOCK = re.compile(r"(?P<kind>WEBVTT|NOTE|STYLE|REGION)(?:\s.*)?")
+_TAG = re.compile(r"<[^<>]*>")
 _OUR_NOTE = re.compile(r"NOTE (?:Made by |Task .*, from \d)")
 
 
@@ -23,9 +25,10 @@ class Cue:
     """With their tags."""
 
 
-def cues_of(text: str, omissions: Omissions) -> list[Cue]:
+def split_cues(text: str, omissions: Omissions) -> list[Cue]:
     """Refuses text that has no times. Libraries for these formats pass over it in silence."""
-    lines = text.rstrip().split("\n")
+    check_lines(text.count("\n"))
+    lines, counter = text.rstrip().split("\n"), WordCounter()
     cues: list[Cue] = []
     in_block = False  # A header, a comment or a style sheet.
     after_gap = after_empty = True
@@ -55,6 +58,7 @@ def cues_of(text: str, omissions: Omissions) -> list[Cue]:
         elif after_empty and cues[-1].lines:
             raise InputError(f"{place}: it is in no caption; give it times, or remove it")
         else:
+            counter.add_line(_TAG.sub("", line))
             cues[-1].lines.append(line)
         after_gap = after_empty = False
     if not cues:

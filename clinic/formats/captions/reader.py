@@ -8,15 +8,13 @@ from pathlib import Path
 
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError
-from clinic.formats.captions.cues import Cue, cues_of
+from clinic.formats.captions.cues import Cue, split_cues
 from clinic.formats.document import Draft, Passage
-from clinic.formats.tables.pace import check_rate
-from clinic.formats.text import read_text
-from clinic.formats.typed.layout import mostly
-from clinic.formats.typed.lines import tidied
-from clinic.formats.typed.openings import OWN_LINE, key_of, openings_in, recurring_speakers
-from clinic.formats.typed.pieces import attributed, read_inner_labels, with_labels
-from clinic.formats.typed.wording import is_boilerplate, is_capitalised, is_heading, is_name
+from clinic.formats.labels.openings import OWN_LINE, find_openings, key_of, recurring_speakers
+from clinic.formats.labels.passages import assign_speakers, read_inner_labels, read_leading_labels
+from clinic.formats.speech_rate import check_rate
+from clinic.formats.text import read_text, tidy_spaces
+from clinic.formats.wording import is_boilerplate, is_capitalised, is_heading, is_name, mostly
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _CUE_TAG = re.compile(r"</?(?:[biuv]|c|font|lang|ruby|rt|\d[\d:.]+)(?:[.\s][^<>]*)?>|\{\\[^{}]*}")
@@ -26,9 +24,9 @@ _DASH = re.compile(r"[-–—‐](?![-\d])\s*")
 _FEWEST_GROWING = 3  # Captions that each repeat the one before. Fewer may be a false start.
 
 
-def read(path: Path) -> Draft:
+def read_captions(path: Path) -> Draft:
     omissions = Omissions()
-    cues = [cue for cue in cues_of(read_text(path), omissions) if cue.lines]
+    cues = [cue for cue in split_cues(read_text(path), omissions) if cue.lines]
     cues = _without_rolled_lines(_without_highlights(cues, omissions), omissions)
     _check_not_growing(cues)
     pieces: list[Passage] = []
@@ -45,7 +43,7 @@ def read(path: Path) -> Draft:
 
     if any(piece.speaker for piece in pieces):
         layout = "captions with <v Name> for the speaker"
-    elif labelled := with_labels(pieces) or _with_name_lines(pieces):
+    elif labelled := read_leading_labels(pieces) or _with_name_lines(pieces):
         layout, pieces = "captions that begin with the speaker's name", labelled
     elif _takes_turns(pieces, marks):
         layout, pieces = "captions of two speakers who take turns", _alternating(pieces, marks)
@@ -54,9 +52,9 @@ def read(path: Path) -> Draft:
             omissions.add(reason, pieces[index].place)
     else:
         layout = "captions that name no speaker"
-    passages = attributed(_joined(pieces, marks), omissions)
+    passages = assign_speakers(_joined(pieces, marks), omissions)
     check_rate(passages)
-    return Draft.of_passages(read_inner_labels(passages)).accounted(layout, omissions)
+    return Draft.of_passages(read_inner_labels(passages)).with_account(layout, omissions)
 
 
 def _plain(lines: list[str]) -> str:
@@ -120,7 +118,7 @@ def _pieces(cue: Cue) -> Iterator[tuple[str, Passage]]:
     for voice, text in zip(parts[::2], parts[1::2], strict=True):
         mark = ""
         for line in html.unescape(_CUE_TAG.sub("", text)).split("\n"):
-            for index, piece in enumerate(map(tidied, _CHEVRONS.split(line))):
+            for index, piece in enumerate(map(tidy_spaces, _CHEVRONS.split(line))):
                 if index:
                     mark = ">>"
                 elif dash := _DASH.match(piece):
@@ -134,7 +132,7 @@ def _pieces(cue: Cue) -> Iterator[tuple[str, Passage]]:
 def _with_name_lines(pieces: list[Passage]) -> list[Passage] | None:
     """Where a caption's first line is a name and nothing else. None if the file has no such."""
     captions = [list(lines) for _, lines in groupby(pieces, key=lambda piece: piece.place)]
-    openings = openings_in(OWN_LINE, [lines[0].text for lines in captions])
+    openings = find_openings(OWN_LINE, [lines[0].text for lines in captions])
     openings = [
         opening if opening and len(lines) > 1 and _may_be_name(opening.label) else None
         for opening, lines in zip(openings, captions, strict=True)

@@ -9,7 +9,8 @@ from clinic.core.account import Omissions
 from clinic.core.errors import InputError
 from clinic.core.transcript import Role, without_rival_patients
 from clinic.core.visit import Visit
-from clinic.formats.chat.lines import Line
+from clinic.formats.chat.lines import ChatLine
+from clinic.languages import ENGLISH, Language
 from clinic.sheets.visits import read_visit
 
 OUR_CORPUS = "clinic"
@@ -48,18 +49,19 @@ class _Id(NamedTuple):
 @dataclass
 class Headers:
     omissions: Omissions
+    language: Language = ENGLISH
     is_our_export: bool = False
     _names: dict[str, str] = field(default_factory=dict)
     """By each declared code in lower case, what its speaker is called."""
     _roles: dict[str, str] = field(default_factory=dict)
     """By code in lower case, as are the `_ids`."""
-    _ids: dict[str, tuple[Line, _Id]] = field(default_factory=dict)
+    _ids: dict[str, tuple[ChatLine, _Id]] = field(default_factory=dict)
     _date: str = ""
-    _open_gems: list[tuple[Line, str]] = field(default_factory=list)
+    _open_gems: list[tuple[ChatLine, str]] = field(default_factory=list)
     _lazy_gem: str = ""
     """An @G lasts until the next one."""
 
-    def read(self, line: Line) -> None:
+    def read(self, line: ChatLine) -> None:
         content = " ".join(line.content.split())
         match line.name.lower():
             case "@languages":
@@ -123,7 +125,7 @@ class Headers:
         self._names.setdefault(code.casefold(), code)
         self._roles[code.casefold()] = self._roles.get(code.casefold()) or role.lower()
 
-    def _read_id(self, line: Line, fields: _Id) -> None:
+    def _read_id(self, line: ChatLine, fields: _Id) -> None:
         self._declare(fields.code, fields.role)
         self._ids[fields.code.casefold()] = line, fields
         if fields.corpus == OUR_CORPUS:
@@ -131,7 +133,7 @@ class Headers:
             if fields.custom and fields.custom not in self._names.values():
                 self._names[fields.code.casefold()] = fields.custom
 
-    def _detail(self, line: Line, name: str, text: str) -> Visit:
+    def _detail(self, line: ChatLine, name: str, text: str) -> Visit:
         """A visit with this one detail. One that can't be read doesn't spoil the speech."""
         try:
             return read_visit({name: text})
@@ -140,7 +142,7 @@ class Headers:
             self.omissions.add(f"a header's {what}, which can't be read", line.place)
             return Visit()
 
-    def _end_gem(self, line: Line, name: str) -> None:
+    def _end_gem(self, line: ChatLine, name: str) -> None:
         if self._lazy_gem and name.casefold() in ("", self._lazy_gem.casefold()):
             self._lazy_gem = ""
             return

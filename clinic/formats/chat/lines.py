@@ -11,7 +11,7 @@ _INDENTED_TIER = re.compile(r"[*%]\w+:|@[A-Z]")
 _MAIN_TIER = re.compile(r"\*[^:\t]{1,30}\s?:")
 
 
-class Line(NamedTuple):
+class ChatLine(NamedTuple):
     number: int
     name: str
     """Such as "@ID", "*PAR" or "%wor". It is empty for a line that is none of the three."""
@@ -25,7 +25,7 @@ class Line(NamedTuple):
         return f"line {self.number}"
 
 
-def lines_of(text: str) -> Iterator[Line]:
+def split_chat_lines(text: str) -> Iterator[ChatLine]:
     """An indented line continues the one before it, and is joined to that."""
     name, parts, first = "", list[str](), 0
     number, counted_to = 1, 0
@@ -36,11 +36,11 @@ def lines_of(text: str) -> Iterator[Line]:
             parts.append(line)
             continue
         if parts:
-            yield Line(first, name, "\n".join(parts))
+            yield ChatLine(first, name, "\n".join(parts))
         if line[0] in "@%" or _MAIN_TIER.match(line):
             name, _, line = line.partition(":")
         else:
             name = ""
         name, parts, first = name.strip(), [line.strip()], number
     if parts:
-        yield Line(first, name, "\n".join(parts))
+        yield ChatLine(first, name, "\n".join(parts))

@@ -5,14 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from clinic.core.account import Omissions
-from clinic.core.lexicon import is_filled_pause, is_word
+from clinic.core.lexicon import is_word
 from clinic.core.marks import MAX_NESTING, Marked
 from clinic.core.transcript import Span
 from clinic.formats.chat.headers import is_english
-from clinic.formats.chat.lines import Line
+from clinic.formats.chat.lines import ChatLine
 from clinic.formats.chat.retraces import REPETITION, RETRACES, REVISION, Retrace
 from clinic.formats.chat.times import BULLET, span_of
-from clinic.formats.chat.words import UNTRANSCRIBED, spelling, spoken
+from clinic.formats.chat.words import UNTRANSCRIBED, read_token, spell
+from clinic.languages import Language
 
 EXCLUDED_LINE, EXCLUDED_WORDS, CONTINUES = "[+ exc]", "[e]", "+,"
 # Our exports say in a postcode and comments what CHAT has no code for.
@@ -34,7 +35,7 @@ def repair_comment(repair_words: int, reach: int = 0) -> str:
 
 
 @dataclass
-class Side:
+class SpeakerSoFar:
     """All that one speaker has said so far."""
 
     speaker: str
@@ -48,11 +49,12 @@ class Side:
 
 @dataclass
 class MainTier:
-    line: Line
-    side: Side
-    side_of: Callable[[str], Side]
+    line: ChatLine
+    side: SpeakerSoFar
+    side_of: Callable[[str], SpeakerSoFar]
     """By a speaker's code."""
     omissions: Omissions
+    language: Language
     words: list[Marked] = field(default_factory=list)
     """With "xxx", and with the words that others put in."""
     tokens: list[list[Marked]] = field(default_factory=list)
@@ -160,7 +162,7 @@ class MainTier:
     def _is_spelling_of(self, text: str) -> bool:
         """As in `seventy_four [= 74]`, where the explanation has the word as it was written."""
         letters = re.sub(r"^&[-+]|-$", "", self._previous)
-        return is_word(text) and spelling(text).lower() == letters.lower()
+        return is_word(text) and spell(text, self.language).lower() == letters.lower()
 
     def _repeat(self, times: int) -> None:
         said = self.side.words[self._scoped()[1] :]
@@ -177,20 +179,26 @@ class MainTier:
     def _word(self, token: str) -> None:
         if interposed := _INTERPOSED.fullmatch(token):
             line = self.line._replace(content=interposed[2].removeprefix("&*"))
-            other = MainTier(line, self.side_of(interposed[1]), self.side_of, self.omissions)
+            other = MainTier(
+                line, self.side_of(interposed[1]), self.side_of, self.omissions, self.language
+            )
             other.read()
             self.words += other.words
             self._previous = ""
         elif _PUNCTUATION.fullmatch(token):
             if self.tokens:
                 self.tokens[-1][-1].text += token[-1]
-        elif texts := spoken(token):
+        elif texts := read_token(token, self.language):
             self._scope, self._previous = self._here(), token
             is_filler = token.startswith("&-")
             self.side.has_marks |= is_filler
             self._foreign_tokens += bool(_OTHER_LANGUAGE.search(token))
             words = [
-                Marked(text, self.side.speaker, edit_term=is_filler or is_filled_pause(text))
+                Marked(
+                    text,
+                    self.side.speaker,
+                    edit_term=is_filler or self.language.is_filled_pause(text),
+                )
                 for text in texts
             ]
             self._add(words)

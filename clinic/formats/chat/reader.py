@@ -11,11 +11,12 @@ from pathlib import Path
 from clinic.core.errors import InputError
 from clinic.core.lexicon import is_word
 from clinic.formats.chat.headers import Headers
-from clinic.formats.chat.lines import Line, lines_of
-from clinic.formats.chat.main_tier import MainTier, Side
-from clinic.formats.chat.retraces import brackets_of
+from clinic.formats.chat.lines import ChatLine, split_chat_lines
+from clinic.formats.chat.main_tier import MainTier, SpeakerSoFar
+from clinic.formats.chat.retraces import find_repairs
 from clinic.formats.chat.times import add_word_times
 from clinic.formats.document import Draft
+from clinic.formats.limits import WordCounter, check_lines
 from clinic.formats.text import read_text
 
 _LAYOUT = "CHAT: speech on the main tiers, times in bullets and %wor, and notes on other tiers"
@@ -24,33 +25,39 @@ _CODE_AT_LINE_START = re.compile(r"\n(\w+):\s")
 
 def tier_lines(text: str) -> list[tuple[str, str]]:
     """Each line's name, such as "*PAR" or "@ID", and its content with continuations joined."""
-    return [(line.name, " ".join(line.content.split())) for line in lines_of(text)]
+    return [(line.name, " ".join(line.content.split())) for line in split_chat_lines(text)]
 
 
-def read(path: Path) -> Draft:
+def read_chat(path: Path) -> Draft:
     return parse(read_text(path))
 
 
 def parse(text: str) -> Draft:
-    reader = _Reader()
-    for line in lines_of(text):
+    check_lines(text.count("\n"))
+    # Parsing takes far longer than counting, so a file that is too long is refused first.
+    counter = WordCounter()
+    for line in split_chat_lines(text):
+        if line.name.startswith("*"):
+            counter.add(line.content)
+    reader = _DraftBuilder()
+    for line in split_chat_lines(text):
         reader.read(line)
-    return reader.finished()
+    return reader.finish()
 
 
-class _Reader:
+class _DraftBuilder:
     def __init__(self) -> None:
         self._draft = Draft(layout=_LAYOUT)
         self._headers = Headers(self._draft.omissions)
-        self._sides: dict[str, Side] = {}
+        self._sides: dict[str, SpeakerSoFar] = {}
         self._tier: MainTier | None = None
         """The latest, to which a %wor tier may yet give times."""
         self._seen: set[str] = set()
         """The names of the headers so far, in lower case."""
-        self._stray: list[Line] = []
+        self._stray: list[ChatLine] = []
         """Lines before any of CHAT's own. They are a title only if @Begin is yet to come."""
 
-    def read(self, line: Line) -> None:
+    def read(self, line: ChatLine) -> None:
         name = line.name.lower()
         if "@end" in self._seen and name.startswith(("*", "@begin")):
             raise line.refused("more follows @End; give each conversation a file of its own")
@@ -62,12 +69,12 @@ class _Reader:
         elif name.startswith("*"):
             self._read_main_tier(line)
         elif name in ("%wor", "%xwor") and self._tier:
-            add_word_times(self._tier.tokens, line.content)
+            add_word_times(self._tier.tokens, line.content, self._headers.language)
         for code in _CODE_AT_LINE_START.findall(line.content):
             if name[:1] in "*%" and self._headers.is_declared(code):
                 raise line.refused("a speaker's code in the lines under it has no * before it")
 
-    def finished(self) -> Draft:
+    def finish(self) -> Draft:
         self._keep_tier()
         self._headers.check_gems_ended()
         draft = self._draft
@@ -81,13 +88,13 @@ class _Reader:
         if spoken and all(word.left_out for word in spoken):
             raise InputError("all its lines are marked as excluded, or as not English")
         for side in self._sides.values():
-            draft.brackets += brackets_of(side.words, side.retraces)
+            draft.brackets += find_repairs(side.words, side.retraces)
             draft.has_marks |= side.has_marks or self._headers.is_our_export
         speakers = {word.speaker for word in spoken}
         draft.roles, draft.visit = self._headers.roles(speakers), self._headers.visit(speakers)
         return draft
 
-    def _read_stray(self, line: Line) -> None:
+    def _read_stray(self, line: ChatLine) -> None:
         if "@end" in self._seen:
             self._draft.omissions.add("lines below @End", line.place)
         elif self._tier or "@begin" in self._seen:
@@ -95,17 +102,19 @@ class _Reader:
         else:
             self._stray.append(line)
 
-    def _read_main_tier(self, line: Line) -> None:
+    def _read_main_tier(self, line: ChatLine) -> None:
         self._keep_tier()
         if not (code := line.name[1:].strip()):
             raise line.refused("it has no speaker's code after the *")
-        self._tier = MainTier(line, self._side(code), self._side, self._draft.omissions)
+        self._tier = MainTier(
+            line, self._side(code), self._side, self._draft.omissions, self._headers.language
+        )
         self._tier.read()
         for word in self._tier.words:
             word.task = self._headers.task
 
-    def _side(self, code: str) -> Side:
-        return self._sides.setdefault(code.casefold(), Side(self._headers.speaker(code)))
+    def _side(self, code: str) -> SpeakerSoFar:
+        return self._sides.setdefault(code.casefold(), SpeakerSoFar(self._headers.speaker(code)))
 
     def _keep_tier(self) -> None:
         """Adds its words. An "xxx" that has a bullet to itself is kept as a time alone."""
@@ -122,7 +131,7 @@ class _Reader:
                 self._draft.unintelligible += [s for s in dict.fromkeys(spans) if s and s.duration]
 
 
-def _no_chat(line: Line) -> InputError:
+def _no_chat(line: ChatLine) -> InputError:
     return line.refused(
         "it is no header, speaker's line or tier; begin it as in `*PAR:`, or with a tab if it "
         "continues the line above"

@@ -29,7 +29,7 @@ class Shape(NamedTuple):
     repair_words: int
 
 
-def assumed_shape(code: str, said: Sequence[str], following: Sequence[str]) -> Shape:
+def assume_shape(code: str, said: Sequence[str], following: Sequence[str]) -> Shape:
     """CHAT doesn't mark where a repair ends, so it is taken to be as long as its reparandum.
 
     `following` is the rest of the utterance, or at least one word more than `said`.
@@ -45,7 +45,7 @@ def assumed_shape(code: str, said: Sequence[str], following: Sequence[str]) -> S
     return Shape(size, min(size, len(following)))
 
 
-def brackets_of(words: Sequence[Marked], retraces: Sequence[Retrace]) -> Iterator[Bracket]:
+def find_repairs(words: Sequence[Marked], retraces: Sequence[Retrace]) -> Iterator[Bracket]:
     """Of one speaker."""
     fluent = [word for word in words if not word.edit_term]
     fluent_before = [0, *accumulate(not word.edit_term for word in words)]
@@ -62,7 +62,7 @@ def brackets_of(words: Sequence[Marked], retraces: Sequence[Retrace]) -> Iterato
         if retrace.repair_words is None:
             following = fluent[stop : stop + len(said) + 1]
             rest = [word.text for word in following if utterance_of[word] == utterance_of[said[-1]]]
-            size, length = assumed_shape(retrace.code, [word.text for word in said], rest)
+            size, length = assume_shape(retrace.code, [word.text for word in said], rest)
         else:
             size, length = len(said), retrace.repair_words
         attempts = [said[i : i + size] for i in range(0, len(said), size)]

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from clinic.core.lexicon import counterparts, is_filled_pause, is_fragment, is_word
+from clinic.core.lexicon import counterparts, is_fragment, is_word
 from clinic.core.marks import Marked
 from clinic.core.transcript import Span
-from clinic.formats.chat.words import spoken
+from clinic.formats.chat.words import read_token
+from clinic.languages import Language
 
 BULLET = r"[\x15•](?:%\w+:\"[^\"]*\"_)?(\d{1,12})_(\d{1,12})-?[\x15•]"
 _TIMED_TOKEN = re.compile(rf"\[[^][]*]|([^\s\x15•]+)\s*(?:{BULLET})?")
@@ -20,14 +21,14 @@ def span_of(start_ms: str, end_ms: str, speaker: str) -> Span:
     return Span(int(start_ms) / 1000, int(end_ms) / 1000, speaker)
 
 
-def add_word_times(tokens: Sequence[Token], wor_tier: str) -> None:
+def add_word_times(tokens: Sequence[Token], wor_tier: str, language: Language) -> None:
     """Times the words of one main tier. The words of one token share its time."""
     entries = [
         (texts[0], span_of(found[2], found[3], "") if found[2] else None)
         for found in _TIMED_TOKEN.finditer(wor_tier)
-        if found[1] and (texts := spoken(found[1].strip("<>")))
+        if found[1] and (texts := read_token(found[1].strip("<>"), language))
     ]
-    listed = _listed(tokens, len(entries))
+    listed = _listed(tokens, len(entries), language)
     for i, j in counterparts((token[0].text for token in listed), (text for text, _ in entries)):
         span = entries[j][1]
         if span and span.duration >= 0:
@@ -36,11 +37,11 @@ def add_word_times(tokens: Sequence[Token], wor_tier: str) -> None:
     _narrow_passages([word for token in tokens for word in token])
 
 
-def _listed(tokens: Sequence[Token], count: int) -> Sequence[Token]:
+def _listed(tokens: Sequence[Token], count: int, language: Language) -> Sequence[Token]:
     """Those that a %wor tier of this length has. Aligners differ in what they pass over."""
     words = [token for token in tokens if is_word(token[0].text)]
     whole = [token for token in words if not is_fragment(token[0].text)]
-    lexical = [token for token in whole if not is_filled_pause(token[0].text)]
+    lexical = [token for token in whole if not language.is_filled_pause(token[0].text)]
     return next((each for each in (tokens, words, whole, lexical) if len(each) == count), tokens)
 
 

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 
-from clinic.core.lexicon import UNINTELLIGIBLE, is_filled_pause, is_fragment, is_word
-from clinic.core.numbers import with_numbers_spelt
+from clinic.core.lexicon import UNINTELLIGIBLE, is_fragment, is_word
 from clinic.core.stuttering import REPEATED_SOUNDS, in_chat_notation, stuttering, without_stuttering
+from clinic.formats.speech_clues import load_clues
+from clinic.languages import Language
 
 UNTRANSCRIBED = "www"
 
@@ -14,19 +15,13 @@ _NOT_SPELLING = re.compile(r"\([^()]*\)|@.*|\$.*|[ˈˌʔʕ]|[^\w'’+,.?!:^≠�
 _MISPLACED_MARKS = re.compile(r"^[:^]+|\^+$")
 _FINAL_COLON = re.compile(r"(?<=[^\W\d_]):(?=[,.?!]*$)")
 _NO_WORDS = ("xxx", "yyy", UNTRANSCRIBED, "xx", "yy", "ww")  # The short ones are obsolete.
-# Whole sounds such as "oh", "mmhm" and "uh-huh", which are neither fragments nor two words.
-_INTERJECTION = re.compile(
-    r"o+h+|oo+|a+ha+|aw+|ow|ugh|h+m+|mm+|huh|hum|hunh|ha(?:ha)*h?|oops|wow|whew|phew|shh+|yeah|yep|"
-    r"nope|ok|okay|(?:u+[hmn]+|m+|nuh|huh|h+m+)[-_]?(?:h?u+n?[hm]|h+m+|mm+|oh)",
-    re.IGNORECASE,
-)
 _LETTERS = re.compile(r"[^\W\d_](?:_[^\W\d_])+[,.?!]*")  # As in T_V.
 # Each letter may have a block or repeated sounds before it, and a prolongation or break after it.
 _WELL_MARKED = re.compile(r"(?:≠?(?:↫\w[\w':-]*↫≠?)?[^\W_]:*(?:\^(?=[^\W_]))?|['_-])+")
 _UNSPELLABLE = "symbol"
 
 
-def spoken(token: str) -> list[str]:
+def read_token(token: str, language: Language) -> list[str]:
     """The words that a token stands for: none for a code, an event or an omitted word.
 
     Speech without words gives "xxx". Marks of stuttering stay in a word.
@@ -39,30 +34,31 @@ def spoken(token: str) -> list[str]:
     plain = without_stuttering(text).rstrip(",.?!")
     if plain.lower() in _NO_WORDS and not token.startswith("&"):
         return [UNINTELLIGIBLE]
-    is_interjection = bool(_INTERJECTION.fullmatch(plain))
+    is_interjection = load_clues(language).interjection.is_all_of(plain)
     if is_interjection or _LETTERS.fullmatch(text):
         text = text.replace("_", "-")
     # Older corpora write fillers, interjections and fragments alike with a bare ampersand.
-    is_old_fragment = re.match(r"&\w", token) and not (is_interjection or is_filled_pause(text))
+    is_whole = is_interjection or language.is_filled_pause(text)
+    is_old_fragment = re.match(r"&\w", token) and not is_whole
     if token.startswith("&+") or is_old_fragment:
         text = text.rstrip("-,.?!") + "-"
     return [part for part in text.split("_") if is_word(part)]
 
 
-def token_of(text: str, *, edit_term: bool) -> str:
+def write_token(text: str, language: Language, *, edit_term: bool) -> str:
     """A word as CHAT allows it: without digits or punctuation, and with `&-` or `&+`."""
-    letters = spelling(text)
-    if is_filled_pause(text):
+    letters = spell(text, language)
+    if language.is_filled_pause(text):
         return f"&-{letters.lower()}"
     if edit_term:
         return f"&-{letters}-" if is_fragment(text) else f"&-{letters}"
     return f"&+{letters}" if is_fragment(text) else letters
 
 
-def spelling(text: str) -> str:
+def spell(text: str, language: Language) -> str:
     """The letters of a word's token, with its marks of stuttering."""
     text = in_chat_notation(unicodedata.normalize("NFKC", text).replace("’", "'"))
-    text = with_numbers_spelt(re.sub(r"\s+|/", "_", text.strip()))
+    text = language.spell_numbers(re.sub(r"\s+|/", "_", text.strip()))
     marked = _trimmed("".join(c for c in text if _is_letter(c) or c in "'-_:^≠↫"))
     letters = _trimmed(re.sub(r"[:^≠↫]", "", REPEATED_SOUNDS.sub("", marked)))
     if not any(map(str.isalpha, letters)):

@@ -9,8 +9,8 @@ from clinic.core.analysis import Analysis
 from clinic.core.transcript import Role
 from clinic.core.visit import Visit
 from clinic.formats.chat.headers import MONTHS_PER_YEAR, OUR_CORPUS
-from clinic.formats.chat.writer_lines import Line, lines_of
-from clinic.formats.chat.writer_tiers import Tiers
+from clinic.formats.chat.writer_lines import MainLine, divide_into_lines
+from clinic.formats.chat.writer_tiers import TierWriter
 from clinic.formats.export_notes import is_video, media_name, note, one_line, stated_roles
 
 _ROLES = {Role.PATIENT: "Participant", Role.CLINICIAN: "Investigator", Role.OTHER: "Other"}
@@ -21,27 +21,31 @@ _MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split()  # Whatever 
 
 
 def write(analysis: Analysis) -> bytes:
-    lines, tiers = lines_of(analysis.version), Tiers(analysis.version)
+    lines, tiers = divide_into_lines(analysis.version), TierWriter(analysis.version)
     codes = _speaker_codes(list(dict.fromkeys(line.speaker for line in lines)), analysis)
     written, task = list(_headers(analysis, codes, lines)), ""
     for line in lines:
         written += _gem_lines(task, line.task)
-        written += tiers.of(line, codes[line.speaker])
+        written += tiers.write_line(line, codes[line.speaker])
         task = line.task
     return "\n".join([*written, *_gem_lines(task, ""), "@End", ""]).encode()
 
 
-def _headers(analysis: Analysis, codes: Mapping[str, str], lines: Sequence[Line]) -> Iterator[str]:
+def _headers(
+    analysis: Analysis, codes: Mapping[str, str], lines: Sequence[MainLine]
+) -> Iterator[str]:
     visit, roles = analysis.visit, stated_roles(analysis)
     named = {speaker: _ROLES[roles[speaker]] if speaker in roles else _NO_ROLE for speaker in codes}
+    language = analysis.transcript.language.settings.iso_639_3
     people = ", ".join(f"{code} {named[speaker]}" for speaker, code in codes.items())
-    yield from ("@UTF8", "@Begin", "@Languages:\teng", f"@Participants:\t{people}")
+    yield from ("@UTF8", "@Begin", f"@Languages:\t{language}", f"@Participants:\t{people}")
     for speaker, code in codes.items():
         own = visit if roles.get(speaker) is Role.PATIENT else Visit()
         sex = "" if own.sex == "other" else own.sex  # CHAT has only the two.
         education = "" if own.education is None else f"{own.education:g}"
         name = "" if speaker == code else one_line(speaker.replace("|", " "))
-        fields = ("eng", OUR_CORPUS, code, _age(own), sex, "", "", named[speaker], education, name)
+        role = named[speaker]
+        fields = (language, OUR_CORPUS, code, _age(own), sex, "", "", role, education, name)
         yield f"@ID:\t{'|'.join(fields)}|"
     if any(line.bullet_ms or any(word.span for _, word in line.entries) for line in lines):
         media = media_name(analysis)

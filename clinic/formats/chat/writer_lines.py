@@ -17,7 +17,7 @@ Entry = tuple[int | None, Word]
 
 
 @dataclass
-class Line:
+class MainLine:
     entries: list[Entry]
     task: str = ""
     continues: bool = False
@@ -40,12 +40,12 @@ class Line:
         return Span(min(s.start for s in spans), max(s.end for s in spans), self.speaker)
 
 
-def lines_of(version: Version) -> list[Line]:
+def divide_into_lines(version: Version) -> list[MainLine]:
     transcript = version.transcript
     lines = []
     for positions in _divided(version):
         spoken = [i for i in positions if is_word(transcript.words[i].text)]
-        line = Line([(i, transcript.words[i]) for i in positions])
+        line = MainLine([(i, transcript.words[i]) for i in positions])
         line.task = version.task_names.get(transcript.words[positions[0]].id, "")
         if spoken:
             line.continues = not transcript.tags[spoken[0]].starts_utterance
@@ -104,10 +104,10 @@ def _utterance_numbers(transcript: TaggedTranscript) -> dict[int, int]:
     return numbers
 
 
-def _with_unintelligible(lines: list[Line], transcript: TaggedTranscript) -> list[Line]:
+def _with_unintelligible(lines: list[MainLine], transcript: TaggedTranscript) -> list[MainLine]:
     """Each span that no "xxx" stands for gets one: within its speaker's line, or on its own."""
     written = {word.around for word in transcript.words if is_unintelligible(word.text)}
-    timed: dict[str, list[tuple[Span, Line]]] = defaultdict(list)
+    timed: dict[str, list[tuple[Span, MainLine]]] = defaultdict(list)
     for line in lines:
         if span := line.span:
             timed[line.speaker].append((span, line))
@@ -124,7 +124,7 @@ def _with_unintelligible(lines: list[Line], transcript: TaggedTranscript) -> lis
     return list(_merged(lines, alone))
 
 
-def _insert(line: Line, word: Word) -> None:
+def _insert(line: MainLine, word: Word) -> None:
     later = (
         index
         for index, (_, other) in enumerate(line.entries)
@@ -133,7 +133,7 @@ def _insert(line: Line, word: Word) -> None:
     line.entries.insert(next(later, len(line.entries)), (None, word))
 
 
-def _merged(lines: Sequence[Line], unintelligible: Sequence[Span]) -> Iterator[Line]:
+def _merged(lines: Sequence[MainLine], unintelligible: Sequence[Span]) -> Iterator[MainLine]:
     waiting, task = list(reversed(unintelligible)), ""
     for line in lines:
         span = line.span
@@ -144,11 +144,11 @@ def _merged(lines: Sequence[Line], unintelligible: Sequence[Span]) -> Iterator[L
     yield from (_wordless(span, "") for span in reversed(waiting))
 
 
-def _wordless(span: Span, task: str) -> Line:
-    return Line([(None, Word(UNINTELLIGIBLE, span.speaker, passage=span))], task)
+def _wordless(span: Span, task: str) -> MainLine:
+    return MainLine([(None, Word(UNINTELLIGIBLE, span.speaker, passage=span))], task)
 
 
-def _add_bullets(lines: Sequence[Line]) -> None:
+def _add_bullets(lines: Sequence[MainLine]) -> None:
     """Bullets must start in order and have a length, and a speaker's own may hardly overlap.
 
     A passage's time can't be divided among its utterances, so its first line has all of it.

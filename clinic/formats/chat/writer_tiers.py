@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
 
-from clinic.core.lexicon import UNINTELLIGIBLE, is_filled_pause, is_word, normalise
+from clinic.core.lexicon import UNINTELLIGIBLE, is_word
 from clinic.core.transcript import Repair, RepairKind, TaggedTranscript
 from clinic.core.version import Version
 from clinic.formats.chat.main_tier import (
@@ -16,10 +16,11 @@ from clinic.formats.chat.main_tier import (
     SAME_BULLET,
     repair_comment,
 )
-from clinic.formats.chat.retraces import FALSE_START, REPETITION, REVISION, assumed_shape
-from clinic.formats.chat.words import spelling, spoken, token_of
-from clinic.formats.chat.writer_lines import Line
+from clinic.formats.chat.retraces import FALSE_START, REPETITION, REVISION, assume_shape
+from clinic.formats.chat.words import read_token, spell, write_token
+from clinic.formats.chat.writer_lines import MainLine
 from clinic.formats.export_notes import printable
+from clinic.languages import Language
 
 _CODES = {
     RepairKind.REPEAT: REPETITION,
@@ -28,7 +29,7 @@ _CODES = {
 }
 
 
-class Tiers:
+class TierWriter:
     """Writes the lines of one version."""
 
     def __init__(self, version: Version) -> None:
@@ -36,7 +37,7 @@ class Tiers:
         self._repairs = {repair.onset: repair for repair in self._transcript.repairs}
         self._as_assumed = set(_assumed_onsets(self._transcript))
 
-    def of(self, line: Line, code: str) -> Iterator[str]:
+    def write_line(self, line: MainLine, code: str) -> Iterator[str]:
         positions = [i for i, word in line.entries if i is not None and is_word(word.text)]
         is_left_out = bool(positions) and self._left_out.issuperset(positions)
         tokens = {i: self._token(i) for i in positions}
@@ -59,16 +60,17 @@ class Tiers:
             parts.append(_bullet(*line.bullet_ms))
         yield f"*{code}:\t{' '.join(parts)}"
         if any(word.span for _, word in line.entries):
-            yield f"%wor:\t{' '.join(_timed_tokens(line))} {ending}"
+            yield f"%wor:\t{' '.join(_timed_tokens(line, self._transcript.language))} {ending}"
 
     def _token(self, position: int) -> str:
         text = printable(self._transcript.words[position].text)
         edit_term = self._transcript.tags[position].edit_term
-        token = token_of(text, edit_term=edit_term)
-        if list(map(normalise, spoken(token))) != [normalise(text)]:
+        language = self._transcript.language
+        token = write_token(text, language, edit_term=edit_term)
+        if list(map(language.normalise, read_token(token, language))) != [language.normalise(text)]:
             written = re.sub(r"[][•]", "", text).rstrip(",.?!").strip()
-            token = f"{token_of(written, edit_term=edit_term)} [= {written}]"
-        if is_filled_pause(text) and not edit_term:
+            token = f"{write_token(written, language, edit_term=edit_term)} [= {written}]"
+        if language.is_filled_pause(text) and not edit_term:
             token += f" {NO_EDIT_TERM}"
         return token
 
@@ -92,7 +94,7 @@ class Tiers:
                 tokens[last] += f" {repair_comment(len(repair.repair))}"
 
 
-def _add_commas(tokens: dict[int, str], line: Line) -> None:
+def _add_commas(tokens: dict[int, str], line: MainLine) -> None:
     """The tagger reads commas, so a line keeps all that CHAT allows.
 
     It allows none at the line's end, or before the first word that is no filler or fragment.
@@ -122,20 +124,20 @@ def _assumed_onsets(transcript: TaggedTranscript) -> Iterator[int]:
         said = [words[i].text for i in repair.reparandum if i not in replaced]
         replaced.update(repair.reparandum)
         rest = list(islice(following(repair), len(said) + 1))
-        if assumed_shape(_CODES[repair.kind], said, rest) == (len(said), len(repair.repair)):
+        if assume_shape(_CODES[repair.kind], said, rest) == (len(said), len(repair.repair)):
             yield repair.onset
 
 
-def _terminator(line: Line) -> str:
+def _terminator(line: MainLine) -> str:
     last = line.entries[-1][1].text
     if line.breaks_off:
         return "+/?" if last.endswith("?") else "+/."
     return last[-1] if last.endswith(("?", "!")) else "."
 
 
-def _timed_tokens(line: Line) -> Iterator[str]:
+def _timed_tokens(line: MainLine, language: Language) -> Iterator[str]:
     for _, word in line.entries:
-        yield spelling(word.text) if is_word(word.text) else UNINTELLIGIBLE
+        yield spell(word.text, language) if is_word(word.text) else UNINTELLIGIBLE
         if span := word.span:
             yield _bullet(round(span.start * 1000), round(span.end * 1000))
 

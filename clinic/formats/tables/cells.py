@@ -20,13 +20,14 @@ Cell = str | int | float | None
 TITLE_ROWS = 50
 """That may stand above a header."""
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_LONGEST_HEADING = 1000  # Characters. Any cell may be tried as a heading, however long it is.
 _DAY_ZERO, _FIRST_REAL_DATE = datetime(1899, 12, 31), datetime(1900, 2, 1)
 
 
 @lru_cache(maxsize=1 << 10)
 def column_key(heading: str) -> str:
     """ "Start Time (s)" is "start_time_s"."""
-    return "_".join(re.findall(r"[^\W_]+", heading.casefold()))
+    return "_".join(re.findall(r"[^\W_]+", heading[:_LONGEST_HEADING].casefold()))
 
 
 @dataclass(frozen=True)
@@ -41,17 +42,17 @@ class Table:
         return next((name for name in names if name in self.columns), None)
 
 
-class Row(NamedTuple):
+class GridRow(NamedTuple):
     """A row that is not empty."""
 
     number: int
     cells: list[str]
 
 
-class Sheet(NamedTuple):
+class Grid(NamedTuple):
     """A grid of cells, which is read as its rows are asked for."""
 
-    rows: Iterator[Row]
+    rows: Iterator[GridRow]
     name: str = ""
     place: str = ""
     """Such as "sheet 2", where a file has several."""
@@ -61,20 +62,24 @@ class Sheet(NamedTuple):
 
 def read_table(path: Path, is_header: Callable[[Sequence[str]], bool], needs: str) -> Table:
     """The rows below the first one that `is_header` accepts; `needs` describes such a row."""
-    for sheet in workbook_sheets(path) if is_workbook(path) else text_sheets(read_text(path)):
+    for sheet in (
+        read_workbook_grids(path) if is_workbook(path) else cut_text_into_grids(read_text(path))
+    ):
         for _, cells in islice(sheet.rows, TITLE_ROWS):
             if is_header(columns := [column_key(cell) for cell in cells]):
                 return Table(columns, list(_records(columns, sheet.rows)))
     raise NotATranscriptError(f"it has no header row with {needs}")
 
 
-def _records(columns: list[str], rows: Iterable[Row]) -> Iterator[tuple[int, dict[str, str]]]:
+def _records(columns: list[str], rows: Iterable[GridRow]) -> Iterator[tuple[int, dict[str, str]]]:
     for number, values in rows_under(columns, rows):
         # Of two columns with one name, the first counts.
         yield number, dict(reversed(list(zip(columns, values, strict=True))))
 
 
-def rows_under(columns: list[str], rows: Iterable[Row], place: str = "row") -> Iterator[Row]:
+def rows_under(
+    columns: list[str], rows: Iterable[GridRow], place: str = "row"
+) -> Iterator[GridRow]:
     """Each with a cell for each column. A header that comes again, as on a new page, is dropped."""
     width = len(columns)
     lead = next((index for index, column in enumerate(columns) if column), None)
@@ -86,7 +91,7 @@ def rows_under(columns: list[str], rows: Iterable[Row], place: str = "row") -> I
                     f"{place} {number} has more cells than the header; "
                     "put text with a separator in quotes"
                 )
-            row = Row(number, cells[:width] + [""] * (width - len(cells)))
+            row = GridRow(number, cells[:width] + [""] * (width - len(cells)))
         may_be_header = lead is not None and column_key(row.cells[lead]) == columns[lead]
         if not (may_be_header and list(map(column_key, row.cells)) == columns):
             yield row
@@ -96,12 +101,13 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.lower() == ".xlsx"
 
 
-def text_sheets(text: str, separators: str = ",;\t|") -> Iterator[Sheet]:
+def cut_text_into_grids(text: str, separators: str = ",;\t|") -> Iterator[Grid]:
     """The same text cut at each of the separators in turn."""
     check_lines(text.count("\n"))
+    check_cells(max(map(text.count, separators)))
     lines = text.split("\n")
     for separator in separators:
-        yield Sheet(numbered(_cut(lines, separator)), separator=separator)
+        yield Grid(_number_rows(_cut(lines, separator)), separator=separator)
 
 
 def _cut(lines: list[str], separator: str) -> Iterator[list[str]]:
@@ -137,29 +143,29 @@ def _cut_loosely(line: str, separator: str) -> list[str]:
     return [quoted.replace('""', '"') or plain for quoted, plain in cell.findall(line)]
 
 
-def workbook_sheets(path: Path) -> Iterator[Sheet]:
+def read_workbook_grids(path: Path) -> Iterator[Grid]:
     from openpyxl import load_workbook
 
     check_unpacked_size(path)
     book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
     for index, sheet in enumerate(book.worksheets, 1):
         sheet.reset_dimensions()  # Some programs state a sheet's size wrongly.
-        rows = numbered(map(_shown, row) for row in sheet.iter_rows(values_only=True))
-        yield Sheet(rows, sheet.title, f"sheet {index}" if len(book.worksheets) > 1 else "")
+        rows = _number_rows(map(_as_text, row) for row in sheet.iter_rows(values_only=True))
+        yield Grid(rows, sheet.title, f"sheet {index}" if len(book.worksheets) > 1 else "")
 
 
-def numbered(grid: Iterable[Iterable[str]]) -> Iterator[Row]:
+def _number_rows(grid: Iterable[Iterable[str]]) -> Iterator[GridRow]:
     """A grid's rows that hold anything, numbered as a spreadsheet does."""
     cells_so_far = 0
     for number, row in enumerate(grid, 1):
-        cells = [_unescaped(cell) if cell[:1] == "'" else cell for cell in map(str.strip, row)]
+        cells = [_unescape(cell) if cell[:1] == "'" else cell for cell in map(str.strip, row)]
         cells_so_far += len(cells)
         check_cells(cells_so_far)
         if any(cells):
-            yield Row(number, cells)
+            yield GridRow(number, cells)
 
 
-def _shown(value: object) -> str:
+def _as_text(value: object) -> str:
     """A cell as text. A length of time is written as a clock would show it."""
     if isinstance(value, datetime) and value < _FIRST_REAL_DATE:
         value -= _DAY_ZERO  # Excel takes "25:10" for ten past one on the first day of its calendar.
@@ -169,5 +175,5 @@ def _shown(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _unescaped(cell: str) -> str:
+def _unescape(cell: str) -> str:
     return cell[1:] if cell[1:].startswith(FORMULA_STARTS) else cell

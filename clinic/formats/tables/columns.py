@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from clinic.core.errors import InputError
-from clinic.formats.tables.cells import Row
+from clinic.formats.headings import HEADINGS
+from clinic.formats.labels.openings import COLON
+from clinic.formats.stamps import LEADING_STAMP, TRAILING_STAMP, is_stamp
+from clinic.formats.tables.cells import GridRow
 from clinic.formats.text import number
-from clinic.formats.typed.layout import mostly
-from clinic.formats.typed.openings import COLON
-from clinic.formats.typed.stamps import LEADING_STAMP, TRAILING_STAMP, is_stamp
-from clinic.formats.typed.wording import (
+from clinic.formats.wording import (
     is_conversational,
     is_heading,
     is_name,
+    mostly,
     names_role,
     sounds_spoken,
 )
@@ -28,33 +29,25 @@ _FEW_ROWS = 10  # Too few to show that names recur, or that every row is a singl
 CONVERSATIONAL_SHARE = 0.25  # Of the cells of a column that no heading calls speech.
 _NUMERIC = re.compile(r"[-+#]?[\d.,:' ]*\d(?:e[-+]?\d+)?[.)%s]?", re.IGNORECASE)
 
+_SPAN = re.compile(
+    r"[\[(]? (?P<start>\d[\d:.,]*) \s* (?:-->|[-–—]|to) \s* (?P<end>\d+[:.,][\d:.,]+) [\])]?",
+    re.VERBOSE,
+)
 _DECIMAL = re.compile(r"\d{1,6}[.,]\d+")
 
 _UNIT = r"(?:_?(?:in_)?(?P<unit>s|secs?|seconds|ms|msecs?|millis|milliseconds|mins?|minutes))?"
 _CLOCK_FORM = r"(?:_(?:hh?_)?mm?_ss(?:_ms)?)?"
 _TIME = rf"(?:_?time(?:stamp|code)?)?{_CLOCK_FORM}{_UNIT}"
-# Each kind's headings, as `column_key` gives them.
-_HEADINGS = {
-    "speaker": r"(?:speaker|spk|spkr|talker)s?(?:_?(?:id|name|label|code|tag|no|number))?"
-    r"|who|(?:said|spoken)_by",
-    "person": r"(?:participant|person|subject|patient|client|interviewee)(?:_?(?:id|code|no|name))?"
-    r"|name|role|speaker_role|channel|tier|voice|actor|character|author|party|from",
-    "word": r"words?|tokens?",
-    "text": r"(?:verbatim|turn|utterance|segment|spoken|transcript)_text|verbatim|text|utterances?"
-    r"|transcript(?:ion)?|content|speech|dialog(?:ue)?|turn|sentence|line|message|caption|subtitle"
-    r"|talk|said|what_(?:was|they)_said|statement|quote|annotation|response",
-    "start": rf"(?:(?:time|word)_?)?(?:start|begin|onset|from|tmin|xmin|in){_TIME}",
-    "end": rf"(?:(?:time|word)_?)?(?:end|stop|finish|offset|to|tmax|xmax|out){_TIME}",
-    "length": rf"(?:duration|dur|length){_CLOCK_FORM}{_UNIT}",
-    "time": rf"time_?(?:s|stamps?|code|span|range)?{_CLOCK_FORM}{_UNIT}",
-    "recording": r"(?:recording|file|audio|session|visit|interview|conversation|meeting|call|tape"
-    r"|transcript|consultation|encounter|case|document|source|media)"
-    r"(?:_?(?:id|name|no|number|code|file|path|date))?|date|timepoint|wave",
-    "remark": r"(?:\w+_)?(?:notes?|comments?|remarks?|codes?|coding|memo|translation|gloss|summary"
-    r"|clean(?:ed)?|topic|theme|section|part|phase|task|activity|page|question|item|tags?|pos|lemma"
-    r"|sentiment|emotion|language|label|type|act|group|diagnosis|sex|gender|confidence)",
+_UNIT_ENDINGS = {
+    "start": _TIME,
+    "end": _TIME,
+    "length": _CLOCK_FORM + _UNIT,
+    "time": _CLOCK_FORM + _UNIT,
 }
-_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _HEADINGS.items()}
+_PATTERNS = {
+    kind: re.compile(f"(?:{headings.source}){_UNIT_ENDINGS.get(kind, '')}")
+    for kind, headings in HEADINGS.table.items()
+}
 _PLAIN_HEADINGS = ("speaker", "text", "utterance", "dialogue", "speech", "content", "word", "words")
 _LONGEST_HEADING_WORDS = 4
 # Those of our own words.csv, which are worked out again.
@@ -111,10 +104,10 @@ def speaker_label(cell: str) -> str:
     return TRAILING_STAMP.sub("", LEADING_STAMP.sub("", label)).strip(" :")
 
 
-class Survey:
+class ColumnFinder:
     """A table's headings and contents. Without a header, each heading is ""."""
 
-    def __init__(self, headings: Sequence[str], rows: Sequence[Row]) -> None:
+    def __init__(self, headings: Sequence[str], rows: Sequence[GridRow]) -> None:
         self.headings, self.rows = headings, rows
         sample = rows[:_SAMPLE_ROWS]
         # A row with a single cell is often a footer or a remark, and says nothing of its column.
@@ -127,7 +120,7 @@ class Survey:
         return [i for i, heading in enumerate(self.headings) if has_kind(heading, *kinds)]
 
     def _unknown(self) -> list[int]:
-        known = self._headed(*_HEADINGS)
+        known = self._headed(*_PATTERNS)
         return [i for i in range(len(self.headings)) if i not in known and self.values[i]]
 
     def _named(self, heading: str) -> int | None:
@@ -214,8 +207,8 @@ class Survey:
             if not any(self.headings):
                 return None, False
             raise InputError(
-                f"columns {first + 1} and {differing[0] + 1} may each be the speech; "
-                "head the verbatim one `text` and the other `notes`"
+                f"{_list_columns([first, *differing])} may each be the speech; "
+                "head the verbatim one `text` and any other `notes`"
             )
         is_long = len(self.values[first]) >= _FEW_ROWS
         return first, is_long and single.get(first) == 1
@@ -235,12 +228,11 @@ class Survey:
         best = max(others, key=self._changes, default=None)
         if best is not None and all(self._changes(best) >= self._changes(i) for i in named):
             return best
-        if len(named) > 1:
-            named = [i for i in named if self._share(i, names_role) > 0.5] or named
-        if len(named) > 1 and any(self.headings):
+        if len(named) > 1 and not any(self.headings):
+            named = [i for i in named if self._share(i, names_role) > 0.5]
+        elif len(named) > 1:
             raise InputError(
-                f"columns {named[0] + 1} and {named[1] + 1} may each be the speaker; "
-                "head one of them `speaker`"
+                f"{_list_columns(named)} may each be the speaker; head one of them `speaker`"
             )
         return named[0] if len(named) == 1 else None
 
@@ -302,13 +294,13 @@ class Survey:
     ) -> tuple[int, ...]:
         """The columns that split the rows into recordings. Refuses one that only may."""
         found: list[int] = []
-        speakers = filled_down(self.rows, speaker)
+        speakers = fill_down(self.rows, speaker)
         keys: list[tuple[str, ...]] = [()] * len(self.rows)
         named = self._headed("recording")
         for column in named + self._headed("person") + self._unknown():
             if column in besides or column in found:
                 continue
-            values = filled_down(self.rows, column)
+            values = fill_down(self.rows, column)
             if len(set(values)) < 2:
                 continue
             finer = [(*key, value) for key, value in zip(keys, values, strict=True)]
@@ -333,6 +325,12 @@ class Survey:
         return len(set(values)) == len(values) and "recording" not in self.headings
 
 
+def _list_columns(columns: Sequence[int]) -> str:
+    """Name columns by their numbers, since a heading may be a patient's name."""
+    *others, last = (str(column + 1) for column in columns)
+    return f"columns {', '.join(others)} and {last}"
+
+
 def _has_label(cell: str) -> bool:
     opening = COLON.opening(cell.partition("\n")[0])
     return opening is not None and is_name(opening.label)
@@ -347,19 +345,13 @@ def _are_conversations(keys: Sequence[tuple[str, ...]], speakers: Sequence[str])
     return len(blocks) == len(set(keys)) and mostly(len(block) > 1 for block in blocks)
 
 
-def filled_down(rows: Sequence[Row], column: int | None) -> list[str]:
+def fill_down(rows: Sequence[GridRow], column: int | None) -> list[str]:
     """A column's values, where an empty cell repeats the one above, as merged cells do."""
     values, value = [], ""
     for row in rows:
         value = (row.cells[column] if column is not None else "") or value
         values.append(value)
     return values
-
-
-_SPAN = re.compile(
-    r"[\[(]? (?P<start>\d[\d:.,]*) \s* (?:-->|[-–—]|to) \s* (?P<end>\d+[:.,][\d:.,]+) [\])]?",
-    re.VERBOSE,
-)
 
 
 def split_span(cell: str) -> tuple[str, str] | None:

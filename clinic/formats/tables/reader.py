@@ -10,38 +10,35 @@ from pathlib import Path
 
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError, NotATranscriptError
-from clinic.core.transcript import Role, Span
+from clinic.core.transcript import Role
 from clinic.formats.document import Draft, Passage
-from clinic.formats.limits import MAX_WORDS, check_speakers, check_words
+from clinic.formats.labels.openings import COLON, Opening, key_of, recurring_speakers, speaker_of
+from clinic.formats.labels.passages import assign_speakers, read_inner_labels, read_leading_labels
+from clinic.formats.limits import WordCounter, check_speakers, check_words
 from clinic.formats.tables.cells import (
     TITLE_ROWS,
-    Row,
-    Sheet,
+    Grid,
+    GridRow,
     column_key,
+    cut_text_into_grids,
     is_workbook,
-    read_table,
+    read_workbook_grids,
     rows_under,
-    text_sheets,
-    workbook_sheets,
 )
 from clinic.formats.tables.columns import (
+    ColumnFinder,
     Columns,
-    Survey,
-    filled_down,
+    fill_down,
     has_kind,
     is_header,
     names_two_kinds,
     speaker_label,
     split_span,
 )
-from clinic.formats.tables.pace import Timing, timed
 from clinic.formats.tables.speaker_columns import find_speaker_columns, stack_turns
-from clinic.formats.text import read_text
-from clinic.formats.typed.layout import mostly, speaker_of
-from clinic.formats.typed.lines import tidied
-from clinic.formats.typed.openings import COLON, Opening, key_of, recurring_speakers
-from clinic.formats.typed.pieces import attributed, read_inner_labels, with_labels
-from clinic.formats.typed.wording import (
+from clinic.formats.tables.times import Timing, add_times
+from clinic.formats.text import read_text, tidy_spaces
+from clinic.formats.wording import (
     MAX_NAME_CHARACTERS,
     ends_sentence,
     is_boilerplate,
@@ -50,6 +47,7 @@ from clinic.formats.typed.wording import (
     is_field_value,
     is_heading,
     is_note_label,
+    mostly,
 )
 
 _NO_TABLE = (
@@ -61,24 +59,25 @@ _LONGEST_NAME_OR_TIME = 40  # Characters, in all but a few tables.
 _YES = ("1", "1.0", "true", "yes", "y", "x")
 
 
-def read(path: Path) -> dict[str, Draft]:
+def read_speech_table(path: Path) -> dict[str, Draft]:
     """By each recording's name, or under "" where there is only one."""
     if not is_workbook(path):
-        table = table_of(text_sheets(read_text(path)))
+        table = find_speech_table(cut_text_into_grids(read_text(path)))
         if table is None:
             raise NotATranscriptError(_NO_TABLE)
         return table.drafts(Omissions())
 
     tables, others = [], Omissions()
-    for sheet in workbook_sheets(path):
+    for sheet in read_workbook_grids(path):
         if first := next(sheet.rows, None):
-            table = table_of([sheet._replace(rows=chain([first], sheet.rows))])
+            table = find_speech_table([sheet._replace(rows=chain([first], sheet.rows))])
             if table:
                 tables.append(table)
             else:
                 others.add("sheets without a table of speech", sheet.place)
     if not tables:
         raise NotATranscriptError(_NO_TABLE)
+    check_words(sum(table.count_words() for table in tables))
     if len(tables) == 1:
         return tables[0].drafts(others)
     return {
@@ -88,19 +87,9 @@ def read(path: Path) -> dict[str, Draft]:
     }
 
 
-def read_turns(path: Path) -> list[Span]:
-    def has_turns(headings: Sequence[str]) -> bool:
-        groups = (("speaker", "person"), ("start",), ("end", "length"))
-        return all(any(has_kind(heading, *kinds) for heading in headings) for kinds in groups)
-
-    found = read_table(path, has_turns, "`speaker`, `begin` and `end`")
-    rows = [Row(number, [cells[name] for name in found.columns]) for number, cells in found.rows]
-    columns = Survey(found.columns, rows).turn_columns()
-    turns = SpeechTable(Sheet(iter(())), found.columns, rows, columns).turns()
-    return [turn.span for turn in turns if turn.span and turn.speaker]
-
-
-def table_of(readings: Iterable[Sheet], *, only_plain: bool = False) -> "SpeechTable | None":
+def find_speech_table(
+    readings: Iterable[Grid], *, only_plain: bool = False
+) -> "SpeechTable | None":
     """The first of these readings of one grid in which it is a table of speech.
 
     With `only_plain` it must be one beyond doubt, since the text could be typed turns too.
@@ -138,26 +127,26 @@ def table_of(readings: Iterable[Sheet], *, only_plain: bool = False) -> "SpeechT
     return None
 
 
-def _has_width(rows: Iterable[Row], width: int) -> bool:
+def _has_width(rows: Iterable[GridRow], width: int) -> bool:
     return mostly(len(row.cells) == width for row in rows)
 
 
 def _table(
-    sheet: Sheet, headings: list[str], below: Iterable[Row], titles: Sequence[Row] = ()
+    sheet: Grid, headings: list[str], below: Iterable[GridRow], titles: Sequence[GridRow] = ()
 ) -> "SpeechTable | None":
-    rows, words = [], 0
+    rows, counter = [], WordCounter()
     for row in rows_under(headings, below, _row_of(sheet)):
         rows.append(row)
+        check_words(len(rows))
         # Before the columns are known, only a long cell is sure to be speech.
         longest = max(row.cells, key=len)
         if len(longest) > _LONGEST_NAME_OR_TIME:
-            words += len(longest.split(maxsplit=MAX_WORDS))
-            check_words(words)
-    columns = Survey(headings, rows).speech_columns()
+            counter.add(longest)
+    columns = ColumnFinder(headings, rows).speech_columns()
     return SpeechTable(sheet, headings, rows, columns, titles) if columns else None
 
 
-def _row_of(sheet: Sheet) -> str:
+def _row_of(sheet: Grid) -> str:
     return f"{sheet.place} row".lstrip()
 
 
@@ -165,11 +154,11 @@ def _row_of(sheet: Sheet) -> str:
 class SpeechTable:
     """A grid whose columns are known."""
 
-    sheet: Sheet
+    sheet: Grid
     headings: list[str]
-    rows: list[Row]
+    rows: list[GridRow]
     columns: Columns
-    titles: Sequence[Row] = ()
+    titles: Sequence[GridRow] = ()
     """The rows above the header."""
     has_speaker_columns: bool = False
     """The file has a column for each speaker, from which these rows were made."""
@@ -177,9 +166,9 @@ class SpeechTable:
     def drafts(self, of_file: Omissions) -> dict[str, Draft]:
         """By each recording's name, or under "". Each one's account begins with `of_file`."""
         speech = self.columns.speech
-        check_words(sum(len(_cell(row, speech).split()) for row in self.rows))
-        names = [filled_down(self.rows, column) for column in self.columns.recording]
-        recordings: dict[str, list[Row]] = {}
+        check_words(self.count_words())
+        names = [fill_down(self.rows, column) for column in self.columns.recording]
+        recordings: dict[str, list[GridRow]] = {}
         for row, *parts in zip(self.rows, *names, strict=True):
             if _cell(row, speech) and not all(parts):
                 raise InputError(f"{self._place(row)}: it names no recording, as later rows do")
@@ -189,16 +178,19 @@ class SpeechTable:
             spoken = {"": self.rows}
         return {name: self._draft(rows, of_file) for name, rows in spoken.items()}
 
+    def count_words(self) -> int:
+        return sum(len(_cell(row, self.columns.speech).split()) for row in self.rows)
+
     def turns(self) -> list[Passage]:
         """Who speaks when, where the table has no speech."""
         speaker = self.columns.speaker
         rows = [Passage(_cell(row, speaker), "", place=self._place(row)) for row in self.rows]
         return self._timed(rows, self.rows)[0]
 
-    def _place(self, row: Row) -> str:
+    def _place(self, row: GridRow) -> str:
         return f"{_row_of(self.sheet)} {row.number}"
 
-    def _draft(self, rows: list[Row], of_file: Omissions) -> Draft:
+    def _draft(self, rows: list[GridRow], of_file: Omissions) -> Draft:
         columns, omissions = self.columns, Omissions()
         omissions.extend(of_file)
         for row in self.titles:
@@ -209,17 +201,17 @@ class SpeechTable:
         rows = list(self._spoken(rows, omissions))
         passages, unit = self._timed(list(self._passages(rows)), rows)
         if columns.speaker is None and not columns.holds_words:
-            passages = with_labels(passages) or passages
-        passages = attributed(passages, omissions)
+            passages = read_leading_labels(passages) or passages
+        passages = assign_speakers(passages, omissions)
         _check_one_recording(passages)
         if columns.holds_words:
             draft = Draft.of_words(passages)
         else:
             draft = Draft.of_passages(read_inner_labels(passages))
         draft.roles = self._roles(rows)
-        return draft.accounted(self._layout(unit), omissions)
+        return draft.with_account(self._layout(unit), omissions)
 
-    def _spoken(self, rows: list[Row], omissions: Omissions) -> Iterator[Row]:
+    def _spoken(self, rows: list[GridRow], omissions: Omissions) -> Iterator[GridRow]:
         """The rows that hold speech."""
         columns, has_begun = self.columns, False
         for row in rows:
@@ -235,7 +227,7 @@ class SpeechTable:
                 has_begun |= bool(label) or columns.speaker is None
                 yield row
 
-    def _is_remark(self, row: Row, *, is_above: bool) -> bool:
+    def _is_remark(self, row: GridRow, *, is_above: bool) -> bool:
         label = speaker_label(_cell(row, self.columns.speaker))
         text = _cell(row, self.columns.speech)
         if not label:
@@ -258,7 +250,7 @@ class SpeechTable:
             for row in self.rows
         )
 
-    def _passages(self, rows: list[Row]) -> Iterator[Passage]:
+    def _passages(self, rows: list[GridRow]) -> Iterator[Passage]:
         columns = self.columns
         labels = [speaker_label(_cell(row, columns.speaker)) for row in rows]
         counts = Counter(map(key_of, labels))
@@ -271,7 +263,7 @@ class SpeechTable:
             ):
                 raise InputError(f"{place}: it has speech where the other rows have the speaker")
             if not columns.holds_words:
-                text = tidied(text.replace("&nbsp;", " "))
+                text = tidy_spaces(text.replace("&nbsp;", " "))
             if ":" in text and columns.speaker is not None and not columns.holds_words:
                 text = _without_label(text, label, counts, place)
             yield Passage(
@@ -282,7 +274,7 @@ class SpeechTable:
                 left_out=_cell(row, columns.left_out).lower() in _YES,
             )
 
-    def _timed(self, passages: list[Passage], rows: list[Row]) -> tuple[list[Passage], str]:
+    def _timed(self, passages: list[Passage], rows: list[GridRow]) -> tuple[list[Passage], str]:
         columns = self.columns
         indices: tuple[int | None, ...] = (columns.start, columns.end, columns.length)
         if columns.span is not None:
@@ -293,7 +285,7 @@ class SpeechTable:
             return passages, ""  # A turn's start alone measures nothing.
         else:
             timings = [Timing(*(_cell(row, index) for index in indices)) for row in rows]
-        return timed(passages, timings, columns.unit, Timing(*map(self._called, indices)))
+        return add_times(passages, timings, columns.unit, Timing(*map(self._called, indices)))
 
     def _called(self, column: int | None) -> str:
         """A column's name for the user. Only a heading that we know is sure to be no speech."""
@@ -303,7 +295,7 @@ class SpeechTable:
         kinds = ("speaker", "person", "word", "text", "start", "end", "length", "time", "recording")
         return f"`{heading}`" if has_kind(heading, *kinds) else f"column {column + 1}"
 
-    def _roles(self, rows: list[Row]) -> dict[str, Role]:
+    def _roles(self, rows: list[GridRow]) -> dict[str, Role]:
         """Those that a `role` column states, each for a speaker who has no other."""
         columns = self.columns
         guess = self.headings.index("role_is_guess") if "role_is_guess" in self.headings else None
@@ -332,7 +324,7 @@ class SpeechTable:
         return ", ".join(parts)
 
 
-def _cell(row: Row, column: int | None) -> str:
+def _cell(row: GridRow, column: int | None) -> str:
     return "" if column is None else row.cells[column]
 
 

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from clinic.formats.tables.cells import Row, column_key
+from clinic.formats.tables.cells import GridRow, column_key
 from clinic.formats.tables.columns import CONVERSATIONAL_SHARE, has_kind
-from clinic.formats.typed.layout import mostly
-from clinic.formats.typed.wording import (
+from clinic.formats.wording import (
     ends_sentence,
     is_capitalised,
     is_clause,
     is_conversational,
     is_field_value,
+    mostly,
     names_role,
     sounds_spoken,
 )
@@ -22,7 +22,7 @@ _TIMES = ("start", "end", "length", "time")
 _SIDES = ("question", "response")
 
 
-def find_speaker_columns(header: Row, below: Sequence[Row]) -> list[int]:
+def find_speaker_columns(header: GridRow, below: Sequence[GridRow]) -> list[int]:
     """Find the columns that each hold one speaker's turns. Empty unless there are two or more."""
     keys = [column_key(cell) for cell in header.cells]
     cells = {
@@ -75,8 +75,8 @@ def _is_talk(cells: Sequence[str]) -> bool:
 
 
 def stack_turns(
-    header: Row, rows: Iterable[Row], columns: Sequence[int]
-) -> tuple[list[str], list[Row]]:
+    header: GridRow, rows: Iterable[GridRow], columns: Sequence[int]
+) -> tuple[list[str], list[GridRow]]:
     """Give each filled cell of these columns a row, with a `speaker` and a `text` at its end.
 
     Returns the new headings and rows. All other columns keep their places.
@@ -97,10 +97,10 @@ def stack_turns(
             if rows[0].cells[asker].endswith("?"):
                 columns = sorted(columns, key=lambda column: column != asker)
 
-    def turns(row: Row) -> Iterator[Row]:
+    def turns(row: GridRow) -> Iterator[GridRow]:
         others = ["" if n in unused else cell for n, cell in enumerate(row.cells)]
         said = [(header.cells[n], row.cells[n]) for n in columns if row.cells[n]]
         for speaker, text in said or [("", "")]:
-            yield Row(row.number, [*others, speaker, text])
+            yield GridRow(row.number, [*others, speaker, text])
 
     return [*headings, "speaker", "text"], [turn for row in rows for turn in turns(row)]

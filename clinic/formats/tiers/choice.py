@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError
 from clinic.formats.tiers.contents import Tier
-from clinic.formats.tiers.names import Kind
+from clinic.formats.tiers.names import TierKind
 
 _COMPLETE_SHARE = 0.95  # Of the utterance tier's words, that a finished word tier has.
 _ENOUGH_LABELS = 3  # With fewer, two speakers' boundaries may be the same by chance.
@@ -14,12 +14,11 @@ _USES_OF_A_CODE = 3  # On average at least; a speaker's labels vary more.
 _LONGEST_INITIALS = 3
 _REPEATED = "tiers that repeat another tier's speech"
 _ANNOTATING = "tiers that annotate another tier's speech"
-_HOW_TO_SAY = "end its name with ` - utterances` if it is a speaker's, or with ` - notes` if not"
-_SPEECH_KINDS = (Kind.WORDS, Kind.UTTERANCES)
+_SPEECH_KINDS = (TierKind.WORDS, TierKind.UTTERANCES)
 
 
 @dataclass
-class _Voice:
+class _Candidate:
     """The tiers that may hold one speaker's speech."""
 
     speaker: str
@@ -34,9 +33,9 @@ class _Voice:
         )
 
 
-def speech_tiers(tiers: Sequence[Tier], omissions: Omissions) -> dict[str, Tier]:
+def choose_speech_tiers(tiers: Sequence[Tier], omissions: Omissions) -> dict[str, Tier]:
     """Each speaker's one tier, under "" if nobody is named. All others are omissions."""
-    by_number, voices = {tier.number: tier for tier in tiers}, dict[str, _Voice]()
+    by_number, voices = {tier.number: tier for tier in tiers}, dict[str, _Candidate]()
     annotations = []
     for tier in tiers:
         if reason := _reason_to_pass_over(tier, is_alone=len(tiers) == 1):
@@ -44,18 +43,20 @@ def speech_tiers(tiers: Sequence[Tier], omissions: Omissions) -> dict[str, Tier]
             annotations.append(tier)
         else:
             speaker = _speaker_of(tier, by_number)
-            voices.setdefault(speaker.casefold(), _Voice(speaker)).tiers.append(tier)
+            voices.setdefault(speaker.casefold(), _Candidate(speaker)).tiers.append(tier)
 
-    candidates = [(voice, _best(voice.tiers, omissions)) for voice in voices.values()]
+    candidates = [(voice, _choose_best(voice.tiers, omissions)) for voice in voices.values()]
     chosen: dict[str, Tier] = {}
     # The surest come first, so that each doubtful tier is compared with known speech.
     for voice, tier in sorted(candidates, key=lambda each: _doubt(*each)):
-        if voice.is_declared or not chosen:
-            chosen[voice.speaker] = tier
-        elif reason := _reason_to_be_no_speaker(tier, list(chosen.values())):
-            omissions.add(reason, tier.place)
-        else:
-            chosen[voice.speaker] = tier
+        speech = list(chosen.values())
+        if chosen and not voice.is_declared:
+            if tier.repeats(speech):
+                omissions.add(_REPEATED, tier.place)
+                continue
+            if not _is_another_speaker(tier, speech):
+                raise _ask_about(tier, "may hold speech or notes", speech)
+        chosen[voice.speaker] = tier
     for tier in annotations:
         _check_is_no_speaker(tier, chosen)
     if "" in chosen and len(chosen) > 1:
@@ -65,13 +66,13 @@ def speech_tiers(tiers: Sequence[Tier], omissions: Omissions) -> dict[str, Tier]
 
 
 def _reason_to_pass_over(tier: Tier, *, is_alone: bool) -> str:
-    if tier.stated.kind is Kind.ANNOTATION:
+    if tier.stated.kind is TierKind.ANNOTATION:
         return "tiers named as phones, translations, codes or notes"
     if tier.name.endswith((" - words", " - utterances")):
         return ""
     if tier.holds_phones:
         return "tiers of phones"
-    if tier.holds_identifiers and not is_alone and tier.stated.kind is not Kind.WORDS:
+    if tier.holds_identifiers and not is_alone and tier.stated.kind is not TierKind.WORDS:
         return "tiers of numbers or ids"
     return "tiers of codes" if tier.holds_codes and tier.stated.kind not in _SPEECH_KINDS else ""
 
@@ -85,7 +86,7 @@ def _speaker_of(tier: Tier, by_number: dict[int, Tier]) -> str:
     return next((name for name in names if name), "")
 
 
-def _best(tiers: Sequence[Tier], omissions: Omissions) -> Tier:
+def _choose_best(tiers: Sequence[Tier], omissions: Omissions) -> Tier:
     """Of one speaker's tiers, that of their words if it is complete, and else their utterances."""
     if len({tier.name for tier in tiers}) < len(tiers):
         places = " and ".join(tier.place for tier in tiers)
@@ -95,8 +96,8 @@ def _best(tiers: Sequence[Tier], omissions: Omissions) -> Tier:
         (tier for tier in tiers if tier.parent not in numbers),
         key=lambda tier: (
             not (tier.is_talk or tier.stated.kind in _SPEECH_KINDS),
-            tier.stated.kind is Kind.WORDS,
-            tier.stated.kind is not Kind.UTTERANCES,
+            tier.stated.kind is TierKind.WORDS,
+            tier.stated.kind is not TierKind.UTTERANCES,
         ),
         default=tiers[0],
     )
@@ -105,7 +106,7 @@ def _best(tiers: Sequence[Tier], omissions: Omissions) -> Tier:
         tier
         for tier in tiers
         if tier.has_single_words
-        and (tier is main or tier.stated.kind is Kind.WORDS or tier.repeats([main]))
+        and (tier is main or tier.stated.kind is TierKind.WORDS or tier.repeats([main]))
         and tier.word_count >= _COMPLETE_SHARE * main.word_count
     )
     best = next(complete, main)
@@ -126,7 +127,7 @@ def _best(tiers: Sequence[Tier], omissions: Omissions) -> Tier:
     return best
 
 
-def _doubt(voice: _Voice, tier: Tier) -> tuple[bool, bool, bool, bool, int]:
+def _doubt(voice: _Candidate, tier: Tier) -> tuple[bool, bool, bool, bool, int]:
     is_speech = tier.is_talk or tier.stated.kind in _SPEECH_KINDS
     return (
         not voice.is_declared,
@@ -137,22 +138,21 @@ def _doubt(voice: _Voice, tier: Tier) -> tuple[bool, bool, bool, bool, int]:
     )
 
 
-def _reason_to_be_no_speaker(tier: Tier, speech: Sequence[Tier]) -> str:
-    """ "" for a tier that takes turns with that speech, or answers during it."""
-    if tier.repeats(speech):
-        return _REPEATED
-    is_long_enough = len(tier.intervals) >= _ENOUGH_LABELS
-    if tier.runs_alongside(speech):
-        if not tier.is_conversation:
-            return _ANNOTATING
-        twin = next((other for other in speech if tier.shares_boundaries(other)), None)
-        if twin and is_long_enough:
-            raise InputError(
-                f"{tier.place} has other words than {twin.place} at the same times; {_HOW_TO_SAY}"
-            )
-    elif not tier.is_talk and len(tier.intervals) >= _USES_OF_A_CODE * len(tier.labels):
-        raise InputError(f"{tier.place} may hold speech or codes; {_HOW_TO_SAY}")
-    return ""
+def _is_another_speaker(tier: Tier, speech: Sequence[Tier]) -> bool:
+    """Tell whether a tier takes turns with the known speech, or answers during it."""
+    if not tier.runs_alongside(speech):
+        return tier.is_talk or len(tier.intervals) < _USES_OF_A_CODE * len(tier.labels)
+    is_twin = len(tier.intervals) >= _ENOUGH_LABELS and any(map(tier.shares_boundaries, speech))
+    return tier.is_conversation and not is_twin
+
+
+def _ask_about(tier: Tier, doubt: str, speech: Sequence[Tier]) -> InputError:
+    """Make the refusal that asks what a tier is. It has numbers, as a name may be a patient's."""
+    places = ", ".join(each.place for each in sorted(speech, key=lambda each: each.number))
+    return InputError(
+        f"{tier.place} {doubt} (speech was found on {places or 'no other tier'}); end its name "
+        "with ` - utterances` if it is a speaker's, or with ` - notes` if not"
+    )
 
 
 def _check_is_no_speaker(tier: Tier, chosen: dict[str, Tier]) -> None:
@@ -166,6 +166,5 @@ def _check_is_no_speaker(tier: Tier, chosen: dict[str, Tier]) -> None:
         return
     takes_turns = not tier.runs_alongside(list(chosen.values()))
     if tier.is_conversation and takes_turns and not tier.holds_phones:
-        raise InputError(
-            f"{tier.place} holds talk, but is named or set up as an annotation; {_HOW_TO_SAY}"
-        )
+        doubt = "holds talk, but is named or set up as an annotation"
+        raise _ask_about(tier, doubt, list(chosen.values()))

@@ -9,9 +9,10 @@ from itertools import accumulate
 from statistics import median
 from typing import NamedTuple
 
-from clinic.core.lexicon import normalise
 from clinic.formats.document import split_words
-from clinic.formats.tiers.names import Kind, Name, parse_name
+from clinic.formats.headings import HEADINGS
+from clinic.formats.speech_clues import CLUES, LAYOUT_LANGUAGE, TALK_WORDS
+from clinic.formats.tiers.names import TierKind, TierName, parse_name
 
 MOST = 0.8
 """The share of a tier's labels that must show something for the tier to show it."""
@@ -24,19 +25,8 @@ _CONVERSATION_SHARE = 0.08
 # The share of labels that hold one word in a word tier, with and without a name that says so.
 _SINGLE_WORD_SHARE = {True: 0.7, False: 0.95}
 
-_CONVERSATIONAL = frozenset(
-    """i i'm i've i'd i'll me my we you you're your yes yeah yep no ok okay right uh um mm mhm hmm
-    uh-huh mm-hmm oh well hello hi thanks thank please what how anything good sorry don't""".split()
-)
-_COMMON = _CONVERSATIONAL | frozenset(
-    """the a an and but or so to of in on at for with is was are were it it's that that's this he
-    she they his her there not do did have had can when where who""".split()
-)
-_CODE_WORDS = frozenset(
-    """repetition repeat rep revision rev repair restart substitution deletion filler filled fp
-    pause silent silence sounding hesitation interjection prolongation block fragment disfluent
-    fluent false start laugh laughter cough noise breath overlap nod question answer backchannel
-    correct incorrect error speech non-speech word part-word phrase long short""".split()
+_WORDS_TO_A_LISTENER = TALK_WORDS.union(
+    CLUES.turn_words, LAYOUT_LANGUAGE.words.replies, LAYOUT_LANGUAGE.words.acknowledgements
 )
 _IDENTIFIER = re.compile(r"\S*\d")
 _PHONE = re.compile(r"[A-Z]{1,2}[012]?|[^\W\d_][:ː]?|\S{0,2}[^\w\s'’.,?!-]\S{0,2}|[a-z][A-Z]")
@@ -72,7 +62,7 @@ class Tier:
         return f"tier {self.number}"
 
     @cached_property
-    def stated(self) -> Name:
+    def stated(self) -> TierName:
         return parse_name(self.name)
 
     @cached_property
@@ -81,18 +71,18 @@ class Tier:
 
     @cached_property
     def is_talk(self) -> bool:
-        """It has English's commonest words, as no list of codes or phones has."""
-        return self._share_of_words(_COMMON) >= _TALK_SHARE
+        """It has the language's commonest words, as no list of codes or phones has."""
+        return self._share_of_words(LAYOUT_LANGUAGE.conversational | TALK_WORDS) >= _TALK_SHARE
 
     @cached_property
     def is_conversation(self) -> bool:
         """It has words such as "I", "you" and "mhm", which a coder's remarks lack."""
-        return self._share_of_words(_CONVERSATIONAL) >= _CONVERSATION_SHARE
+        return self._share_of_words(_WORDS_TO_A_LISTENER) >= _CONVERSATION_SHARE
 
     @cached_property
     def has_single_words(self) -> bool:
         sizes = [len(words) for _, words in self._sample if words]
-        share = _SINGLE_WORD_SHARE[self.stated.kind is Kind.WORDS]
+        share = _SINGLE_WORD_SHARE[self.stated.kind is TierKind.WORDS]
         return self.is_aligned and sizes.count(1) >= share * len(sizes)
 
     @cached_property
@@ -111,7 +101,7 @@ class Tier:
 
     @cached_property
     def holds_codes(self) -> bool:
-        return self.has_vocabulary or self._share_of_words(_CODE_WORDS) >= MOST
+        return self.has_vocabulary or self._share_of_words(HEADINGS.tiers.codes) >= MOST
 
     @property
     def labels(self) -> set[str]:
@@ -172,4 +162,4 @@ class Tier:
 
 
 def _words(texts: Iterable[str]) -> list[str]:
-    return [normalise(word) for text in texts for word in split_words(text)]
+    return [LAYOUT_LANGUAGE.normalise(word) for text in texts for word in split_words(text)]

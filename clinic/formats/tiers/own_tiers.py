@@ -16,7 +16,7 @@ LEFT_OUT = "left out"
 """The label over words that no measure counts."""
 
 
-class Part(StrEnum):
+class TierPart(StrEnum):
     """What follows a speaker's name in a tier's, as in "Ann - role"."""
 
     UTTERANCES = "utterances"
@@ -35,14 +35,14 @@ def left_out_label(numbers: Sequence[int]) -> str:
     return f"{LEFT_OUT}: words {' '.join(map(str, numbers))}"
 
 
-def split_name(tier: Tier) -> tuple[str, Part | None]:
+def split_name(tier: Tier) -> tuple[str, TierPart | None]:
     speaker, _, part = tier.name.rpartition(" - ")
-    return (speaker, Part(part)) if speaker and part in tuple(Part) else ("", None)
+    return (speaker, TierPart(part)) if speaker and part in tuple(TierPart) else ("", None)
 
 
 def is_statement(tier: Tier) -> bool:
     """Whether `apply_statements` reads it."""
-    return tier.name == TASKS or split_name(tier)[1] in (Part.ROLE, Part.LEFT_OUT)
+    return tier.name == TASKS or split_name(tier)[1] in (TierPart.ROLE, TierPart.LEFT_OUT)
 
 
 def apply_statements(tiers: Sequence[Tier], draft: Draft) -> None:
@@ -56,13 +56,13 @@ def apply_statements(tiers: Sequence[Tier], draft: Draft) -> None:
             for interval, words in _under(tier, draft.words):
                 for word in words:
                     word.task = interval.text
-        elif part is Part.LEFT_OUT and speaker in by_speaker:
+        elif part is TierPart.LEFT_OUT and speaker in by_speaker:
             draft.omissions.add("words marked as left out", tier.place)
             for interval, words in _under(tier, by_speaker[speaker]):
                 numbers = set(map(int, re.findall(r"\d{1,9}", interval.text)))
                 for number, word in enumerate(words, 1):
                     word.left_out = not numbers or number in numbers
-        elif part is Part.ROLE and speaker in by_speaker and tier.labels <= set(Role):
+        elif part is TierPart.ROLE and speaker in by_speaker and tier.labels <= set(Role):
             draft.roles[speaker] = Role(tier.intervals[0].text.casefold())
         elif tier.labels != {ROLE_IN_DOUBT}:
             draft.omissions.add("tiers that name no known speaker or role", tier.place)

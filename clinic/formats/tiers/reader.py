@@ -1,20 +1,27 @@
 """From the tiers of Praat or ELAN to a conversation, with an account of every tier."""
 
-import re
 from collections.abc import Sequence
 
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError
 from clinic.core.marks import in_time_order
 from clinic.formats.document import Draft, Passage
-from clinic.formats.tiers.choice import speech_tiers
+from clinic.formats.labels.openings import COLON
+from clinic.formats.labels.passages import read_leading_labels
+from clinic.formats.limits import WordCounter
+from clinic.formats.tiers.choice import choose_speech_tiers
 from clinic.formats.tiers.contents import MOST, Interval, Tier
-from clinic.formats.tiers.names import Kind
-from clinic.formats.tiers.own_tiers import VISIT, Part, apply_statements, is_statement, split_name
+from clinic.formats.tiers.names import TierKind
+from clinic.formats.tiers.own_tiers import (
+    VISIT,
+    TierPart,
+    apply_statements,
+    is_statement,
+    split_name,
+)
 
 MAX_TIERS = 1000
 MAX_LABELS = 500_000
-_LABELLED = re.compile(r"([^\W\d_][^:\n]{0,39}?)\s*:\s+(.*)", re.DOTALL)
 _FEW_SPEAKERS = 3
 _LONGEST_NAME = 4  # Words, on a tier that names the speakers.
 
@@ -26,14 +33,17 @@ def check_size(*, tiers: int = 0, labels: int = 0) -> None:
         )
 
 
-def draft_of(tiers: Sequence[Tier], omissions: Omissions) -> Draft:
+def read_tiers(tiers: Sequence[Tier], omissions: Omissions) -> Draft:
     """`omissions` has what the format's reader left out already."""
     tiers = [tier for tier in tiers if tier.intervals]
+    counter = WordCounter()
+    for tier in tiers:
+        counter.add(" ".join(interval.text for interval in tier.intervals))
     statements = list(filter(is_statement, tiers))
     ours = _exported_speech(tiers)
     who = next((tier for tier in tiers if _names_speakers(tier, tiers)), None)
     rest = [tier for tier in tiers if tier not in statements and tier is not who]
-    chosen = speech_tiers([tier for tier in rest if not _is_derived(tier, ours)], omissions)
+    chosen = choose_speech_tiers([tier for tier in rest if not _is_derived(tier, ours)], omissions)
     if who and len(chosen) != 1:
         omissions.add("a tier of speakers' names, where each has a tier of their own", who.place)
         who = None
@@ -61,21 +71,25 @@ def _passages(tier: Tier, speaker: str, who: Tier | None, *, is_alone: bool) -> 
             passage._replace(speaker=_speaker_during(interval, who, tier))
             for passage, interval in zip(passages, tier.intervals, strict=True)
         ]
-    labels = [_LABELLED.fullmatch(passage.text) for passage in passages] if is_alone else []
-    if labels and labels[0] and sum(map(bool, labels)) >= len(labels) / 2 and len(labels) > 1:
-        # As in a typed transcript, an interval without a name goes on from the one before.
-        return [
-            passage._replace(speaker=label[1], text=label[2])
-            if label
-            else passage._replace(speaker="")
-            for passage, label in zip(passages, labels, strict=True)
-        ]
-    return passages
+    return _read_labels(passages, tier) if is_alone else passages
+
+
+def _read_labels(passages: list[Passage], tier: Tier) -> list[Passage]:
+    """Take the speakers from a lone tier's labels, if most begin as `D: Hello` does."""
+    openings = [COLON.opening(" ".join(passage.text.split())) for passage in passages]
+    if len(passages) == 1 or not openings[0] or 2 * sum(map(bool, openings)) < len(passages):
+        return passages
+    # As in a typed transcript, an interval without a name goes on from the one before.
+    unnamed = [
+        Passage("", " ".join(text.split()), start, end, f"{tier.place} at {start:g} s")
+        for start, end, text in tier.intervals
+    ]
+    return read_leading_labels(unnamed, forms=[COLON]) or passages
 
 
 def _names_speakers(tier: Tier, tiers: Sequence[Tier]) -> bool:
     """A tier called "Speaker" may also hold what the one speaker said."""
-    if tier.stated.kind is not Kind.SPEAKERS:
+    if tier.stated.kind is not TierKind.SPEAKERS:
         return False
     is_short = all(len(label.split()) <= _LONGEST_NAME for label in tier.labels)
     is_repetitive = len(tier.labels) <= max(_FEW_SPEAKERS, len(tier.intervals) / 2)
@@ -95,17 +109,17 @@ def _speaker_during(interval: Interval, who: Tier, speech: Tier) -> str:
     return speaker
 
 
-def _exported_speech(tiers: Sequence[Tier]) -> dict[str, Part]:
+def _exported_speech(tiers: Sequence[Tier]) -> dict[str, TierPart]:
     """In an export of ours, which of each speaker's tiers the others were made from."""
     names = [split_name(tier) for tier in tiers]
     return {
-        speaker: Part.WORDS if (speaker, Part.WORDS) in names else Part.UTTERANCES
+        speaker: TierPart.WORDS if (speaker, TierPart.WORDS) in names else TierPart.UTTERANCES
         for speaker, part in names
-        if part is Part.ROLE
+        if part is TierPart.ROLE
     }
 
 
-def _is_derived(tier: Tier, ours: dict[str, Part]) -> bool:
+def _is_derived(tier: Tier, ours: dict[str, TierPart]) -> bool:
     speaker, part = split_name(tier)
     return part != ours[speaker] if speaker in ours else bool(ours) and tier.name == VISIT
 

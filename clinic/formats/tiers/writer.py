@@ -15,7 +15,7 @@ from clinic.formats.tiers.own_tiers import (
     ROLE_IN_DOUBT,
     TASKS,
     VISIT,
-    Part,
+    TierPart,
     left_out_label,
 )
 
@@ -43,10 +43,10 @@ def spoken_lines(transcript: TaggedTranscript) -> list[tuple[Span, str]]:
 
 def task_intervals(analysis: Analysis) -> list[Interval]:
     groups = ((positions, one_line(name)) for name, positions in analysis.tasks)
-    return _intervals(_joined(analysis.transcript, groups, keep_untimed=False))
+    return _intervals(_make_pieces(analysis.transcript, groups, keep_untimed=False))
 
 
-def tiers_of(analysis: Analysis) -> list[Tier]:
+def build_tiers(analysis: Analysis) -> list[Tier]:
     """The speakers' speech; then their roles and what is left out, the tasks and the visit."""
     transcript, roles = analysis.transcript, stated_roles(analysis)
     parts = {speaker: _speech(transcript, speaker) for speaker in transcript.streams}
@@ -58,9 +58,9 @@ def tiers_of(analysis: Analysis) -> list[Tier]:
     end = max(interval.end for tier in tiers for interval in tier.intervals)
     for speaker, own in parts.items():
         role = str(roles.get(speaker, ROLE_IN_DOUBT))
-        tiers.append(_tier(speaker, Part.ROLE, [Interval(0, end, role)]))
-        if left_out := list(_left_out(own.get(Part.WORDS, own[Part.UTTERANCES]), analysis)):
-            tiers.append(_tier(speaker, Part.LEFT_OUT, left_out))
+        tiers.append(_tier(speaker, TierPart.ROLE, [Interval(0, end, role)]))
+        if left_out := list(_left_out(own.get(TierPart.WORDS, own[TierPart.UTTERANCES]), analysis)):
+            tiers.append(_tier(speaker, TierPart.LEFT_OUT, left_out))
     if tasks := task_intervals(analysis):
         tiers.append(Tier(TASKS, tasks))
     if visit := one_line(str(analysis.visit)):
@@ -68,7 +68,7 @@ def tiers_of(analysis: Analysis) -> list[Tier]:
     return tiers
 
 
-def _tier(speaker: str, part: Part, intervals: Sequence[Interval]) -> Tier:
+def _tier(speaker: str, part: TierPart, intervals: Sequence[Interval]) -> Tier:
     return Tier(part.of(one_line(speaker)), intervals, one_line(speaker))
 
 
@@ -76,22 +76,22 @@ def _intervals(pieces: Iterable[_Piece]) -> list[Interval]:
     return [Interval(piece.start, piece.end, piece.text) for piece in pieces]
 
 
-def _speech(transcript: TaggedTranscript, speaker: str) -> dict[Part, list[_Piece]]:
+def _speech(transcript: TaggedTranscript, speaker: str) -> dict[TierPart, list[_Piece]]:
     """Their utterances and, given word times, their words, repairs and edit terms."""
     stream, utterances = transcript.streams[speaker], _utterances(transcript, speaker)
-    parts = {Part.UTTERANCES: _with_unintelligible(utterances, transcript, speaker)}
+    parts = {TierPart.UTTERANCES: _with_unintelligible(utterances, transcript, speaker)}
     if not transcript.has_word_times:
         return parts
-    words = _joined(transcript, (([i], _text(transcript, [i])) for i in stream))
-    parts[Part.WORDS] = _with_unintelligible(words, transcript, speaker)
+    words = _make_pieces(transcript, (([i], _text(transcript, [i])) for i in stream))
+    parts[TierPart.WORDS] = _with_unintelligible(words, transcript, speaker)
     # Chained repairs share words, and a tier's intervals can't, so each marks its reparandum.
     repairs = [r for r in transcript.repairs if transcript.words[r.onset].speaker == speaker]
     marks = sorted((r.reparandum, r.kind.value) for r in repairs)
-    parts[Part.REPAIRS] = _joined(transcript, marks, keep_untimed=False)
+    parts[TierPart.REPAIRS] = _make_pieces(transcript, marks, keep_untimed=False)
     runs = groupby(stream, lambda i: transcript.tags[i].edit_term)
     edit_terms = (list(run) for is_edit_term, run in runs if is_edit_term)
     labelled = ((run, _text(transcript, run)) for run in edit_terms)
-    parts[Part.EDIT_TERMS] = _joined(transcript, labelled, keep_untimed=False)
+    parts[TierPart.EDIT_TERMS] = _make_pieces(transcript, labelled, keep_untimed=False)
     return parts
 
 
@@ -107,7 +107,7 @@ def _utterances(transcript: TaggedTranscript, speaker: str) -> list[_Piece]:
             if word.speaker == speaker and (is_word(word.text) or is_unintelligible(word.text))
         )
         groups = [list(run) for _, run in groupby(own, lambda i: words[i].around)]
-    return _joined(transcript, ((group, _text(transcript, group)) for group in groups))
+    return _make_pieces(transcript, ((group, _text(transcript, group)) for group in groups))
 
 
 def _with_unintelligible(
@@ -152,7 +152,7 @@ def _text(transcript: TaggedTranscript, positions: Sequence[int]) -> str:
     return " ".join(printable(transcript.words[i].text) for i in positions)
 
 
-def _joined(
+def _make_pieces(
     transcript: TaggedTranscript,
     groups: Iterable[tuple[Sequence[int], str]],
     *,

@@ -1,15 +1,16 @@
 """Where a typed transcript's cover ends, though it may have lines like "Patient: John Brown"."""
 
+from clinic.formats.labels.openings import COLON, FULL_STOP, OWN_LINE, Opening, key_of
 from clinic.formats.markup import has_markup
-from clinic.formats.typed.layout import Layout, mostly
-from clinic.formats.typed.openings import COLON, FULL_STOP, OWN_LINE, Opening, key_of
-from clinic.formats.typed.wording import (
+from clinic.formats.typed.layout import Layout
+from clinic.formats.wording import (
     ends_sentence,
     is_boilerplate,
     is_capitalised,
     is_conversational,
     is_field_value,
     is_name,
+    mostly,
     names_role,
     sounds_spoken,
 )
@@ -17,7 +18,7 @@ from clinic.formats.typed.wording import (
 _MOST_LINES_A_TURN = 12  # On average, unless roles or times show that they are turns.
 
 
-def first_turn(layout: Layout) -> int | None:
+def find_first_turn(layout: Layout) -> int | None:
     """The index of the line that begins the conversation. None if the file holds none."""
     if layout.form is not COLON and not _is_talk(layout):
         return None

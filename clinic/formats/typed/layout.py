@@ -2,30 +2,30 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from functools import cached_property
 
 from rapidfuzz.distance import OSA
 
-from clinic.formats.notes import without_notes
-from clinic.formats.typed.lines import Line, with_whole_stamps, without_numbers
-from clinic.formats.typed.openings import (
+from clinic.formats.labels.openings import (
     OWN_LINE,
-    Form,
+    LabelForm,
     Opening,
-    best_form,
+    choose_form,
+    find_openings,
     key_of,
-    openings_in,
     recurring_speakers,
+    speaker_of,
 )
-from clinic.formats.typed.stamps import LEADING_STAMP, TRAILING_STAMP, is_stamp
-from clinic.formats.typed.wording import (
+from clinic.formats.notes import without_notes
+from clinic.formats.stamps import LEADING_STAMP, TRAILING_STAMP, is_stamp
+from clinic.formats.typed.lines import Line, with_whole_stamps, without_numbers
+from clinic.formats.wording import (
     ends_sentence,
     is_capitalised,
     is_heading,
     is_name,
+    mostly,
     names_role,
-    unqualified,
 )
 
 _WRAP_WIDTHS = range(30, 141)  # Characters, at which editors and e-mail programs break lines.
@@ -38,31 +38,25 @@ _FULL_LINE = 0.8  # Of the width. Proportional type fills lines unevenly.
 _SHORTEST_MISSPELT = 5  # Letters. Shorter labels differ by one without being slips.
 
 
-def mostly(facts: Iterable[object]) -> bool:
-    """True if more than half are true."""
-    truths = [bool(fact) for fact in facts]
-    return 2 * sum(truths) > len(truths)
-
-
-def layout_of(lines: list[Line]) -> "Layout | None":
+def find_layout(lines: list[Line]) -> "Layout | None":
     """None if no line has a speaker's label."""
     lines = with_whole_stamps(lines)
     bare, numbered = without_numbers(lines)
-    if numbered and (form := best_form([line.text for line in bare])):
+    if numbered and (form := choose_form([line.text for line in bare])):
         layout = Layout(bare, form, is_numbered=True)
         # A list in someone's speech has running numbers too, but they don't open turns.
         if mostly(bare[index].place in numbered for index in layout.turn_lines):
             return layout
-    form = best_form([line.text for line in lines])
+    form = choose_form([line.text for line in lines])
     return Layout(lines, form) if form else None
 
 
 class Layout:
     """A file's lines as one form of opening sees them. Lines are referred to by index."""
 
-    def __init__(self, lines: list[Line], form: Form, *, is_numbered: bool = False) -> None:
+    def __init__(self, lines: list[Line], form: LabelForm, *, is_numbered: bool = False) -> None:
         self.lines, self.form, self.is_numbered = lines, form, is_numbered
-        openings = openings_in(form, [line.text for line in lines])
+        openings = find_openings(form, [line.text for line in lines])
         self.openings = _without_turn_numbers(
             [None if each and self.is_in_brackets(i) else each for i, each in enumerate(openings)]
         )
@@ -289,18 +283,3 @@ def _without_turn_numbers(openings: list[Opening | None]) -> list[Opening | None
         return openings
     bare = {match[0]: match["name"] for match in numbered}
     return [each and each._replace(label=bare.get(each.label, each.label)) for each in openings]
-
-
-def speaker_of(label: str, counts: Counter[str]) -> str:
-    """The label without a number or a remark in brackets, where the file has it without too."""
-    number, _, rest = label.partition(" ")
-    if number.isdigit() and key_of(rest) in counts:
-        return rest
-    bare = unqualified(label)
-    if bare == label or not bare:
-        return label
-    remark = label.removeprefix(bare).strip(" ()[]")
-    if key_of(remark) in counts and key_of(bare) not in counts and counts[key_of(label)] == 1:
-        return remark  # "Interviewer (I):" introduces the label "I".
-    is_other_person = names_role(remark) and names_role(bare) and not remark.startswith("to ")
-    return bare if key_of(bare) in counts and not is_other_person else label

@@ -5,16 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from clinic.formats.typed.stamps import LEADING_STAMP, is_stamp
-from clinic.formats.typed.wording import ends_sentence, is_name
+from clinic.formats.limits import WordCounter, check_lines
+from clinic.formats.stamps import LEADING_STAMP, is_stamp
+from clinic.formats.text import tidy_spaces
+from clinic.formats.wording import ends_sentence, is_name
 
 _LINE = re.compile(r"(?P<before>\s*+)(?P<text>[^\n\v\f\x85\u2028\u2029]+)")
-_SPACES = re.compile(r"[^\S\t\n]")
-_INVISIBLE = re.compile(
-    r"""\x1b\[[\d;]*m   # A terminal's colour.
-    | [\x00-\x08\x0e-\x1b\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]""",
-    re.VERBOSE,
-)
 _NUMBER = re.compile(
     r"""(?P<opener>[\[(\#]?) (?P<value>\d{1,6}) (?P<closer>[.):\]]{0,2})
     (?: \s+ | $ | (?<=[.)])(?=[A-Z]) )""",
@@ -40,17 +36,14 @@ class Line(NamedTuple):
     """The width of the spaces and tabs before it, in characters."""
 
 
-def tidied(text: str) -> str:
-    """With plain spaces, and without invisible characters."""
-    return _SPACES.sub(" ", _INVISIBLE.sub("", text)).strip()
-
-
-def lines_of(text: str) -> Iterator[Line]:
-    number = 1
+def split_lines(text: str) -> Iterator[Line]:
+    check_lines(text.count("\n"))
+    number, counter = 1, WordCounter()
     for match in _LINE.finditer(text.rstrip()):
         breaks = match["before"].count("\n")
         number += breaks
-        if content := tidied(match["text"]):
+        counter.add_line(match["text"])
+        if content := tidy_spaces(match["text"]):
             indent = len(match["before"].rpartition("\n")[2].expandtabs())
             yield Line(content, f"line {number}", after_gap=breaks > 1, indent=indent)
 

@@ -1,6 +1,5 @@
 """Whether a paragraph without a label is more of the turn above it, or has lost its label."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -8,12 +7,13 @@ from typing import NamedTuple, NoReturn
 
 from clinic.core.errors import InputError
 from clinic.formats.document import Passage
+from clinic.formats.labels.openings import OWN_LINE, key_of
 from clinic.formats.notes import without_notes
-from clinic.formats.typed.layout import Layout, mostly
+from clinic.formats.speech_clues import CLUES
+from clinic.formats.typed.layout import Layout
 from clinic.formats.typed.lines import Line
-from clinic.formats.typed.openings import OWN_LINE, key_of
+from clinic.formats.wording import mostly
 
-_ADDRESS = re.compile(r"\byou\b(?! know)", re.IGNORECASE)
 _LONG_PARAGRAPH_WORDS = 20  # A typist has reason to break speech into paragraphs of this length.
 _LIST_ITEM_WORDS, _FEWEST_LIST_ITEMS = 3, 3
 
@@ -111,7 +111,7 @@ def check_paragraphs(turns: Sequence[TypedTurn], layout: Layout) -> None:
 def _is_narrative(turn: TypedTurn, *, is_alone: bool) -> bool:
     """True for long paragraphs, unless the only label may be on an examiner's instruction."""
     labelled = " ".join(line.text for line in turn.lines[: turn.sure_paragraphs[0].line])
-    if is_alone and _ADDRESS.search(labelled):
+    if is_alone and CLUES.addressing.is_in(labelled):
         return False
     return min(turn.paragraph_lengths()) >= _LONG_PARAGRAPH_WORDS
 

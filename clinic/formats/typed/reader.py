@@ -5,44 +5,46 @@ from typing import NoReturn
 
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError, NotATranscriptError
-from clinic.formats.document import Draft
-from clinic.formats.tables.cells import text_sheets
-from clinic.formats.tables.reader import table_of
+from clinic.formats.document import Draft, Passage
+from clinic.formats.notations import refuse_jefferson, refuse_salt
+from clinic.formats.stamps import LEADING_STAMP
+from clinic.formats.tables.cells import cut_text_into_grids
+from clinic.formats.tables.reader import find_speech_table
 from clinic.formats.text import read_text
-from clinic.formats.typed.conventions import refuse_jefferson, refuse_salt, without_action
-from clinic.formats.typed.cover import first_turn
-from clinic.formats.typed.layout import layout_of, mostly
-from clinic.formats.typed.lines import Line, lines_of
-from clinic.formats.typed.stamps import LEADING_STAMP
-from clinic.formats.typed.turns import read_turns
-from clinic.formats.typed.wording import is_conversational
+from clinic.formats.typed.cover import find_first_turn
+from clinic.formats.typed.layout import find_layout
+from clinic.formats.typed.lines import Line, split_lines
+from clinic.formats.typed.screenplay import without_action
+from clinic.formats.typed.turns import collect_turns
+from clinic.formats.wording import is_conversational, mostly
 
 _NO_TURNS = "it has no turns; begin each with its speaker, as in `P: Hello`"
 _FEWEST_SPOKEN_LINES = 3
 
 
-def read(path: Path) -> Draft | dict[str, Draft]:
+def read_typed(path: Path) -> Draft | dict[str, Draft]:
     text = read_text(path)
+    lines = list(split_lines(text))  # This comes first, because it refuses a text that is too long.
     # NVivo, ELAN and Excel save tables under this ending too.
-    if table := table_of(text_sheets(text), only_plain=True):
+    if table := find_speech_table(cut_text_into_grids(text), only_plain=True):
         return table.drafts(Omissions())
-    return parse(text)
+    return read_typed_lines(lines, Omissions()) or refuse_unlabelled(lines)
 
 
 def parse(text: str) -> Draft:
-    lines = list(lines_of(text))
-    return draft_of(lines, Omissions()) or refuse_unlabelled(lines)
+    lines = list(split_lines(text))
+    return read_typed_lines(lines, Omissions()) or refuse_unlabelled(lines)
 
 
-def draft_of(lines: list[Line], omissions: Omissions) -> Draft | None:
+def read_typed_lines(lines: list[Line], omissions: Omissions) -> Draft | None:
     """None if the lines hold no turns."""
-    refuse_salt(lines)
-    layout = layout_of(without_action(lines, omissions))
-    if layout is None or (first := first_turn(layout)) is None:
+    refuse_salt(_as_passages(lines))
+    layout = find_layout(without_action(lines, omissions))
+    if layout is None or (first := find_first_turn(layout)) is None:
         return None
-    refuse_jefferson(layout.lines[first:])
-    passages = read_turns(layout, first, omissions)
-    return Draft.of_passages(passages).accounted(layout.description, omissions)
+    refuse_jefferson(_as_passages(layout.lines[first:]))
+    passages = collect_turns(layout, first, omissions)
+    return Draft.of_passages(passages).with_account(layout.description, omissions)
 
 
 def refuse_unlabelled(lines: list[Line]) -> NoReturn:
@@ -55,3 +57,7 @@ def refuse_unlabelled(lines: list[Line]) -> NoReturn:
     if spoken and (is_timed or is_talk):
         raise InputError(f"{spoken[0].place}: {_NO_TURNS}")
     raise NotATranscriptError(_NO_TURNS)
+
+
+def _as_passages(lines: list[Line]) -> list[Passage]:
+    return [Passage("", line.text, place=line.place) for line in lines]

@@ -3,20 +3,20 @@
 import re
 from collections.abc import Container
 
-from clinic.formats.typed.openings import (
+from clinic.formats.labels.openings import (
     BRACKETS,
     COLON,
-    DASH,
     FORMS,
     FULL_STOP,
     OWN_LINE,
     SEMICOLON,
     SPACE,
-    Form,
+    LabelForm,
     Opening,
+    is_tag,
     key_of,
 )
-from clinic.formats.typed.wording import ends_sentence, is_capitalised, is_name, names_role
+from clinic.formats.wording import ends_sentence, is_capitalised, is_name, names_role
 
 # Labels that also begin many a sentence.
 _ALSO_WORDS = ("i", "a", "you", "me")
@@ -25,7 +25,7 @@ _LONGEST_LABEL_WORDS = 6
 _UNSURE_LABEL = re.compile(r"(?:[^:.]{0,30}[?!][)\]]?)? ?:")
 
 
-def slipped(line: str, keys: Container[str]) -> Opening | None:
+def find_slipped_label(line: str, keys: Container[str]) -> Opening | None:
     """A known speaker's label with another mark after it than usual, as in `D; Yes`."""
     for form in FORMS:
         opening = form.opening(line)
@@ -50,7 +50,7 @@ def _is_role(label: str) -> bool:
     return names_role(label) and is_capitalised(label) and not label.isdigit()
 
 
-def bare_label(line: str, keys: Container[str]) -> str:
+def find_bare_label(line: str, keys: Container[str]) -> str:
     """The known speaker's label with which a line begins, as in `P Yes`; or else ""."""
     words = line.split(maxsplit=_LONGEST_LABEL_WORDS)
     for count in range(1, len(words)):
@@ -72,13 +72,7 @@ def may_open_turn(line: str) -> bool:
     return any(opening and _is_likely(form, opening, line) for form, opening in openings)
 
 
-def is_tag(form: Form, opening: Opening, line: str) -> bool:
-    """True where a tag such as <UNSURE> only looks like the label in `<Doctor> Hello`."""
-    is_in_angles = line.startswith("<") or "<" in opening.label
-    return form is DASH and is_in_angles and not names_role(opening.label)
-
-
-def _is_likely(form: Form, opening: Opening, line: str) -> bool:
+def _is_likely(form: LabelForm, opening: Opening, line: str) -> bool:
     label = opening.label
     if len(label) == 1 or label.isdigit():
         return False  # "I - I went".

@@ -6,16 +6,17 @@ from typing import NoReturn
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError
 from clinic.formats.document import Passage
+from clinic.formats.labels.inner_labels import NAME_IN_LINE, split_at_labels
+from clinic.formats.labels.openings import COLON, TAB, Opening, key_of
 from clinic.formats.limits import check_speakers
 from clinic.formats.notes import without_notes
-from clinic.formats.typed.inner_labels import NAME_IN_LINE, split_at_labels
+from clinic.formats.stamps import LEADING_STAMP, is_stamp
 from clinic.formats.typed.layout import Layout
 from clinic.formats.typed.lines import Line
-from clinic.formats.typed.openings import COLON, TAB, Opening, key_of
 from clinic.formats.typed.paragraphs import TypedTurn, check_paragraphs
-from clinic.formats.typed.slips import bare_label, may_open_turn, slipped
-from clinic.formats.typed.stamps import LEADING_STAMP, is_stamp
-from clinic.formats.typed.wording import (
+from clinic.formats.typed.slips import find_bare_label, find_slipped_label, may_open_turn
+from clinic.formats.wording import (
+    drop_brackets,
     ends_sentence,
     ends_with_role,
     is_about_the_file,
@@ -30,7 +31,6 @@ from clinic.formats.typed.wording import (
     is_section_title,
     names_role,
     sounds_spoken,
-    unqualified,
 )
 
 COVER = "lines above the first turn"
@@ -51,12 +51,12 @@ def _refuse(line: Line, problem: str) -> NoReturn:
     raise InputError(f"{line.place}: {problem}")
 
 
-def read_turns(layout: Layout, first: int, omissions: Omissions) -> list[Passage]:
+def collect_turns(layout: Layout, first: int, omissions: Omissions) -> list[Passage]:
     """The turns, from the line at index `first` on. What is left out is added to `omissions`."""
-    return _Reader(layout, omissions).read(first)
+    return _TurnCollector(layout, omissions).read(first)
 
 
-class _Reader:
+class _TurnCollector:
     def __init__(self, layout: Layout, omissions: Omissions) -> None:
         self.layout, self.omissions = layout, omissions
         self.turns: list[TypedTurn] = []
@@ -67,7 +67,7 @@ class _Reader:
         """Why the line above was left out, if it was."""
 
     def read(self, first: int) -> list[Passage]:
-        check_speakers(len({unqualified(key) for key in self.keys}))
+        check_speakers(len({drop_brackets(key) for key in self.keys}))
         for index, line in enumerate(self.layout.lines):
             if index >= first or self.turns:
                 self._take(index, line)
@@ -80,7 +80,7 @@ class _Reader:
     def _take_above(self, index: int, line: Line) -> None:
         """A line of the cover, unless it is a first turn with a slip in its label."""
         is_field = self.layout.is_field(index)
-        opening = slipped(line.text, self.keys)
+        opening = find_slipped_label(line.text, self.keys)
         if opening and is_conversational(opening.speech):
             self._open(line, opening)
         elif self.layout.has_label_within(index) and sounds_spoken(line.text) and not is_field:
@@ -106,7 +106,7 @@ class _Reader:
             if self._may_be_speech(index) and not is_note_label(opening.label):
                 _refuse(line, _MAY_BE_A_TURN)
             self._leave_out(index, line)
-        elif not self._runs_on(index) and (other := slipped(line.text, self.keys)):
+        elif not self._runs_on(index) and (other := find_slipped_label(line.text, self.keys)):
             self._open(line, other)
         else:
             self._take_unlabelled(index, line)
@@ -223,7 +223,7 @@ class _Reader:
         is_in_note = turn.lines[-1].text.count("[") > turn.lines[-1].text.count("]")
         if self._runs_on(index) or is_in_note:
             # In mid-sentence a name is likely speech, unless it is a code or has a semicolon.
-            label = bare_label(line.text, self.keys)
+            label = find_bare_label(line.text, self.keys)
             if label.endswith(";") or len(label) == 1:
                 _refuse(line, _LACKS_MARK)
             if len(layout.speakers) == 1 and not layout.is_punctuated:
@@ -255,7 +255,7 @@ class _Reader:
     def _check_goes_on(self, index: int, line: Line, said: str) -> None:
         """Refuses a new paragraph, unless it can be taken for more of the latest turn."""
         layout = self.layout
-        if bare_label(line.text, self.keys):
+        if find_bare_label(line.text, self.keys):
             _refuse(line, _LACKS_MARK)
         if may_open_turn(line.text):
             _refuse(line, _MAY_BE_A_TURN)

@@ -14,12 +14,14 @@ from docx.oxml.xmlchemy import BaseOxmlElement as Element
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError
 from clinic.formats.document import Draft
-from clinic.formats.tables.cells import Row, Sheet
-from clinic.formats.tables.reader import table_of
+from clinic.formats.limits import WordCounter, check_unpacked_size
+from clinic.formats.tables.cells import Grid, GridRow
+from clinic.formats.tables.reader import find_speech_table
+from clinic.formats.text import tidy_spaces
 from clinic.formats.typed import reader as typed
-from clinic.formats.typed.layout import layout_of
-from clinic.formats.typed.lines import Line, tidied
-from clinic.formats.typed.wording import MAX_NAME_CHARACTERS, is_conversational, names_role
+from clinic.formats.typed.layout import find_layout
+from clinic.formats.typed.lines import Line
+from clinic.formats.wording import MAX_NAME_CHARACTERS, is_conversational, names_role
 
 _PARAGRAPH, _TABLE, _ROW, _CELL, _TEXT, _RUN, _VALUE = map(
     qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:t", "w:r", "w:val")
@@ -48,12 +50,13 @@ _OTHER_PARTS = {
 }
 
 
-def read(path: Path) -> Draft | dict[str, Draft]:
+def read_word_file(path: Path) -> Draft | dict[str, Draft]:
+    check_unpacked_size(path)
     body = _Body.of(Document(str(path)))
     tables = {
         width: table
         for width, grid in body.grids.items()
-        if (table := table_of([Sheet(iter(grid.rows), place=grid.place(body.tables))]))
+        if (table := find_speech_table([Grid(iter(grid.rows), place=grid.place(body.tables))]))
     }
     for width in body.grids.keys() - tables.keys():
         for number in body.grids[width].tables:
@@ -65,7 +68,9 @@ def read(path: Path) -> Draft | dict[str, Draft]:
     if has_turn_rows:
         raise InputError("a table has turns, but unclear columns; head them `speaker` and `text`")
     if not tables:
-        return typed.draft_of(body.lines, body.omissions) or typed.refuse_unlabelled(body.lines)
+        return typed.read_typed_lines(body.lines, body.omissions) or typed.refuse_unlabelled(
+            body.lines
+        )
     if len(tables) > 1:
         first, second, *_ = (body.grids[width].tables[0] for width in tables)
         raise InputError(f"tables {first} and {second} both hold turns; give them the same columns")
@@ -75,23 +80,23 @@ def read(path: Path) -> Draft | dict[str, Draft]:
     return table.drafts(body.omissions)
 
 
-def _is_turn(row: Row) -> bool:
+def _is_turn(row: GridRow) -> bool:
     labels = [cell for cell in row.cells if len(cell) <= MAX_NAME_CHARACTERS and not cell.isdigit()]
     return any(map(names_role, labels)) and any(map(is_conversational, row.cells))
 
 
 def _first_turn(lines: list[Line]) -> Line | None:
-    layout = layout_of(lines)
+    layout = find_layout(lines)
     if layout is None:
         return None
     return next((lines[i] for i in layout.turn_lines if is_conversational(lines[i].text)), None)
 
 
 @dataclass
-class _Grid:
+class _TableGroup:
     """The rows of all tables of one width. A conversation may have a table for each page."""
 
-    rows: list[Row] = field(default_factory=list)
+    rows: list[GridRow] = field(default_factory=list)
     tables: list[int] = field(default_factory=list)
 
     def place(self, tables_in_file: int) -> str:
@@ -103,9 +108,10 @@ class _Body:
     """A document's text, with all tracked changes accepted."""
 
     lines: list[Line] = field(default_factory=list)
-    grids: dict[int, _Grid] = field(default_factory=dict)
+    grids: dict[int, _TableGroup] = field(default_factory=dict)
     """By their number of columns."""
     omissions: Omissions = field(default_factory=Omissions)
+    counter: WordCounter = field(default_factory=WordCounter)
     paragraphs: int = 0
     tables: int = 0
 
@@ -138,8 +144,9 @@ class _Body:
             if carried and block.getnext().tag == _PARAGRAPH:
                 continue
             carried = ""
+            self.counter.add_line(text)
             is_title = (block.style or "").startswith(("Heading", "Title", "Subtitle"))
-            for index, line in enumerate(filter(None, map(tidied, text.split("\n")))):
+            for index, line in enumerate(filter(None, map(tidy_spaces, text.split("\n")))):
                 self.lines.append(Line(line, place, index == 0, is_title))
 
     def _read_table(self, table: Element) -> None:
@@ -153,10 +160,10 @@ class _Body:
         texts = [
             self._cells(cells, f"table {self.tables} row {n}") for n, cells in enumerate(rows, 1)
         ]
-        grid = self.grids.setdefault(max(map(len, texts)), _Grid())
+        grid = self.grids.setdefault(max(map(len, texts)), _TableGroup())
         grid.tables.append(self.tables)
         above = grid.rows[-1].number if grid.rows else 0
-        grid.rows += [Row(above + n, cells) for n, cells in enumerate(texts, 1) if any(cells)]
+        grid.rows += [GridRow(above + n, cells) for n, cells in enumerate(texts, 1) if any(cells)]
 
     def _cells(self, cells: list[Element], place: str) -> list[str]:
         """A row's texts. A cell that spans several columns gives its text to the first."""
@@ -164,7 +171,10 @@ class _Body:
         for cell in cells:
             paragraphs = ("".join(self._pieces(p, place)) for p in _children(cell, _PARAGRAPH))
             lines = "\n".join(paragraphs).split("\n")
-            texts += ["\n".join(filter(None, map(tidied, lines))), *[""] * (cell.grid_span - 1)]
+            texts += [
+                "\n".join(filter(None, map(tidy_spaces, lines))),
+                *[""] * (cell.grid_span - 1),
+            ]
         return texts
 
     def _pieces(self, parent: Element, place: str) -> Iterator[str]:

@@ -1,14 +1,15 @@
 """The forms in which a line can open a turn, and which of them a file uses."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from clinic.formats.notes import is_event
-from clinic.formats.typed.stamps import STAMP
-from clinic.formats.typed.wording import (
+from clinic.formats.stamps import STAMP
+from clinic.formats.wording import (
     MAX_NAME_CHARACTERS,
+    drop_brackets,
     ends_sentence,
     is_boilerplate,
     is_capitalised,
@@ -19,7 +20,6 @@ from clinic.formats.typed.wording import (
     is_name,
     is_note_label,
     names_role,
-    unqualified,
 )
 
 _SECONDS = r"\d{1,5}\.\d{1,3}s?"
@@ -50,7 +50,7 @@ class Opening(NamedTuple):
     has_stamp: bool
 
 
-class Form(NamedTuple):
+class LabelForm(NamedTuple):
     """One way of setting a speaker's label apart from the speech."""
 
     description: str
@@ -64,7 +64,7 @@ class Form(NamedTuple):
         label = " ".join(match["label"].strip("*_#<> ").split())
         if not any(character.isalnum() for character in label):
             return None
-        if label[0] in "[(" and label[-1] in "])" and not unqualified(label):
+        if label[0] in "[(" and label[-1] in "])" and not drop_brackets(label):
             label = label[1:-1].strip()
             if is_event(label):
                 return None
@@ -73,14 +73,14 @@ class Form(NamedTuple):
         if _NOT_IN_LABEL.search(label):
             return None
         if label[0] in "[(":
-            label = unqualified(label)
+            label = drop_brackets(label)
         parts = match.groupdict()
         has_stamp = bool(parts["early"] or parts.get("late"))
         return Opening(label, (parts.get("speech") or "").strip(), has_stamp)
 
 
-def _form(description: str, pattern: str) -> Form:
-    return Form(description, re.compile(_LEAD + pattern, re.VERBOSE))
+def _form(description: str, pattern: str) -> LabelForm:
+    return LabelForm(description, re.compile(_LEAD + pattern, re.VERBOSE))
 
 
 COLON = _form(
@@ -151,13 +151,13 @@ def _takes_turns(label: str, said: Sequence[str], labels_in_file: int) -> bool:
     return len(said) > _SPEAKERS_SHARE * labels_in_file and not are_values
 
 
-def openings_in(form: Form, texts: Sequence[str]) -> list[Opening | None]:
+def find_openings(form: LabelForm, texts: Sequence[str]) -> list[Opening | None]:
     """For each line, how it would open a turn. What can't be a label in that form is dropped."""
     found = [form.opening(text) for text in texts]
     return [each if each and _may_label(form, each) else None for each in found]
 
 
-def _may_label(form: Form, opening: Opening) -> bool:
+def _may_label(form: LabelForm, opening: Opening) -> bool:
     label = opening.label
     if form is COLON:
         return True
@@ -176,7 +176,7 @@ def _may_label(form: Form, opening: Opening) -> bool:
     return True
 
 
-def best_form(texts: Sequence[str], forms: Sequence[Form] = FORMS) -> Form | None:
+def choose_form(texts: Sequence[str], forms: Sequence[LabelForm] = FORMS) -> LabelForm | None:
     """The form in which most lines have a speaker's label. None if no line has one."""
     if len(texts) > _SAMPLE_LINES:
         # In runs, because a fixed step could fall between the labels every time.
@@ -186,8 +186,8 @@ def best_form(texts: Sequence[str], forms: Sequence[Form] = FORMS) -> Form | Non
     return forms[scores.index(max(scores))] if max(scores) > 0 else None
 
 
-def _score(form: Form, texts: Sequence[str]) -> float:
-    openings = [each for each in openings_in(form, texts) if each]
+def _score(form: LabelForm, texts: Sequence[str]) -> float:
+    openings = [each for each in find_openings(form, texts) if each]
     speakers = recurring_speakers(openings)
     score = 0.0
     for each in openings:
@@ -198,3 +198,24 @@ def _score(form: Form, texts: Sequence[str]) -> float:
         elif is_name(each.label):
             score += _LONE_LABEL_WEIGHT
     return score
+
+
+def speaker_of(label: str, counts: Counter[str]) -> str:
+    """The label without a number or a remark in brackets, where the file has it without too."""
+    number, _, rest = label.partition(" ")
+    if number.isdigit() and key_of(rest) in counts:
+        return rest
+    bare = drop_brackets(label)
+    if bare == label or not bare:
+        return label
+    remark = label.removeprefix(bare).strip(" ()[]")
+    if key_of(remark) in counts and key_of(bare) not in counts and counts[key_of(label)] == 1:
+        return remark  # "Interviewer (I):" introduces the label "I".
+    is_other_person = names_role(remark) and names_role(bare) and not remark.startswith("to ")
+    return bare if key_of(bare) in counts and not is_other_person else label
+
+
+def is_tag(form: LabelForm, opening: Opening, line: str) -> bool:
+    """True where a tag such as <UNSURE> only looks like the label in `<Doctor> Hello`."""
+    is_in_angles = line.startswith("<") or "<" in opening.label
+    return form is DASH and is_in_angles and not names_role(opening.label)

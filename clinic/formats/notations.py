@@ -1,17 +1,13 @@
-"""Notations in which brackets, slashes or indents mean something else than in plain typing."""
+"""Refusing notations in which brackets and slashes mean something else than in plain typing."""
 
 import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from clinic.core.account import Omissions
 from clinic.core.errors import InputError
 from clinic.formats.document import Passage
 from clinic.formats.notes import is_event
-from clinic.formats.typed.lines import Line
-from clinic.formats.typed.wording import sounds_spoken
-
-ACTION = "a screenplay's scene headings and action"
+from clinic.formats.wording import sounds_spoken
 
 _SALT_SPEAKERS = re.compile(r"\$ ?[A-Za-z]\w*(?:, ?[A-Za-z]\w*)+")
 _SALT_MORPHEME = re.compile(r"(?<=[a-z])/\*?(3s|s|z|ed|ing|n't|'(?:s|t|m|d|re|ll|ve))\b(?![./]\w)")
@@ -34,11 +30,8 @@ _BRACKETED = re.compile(r"\[[^][]*+]|<[a-z][^<>]*+>")
 _LAST_BRACKET = re.compile(r"\[[^][:+]*+]\W{0,3}$")
 _FIRST_BRACKET = re.compile(r"\[[^][:+]*+]")
 
-_SCENE_HEADING = re.compile(r"(?:INT|EXT)[./][^a-z?]* [-–—] [^a-z?]*|FADE (?:IN|OUT)\W?|CUT TO:")
-_PARENTHETICAL = re.compile(r"\(([^():]*)\)")
 
-
-def refuse_salt(lines: Sequence[Line | Passage]) -> None:
+def refuse_salt(lines: Sequence[Passage]) -> None:
     """Refuse SALT, which writes "losing" as "lose/ing", so that the spoken word is not there."""
     morphemes = {morpheme for line in lines for morpheme in _SALT_MORPHEME.findall(line.text)}
     has_header = bool(lines) and _SALT_SPEAKERS.fullmatch(lines[0].text)
@@ -50,7 +43,7 @@ def refuse_salt(lines: Sequence[Line | Passage]) -> None:
         )
 
 
-def refuse_jefferson(lines: Sequence[Line | Passage]) -> None:
+def refuse_jefferson(lines: Sequence[Passage]) -> None:
     """Refuse Jefferson's notation, where its overlaps would pass for notes or breaths for words."""
     texts = [_LABEL.sub("", line.text) for line in lines]
     signs = sum(any(map(sign.search, texts)) for sign in _JEFFERSON_SIGNS)
@@ -78,33 +71,3 @@ def _are_overlapping(above: str, below: str) -> bool:
         return False
     are_whole_lines = first[0] == below and last[0] == above
     return not are_whole_lines and sounds_spoken(first[0])
-
-
-def without_action(lines: list[Line], omissions: Omissions) -> list[Line]:
-    """Keep only the names and the speech of a screenplay. Other text is returned as it is.
-
-    A screenplay indents speech, and the name above it further. Action stands at the margin.
-    """
-    indents = [
-        speech.indent
-        for name, speech in pairwise(lines)
-        if name.text.isupper() and name.indent > speech.indent > 0 and not speech.after_gap
-    ]
-    if len(indents) < 2:
-        if heading := next((x for x in lines if _SCENE_HEADING.fullmatch(x.text)), None):
-            raise InputError(
-                f"{heading.place}: it is a screenplay, but no indents tell its speech from its "
-                "action; remove the scene headings and the action"
-            )
-        return lines
-    kept, margin = [], min(indents)
-    for line in lines:
-        if (line.indent < margin and not line.text.isupper()) or _SCENE_HEADING.fullmatch(
-            line.text
-        ):
-            omissions.add(ACTION, line.place)
-        elif direction := _PARENTHETICAL.fullmatch(line.text):
-            kept.append(line._replace(text=f"[{direction[1]}]"))
-        else:
-            kept.append(line)
-    return kept

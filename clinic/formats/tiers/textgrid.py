@@ -5,14 +5,17 @@ praatio goes by the lines instead, and so fails on an exponent and overlooks a m
 """
 
 import re
+import tempfile
 from pathlib import Path
 
 from clinic.core.account import Omissions
+from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.formats.document import Draft
 from clinic.formats.text import read_text
 from clinic.formats.tiers.contents import Interval, Tier
-from clinic.formats.tiers.reader import check_size, draft_of
+from clinic.formats.tiers.reader import check_size, read_tiers
+from clinic.formats.tiers.writer import build_tiers
 
 _VALUE = re.compile(
     r'"([^"]*(?:""[^"]*)*)"|(?<![^\s=])([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?!\S)|!.*'
@@ -20,7 +23,7 @@ _VALUE = re.compile(
 _LATEST_SECONDS = 1e9
 
 
-def read(path: Path) -> Draft:
+def read_textgrid(path: Path) -> Draft:
     return parse(read_text(path))
 
 
@@ -50,7 +53,7 @@ def parse(text: str) -> Draft:
                 values.string()
             omissions.add("point tiers", f"tier {number}")
     values.check_finished()
-    return draft_of(tiers, omissions)
+    return read_tiers(tiers, omissions)
 
 
 class _Values:
@@ -90,3 +93,17 @@ class _Values:
     def _refused(self, found: re.Match[str], cause: str) -> InputError:
         line = self._text.count("\n", 0, found.start()) + 1
         return InputError(f"line {line}: {cause}")
+
+
+def write(analysis: Analysis) -> bytes:
+    from praatio import textgrid
+
+    tiers = list(build_tiers(analysis))
+    end = max(interval[1] for tier in tiers for interval in tier.intervals)
+    grid = textgrid.Textgrid(0, end)
+    for tier in tiers:
+        grid.addTier(textgrid.IntervalTier(tier.name, list(tier.intervals), 0, end))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "export.TextGrid")
+        grid.save(str(path), "long_textgrid", includeBlankSpaces=True)
+        return path.read_bytes()

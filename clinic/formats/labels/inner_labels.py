@@ -9,29 +9,30 @@ from typing import NamedTuple, NoReturn
 
 from clinic.core.errors import InputError
 from clinic.formats.document import Passage
-from clinic.formats.notes import is_event
-from clinic.formats.typed.layout import mostly
-from clinic.formats.typed.openings import (
+from clinic.formats.labels.openings import (
     BRACKETS,
     COLON,
     DASH,
     OWN_LINE,
     SEMICOLON,
     SPACE,
-    Form,
+    LabelForm,
     Opening,
+    is_tag,
     key_of,
 )
-from clinic.formats.typed.slips import is_tag
-from clinic.formats.typed.wording import (
+from clinic.formats.notes import is_event
+from clinic.formats.speech_clues import CLUES
+from clinic.formats.wording import (
+    drop_brackets,
     ends_sentence,
     is_capitalised,
     is_clause,
     is_conversational,
     is_heading,
     is_name,
+    mostly,
     names_role,
-    unqualified,
 )
 
 _ENCLOSED = re.compile(
@@ -40,15 +41,12 @@ _ENCLOSED = re.compile(
 _INTERJECTION = re.compile(
     r"(?P<label>[^:;]{1,80}?) ?(?:(?P<colon>[:;])(?!\d\d)|[–—]| - )(?P<speech>.*)", re.DOTALL
 )
-_LISTENING = re.compile(r"(?>(?:m[mh]+|hm+|uh.?huh|yeah|okay|ok|right)\b[\s,.-]*)+", re.IGNORECASE)
 _COLON = re.compile(r"(?<=[^\s:]) ?[:：](?!\d|//)(?:\*\*)?")
 _SENTENCE_BREAK = re.compile(r"""[.?!…]["'”’]?\s*(?:[/|–—-]+\s+)?|\s[/|–—-]+\s|\t""")
 _OTHER_MARK = re.compile(r"[^?!,]{1,40}?(?:[;–—\])]| - )")
 _WORD_START = re.compile(r"(?<![^\s.?!…(\[{<])[^\s.?!…(\[{<]")
 _TURN_NUMBER = re.compile(r"[.?!] +\d+[.)]$")
 _TITLE = re.compile(r"\b(?:Dr|Mrs?|Ms|Prof|[A-Z])\.\s*$")
-# After these, a speaker's name and a colon are speech: "I told the Doctor: no".
-_INTRODUCERS = ("the", "my", "a", "his", "her", "our", "your", "to", "said", "says")
 _LONGEST_LABEL = 100  # Characters, with a remark or a time.
 _LONGEST_NEW_LABEL_WORDS = 4
 _EVENT_WORDS = 2
@@ -69,7 +67,7 @@ _UNKNOWN_INTERJECTOR = (
 )
 
 
-class _Label(NamedTuple):
+class _InnerLabel(NamedTuple):
     """What stands before a colon within a turn, and may be a speaker's label."""
 
     name: str
@@ -81,7 +79,7 @@ class _Label(NamedTuple):
     opens_sentence: bool
 
 
-class _Turn:
+class _TurnText:
     """A turn's lines as one text, in which each position still has its place in the file."""
 
     def __init__(self, lines: Sequence[Passage]) -> None:
@@ -95,17 +93,17 @@ class _Turn:
         raise InputError(f"{self.lines[bisect_right(ends, position)].place}: {problem}")
 
 
-def split_at_labels(turns: Sequence[Sequence[Passage]], form: Form = COLON) -> list[Passage]:
+def split_at_labels(turns: Sequence[Sequence[Passage]], form: LabelForm = COLON) -> list[Passage]:
     """Join each turn's lines, and give what follows a label within it to that speaker.
 
     `form` is how the file's turns open. A label that can't be read for sure is refused.
     """
-    splitter = _Splitter([_Turn(lines) for lines in turns], form)
+    splitter = _Splitter([_TurnText(lines) for lines in turns], form)
     return list(splitter.passages())
 
 
 class _Splitter:
-    def __init__(self, turns: list[_Turn], form: Form) -> None:
+    def __init__(self, turns: list[_TurnText], form: LabelForm) -> None:
         self.turns, self.form = turns, form
         names = {turn.lines[0].speaker for turn in turns} - {""}
         self.speakers = {key_of(name): name for name in names}
@@ -128,7 +126,7 @@ class _Splitter:
                 speaker, start = self.speakers[key_of(label.name)], label.end
             yield from self._split_interjections(turn, speaker, start, len(turn.text))
 
-    def _find_labels(self, turn: _Turn) -> Iterator[_Label]:
+    def _find_labels(self, turn: _TurnText) -> Iterator[_InnerLabel]:
         for colon in _COLON.finditer(turn.text):
             if turn.outside[colon.end() - 1] == " ":
                 continue  # It is in brackets.
@@ -136,12 +134,12 @@ class _Splitter:
             before = turn.outside[offset : colon.start()].rstrip()
             start = self._find_label_start(before)
             name, lead = before[start:].strip("* "), before[:start].rstrip(" ")
-            if not name or "".join(lead.lower().split()[-1:]) in _INTRODUCERS:
+            if not name or "".join(lead.lower().split()[-1:]) in CLUES.introducers:
                 continue
             is_first = offset == 0 and not lead.strip()
             follows_break = not lead or ends_sentence(lead) or lead[-1] in "\t|"
             opens_sentence = follows_break and not _TURN_NUMBER.search(lead)
-            yield _Label(name, offset + start, colon.end(), is_first, opens_sentence)
+            yield _InnerLabel(name, offset + start, colon.end(), is_first, opens_sentence)
 
     def _find_label_start(self, text: str) -> int:
         """Find where the label begins with which the text would end.
@@ -158,7 +156,7 @@ class _Splitter:
         is_short = len(name.split()) <= _LONGEST_NEW_LABEL_WORDS and ":" not in name
         return sentence if is_short and (is_name(name) or is_capitalised(name)) else starts[-1]
 
-    def _changes_speaker(self, turn: _Turn, label: _Label) -> bool:
+    def _changes_speaker(self, turn: _TurnText, label: _InnerLabel) -> bool:
         """Decide whether the label is a speaker's, and note a new one. Refuse it if unsure."""
         key, own = key_of(label.name), key_of(turn.lines[0].speaker)
         count = self.counts[key]
@@ -177,9 +175,9 @@ class _Splitter:
         self.speakers.setdefault(key, label.name)
         return True
 
-    def _may_be_label(self, turn: _Turn, label: _Label, *, is_role: bool) -> bool:
+    def _may_be_label(self, turn: _TurnText, label: _InnerLabel, *, is_role: bool) -> bool:
         """True if a name that is no known speaker's stands as this file's labels do."""
-        is_plain_role = is_role and set(label.name.lower().split()).isdisjoint(_INTRODUCERS)
+        is_plain_role = is_role and set(label.name.lower().split()).isdisjoint(CLUES.introducers)
         if is_plain_role and label.opens_sentence:
             return True
         said = turn.text[label.end : label.end + _LONGEST_LABEL].lstrip()
@@ -204,7 +202,7 @@ class _Splitter:
                 if is_usual and is_capitalised(opening.label) and not is_clause(opening.label):
                     new_names.add(key)
 
-    def _find_other_openings(self, turn: _Turn) -> Iterator[tuple[int, Form, Opening]]:
+    def _find_other_openings(self, turn: _TurnText) -> Iterator[tuple[int, LabelForm, Opening]]:
         """Find where a sentence begins as a turn could, with another mark than a colon."""
         starts = {gap.end() for gap in _SENTENCE_BREAK.finditer(turn.text)}
         forms = [SEMICOLON, DASH, BRACKETS]
@@ -222,7 +220,7 @@ class _Splitter:
                     yield start, form, opening
 
     def _split_interjections(
-        self, turn: _Turn, speaker: str, start: int, end: int
+        self, turn: _TurnText, speaker: str, start: int, end: int
     ) -> Iterator[Passage]:
         """Cut one speaker's stretch of a turn around what others say in brackets."""
         first, said = turn.lines[0], ""
@@ -238,19 +236,19 @@ class _Splitter:
                 said += speech
         yield first._replace(speaker=speaker, text=said + turn.text[start:end])
 
-    def _read_bracket(self, turn: _Turn, match: re.Match[str]) -> tuple[str, str]:
+    def _read_bracket(self, turn: _TurnText, match: re.Match[str]) -> tuple[str, str]:
         """Return who speaks in the brackets and what they say, or "" and the text to keep."""
         inside = match[0].strip("()[]{}<>/ ")
         may_be_speech = match[0][0] in "(/" and not match[0].startswith("((")
         parts = _INTERJECTION.fullmatch(inside)
         if parts is None:
             label, _, rest = inside.partition(" ")
-            if key_of(label) in self.speakers and _LISTENING.fullmatch(rest):
+            if key_of(label) in self.speakers and CLUES.listening.is_all_of(rest):
                 return self.speakers[key_of(label)], rest
-            if may_be_speech and len(self.speakers) > 1 and _LISTENING.fullmatch(inside):
+            if may_be_speech and len(self.speakers) > 1 and CLUES.listening.is_all_of(inside):
                 turn.refuse(match.start(), _NAMELESS_INTERJECTION)
             return "", match[0]
-        label, speech = unqualified(parts["label"]), parts["speech"].strip()
+        label, speech = drop_brackets(parts["label"]), parts["speech"].strip()
         is_label = bool(parts["colon"]) or len(label) > 1  # "(I - I think)" has none.
         if not is_label:
             return "", match[0]

@@ -4,7 +4,11 @@ These are only clues. The readers weigh them with where and how often the piece 
 """
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+
+from clinic.formats.headings import HEADINGS, ROLES
+from clinic.formats.speech_clues import CLUES, TALK_WORDS
 
 MAX_NAME_CHARACTERS = 80
 
@@ -13,24 +17,8 @@ _TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 _QUALIFIER = re.compile(r"\([^()]*\)|\[[^][]*]")
 _ENDS_SENTENCE = re.compile(r"""[.?!…–—/-]["'”’)\]*]{0,3}$""")
 
-_ROLES = frozenset(
-    """aide assessor assistant aunt boy brother caller caregiver carer child client clinician
-    companion consultant counsellor counselor dad daughter doc doctor dr examiner facilitator
-    father female friend girl gp granddaughter grandson guest host husband informant int
-    interpreter interviewee interviewer inv investigator male man miss moderator mom mother mr
-    mrs ms mum neighbor neighbour nephew neurologist niece nurse observer par participant partner
-    pat pathologist patient person pharmacist physician prof professor provider psychiatrist
-    psychologist pt receptionist relative researcher respondent sister slp slt son speaker spk
-    spouse student subject therapist translator unidentified unknown visitor voice wife woman
-    """.split()
-)
-# What people say to each other, and what headings and a typist's remarks do without.
-_CONVERSATIONAL = frozenset(
-    """i i'm i've i'd i'll me my we we're we've us our you you're you've you'll your let's
-    ah eh er erm hm hmm huh mhm mm oh uh uhm um yeah yep yes nope okay ok alright hello hi hey bye
-    goodbye please sorry thank thanks don't didn't can't it's that's""".split()
-)
-_SPOKEN = _CONVERSATIONAL | frozenset(
+_ROLES = (ROLES.patients | ROLES.clinicians | ROLES.companions | ROLES.speakers) - ROLES.weak
+_SPOKEN = TALK_WORDS | frozenset(
     """he he's him his she she's her it they they're them their this that these those there here
     am is are was were be been being do does did have has had can could would should said say says
     told tell asked ask go goes went come came got get know think thought mean like look listen see
@@ -40,21 +28,11 @@ _SPOKEN = _CONVERSATIONAL | frozenset(
     three morning afternoon evening today yesterday tomorrow monday tuesday wednesday thursday
     friday saturday sunday example reason remember until after before""".split()
 )
-_LINKS = frozenset("a an and at by for from in of on or the to with".split())
-_PARTICLES = frozenset(
-    "af al ap bin bint d da das de del della den der des di do dos du e el ibn la le ten ter van "
-    "von y zu".split()
-)
 _SPEAKER_CODE = re.compile(r"[A-Z]{1,2}[ _-]?\d{1,3}|[A-Z]|\d{1,3}|Me|Them|You")
 _HEADING = re.compile(
-    r"""(?: (?:\w+['’]?s?\ ){0,3}
-        (?: address|age|agenda|attendees|audio|background|birth|code|comments?|complaint|consent
-          | context|conventions|d\.?o\.?b\.?|date|description|diagnosis|duration|education|e-?mail
-          | ethnicity|file|filename|gender|history|id|identifier|key|keywords|language|legend|length
-          | location|medications?|mmse|moca|mrn|name|n\.?b\.?|no\.?|notes?|number|occupation|page
-          | participants|people|place|present|project|purpose|ref|reference|referral|scores?|setting
-          | sex|signature|signed|site|source|speakers|status|study|summary|time|title|topic
-          | transcriber|transcript|transcription|type|typist|venue|version )
+    r"(?: (?:\w+['’]?s?\ ){0,3}"
+    f"(?:{HEADINGS.cover.fields.source})"
+    r"""
       | (?:date|place|length|duration|type|reason|name|number|time|purpose)\ (?:of|for)\ .*
       | \w+ed\ (?:by|on|at|from|with)
       | (?:grand\ |sub)?totals?(?:\ words)? | word\ count
@@ -99,7 +77,7 @@ def _tokens(text: str) -> list[str]:
     return _TOKEN.findall(text.replace("’", "'"))
 
 
-def unqualified(label: str) -> str:
+def drop_brackets(label: str) -> str:
     """Without what is in brackets, as in "Ann Lee (Memory Clinic)"."""
     return " ".join(_QUALIFIER.sub(" ", label).split())
 
@@ -107,7 +85,11 @@ def unqualified(label: str) -> str:
 @lru_cache(maxsize=1 << 12)
 def names_role(label: str) -> bool:
     """True for "Doctor", "Patient's wife", "Speaker 2" or "P": labels that only speakers have."""
-    if is_clause(label) or is_heading(label) or len(unqualified(label).split()) > _MOST_ROLE_WORDS:
+    if (
+        is_clause(label)
+        or is_heading(label)
+        or len(drop_brackets(label).split()) > _MOST_ROLE_WORDS
+    ):
         return False
     words = (token.lower().removesuffix("'s").rstrip("0123456789") for token in _tokens(label))
     return not _ROLES.isdisjoint(words) or _SPEAKER_CODE.fullmatch(label) is not None
@@ -122,22 +104,28 @@ def is_clause(label: str) -> bool:
     """True for words that run into a colon in mid-speech, such as "So the thing is"."""
     if _SPEAKER_CODE.fullmatch(label) or "@" in label:
         return False
-    tokens = _tokens(unqualified(label))
+    tokens = _tokens(drop_brackets(label))
     if any(token.lower() in _ROLES for token in tokens):
         tokens = [t for t in tokens if t.lower() not in ("one", "two", "three", "first", "second")]
-    if len(tokens) > 1 and any(t in _SPOKEN and t not in _PARTICLES for t in tokens):
+    if len(tokens) > 1 and any(t in _SPOKEN and t not in ROLES.name_particles for t in tokens):
         return True
     words = {token.lower() for token in tokens if not token.isdigit()}
-    return bool(words) and words <= _SPOKEN | _LINKS and not re.fullmatch(r"[A-Z. ]{1,5}\.", label)
+    return (
+        bool(words)
+        and words <= _SPOKEN | CLUES.links
+        and not re.fullmatch(r"[A-Z. ]{1,5}\.", label)
+    )
 
 
 @lru_cache(maxsize=1 << 12)
 def is_capitalised(label: str) -> bool:
     """True if it is written as names are: "Jan de Vries", "LEE, Ann (ward 3)", "P01"."""
-    parts = unqualified(label).split()
+    parts = drop_brackets(label).split()
     if not parts or len(label) > MAX_NAME_CHARACTERS or not _tokens(label):
         return False
-    return not parts[-1].islower() and all(not p.islower() or p in _PARTICLES for p in parts)
+    return not parts[-1].islower() and all(
+        not p.islower() or p in ROLES.name_particles for p in parts
+    )
 
 
 @lru_cache(maxsize=1 << 12)
@@ -170,7 +158,7 @@ def ends_sentence(text: str) -> bool:
 
 def is_conversational(text: str) -> bool:
     """True for a question, a greeting, a filler, or talk of "I" and "you"."""
-    return "?" in text or any(token.lower() in _CONVERSATIONAL for token in _tokens(text))
+    return "?" in text or any(token.lower() in TALK_WORDS for token in _tokens(text))
 
 
 def sounds_spoken(text: str) -> bool:
@@ -214,3 +202,9 @@ def is_narration(line: str) -> bool:
 def is_section_title(line: str) -> bool:
     """True for "Part 2", "Task 1: animals" or "# History"."""
     return _SECTION.match(line) is not None and not is_conversational(line)
+
+
+def mostly(facts: Iterable[object]) -> bool:
+    """True if more than half are true."""
+    truths = [bool(fact) for fact in facts]
+    return 2 * sum(truths) > len(truths)

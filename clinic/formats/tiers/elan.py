@@ -1,22 +1,30 @@
 """ELAN annotation files."""
 
+import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
+from urllib.parse import quote
 
 from pympi import Eaf
+from pympi.Elan import to_string
 
 from clinic.core.account import Omissions
+from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.formats.document import Draft
+from clinic.formats.export_notes import is_video, media_name, note
 from clinic.formats.tiers.contents import Interval, Tier
-from clinic.formats.tiers.reader import check_size, draft_of
+from clinic.formats.tiers.reader import check_size, read_tiers
+from clinic.formats.tiers.writer import build_tiers
 
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _MILLISECONDS = 1000
 # Unaligned annotations are this far apart for each time slot between them, only to be in order.
 _SLOT_SECONDS = 1e-9
 
 
-def read(path: Path) -> Draft:
+def read_elan(path: Path) -> Draft:
     data = path.read_bytes()
     check_size(tiers=data.count(b"<TIER "), labels=data.count(b"<ANNOTATION>"))
     eaf = Eaf(str(path), suppress_version_warning=True)
@@ -42,7 +50,7 @@ def read(path: Path) -> Draft:
                 has_vocabulary="CONTROLLED_VOCABULARY_REF" in kind,
             )
         )
-    return draft_of(tiers, Omissions())
+    return read_tiers(tiers, Omissions())
 
 
 class _Annotations:
@@ -87,3 +95,28 @@ def _in_order(previous: dict[str, str | None]) -> Iterator[str]:
             chain.append(name)
             name = previous[name] or ""
         yield from reversed(chain)
+
+
+def write(analysis: Analysis) -> bytes:
+    eaf = Eaf(author="clinic")
+    # pympi's own date is invalid where the time zone isn't a whole number of hours from UTC.
+    eaf.adocument["DATE"] = datetime.now(UTC).isoformat(timespec="seconds")
+    eaf.header["TIME_UNITS"] = "milliseconds"
+    eaf.remove_tier("default")
+    eaf.add_property("made by", note(analysis))
+    if media := media_name(analysis):
+        # An analysis keeps no folders, so ELAN looks beside the file. It takes spaces as they are.
+        url = re.sub(r"[][%#?]", lambda found: quote(found[0]), media)
+        eaf.add_linked_file(f"file:///{url}", f"./{url}", _mime_type(media))
+    for tier in build_tiers(analysis):
+        eaf.add_tier(tier.name, part=tier.owner)
+        for start, end, text in tier.intervals:
+            eaf.add_annotation(tier.name, round(start * 1000), round(end * 1000), text)
+    return f"{_DECLARATION}{to_string(eaf)}".encode()
+
+
+def _mime_type(media: str) -> str:
+    """ELAN draws a waveform for the first, and gives the others to its players."""
+    if media.lower().endswith(".wav"):
+        return "audio/x-wav"
+    return "video/*" if is_video(media) else "audio/*"

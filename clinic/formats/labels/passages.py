@@ -7,30 +7,33 @@ from itertools import pairwise
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError
 from clinic.formats.document import Passage, split_words
-from clinic.formats.typed.conventions import refuse_jefferson, refuse_salt
-from clinic.formats.typed.inner_labels import split_at_labels
-from clinic.formats.typed.layout import mostly, speaker_of
-from clinic.formats.typed.openings import (
+from clinic.formats.labels.inner_labels import split_at_labels
+from clinic.formats.labels.openings import (
     BRACKETS,
     COLON,
     DASH,
-    best_form,
+    LabelForm,
+    choose_form,
+    find_openings,
     key_of,
-    openings_in,
     recurring_speakers,
+    speaker_of,
 )
-from clinic.formats.typed.wording import is_clause, is_heading, is_name
+from clinic.formats.notations import refuse_jefferson, refuse_salt
+from clinic.formats.wording import is_clause, is_heading, is_name, mostly
 
 NOBODYS = "speech that the file gives to no speaker"
 
 
-def with_labels(passages: Sequence[Passage]) -> list[Passage] | None:
+def read_leading_labels(
+    passages: Sequence[Passage], forms: Sequence[LabelForm] = (COLON, BRACKETS, DASH)
+) -> list[Passage] | None:
     """Where the text itself begins with a name, as in Zoom's captions. None if it doesn't."""
     texts = [passage.text for passage in passages]
-    form = best_form(texts, (COLON, BRACKETS, DASH))
+    form = choose_form(texts, forms)
     if form is None:
         return None
-    openings = openings_in(form, texts)
+    openings = find_openings(form, texts)
     labels = [opening.label for opening in openings if opening]
     speakers, counts = recurring_speakers(openings), Counter(map(key_of, labels))
     first = next((o for o, text in zip(openings, texts, strict=True) if split_words(text)), None)
@@ -64,7 +67,7 @@ def read_inner_labels(passages: Sequence[Passage]) -> list[Passage]:
     return split_at_labels([[passage] for passage in passages])
 
 
-def attributed(
+def assign_speakers(
     passages: Sequence[Passage], omissions: Omissions, *, names_all: bool = False
 ) -> list[Passage]:
     """Settles whose the pieces without a speaker are.
