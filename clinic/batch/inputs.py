@@ -23,9 +23,9 @@ def find_visits(
     except_for: Sequence[Path] = (),
     on_unread: Callable[[Outcome], None] = lambda _: None,
 ) -> list[VisitFiles]:
-    """With `join`, all the files are one visit. `except_for` are files that are no inputs.
+    """Find the visits in the given files and folders, other than the files `except_for`.
 
-    `on_unread` hears of every file and folder that is passed over.
+    With `join`, all the files are one visit. `on_unread` hears of all that is passed over.
     """
     singles: dict[Path, VisitFiles] = {}
     places = [given.resolve() for given in inputs]
@@ -33,7 +33,7 @@ def find_visits(
         if given.is_dir():
             shown = {
                 path: Path(given.resolve().name, path.relative_to(given))
-                for path in _below(given, places, on_unread)
+                for path in _list_folder(given, places, on_unread)
             }
         elif (message := why_unread(given)) and not join:
             on_unread(Outcome(InputError(message)))
@@ -52,10 +52,13 @@ def find_visits(
     return grouped(singles.values())
 
 
-def _below(
+def _list_folder(
     folder: Path, given: Sequence[Path], on_unread: Callable[[Outcome], None]
 ) -> Iterator[Path]:
-    """The recordings and transcripts in a folder. `given` are the real places of all inputs."""
+    """List the recordings and transcripts in a folder.
+
+    `given` are the real places of all inputs.
+    """
 
     def cannot_list(error: OSError) -> None:
         on_unread(Outcome(InputError(f"{error.filename}: {error.strerror}")))
@@ -85,7 +88,7 @@ def _below(
 
 
 def _users_files(folder: Path, names: Sequence[str]) -> list[Path]:
-    """Without clinic's own results, and what the system keeps there."""
+    """List a folder's files, without clinic's own results and what the system keeps there."""
     results = own_files(read_records(folder))
     if results:  # Exports in a folder of their own are there to be edited and analysed again.
         results |= written_files(folder)
@@ -98,7 +101,7 @@ def _users_files(folder: Path, names: Sequence[str]) -> list[Path]:
 
 
 def _unread(path: Path, *, is_converted: bool) -> Outcome:
-    """A failure where a transcript is probably missing from the results."""
+    """Report an unread file, as a failure if a transcript is probably missing from the results."""
     if is_converted:
         return Outcome(InputError(f"{path}: its namesake is read in its place"), skipped=True)
     is_missed = UNREAD_KINDS[path.suffix.lower()].is_usually_transcript

@@ -3,13 +3,12 @@
 import re
 from pathlib import Path
 
-from clinic.core.errors import InputError
+from clinic.core.errors import InputError, NotATranscriptError
 from clinic.formats.dispatch import reading
 from clinic.formats.speech_clues import TALK_WORDS
-from clinic.formats.tables.cells import column_key, read_table
+from clinic.formats.tables.cells import column_key, is_workbook, read_table, read_workbook_grids
 from clinic.formats.text import read_text
-from clinic.sheets.headings import Field
-from clinic.sheets.sheet import header_with
+from clinic.sheets.labels import is_label_header
 
 _SUBJECT = r"(study|project|data|dataset|corpus|cohort|patients?|participants?|file)"
 _NAME = re.compile(
@@ -18,7 +17,6 @@ _NAME = re.compile(
     r"demographics|diagnoses|scores|manifest|changelog|citation|copying|instructions|to_?do)"
     r"(_sheet)?"
 )
-_PERSON_DETAILS = (Field.LABEL, Field.AGE, Field.SEX, Field.MMSE, Field.MOCA)
 _LARGEST_METADATA = 100_000  # Bytes.
 _SENTENCE = re.compile(r"\b[^\W\d_]+(?:(?:,? |['’])[^\W\d_]+){3,}")  # Four words or more.
 _CHANCE_TALK_WORDS = 2  # Different ones, such as those of "en-US" and "status: ok".
@@ -32,27 +30,32 @@ def has_paperwork_name(path: Path) -> bool:
 
 def is_paperwork(path: Path) -> bool:
     """Tell whether a file that no reader took is clearly no transcript."""
-    return has_paperwork_name(path) or _is_sheet_of_people(path) or _is_metadata(path)
-
-
-def _is_sheet_of_people(path: Path) -> bool:
+    if has_paperwork_name(path):
+        return True
     try:
         with reading(path):
-            read_table(path, header_with([Field.RECORDING, Field.PATIENT], _PERSON_DETAILS), "")
+            return _is_label_sheet(path) or _is_metadata(path)
     except InputError:
+        return False
+
+
+def _is_label_sheet(path: Path) -> bool:
+    try:
+        read_table(path, is_label_header, "recording and label")
+    except NotATranscriptError:
         return False
     return True
 
 
 def _is_metadata(path: Path) -> bool:
-    """Tell whether it is a small text with hardly a sentence or a word of talk in it."""
-    try:
-        with reading(path):
-            if path.suffix.lower() in (".docx", ".xlsx") or path.stat().st_size > _LARGEST_METADATA:
-                return False
-            text = read_text(path)
-    except InputError:
+    """Tell whether it is a small text or workbook with hardly a sentence or a word of talk."""
+    if path.suffix.lower() == ".docx" or path.stat().st_size > _LARGEST_METADATA:
         return False
+    if is_workbook(path):
+        rows = (row for grid in read_workbook_grids(path) for row in grid.rows)
+        text = "\n".join("\t".join(row.cells) for row in rows)
+    else:
+        text = read_text(path)
     in_sentences = sum(map(len, _SENTENCE.findall(text)))
     talk_words = TALK_WORDS.intersection(re.findall(r"\w+", text.casefold()))
     return in_sentences <= _SENTENCE_SHARE * len(text) and len(talk_words) <= _CHANCE_TALK_WORDS

@@ -21,13 +21,16 @@ ENDINGS = RECORDING_ENDINGS | TRANSCRIPT_ENDINGS | TURN_ENDINGS
 
 
 def is_recording(path: Path) -> bool:
-    """Anything that isn't a known kind of text is left to the audio decoder."""
+    """Tell whether a file is taken for a recording.
+
+    Anything that isn't a known kind of text is left to the audio decoder.
+    """
     return path.suffix.lower() not in TRANSCRIPT_ENDINGS | TURN_ENDINGS
 
 
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
-    """Puts the file's name before the message of any of our errors."""
+    """Put the file's name before the message of any of our errors."""
     try:
         yield
     except ClinicError as error:
@@ -36,7 +39,7 @@ def naming(path: Path) -> Iterator[None]:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Around the reading of a user's text or table: the size limit, and errors that name it."""
+    """Check a file's size, and turn any failure to read it into an error that names it."""
     with naming(path):
         try:
             size = path.stat().st_size
@@ -55,7 +58,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def read_drafts(path: Path) -> dict[str, Draft]:
-    """A transcript under the key "", or each of a table's several under its recording's name."""
+    """Read a transcript under the key "", or a table's several under their recordings' names."""
     with reading(path):
         found = _choose_reader(path.suffix.lower())(path)
     return {"": found} if isinstance(found, Draft) else found

@@ -59,14 +59,14 @@ class Draft:
     roles: dict[str, Role] = field(default_factory=dict)
     visit: Visit = field(default_factory=Visit)
     layout: str = ""
-    """As in `Account`."""
+    """Where the speaker, the times and the speech stand in the file, in words for its user."""
     omissions: Omissions = field(default_factory=Omissions)
 
     @classmethod
     def of_words(cls, rows: Iterable[Passage]) -> "Draft":
-        """Each row becomes exactly one word, whatever it holds."""
+        """Make a draft in which each row is exactly one word, whatever it holds."""
         draft = cls()
-        for row in _with_speakers(rows):
+        for row in _settle_speakers(rows):
             word = Marked(row.text, row.speaker, row.start, row.end)
             word.task, word.left_out = row.task, row.left_out
             draft.words.append(word)
@@ -80,8 +80,11 @@ class Draft:
 
     @classmethod
     def of_passages(cls, rows: Iterable[Passage], *, timed_words: bool = False) -> "Draft":
-        """With `timed_words`, a passage of a single word gives that word its times."""
-        passages = _with_speakers(rows)
+        """Make a draft by splitting each passage into its words.
+
+        With `timed_words`, a passage of a single word gives that word its times.
+        """
+        passages = _settle_speakers(rows)
         draft = cls(has_marks=any(has_markup(passage.text) for passage in passages))
         slashes = draft.has_marks and any(p.text.rstrip().endswith("/") for p in passages)
         sides: dict[str, MarkedSide] = {}
@@ -109,12 +112,12 @@ class Draft:
         return draft
 
     def with_account(self, layout: str, omissions: Omissions) -> "Draft":
-        """The same speech, with its file's layout and what the reader left out."""
+        """Return the same speech, with its file's layout and what the reader left out."""
         omissions.extend(self.omissions)
         return replace(self, layout=layout, omissions=omissions)
 
     def renamed(self, speaker: str) -> "Draft":
-        """The same speech, all of it given to `speaker`."""
+        """Return the same speech, all of it given to `speaker`."""
         for word in self.words:
             word.speaker = speaker
         spans = [replace(span, speaker=speaker) for span in self.unintelligible]
@@ -122,7 +125,7 @@ class Draft:
 
 
 def split_words(text: str) -> list[str]:
-    """The spoken words of free text. Loose punctuation joins the word before it."""
+    """Split free text into its spoken words. Loose punctuation joins the word before it."""
     words: list[str] = []
     for token in _BETWEEN_WORDS.split(without_notes(text)):
         if is_word(bare := token.strip("()")):
@@ -132,8 +135,8 @@ def split_words(text: str) -> list[str]:
     return words
 
 
-def _with_speakers(rows: Iterable[Passage]) -> list[Passage]:
-    """Each speaker under their commonest spelling. A row without one goes on from the last."""
+def _settle_speakers(rows: Iterable[Passage]) -> list[Passage]:
+    """Give each speaker their commonest spelling. A row without one goes on from the last."""
     passages = [row for row in rows if row.text.strip()]
     check_words(sum(len(row.text.split(maxsplit=MAX_WORDS)) for row in passages))
     spellings: dict[str, str] = {}
@@ -154,20 +157,22 @@ def _with_speakers(rows: Iterable[Passage]) -> list[Passage]:
 
 @dataclass(frozen=True)
 class Document:
+    """A whole conversation as its files give it, before any model has read it."""
+
     transcript: Transcript
     roles: dict[str, Role] = field(default_factory=dict)
-    """Those that the file states."""
+    """The roles that the file states."""
     marks: tuple[Tags, ...] | None = None
     """People's disfluency marks for each word, if the file has any."""
     task_names: dict[int, str] = field(default_factory=dict)
-    """By position, for each word that the file puts in a task."""
+    """The task of each word that the file puts in one, by the word's position."""
     left_out: frozenset[int] = frozenset()
     """The positions of the words that the file says not to count."""
     visit: Visit = field(default_factory=Visit)
 
     @classmethod
     def of_speakers(cls, files: Sequence[tuple[str, Draft]]) -> "Document":
-        """From a named file for each speaker. Unless the files name them apart, their names do."""
+        """Join a file for each speaker. Unless the files name them apart, the files' names do."""
         names = []
         for file, draft in files:
             speakers = {word.speaker for word in draft.words}
@@ -182,7 +187,7 @@ class Document:
 
     @classmethod
     def of(cls, drafts: Sequence[Draft]) -> "Document":
-        """One conversation from one draft, or from a draft for each speaker."""
+        """Make one conversation from one draft, or from a draft for each speaker."""
         words = in_time_order([word for draft in drafts for word in draft.words])
         check_words(len(words))
         spans = sorted((s for draft in drafts for s in draft.unintelligible), key=lambda s: s.start)

@@ -8,22 +8,22 @@ from clinic.core.transcript import Role
 
 
 def one_line(text: str) -> str:
-    """Without line breaks or control characters, which would end a comment or spoil XML."""
+    """Remove line breaks and control characters, which would end a comment or spoil XML."""
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 def printable(word: str) -> str:
-    """As `one_line`, but a control character within a word doesn't divide it."""
+    """Remove control characters from a word, without dividing it at them."""
     return " ".join("".join(c for c in word if c.isprintable() or c.isspace()).split())
 
 
 def stated_roles(analysis: Analysis) -> dict[str, Role]:
-    """None while they are in doubt, since a file that states them is believed when it is read."""
+    """Return the roles to export: none while in doubt, since a reader would believe them."""
     return {} if analysis.in_doubt else analysis.roles
 
 
 def media_name(analysis: Analysis) -> str:
-    """The file name of the recording that was analysed; "" if there was only a transcript."""
+    """Return the file name of the recording that was analysed, or "" if there was none."""
     provenance = analysis.provenance
     names = [file.name for file in provenance.inputs if file.is_recording]
     if not provenance.inputs and provenance.source != "transcript":
@@ -36,6 +36,7 @@ def is_video(file_name: str) -> bool:
 
 
 def note(analysis: Analysis) -> str:
+    """Say in one line how an analysis was made and corrected, and whose visit it is."""
     sentences = [f"Made by {analysis.provenance}"]
     if analysis.corrections:
         sentences.append(f"Corrected by hand: {analysis.corrected}")

@@ -47,11 +47,12 @@ class VisitFiles:
 
 
 def as_text(name: str) -> str:
-    """A file's name may hold bytes that are no UTF-8, and can't be stored as text."""
+    """Replace the bytes of a file's name that are no UTF-8, and so can't be stored as text."""
     return name.encode(errors="replace").decode()
 
 
 def input_file(path: Path, name: str, place: str = "") -> InputFile:
+    """Describe a file by its name, its checksum and its kind."""
     try:
         with path.open("rb") as content:
             return InputFile(
@@ -74,18 +75,18 @@ def checksum_of(content: BufferedIOBase) -> str:
 def grouped(
     singles: Iterable[VisitFiles], stored_at: Callable[[Path], Path] = Path
 ) -> list[VisitFiles]:
-    """Puts single files together where their names and contents show that they are one visit.
+    """Put single files together where their names and contents show that they are one visit.
 
     `stored_at` gives the place of a file that isn't at its path, such as an upload.
     """
-    paired = _with_recordings(_by_speaker(singles, stored_at), lambda folder: folder)
+    paired = _pair_with_recordings(_join_speakers(singles, stored_at), lambda folder: folder)
     # Corpora keep the two apart, as in audio/control/ and transcription/control/.
-    paired = _with_recordings(paired, lambda folder: (folder.parent.parent, folder.name))
+    paired = _pair_with_recordings(paired, lambda folder: (folder.parent.parent, folder.name))
     return sorted(paired, key=lambda files: files.paths[0].resolve())
 
 
 def joined(parts: Sequence[VisitFiles], name: str = "") -> VisitFiles:
-    """All of these as one visit, named after the first unless `name` is given."""
+    """Make one visit of all these files, named after the first unless `name` is given."""
     paths = tuple(path for part in parts for path in part.paths)
     found = all(part.found for part in parts)
     return VisitFiles(name or parts[0].name, paths, parts[0].path, found)
@@ -95,10 +96,10 @@ def _is_text(files: VisitFiles) -> bool:
     return not is_recording(files.paths[0])
 
 
-def _by_speaker(
+def _join_speakers(
     singles: Iterable[VisitFiles], stored_at: Callable[[Path], Path]
 ) -> Iterator[VisitFiles]:
-    """Joins visit_doctor.TextGrid and visit_patient.TextGrid."""
+    """Join visit_doctor.TextGrid and visit_patient.TextGrid."""
     groups: dict[tuple[Path, str, str], list[VisitFiles]] = defaultdict(list)
     for single in singles:
         match = _NAME_AND_SPEAKER.fullmatch(single.name)
@@ -156,10 +157,10 @@ def _moments_of_speech(words: Iterable[Word]) -> set[int]:
     return {step for own in steps for step in own}
 
 
-def _with_recordings(
+def _pair_with_recordings(
     visits: Iterable[VisitFiles], place: Callable[[Path], object]
 ) -> Iterator[VisitFiles]:
-    """Pairs visit.wav with visit.cha or visit.rttm, where its place has just one such companion."""
+    """Pair visit.wav with visit.cha or visit.rttm, where its place has just one such companion."""
     groups: dict[tuple[object, str], list[VisitFiles]] = defaultdict(list)
     for files in visits:
         groups[place(files.paths[0].resolve().parent), files.name.casefold()].append(files)
@@ -172,7 +173,7 @@ def _with_recordings(
 
 
 def recording_among(inputs: Inputs) -> Path | None:
-    """The sound file of a visit, if it is still in its place and unchanged."""
+    """Find the sound file of a visit, if it is still in its place and unchanged."""
     for file in inputs:
         place = Path(file.place)
         if file.is_recording and place.is_file() and file_digest(place) == file.checksum:

@@ -12,7 +12,7 @@ MAX_UNPACKED_MB = 500
 MAX_WORDS = 500_000
 MAX_SPEAKERS = 100
 MAX_LINES = 4 * MAX_WORDS
-"""A caption of one word takes four."""
+"""A caption of one word takes four lines."""
 MAX_CELLS = 25 * MAX_WORDS
 """Room for all the columns of words.csv."""
 

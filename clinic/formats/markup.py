@@ -19,7 +19,10 @@ def has_markup(text: str) -> bool:
 
 
 def _is_repair(match: re.Match[str]) -> bool:
-    """Ordinary writing has "(paracetamol + codeine)" and "[laughs + coughs]" too."""
+    """Tell whether brackets with a plus sign mark a repair.
+
+    Ordinary writing has "(paracetamol + codeine)" and "[laughs + coughs]" too.
+    """
     before, after = match["before"].split(), match["after"].split()
     if match["before"].startswith(" ") or not after:
         return True
@@ -29,7 +32,7 @@ def _is_repair(match: re.Match[str]) -> bool:
 
 
 def marked_words(text: str, side: MarkedSide, *, ends_utterance: bool) -> list[Marked]:
-    """The text's words, which are also added to those of its speaker's `side`."""
+    """Return a marked text's words, and add them to those of its speaker's `side`."""
     first = len(side.words)
     for token in _TOKEN.findall(without_unmarked_notes(_NOT_WORDS.sub(" ", text))):
         token = {"(": "[", ")": "]", "-/": "/"}.get(token, token)

@@ -21,12 +21,12 @@ _NEARBY = 12  # Characters, in which to look for the end or the start of a sente
 
 
 def without_notes(text: str) -> str:
-    """The text without its notes and time stamps."""
+    """Return the text without its notes and time stamps."""
     return _without_notes(without_stamps(text))
 
 
 def without_unmarked_notes(text: str) -> str:
-    """The same where brackets also mark repairs. Those have a plus sign, and notes have none."""
+    """Remove notes from text whose brackets also mark repairs, which have a plus sign."""
     return _PLAIN_BRACKET.sub(" ", without_stamps(text))
 
 
@@ -55,7 +55,10 @@ def _without_notes(text: str) -> str:
 
 
 def _is_note(match: re.Match[str]) -> bool:
-    """Round brackets hold notes, but also asides and words that the typist was unsure of."""
+    """Tell whether the text in round brackets or between stars is a note.
+
+    Round brackets hold notes, but also asides and words that the typist was unsure of.
+    """
     if match["starred"]:
         return is_event(match["starred"]) and not is_conversational(match["starred"])
     inside = match["round"].strip()

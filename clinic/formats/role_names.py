@@ -11,7 +11,7 @@ _PART_BREAK = re.compile(r"[()\[\],/:]| [-–—] ")  # As in "Ann Lee (patient)
 
 
 def role_named(label: str) -> Role | None:
-    """The role that a label such as "Doctor", "P01", "INV" or "Ann (patient)" wholly names."""
+    """Return the role that a label such as "Doctor", "P01" or "Ann (patient)" wholly names."""
     words = [word.lower() for word in _LETTERS.findall(_POSSESSIVE.sub("", label))]
     if words[:1] != ["dr"] and not ROLES.companions.isdisjoint(words):
         # "Husband (patient)" is the patient, but "Patient (wife)" may be the patient's wife.
@@ -24,7 +24,7 @@ def role_named(label: str) -> Role | None:
 
 
 def is_ambiguous(label: str) -> bool:
-    """Whether the label may mislead: "P" may be the psychologist, and "Dr Lee" a patient."""
+    """Tell whether the label may mislead: "P" may be the psychologist, and "Dr Lee" a patient."""
     return len("".join(_LETTERS.findall(label))) == 1 or _is_title_and_name(label)
 
 
@@ -46,7 +46,7 @@ def _roles_of_parts(label: str) -> set[Role]:
 
 
 def _is_title_and_name(label: str) -> bool:
-    """As "Dr de Vries" and "Nurse Brown" are."""
+    """Tell whether a label is a title and a name, as "Dr de Vries" and "Nurse Brown" are."""
     title, *names = _LETTERS.findall(label) or [""]
     if title.lower() not in ROLES.titles or not names:
         return False

@@ -43,7 +43,7 @@ def _has_usual_rates(rates: Sequence[float]) -> bool:
 
 
 def check_rate(passages: Sequence[Passage]) -> None:
-    """Refuses times by which nobody could have spoken."""
+    """Refuse times by which nobody could have spoken."""
     rates = _rates(passages)
     if not rates:
         return

@@ -38,5 +38,5 @@ def is_stamp(text: str) -> bool:
 
 
 def without_stamps(speech: str) -> str:
-    """Without the times that nobody would say. "At 10:30" stays; "[10:30]" and "0:10:30" go."""
+    """Remove the times that nobody would say: "[10:30]" and "0:10:30", but not "at 10:30"."""
     return _UNSPEAKABLE.sub(" ", speech) if ":" in speech or "." in speech else speech

@@ -22,7 +22,7 @@ _INVISIBLE = re.compile(
 
 
 def read_text(path: Path) -> str:
-    """A file's text, with "\\n" for line ends."""
+    """Read a file's text, with "\\n" for line ends."""
     # Only the opening is judged for oddness, with a high threshold. Further on, CHAT's control
     # characters and transcribers' symbols would make valid UTF-8 look like a wrong guess.
     text = from_bytes(
@@ -34,7 +34,7 @@ def read_text(path: Path) -> str:
 
 
 def number(text: str) -> float | None:
-    """Reads "62.5", "62,5" or "1,062.5". None for an empty cell or "NA"; else ValueError."""
+    """Read "62.5", "62,5" or "1,062.5". Return None for "" or "NA", and else raise ValueError."""
     text = "".join(text.lower().split())
     if text in ("", "na", "n/a", "nan", "none", "null", "-"):
         return None
@@ -46,7 +46,7 @@ def number(text: str) -> float | None:
 
 
 def seconds(text: str) -> float | None:
-    """A `number` of seconds, or a time such as "1:02.5" or "00:01:02,500"."""
+    """Read a `number` of seconds, or a time such as "1:02.5" or "00:01:02,500"."""
     if clock := _CLOCK.fullmatch(text.strip()):
         hours, minutes, rest = clock.groups("0")
         return int(hours) * 3600 + int(minutes) * 60 + float(rest.replace(",", "."))
@@ -57,5 +57,5 @@ def seconds(text: str) -> float | None:
 
 
 def tidy_spaces(text: str) -> str:
-    """With plain spaces, and without invisible characters."""
+    """Make all spaces plain ones, and remove invisible characters."""
     return _SPACES.sub(" ", _INVISIBLE.sub("", text)).strip()

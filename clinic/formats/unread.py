@@ -44,7 +44,7 @@ UNREAD_KINDS = {ending: kind for kind in _KINDS for ending in kind.endings.split
 
 
 def why_unread(path: Path) -> str:
-    """A message that names the file and the remedy; "" unless it is of one of these kinds."""
+    """Say why a file of one of these kinds is not read, and the remedy. Return "" for any other."""
     ending = path.suffix.lower()
     if ending not in UNREAD_KINDS:
         return ""
@@ -52,6 +52,6 @@ def why_unread(path: Path) -> str:
 
 
 def refuse_unread(path: Path) -> None:
-    """Keeps such a file from the audio decoder, which gets every other unknown kind."""
+    """Keep such a file from the audio decoder, which gets every other unknown kind."""
     if message := why_unread(path):
         raise InputError(message)

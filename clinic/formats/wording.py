@@ -78,7 +78,7 @@ def _tokens(text: str) -> list[str]:
 
 
 def drop_brackets(label: str) -> str:
-    """Without what is in brackets, as in "Ann Lee (Memory Clinic)"."""
+    """Remove what is in brackets from a label such as "Ann Lee (Memory Clinic)"."""
     return " ".join(_QUALIFIER.sub(" ", label).split())
 
 

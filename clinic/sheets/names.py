@@ -7,7 +7,7 @@ from clinic.formats.dispatch import ENDINGS
 
 
 def name_key(name: str) -> str:
-    """Without case, a file's ending, or the zeros that a spreadsheet drops or adds."""
+    """Drop a name's case, its file ending, and the zeros that a spreadsheet drops or adds."""
     key = unicodedata.normalize("NFC", name).strip().casefold().replace("\\", "/")
     stem, dot, ending = key.rpartition(".")
     key = stem if dot + ending in ENDINGS else key
@@ -16,6 +16,6 @@ def name_key(name: str) -> str:
 
 
 def path_endings(path: str) -> list[str]:
-    """The keys of "a/b/visit.wav", "b/visit.wav" and "visit.wav"."""
+    """List the keys of "a/b/visit.wav", "b/visit.wav" and "visit.wav"."""
     parts = name_key(path).split("/")
     return [name_key("/".join(parts[n:])) for n in range(len(parts))]

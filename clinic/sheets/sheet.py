@@ -55,7 +55,7 @@ class Sheet:
 
     table: Table
     odd_cells: list[OddCell] = field(default_factory=list)
-    """Those that were met in the columns read so far."""
+    """The odd cells of the columns that have been read so far."""
 
     @property
     def row_numbers(self) -> list[int]:
@@ -102,7 +102,7 @@ class Sheet:
         return values
 
     def read_numbers(self, column: str, read_cell: Callable[[str], Value]) -> list[Value]:
-        """Like `read`, for numbers that may be large enough to have their thousands set apart."""
+        """Read a column of numbers that may be large enough to have their thousands set apart."""
         return self.read(column, lambda text: read_cell(self._ungrouped(text)))
 
     def values(self, column: str) -> list[str]:

@@ -52,7 +52,7 @@ class VisitRow(NamedTuple):
     """How many people speak."""
     start: float | None = None
     end: float | None = None
-    """With `start`, the part of the recording to analyse, in seconds."""
+    """The end of the part of the recording to analyse, in seconds, as `start` is its start."""
 
     def agrees_with(self, other: "VisitRow") -> bool:
         """Tell whether two rows state the same, however they spell the recording."""
@@ -63,7 +63,7 @@ class VisitSheet(NamedTuple):
     rows: list[VisitRow]
     unused_columns: list[str]
     odd_cells: list[OddCell]
-    """Those that hold no value, such as "not done" or 999."""
+    """The cells that hold no value, such as "not done" or 999."""
 
 
 def read_visit(cells: Mapping[str, object], date_orders: Iterable[str] = ANY_ORDER) -> Visit:

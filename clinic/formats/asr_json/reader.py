@@ -12,6 +12,7 @@ from clinic.formats.text import read_text
 
 
 def read_json(path: Path) -> Draft:
+    """Read the JSON of any known recogniser."""
     try:
         content = json.loads(read_text(path))
     except json.JSONDecodeError as error:

@@ -14,15 +14,16 @@ from clinic.formats.speech_rate import check_rate
 
 
 def read_segments(whole: Item) -> Draft:
+    """Read JSON with segments, and their words' times where it has them."""
     segments = _segments(whole)
     counter = WordCounter()
-    for segment in segments:
-        counter.add(str(segment.get("text", "")))
+    for item in segments:
+        counter.add(str(item.get("text", "")))
     check_words(sum(len(segment.get("words") or []) for segment in segments))
     wholes = [_passage(segment, "", f"segment {n}") for n, segment in enumerate(segments, 1)]
     items = [segment.get("words") or [] for segment in segments]
     if not any(items) and are_items(whole.get("words")) and wholes:
-        items = _shared_out(whole["words"], wholes)
+        items = _share_out(whole["words"], wholes)
     pieces = [
         [_passage(item, segment.speaker, segment.place) for item in own]
         for segment, own in zip(wholes, items, strict=True)
@@ -68,8 +69,8 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def _shared_out(words: list[Item], segments: Sequence[Passage]) -> list[list[Item]]:
-    """OpenAI lists all words apart from the segments. Each goes to the segment that has it."""
+def _share_out(words: list[Item], segments: Sequence[Passage]) -> list[list[Item]]:
+    """Give each word to the segment that has it, where OpenAI lists the words apart."""
     pieces = [_passage(word, "", "`words`") for word in words]
     in_words, in_segments = ([_letters(p.text) for p in each] for each in (pieces, segments))
     starts: list[float]
@@ -89,7 +90,7 @@ def _shared_out(words: list[Item], segments: Sequence[Passage]) -> list[list[Ite
 def _words(
     segment: Passage, pieces: list[Passage], is_spaced: bool, omissions: Omissions
 ) -> list[Passage]:
-    """A segment's words. Its text shows where they begin, and its pieces when."""
+    """Find a segment's words. Its text shows where they begin, and its pieces when."""
     if _letters(segment.text) == _letters("".join(piece.text for piece in pieces)):
         return list(_timed_tokens(segment, pieces))
     if segment.text.strip():
@@ -104,7 +105,7 @@ def _words(
 
 
 def _timed_tokens(segment: Passage, pieces: list[Passage]) -> Iterator[Passage]:
-    """The text's words, each timed from the piece of its first letter to that of its last."""
+    """Time each word of the text, from the piece of its first letter to that of its last."""
     ends = list(accumulate(len(_letters(piece.text)) for piece in pieces))
     groups: list[tuple[list[str], int, int]] = []
     reached = 0

@@ -22,11 +22,11 @@ class Cue:
     end: float
     place: str
     lines: list[str] = field(default_factory=list)
-    """With their tags."""
+    """The lines of text, with their tags."""
 
 
 def split_cues(text: str, omissions: Omissions) -> list[Cue]:
-    """Refuses text that has no times. Libraries for these formats pass over it in silence."""
+    """Split a file into cues, and refuse text without times, which libraries drop in silence."""
     check_lines(text.count("\n"))
     lines, counter = text.rstrip().split("\n"), WordCounter()
     cues: list[Cue] = []
@@ -67,7 +67,7 @@ def split_cues(text: str, omissions: Omissions) -> list[Cue]:
 
 
 def _is_identifier(lines: list[str], index: int, after_gap: bool, cues: list[Cue]) -> bool:
-    """A cue's number or name. Zoom's files may lack the empty line above it."""
+    """Tell whether a line is a cue's number or name. Zoom may omit the empty line above it."""
     below = [line.strip() for line in lines[index + 1 : index + 3]] + ["", ""]
     is_number = lines[index].strip().isdigit()
     is_between = not cues or bool(cues[-1].lines)

@@ -25,6 +25,7 @@ _FEWEST_GROWING = 3  # Captions that each repeat the one before. Fewer may be a 
 
 
 def read_captions(path: Path) -> Draft:
+    """Read a WebVTT or SRT file, and find who speaks in each caption."""
     omissions = Omissions()
     cues = [cue for cue in split_cues(read_text(path), omissions) if cue.lines]
     cues = _without_rolled_lines(_without_highlights(cues, omissions), omissions)
@@ -36,7 +37,7 @@ def read_captions(path: Path) -> Draft:
         if not has_speaker and is_boilerplate(_plain(cue.lines)):
             omissions.add("captions that are remarks", cue.place)
             continue
-        for mark, piece in _pieces(cue):
+        for mark, piece in _split_voices(cue):
             if mark:
                 marks[len(pieces)] = mark
             pieces.append(piece)
@@ -52,7 +53,7 @@ def read_captions(path: Path) -> Draft:
             omissions.add(reason, pieces[index].place)
     else:
         layout = "captions that name no speaker"
-    passages = assign_speakers(_joined(pieces, marks), omissions)
+    passages = assign_speakers(_join_lines(pieces, marks), omissions)
     check_rate(passages)
     return Draft.of_passages(read_inner_labels(passages)).with_account(layout, omissions)
 
@@ -62,7 +63,7 @@ def _plain(lines: list[str]) -> str:
 
 
 def _without_highlights(cues: list[Cue], omissions: Omissions) -> list[Cue]:
-    """Whisper can show a caption once for each of its words, with that word underlined."""
+    """Keep once a caption that Whisper shows again for each word, with that word underlined."""
 
     def highlight(cue: Cue) -> int | None:
         text = " ".join(cue.lines)
@@ -88,7 +89,7 @@ def _without_highlights(cues: list[Cue], omissions: Omissions) -> list[Cue]:
 
 
 def _without_rolled_lines(cues: list[Cue], omissions: Omissions) -> list[Cue]:
-    """YouTube and live captions show each line again, above the next one."""
+    """Drop the lines that YouTube and live captions show again, above the next one."""
     rolled = [_plain(a.lines[-1:]) == _plain(b.lines[:1]) for a, b in pairwise(cues)]
     if not mostly(rolls for rolls, cue in zip(rolled, cues[1:], strict=True) if len(cue.lines) > 1):
         return cues
@@ -102,7 +103,7 @@ def _without_rolled_lines(cues: list[Cue], omissions: Omissions) -> list[Cue]:
 
 
 def _check_not_growing(cues: list[Cue]) -> None:
-    """Captions that are built up word by word would be counted as repeats."""
+    """Refuse captions that are built up word by word, which would be counted as repeats."""
     texts = [_plain(cue.lines) for cue in cues]
     grown = [n for n, (a, b) in enumerate(pairwise(texts), 1) if b.startswith(a + " ")]
     if len(grown) >= _FEWEST_GROWING and 2 * len(grown) >= len(cues):
@@ -112,8 +113,8 @@ def _check_not_growing(cues: list[Cue]) -> None:
         )
 
 
-def _pieces(cue: Cue) -> Iterator[tuple[str, Passage]]:
-    """Each line of each voice, after the mark for a change of speaker that it has, if any."""
+def _split_voices(cue: Cue) -> Iterator[tuple[str, Passage]]:
+    """List each line of each voice, with the mark for a change of speaker that it has, if any."""
     parts = ["", *_VOICE.split("\n".join(cue.lines))]
     for voice, text in zip(parts[::2], parts[1::2], strict=True):
         mark = ""
@@ -130,7 +131,7 @@ def _pieces(cue: Cue) -> Iterator[tuple[str, Passage]]:
 
 
 def _with_name_lines(pieces: list[Passage]) -> list[Passage] | None:
-    """Where a caption's first line is a name and nothing else. None if the file has no such."""
+    """Take speakers from captions' first lines that are a name alone. Else return None."""
     captions = [list(lines) for _, lines in groupby(pieces, key=lambda piece: piece.place)]
     openings = find_openings(OWN_LINE, [lines[0].text for lines in captions])
     openings = [
@@ -182,8 +183,8 @@ def _alternating(pieces: list[Passage], marks: dict[int, str]) -> list[Passage]:
     return named
 
 
-def _joined(pieces: list[Passage], marks: dict[int, str]) -> list[Passage]:
-    """One passage for each speaker in a caption. A marked change must name who takes over."""
+def _join_lines(pieces: list[Passage], marks: dict[int, str]) -> list[Passage]:
+    """Make one passage for each speaker in a caption. A marked change must name who takes over."""
     is_named = any(piece.speaker for piece in pieces)
     groups: list[list[Passage]] = []
     for index, piece in enumerate(pieces):

@@ -8,7 +8,7 @@ from clinic.formats.tiers.writer import spoken_lines, task_intervals
 
 
 def write(analysis: Analysis) -> bytes:
-    """A cue for each utterance, or for each passage where only those were timed."""
+    """Write a cue for each utterance, or for each passage where only those were timed."""
     notes = [note(analysis)]
     for start, end, name in task_intervals(analysis):
         notes.append(f"Task {name}, from {_stamp(start)} to {_stamp(end)}")

@@ -54,7 +54,7 @@ class Headers:
     _names: dict[str, str] = field(default_factory=dict)
     """By each declared code in lower case, what its speaker is called."""
     _roles: dict[str, str] = field(default_factory=dict)
-    """By code in lower case, as are the `_ids`."""
+    """Each speaker's role, by their code in lower case, as the `_ids` are."""
     _ids: dict[str, tuple[ChatLine, _Id]] = field(default_factory=dict)
     _date: str = ""
     _open_gems: list[tuple[ChatLine, str]] = field(default_factory=list)
@@ -100,7 +100,7 @@ class Headers:
         return self._names.get(code.casefold(), code)
 
     def roles(self, speakers: Collection[str]) -> dict[str, Role]:
-        """Of those who speak. Where several are given as the patient, none is."""
+        """Return the roles of those who speak. If several are given as the patient, none is."""
         roles = {
             self._names[code]: _ROLES.get(role, Role.OTHER)
             for code, role in self._roles.items()
@@ -109,7 +109,7 @@ class Headers:
         return without_rival_patients(roles)
 
     def visit(self, speakers: Collection[str]) -> Visit:
-        """The date, and the details of the one who is given as the patient."""
+        """Return the date, and the details of the one who is given as the patient."""
         visit, roles = Visit(date=self._date), self.roles(speakers)
         for code, (line, fields) in self._ids.items():
             if roles.get(self._names[code]) is not Role.PATIENT:
@@ -134,7 +134,7 @@ class Headers:
                 self._names[fields.code.casefold()] = fields.custom
 
     def _detail(self, line: ChatLine, name: str, text: str) -> Visit:
-        """A visit with this one detail. One that can't be read doesn't spoil the speech."""
+        """Make a visit with this one detail. One that can't be read doesn't spoil the speech."""
         try:
             return read_visit({name: text})
         except InputError:
@@ -155,7 +155,7 @@ class Headers:
 
 
 def _years(age: str) -> str:
-    """ "72.5" for "72;06.". Anything else stays as it is."""
+    """Turn an age such as "72;06." into "72.5". Anything else stays as it is."""
     if found := _AGE.fullmatch(age):
         return f"{int(found[1]) + int(found[2] or 0) / MONTHS_PER_YEAR:.1f}"
     return age

@@ -26,7 +26,7 @@ class ChatLine(NamedTuple):
 
 
 def split_chat_lines(text: str) -> Iterator[ChatLine]:
-    """An indented line continues the one before it, and is joined to that."""
+    """Split a CHAT file into its lines, joining each indented one to the one before it."""
     name, parts, first = "", list[str](), 0
     number, counted_to = 1, 0
     for found in _LINE.finditer(text):

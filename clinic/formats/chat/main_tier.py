@@ -30,7 +30,10 @@ _MAX_REPEATED_WORDS = 100
 
 
 def repair_comment(repair_words: int, reach: int = 0) -> str:
-    """It follows a retrace code; or with a `reach`, it follows the onset and replaces that code."""
+    """Write the comment that says how long a repair is.
+
+    It follows a retrace code; or with a `reach`, it follows the onset and replaces that code.
+    """
     return f"[% repair of {repair_words}{f' from {reach} back' if reach else ''}]"
 
 
@@ -40,10 +43,10 @@ class SpeakerSoFar:
 
     speaker: str
     words: list[Marked] = field(default_factory=list)
-    """Without "xxx"."""
+    """Their words, without "xxx"."""
     retraces: list[Retrace] = field(default_factory=list)
     bullet: Span | None = None
-    """The latest."""
+    """Their latest time bullet."""
     has_marks: bool = False
 
 
@@ -52,11 +55,11 @@ class MainTier:
     line: ChatLine
     side: SpeakerSoFar
     side_of: Callable[[str], SpeakerSoFar]
-    """By a speaker's code."""
+    """Finds a speaker by their code."""
     omissions: Omissions
     language: Language
     words: list[Marked] = field(default_factory=list)
-    """With "xxx", and with the words that others put in."""
+    """The tier's words, with "xxx" and with the words that others put in."""
     tokens: list[list[Marked]] = field(default_factory=list)
     """The speaker's own words, by the token that they were written as."""
     _scope: tuple[int, int] | None = None
@@ -142,7 +145,7 @@ class MainTier:
             self._comment(code)
 
     def _comment(self, code: str) -> None:
-        """Any but those that our exports write is a note."""
+        """Apply a comment that our exports write. Any other is a note."""
         side, token = self.side, self.tokens[-1]
         if code == NO_EDIT_TERM:
             token[0].edit_term = False
@@ -160,7 +163,7 @@ class MainTier:
             token[0].text = code[3:-1]
 
     def _is_spelling_of(self, text: str) -> bool:
-        """As in `seventy_four [= 74]`, where the explanation has the word as it was written."""
+        """Tell whether an explanation has the word as written, as in `seventy_four [= 74]`."""
         letters = re.sub(r"^&[-+]|-$", "", self._previous)
         return is_word(text) and spell(text, self.language).lower() == letters.lower()
 

@@ -24,15 +24,17 @@ _CODE_AT_LINE_START = re.compile(r"\n(\w+):\s")
 
 
 def tier_lines(text: str) -> list[tuple[str, str]]:
-    """Each line's name, such as "*PAR" or "@ID", and its content with continuations joined."""
+    """List each line's name, such as "*PAR" or "@ID", with its content on one line."""
     return [(line.name, " ".join(line.content.split())) for line in split_chat_lines(text)]
 
 
 def read_chat(path: Path) -> Draft:
+    """Read a CHAT file."""
     return parse(read_text(path))
 
 
 def parse(text: str) -> Draft:
+    """Read the text of a CHAT file."""
     check_lines(text.count("\n"))
     # Parsing takes far longer than counting, so a file that is too long is refused first.
     counter = WordCounter()
@@ -51,7 +53,7 @@ class _DraftBuilder:
         self._headers = Headers(self._draft.omissions)
         self._sides: dict[str, SpeakerSoFar] = {}
         self._tier: MainTier | None = None
-        """The latest, to which a %wor tier may yet give times."""
+        """The latest main tier, to which a %wor tier may yet give times."""
         self._seen: set[str] = set()
         """The names of the headers so far, in lower case."""
         self._stray: list[ChatLine] = []
@@ -117,7 +119,7 @@ class _DraftBuilder:
         return self._sides.setdefault(code.casefold(), SpeakerSoFar(self._headers.speaker(code)))
 
     def _keep_tier(self) -> None:
-        """Adds its words. An "xxx" that has a bullet to itself is kept as a time alone."""
+        """Add the latest tier's words. An "xxx" with a bullet to itself is kept as a time alone."""
         words = self._tier.words if self._tier else []
         has_word_times = any(word.start is not None for word in words)
         for bullet, run in groupby(words, lambda word: None if has_word_times else word.passage):

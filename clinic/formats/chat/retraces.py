@@ -30,7 +30,7 @@ class Shape(NamedTuple):
 
 
 def assume_shape(code: str, said: Sequence[str], following: Sequence[str]) -> Shape:
-    """CHAT doesn't mark where a repair ends, so it is taken to be as long as its reparandum.
+    """Take a repair to be as long as its reparandum, since CHAT doesn't mark where it ends.
 
     `following` is the rest of the utterance, or at least one word more than `said`.
     """
@@ -46,7 +46,7 @@ def assume_shape(code: str, said: Sequence[str], following: Sequence[str]) -> Sh
 
 
 def find_repairs(words: Sequence[Marked], retraces: Sequence[Retrace]) -> Iterator[Bracket]:
-    """Of one speaker."""
+    """Turn one speaker's retraces into whole repairs."""
     fluent = [word for word in words if not word.edit_term]
     fluent_before = [0, *accumulate(not word.edit_term for word in words)]
     utterance_of = dict(
@@ -71,7 +71,7 @@ def find_repairs(words: Sequence[Marked], retraces: Sequence[Retrace]) -> Iterat
 
 
 def _period(said: Sequence[str], following: Sequence[str]) -> int:
-    """The length of the phrase that `<i like i like> [/] i like` says three times."""
+    """Find the length of the phrase that `<i like i like> [/] i like` says three times."""
     for size in range(1, min(len(said) // 2, len(following), _LONGEST_PHRASE) + 1):
         if len(said) % size == 0 and all(
             repeats(text, following[i % size]) for i, text in enumerate(said)

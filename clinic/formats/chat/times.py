@@ -22,13 +22,13 @@ def span_of(start_ms: str, end_ms: str, speaker: str) -> Span:
 
 
 def add_word_times(tokens: Sequence[Token], wor_tier: str, language: Language) -> None:
-    """Times the words of one main tier. The words of one token share its time."""
+    """Time the words of one main tier. The words of one token share its time."""
     entries = [
         (texts[0], span_of(found[2], found[3], "") if found[2] else None)
         for found in _TIMED_TOKEN.finditer(wor_tier)
         if found[1] and (texts := read_token(found[1].strip("<>"), language))
     ]
-    listed = _listed(tokens, len(entries), language)
+    listed = _find_listed(tokens, len(entries), language)
     for i, j in counterparts((token[0].text for token in listed), (text for text, _ in entries)):
         span = entries[j][1]
         if span and span.duration >= 0:
@@ -37,8 +37,8 @@ def add_word_times(tokens: Sequence[Token], wor_tier: str, language: Language) -
     _narrow_passages([word for token in tokens for word in token])
 
 
-def _listed(tokens: Sequence[Token], count: int, language: Language) -> Sequence[Token]:
-    """Those that a %wor tier of this length has. Aligners differ in what they pass over."""
+def _find_listed(tokens: Sequence[Token], count: int, language: Language) -> Sequence[Token]:
+    """Find the tokens that a %wor tier of this length lists. Aligners differ in what they skip."""
     words = [token for token in tokens if is_word(token[0].text)]
     whole = [token for token in words if not is_fragment(token[0].text)]
     lexical = [token for token in whole if not language.is_filled_pause(token[0].text)]
@@ -46,7 +46,7 @@ def _listed(tokens: Sequence[Token], count: int, language: Language) -> Sequence
 
 
 def _narrow_passages(words: Sequence[Marked]) -> None:
-    """An untimed word lies between its timed neighbours, or between one and its bullet's edge."""
+    """Place each untimed word between its timed neighbours, or one and its bullet's edge."""
     runs = [list(run) for _, run in groupby(words, lambda word: word.start is None)]
     if len(runs) == 1 and words[0].start is None:
         return

@@ -22,7 +22,7 @@ _UNSPELLABLE = "symbol"
 
 
 def read_token(token: str, language: Language) -> list[str]:
-    """The words that a token stands for: none for a code, an event or an omitted word.
+    """Return the words that a token stands for: none for a code, an event or an omitted word.
 
     Speech without words gives "xxx". Marks of stuttering stay in a word.
     """
@@ -46,7 +46,7 @@ def read_token(token: str, language: Language) -> list[str]:
 
 
 def write_token(text: str, language: Language, *, edit_term: bool) -> str:
-    """A word as CHAT allows it: without digits or punctuation, and with `&-` or `&+`."""
+    """Write a word as CHAT allows it: without digits or punctuation, and with `&-` or `&+`."""
     letters = spell(text, language)
     if language.is_filled_pause(text):
         return f"&-{letters.lower()}"
@@ -56,7 +56,7 @@ def write_token(text: str, language: Language, *, edit_term: bool) -> str:
 
 
 def spell(text: str, language: Language) -> str:
-    """The letters of a word's token, with its marks of stuttering."""
+    """Return the letters of a word's token, with its marks of stuttering."""
     text = in_chat_notation(unicodedata.normalize("NFKC", text).replace("’", "'"))
     text = language.spell_numbers(re.sub(r"\s+|/", "_", text.strip()))
     marked = _trimmed("".join(c for c in text if _is_letter(c) or c in "'-_:^≠↫"))
@@ -70,7 +70,7 @@ def spell(text: str, language: Language) -> str:
 
 
 def _is_letter(character: str) -> bool:
-    """Modifier letters and the glottal signs are marks of conversation analysis in CHAT."""
+    """Tell whether CHAT takes this for a letter, unlike modifier letters and glottal signs."""
     is_mark = unicodedata.category(character) == "Lm" or character in "ʔʕἩ"
     return character.isalpha() and not is_mark
 

@@ -21,6 +21,7 @@ _MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split()  # Whatever 
 
 
 def write(analysis: Analysis) -> bytes:
+    """Write an analysis as CHAT."""
     lines, tiers = divide_into_lines(analysis.version), TierWriter(analysis.version)
     codes = _speaker_codes(list(dict.fromkeys(line.speaker for line in lines)), analysis)
     written, task = list(_headers(analysis, codes, lines)), ""
@@ -65,7 +66,7 @@ def _age(visit: Visit) -> str:
 
 
 def _gem_lines(before: str, after: str) -> list[str]:
-    """The headers between a line in one task and a line in another. Either may be in none."""
+    """Write the headers between a line in one task and a line in another, or in none."""
     if before == after:
         return []
     gems = (("@Eg", one_line(before)), ("@Bg", one_line(after)))
@@ -73,7 +74,7 @@ def _gem_lines(before: str, after: str) -> list[str]:
 
 
 def _speaker_codes(speakers: Sequence[str], analysis: Analysis) -> dict[str, str]:
-    """A name that is a legal code stays. Any other becomes PAR, INV, or SP and a number."""
+    """Give each speaker a code: their name if it is legal, or else PAR, INV, or SP and a number."""
     roles, codes = stated_roles(analysis), dict[str, str]()
     names = {speaker.upper() for speaker in speakers}
     for speaker in speakers:

@@ -41,9 +41,10 @@ class MainLine:
 
 
 def divide_into_lines(version: Version) -> list[MainLine]:
+    """Divide a transcript into main lines, each with its task and its bullet."""
     transcript = version.transcript
     lines = []
-    for positions in _divided(version):
+    for positions in _cut_utterances(version):
         spoken = [i for i in positions if is_word(transcript.words[i].text)]
         line = MainLine([(i, transcript.words[i]) for i in positions])
         line.task = version.task_names.get(transcript.words[positions[0]].id, "")
@@ -51,13 +52,13 @@ def divide_into_lines(version: Version) -> list[MainLine]:
             line.continues = not transcript.tags[spoken[0]].starts_utterance
             line.breaks_off = not transcript.tags[spoken[-1]].ends_utterance
         lines.append(line)
-    lines = _with_unintelligible(lines, transcript)
+    lines = _add_unintelligible(lines, transcript)
     _add_bullets(lines)
     return lines
 
 
-def _divided(version: Version) -> list[list[int]]:
-    """Utterances, cut where a task begins or ends, since a gem holds whole lines.
+def _cut_utterances(version: Version) -> list[list[int]]:
+    """Cut the utterances where a task begins or ends, since a gem holds whole lines.
 
     Without word times only the lines' order tells who spoke when, so an utterance is then also
     cut where another speaker comes in, and where a timed passage ends.
@@ -76,7 +77,7 @@ def _divided(version: Version) -> list[list[int]]:
 
 
 def _utterance_numbers(transcript: TaggedTranscript) -> dict[int, int]:
-    """By position. An "xxx" joins the utterance beside it, or else makes one of its own."""
+    """Number each position's utterance. An "xxx" joins the one beside it, or makes its own."""
     numbers = {i: n for n, utterance in enumerate(transcript.utterances) for i in utterance}
     words, unfinished = transcript.words, dict[str, int]()
     for speaker, turn in transcript.turns():
@@ -104,8 +105,8 @@ def _utterance_numbers(transcript: TaggedTranscript) -> dict[int, int]:
     return numbers
 
 
-def _with_unintelligible(lines: list[MainLine], transcript: TaggedTranscript) -> list[MainLine]:
-    """Each span that no "xxx" stands for gets one: within its speaker's line, or on its own."""
+def _add_unintelligible(lines: list[MainLine], transcript: TaggedTranscript) -> list[MainLine]:
+    """Add an "xxx" for each span that has none: within its speaker's line, or on its own."""
     written = {word.around for word in transcript.words if is_unintelligible(word.text)}
     timed: dict[str, list[tuple[Span, MainLine]]] = defaultdict(list)
     for line in lines:
@@ -149,7 +150,7 @@ def _wordless(span: Span, task: str) -> MainLine:
 
 
 def _add_bullets(lines: Sequence[MainLine]) -> None:
-    """Bullets must start in order and have a length, and a speaker's own may hardly overlap.
+    """Give the lines bullets that start in order, have a length, and hardly overlap.
 
     A passage's time can't be divided among its utterances, so its first line has all of it.
     """

@@ -38,6 +38,7 @@ class TierWriter:
         self._as_assumed = set(_assumed_onsets(self._transcript))
 
     def write_line(self, line: MainLine, code: str) -> Iterator[str]:
+        """Write a line's main tier and, if its words have times, its %wor tier."""
         positions = [i for i, word in line.entries if i is not None and is_word(word.text)]
         is_left_out = bool(positions) and self._left_out.issuperset(positions)
         tokens = {i: self._token(i) for i in positions}
@@ -95,7 +96,7 @@ class TierWriter:
 
 
 def _add_commas(tokens: dict[int, str], line: MainLine) -> None:
-    """The tagger reads commas, so a line keeps all that CHAT allows.
+    """Keep all the commas that CHAT allows, since the tagger reads them.
 
     It allows none at the line's end, or before the first word that is no filler or fragment.
     """
@@ -110,7 +111,7 @@ def _add_commas(tokens: dict[int, str], line: MainLine) -> None:
 
 
 def _assumed_onsets(transcript: TaggedTranscript) -> Iterator[int]:
-    """Of the repairs that a reader gets right from their retrace code alone."""
+    """Find the onsets of the repairs that a reader gets right from their retrace code alone."""
     words, replaced = transcript.words, set[int]()
     utterance_of = {i: utterance for utterance in transcript.utterances for i in utterance}
 

@@ -57,7 +57,7 @@ class LabelForm(NamedTuple):
     pattern: re.Pattern[str]
 
     def opening(self, text: str) -> Opening | None:
-        """How the line would open a turn, if it has this form. The label may be anything."""
+        """Split a line into a label and speech, if it has this form. The label may be anything."""
         match = self.pattern.fullmatch(text)
         if not match:
             return None
@@ -116,16 +116,16 @@ FORMS = (
     FULL_STOP,
     SPACE,
 )
-"""Of two that fit a file equally well, the earlier is taken."""
+"""Every form of label. Of two that fit a file equally well, the earlier is taken."""
 
 
 def key_of(label: str) -> str:
-    """A label is the same speaker's however it is capitalised."""
+    """Return the form by which labels are compared, whatever their capitals."""
     return label.casefold().rstrip(".")
 
 
 def recurring_speakers(openings: Iterable[Opening | None]) -> set[str]:
-    """The keys of the labels that need no other evidence: roles, and names that come again."""
+    """Find the keys of the labels that need no other evidence: roles, and names that recur."""
     found = [opening for opening in openings if opening]
     said = defaultdict(list)
     for opening in found:
@@ -152,7 +152,7 @@ def _takes_turns(label: str, said: Sequence[str], labels_in_file: int) -> bool:
 
 
 def find_openings(form: LabelForm, texts: Sequence[str]) -> list[Opening | None]:
-    """For each line, how it would open a turn. What can't be a label in that form is dropped."""
+    """Find how each line would open a turn in this form, or None where it has no label."""
     found = [form.opening(text) for text in texts]
     return [each if each and _may_label(form, each) else None for each in found]
 
@@ -177,7 +177,7 @@ def _may_label(form: LabelForm, opening: Opening) -> bool:
 
 
 def choose_form(texts: Sequence[str], forms: Sequence[LabelForm] = FORMS) -> LabelForm | None:
-    """The form in which most lines have a speaker's label. None if no line has one."""
+    """Choose the form in which most lines have a speaker's label, or None if no line has one."""
     if len(texts) > _SAMPLE_LINES:
         # In runs, because a fixed step could fall between the labels every time.
         run, runs = _SAMPLE_LINES // 10, range(0, len(texts), len(texts) // 10)
@@ -201,7 +201,7 @@ def _score(form: LabelForm, texts: Sequence[str]) -> float:
 
 
 def speaker_of(label: str, counts: Counter[str]) -> str:
-    """The label without a number or a remark in brackets, where the file has it without too."""
+    """Remove a label's number or remark in brackets, where the file has it without too."""
     number, _, rest = label.partition(" ")
     if number.isdigit() and key_of(rest) in counts:
         return rest

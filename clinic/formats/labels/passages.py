@@ -1,4 +1,4 @@
-"""Who speaks in a file that comes in pieces: captions, a table's rows, a recogniser's segments."""
+"""Who speaks in a file of passages: captions, a table's rows, a recogniser's segments."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ NOBODYS = "speech that the file gives to no speaker"
 def read_leading_labels(
     passages: Sequence[Passage], forms: Sequence[LabelForm] = (COLON, BRACKETS, DASH)
 ) -> list[Passage] | None:
-    """Where the text itself begins with a name, as in Zoom's captions. None if it doesn't."""
+    """Take speakers from names that open the text, as in Zoom's captions. Else return None."""
     texts = [passage.text for passage in passages]
     form = choose_form(texts, forms)
     if form is None:
@@ -70,7 +70,7 @@ def read_inner_labels(passages: Sequence[Passage]) -> list[Passage]:
 def assign_speakers(
     passages: Sequence[Passage], omissions: Omissions, *, names_all: bool = False
 ) -> list[Passage]:
-    """Settles whose the pieces without a speaker are.
+    """Settle whose the passages without a speaker are.
 
     Where a file names a speaker only when another takes over, they go on from the piece before.
     Where it names one for every piece it can, they are nobody's, and are left out. Its names show

@@ -17,8 +17,9 @@ from clinic.formats.limits import check_cells, check_lines, check_unpacked_size
 from clinic.formats.text import read_text
 
 Cell = str | int | float | None
+"""A value in a table that clinic writes."""
 TITLE_ROWS = 50
-"""That may stand above a header."""
+"""How many rows may stand above a header."""
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LONGEST_HEADING = 1000  # Characters. Any cell may be tried as a heading, however long it is.
 _DAY_ZERO, _FIRST_REAL_DATE = datetime(1899, 12, 31), datetime(1900, 2, 1)
@@ -26,19 +27,21 @@ _DAY_ZERO, _FIRST_REAL_DATE = datetime(1899, 12, 31), datetime(1900, 2, 1)
 
 @lru_cache(maxsize=1 << 10)
 def column_key(heading: str) -> str:
-    """ "Start Time (s)" is "start_time_s"."""
+    """Put a heading in the form by which it is compared: "Start Time (s)" is "start_time_s"."""
     return "_".join(re.findall(r"[^\W_]+", heading[:_LONGEST_HEADING].casefold()))
 
 
 @dataclass(frozen=True)
 class Table:
+    """The rows below a header."""
+
     columns: list[str]
-    """As `column_key` gives them."""
+    """The headings, as `column_key` gives them."""
     rows: list[tuple[int, dict[str, str]]]
-    """Each with its row number in the file."""
+    """Each row's number in the file, and its cells by heading."""
 
     def column(self, names: Iterable[str]) -> str | None:
-        """The first of these names that the table has."""
+        """Return the first of these names that the table has."""
         return next((name for name in names if name in self.columns), None)
 
 
@@ -57,11 +60,11 @@ class Grid(NamedTuple):
     place: str = ""
     """Such as "sheet 2", where a file has several."""
     separator: str = ""
-    """At which it was cut from a text."""
+    """The character at which it was cut from a text."""
 
 
 def read_table(path: Path, is_header: Callable[[Sequence[str]], bool], needs: str) -> Table:
-    """The rows below the first one that `is_header` accepts; `needs` describes such a row."""
+    """Read the rows below the first one that `is_header` accepts. `needs` describes such a row."""
     for sheet in (
         read_workbook_grids(path) if is_workbook(path) else cut_text_into_grids(read_text(path))
     ):
@@ -80,7 +83,7 @@ def _records(columns: list[str], rows: Iterable[GridRow]) -> Iterator[tuple[int,
 def rows_under(
     columns: list[str], rows: Iterable[GridRow], place: str = "row"
 ) -> Iterator[GridRow]:
-    """Each with a cell for each column. A header that comes again, as on a new page, is dropped."""
+    """Fit each row to the header's width. Drop a header that comes again, as on a new page."""
     width = len(columns)
     lead = next((index for index, column in enumerate(columns) if column), None)
     for row in rows:
@@ -102,7 +105,7 @@ def is_workbook(path: Path) -> bool:
 
 
 def cut_text_into_grids(text: str, separators: str = ",;\t|") -> Iterator[Grid]:
-    """The same text cut at each of the separators in turn."""
+    """Cut the same text at each of the separators in turn."""
     check_lines(text.count("\n"))
     check_cells(max(map(text.count, separators)))
     lines = text.split("\n")
@@ -111,7 +114,7 @@ def cut_text_into_grids(text: str, separators: str = ",;\t|") -> Iterator[Grid]:
 
 
 def _cut(lines: list[str], separator: str) -> Iterator[list[str]]:
-    """As the csv module does, but a quotation mark in speech never swallows the rows below."""
+    """Cut lines as the csv module does, but let no quotation mark swallow the rows below."""
     start = 0
     while start < len(lines):
         rest = (lines[index] + "\n" for index in range(start, len(lines)))
@@ -137,13 +140,14 @@ def _holds_a_row(cells: list[str], separator: str) -> bool:
 
 
 def _cut_loosely(line: str, separator: str) -> list[str]:
-    """A line with a stray quotation mark. Only a pair around a whole cell quotes it."""
+    """Cut a line with a stray quotation mark. Only a pair around a whole cell quotes it."""
     mark = re.escape(separator)
     cell = re.compile(rf'(?:^|(?<={mark})) *+(?:"((?:[^"]|"")*+)" *(?={mark}|$)|([^{mark}]*))')
     return [quoted.replace('""', '"') or plain for quoted, plain in cell.findall(line)]
 
 
 def read_workbook_grids(path: Path) -> Iterator[Grid]:
+    """Open each sheet of an Excel file, to be read row by row."""
     from openpyxl import load_workbook
 
     check_unpacked_size(path)
@@ -155,7 +159,7 @@ def read_workbook_grids(path: Path) -> Iterator[Grid]:
 
 
 def _number_rows(grid: Iterable[Iterable[str]]) -> Iterator[GridRow]:
-    """A grid's rows that hold anything, numbered as a spreadsheet does."""
+    """Number a grid's rows as a spreadsheet does, and pass over the empty ones."""
     cells_so_far = 0
     for number, row in enumerate(grid, 1):
         cells = [_unescape(cell) if cell[:1] == "'" else cell for cell in map(str.strip, row)]
@@ -166,7 +170,7 @@ def _number_rows(grid: Iterable[Iterable[str]]) -> Iterator[GridRow]:
 
 
 def _as_text(value: object) -> str:
-    """A cell as text. A length of time is written as a clock would show it."""
+    """Write a cell as text. A length of time is written as a clock would show it."""
     if isinstance(value, datetime) and value < _FIRST_REAL_DATE:
         value -= _DAY_ZERO  # Excel takes "25:10" for ten past one on the first day of its calendar.
     if isinstance(value, timedelta):

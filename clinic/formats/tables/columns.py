@@ -50,12 +50,14 @@ _PATTERNS = {
 }
 _PLAIN_HEADINGS = ("speaker", "text", "utterance", "dialogue", "speech", "content", "word", "words")
 _LONGEST_HEADING_WORDS = 4
-# Those of our own words.csv, which are worked out again.
+# The columns of our own words.csv, which are worked out again.
 _OUR_COLUMNS = ("pos", "disfluency_tag", "utterance_tag", "patient", "visit")
 
 
 @dataclass(frozen=True)
 class Columns:
+    """The index of each column whose meaning is known."""
+
     speech: int | None
     holds_words: bool = False
     """A row is one word, and not a turn."""
@@ -64,19 +66,20 @@ class Columns:
     end: int | None = None
     length: int | None = None
     span: int | None = None
-    """Holds both times, as in "0:01 - 0:03"."""
+    """The column that holds both times, as in "0:01 - 0:03"."""
     unit: str = ""
-    """As the headings state it: "s", "ms", "min" or ""."""
+    """The unit of time that the headings state: "s", "ms", "min" or ""."""
     recording: tuple[int, ...] = ()
-    """Together they tell the table's recordings apart."""
+    """The columns that together tell the table's recordings apart."""
     role: int | None = None
     task: int | None = None
     left_out: int | None = None
     unused: tuple[int, ...] = ()
-    """Those that hold other text."""
+    """The columns that hold other text."""
 
 
 def has_kind(heading: str, *kinds: str) -> bool:
+    """Tell whether a heading is one of those that headings.toml gives for these kinds of column."""
     return any(_PATTERNS[kind].fullmatch(heading) for kind in kinds)
 
 
@@ -97,7 +100,7 @@ def is_header(headings: Sequence[str]) -> bool:
 
 
 def speaker_label(cell: str) -> str:
-    """A speaker's cell without a colon, or a time that shares the cell."""
+    """Return a speaker's cell without a colon, or a time that shares the cell."""
     if ":" not in cell:
         return cell
     label = " ".join(cell.split()).removesuffix(":")
@@ -137,11 +140,11 @@ class ColumnFinder:
         return sum(a != b for a, b in pairwise(self.values[column]))
 
     def speech_columns(self) -> Columns | None:
-        """None if the table holds no speech."""
-        speech, holds_words = self._speech()
+        """Find the columns of a table of speech. Return None if it holds no speech."""
+        speech, holds_words = self._find_speech()
         if speech is None or "reference_screen" in self.headings:  # That is our features.csv.
             return None
-        start, end, length, span = self._times()
+        start, end, length, span = self._find_times()
         speaker = self._speaker(besides=(speech, start, end, span))
         is_headed = has_kind(self.headings[speech], "word", "text")
         if speaker is None:
@@ -154,7 +157,7 @@ class ColumnFinder:
         role = self._named("role") if self._named("role") != speaker else None
         task, left_out = self._named("task"), self._named("left_out")
         used = {speech, speaker, start, end, length, span, role, task, left_out}
-        recording = self._recording(speaker, start, besides=used)
+        recording = self._find_recording(speaker, start, besides=used)
         used |= {*recording, *self._headed("recording")}
         if "disfluency_tag" in self.headings:
             used |= set(map(self._named, _OUR_COLUMNS))
@@ -176,20 +179,20 @@ class ColumnFinder:
         )
 
     def turn_columns(self) -> Columns:
-        """Of a table that says who speaks when, but not what."""
-        start, end, length, span = self._times()
+        """Find the columns of a table that says who speaks when, but not what."""
+        start, end, length, span = self._find_times()
         speaker = self._speaker(besides=(start, end, span))
         return Columns(None, False, speaker, start, end, length, span, self._unit(start))
 
     def _is_conversation(self, speaker: int | None) -> bool:
-        """Names that come again, or roles. A cover page has each of its fields once."""
+        """Tell whether a column has roles or recurring names. A cover has each field once."""
         if speaker is None:
             return False
         labels = list(map(speaker_label, self.values[speaker]))
         return len(set(labels)) < len(labels) or mostly(map(names_role, labels)) or len(labels) == 2
 
-    def _speech(self) -> tuple[int | None, bool]:
-        """The column of speech, and whether its rows are single words."""
+    def _find_speech(self) -> tuple[int | None, bool]:
+        """Find the column of speech, and whether its rows are single words."""
         single = {i: self._share(i, lambda v: " " not in v) for i in self._headed("word", "text")}
         texts = [i for i in single if self._is_text(i)]
         for column in self._headed("word"):
@@ -249,8 +252,8 @@ class ColumnFinder:
         # Beside a header, a few recurring words in lower case are more likely someone's codes.
         return recur and not any(self.headings) and not mostly(map(sounds_spoken, labels))
 
-    def _times(self) -> tuple[int | None, int | None, int | None, int | None]:
-        """The columns of the start, the end, the length, and both times in one."""
+    def _find_times(self) -> tuple[int | None, int | None, int | None, int | None]:
+        """Find the columns of the start, the end, the length, and both times in one."""
         start, end, length = (
             next((i for i in self._headed(kind) if not self._is_names(i)), None)
             for kind in ("start", "end", "length")
@@ -289,10 +292,10 @@ class ColumnFinder:
             return "min"
         return "s" if unit.startswith("s") else "ms"
 
-    def _recording(
+    def _find_recording(
         self, speaker: int | None, start: int | None, besides: set[int | None]
     ) -> tuple[int, ...]:
-        """The columns that split the rows into recordings. Refuses one that only may."""
+        """Find the columns that split the rows into recordings. Refuse one that only may."""
         found: list[int] = []
         speakers = fill_down(self.rows, speaker)
         keys: list[tuple[str, ...]] = [()] * len(self.rows)
@@ -321,7 +324,7 @@ class ColumnFinder:
         return tuple(found)
 
     def _is_counter(self, values: Sequence[str]) -> bool:
-        """A value for each row, as where each utterance has a sound file of its own."""
+        """Tell whether each row has its own value, as where each utterance has a sound file."""
         return len(set(values)) == len(values) and "recording" not in self.headings
 
 
@@ -346,7 +349,7 @@ def _are_conversations(keys: Sequence[tuple[str, ...]], speakers: Sequence[str])
 
 
 def fill_down(rows: Sequence[GridRow], column: int | None) -> list[str]:
-    """A column's values, where an empty cell repeats the one above, as merged cells do."""
+    """List a column's values. An empty cell repeats the one above, as merged cells do."""
     values, value = [], ""
     for row in rows:
         value = (row.cells[column] if column is not None else "") or value
@@ -355,6 +358,6 @@ def fill_down(rows: Sequence[GridRow], column: int | None) -> list[str]:
 
 
 def split_span(cell: str) -> tuple[str, str] | None:
-    """The two times of "0:01 - 0:03"."""
+    """Split a cell such as "0:01 - 0:03" into its two times."""
     match = _SPAN.fullmatch(cell)
     return (match["start"], match["end"]) if match else None

@@ -60,12 +60,12 @@ _YES = ("1", "1.0", "true", "yes", "y", "x")
 
 
 def read_speech_table(path: Path) -> dict[str, Draft]:
-    """By each recording's name, or under "" where there is only one."""
+    """Read a CSV, TSV or Excel file, by each recording's name or under "" if it has only one."""
     if not is_workbook(path):
         table = find_speech_table(cut_text_into_grids(read_text(path)))
         if table is None:
             raise NotATranscriptError(_NO_TABLE)
-        return table.drafts(Omissions())
+        return table.read_drafts(Omissions())
 
     tables, others = [], Omissions()
     for sheet in read_workbook_grids(path):
@@ -79,18 +79,18 @@ def read_speech_table(path: Path) -> dict[str, Draft]:
         raise NotATranscriptError(_NO_TABLE)
     check_words(sum(table.count_words() for table in tables))
     if len(tables) == 1:
-        return tables[0].drafts(others)
+        return tables[0].read_drafts(others)
     return {
         f"{table.sheet.name}_{name}" if name else table.sheet.name: draft
         for table in tables
-        for name, draft in table.drafts(others).items()
+        for name, draft in table.read_drafts(others).items()
     }
 
 
 def find_speech_table(
     readings: Iterable[Grid], *, only_plain: bool = False
 ) -> "SpeechTable | None":
-    """The first of these readings of one grid in which it is a table of speech.
+    """Find the first of these readings of one grid in which it is a table of speech.
 
     With `only_plain` it must be one beyond doubt, since the text could be typed turns too.
     """
@@ -163,8 +163,8 @@ class SpeechTable:
     has_speaker_columns: bool = False
     """The file has a column for each speaker, from which these rows were made."""
 
-    def drafts(self, of_file: Omissions) -> dict[str, Draft]:
-        """By each recording's name, or under "". Each one's account begins with `of_file`."""
+    def read_drafts(self, of_file: Omissions) -> dict[str, Draft]:
+        """Make a draft for each recording, or one under "". Each account begins with `of_file`."""
         speech = self.columns.speech
         check_words(self.count_words())
         names = [fill_down(self.rows, column) for column in self.columns.recording]
@@ -181,8 +181,8 @@ class SpeechTable:
     def count_words(self) -> int:
         return sum(len(_cell(row, self.columns.speech).split()) for row in self.rows)
 
-    def turns(self) -> list[Passage]:
-        """Who speaks when, where the table has no speech."""
+    def read_turns(self) -> list[Passage]:
+        """Read who speaks when, where the table has no speech."""
         speaker = self.columns.speaker
         rows = [Passage(_cell(row, speaker), "", place=self._place(row)) for row in self.rows]
         return self._timed(rows, self.rows)[0]
@@ -198,7 +198,7 @@ class SpeechTable:
         for column in columns.unused:
             place = f"{self.sheet.place} column {column + 1}".lstrip()
             omissions.add("columns that are neither speaker, time nor speech", place)
-        rows = list(self._spoken(rows, omissions))
+        rows = list(self._keep_speech(rows, omissions))
         passages, unit = self._timed(list(self._passages(rows)), rows)
         if columns.speaker is None and not columns.holds_words:
             passages = read_leading_labels(passages) or passages
@@ -208,11 +208,11 @@ class SpeechTable:
             draft = Draft.of_words(passages)
         else:
             draft = Draft.of_passages(read_inner_labels(passages))
-        draft.roles = self._roles(rows)
+        draft.roles = self._read_roles(rows)
         return draft.with_account(self._layout(unit), omissions)
 
-    def _spoken(self, rows: list[GridRow], omissions: Omissions) -> Iterator[GridRow]:
-        """The rows that hold speech."""
+    def _keep_speech(self, rows: list[GridRow], omissions: Omissions) -> Iterator[GridRow]:
+        """Keep the rows that hold speech, and account for the others."""
         columns, has_begun = self.columns, False
         for row in rows:
             label, text = _cell(row, columns.speaker), _cell(row, columns.speech)
@@ -265,7 +265,7 @@ class SpeechTable:
             if not columns.holds_words:
                 text = tidy_spaces(text.replace("&nbsp;", " "))
             if ":" in text and columns.speaker is not None and not columns.holds_words:
-                text = _without_label(text, label, counts, place)
+                text = _drop_own_label(text, label, counts, place)
             yield Passage(
                 speakers[label],
                 text,
@@ -285,18 +285,18 @@ class SpeechTable:
             return passages, ""  # A turn's start alone measures nothing.
         else:
             timings = [Timing(*(_cell(row, index) for index in indices)) for row in rows]
-        return add_times(passages, timings, columns.unit, Timing(*map(self._called, indices)))
+        return add_times(passages, timings, columns.unit, Timing(*map(self._name_column, indices)))
 
-    def _called(self, column: int | None) -> str:
-        """A column's name for the user. Only a heading that we know is sure to be no speech."""
+    def _name_column(self, column: int | None) -> str:
+        """Name a column for the user. Only a heading that we know is sure to be no speech."""
         if column is None:
             return ""
         heading = self.headings[column]
         kinds = ("speaker", "person", "word", "text", "start", "end", "length", "time", "recording")
         return f"`{heading}`" if has_kind(heading, *kinds) else f"column {column + 1}"
 
-    def _roles(self, rows: list[GridRow]) -> dict[str, Role]:
-        """Those that a `role` column states, each for a speaker who has no other."""
+    def _read_roles(self, rows: list[GridRow]) -> dict[str, Role]:
+        """Read the roles that a `role` column states, for the speakers who have only one."""
         columns = self.columns
         guess = self.headings.index("role_is_guess") if "role_is_guess" in self.headings else None
         stated = {
@@ -314,13 +314,15 @@ class SpeechTable:
             parts = ["a column for each speaker"]
         else:
             parts = [f"a row for each {'word' if columns.holds_words else 'turn'}"]
-            parts.append(f"speech in {self._called(columns.speech)}")
+            parts.append(f"speech in {self._name_column(columns.speech)}")
             if columns.speaker is not None:
-                parts.append(f"the speaker in {self._called(columns.speaker)}")
+                parts.append(f"the speaker in {self._name_column(columns.speaker)}")
         if unit:
             parts.append(f"times in {unit}")
         if columns.recording:
-            parts.append(f"the recording in {' and '.join(map(self._called, columns.recording))}")
+            parts.append(
+                f"the recording in {' and '.join(map(self._name_column, columns.recording))}"
+            )
         return ", ".join(parts)
 
 
@@ -328,8 +330,8 @@ def _cell(row: GridRow, column: int | None) -> str:
     return "" if column is None else row.cells[column]
 
 
-def _without_label(text: str, label: str, counts: Counter[str], place: str) -> str:
-    """A cell of speech may repeat its speaker's name, but must not hold another's turn."""
+def _drop_own_label(text: str, label: str, counts: Counter[str], place: str) -> str:
+    """Remove the speaker's own name from a cell of speech, and refuse another speaker's."""
     lines = re.split(r"\n|(?<=[.?!]) ", text)
     for index, line in enumerate(lines):
         opening = COLON.opening(line.strip())
@@ -343,7 +345,7 @@ def _without_label(text: str, label: str, counts: Counter[str], place: str) -> s
 
 
 def _check_one_recording(passages: Sequence[Passage]) -> None:
-    """Nobody speaks over themselves throughout, unless several recordings were pooled."""
+    """Refuse speakers who talk over themselves throughout, as in several pooled recordings."""
     rows = [
         (p.speaker, p.span, n) for n, p in enumerate(passages) if p.span and p.span.duration > 0
     ]

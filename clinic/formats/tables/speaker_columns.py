@@ -60,7 +60,7 @@ def _is_sentence(cell: str) -> bool:
 
 
 def _holds_speech(cells: Sequence[str]) -> bool:
-    """False for a column of names, codes or numbers."""
+    """Tell whether a column holds more than names, codes or numbers."""
     return bool(cells) and not mostly(map(_is_name_or_code, cells))
 
 

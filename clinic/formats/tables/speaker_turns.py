@@ -12,6 +12,7 @@ from clinic.formats.text import read_text
 
 
 def read_rttm(path: Path) -> list[Span]:
+    """Read the SPEAKER lines of an RTTM file, as diarisation tools write them."""
     rows = [line.split() for line in read_text(path).splitlines()]
     rows = [row for row in rows if row and row[0].upper() == "SPEAKER"]
     try:
@@ -23,6 +24,8 @@ def read_rttm(path: Path) -> list[Span]:
 
 
 def read_turn_table(path: Path) -> list[Span]:
+    """Read a table that has a speaker, a start, and an end or a length in each row."""
+
     def has_turns(headings: Sequence[str]) -> bool:
         groups = (("speaker", "person"), ("start",), ("end", "length"))
         return all(any(has_kind(heading, *kinds) for heading in headings) for kinds in groups)
@@ -32,5 +35,5 @@ def read_turn_table(path: Path) -> list[Span]:
         GridRow(number, [cells[name] for name in found.columns]) for number, cells in found.rows
     ]
     columns = ColumnFinder(found.columns, rows).turn_columns()
-    turns = SpeechTable(Grid(iter(())), found.columns, rows, columns).turns()
+    turns = SpeechTable(Grid(iter(())), found.columns, rows, columns).read_turns()
     return [turn.span for turn in turns if turn.span and turn.speaker]

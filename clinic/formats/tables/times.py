@@ -1,4 +1,4 @@
-"""Times in a table, in whichever unit gives a rate of speech that a person can have."""
+"""Reading a table's times, in whichever unit gives a rate of speech that a person can have."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -54,8 +54,8 @@ _DAYS = _Unit("fractions of a day", _scaled(_SECONDS_IN_DAY))
 _TYPED_IN_EXCEL = _Unit("minutes:seconds, which Excel took for hours:minutes", _scaled(1 / 60))
 
 
-def _units(cells: Sequence[str], stated: str) -> list[_Unit]:
-    """The ways in which the cells may be meant, the plainest first."""
+def _list_units(cells: Sequence[str], stated: str) -> list[_Unit]:
+    """List the ways in which the cells may be meant, the plainest first."""
     if any(":" in cell for cell in cells):
         is_whole = all(_WHOLE_MINUTES.fullmatch(cell) or cell == "0" for cell in cells)
         return [_SECONDS, _TYPED_IN_EXCEL] if is_whole else [_SECONDS]
@@ -78,12 +78,12 @@ def _units(cells: Sequence[str], stated: str) -> list[_Unit]:
 def add_times(
     passages: Sequence[Passage], timings: Sequence[Timing], stated: str, headings: Timing
 ) -> tuple[list[Passage], str]:
-    """The passages with their times in seconds, and the name of the unit they were written in.
+    """Give the passages their times in seconds, and name the unit that they were written in.
 
     `stated` is the unit that the `headings` name: "s", "ms", "min" or "".
     """
     cells = [cell for timing in timings for cell in timing if any(c.isdigit() for c in cell)]
-    units = _units(cells, stated)
+    units = _list_units(cells, stated)
     readings = []
     for unit in units:
         reading = list(_read(passages, timings, unit, headings))

@@ -8,7 +8,7 @@ from clinic.formats.tables.cells import FORMULA_STARTS, Cell
 
 
 def csv_rows(rows: Iterable[Iterable[Cell]]) -> bytes:
-    """UTF-8. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """Write UTF-8 CSV, with an apostrophe before text that a spreadsheet would run as a formula."""
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(
         (f"'{c}" if isinstance(c, str) and c.startswith(FORMULA_STARTS) else c for c in row)
@@ -18,11 +18,12 @@ def csv_rows(rows: Iterable[Iterable[Cell]]) -> bytes:
 
 
 def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> bytes:
+    """Write a header and the rows' values under it."""
     return csv_rows([columns, *([row.get(name) for name in columns] for row in rows)])
 
 
 def to_xlsx(sheets: Mapping[str, tuple[Sequence[str], Iterable[Mapping[str, Cell]]]]) -> bytes:
-    """A workbook in which text is always stored as text."""
+    """Write a workbook in which text is always stored as text."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE

@@ -26,7 +26,7 @@ class _Candidate:
 
     @property
     def is_declared(self) -> bool:
-        """The file says both who speaks and that this is speech."""
+        """True if the file says both who speaks and that this is speech."""
         return bool(self.speaker) and any(
             tier.stated.kind in _SPEECH_KINDS or (tier.owner and tier.is_talk)
             for tier in self.tiers
@@ -34,7 +34,7 @@ class _Candidate:
 
 
 def choose_speech_tiers(tiers: Sequence[Tier], omissions: Omissions) -> dict[str, Tier]:
-    """Each speaker's one tier, under "" if nobody is named. All others are omissions."""
+    """Choose each speaker's one tier, under "" if nobody is named. All others are omissions."""
     by_number, voices = {tier.number: tier for tier in tiers}, dict[str, _Candidate]()
     annotations = []
     for tier in tiers:
@@ -78,7 +78,7 @@ def _reason_to_pass_over(tier: Tier, *, is_alone: bool) -> str:
 
 
 def _speaker_of(tier: Tier, by_number: dict[int, Tier]) -> str:
-    """A dependent tier is its topmost ancestor's speaker's, unless it names its own."""
+    """Name a tier's speaker. A dependent tier has its topmost ancestor's, unless it names one."""
     line = [tier]
     while (parent := by_number.get(line[-1].parent or 0)) and parent not in line:
         line.append(parent)
@@ -87,7 +87,7 @@ def _speaker_of(tier: Tier, by_number: dict[int, Tier]) -> str:
 
 
 def _choose_best(tiers: Sequence[Tier], omissions: Omissions) -> Tier:
-    """Of one speaker's tiers, that of their words if it is complete, and else their utterances."""
+    """Choose one speaker's word tier if it is complete, and else their utterances."""
     if len({tier.name for tier in tiers}) < len(tiers):
         places = " and ".join(tier.place for tier in tiers)
         raise InputError(f"{places} have the same name; name each after its speaker")
@@ -156,7 +156,7 @@ def _ask_about(tier: Tier, doubt: str, speech: Sequence[Tier]) -> InputError:
 
 
 def _check_is_no_speaker(tier: Tier, chosen: dict[str, Tier]) -> None:
-    """A speaker may happen to be called like an annotation, as Tone Hansen and "MB" are."""
+    """Refuse a tier of talk that is called like an annotation, as Tone Hansen and "MB" are."""
     speakers = {"", *chosen, *(each.stated.speaker for each in chosen.values())}
     is_plainly_named = tier.name.endswith(" - notes") or (
         tier.stated.speaker.casefold() in map(str.casefold, speakers)

@@ -34,7 +34,7 @@ _IPA = re.compile(r"[\u0250-\u02ba\u02c8\u02cc\u02d0ðθŋ]")
 
 
 class Interval(NamedTuple):
-    """In seconds. One without a length has no time of its own, but lies at this point."""
+    """A label with its times in seconds. One without a length is untimed, but lies here."""
 
     start: float
     end: float
@@ -45,11 +45,11 @@ class Interval(NamedTuple):
 class Tier:
     name: str
     intervals: Sequence[Interval]
-    """In time order, and only those with a label."""
+    """The intervals that have a label, in time order."""
     owner: str = ""
     """The speaker, where the format says so apart from the tier's name."""
     number: int = 0
-    """From 1, in the file's order. Messages give this, since a name may be a patient's."""
+    """Its place in the file, from 1. Messages give this, since a name may be a patient's."""
     parent: int | None = None
     """The number of the tier that this one depends on."""
     is_aligned: bool = True
@@ -71,12 +71,12 @@ class Tier:
 
     @cached_property
     def is_talk(self) -> bool:
-        """It has the language's commonest words, as no list of codes or phones has."""
+        """True if it has the language's commonest words, as no list of codes or phones has."""
         return self._share_of_words(LAYOUT_LANGUAGE.conversational | TALK_WORDS) >= _TALK_SHARE
 
     @cached_property
     def is_conversation(self) -> bool:
-        """It has words such as "I", "you" and "mhm", which a coder's remarks lack."""
+        """True if it has words such as "I", "you" and "mhm", which a coder's remarks lack."""
         return self._share_of_words(_WORDS_TO_A_LISTENER) >= _CONVERSATION_SHARE
 
     @cached_property
@@ -108,13 +108,13 @@ class Tier:
         return {each.text.casefold() for each in self.intervals}
 
     def during(self, interval: Interval) -> list[Interval]:
-        """Its own intervals that overlap this one."""
+        """Find this tier's intervals that overlap another interval."""
         first = bisect_right(self._latest_ends, interval.start)
         stop = bisect_left(self.intervals, interval.end, key=lambda each: each.start)
         return [each for each in self.intervals[first:stop] if each.end > interval.start]
 
     def runs_alongside(self, others: Sequence["Tier"]) -> bool:
-        """Whether its labels lie mostly over those tiers' speech, and so take no turns."""
+        """Tell whether its labels lie mostly over those tiers' speech, and so take no turns."""
 
         def is_covered(label: Interval) -> bool:
             shared = sum(
@@ -127,7 +127,7 @@ class Tier:
         return self._mostly(is_covered)
 
     def repeats(self, others: Sequence["Tier"]) -> bool:
-        """Whether those tiers have its words at the same times."""
+        """Tell whether those tiers have its words at the same times."""
         found = 0
         for label, words in self._sample:
             theirs = set(_words(each.text for other in others for each in other.during(label)))
@@ -135,7 +135,7 @@ class Tier:
         return found > 0 and found >= MOST * sum(len(words) for _, words in self._sample)
 
     def shares_boundaries(self, other: "Tier") -> bool:
-        """As a translation does, and two speakers never do."""
+        """Tell whether it has another tier's times, as a translation does and no speaker."""
         return self._mostly(
             lambda label: any(
                 max(abs(each.start - label.start), abs(each.end - label.end)) < _SAME_TIME_SECONDS

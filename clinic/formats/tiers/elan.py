@@ -25,6 +25,7 @@ _SLOT_SECONDS = 1e-9
 
 
 def read_elan(path: Path) -> Draft:
+    """Read an ELAN file's tiers, with a time or a place in order for every annotation."""
     data = path.read_bytes()
     check_size(tiers=data.count(b"<TIER "), labels=data.count(b"<ANNOTATION>"))
     eaf = Eaf(str(path), suppress_version_warning=True)
@@ -86,7 +87,7 @@ class _Annotations:
 
 
 def _in_order(previous: dict[str, str | None]) -> Iterator[str]:
-    """The parts of a subdivision name the one before them, and may be stored in any order."""
+    """Order the parts of a subdivision, each of which names the one before it."""
     done: set[str] = set()
     for last in previous:
         chain, name = [], last
@@ -98,6 +99,7 @@ def _in_order(previous: dict[str, str | None]) -> Iterator[str]:
 
 
 def write(analysis: Analysis) -> bytes:
+    """Write an analysis as an ELAN file that links its recording."""
     eaf = Eaf(author="clinic")
     # pympi's own date is invalid where the time zone isn't a whole number of hours from UTC.
     eaf.adocument["DATE"] = datetime.now(UTC).isoformat(timespec="seconds")
@@ -116,7 +118,7 @@ def write(analysis: Analysis) -> bytes:
 
 
 def _mime_type(media: str) -> str:
-    """ELAN draws a waveform for the first, and gives the others to its players."""
+    """Name the media's type. ELAN draws a waveform only for WAV."""
     if media.lower().endswith(".wav"):
         return "audio/x-wav"
     return "video/*" if is_video(media) else "audio/*"

@@ -47,7 +47,7 @@ class TierName(NamedTuple):
 
 
 def parse_name(name: str) -> TierName:
-    """("Ann", WORDS) for "Ann - words" and for "words@Ann"."""
+    """Split a name such as "Ann - words" or "words@Ann" into its speaker and its kind."""
     name = " ".join(name.split())
     speaker, _, ending = name.rpartition(" - ")
     if speaker and ending in _ENDINGS:

@@ -31,34 +31,35 @@ class TierPart(StrEnum):
 
 
 def left_out_label(numbers: Sequence[int]) -> str:
-    """For some of the words in an interval, which are numbered from 1."""
+    """Write the label that leaves out some of an interval's words, which are numbered from 1."""
     return f"{LEFT_OUT}: words {' '.join(map(str, numbers))}"
 
 
 def split_name(tier: Tier) -> tuple[str, TierPart | None]:
+    """Split a name such as "Ann - role" into the speaker and the part, if it is one of ours."""
     speaker, _, part = tier.name.rpartition(" - ")
     return (speaker, TierPart(part)) if speaker and part in tuple(TierPart) else ("", None)
 
 
 def is_statement(tier: Tier) -> bool:
-    """Whether `apply_statements` reads it."""
+    """Tell whether a tier states roles, tasks or what is left out."""
     return tier.name == TASKS or split_name(tier)[1] in (TierPart.ROLE, TierPart.LEFT_OUT)
 
 
 def apply_statements(tiers: Sequence[Tier], draft: Draft) -> None:
-    """Gives the draft the roles, the tasks and what is left out."""
+    """Give the draft the roles, the tasks and what is left out."""
     by_speaker: dict[str, list[Marked]] = {}
     for word in draft.words:
         by_speaker.setdefault(word.speaker, []).append(word)
     for tier in tiers:
         speaker, part = split_name(tier)
         if tier.name == TASKS:
-            for interval, words in _under(tier, draft.words):
+            for interval, words in _group_words(tier, draft.words):
                 for word in words:
                     word.task = interval.text
         elif part is TierPart.LEFT_OUT and speaker in by_speaker:
             draft.omissions.add("words marked as left out", tier.place)
-            for interval, words in _under(tier, by_speaker[speaker]):
+            for interval, words in _group_words(tier, by_speaker[speaker]):
                 numbers = set(map(int, re.findall(r"\d{1,9}", interval.text)))
                 for number, word in enumerate(words, 1):
                     word.left_out = not numbers or number in numbers
@@ -69,8 +70,8 @@ def apply_statements(tiers: Sequence[Tier], draft: Draft) -> None:
     draft.roles = without_rival_patients(draft.roles)
 
 
-def _under(tier: Tier, words: Sequence[Marked]) -> Iterator[tuple[Interval, list[Marked]]]:
-    """Each interval, with the words whose middles lie in it."""
+def _group_words(tier: Tier, words: Sequence[Marked]) -> Iterator[tuple[Interval, list[Marked]]]:
+    """Pair each interval with the words whose middles lie in it."""
     found: list[list[Marked]] = [[] for _ in tier.intervals]
     for word in words:
         if span := word.word().around:

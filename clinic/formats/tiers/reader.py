@@ -34,7 +34,7 @@ def check_size(*, tiers: int = 0, labels: int = 0) -> None:
 
 
 def read_tiers(tiers: Sequence[Tier], omissions: Omissions) -> Draft:
-    """`omissions` has what the format's reader left out already."""
+    """Read the conversation in a file's tiers. `omissions` has what was left out already."""
     tiers = [tier for tier in tiers if tier.intervals]
     counter = WordCounter()
     for tier in tiers:
@@ -88,7 +88,7 @@ def _read_labels(passages: list[Passage], tier: Tier) -> list[Passage]:
 
 
 def _names_speakers(tier: Tier, tiers: Sequence[Tier]) -> bool:
-    """A tier called "Speaker" may also hold what the one speaker said."""
+    """Tell whether a tier called "Speaker" names the speakers, or holds what one said."""
     if tier.stated.kind is not TierKind.SPEAKERS:
         return False
     is_short = all(len(label.split()) <= _LONGEST_NAME for label in tier.labels)
@@ -110,7 +110,7 @@ def _speaker_during(interval: Interval, who: Tier, speech: Tier) -> str:
 
 
 def _exported_speech(tiers: Sequence[Tier]) -> dict[str, TierPart]:
-    """In an export of ours, which of each speaker's tiers the others were made from."""
+    """Find which tier of each speaker the others were made from, in an export of ours."""
     names = [split_name(tier) for tier in tiers]
     return {
         speaker: TierPart.WORDS if (speaker, TierPart.WORDS) in names else TierPart.UTTERANCES

@@ -24,10 +24,12 @@ _LATEST_SECONDS = 1e9
 
 
 def read_textgrid(path: Path) -> Draft:
+    """Read a TextGrid file."""
     return parse(read_text(path))
 
 
 def parse(text: str) -> Draft:
+    """Read the text of a TextGrid, and refuse one that is damaged."""
     if "ooTextFile" not in text[:200]:
         raise InputError("not a TextGrid in text form; in Praat, choose Save as text file")
     values = _Values(text)
@@ -96,6 +98,7 @@ class _Values:
 
 
 def write(analysis: Analysis) -> bytes:
+    """Write an analysis as a TextGrid in the long form."""
     from praatio import textgrid
 
     tiers = list(build_tiers(analysis))

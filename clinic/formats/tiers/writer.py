@@ -32,22 +32,23 @@ class _Piece(NamedTuple):
 
 
 def spoken_lines(transcript: TaggedTranscript) -> list[tuple[Span, str]]:
-    """Timed utterances, or passages where only those have times, in time order."""
+    """List timed utterances, or passages where only those have times, in time order."""
     lines = [
         (Span(piece.start, piece.end, speaker), piece.text)
         for speaker in transcript.streams
-        for piece in _with_unintelligible(_utterances(transcript, speaker), transcript, speaker)
+        for piece in _add_unintelligible(_utterances(transcript, speaker), transcript, speaker)
     ]
     return sorted(lines, key=lambda line: line[0].start)
 
 
 def task_intervals(analysis: Analysis) -> list[Interval]:
+    """Make an interval for each timed stretch of a task."""
     groups = ((positions, one_line(name)) for name, positions in analysis.tasks)
     return _intervals(_make_pieces(analysis.transcript, groups, keep_untimed=False))
 
 
 def build_tiers(analysis: Analysis) -> list[Tier]:
-    """The speakers' speech; then their roles and what is left out, the tasks and the visit."""
+    """Make the tiers: each speaker's speech, role and left-out words, the tasks and the visit."""
     transcript, roles = analysis.transcript, stated_roles(analysis)
     parts = {speaker: _speech(transcript, speaker) for speaker in transcript.streams}
     tiers = [
@@ -77,13 +78,13 @@ def _intervals(pieces: Iterable[_Piece]) -> list[Interval]:
 
 
 def _speech(transcript: TaggedTranscript, speaker: str) -> dict[TierPart, list[_Piece]]:
-    """Their utterances and, given word times, their words, repairs and edit terms."""
+    """Make a speaker's utterances and, given word times, their words, repairs and edit terms."""
     stream, utterances = transcript.streams[speaker], _utterances(transcript, speaker)
-    parts = {TierPart.UTTERANCES: _with_unintelligible(utterances, transcript, speaker)}
+    parts = {TierPart.UTTERANCES: _add_unintelligible(utterances, transcript, speaker)}
     if not transcript.has_word_times:
         return parts
     words = _make_pieces(transcript, (([i], _text(transcript, [i])) for i in stream))
-    parts[TierPart.WORDS] = _with_unintelligible(words, transcript, speaker)
+    parts[TierPart.WORDS] = _add_unintelligible(words, transcript, speaker)
     # Chained repairs share words, and a tier's intervals can't, so each marks its reparandum.
     repairs = [r for r in transcript.repairs if transcript.words[r.onset].speaker == speaker]
     marks = sorted((r.reparandum, r.kind.value) for r in repairs)
@@ -110,10 +111,10 @@ def _utterances(transcript: TaggedTranscript, speaker: str) -> list[_Piece]:
     return _make_pieces(transcript, ((group, _text(transcript, group)) for group in groups))
 
 
-def _with_unintelligible(
+def _add_unintelligible(
     pieces: Sequence[_Piece], transcript: TaggedTranscript, speaker: str
 ) -> list[_Piece]:
-    """With "xxx" wherever the speaker's unintelligible speech lies between the pieces."""
+    """Add "xxx" wherever the speaker's unintelligible speech lies between the pieces."""
     spans = [span for span in transcript.unintelligible if span.speaker == speaker]
     spans.sort(key=lambda span: span.start, reverse=True)
     merged: list[_Piece] = []
@@ -130,7 +131,7 @@ def _with_unintelligible(
 
 
 def _left_out(pieces: Sequence[_Piece], analysis: Analysis) -> Iterator[Interval]:
-    """An interval over each run of pieces that is left out, and over each that partly is."""
+    """Make an interval over each run of pieces that is left out, and over each that partly is."""
     words = analysis.transcript.words
 
     def label(piece: _Piece) -> str:
@@ -158,7 +159,7 @@ def _make_pieces(
     *,
     keep_untimed: bool = True,
 ) -> list[_Piece]:
-    """Pieces that don't overlap. A label with no time of its own joins its neighbour's."""
+    """Make pieces that don't overlap. A label with no time of its own joins its neighbour's."""
     pieces: list[_Piece] = []
     waiting: list[str] = []
     waiting_positions: list[int] = []

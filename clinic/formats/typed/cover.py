@@ -19,7 +19,7 @@ _MOST_LINES_A_TURN = 12  # On average, unless roles or times show that they are 
 
 
 def find_first_turn(layout: Layout) -> int | None:
-    """The index of the line that begins the conversation. None if the file holds none."""
+    """Find the index of the line that begins the conversation, or None if the file holds none."""
     if layout.form is not COLON and not _is_talk(layout):
         return None
     for index, opening in enumerate(layout.openings):
@@ -29,7 +29,10 @@ def find_first_turn(layout: Layout) -> int | None:
 
 
 def _is_talk(layout: Layout) -> bool:
-    """Lists and licences have short words before a tab, a dash or a full stop too."""
+    """Tell whether a file whose labels have no colon holds a conversation.
+
+    Lists and licences have short words before a tab, a dash or a full stop too.
+    """
     said = list(map(layout.first_speech, layout.turn_lines))
     if layout.form is FULL_STOP and not any("?" in text for text in said):
         return False
@@ -67,7 +70,7 @@ def _is_above_value(layout: Layout, index: int) -> bool:
 
 
 def _is_lone_speaker(layout: Layout, index: int, said: str) -> bool:
-    """For a name that comes only once, as a field's does."""
+    """Tell whether a name that comes only once, as a field's does, is a speaker's."""
     is_below_field = index > 0 and layout.openings[index - 1] and not layout.lines[index].after_gap
     if layout.is_field(index + 1) or (is_below_field and layout.form is not OWN_LINE):
         return False

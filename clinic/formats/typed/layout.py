@@ -39,7 +39,7 @@ _SHORTEST_MISSPELT = 5  # Letters. Shorter labels differ by one without being sl
 
 
 def find_layout(lines: list[Line]) -> "Layout | None":
-    """None if no line has a speaker's label."""
+    """Find how a file's turns are laid out. Return None if no line has a speaker's label."""
     lines = with_whole_stamps(lines)
     bare, numbered = without_numbers(lines)
     if numbered and (form := choose_form([line.text for line in bare])):
@@ -68,7 +68,7 @@ class Layout:
         """The keys of the labels that are beyond doubt."""
 
     def _drop_short_answers(self) -> None:
-        """A name alone on a line looks like a one-word answer, but for what stands around it."""
+        """Tell one-word answers from names alone on a line, by what stands around them."""
         found = [(i, opening) for i, opening in enumerate(self.openings) if opening]
         speakers = recurring_speakers(self.openings)
         sure = [(i, o) for i, o in found if key_of(o.label) in speakers or o.has_stamp] or found
@@ -147,36 +147,36 @@ class Layout:
 
     @cached_property
     def has_stamp_lines(self) -> bool:
-        """Times have lines of their own. One such line alone could be an answer."""
+        """True if times have lines of their own. One such line alone could be an answer."""
         return sum(is_stamp(line.text) for line in self.lines) > 1
 
     @cached_property
     def stamps_open(self) -> bool:
-        """Times stand beside the labels."""
+        """True if times stand beside the labels."""
         return mostly(opening.has_stamp for opening in self._turn_openings)
 
     @cached_property
     def stamps_lead(self) -> bool:
-        """Times stand before the speech."""
+        """True if times stand before the speech."""
         return len(self.turn_lines) > 1 and mostly(
             LEADING_STAMP.match(self._raw_speech(index)) for index in self.turn_lines
         )
 
     @cached_property
     def stamps_trail(self) -> bool:
-        """Times stand after the speech."""
+        """True if times stand after the speech."""
         return len(self.turn_lines) > 1 and mostly(map(TRAILING_STAMP.search, self._last_lines))
 
     @cached_property
     def is_punctuated(self) -> bool:
-        """Turns end as sentences do, so a line that doesn't was broken off or is no speech."""
+        """True if turns end as sentences do. Then any other line was cut off or is no speech."""
         return mostly(
             ends_sentence(without_notes(self.speech(t)).strip()) for t in self._last_lines
         )
 
     @cached_property
     def is_screenplay(self) -> bool:
-        """Names stand alone, in capitals and without times, above their speech."""
+        """True if names stand alone, in capitals and without times, above their speech."""
         if self.form is not OWN_LINE or self.stamps_open or self.has_stamp_lines:
             return False
         labels = [opening.label for opening in self._turn_openings]
@@ -199,7 +199,7 @@ class Layout:
         return len(above.text) + len(line.text.split()[0]) >= _FULL_LINE * self._width
 
     def had_no_room(self, index: int) -> bool:
-        """Like `is_wrapped`, but sure enough to hold where a sentence ends on the line above."""
+        """Tell whether a line was surely wrapped, even if a sentence ends on the line above."""
         needed = len(self.lines[index - 1].text) + 1 + len(self.lines[index].text.split()[0])
         return self.is_wrapped(index) and 0 < self._wrap_width < needed
 
@@ -217,13 +217,13 @@ class Layout:
         return below < len(self.lines) and self.is_wrapped(below) and not self.openings[below]
 
     def speech(self, text: str) -> str:
-        """The text without a time at the place where this file has its times."""
+        """Return the text without a time at the place where this file has its times."""
         if self.stamps_lead:
             text = LEADING_STAMP.sub("", text)
         return TRAILING_STAMP.sub("", text) if self.stamps_trail else text
 
     def _raw_speech(self, index: int) -> str:
-        """What follows a label, on its line or else on the next."""
+        """Return what follows a label, on its line or else on the next."""
         if (opening := self.openings[index]) and opening.speech:
             return opening.speech
         for below in range(index + 1, min(index + 4, len(self.lines))):
@@ -236,11 +236,11 @@ class Layout:
         return ""
 
     def first_speech(self, index: int) -> str:
-        """The first line of what is said after the label at `index`, without notes."""
+        """Return the first line of what is said after the label at `index`, without notes."""
         return without_notes(self.speech(self._raw_speech(index))).strip()
 
     def speaker(self, label: str) -> str:
-        """Who the label stands for: "Patient (laughing)" is "Patient" if the file has one."""
+        """Say who a label stands for: "Patient (laughing)" is "Patient" if the file has one."""
         return speaker_of(label, self.counts)
 
     def is_wrapped_label(self, index: int, label: str) -> bool:
@@ -274,7 +274,7 @@ class Layout:
 
 
 def _without_turn_numbers(openings: list[Opening | None]) -> list[Opening | None]:
-    """Labels such as Q1, A1, Q2, A2 or A.1, B.2, A.3 count turns, and not people."""
+    """Remove the numbers from labels such as Q1, A1, Q2, A2, which count turns and not people."""
     labels = [opening.label for opening in openings if opening]
     numbered = [match for label in labels if (match := _NUMBERED_LABEL.fullmatch(label))]
     names = {match["name"] for match in numbered}

@@ -37,6 +37,7 @@ class Line(NamedTuple):
 
 
 def split_lines(text: str) -> Iterator[Line]:
+    """Split a text into its lines that are not empty, and refuse one that is too long."""
     check_lines(text.count("\n"))
     number, counter = 1, WordCounter()
     for match in _LINE.finditer(text.rstrip()):
@@ -49,7 +50,10 @@ def split_lines(text: str) -> Iterator[Line]:
 
 
 def with_whole_stamps(lines: list[Line]) -> list[Line]:
-    """Where times read "1 minute 2 seconds", a bare "2 minutes" after a name is one too."""
+    """Turn a time stamp that lacks its seconds or minutes into a whole one.
+
+    Where times read "1 minute 2 seconds", a bare "2 minutes" after a name is one too.
+    """
     if not any(_MINUTES_AND_SECONDS.search(line.text) for line in lines):
         return lines
     whole = lines[:1]
@@ -63,8 +67,8 @@ def with_whole_stamps(lines: list[Line]) -> list[Line]:
     return whole
 
 
-def _running_numbers(lines: list[Line]) -> dict[int, re.Match[str]]:
-    """By their lines' indices, the numbers at the starts of lines that count up in one style."""
+def _find_running_numbers(lines: list[Line]) -> dict[int, re.Match[str]]:
+    """Find the numbers at the starts of lines that count up in one style, by the lines' indices."""
     by_style: dict[tuple[str, str], list[tuple[int, re.Match[str]]]] = {}
     for index, line in enumerate(lines):
         match = _NUMBER.match(line.text)
@@ -94,11 +98,11 @@ def _running_numbers(lines: list[Line]) -> dict[int, re.Match[str]]:
 
 
 def without_numbers(lines: list[Line]) -> tuple[list[Line], set[str]]:
-    """The lines without a running number at their starts, and the places of those that had one.
+    """Remove the lines' running numbers, and return also the places of the lines that had one.
 
     A number alone on its line passes to the next. One that is out of step stays: it may be speech.
     """
-    running = _running_numbers(lines)
+    running = _find_running_numbers(lines)
     if len(running) < max(2, _NUMBERED_SHARE * len(lines)):
         return lines, set()
     kept, numbered = [], set()

@@ -23,21 +23,23 @@ _FEWEST_SPOKEN_LINES = 3
 
 
 def read_typed(path: Path) -> Draft | dict[str, Draft]:
+    """Read a text file of typed turns, or the table that it holds."""
     text = read_text(path)
     lines = list(split_lines(text))  # This comes first, because it refuses a text that is too long.
     # NVivo, ELAN and Excel save tables under this ending too.
     if table := find_speech_table(cut_text_into_grids(text), only_plain=True):
-        return table.drafts(Omissions())
+        return table.read_drafts(Omissions())
     return read_typed_lines(lines, Omissions()) or refuse_unlabelled(lines)
 
 
 def parse(text: str) -> Draft:
+    """Read typed turns from a text."""
     lines = list(split_lines(text))
     return read_typed_lines(lines, Omissions()) or refuse_unlabelled(lines)
 
 
 def read_typed_lines(lines: list[Line], omissions: Omissions) -> Draft | None:
-    """None if the lines hold no turns."""
+    """Read the turns in a file's lines. Return None if they hold none."""
     refuse_salt(_as_passages(lines))
     layout = find_layout(without_action(lines, omissions))
     if layout is None or (first := find_first_turn(layout)) is None:
@@ -48,7 +50,10 @@ def read_typed_lines(lines: list[Line], omissions: Omissions) -> Draft | None:
 
 
 def refuse_unlabelled(lines: list[Line]) -> NoReturn:
-    """Speech without speakers is an error, while a read-me in a folder is merely passed over."""
+    """Refuse lines that have no turns.
+
+    Speech without speakers is an error, while a read-me in a folder is merely passed over.
+    """
     spoken = [line for line in lines if is_conversational(line.text)]
     is_timed = sum(bool(LEADING_STAMP.match(line.text)) for line in lines) >= _FEWEST_SPOKEN_LINES
     is_talk = len(spoken) >= _FEWEST_SPOKEN_LINES and mostly(

@@ -26,7 +26,7 @@ _UNSURE_LABEL = re.compile(r"(?:[^:.]{0,30}[?!][)\]]?)? ?:")
 
 
 def find_slipped_label(line: str, keys: Container[str]) -> Opening | None:
-    """A known speaker's label with another mark after it than usual, as in `D; Yes`."""
+    """Find a known speaker's label with another mark after it than usual, as in `D; Yes`."""
     for form in FORMS:
         opening = form.opening(line)
         if form is SPACE or not opening:
@@ -51,7 +51,7 @@ def _is_role(label: str) -> bool:
 
 
 def find_bare_label(line: str, keys: Container[str]) -> str:
-    """The known speaker's label with which a line begins, as in `P Yes`; or else ""."""
+    """Find a known speaker's label that has no mark after it, as in `P Yes`. Else return ""."""
     words = line.split(maxsplit=_LONGEST_LABEL_WORDS)
     for count in range(1, len(words)):
         start = " ".join(words[:count])

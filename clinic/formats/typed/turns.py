@@ -52,7 +52,7 @@ def _refuse(line: Line, problem: str) -> NoReturn:
 
 
 def collect_turns(layout: Layout, first: int, omissions: Omissions) -> list[Passage]:
-    """The turns, from the line at index `first` on. What is left out is added to `omissions`."""
+    """Read the turns from the line at index `first` on, and add what is left out to `omissions`."""
     return _TurnCollector(layout, omissions).read(first)
 
 
@@ -61,7 +61,7 @@ class _TurnCollector:
         self.layout, self.omissions = layout, omissions
         self.turns: list[TypedTurn] = []
         self.keys = set(layout.speakers)
-        """Of the speakers so far, and those that are sure to come."""
+        """The keys of the speakers so far, and of those that are sure to come."""
         self.last_opening = layout.turn_lines[-1] if layout.turn_lines else 0
         self.aside = ""
         """Why the line above was left out, if it was."""
@@ -78,7 +78,7 @@ class _TurnCollector:
         return split_at_labels([turn.lines for turn in self.turns], self.layout.form)
 
     def _take_above(self, index: int, line: Line) -> None:
-        """A line of the cover, unless it is a first turn with a slip in its label."""
+        """Take a line for the cover's, unless it is a first turn with a slip in its label."""
         is_field = self.layout.is_field(index)
         opening = find_slipped_label(line.text, self.keys)
         if opening and is_conversational(opening.speech):
@@ -121,7 +121,7 @@ class _TurnCollector:
         return ends_sentence(said) and (is_asked or is_between)
 
     def _is_spoken_time(self, index: int) -> bool:
-        """A bare "10:30" may be an answer, or the end of a sentence that was wrapped."""
+        """Tell whether a bare "10:30" is an answer, or the end of a wrapped sentence."""
         text = self.layout.lines[index].text
         if self.layout.has_stamp_lines and not self._is_all_of_turn(index):
             return False
@@ -154,7 +154,7 @@ class _TurnCollector:
         return self.layout.is_wrapped(index)
 
     def _is_label(self, index: int, line: Line, opening: Opening) -> bool:
-        """Whether what has a label's form is one. Refuses the line where that can't be told."""
+        """Decide whether what has a label's form is one. Refuse the line if that is unsure."""
         layout, label = self.layout, opening.label
         is_known = key_of(layout.speaker(label)) in self.keys
         runs_on = self._runs_on(index) and not opening.has_stamp
@@ -187,7 +187,7 @@ class _TurnCollector:
         return False
 
     def _opens_speech(self, index: int, line: Line, opening: Opening) -> bool:
-        """For a name that is new: speech follows it, and not a field's value."""
+        """Tell whether speech follows a new name, and not a field's value."""
         said = self.layout.first_speech(index)
         if not (is_name(opening.label) or opening.has_stamp) or not said:
             return False
@@ -253,7 +253,7 @@ class _TurnCollector:
         return shouts and is_short and not (sounds_spoken(line.text) or may_open_turn(line.text))
 
     def _check_goes_on(self, index: int, line: Line, said: str) -> None:
-        """Refuses a new paragraph, unless it can be taken for more of the latest turn."""
+        """Refuse a new paragraph, unless it can be taken for more of the latest turn."""
         layout = self.layout
         if find_bare_label(line.text, self.keys):
             _refuse(line, _LACKS_MARK)

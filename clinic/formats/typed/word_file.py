@@ -51,6 +51,7 @@ _OTHER_PARTS = {
 
 
 def read_word_file(path: Path) -> Draft | dict[str, Draft]:
+    """Read a Word file's typed turns or its table of speech, and refuse one that has both."""
     check_unpacked_size(path)
     body = _Body.of(Document(str(path)))
     tables = {
@@ -77,7 +78,7 @@ def read_word_file(path: Path) -> Draft | dict[str, Draft]:
     for line in body.lines:
         body.omissions.add("text outside the table", line.place)
     (table,) = tables.values()
-    return table.drafts(body.omissions)
+    return table.read_drafts(body.omissions)
 
 
 def _is_turn(row: GridRow) -> bool:
@@ -109,7 +110,7 @@ class _Body:
 
     lines: list[Line] = field(default_factory=list)
     grids: dict[int, _TableGroup] = field(default_factory=dict)
-    """By their number of columns."""
+    """The tables, by their number of columns."""
     omissions: Omissions = field(default_factory=Omissions)
     counter: WordCounter = field(default_factory=WordCounter)
     paragraphs: int = 0
@@ -137,7 +138,7 @@ class _Body:
                 continue
             self.paragraphs += 1
             place = f"paragraph {self.paragraphs}"
-            text = carried + "".join(self._pieces(block, place))
+            text = carried + "".join(self._read_text(block, place))
             # Where a paragraph's end was deleted, it runs on into the next.
             is_joined = block.find(f"{qn('w:pPr')}/{qn('w:rPr')}/{qn('w:del')}") is not None
             carried = text if is_joined and block.getnext() is not None else ""
@@ -158,18 +159,19 @@ class _Body:
             return
         self.tables += 1
         texts = [
-            self._cells(cells, f"table {self.tables} row {n}") for n, cells in enumerate(rows, 1)
+            self._read_cells(cells, f"table {self.tables} row {n}")
+            for n, cells in enumerate(rows, 1)
         ]
         grid = self.grids.setdefault(max(map(len, texts)), _TableGroup())
         grid.tables.append(self.tables)
         above = grid.rows[-1].number if grid.rows else 0
         grid.rows += [GridRow(above + n, cells) for n, cells in enumerate(texts, 1) if any(cells)]
 
-    def _cells(self, cells: list[Element], place: str) -> list[str]:
-        """A row's texts. A cell that spans several columns gives its text to the first."""
+    def _read_cells(self, cells: list[Element], place: str) -> list[str]:
+        """Read a row's texts. A cell that spans several columns gives its text to the first."""
         texts = [""] * (cells[0].getparent().grid_before if cells else 0)
         for cell in cells:
-            paragraphs = ("".join(self._pieces(p, place)) for p in _children(cell, _PARAGRAPH))
+            paragraphs = ("".join(self._read_text(p, place)) for p in _children(cell, _PARAGRAPH))
             lines = "\n".join(paragraphs).split("\n")
             texts += [
                 "\n".join(filter(None, map(tidy_spaces, lines))),
@@ -177,8 +179,8 @@ class _Body:
             ]
         return texts
 
-    def _pieces(self, parent: Element, place: str) -> Iterator[str]:
-        """The text that is shown, wherever it is: in runs, links, fields or tracked insertions."""
+    def _read_text(self, parent: Element, place: str) -> Iterator[str]:
+        """Read the text that is shown, in runs, links, fields or tracked insertions."""
         for child in parent:
             if child.tag == _TEXT:
                 yield child.text or ""
@@ -189,11 +191,11 @@ class _Body:
             elif child.tag == _RUN and _is_struck_out(child):
                 self.omissions.add("text that is hidden or struck through", place)
             elif child.tag not in _COPIES:
-                yield from self._pieces(child, place)
+                yield from self._read_text(child, place)
 
 
 def _children(parent: Element, *tags: str) -> Iterator[Element]:
-    """The outermost elements with these tags, which content controls may wrap."""
+    """Find the outermost elements with these tags, which content controls may wrap."""
     for child in parent:
         if child.tag in tags:
             yield child
