@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from clinic.core.method import Source
 from clinic.formats.tables.writer import to_csv
-from clinic.screening.features import SIMULATED
 from clinic.system.files import write_files
 
 # Each count's rate per 100 words in controls, and the cases' rate over it. The study has no
@@ -54,7 +54,7 @@ def main() -> None:
                 f"{name}_per_100_words": round(100 * n / words, 3) for name, n in counts.items()
             }
             row = {"recording": recording, "speaker": "P", "role": "patient", "words": words}
-            features.append(row | counts | rates | {"source": SIMULATED})
+            features.append(row | counts | rates | {"source": Source.SIMULATED.value})
             labels.append({"recording": recording} | who)
     tables = {"features.csv": features, "labels.csv": labels}
     folder = Path(__file__).with_name("simulated_cohort")

@@ -13,14 +13,15 @@ from clinic.cohort.plan import Plan, SpeechSource, Study
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.formats.inputs import recording_among
+from clinic.measures.row import FeatureRow
 from clinic.results.analysis_json import read_analysis
 from clinic.results.output_folder import STATE
 from clinic.results.records import analysis_files, read_records
-from clinic.screening.features import Row, read_features, text_of
+from clinic.screening.features import read_features
 
 
 def table_of(given: Path, task: str) -> Path:
-    """The file with the rows: the one that was given, or that of the results which it is in."""
+    """Find the table to read: the given file, or features.csv or tasks.csv of those results."""
     if given.is_dir():
         if not (given / "features.csv").exists():
             raise InputError(f"{given}: holds no results of `clinic analyze`")
@@ -30,7 +31,7 @@ def table_of(given: Path, task: str) -> Path:
 
 
 def speech_beside(table: Path) -> SpeechSource | None:
-    """That of the results which the table is in. None if it is on its own."""
+    """Return a reader of the analyses beside a table, or None if the table is on its own."""
     records = {name: r for r in read_records(table.parent) for name in r.analysis_files}
 
     @lru_cache(maxsize=1)  # A recording's speakers come one after another.
@@ -39,9 +40,9 @@ def speech_beside(table: Path) -> SpeechSource | None:
             raise InputError(f"{table}: there is no {name} among the results beside it")
         return read_analysis(table.parent / name), recording_among(records[name].inputs)
 
-    def speech_of(row: Row) -> Speech:
-        analysis, recording = load(f"{row['recording']}.json")
-        return Speech.of(analysis, text_of(row, "speaker"), text_of(row, "task"), recording)
+    def speech_of(row: FeatureRow) -> Speech:
+        analysis, recording = load(f"{row.recording}.json")
+        return Speech.of(analysis, row.speaker, row.task, recording)
 
     return speech_of if records else None
 
@@ -56,13 +57,13 @@ def read_study(files: StudyFiles, plan: Plan) -> Study:
 
 
 def absolute(files: StudyFiles) -> StudyFiles:
-    """So that they are found again from any folder."""
+    """Make a study's paths absolute, so that they are found again from any folder."""
     labels = [each if each == FROM_FOLDERS else str(Path(each).resolve()) for each in files.labels]
     return replace(files, features=str(Path(files.features).resolve()), labels=labels)
 
 
 def checksums(studies: Sequence[StudyFiles], plan: Plan) -> dict[str, str]:
-    """The SHA-256 of each file that is there. An analysis holds its own recording's."""
+    """Compute the SHA-256 of each input file. An analysis holds that of its own recording."""
     found = {}
     for path in (path for files in studies for path in _files(files, plan) if path.is_file()):
         with path.open("rb") as file:

@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from clinic.cohort.classifier import Classifier
     from clinic.cohort.manifest import StudyFiles
     from clinic.cohort.plan import Plan, Study
+    from clinic.core.explanations import Staleness
     from clinic.results.output_folder import OutputFolder
 
 
 def _output(path: Path, names: Sequence[str], load: Callable[[Path], object]) -> "OutputFolder":
-    """The folder for a model's files. Those of a model that `load` can read there are clinic's."""
+    """Open the folder for a model's files. They may be replaced if `load` can read them."""
     from clinic.cli.bars import tell
     from clinic.results.output_folder import OutputFolder
 
@@ -124,7 +125,7 @@ def _train(files: "StudyFiles", test: "StudyFiles | None", plan: "Plan", out: Pa
     for name in set(ALL_FILES) - contents.keys():
         folder.remove(name, disposable=False)
     for line in trained.results["notes"]:
-        tell(line)
+        tell(str(line))
     for line in trained.results["left_out"]:
         tell(f"left out {line}")
     for line in trained.results.get("test", {}).get("left_out", ()):
@@ -139,20 +140,21 @@ def predict(arguments: argparse.Namespace) -> None:
     from clinic.cohort.classifier import Classifier
     from clinic.formats.tables.cells import Cell
     from clinic.formats.tables.writer import csv_rows
-    from clinic.screening.features import has_role, read_features, rows_of_task
+    from clinic.measures.row import select_task
+    from clinic.screening.features import read_features
 
-    classifier = replace(Classifier.load(arguments.model), outdated=warn_if_stale(arguments.model))
+    classifier = replace(Classifier.load(arguments.model), staleness=warn_if_stale(arguments.model))
     table = table_of(arguments.features_file, classifier.task)
     rows = read_features(table, needs_dates=False)
-    rows = [row for row in rows if arguments.all_speakers or has_role(row, "patient")]
+    rows = [row for row in rows if arguments.all_speakers or row.is_patient]
     if not rows:
         raise InputError(f"{table}: no row is a patient's; try --all-speakers")
-    if not classifier.task and len({row.get("task") for row in rows}) > 1:
+    if not classifier.task and len({row.task for row in rows}) > 1:
         raise InputError(f"{table}: this model is for whole visits, so give it features.csv")
     speech_of = speech_beside(table) if classifier.blocks else None
-    usable = rows_of_task(rows, classifier.task, may_lack=True) if classifier.task else rows
-    own = {(row["recording"], row.get("speaker")): row for row in usable}
-    speakers = [(row["recording"], row.get("speaker")) for row in rows]
+    usable = select_task(rows, classifier.task, may_lack=True) if classifier.task else rows
+    own = {(row.recording, row.speaker): row for row in usable}
+    speakers = [(row.recording, row.speaker) for row in rows]
     lines: list[Sequence[Cell]] = [
         ("recording", "speaker", "probability", "abstained", "note", "estimate", "out_of_fold")
     ]
@@ -163,7 +165,7 @@ def predict(arguments: argparse.Namespace) -> None:
     with stage_bar() as progress:
         for who, row in wanted:
             progress("Predicting", (len(lines) - 1) / len(wanted))
-            answer = classifier.without_its_task()
+            answer = classifier.abstain_for_task()
             if row:
                 answer = classifier.predict(row, partial(speech_of, row) if speech_of else None)
             cells = answer.probability, answer.abstained, str(answer), answer.estimate
@@ -171,43 +173,44 @@ def predict(arguments: argparse.Namespace) -> None:
     sys.stdout.buffer.write(csv_rows(lines))
 
 
-def warn_if_stale(folder: Path) -> str:
+def warn_if_stale(folder: Path) -> "Staleness | None":
     """Print and return what has become of the rows of the model in `folder`, if anything."""
     from clinic.cli.bars import tell
     from clinic.cohort.classifier import Classifier
 
     classifier = Classifier.load(folder)
-    note = _staleness(folder, classifier) or classifier.outdated
-    if note:
-        tell(f"{folder}: {note}")
-    return note
+    staleness = _staleness(folder, classifier) or classifier.staleness
+    if staleness:
+        tell(f"{folder}: {staleness}")
+    return staleness
 
 
-def _staleness(folder: Path, classifier: "Classifier") -> str:
+def _staleness(folder: Path, classifier: "Classifier") -> "Staleness | None":
     from clinic.batch.study import read_study
     from clinic.cohort.manifest import FILE_NAME, FORMAT
-    from clinic.cohort.staleness import describe_staleness
+    from clinic.cohort.staleness import find_staleness
+    from clinic.core.explanations import Staleness
 
     if not (folder / FILE_NAME).exists():
-        return ""
+        return None
     try:
         manifest = FORMAT.read(folder / FILE_NAME)
         # The files are absent for a model from the app, or from another machine.
         if not (manifest.study and Path(manifest.study.features).exists()):
-            return ""
+            return None
         study = read_study(manifest.study, manifest.plan)
         test = read_study(manifest.test, manifest.plan) if manifest.test else None
-        return describe_staleness(classifier, manifest.record, study, test)
+        return find_staleness(classifier, manifest.record, study, test)
     except ClinicError:
-        return "The files that it was made from can't all be read, so it may be out of date."
+        return Staleness(is_unchecked=True)
 
 
 def reference(arguments: argparse.Namespace) -> None:
     from clinic.batch.study import table_of
     from clinic.cli.bars import tell
+    from clinic.core.reference import FILE_NAME, Reference
     from clinic.screening.controls import own_reference
     from clinic.screening.features import read_features
-    from clinic.screening.reference import FILE_NAME, Reference
 
     rows = read_features(table_of(arguments.features_file, ""))
     group, left_out = own_reference(rows, arguments.name, arguments.description)

@@ -9,41 +9,46 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec import structs
 
 from clinic.cohort.blocks.speech import SOUND, TAGS, Speech
 from clinic.cohort.fitting.models import FittedModel, probability
 from clinic.cohort.fitting.samples import Array, block_columns
 from clinic.cohort.membership import TrainingIndex, TrainingRow
 from clinic.core.errors import ModelError
+from clinic.core.explanations import Cause, Explanation, Staleness
+from clinic.core.method import RELEASED_LANGUAGE, Method
 from clinic.core.recipe import CHECKSUM_DIGITS
 from clinic.core.screens import Prediction
 from clinic.core.stored import StoredFormat
-from clinic.screening.features import Row, has_times, is_doubtful, kind_of, value_of
-from clinic.screening.subject import Subject
+from clinic.measures.row import FeatureRow
 
 FILE_NAME = "model.json"
-NO_BETTER_THAN_CHANCE = "in validation it did no better than chance"
 PATIENT_DATA = (
     "This is patient data, and it is not anonymous. A model and its files can show who took part, "
     "with their measures and labels. Store and share them as you would the visits themselves."
 )
-_ADDED_IN_VERSION_3 = ("notice", "outdated", "recognisers")
+_ADDED_IN_VERSION_3 = ("notice", "staleness", "recognisers", "methods", "language", "outdated")
 _FAR = 3.0  # Standard deviations beyond the most extreme training value.
 _FAR_BLOCK = 1.5  # Times the distance of the training row that lay furthest from the mean.
 _DRIVERS = 3
 
 
 class AbstentionError(Exception):
-    """Why a model has nothing to say of a row."""
+    """Raised where a model has nothing to say of a row."""
+
+    def __init__(self, code: Cause, *values: str | int | Method) -> None:
+        self.explanation = Explanation(code, values)
+        super().__init__(self.explanation)
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """It tells two groups apart or, with a `target`, estimates a number."""
+    """A cohort model, which tells two groups apart or, with a `target`, estimates a number."""
 
     notice: str = field(default=PATIENT_DATA, kw_only=True)
-    """For whoever opens the file."""
-    outdated: str = field(default="", kw_only=True)
+    """A warning for whoever opens the file."""
+    staleness: Staleness | None = field(default=None, kw_only=True)
     """How its rows had changed when this copy was made. Each of its answers repeats that."""
     name: str
     positive: str
@@ -55,8 +60,8 @@ class Classifier:
     lowest: list[float]
     highest: list[float]
     min_words: int
-    kinds: list[str]
-    """What made the training rows; see `kind_of`."""
+    kinds: list[str] = field(default_factory=list, kw_only=True)
+    """The `methods` as versions 1 and 2 stored them, in words. Only the checksum reads them."""
     demonstration: bool
     target: str = ""
     task: str = ""
@@ -64,14 +69,18 @@ class Classifier:
     """The width of each block that is worked out from speech."""
     encoder: str = ""
     furthest: dict[str, float] = field(default_factory=dict)
-    """By block, the greatest of the training rows' `distances`."""
+    """For each block, the greatest of the training rows' `distances`."""
     timed: list[bool] = field(default_factory=list)
     """Whether training rows had word times, lacked them, or both."""
     beats_chance: bool = True
     fold_machines: list[FittedModel] = field(default_factory=list)
     training_rows: list[TrainingRow] = field(default_factory=list)
     recognisers: list[str] = field(default_factory=list)
-    """The checksums of those that wrote the training rows' words, as far as that is known."""
+    """The checksums of the recognisers that wrote the training rows' words, where known."""
+    methods: list[Method] = field(default_factory=list)
+    """The sources and counters of the training rows, without their recognisers."""
+    language: str = RELEASED_LANGUAGE
+    outdated: Any = None  # TRANSITIONAL
 
     def __post_init__(self) -> None:
         # This raises ValueError if the shapes in a stored model disagree.
@@ -89,31 +98,35 @@ class Classifier:
     def _training_index(self) -> TrainingIndex:
         return TrainingIndex(self.training_rows)
 
-    def trained_on(self, row: Row, code: str = "") -> TrainingRow | None:
-        """A training row of the same person, if there is any."""
+    def trained_on(self, row: FeatureRow, code: str = "") -> TrainingRow | None:
+        """Find a training row of the same person, if there is any."""
         return self._training_index.same_person(TrainingRow.of(row, self.features, code))
 
-    def abstention(self, reason: str) -> Prediction:
+    def _without_answer(self, abstention: Explanation | None = None) -> Prediction:
         return Prediction(
             self.name,
             self.positive,
-            abstained=reason,
+            abstention=abstention,
             demonstration=self.demonstration,
             target=self.target,
-            outdated=self.outdated,
+            staleness=self.staleness or self.outdated or None,
         )
 
-    def without_its_task(self) -> Prediction:
-        return self.abstention(f"it needs one task {self.task} in the visit")
+    def abstain_for_task(self) -> Prediction:
+        """Return the answer for a visit that lacks the model's task, or has it more than once."""
+        return self._without_answer(Explanation(Cause.NEEDS_TASK, (self.task,)))
 
-    def predict(self, row: Row, speech: Callable[[], Speech] | None = None) -> Prediction:
-        """`row` is that of its task, if it has one. Only a model with blocks asks for `speech`."""
+    def predict(self, row: FeatureRow, speech: Callable[[], Speech] | None = None) -> Prediction:
+        """Answer for one speaker, or say why not.
+
+        A model with a task takes the row for that task. Only a model with blocks asks for `speech`.
+        """
         if not self.beats_chance:
-            return self.abstention(NO_BETTER_THAN_CHANCE)
+            return self._without_answer(Explanation(Cause.AT_CHANCE))
         try:
             values = self.values_of(row, speech)
-        except AbstentionError as reason:
-            return self.abstention(str(reason))
+        except AbstentionError as error:
+            return self._without_answer(error.explanation)
         known = self.trained_on(row)
         machine = self.fold_machines[known.fold] if known else self.machine
         # Each further row has one input at the training mean, to show what that one does.
@@ -123,58 +136,62 @@ class Classifier:
         own, *others = self.answers(machine.scores(rows)).tolist()
         moves = sorted(zip(self.inputs, others, strict=True), key=lambda each: -abs(own - each[1]))
         drivers = {name: round(own - other, 3) for name, other in moves[:_DRIVERS]}
-        answer = replace(self.abstention(""), drivers=drivers, out_of_fold=bool(known))
+        answer = structs.replace(self._without_answer(), drivers=drivers, out_of_fold=bool(known))
         if self.target:
-            return replace(answer, estimate=round(own, 3))
-        return replace(answer, probability=round(own, 3), prevalence=self.prevalence)
+            return structs.replace(answer, estimate=round(own, 3))
+        return structs.replace(answer, probability=round(own, 3), prevalence=self.prevalence)
 
     def answers(self, scores: Array) -> Array:
-        """A machine's scores as probabilities; a regression's stay as they are."""
+        """Convert a classifier's scores into probabilities. A regression's stay as they are."""
         return scores if self.target else probability(scores, self.prevalence)
 
-    def values_of(self, row: Row, speech: Callable[[], Speech] | None) -> Array:
-        """Its inputs. Raises `AbstentionError` if they can't be had, or are unlike any it knows."""
-        if reason := self._objection(row):
-            raise AbstentionError(reason)
-        values = np.array([value_of(row, name) for name in self.features], dtype=float)
+    def values_of(self, row: FeatureRow, speech: Callable[[], Speech] | None) -> Array:
+        """Collect a row's inputs. Raises `AbstentionError` if any is missing or too unusual."""
+        self._check_row(row)
+        values = np.array([row.value(name) for name in self.features], dtype=float)
         margin = _FAR * self.machine.scaling.scale[: len(values)]
         outside = (values < self.lowest - margin) | (values > self.highest + margin)
         far = [name for name, is_outside in zip(self.features, outside, strict=True) if is_outside]
         if self.blocks and not far:
             if speech is None:
-                raise AbstentionError("it needs the words themselves, and not only a table")
+                raise AbstentionError(Cause.NEEDS_ANALYSIS)
             blocks = speech().blocks(self.blocks, self.encoder)
             if absent := self.blocks.keys() - blocks.keys():
-                raise AbstentionError(f"it needs the {'recording' if SOUND in absent else 'words'}")
+                raise AbstentionError(
+                    Cause.NEEDS_RECORDING if SOUND in absent else Cause.NEEDS_WORDS
+                )
             values = np.concatenate([values, *(blocks[name] for name in self.blocks)])
             distances = self.distances(values[None]).items()
             far = [name for name, own in distances if own > _FAR_BLOCK * self.furthest[name]]
         if far:
-            raise AbstentionError(f"far outside the training data in {', '.join(far)}")
+            raise AbstentionError(Cause.FAR_FROM_TRAINING, *far)
         return values
 
     def distances(self, values: Array) -> dict[str, float]:
-        """By block, the greatest root mean square of a row's z-scores."""
+        """Compute, for each block, the greatest root mean square of a row's z-scores."""
         squares = self.machine.scaling.bounded(values) ** 2
         return {n: float(squares[:, self.inputs[n]].mean(axis=1).max() ** 0.5) for n in self.blocks}
 
-    def _objection(self, row: Row) -> str:
-        if is_doubtful(row):
-            return "it is not sure who the patient is"
-        if (value_of(row, "words") or 0) < self.min_words:
-            return f"too little speech: it needs {self.min_words} words"
-        if missing := [name for name in self.features if value_of(row, name) is None]:
-            return f"missing features: {', '.join(missing)}"
-        kind = kind_of(row)
-        # Some tables know a tagger only by the checksum of its weights, which ends at the "+".
-        if kind and self.kinds and {kind, kind.partition("+")[0]}.isdisjoint(self.kinds):
-            return f"it was trained on {' and '.join(self.kinds)}, not on {kind}"
-        recogniser = Subject(row).recogniser
+    def _check_row(self, row: FeatureRow) -> None:
+        """Raise `AbstentionError` unless the row is whole, and measured as the training rows."""
+        if row.in_doubt:
+            raise AbstentionError(Cause.PATIENT_IN_DOUBT)
+        if row.language != self.language:
+            raise AbstentionError(Cause.TRAINED_ON_OTHER_LANGUAGE)
+        if row.words < self.min_words:
+            raise AbstentionError(Cause.NEEDS_MORE_WORDS, self.min_words)
+        if missing := [name for name in self.features if row.value(name) is None]:
+            raise AbstentionError(Cause.NEEDS_FEATURES, *missing)
+        method, recogniser = row.method.without_recogniser(), row.method.recogniser
+        # Some models know a tagger only by the checksum of its weights, which ends at the "+".
+        by_weights = Method(method.source, method.counter.partition("+")[0])
+        if method.source and self.methods and {method, by_weights}.isdisjoint(self.methods):
+            raise AbstentionError(Cause.TRAINED_ON_OTHER_METHOD, *self.methods, method)
         if recogniser and self.recognisers and recogniser not in self.recognisers:
-            return "it was trained on words from another recogniser"
-        if TAGS in self.blocks and has_times(row) not in self.timed:
-            return f"it was trained on speech {'without' if has_times(row) else 'with'} word times"
-        return ""
+            raise AbstentionError(Cause.TRAINED_ON_OTHER_RECOGNISER)
+        if TAGS in self.blocks and row.has_times not in self.timed:
+            code = Cause.TRAINED_WITHOUT_TIMES if row.has_times else Cause.TRAINED_WITH_TIMES
+            raise AbstentionError(code)
 
     def dumps(self) -> bytes:
         return FORMAT.encode(self)
@@ -197,7 +214,7 @@ class Classifier:
 
 @lru_cache(maxsize=16)
 def _read(path: Path, state: object) -> Classifier:
-    """A large cohort's model is many megabytes, so it is read again only if its `state` changes."""
+    """Read a model, and again only if its file's `state` changes: it may be many megabytes."""
     return FORMAT.read(path)
 
 
@@ -206,19 +223,27 @@ def _array(_: type, numbers: Any) -> Array:
 
 
 def _from_version_1(data: bytes) -> Classifier:
-    """It is always a radial SVM for two classes, and knows nothing of its training rows."""
+    """Read a model of version 1, which is always a radial SVM for two classes."""
     fields = msgspec.json.decode(data, type=dict[str, Any])
     machine = msgspec.convert(fields["machine"], dict[str, Any])
     scaling = {name: machine.pop(name) for name in ("mean", "scale")}
     fields["machine"] = {**machine, "kind": "rbf", "scaling": scaling}
-    return msgspec.convert(fields, Classifier, dec_hook=_array)
+    return _with_methods(msgspec.convert(fields, Classifier, dec_hook=_array))
+
+
+def _from_version_2(data: bytes) -> Classifier:
+    return _with_methods(msgspec.json.decode(data, type=Classifier, dec_hook=_array))
+
+
+def _with_methods(model: Classifier) -> Classifier:
+    return replace(model, methods=[Method.from_stored_phrase(kind) for kind in model.kinds])
 
 
 FORMAT = StoredFormat(
     "model",
     Classifier,
     version=3,
-    migrations={1: _from_version_1},
+    migrations={1: _from_version_1, 2: _from_version_2},
     error=ModelError,
     dec_hook=_array,
 )

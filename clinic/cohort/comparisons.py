@@ -16,15 +16,9 @@ from clinic.cohort.fitting.scores import Figures, gain_figures
 from clinic.cohort.fitting.svm import RADIAL
 from clinic.cohort.fitting.validation import Validation
 from clinic.core.progress import Tick, in_parts, part_of
-from clinic.screening.features import (
-    DEFAULT_FEATURES,
-    FEATURE_SETS,
-    Row,
-    has_role,
-    has_times,
-    kind_of,
-    text_of,
-)
+from clinic.core.transcript import Role
+from clinic.measures.row import FeatureRow
+from clinic.screening.features import DEFAULT_FEATURES, FEATURE_SETS
 
 COVARIATES = "covariates"
 MAX_RIVAL_ROWS = 3000
@@ -37,14 +31,16 @@ PARTS_OF_FUSION = {
 
 
 class Rival(NamedTuple):
+    """Another model to validate on the same people."""
+
     name: str
     cohort: Cohort
-    """With NaN in the rows that it can't have."""
+    """Its inputs, with NaN in the rows that lack them."""
     learner: Learner = RADIAL
 
 
-def validated(rivals: Sequence[Rival], seed: int, tick: Tick) -> dict[str, Figures]:
-    """The figures of those that have enough people."""
+def validate_rivals(rivals: Sequence[Rival], seed: int, tick: Tick) -> dict[str, Figures]:
+    """Validate each rival that has enough people, and return its figures by its name."""
     figures = {}
     for rival, own in in_parts(rivals, tick):
         if cohort := _complete(rival.cohort, seed):
@@ -62,27 +58,27 @@ def _with_values(dataset: Dataset, values: Array) -> Cohort:
 
 
 def baselines(
-    dataset: Dataset, rows: Sequence[Row], covariates: Mapping[str, Covariate]
+    dataset: Dataset, rows: Sequence[FeatureRow], covariates: Mapping[str, Covariate]
 ) -> Iterator[Rival]:
-    """What might tell the target without anything of how the patient speaks."""
+    """Yield the baselines, which use nothing of how the patient speaks."""
     own = [match.row for match in dataset.matches]
     yield Rival("recording length", _with_values(dataset, table_values(own, ["words"])))
-    clinicians = {text_of(row, "recording"): row for row in rows if has_role(row, "clinician")}
+    clinicians = {row.recording: row for row in rows if row.role == Role.CLINICIAN}
     partners = [
-        {} if has_role(row, "clinician") else clinicians.get(text_of(row, "recording"), {})
+        FeatureRow() if row.role == Role.CLINICIAN else clinicians.get(row.recording, FeatureRow())
         for row in own
     ]
     names = [name for name in dataset.features if not name.startswith("conversation_")]
     values = table_values(partners, names or FEATURE_SETS[DEFAULT_FEATURES])
     yield Rival("interviewer alone", _with_values(dataset, values))
-    if kinds := covariate_of([f"{kind_of(row)} {has_times(row)}" for row in own]):
+    if kinds := covariate_of([f"{row.method} {row.has_times}" for row in own]):
         yield Rival("kind of transcript", _with_values(dataset, kinds.values))
     for name, covariate in covariates.items():
         yield Rival(name, _with_values(dataset, covariate.values))
 
 
 def parts_of_fusion(dataset: Dataset) -> Iterator[Rival]:
-    """Fusion with fewer of its blocks, and then the default SVM."""
+    """Yield fusion with fewer of its blocks, and then the default SVM."""
     present = set(dataset.cohort.columns)
     for name, blocks in PARTS_OF_FUSION.items():
         if blocks < present:
@@ -94,7 +90,7 @@ def parts_of_fusion(dataset: Dataset) -> Iterator[Rival]:
 def beyond_covariates(
     cohort: Cohort, covariates: Array, learner: Learner, seed: int, tick: Tick
 ) -> Figures | None:
-    """The covariates `alone` and `with_speech`, and the `gain` from one to the other."""
+    """Validate the covariates `alone` and `with_speech`, and measure the `gain` between them."""
     both = _complete(cohort.joined(COVARIATES, covariates), seed)
     if both is None:
         return None

@@ -21,14 +21,16 @@ _MAX_COVARIATES = 10
 
 @dataclass(frozen=True)
 class Covariate:
+    """One thing that is known of the people besides their speech."""
+
     values: Array
-    """(row, column), with NaN where it is unknown."""
+    """The values as (row, column), with NaN where one is unknown."""
     categories: Sequence[str] = ()
-    """If it has them, each has a column of 0 and 1."""
+    """The names of its categories, if it has any. Each has a column of 0 and 1."""
 
 
 def covariate_of(texts: Sequence[str]) -> Covariate | None:
-    """None unless it varies, and holds numbers or a few categories."""
+    """Read a column of numbers or of a few categories. Returns None for others, or a constant."""
     try:
         numbers = np.array([[number(text)] for text in texts], dtype=float)
         return Covariate(numbers) if len(np.unique(numbers[~np.isnan(numbers)])) > 1 else None
@@ -67,7 +69,7 @@ def _name_among(names: Collection[str], heading: str) -> str:
 
 def _text(match: LabelledRow, name: str) -> str:
     # A visit's age, sex and education are the patient's.
-    of_visit = match.row.get(name) if name in USUAL and match.is_patient else None
+    of_visit = match.row.cell(name) if name in USUAL and match.is_patient else None
     text = match.covariates.get(name) or ("" if of_visit is None else str(of_visit))
     return text if is_in_range(name, text) else ""
 

@@ -11,59 +11,55 @@ from clinic.cohort.matching import LabelledRow, match_labels
 from clinic.cohort.people import names_question, people_by_names, people_of
 from clinic.cohort.plan import Plan, Study
 from clinic.core.errors import InputError
+from clinic.core.explanations import Cause, Explanation
 from clinic.core.progress import Tick, in_parts
 from clinic.core.tasks import TaskKind
 from clinic.formats.text import number
-from clinic.screening.features import (
-    DEFAULT_FEATURES,
-    FEATURE_SETS,
-    Row,
-    rows_of_task,
-    text_of,
-    value_of,
-)
+from clinic.measures.row import FeatureRow, select_task
+from clinic.screening.features import DEFAULT_FEATURES, FEATURE_SETS
 from clinic.sheets.labels import label_key
 from clinic.sheets.values import is_in_range
 
 MIN_WORDS = 30
 MAX_ROWS = 10_000
 _LISTED = 12  # Labels in a message.
-_NO_SOUND = "has no sound: it is a transcript, or its recording has been moved or changed"
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """The rows and columns that a model learns from."""
+
     matches: Sequence[LabelledRow]
-    """One for each row of the cohort."""
+    """The labelled row behind each row of the cohort."""
     people: Sequence[str]
     """The name of each row's person."""
     cohort: Cohort
     features: list[str]
     """The names of its first columns."""
-    left_out: list[str]
-    notes: list[str]
+    left_out: list[Explanation]
+    notes: list[Explanation]
 
 
-def labelled_rows(study: Study, task: str) -> tuple[list[LabelledRow], list[str]]:
-    """The labelled speakers' rows, and a line for each label or recording without a partner."""
-    speakers = {(row["recording"], row.get("speaker")): row for row in study.rows}
+def labelled_rows(study: Study, task: str) -> tuple[list[LabelledRow], list[Explanation]]:
+    """Match the study's labels to its rows, and explain each that is left without a partner."""
+    speakers = {(row.recording, row.speaker): row for row in study.rows}
     if not task:
-        if len({row.get("task") for row in study.rows}) > 1:
+        if len({row.task for row in study.rows}) > 1:
             raise InputError("this table has rows for several tasks; say which to train on")
         return match_labels(study.rows, study.labels.labels)
-    own = {(row["recording"], row.get("speaker")): row for row in rows_of_task(study.rows, task)}
+    own = {(row.recording, row.speaker): row for row in select_task(study.rows, task)}
     matches, problems = match_labels(list(speakers.values()), study.labels.labels)
     found = []
     for match in matches:
-        if row := own.get((match.row["recording"], match.row.get("speaker"))):
+        if row := own.get((match.row.recording, match.row.speaker)):
             found.append(replace(match, row=row))
         else:
-            problems.append(f"{match.name}: has no task {task}, or has several")
+            problems.append(Explanation(Cause.LACKS_TASK, (task,), match.name))
     return found, problems
 
 
-def with_targets(study: Study, plan: Plan) -> tuple[list[LabelledRow], list[str]]:
-    """Those of the `labelled_rows` that are in either class, or that have a number."""
+def rows_with_targets(study: Study, plan: Plan) -> tuple[list[LabelledRow], list[Explanation]]:
+    """Keep the labelled rows that are in either class or, for a regression, have a number."""
     matches, problems = labelled_rows(study, plan.task)
     if not matches:
         raise InputError(
@@ -71,19 +67,26 @@ def with_targets(study: Study, plan: Plan) -> tuple[list[LabelledRow], list[str]
         )
     if len(matches) > MAX_ROWS:
         raise InputError(f"there are more than the limit of {MAX_ROWS:,} labelled rows")
-    classes, kept = set() if plan.target else _classes(matches, plan), []
+    if len(languages := sorted({match.row.language for match in matches})) > 1:
+        raise InputError(
+            f"the labelled rows are in several languages ({', '.join(languages)}), whose measures "
+            "can't be compared; train a model for each"
+        )
+    classes = set() if plan.target else _classes(matches, plan)
+    kept = []
     for match in matches:
         if plan.target and target_of(match, plan) is None:
-            problems.append(f"{match.name}: has no {plan.target}")
+            problems.append(Explanation(Cause.LACKS_TARGET, (plan.target,), match.name))
         elif not plan.target and label_key(match.label) not in classes:
-            problems.append(f"{match.name}: {match.label} is in neither class")
+            problems.append(Explanation(Cause.NEITHER_CLASS, (match.label,), match.name))
         else:
             kept.append(match)
     # In one order, so that the order of a table's rows changes nothing.
-    return sorted(kept, key=lambda each: (each.name, text_of(each.row, "speaker"))), problems
+    return sorted(kept, key=lambda each: (each.name, each.row.speaker)), problems
 
 
 def target_of(match: LabelledRow, plan: Plan) -> bool | float | None:
+    """Return a row's class, or a regression's number, which is None if it is unknown."""
     if not plan.target:
         return label_key(match.label) in map(label_key, plan.positive)
     if not is_in_range(plan.target, match.label):
@@ -111,8 +114,8 @@ def _classes(matches: Sequence[LabelledRow], plan: Plan) -> set[str]:
 
 
 def select(study: Study, plan: Plan, tick: Tick) -> Dataset:
-    """The inputs that most rows have, and the rows that have them all."""
-    matches, problems = with_targets(study, plan)
+    """Choose the inputs that most rows have, and then the rows that have them all."""
+    matches, problems = rows_with_targets(study, plan)
     if not study.labels.has_checked_names and (codes := people_by_names(matches)):
         raise InputError(
             f"{names_question(codes)}. Give each visit its patient code on the Cohort page, by "
@@ -121,22 +124,23 @@ def select(study: Study, plan: Plan, tick: Tick) -> Dataset:
     features, usable, notes = _features(matches, plan, problems), [], []
     for match in matches:
         if objection := _objection(match, features):
-            problems.append(f"{match.name}: {objection}")
+            problems.append(objection)
         else:
             usable.append(match)
     if not usable:
         raise InputError(f"no labelled row has sure roles, {MIN_WORDS} words and all the features")
     _refuse_too_few(usable, plan)  # Before the slow part as well as after it.
-    encoded = _encoded(usable, study, plan, tick)
+    encoded = _encode_blocks(usable, study, plan, tick)
     blocks = [name for name in plan.blocks if np.mean([name in each for each in encoded]) > 0.5]
     if SOUND in set(plan.blocks) - set(blocks):
         if plan.branches:
-            raise InputError(f"most rows lack sound. Such a row {_NO_SOUND}")
-        notes.append(f"only the words were used, since the usual row {_NO_SOUND}")
+            raise InputError(f"most rows lack sound. Such a row {Explanation(Cause.LACKS_SOUND)}")
+        notes.append(Explanation(Cause.WORDS_ALONE))
     kept, rows = [], []
     for match, own in zip(usable, encoded, strict=True):
         if absent := [name for name in blocks if name not in own]:
-            problems.append(f"{match.name}: {_NO_SOUND if SOUND in absent else 'has no words'}")
+            code = Cause.LACKS_SOUND if SOUND in absent else Cause.LACKS_WORDS
+            problems.append(Explanation(code, about=match.name))
         else:
             kept.append(match)
             rows.append(own)
@@ -147,13 +151,13 @@ def select(study: Study, plan: Plan, tick: Tick) -> Dataset:
     return Dataset(kept, people, cohort.with_blocks(values), features, problems, notes)
 
 
-def table_values(rows: Sequence[Row], names: Sequence[str]) -> Array:
-    """(row, name), with NaN for what is missing."""
-    return np.array([[value_of(row, name) for name in names] for row in rows], dtype=float)
+def table_values(rows: Sequence[FeatureRow], names: Sequence[str]) -> Array:
+    """Build the (row, column) array of these columns, with NaN for what is missing."""
+    return np.array([[row.value(name) for name in names] for row in rows], dtype=float)
 
 
 def cohort_of(matches: Sequence[LabelledRow], plan: Plan) -> tuple[list[str], Cohort]:
-    """Each row's person, and a cohort without any values yet."""
+    """Name each row's person, and build a cohort that has targets but no values yet."""
     people = people_of([match.row for match in matches], [match.code for match in matches])
     target = np.array([target_of(match, plan) for match in matches])
     person = np.unique(people, return_inverse=True)[1]
@@ -176,8 +180,8 @@ def _refuse_too_few(matches: Sequence[LabelledRow], plan: Plan) -> None:
     )
 
 
-def _features(matches: Sequence[LabelledRow], plan: Plan, problems: list[str]) -> list[str]:
-    """A set does without the few of its measures that most rows lack."""
+def _features(matches: Sequence[LabelledRow], plan: Plan, problems: list[Explanation]) -> list[str]:
+    """List the plan's columns. A set does without the few measures that most rows lack."""
     features = []
     for name in plan.feature_names:
         wanted = FEATURE_SETS.get(name, (name,))
@@ -194,27 +198,27 @@ def _features(matches: Sequence[LabelledRow], plan: Plan, problems: list[str]) -
                 "needs the recording, and scores need a picture or fluency task"
             )
         if name != "scores":
-            problems += [
-                f"{each}: most rows lack this feature" for each in wanted if each not in usual
-            ]
+            rare = (each for each in wanted if each not in usual)
+            problems += [Explanation(Cause.RARE_FEATURE, about=each) for each in rare]
         features += usual
     if plan.target in features:
         raise InputError(f"{plan.target} can't be both the target and a feature")
     return list(dict.fromkeys(features))
 
 
-def _objection(match: LabelledRow, features: Sequence[str]) -> str:
+def _objection(match: LabelledRow, features: Sequence[str]) -> Explanation | None:
+    """Say why a labelled row can't be trained on, if so."""
     if match.may_be_anothers:
-        return "it is not sure who the patient is; confirm the roles"
+        return Explanation(Cause.ROLES_UNCONFIRMED, about=match.name)
     # In a word list, saying little is the very finding.
-    is_list = match.row.get("task_kind") in (TaskKind.ANIMALS, TaskKind.LETTER)
-    if (value_of(match.row, "words") or 0) < MIN_WORDS and not is_list:
-        return f"fewer than {MIN_WORDS} words"
-    missing = [name for name in features if value_of(match.row, name) is None]
-    return f"lacks {missing[0]}" if missing else ""
+    is_list = match.row.task_kind in (TaskKind.ANIMALS, TaskKind.LETTER)
+    if match.row.words < MIN_WORDS and not is_list:
+        return Explanation(Cause.ROW_TOO_SHORT, (MIN_WORDS,), match.name)
+    missing = [name for name in features if match.row.value(name) is None]
+    return Explanation(Cause.LACKS_FEATURE, (missing[0],), match.name) if missing else None
 
 
-def _encoded(
+def _encode_blocks(
     matches: Sequence[LabelledRow], study: Study, plan: Plan, tick: Tick
 ) -> Sequence[Mapping[str, Array]]:
     if not plan.blocks:

@@ -7,11 +7,12 @@ from pathlib import Path, PurePosixPath
 from clinic.cohort.matching import match_labels
 from clinic.cohort.people import are_people_known, names_question, people_by_names, pitt_person
 from clinic.core.errors import InputError
+from clinic.core.explanations import Cause, Explanation
 from clinic.formats.chat.reader import tier_lines
 from clinic.formats.dispatch import reading
 from clinic.formats.tables.cells import column_key
 from clinic.formats.text import read_text
-from clinic.screening.features import Row, text_of
+from clinic.measures.row import FeatureRow
 from clinic.sheets.labels import (
     ColumnChoices,
     Label,
@@ -32,13 +33,13 @@ class Labels:
     """Labels, with an account of where they came from."""
 
     labels: list[Label]
-    notes: list[str] = field(default_factory=list)
+    notes: list[Explanation] = field(default_factory=list)
     """For each table, which column was taken for what."""
     other_columns: list[str] = field(default_factory=list)
     """The tables' remaining columns."""
     label_columns: list[str] = field(default_factory=list)
-    """Those that the labels came from."""
-    odd_cells: list[str] = field(default_factory=list)
+    """The columns that the labels came from."""
+    odd_cells: list[Explanation] = field(default_factory=list)
     """For each table that has any, the cells that were left empty, with their rows."""
     has_checked_names: bool = False
     """Whether it is settled that the recordings' names link no further visits of one person."""
@@ -46,7 +47,7 @@ class Labels:
 
 def read_labels(
     sources: Sequence[str],
-    rows: Sequence[Row],
+    rows: Sequence[FeatureRow],
     positive: Sequence[str] = (),
     choices: ColumnChoices = _AS_HEADED,
 ) -> Labels:
@@ -74,11 +75,12 @@ def read_labels(
             sheet = read_label_sheet(path, rows, choices, people_known=people_known)
             found.labels += sheet.labels
             found.label_columns.append(sheet.used.get("label", ""))
-            found.notes.append(f"{path.name} gave {sheet.account}")
+            taken = [text for pair in sheet.used.items() for text in pair]
+            found.notes.append(Explanation(Cause.COLUMNS_TAKEN, (path.name, *taken)))
             found.other_columns += [c for c in sheet.other_columns if c not in found.other_columns]
             if sheet.odd_cells:
                 cells = describe_odd_cells(sheet.odd_cells)
-                found.odd_cells.append(f"{path.name} has cells that were left empty: {cells}")
+                found.odd_cells.append(Explanation(Cause.CELLS_LEFT_EMPTY, (path.name, cells)))
     if (positive or choices.label) and not any(found.label_columns) and not _has_label(found):
         raise InputError(
             f"{sources[0]}: no column is headed {choices.label or 'label, diagnosis or group'}; "
@@ -93,7 +95,7 @@ def _has_label(found: Labels) -> bool:
     return any(label.label for label in found.labels)
 
 
-def _link_by_names(found: Labels, rows: Sequence[Row], *, is_confirmed: bool) -> None:
+def _link_by_names(found: Labels, rows: Sequence[FeatureRow], *, is_confirmed: bool) -> None:
     """Add the people that names such as P01_visit2 suggest, or ask whether that is right."""
     codes = people_by_names(match_labels(rows, found.labels)[0], is_confirmed=is_confirmed)
     if codes and not is_confirmed:
@@ -102,15 +104,13 @@ def _link_by_names(found: Labels, rows: Sequence[Row], *, is_confirmed: bool) ->
         raise error
     if codes:
         found.labels += [Label(recording, "", code) for recording, code in codes.items()]
-        found.notes.append(f"the names of {len(codes)} recordings gave their people")
+        found.notes.append(Explanation(Cause.PEOPLE_FROM_NAMES, (len(codes),)))
 
 
-def _from_folders(rows: Sequence[Row], positive: Sequence[str]) -> Iterator[Label]:
-    """The label is the folder that lies as far above each file as a positive one does."""
+def _from_folders(rows: Sequence[FeatureRow], positive: Sequence[str]) -> Iterator[Label]:
+    """Label each recording by its folder at the height where the positive label's folder is."""
     wanted = {name.casefold() for name in positive}
-    folders = {
-        text_of(r, "recording"): PurePosixPath(text_of(r, "path")).parts[-2::-1] for r in rows
-    }
+    folders = {r.recording: PurePosixPath(r.path).parts[-2::-1] for r in rows}
     heights = {
         n for parts in folders.values() for n, part in enumerate(parts) if part.casefold() in wanted
     }
@@ -124,7 +124,7 @@ def _from_folders(rows: Sequence[Row], positive: Sequence[str]) -> Iterator[Labe
 
 
 def _from_chat(folder: Path, column: str) -> Iterator[Label]:
-    """The label is the header's group, unless `column` is age, sex or, in Pitt, mmse."""
+    """Label CHAT files by their header's group, or by its age, sex or, in Pitt, mmse `column`."""
     for path in sorted(folder.rglob("*.[cC][hH][aA]")):
         with reading(path):
             people = [c.split("|") for name, c in tier_lines(read_text(path)) if name == "@ID"]

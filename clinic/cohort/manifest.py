@@ -34,11 +34,12 @@ class StudyFiles:
 
 @dataclass(frozen=True)
 class Manifest:
+    """The settings, inputs and software of one training run."""
+
     plan: Plan
-    """With the seed."""
     versions: Mapping[str, str]
     training_rows: str
-    """A SHA-256 of their names, measures and labels."""
+    """A SHA-256 of the training rows' names, measures and labels."""
     study: StudyFiles | None = None
     """None for a model that was trained in the app."""
     test: StudyFiles | None = None

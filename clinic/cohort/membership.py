@@ -1,4 +1,4 @@
-"""Knowing a model's training rows again, from checksums.
+"""Recognise a model's training rows from their checksums.
 
 They hold none of anyone's words, but they don't hide who took part. Whoever has a model can ask it
 whether it knows a patient code, so no salt that travels with it could stop them from trying codes.
@@ -10,14 +10,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from clinic.cohort.people import own_code
-from clinic.screening.features import (
-    DEFAULT_FEATURES,
-    FEATURE_SETS,
-    Row,
-    has_role,
-    text_of,
-    value_of,
-)
+from clinic.measures.row import FeatureRow
+from clinic.screening.features import DEFAULT_FEATURES, FEATURE_SETS
 from clinic.sheets.labels import label_key
 from clinic.sheets.names import name_key
 
@@ -27,27 +21,32 @@ _DIGITS = 12
 
 
 class TrainingRow(Struct, frozen=True, array_like=True):
-    """Each text is a checksum, or empty for what the row doesn't say."""
+    """Checksums that identify one row. A field is empty for what the row doesn't say."""
 
     name: str
     path: str
     person: str
     content: str
     label: str = ""
-    """A model of version 3 has none; its manifest has."""
+    """The label's checksum, which a model of version 3 leaves to its manifest."""
     fold: int = 0
-    """The one that left its person out."""
+    """The fold that left its person out."""
 
     @classmethod
     def of(
-        cls, row: Row, features: Sequence[str], code: str = "", label: str = "", fold: int = 0
+        cls,
+        row: FeatureRow,
+        features: Sequence[str],
+        code: str = "",
+        label: str = "",
+        fold: int = 0,
     ) -> "TrainingRow":
         # The patient stays the patient under a new name.
-        who = "patient" if has_role(row, "patient") else text_of(row, "speaker").casefold()
-        content = repr([value_of(row, name) for name in (*_TELLING, *features)])
+        who = "patient" if row.is_patient else row.speaker.casefold()
+        content = repr([row.value(name) for name in (*_TELLING, *features)])
         return cls(
-            checksum(f"{name_key(text_of(row, 'recording'))} {who}"),
-            checksum(text_of(row, "path")),
+            checksum(f"{name_key(row.recording)} {who}"),
+            checksum(row.path),
             checksum(own_code(row) or name_key(code)),
             checksum(content),
             checksum(label_key(label)),
@@ -55,7 +54,7 @@ class TrainingRow(Struct, frozen=True, array_like=True):
         )
 
     def may_be(self, other: "TrainingRow") -> bool:
-        """Two cohorts may well each have a visit1, so nothing else may contradict the name."""
+        """Tell whether path and person agree where known, as two cohorts may each have a visit1."""
         pairs = (self.path, other.path), (self.person, other.person)
         return all(ours == theirs for ours, theirs in pairs if ours and theirs)
 
@@ -65,7 +64,7 @@ def checksum(text: str) -> str:
 
 
 class TrainingIndex:
-    """Rows to look others up in."""
+    """Finds the training row that belongs to the same visit or person as another row."""
 
     def __init__(self, rows: Sequence[TrainingRow]) -> None:
         self._by_name = {row.name: row for row in rows}
@@ -73,7 +72,7 @@ class TrainingIndex:
         self._by_person = {row.person: row for row in rows if row.person}
 
     def same_visit(self, row: TrainingRow) -> TrainingRow | None:
-        """Also after it was corrected, or renamed."""
+        """Find the same visit's row, even if the visit has been corrected or renamed."""
         named = self._by_name.get(row.name)
         if named and (named.content == row.content or named.may_be(row)):
             return named

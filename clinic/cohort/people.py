@@ -9,7 +9,8 @@ from statistics import fmean, variance
 
 from clinic.cohort.matching import LabelledRow
 from clinic.core.errors import InputError
-from clinic.screening.features import Row, has_role, text_of
+from clinic.core.explanations import Cause, Explanation
+from clinic.measures.row import FeatureRow
 from clinic.sheets.labels import USUAL_VISITS, label_key
 from clinic.sheets.names import name_key
 from clinic.sheets.numbers import MAX_CATEGORIES
@@ -33,7 +34,7 @@ Cut = dict[str, str]
 
 
 def pitt_person(path: str, *, in_pitt: bool = False) -> str:
-    """The person of a file in the Pitt corpus, as in Control/cookie/002-1.cha; else "".
+    """Return the person of a Pitt corpus file, as in Control/cookie/002-1.cha, or else "".
 
     Elsewhere such a name may as well be a year and a number. `in_pitt` says that the file's own
     header names the corpus.
@@ -52,20 +53,20 @@ def pitt_person(path: str, *, in_pitt: bool = False) -> str:
     return numbered[1] if in_pitt or is_part or (has_group and has_task) else ""
 
 
-def own_code(row: Row) -> str:
-    """The speaker's code, as far as a feature row tells it."""
-    patient = name_key(text_of(row, "patient") or pitt_person(text_of(row, "path")))
-    if not patient or has_role(row, "patient"):
+def own_code(row: FeatureRow) -> str:
+    """Return the speaker's code as far as their row tells it, or else ""."""
+    patient = name_key(row.visit.patient or pitt_person(row.path))
+    if not patient or row.is_patient:
         return patient
-    return f"{patient} {text_of(row, 'role').casefold()}"  # Such as the carer who comes along.
+    return f"{patient} {row.role}"  # Such as the carer who comes along.
 
 
-def are_people_known(rows: Sequence[Row]) -> bool:
+def are_people_known(rows: Sequence[FeatureRow]) -> bool:
     return all(map(own_code, rows))
 
 
-def people_of(rows: Sequence[Row], codes: Sequence[str]) -> list[str]:
-    """A name for each row's person, given the code that its label has for them, or "".
+def people_of(rows: Sequence[FeatureRow], codes: Sequence[str]) -> list[str]:
+    """Name each row's person, given the code that its label has for them, or "".
 
     Rows are one person's if either their labels or their visits say so.
     """
@@ -79,26 +80,23 @@ def people_of(rows: Sequence[Row], codes: Sequence[str]) -> list[str]:
     names = []
     for row, code in zip(rows, codes, strict=True):
         own = own_code(row)
-        name = name_key(code) or own or f"{text_of(row, 'recording')} {text_of(row, 'speaker')}"
+        name = name_key(code) or own or f"{row.recording} {row.speaker}"
         if own and root(own) != root(name):
             same_as[root(own)] = root(name)
         names.append(name)
     return list(map(root, names))
 
 
-def people_notes(rows: Sequence[Row], codes: Sequence[str]) -> Iterator[str]:
-    """What was assumed of the rows for which neither a label nor a visit has a person's code."""
+def people_notes(rows: Sequence[FeatureRow], codes: Sequence[str]) -> Iterator[Explanation]:
+    """Say what was assumed of the rows for which no label or visit gives a person's code."""
     uncoded = [
-        row for row, code in zip(rows, codes, strict=True) if not (code or text_of(row, "patient"))
+        row for row, code in zip(rows, codes, strict=True) if not (code or row.visit.patient)
     ]
     by_name = sum(bool(own_code(row)) for row in uncoded)
     if by_name:
-        yield f"{by_name} rows were grouped by their Pitt file names, <person>-<visit>"
+        yield Explanation(Cause.PEOPLE_FROM_PITT_NAMES, (by_name,))
     if alone := len(uncoded) - by_name:
-        yield (
-            f"{alone} of the {len(rows)} rows have no person's code, and each counts as a "
-            "different person; if anyone came twice, give the codes, or the results are too good"
-        )
+        yield Explanation(Cause.PEOPLE_UNKNOWN, (alone, len(rows)))
 
 
 def people_by_names(matches: Sequence[LabelledRow], *, is_confirmed: bool = False) -> Cut:

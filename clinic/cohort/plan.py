@@ -6,21 +6,24 @@ from dataclasses import dataclass
 from clinic.cohort.blocks.speech import ENCODER, SOUND, TAGS, WORDS, Speech
 from clinic.cohort.labels import Labels
 from clinic.core.errors import InputError
-from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING, Row
+from clinic.measures.row import FeatureRow
+from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING
 
 SVM, FUSION = "svm", "fusion"
 BRANCHES = {"sound": (SOUND,), "words": (WORDS, TAGS)}
-"""Fusion's, each with its blocks."""
+"""The feature blocks in each branch of fusion."""
 USUAL_PREVALENCE = 0.1
 
-SpeechSource = Callable[[Row], Speech]
+SpeechSource = Callable[[FeatureRow], Speech]
 """Gives the speech behind a row of features.csv or tasks.csv, or raises `InputError`."""
 
 
 @dataclass(frozen=True)
 class Study:
-    rows: Sequence[Row]
-    """Those of features.csv, or for a plan with a task those of tasks.csv."""
+    """The rows and labels that a model is trained or tested on."""
+
+    rows: Sequence[FeatureRow]
+    """The rows of features.csv or, for a plan with a task, of tasks.csv."""
     labels: Labels
     speech_of: SpeechSource | None = None
     """None where there is only a table."""
@@ -28,21 +31,23 @@ class Study:
 
 @dataclass(frozen=True)
 class Plan:
+    """The settings of one training run."""
+
     positive: Sequence[str] = ()
     negative: Sequence[str] = ()
-    """Needed only where there are several other labels."""
+    """The labels of the other class, which are needed only if there are several."""
     target: str = ""
-    """For a regression, in place of `positive`: the name of what the labels' numbers are."""
+    """The name of the number that a regression estimates. It takes the place of `positive`."""
     model: str = SVM
     features: Sequence[str] = ()
-    """For the SVM: names of sets or of columns."""
+    """The SVM's inputs, as names of sets or of columns."""
     branches: Sequence[str] = ()
-    """For fusion. By default both, or the words alone where most rows have no sound."""
+    """Fusion's branches: by default both, or the words alone where most rows have no sound."""
     task: str = ""
     covariates: Sequence[str] | None = None
     """What is compared with speech and adjusted for. By default age, sex and education."""
     prevalence: float | None = None
-    """Where the model will be used. Without it, probabilities assume the cohort's own."""
+    """The prevalence where the model will be used. By default it is the cohort's own."""
     seed: int = 0
     name: str = "model"
     encoder: str = ENCODER
@@ -70,7 +75,7 @@ class Plan:
 
     @property
     def blocks(self) -> list[str]:
-        """Those that have to be worked out from speech."""
+        """The feature blocks that have to be worked out from speech."""
         if self.model == SVM:
             return [WORDS] if EMBEDDING in self.features else []
         chosen = (name for name in BRANCHES if name in (self.branches or BRANCHES))

@@ -1,13 +1,14 @@
 """A model's answers for labelled rows: its own out of fold, and those of a separate test set."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from clinic.cohort.classifier import AbstentionError, Classifier
-from clinic.cohort.dataset import cohort_of, with_targets
+from clinic.cohort.dataset import cohort_of, rows_with_targets
 from clinic.cohort.fitting.samples import Array
 from clinic.cohort.fitting.scores import (
     INDEPENDENT,
@@ -19,8 +20,8 @@ from clinic.cohort.fitting.scores import (
 from clinic.cohort.matching import LabelledRow
 from clinic.cohort.plan import USUAL_PREVALENCE, Plan, Study
 from clinic.core.errors import InputError
+from clinic.core.explanations import Cause, Explanation
 from clinic.core.progress import Tick, in_parts
-from clinic.screening.features import text_of
 
 _MIN_TEST_ROWS = 4
 
@@ -45,14 +46,13 @@ def scored_rows(
     scores: Array,
     folds: Sequence[int | None],
 ) -> list[Scored]:
+    """Turn a model's scores for these rows into rows of predictions.csv."""
     rows, answers = [], classifier.answers(scores).round(6).tolist()
     for match, person, fold, score, answer in zip(
         matches, people, folds, scores, answers, strict=True
     ):
         own = (None, None, answer) if classifier.target else (answer, int(score > 0), None)
-        rows.append(
-            Scored(match.name, text_of(match.row, "speaker"), person, match.label, fold, *own)
-        )
+        rows.append(Scored(match.name, match.row.speaker, person, match.label, fold, *own))
     return rows
 
 
@@ -64,20 +64,20 @@ def score_test_set(
     A row on which the model would abstain is listed and left out, and so is anyone it knows.
     """
     try:
-        matches, left_out = with_targets(test, plan)
+        matches, left_out = rows_with_targets(test, plan)
     except InputError as error:
         raise InputError(f"in the test set, {error}") from None
     kept, values = [], []
     for match, _ in in_parts(matches, tick):
         if classifier.trained_on(match.row, match.code):
-            left_out.append(f"{match.name}: this person or recording is in the training set too")
+            left_out.append(Explanation(Cause.ALSO_IN_TRAINING, about=match.name))
             continue
         try:
             speech = partial(test.speech_of, match.row) if test.speech_of else None
             values.append(classifier.values_of(match.row, speech))
             kept.append(match)
-        except AbstentionError as reason:
-            left_out.append(f"{match.name}: {reason}")
+        except AbstentionError as error:
+            left_out.append(replace(error.explanation, about=match.name))
     people, cohort = cohort_of(kept, plan)
     if len(kept) < _MIN_TEST_ROWS or len(np.unique(cohort.target)) < 2:
         example = f"; for one, {left_out[-1]}" if left_out else ""

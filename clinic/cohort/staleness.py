@@ -12,8 +12,9 @@ from clinic.cohort.matching import LabelledRow
 from clinic.cohort.membership import TrainingIndex, TrainingRow, checksum
 from clinic.cohort.people import own_code
 from clinic.cohort.plan import Study
+from clinic.core.explanations import ChangedRows, RowChange, Staleness
 from clinic.formats.text import number
-from clinic.screening.features import Row, rows_of_task
+from clinic.measures.row import FeatureRow, select_task
 from clinic.sheets.names import name_key
 
 
@@ -60,7 +61,7 @@ class StudyRecord:
 
 def _detail(match: LabelledRow, name: str) -> float | str | None:
     """Read a covariate so that another spelling of it, as in 67.0 or FEMALE, is no change."""
-    value = match.covariates.get(name) or match.row.get(name)
+    value = match.covariates.get(name) or match.row.cell(name)
     text = "" if value is None else str(value)
     try:
         return number(text)
@@ -68,30 +69,31 @@ def _detail(match: LabelledRow, name: str) -> float | str | None:
         return text.casefold()
 
 
-def describe_staleness(
+def find_staleness(
     classifier: Classifier, record: StudyRecord | None, study: Study, test: Study | None
-) -> str:
-    """Say how `study` and `test` differ from what the model was made from, or return "".
+) -> Staleness | None:
+    """Find how `study` and `test` differ from what the model was made from, if at all.
 
     A model of version 2 has no `record`, and knows only its training rows, without covariates.
     """
     record = record or StudyRecord((), [RowRecord(row) for row in classifier.training_rows])
-    sentences = []
-    for kind, before, now in (("training", record.training, study), ("test", record.test, test)):
+
+    def compare(before: Sequence[RowRecord], now: Study | None) -> ChangedRows | None:
         if not (before and now):
-            continue
+            return None
         counts = _count_changes(before, _records_of(now, classifier, record.details))
-        if changes := ", ".join(f"{count} {what}" for what, count in sorted(counts.items())):
-            sentences.append(
-                f"Its {kind} rows have changed since it was trained: {changes}, of {len(before)}."
-            )
-    return " ".join([*sentences, "Train it again."]) if sentences else ""
+        return ChangedRows(len(before), dict(counts)) if counts else None
+
+    in_training, in_test = compare(record.training, study), compare(record.test, test)
+    return Staleness(in_training, in_test) if in_training or in_test else None
 
 
 def _records_of(study: Study, classifier: Classifier, details: Sequence[str]) -> list[RowRecord]:
     """Record every row that the model could use, including those that have no label."""
     task = classifier.task
-    rows: Sequence[Row] = rows_of_task(study.rows, task, may_lack=True) if task else study.rows
+    rows: Sequence[FeatureRow] = (
+        select_task(study.rows, task, may_lack=True) if task else study.rows
+    )
     matches = {id(match.row): match for match in labelled_rows(study, task)[0]} if rows else {}
     return [
         RowRecord.of(matches[id(row)], classifier.features, details)
@@ -101,20 +103,20 @@ def _records_of(study: Study, classifier: Classifier, details: Sequence[str]) ->
     ]
 
 
-def _count_changes(before: Sequence[RowRecord], now: Sequence[RowRecord]) -> Counter[str]:
+def _count_changes(before: Sequence[RowRecord], now: Sequence[RowRecord]) -> Counter[RowChange]:
     index, records = TrainingIndex([each.row for each in now]), {each.row: each for each in now}
-    counts = Counter[str]()
+    counts = Counter[RowChange]()
     for old in before:
         row = index.same_visit(old.row)
         if row is None:
-            counts["deleted"] += 1
+            counts[RowChange.DELETED] += 1
             continue
-        counts["corrected"] += row.content != old.row.content
-        counts["relabelled"] += row.label != old.row.label
+        counts[RowChange.CORRECTED] += row.content != old.row.content
+        counts[RowChange.RELABELLED] += row.label != old.row.label
         new = records[row]
         if new.codes is None:  # It has lost its label, and the label's other columns with that.
             continue
         is_recoded = row.person != old.row.person or old.codes not in (None, new.codes)
-        counts["with another patient code"] += is_recoded
-        counts["with other covariates or dates"] += old.details not in (None, new.details)
+        counts[RowChange.RECODED] += is_recoded
+        counts[RowChange.OTHER_DETAILS] += old.details not in (None, new.details)
     return +counts

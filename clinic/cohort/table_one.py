@@ -16,7 +16,7 @@ _MIN_PEOPLE = 4  # With a value, for a row of the table; half as many in each gr
 def describe(
     cohort: Cohort, columns: Mapping[str, Array], adjusting: Mapping[str, Covariate]
 ) -> list[Figures]:
-    """A row for each column that enough people have, from each person's mean.
+    """Describe each column that enough people have, taking one mean value for each person.
 
     A column that is one of the covariates, as `age` or `sex: male`, is adjusted for the others.
     """
@@ -43,7 +43,7 @@ def describe(
 
 
 def covariate_columns(covariates: Mapping[str, Covariate]) -> dict[str, Array]:
-    """A category's column is 1 for those in it, so its mean is their share."""
+    """Name each covariate's columns. A category's is 1 for its members, so its mean is a share."""
     columns: dict[str, Array] = {}
     for name, covariate in covariates.items():
         names = [f"{name}: {each}" for each in covariate.categories] or [name]
@@ -52,7 +52,7 @@ def covariate_columns(covariates: Mapping[str, Covariate]) -> dict[str, Array]:
 
 
 def _person_means(cohort: Cohort, column: Array) -> Array:
-    """Of the visits that have a value; NaN where none has."""
+    """Average each person's visits that have a value. Gives NaN where none has."""
     counts = np.bincount(cohort.person, ~np.isnan(column))
     return np.bincount(cohort.person, np.nan_to_num(column)) / np.where(counts, counts, np.nan)
 
@@ -86,7 +86,7 @@ def _correlation(values: Array, target: Array) -> Figures:
 
 
 def _adjusted(values: Array, target: Array, covariates: Sequence[Array]) -> Figures:
-    """With the covariates held equal: the groups' difference in pooled SDs, or the partial r."""
+    """Estimate the effect with the covariates held equal: in pooled SDs, or as a partial r."""
     none: Figures = {"adjusted": None, "adjusted_interval": [None, None]}
     table = np.column_stack([values, target, np.ones(len(values)), *covariates])
     table = table[~np.isnan(table).any(axis=1)]

@@ -1,9 +1,8 @@
-"""From a study's labelled rows to a model and its validation."""
+"""Train a model on a study's labelled rows, and validate it."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from clinic.cohort.covariates import USUAL, Covariate, adjusted_for, covariates_
 from clinic.cohort.dataset import Dataset, labelled_rows, select, table_values
 from clinic.cohort.fitting import fusion, svm
 from clinic.cohort.fitting.models import Learner
-from clinic.cohort.fitting.samples import MEASURED, OUTER_FOLDS
+from clinic.cohort.fitting.samples import MEASURED
 from clinic.cohort.fitting.scores import CROSS_VALIDATED, Figures, decision_figures
 from clinic.cohort.fitting.validation import Validation, permutation_test
 from clinic.cohort.matching import LabelledRow
@@ -21,25 +20,17 @@ from clinic.cohort.membership import TrainingRow
 from clinic.cohort.people import people_notes, refuse_shared_names
 from clinic.cohort.plan import FUSION, USUAL_PREVALENCE, Plan, Study
 from clinic.cohort.predictions import Scored, score_test_set, scored_rows
+from clinic.cohort.results import Folds
 from clinic.cohort.staleness import StudyRecord
 from clinic.cohort.table_one import covariate_columns, describe
-from clinic.core.errors import ModelError
+from clinic.core.explanations import Cause, Explanation
+from clinic.core.method import Source
 from clinic.core.progress import Progress, Tick, part_of, silent
-from clinic.core.stored import StoredFormat
 from clinic.measures.catalogue import MEASURES
+from clinic.measures.row import select_task
 from clinic.scoring.sections import SCORES
-from clinic.screening.features import (
-    SIMULATED,
-    has_times,
-    kind_of,
-    rows_of_task,
-    source_of,
-    value_of,
-)
-from clinic.screening.subject import Subject
 from clinic.sheets.labels import listing
 
-VALIDATION = StoredFormat("validation", dict[str, Any], version=2, error=ModelError)
 _ENOUGH_WORDS = 100  # A model asks for no more, however long its training samples were.
 # With under a dozen people, no interval can exclude chance, but a permutation test still can.
 # It is one-sided, so this is as strict as the lower end of a 95% interval.
@@ -48,12 +39,14 @@ _CLEAR_P = 0.025
 
 @dataclass(frozen=True)
 class Trained:
+    """A model with all that its training found."""
+
     classifier: Classifier
-    """Fitted on everyone."""
+    """The model that was fitted on everyone."""
     results: Figures
     """The contents of validation.json."""
     predictions: Sequence[Scored]
-    """Out of fold."""
+    """Each training row's answer, from the fold that left its person out."""
     test_predictions: Sequence[Scored]
     record: StudyRecord
 
@@ -61,7 +54,7 @@ class Trained:
 def train(
     study: Study, plan: Plan, progress: Progress = silent, test: Study | None = None
 ) -> Trained:
-    """Nothing is learnt from the `test` set, which is scored last."""
+    """Train and validate a model. Nothing is learnt from the `test` set, which is scored last."""
     whole = partial(progress, "Training and validating")
     whole(0)
     reading = 0.6 if plan.blocks else 0.0  # The share of the time that encoding the speech takes.
@@ -82,7 +75,9 @@ def train(
     results["importance"] = validation.importance(
         classifier.inputs, random, part_of(tick, 0.35, 0.45)
     )
-    results |= _compared(study, dataset, plan, covariates, adjusting, part_of(tick, 0.45, 0.95))
+    results |= _compare_with_rivals(
+        study, dataset, plan, covariates, adjusting, part_of(tick, 0.45, 0.95)
+    )
     results |= _tables(dataset, covariates, adjusting)
     results["notes"] = [
         *study.labels.notes,
@@ -118,7 +113,7 @@ def _performance(validation: Validation, plan: Plan) -> Figures:
         scored = cohort.target, validation.scores, cohort.person
         results |= decision_figures(*scored, CROSS_VALIDATED, prevalence)
         results["positive_people"] = int(cohort.person_targets.sum())
-    return results | {"trust": validation.trust()}
+    return results | {"gate_usage": validation.gate_usage()}
 
 
 def _beats_chance(results: Figures) -> bool:
@@ -145,27 +140,27 @@ def _classifier(
         0.0 if plan.target else plan.prevalence or float(cohort.person_targets.mean()),
         measured.min(axis=0).tolist(),
         measured.max(axis=0).tolist(),
-        min_words=int(min(_ENOUGH_WORDS, *(value_of(row, "words") or 0 for row in rows))),
-        kinds=sorted(set(map(kind_of, rows)) - {""}),
-        demonstration=SIMULATED in map(source_of, rows),
+        min_words=int(min(_ENOUGH_WORDS, *(row.words for row in rows))),
+        methods=sorted({row.method.without_recogniser() for row in rows if row.method.source}),
+        language=rows[0].language,
+        demonstration=any(row.method.source is Source.SIMULATED for row in rows),
         target=plan.target,
         task=plan.task,
         blocks=blocks,
         encoder=plan.encoder if blocks else "",
-        timed=sorted(set(map(has_times, rows))),
+        timed=sorted({row.has_times for row in rows}),
         beats_chance=beats_chance,
         fold_machines=[machine for machine, _ in validation.machines],
         training_rows=[
             TrainingRow.of(match.row, features, match.code, fold=fold)
             for match, fold in zip(dataset.matches, folds, strict=True)
         ],
-        recognisers=sorted({Subject(row).recogniser for row in rows} - {""}),
+        recognisers=sorted({row.method.recogniser for row in rows} - {""}),
     )
     return replace(classifier, furthest=classifier.distances(cohort.values))
 
 
 def _description(dataset: Dataset, classifier: Classifier, plan: Plan) -> Figures:
-    is_small = dataset.cohort.leaves_one_out
     return {
         "demonstration": classifier.demonstration,
         "model": plan.model,
@@ -174,14 +169,15 @@ def _description(dataset: Dataset, classifier: Classifier, plan: Plan) -> Figure
         "task": plan.task,
         "features": dataset.features,
         "blocks": list(classifier.blocks),
-        "trained_on": classifier.kinds,
+        "language": classifier.language,
+        "methods": classifier.methods,
         "rows": len(dataset.matches),
-        "folds": "leave one person out" if is_small else f"{OUTER_FOLDS}, by person",
+        "folds": Folds.LEAVE_ONE_OUT if dataset.cohort.leaves_one_out else Folds.TEN,
         "left_out": dataset.left_out,
     }
 
 
-def _compared(
+def _compare_with_rivals(
     study: Study,
     dataset: Dataset,
     plan: Plan,
@@ -189,12 +185,12 @@ def _compared(
     adjusting: dict[str, Covariate],
     tick: Tick,
 ) -> Figures:
-    rows = rows_of_task(study.rows, plan.task) if plan.task else study.rows
+    rows = select_task(study.rows, plan.task) if plan.task else study.rows
     baselines = list(comparisons.baselines(dataset, rows, covariates))
     parts = list(comparisons.parts_of_fusion(dataset)) if plan.model == FUSION else []
     results: Figures = {
-        "baselines": comparisons.validated(baselines, plan.seed, part_of(tick, 0, 0.5)),
-        "comparisons": comparisons.validated(parts, plan.seed, part_of(tick, 0.5, 0.7)),
+        "baselines": comparisons.validate_rivals(baselines, plan.seed, part_of(tick, 0, 0.5)),
+        "comparisons": comparisons.validate_rivals(parts, plan.seed, part_of(tick, 0.5, 0.7)),
         "covariates": list(adjusting),
     }
     if adjusting:
@@ -221,8 +217,8 @@ def _tables(
     }
 
 
-def _column_notes(columns: Sequence[str], covariates: Collection[str]) -> Iterator[str]:
+def _column_notes(columns: Sequence[str], covariates: Collection[str]) -> Iterator[Explanation]:
     if used := [column for column in columns if column in covariates]:
-        yield f"kept as covariates, which the model itself doesn't see: {listing(used)}"
+        yield Explanation(Cause.COLUMNS_AS_COVARIATES, (listing(used),))
     if unused := [column for column in columns if column not in covariates]:
-        yield f"not used: {listing(unused)}"
+        yield Explanation(Cause.COLUMNS_NOT_USED, (listing(unused),))

@@ -1,19 +1,26 @@
-"""What screening says of a speaker, and the reference group that it compares with."""
+"""What a reference group and a cohort's model say of one speaker.
 
-from dataclasses import dataclass, field
+Both values are stored with codes. Releases 0.1.0 and 0.2.0 stored sentences, which the fields
+named `stored_...` keep under their old keys. What a release stored is written back without any
+further key, since a workspace knows the results that it has imported by their checksum.
+"""
+
 from enum import StrEnum
 
+from msgspec import UNSET, Struct, UnsetType, field
+
+from clinic.core.explanations import Explanation, Staleness
+from clinic.core.reference import Reference
+
+ReferenceGroup = Reference  # TRANSITIONAL
 NOT_A_DIAGNOSIS = (
     "This compares speech with that of a reference group. It is not a diagnosis, and not a "
     "probability of dementia or any other condition."
 )
-
 SENSITIVITY_UNKNOWN = (
     "A typical result rules nothing out: how often these screens miss an affected speaker (their "
     "sensitivity) is unknown."
 )
-STUDY_COUNTS = ("edit_terms", "repeats", "substitutions", "deletes")
-"""What the disfluency screen combines in a reference group that doesn't name its counts."""
 
 
 class Verdict(StrEnum):
@@ -22,114 +29,61 @@ class Verdict(StrEnum):
     NOT_ASSESSED = "not_assessed"
 
 
-@dataclass(frozen=True)
-class Screen:
+class Screen(Struct, frozen=True, omit_defaults=True):
     """One speaker's comparison with a reference group."""
 
+    # A factory with type arguments makes msgspec write the field even when it is empty.
     verdict: Verdict
-    """On disfluency."""
-    percentiles: dict[str, float] = field(default_factory=dict)
-    """By measure: the share of the group, times 100, who would score lower."""
-    drivers: tuple[str, ...] = ()
+    """The verdict on disfluency."""
+    percentiles: dict[str, float] = field(default_factory=dict[str, float])
+    """For each measure, the percentage of the group who would score lower."""
+    drivers: tuple[str, ...] = field(default_factory=tuple[str, ...])
     """The counts behind an elevated verdict, strongest first."""
-    note: str = ""
-    """Why there is no verdict, or what the comparison allows for."""
-    counts: dict[str, int] = field(default_factory=dict)
-    """The words and counts that were compared: those outside word lists and other tests."""
+    explanation: Explanation | None = None
+    counts: dict[str, int] = field(default_factory=dict[str, int])
+    """The words and counts that were compared, which exclude word lists and other tests."""
     word_finding: Verdict = Verdict.NOT_ASSESSED
     word_finding_drivers: tuple[str, ...] = ()
     """The signs behind an elevated verdict on word-finding, strongest first."""
+    stored_note: str | UnsetType = field(default=UNSET, name="note")
+
+    @property
+    def note(self) -> str:
+        """Why there is no verdict, or what the comparison allows for."""
+        return str(self.explanation or self.stored_note or "")
 
 
-@dataclass(frozen=True)
-class Adjustment:
-    """Factors by which a person's expected rate differs from that of the group as a whole."""
-
-    per_decade: float = 1.0
-    """For each ten years above the group's mean age."""
-    male_over_female: float = 1.0
-    recognised: float = 1.0
-    """For recognised speech, where the group's was typed."""
-    recognised_spread: float = 0.0
-    """How much that factor varies between recordings, as a coefficient of variation."""
-
-
-@dataclass(frozen=True)
-class Norm:
-    """People's own rates per word follow a gamma distribution, and their counts a Poisson one."""
-
-    mean: float
-    variance: float
-    """Between people, without sampling noise."""
-    clumping: float
-    """How many of the counted words make one independent event."""
-    typical: list[float]
-    """The 5th, 50th and 95th percentiles of the rate per 100 words."""
-    adjustment: Adjustment = field(default_factory=Adjustment)
-
-
-@dataclass(frozen=True)
-class Makeup:
-    """Who is in a group, and how they were measured. An empty field is unknown."""
-
-    sources: tuple[str, ...] = ()
-    """What can be compared with it: "typed" or "recognised" speech, its own kind first."""
-    counter: str = ""
-    """The checksum of the tagger that counted, or "marks"."""
-    ages: tuple[float, ...] = ()
-    """The lowest age that the adjustment holds for, the group's mean, and the highest."""
-    male_share: float | None = None
-    recogniser: str = ""
-    """For a group of recognised speech, the checksum of the recogniser."""
-
-
-@dataclass(frozen=True)
-class ReferenceGroup:
-    """An analysis keeps the whole of it, so that a correction is screened against the same."""
-
-    name: str
-    description: str
-    typical: dict[str, list[float]]
-    """By count name, as in `Norm`."""
-    norms: dict[str, Norm] = field(default_factory=dict)
-    """Empty in an analysis that stored only the group's description."""
-    weights: list[float] = field(default_factory=list)
-    threshold: float = 0.0
-    makeup: Makeup = field(default_factory=Makeup)
-    quantiles: dict[str, list[float]] = field(default_factory=dict)
-    """For each measure without a norm, its values at equal steps from the lowest to the highest."""
-    screened: tuple[str, ...] = STUDY_COUNTS
-    """The count that each of the `weights` is for."""
-    word_finding_threshold: float | None = None
-    """None in a group that gives no verdict on word-finding."""
-    size: int = 0
-    """How many speakers it has; 0 if that was not recorded."""
-    made: str = ""
-    """The day on which it was made, as in 2026-02-28; empty if that was not recorded."""
-
-
-@dataclass(frozen=True)
-class Prediction:
+class Prediction(Struct, frozen=True):
     """What a cohort's model says of one speaker."""
 
     model: str
     positive: str
     """The label whose probability this is."""
     probability: float | None = None
-    abstained: str = ""
-    """Why there is no probability."""
+    abstention: Explanation | UnsetType | None = UNSET
     drivers: dict[str, float] = field(default_factory=dict)
     """How far each of the main features moved the probability or the estimate."""
     demonstration: bool = False
     target: str = ""
-    """For a regression, what it estimates."""
+    """What a regression estimates."""
     estimate: float | None = None
     prevalence: float | None = None
     """The share of positive people that the probability assumes."""
     out_of_fold: bool = False
     """The model was trained on this person, so the answer is from the fold that left them out."""
-    outdated: str = ""
-    """A sentence on what has since become of the model's training rows."""
+    staleness: Staleness | UnsetType | None = UNSET
+    stored_abstention: str | UnsetType = field(default=UNSET, name="abstained")
+    stored_staleness: str | UnsetType = field(default=UNSET, name="outdated")
+
+    @property
+    def abstained(self) -> str:
+        """Why there is no probability or estimate, or "" if there is one."""
+        return str(self.abstention or self.stored_abstention or "")
+
+    @property
+    def outdated(self) -> str:
+        """What has since become of the model's training rows, or "" if nothing has."""
+        return str(self.staleness or self.stored_staleness or "")
 
     @property
     def caveats(self) -> str:

@@ -10,7 +10,7 @@ REPORT_FILE = "report.html"
 
 
 def agreement_files(comparison: Comparison, a: str, b: str) -> dict[str, bytes]:
-    """By file name. `a` and `b` are what the two codings are called."""
+    """Return the files by name. `a` and `b` are what the two codings are called."""
     kappas = [(code, *own) for code, own in comparison.kappas.items()]
     measures = [(name, role, *own) for (role, name), own in comparison.measures.items()]
     measures.sort(key=lambda row: row[1])

@@ -1,51 +1,51 @@
 """Every format in which one analysis can be written."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from clinic.core.analysis import Analysis
-from clinic.exports import dictionary, fluent, rows
-from clinic.exports.task_rows import TASK_COLUMNS, task_rows
+from clinic.exports import fluent
+from clinic.exports.tables import (
+    DICTIONARY_COLUMNS,
+    FEATURES,
+    TABLES,
+    TASKS,
+    WORDS,
+    dictionary_rows,
+)
 from clinic.formats.captions import writer as vtt
 from clinic.formats.chat import writer as chat
 from clinic.formats.tables.writer import to_csv, to_xlsx
+from clinic.measures.row import Cells
 from clinic.results import analysis_json
 
 
 @dataclass(frozen=True)
 class Export:
+    """One format, with its name in the app and the ending of its files."""
+
     label: str
     ending: str
     write: Callable[[Analysis], bytes]
     needs_times: bool = False
 
 
-def features_csv(analyses: Sequence[Analysis]) -> bytes:
-    features = (row for analysis in analyses for row in rows.feature_rows(analysis))
-    return to_csv(list(rows.FEATURE_COLUMNS), features)
-
-
 def dictionary_csv() -> bytes:
-    return to_csv(dictionary.COLUMNS, dictionary.rows())
+    return to_csv(DICTIONARY_COLUMNS, dictionary_rows())
 
 
 def workbook(analyses: Iterable[Analysis], *, with_words: bool) -> bytes:
-    """A whole batch's words may not fit a sheet, which ends at about a million rows."""
-    features: list[rows.Row] = []
-    tasks: list[rows.Row] = []
-    words: list[rows.Row] = []
+    """Write an Excel workbook with a sheet for each table, and the data dictionary.
+
+    A whole batch's words may not fit a sheet, which ends at about a million rows.
+    """
+    tables = [table for table in TABLES if with_words or table is not WORDS]
+    rows: dict[str, list[Cells]] = {table.name: [] for table in tables}
     for analysis in analyses:
-        features += rows.feature_rows(analysis)
-        tasks += task_rows(analysis)
-        words += rows.word_rows(analysis) if with_words else []
-    return to_xlsx(
-        {
-            "features": (list(rows.FEATURE_COLUMNS), features),
-            **({"words": (list(rows.WORD_COLUMNS), words)} if with_words else {}),
-            "tasks": (list(TASK_COLUMNS), tasks),
-            "dictionary": (dictionary.COLUMNS, dictionary.rows()),
-        }
-    )
+        for table in tables:
+            rows[table.name] += table.rows(analysis)
+    sheets = {table.name: (list(table.columns), rows[table.name]) for table in tables}
+    return to_xlsx({**sheets, "dictionary": (DICTIONARY_COLUMNS, dictionary_rows())})
 
 
 def _textgrid(analysis: Analysis) -> bytes:
@@ -67,15 +67,9 @@ def _report(analysis: Analysis) -> bytes:
 
 
 EXPORTS = {
-    "features": Export("Measures per speaker (CSV)", ".features.csv", lambda a: features_csv([a])),
-    "tasks": Export(
-        "Measures per task (CSV)", ".tasks.csv", lambda a: to_csv(list(TASK_COLUMNS), task_rows(a))
-    ),
-    "words": Export(
-        "Tagged words (CSV)",
-        ".words.csv",
-        lambda a: to_csv(list(rows.WORD_COLUMNS), rows.word_rows(a)),
-    ),
+    "features": Export("Measures per speaker (CSV)", ".features.csv", FEATURES.csv),
+    "tasks": Export("Measures per task (CSV)", ".tasks.csv", TASKS.csv),
+    "words": Export("Tagged words (CSV)", ".words.csv", WORDS.csv),
     "html": Export("Report (HTML)", ".html", _report),
     "xlsx": Export("Excel workbook", ".xlsx", lambda a: workbook([a], with_words=True)),
     "chat": Export("CHAT, for CLAN", ".cha", chat.write),

@@ -8,31 +8,33 @@ import msgspec
 
 from clinic.cohort import classifier, manifest
 from clinic.cohort.predictions import Scored
-from clinic.cohort.train import VALIDATION, Trained
+from clinic.cohort.results import VALIDATION
+from clinic.cohort.train import Trained
+from clinic.core.explanations import Staleness
 from clinic.formats.tables.writer import csv_rows
 from clinic.report.validation import report
-from clinic.report.validation_tables import Table, tables
+from clinic.report.validation_tables import tables
 
 RESULTS_FILE, REPORT_FILE = "validation.json", "report.html"
 PREDICTIONS_FILE, TEST_FILE = "predictions.csv", "test_predictions.csv"
 FIRST_FILES = (classifier.FILE_NAME, RESULTS_FILE, REPORT_FILE)
-"""Those that a model of any version has."""
+"""The files that a model of any version has."""
 ALL_FILES = (
     *FIRST_FILES,
-    *(manifest.FILE_NAME, PREDICTIONS_FILE, TEST_FILE),
-    *("performance.csv", "comparisons.csv", "table_1.csv"),
+    manifest.FILE_NAME,
+    PREDICTIONS_FILE,
+    TEST_FILE,
+    "performance.csv",
+    "comparisons.csv",
+    "table_1.csv",
 )
 
 
-def table_csv(table: Table) -> bytes:
-    return csv_rows(table.cells)
-
-
 def model_files(trained: Trained, run: manifest.Manifest) -> dict[str, bytes]:
-    """By file name. The model itself is last, so that it is never there without the rest."""
+    """Return the files by name. The model is last, so that it is never there without the rest."""
     numbers = VALIDATION.encode(trained.results)
     results = VALIDATION.decode(numbers)  # As plain numbers, just as the app will read them.
-    files = {f"{table.name}.csv": table_csv(table) for table in tables(results)}
+    files = {f"{table.name}.csv": csv_rows(table.cells) for table in tables(results)}
     for name, rows in (
         (PREDICTIONS_FILE, trained.predictions),
         (TEST_FILE, trained.test_predictions),
@@ -47,14 +49,15 @@ def model_files(trained: Trained, run: manifest.Manifest) -> dict[str, bytes]:
     }
 
 
-def outdated_file(folder: Path, name: str, run: manifest.Manifest, warning: str) -> bytes:
+def outdated_file(folder: Path, name: str, run: manifest.Manifest, staleness: Staleness) -> bytes:
     """Copy a file of the model in `folder`, with a warning that the model is out of date.
 
     The report shows it at the top. A table gets a last column, and JSON a field, called `outdated`.
     """
+    warning = str(staleness)
     if name == REPORT_FILE:
         downloads = {
-            each: outdated_file(folder, each, run, warning)
+            each: outdated_file(folder, each, run, staleness)
             for each in ALL_FILES
             if each not in (REPORT_FILE, classifier.FILE_NAME) and (folder / each).exists()
         }
@@ -64,8 +67,8 @@ def outdated_file(folder: Path, name: str, run: manifest.Manifest, warning: str)
     if name.endswith(".csv"):
         return _with_column(content, "outdated", warning)
     fields = msgspec.json.decode(content, type=dict[str, msgspec.Raw])
-    fields.pop("outdated", None)
-    return msgspec.json.encode({"outdated": warning} | fields)
+    # The sentence is for whoever opens the file. A model reads the codes.
+    return msgspec.json.encode({"outdated": warning} | fields | {"staleness": staleness})
 
 
 def _with_column(table: bytes, heading: str, text: str) -> bytes:

@@ -1,15 +1,14 @@
-"""The rows of features.csv and words.csv."""
+"""The columns of features.csv and words.csv, and the cells of their rows."""
 
 from collections.abc import Iterator
 
 from clinic.core.analysis import Analysis, Speaker
+from clinic.core.reference import COUNTS
 from clinic.core.screens import Prediction, Screen
 from clinic.formats.tables.cells import Cell
 from clinic.measures.catalogue import MEASURES, RATES
-from clinic.screening.reference import WITH_NORMS, WITH_QUANTILES
-from clinic.screening.subject import COMPARED, COUNTS
-
-Row = dict[str, Cell]
+from clinic.measures.row import Cells, FeatureRow
+from clinic.screening.counts import COMPARED, WITH_NORMS, WITH_QUANTILES
 
 _WHO = {
     "recording": "The file's name without its ending, made unique where names clash.",
@@ -108,12 +107,14 @@ def _feature_columns() -> Iterator[tuple[str, str]]:
         "typical or elevated in signs of word-finding trouble against the reference group, or "
         "not_assessed. Not a diagnosis.",
     )
+    yield "language", "The code of the language that was spoken, such as en."
 
 
 FEATURE_COLUMNS = dict(_feature_columns())
 
 
-def prediction_cells(prediction: Prediction | None) -> Row:
+def prediction_cells(prediction: Prediction | None) -> dict[str, Cell]:
+    """Return the cells that depend on a cohort model."""
     if prediction is None:
         return dict.fromkeys(("model_probability", "model_estimate", "model_note"))
     return {
@@ -123,8 +124,8 @@ def prediction_cells(prediction: Prediction | None) -> Row:
     }
 
 
-def screen_cells(screen: Screen, reference_name: str) -> Row:
-    """All that depends on the reference group."""
+def screen_cells(screen: Screen, reference_name: str) -> dict[str, Cell]:
+    """Return the cells that depend on the reference group."""
     percentiles = {
         f"{n}_percentile": screen.percentiles.get(n) for n in (*WITH_NORMS, *WITH_QUANTILES)
     }
@@ -138,47 +139,40 @@ def screen_cells(screen: Screen, reference_name: str) -> Row:
     }
 
 
-def visit_cells(analysis: Analysis) -> Row:
-    """What is the same for every speaker and task."""
+def provenance_cells(analysis: Analysis) -> dict[str, Cell]:
+    """Return the cells that say how an analysis was made, which all of its rows share."""
     provenance = analysis.provenance
     return {
-        "recording": analysis.recording,
         "role_is_guess": int(analysis.roles_guessed),
         "source": provenance.source,
         "counted_from": str(provenance.counted_from),
         "tagger": provenance.tagger,
         "corrections": analysis.corrected,
-        "path": provenance.settings.get("path"),
         "clinic_version": provenance.versions.get("clinic"),
         "recogniser": str(provenance.recipe.recogniser or ""),
         "replaced": " ".join(analysis.replaced),
-        **analysis.visit.cells(),
         "tasks": "; ".join(task.name for task in analysis.tasks),
-        "role_is_doubtful": int(analysis.in_doubt),
-        "looks_tidied": int(analysis.looks_tidied),
     }
 
 
-def feature_row(analysis: Analysis, speaker: Speaker) -> Row:
-    stream = analysis.transcript.streams[speaker.name]
-    return {
-        **visit_cells(analysis),
-        "speaker": speaker.name,
-        "role": speaker.role.value,
-        **speaker.measures,
+def feature_row(analysis: Analysis, speaker: Speaker) -> dict[str, Cell]:
+    """Return one speaker's row of features.csv."""
+    cells = {
+        **FeatureRow.of(analysis, speaker).cells(),
+        **provenance_cells(analysis),
         **screen_cells(speaker.screen, analysis.reference.name),
-        **{f"screened_{name}": count for name, count in speaker.screen.counts.items()},
         **prediction_cells(speaker.prediction),
-        **{f"{name}_agreement": score for name, score in analysis.agreement(speaker.name).items()},
-        "words_left_out": len(analysis.left_out.intersection(stream)),
     }
+    return {column: cell for column, cell in cells.items() if column in FEATURE_COLUMNS}
 
 
-def feature_rows(analysis: Analysis) -> list[Row]:
+def feature_rows(analysis: Analysis) -> list[Cells]:
+    """Return an analysis's rows of features.csv."""
     return [feature_row(analysis, speaker) for speaker in analysis.speakers]
 
 
-def word_rows(analysis: Analysis) -> Iterator[Row]:
+def word_rows(analysis: Analysis) -> Iterator[Cells]:
+    """Yield an analysis's rows of words.csv."""
     transcript = analysis.transcript
     for position, (word, tags) in enumerate(zip(transcript.words, transcript.tags, strict=True)):
         cells = (

@@ -1,27 +1,29 @@
-"""The rows of tasks.csv and changes.csv."""
+"""The columns of tasks.csv and changes.csv, and the cells of their rows."""
 
 from collections.abc import Iterable, Iterator
 
 from clinic.core.analysis import Analysis
-from clinic.core.transcript import Role
-from clinic.exports.rows import FEATURE_COLUMNS, Row, visit_cells
+from clinic.exports.rows import FEATURE_COLUMNS, provenance_cells
 from clinic.measures.catalogue import MEASURES
-from clinic.scoring.sections import SCORES, Sections
+from clinic.measures.row import Cells, rows_by_task
+from clinic.scoring.sections import SCORES
 from clinic.screening.change import Change
 
 _FROM_FEATURES = (
-    *(
-        "patient",
-        "visit",
-        "age",
-        "sex",
-        "education",
-        "examiner",
-        "source",
-        "counted_from",
-        "tagger",
-    ),
-    *("role_is_doubtful", "looks_tidied", "path", "recogniser"),
+    "patient",
+    "visit",
+    "age",
+    "sex",
+    "education",
+    "examiner",
+    "source",
+    "counted_from",
+    "tagger",
+    "role_is_doubtful",
+    "looks_tidied",
+    "path",
+    "recogniser",
+    "language",
 )
 TASK_COLUMNS = {
     "recording": FEATURE_COLUMNS["recording"],
@@ -52,40 +54,23 @@ CHANGE_COLUMNS = {
 }
 
 
-def task_rows(analysis: Analysis, sections: Sections | None = None) -> list[Row]:
-    """One for each task and speaker. A patient who said nothing in a task has one too."""
-    sections, rows = sections or Sections.of(analysis.version), list[Row]()
-    shared = visit_cells(analysis) | {"task_is_proposed": int(analysis.version.tasks_proposed)}
-    for section in sections.parts:
-        span = analysis.transcript.span_of(section.positions)
-        for speaker in analysis.speakers if section.speakers else ():
-            is_patient = speaker.role is Role.PATIENT
-            if not (speaker.name in section.speakers or is_patient):
-                continue
-            is_whole = len(sections.parts) == 1 and speaker.measures["word_searches"] is not None
-            rows.append(
-                {
-                    **shared,
-                    "task": section.name,
-                    "task_kind": section.kind.value,
-                    "speaker": speaker.name,
-                    "role": speaker.role.value,
-                    "start": span.start if span else None,
-                    "end": span.end if span else None,
-                    **(speaker.measures if is_whole else section.measures(speaker.name)),
-                    **(section.scores(speaker.name) if is_patient else {}),
-                }
-            )
-    return rows
+def task_rows(analysis: Analysis) -> list[Cells]:
+    """Return an analysis's rows of tasks.csv."""
+    shared = provenance_cells(analysis) | {"task_is_proposed": int(analysis.version.tasks_proposed)}
+    return [row.cells() | shared for row in rows_by_task(analysis)]
 
 
-def change_rows(changes: Iterable[Change]) -> Iterator[Row]:
+def change_rows(changes: Iterable[Change]) -> Iterator[Cells]:
+    """Yield the rows of changes.csv."""
     for change in changes:
         yield {
-            **{name: change.later[name] for name in ("patient", "task", "recording", "visit")},
+            "patient": change.later.visit.patient,
+            "task": change.later.task,
             "measure": change.measure,
-            "last_recording": change.earlier["recording"],
-            "last_visit": change.earlier["visit"],
+            "recording": change.later.recording,
+            "visit": change.later.visit.date,
+            "last_recording": change.earlier.recording,
+            "last_visit": change.earlier.visit.date,
             "before": change.before,
             "after": change.after,
             "threshold": change.threshold,

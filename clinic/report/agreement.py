@@ -3,9 +3,9 @@
 from markupsafe import Markup
 
 from clinic.agreement.codings import Comparison
+from clinic.core.times import clock
 from clinic.measures.catalogue import MEASURES
 from clinic.report.html import Macros
-from clinic.report.transcript import clock
 from clinic.report.wording import counted, feature_label
 
 _PARTS = Macros("agreement_parts")

@@ -2,9 +2,14 @@
 
 from collections.abc import Iterator
 
+import msgspec
+
 from clinic.cohort.blocks.speech import SOUND, TAGS, WORDS
 from clinic.cohort.manifest import Manifest
-from clinic.report.validation_tables import Results
+from clinic.cohort.plan import SVM
+from clinic.cohort.results import Folds
+from clinic.core.method import MARKS, Method, Source
+from clinic.report.validation_tables import ValidationResults
 from clinic.report.wording import feature_label, listed
 
 _WORKS = {
@@ -30,32 +35,32 @@ _WORKS = {
 }
 
 
-def methods(results: Results, manifest: Manifest) -> tuple[str, list[str]]:
-    """The paragraph, and a line for each work that it cites."""
+def describe_methods(results: ValidationResults, manifest: Manifest) -> tuple[str, list[str]]:
+    """Write the paragraph, and a line for each work that it cites."""
     text = " ".join([*_data(results), *_model(results, manifest), *_validation(results)])
     versions = listed(f"{name} {version}" for name, version in manifest.versions.items())
     text += f" The random seed was {manifest.plan.seed}, and the software was {versions}."
     return text, [f"{authors}. {work}" for authors, work in _WORKS.items() if authors in text]
 
 
-def _data(results: Results) -> Iterator[str]:
-    kinds = listed(results["trained_on"])
+def _data(results: ValidationResults) -> Iterator[str]:
+    methods = msgspec.convert(results["methods"], list[Method])
     task = f", in the task {results['task']}" if results["task"] else ""
     yield f"We analysed {results['rows']} samples of speech from {results['people']} people{task}."
-    if kinds:
-        yield f"They were {kinds}."
-    if "recognised" in kinds:
+    if methods:
+        yield f"They were {listed(map(str, methods))}."
+    if any(method.source is Source.RECOGNISED for method in methods):
         yield "Speech was recognised verbatim with Whisper (Radford et al. 2023)."
-    if "tagged by" in kinds.replace("tagged by their own marks", ""):
+    if any(method.counter not in ("", MARKS) for method in methods):
         yield "Disfluencies were tagged by clinic's model, after Rohanian and Hough 2020."
 
 
-def _model(results: Results, manifest: Manifest) -> Iterator[str]:
+def _model(results: ValidationResults, manifest: Manifest) -> Iterator[str]:
     goal = f"estimate {results['target']}" if results["target"] else f"detect {results['positive']}"
     vectors = (
         f"the mean of frozen word vectors from {manifest.plan.encoder} (Reimers and Gurevych 2019)"
     )
-    if results["model"] == "svm":
+    if results["model"] == SVM:
         inputs = [feature_label(name).lower() for name in results["features"]]
         inputs += [vectors] if results["blocks"] else []
         yield (
@@ -84,8 +89,8 @@ def _model(results: Results, manifest: Manifest) -> Iterator[str]:
     )
 
 
-def _validation(results: Results) -> Iterator[str]:
-    folds = "leave-one-person-out" if "leave" in results["folds"] else "ten-fold"
+def _validation(results: ValidationResults) -> Iterator[str]:
+    folds = "leave-one-person-out" if results["folds"] == Folds.LEAVE_ONE_OUT else "ten-fold"
     yield (
         f"Performance was estimated by {folds} cross-validation, with each person's samples kept "
         "together and all scaling, tuning and calibration inside the folds."

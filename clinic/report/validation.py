@@ -8,25 +8,27 @@ from markupsafe import Markup
 
 from clinic.cohort.classifier import PATIENT_DATA
 from clinic.cohort.manifest import Manifest
+from clinic.cohort.results import Folds, sentences
 from clinic.report.html import DEMONSTRATION, Macros, document, parts
-from clinic.report.methods import methods
+from clinic.report.methods import describe_methods
 from clinic.report.validation_figures import figures
-from clinic.report.validation_tables import Results, Table, estimate, tables
+from clinic.report.validation_tables import ReportTable, ValidationResults, estimate, tables
 from clinic.report.wording import feature_label
 
 AT_CHANCE = "This model did no better than chance, so it gives no answer for any patient."
 _PARTS = Macros("validation_parts")
+_FOLDS = {Folds.LEAVE_ONE_OUT: "leave one person out", Folds.TEN: "10, by person"}
 _LISTED_INPUTS = 12
 
 
 def report(
     name: str,
-    results: Results,
+    results: ValidationResults,
     manifest: Manifest,
     downloads: Mapping[str, bytes],
     outdated: str = "",
 ) -> bytes:
-    """One page that holds everything, its `downloads` too."""
+    """Render a model's report as one page, with its `downloads` embedded in it."""
     links = {
         file: f"data:application/octet-stream;base64,{b64encode(content).decode()}"
         for file, content in downloads.items()
@@ -44,8 +46,8 @@ def report(
     )
 
 
-def headlines(results: Results) -> Iterator[str]:
-    """What the command prints."""
+def headlines(results: ValidationResults) -> Iterator[str]:
+    """Yield the lines that the command prints after training."""
     if results["demonstration"]:
         yield DEMONSTRATION
     name = "rmse" if results["target"] else "auc"
@@ -59,22 +61,27 @@ def headlines(results: Results) -> Iterator[str]:
         yield AT_CHANCE
 
 
-def overview_html(results: Results) -> Markup:
-    return _PARTS.overview(results, "" if results.get("beats_chance", True) else AT_CHANCE)
+def overview_html(results: ValidationResults) -> Markup:
+    warning = "" if results.get("beats_chance", True) else AT_CHANCE
+    notes = sentences(results.get("notes", ()))
+    return _PARTS.overview(results, warning, _FOLDS[results["folds"]], notes)
 
 
-def table_html(table: Table) -> Markup:
+def table_html(table: ReportTable) -> Markup:
     return _PARTS.titled_table(table)
 
 
-def details_html(results: Results, manifest: Manifest | None) -> Markup:
-    trust = [
+def details_html(results: ValidationResults, manifest: Manifest | None) -> Markup:
+    gate_usage = [
         [feature_label(name), f"{each['gate']:.0%}", f"{each['share']:.0%}"]
-        for name, each in results.get("trust", {}).items()
+        for name, each in results.get("gate_usage", {}).items()
     ]
-    html = _PARTS.trust(trust) if len(trust) > 1 else Markup()
+    html = _PARTS.gate_usage(gate_usage) if len(gate_usage) > 1 else Markup()
     if manifest:
         inputs = [[Path(path).name, own] for path, own in manifest.checksums.items()]
         facts = [["Training rows", manifest.training_rows], *inputs[:_LISTED_INPUTS]]
-        html += _PARTS.methods(*methods(results, manifest), facts, len(inputs) > _LISTED_INPUTS)
-    return html + _PARTS.left_out(results["left_out"], results.get("test", {}).get("left_out"))
+        html += _PARTS.methods(
+            *describe_methods(results, manifest), facts, len(inputs) > _LISTED_INPUTS
+        )
+    of_test_set = results.get("test", {}).get("left_out", ())
+    return html + _PARTS.left_out(sentences(results["left_out"]), sentences(of_test_set))

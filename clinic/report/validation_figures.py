@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from plotly.graph_objects import Figure
 
 from clinic.report.figures import COLOURS, as_text, figure
-from clinic.report.validation_tables import Results
+from clinic.report.validation_tables import ValidationResults
 from clinic.report.wording import feature_label
 
 _HEIGHT = 300
 _MOST_BARS = 12
 
 
-def figures(results: Results) -> dict[str, Figure]:
+def figures(results: ValidationResults) -> dict[str, Figure]:
     """By title."""
     if target := results.get("target"):
         true, estimated = results["estimates"].values()
@@ -37,9 +37,9 @@ def figures(results: Results) -> dict[str, Figure]:
         }
     lost = f"{'RMSE added' if target else 'AUC lost'} when shuffled"
     found["Feature importance"] = _bars(results["importance"], lost)
-    if len(trust := results.get("trust", {})) > 1:
-        shares = {name: each["share"] for name, each in trust.items()}
-        found["What the gates trust"] = _bars(shares, "Share of what the gates let through")
+    if len(gate_usage := results.get("gate_usage", {})) > 1:
+        shares = {name: each["share"] for name, each in gate_usage.items()}
+        found["What the gates gate_usage"] = _bars(shares, "Share of what the gates let through")
     return found
 
 

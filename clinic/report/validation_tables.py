@@ -7,40 +7,42 @@ from clinic.cohort.comparisons import PARTS_OF_FUSION
 from clinic.formats.tables.cells import Cell
 from clinic.report.wording import feature_label, listed
 
-Results = Mapping[str, Any]
+ValidationResults = Mapping[str, Any]
 """The contents of a validation.json, of any version."""
 
 _ERRORS = {"rmse": "RMSE", "mae": "MAE", "r": "Correlation, r"}
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
+    """One table of the report."""
+
     name: str
-    """That of its CSV file, without the ending."""
+    """The name of its CSV file, without the ending."""
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
     remark: str
     cells: Sequence[Sequence[Cell]]
-    """For the CSV: a header, and rows with each number in a column of its own."""
+    """The CSV's header and rows, with each number in a column of its own."""
 
 
-def tables(results: Results) -> list[Table]:
+def tables(results: ValidationResults) -> list[ReportTable]:
     return [_performance(results), _comparisons(results), _table_one(results)]
 
 
-def estimate(figures: Results, name: str) -> str:
-    """As in "0.81 (0.70 to 0.89)"."""
+def estimate(figures: ValidationResults, name: str) -> str:
+    """Format a figure with its interval, as in "0.81 (0.70 to 0.89)"."""
     if figures.get(name) is None:
         return ""
     low, high = figures[f"{name}_interval"]
     return f"{figures[name]:.2f} ({low or 0:.2f} to {1 if high is None else high:.2f})"
 
 
-def _with_ends(figures: Results, name: str) -> list[Cell]:
+def _with_ends(figures: ValidationResults, name: str) -> list[Cell]:
     return [figures.get(name), *figures.get(f"{name}_interval", (None, None))]
 
 
-def _performance(results: Results) -> Table:
+def _performance(results: ValidationResults) -> ReportTable:
     columns = {"Cross-validated": results}
     if results.get("target"):
         names = _ERRORS
@@ -68,10 +70,10 @@ def _performance(results: Results) -> Table:
         f"With 95% intervals. Against {results['permutations']} random labellings, "
         f"p = {results['permutation_p']:.3f}."
     )
-    return Table("performance", "Performance", ["", *columns], rows, remark, cells)
+    return ReportTable("performance", "Performance", ["", *columns], rows, remark, cells)
 
 
-def _compared(results: Results) -> Iterator[tuple[str, Results]]:
+def _compared(results: ValidationResults) -> Iterator[tuple[str, ValidationResults]]:
     blocks = results.get("blocks", ())
     if results.get("model") == "fusion":
         own = [name for name, parts in PARTS_OF_FUSION.items() if parts == set(blocks)]
@@ -87,7 +89,7 @@ def _compared(results: Results) -> Iterator[tuple[str, Results]]:
         yield f"Baseline: {name}", figures
 
 
-def _comparisons(results: Results) -> Table:
+def _comparisons(results: ValidationResults) -> ReportTable:
     names = _ERRORS if results.get("target") else {"auc": "AUC"}
     rows, cells = [], list[Sequence[Cell]]()
     cells.append(["model", "people", *(n + end for n in names for end in ("", "_low", "_high"))])
@@ -104,7 +106,7 @@ def _comparisons(results: Results) -> Table:
             f"anything worse than chance as chance. {remark}"
         )
     header = ["", "People", *names.values()]
-    return Table("comparisons", "Beside other models", header, rows, remark, cells)
+    return ReportTable("comparisons", "Beside other models", header, rows, remark, cells)
 
 
 def _number(value: float | None) -> str:
@@ -113,12 +115,12 @@ def _number(value: float | None) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-def _mean_and_sd(row: Results, prefix: str) -> str:
+def _mean_and_sd(row: ValidationResults, prefix: str) -> str:
     spread = row.get(f"{prefix}sd")
     return _number(row[f"{prefix}mean"]) + ("" if spread is None else f" ({_number(spread)})")
 
 
-def _table_one(results: Results) -> Table:
+def _table_one(results: ValidationResults) -> ReportTable:
     entries = results.get("table_1", results["groups"])
     if target := results.get("target"):
         header, groups, effect = ["Mean (SD)", f"r with {target}", "Partial r"], [""], "r"
@@ -148,4 +150,6 @@ def _table_one(results: Results) -> Table:
         remark += f"The adjusted effect, with its 95% interval, holds {listed(covariates)} equal."
     else:
         remark += "There were no covariates to adjust for."
-    return Table("table_1", "Table 1", ["", "People", *header, "p, corrected"], rows, remark, cells)
+    return ReportTable(
+        "table_1", "Table 1", ["", "People", *header, "p, corrected"], rows, remark, cells
+    )

@@ -24,7 +24,7 @@ _OTHER_LABELS = _SCORE_LABELS | {
 
 
 def feature_label(name: str) -> str:
-    """A measure or a score with its unit. Any other column keeps its own name."""
+    """Name a measure or a score, with its unit. Any other column keeps its own name."""
     if name not in MEASURES:
         return _OTHER_LABELS.get(name, name)
     measure = MEASURES[name]
@@ -34,18 +34,18 @@ def feature_label(name: str) -> str:
 
 
 def listed(items: Iterable[str]) -> str:
-    """As in "a, b and c"."""
+    """Join items as in "a, b and c"."""
     *first, last = [*items] or [""]
     return f"{', '.join(first)} and {last}" if first else last
 
 
 def counted(count: float, one: str, several: str = "") -> str:
-    """As in "1 repeat" and "2 repeats"."""
+    """Write a count with its noun, as in "1 repeat" and "2 repeats"."""
     return f"{count:,.0f} {one if count == 1 else several or f'{one}s'}"
 
 
 def shown_percentile(percentile: float | None, count: int | None = None) -> str:
-    """From 1 to 99, since a reference group can't show more. A count of 0 ranks nobody."""
+    """Format a percentile from 1 to 99, as a group can't show more. A count of 0 has none."""
     if percentile is None or count == 0:
         return ""
     return f"{min(max(percentile, 1), 99):.0f}"

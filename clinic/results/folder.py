@@ -8,10 +8,11 @@ from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.core.likeness import Wording, wording_of
 from clinic.core.stored import NewerFormatError
-from clinic.exports import rows
 from clinic.exports.formats import dictionary_csv
-from clinic.exports.task_rows import CHANGE_COLUMNS, TASK_COLUMNS, change_rows, task_rows
+from clinic.exports.tables import CHANGES_FILE, TABLES, WORDS
+from clinic.exports.task_rows import CHANGE_COLUMNS, change_rows
 from clinic.formats.tables.writer import csv_rows, to_csv
+from clinic.measures.row import FeatureRow, rows_by_task
 from clinic.results.analysis_json import read_analysis
 from clinic.results.output_folder import STATE, OutputFolder
 from clinic.results.records import (
@@ -28,7 +29,7 @@ from clinic.system.files import Contents, writing_to
 
 
 class Output:
-    """`tell` gets whatever the user should know besides each visit's outcome."""
+    """Writes a results folder. `tell` gets what the user should know besides each outcome."""
 
     def __init__(self, folder: Path, tell: Callable[[str], None]) -> None:
         self.records = {record.name: record for record in read_records(folder)}
@@ -44,7 +45,7 @@ class Output:
         return all(map(self.folder.is_unchanged, record.files))
 
     def analyses(self, record: Record) -> list[Analysis] | None:
-        """None if any of them is missing or damaged."""
+        """Read a record's analyses, or return None if any of them is missing or damaged."""
         try:
             return [read_analysis(self.folder.path / name) for name in record.analysis_files]
         except NewerFormatError:
@@ -64,7 +65,7 @@ class Output:
         )
 
     def add(self, record: Record, files: Mapping[str, bytes], earlier: Sequence[Record]) -> None:
-        """Writes a visit's files in place of those of its `earlier` records."""
+        """Write a visit's files in place of those of its `earlier` records."""
         names = {record.name, *(each.name for each in earlier)}
         for name in files:
             if self._owners.get(name.casefold(), record.name) not in names:
@@ -83,7 +84,7 @@ class Output:
         self._save(replace(record, files=tuple(sorted(files))))
 
     def _is_disposable(self, name: str) -> bool:
-        """A result that was cut short, or of which no edit could be noticed."""
+        """Tell whether a result was cut short, or has no checksum that would show an edit."""
         path = self.folder.path / name
         if not (path.is_file() and self.folder.has_receipt(name)):
             return True
@@ -103,20 +104,22 @@ class Output:
                 old.unlink()
 
     def write_tables(self) -> list[InputError]:
-        """Rewrites the tables from every analysis here, and returns why any had to be left out."""
+        """Rewrite the tables from every analysis here, and return why any had to be left out."""
         from plotly.offline import get_plotlyjs
 
         names = {name for record in self.records.values() for name in record.analysis_files}
         paths = [path for name in sorted(names) if (path := self.folder.path / name).exists()]
         if not paths:
             return []
-        features, tasks = [csv_rows([rows.FEATURE_COLUMNS])], [csv_rows([TASK_COLUMNS])]
-        followed: list[rows.Row] = []  # The task rows of patients who have a code and a date.
+        # The words are too many to hold, so they are written first and the rest collected.
+        collected = {table.file_name: [csv_rows([table.columns])] for table in TABLES}
+        del collected[WORDS.file_name]
+        followed: list[FeatureRow] = []  # The task rows of visits that have a code and a date.
         problems = []
 
         def words() -> Iterator[bytes]:
-            """Reads one analysis at a time, and fills in the other tables on the way."""
-            yield csv_rows([rows.WORD_COLUMNS])
+            """Read one analysis at a time, and fill in the other tables on the way."""
+            yield csv_rows([WORDS.columns])
             for path in paths:
                 try:
                     analysis = read_analysis(path)
@@ -127,21 +130,20 @@ class Output:
                         InputError(f"{error}; it is in no table until its input is analysed again")
                     )
                     continue
-                own = rows.feature_rows(analysis)
-                features.append(csv_rows(map(row.get, rows.FEATURE_COLUMNS) for row in own))
-                own = task_rows(analysis)
-                tasks.append(csv_rows(map(row.get, TASK_COLUMNS) for row in own))
-                followed.extend(own if analysis.visit.patient and analysis.visit.date else ())
-                yield csv_rows(row.values() for row in rows.word_rows(analysis))
+                for table in TABLES:
+                    if table is not WORDS:
+                        collected[table.file_name].append(csv_rows(table.cells(analysis)))
+                if analysis.visit.patient and analysis.visit.date:
+                    followed.extend(rows_by_task(analysis))
+                yield csv_rows(WORDS.cells(analysis))
 
         def change_table() -> Iterator[bytes]:
             yield to_csv(list(CHANGE_COLUMNS), change_rows(changes(followed)))
 
         tables: Contents = {
-            "words.csv": words(),
-            "features.csv": features,
-            "tasks.csv": tasks,
-            "changes.csv": change_table(),
+            WORDS.file_name: words(),
+            **collected,
+            CHANGES_FILE: change_table(),
             "dictionary.csv": dictionary_csv(),
             PLOTLY_FILE: get_plotlyjs().encode(),
         }

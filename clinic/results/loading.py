@@ -1,14 +1,13 @@
 """A folder of results as the library gives it: analyses by name, and tables as data frames."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
-from clinic.exports.rows import FEATURE_COLUMNS, WORD_COLUMNS, Row, feature_rows, word_rows
-from clinic.exports.task_rows import TASK_COLUMNS, task_rows
+from clinic.exports.tables import FEATURES, TASKS, WORDS, ResultTable
 from clinic.results.analysis_json import read_analysis
 from clinic.results.records import analysis_files
 from clinic.sheets.names import name_key
@@ -46,35 +45,30 @@ class Results(Mapping[str, Analysis]):
 
     @cached_property
     def features(self) -> "DataFrame":
-        """As features.csv: a row for each recording and speaker."""
-        return self._frame(feature_rows, FEATURE_COLUMNS)
+        """The table of features.csv, with a row for each recording and speaker."""
+        return self._frame(FEATURES)
 
     @cached_property
     def tasks(self) -> "DataFrame":
-        """As tasks.csv: a row for each recording, task and speaker."""
-        return self._frame(task_rows, TASK_COLUMNS)
+        """The table of tasks.csv, with a row for each recording, task and speaker."""
+        return self._frame(TASKS)
 
     @cached_property
     def words(self) -> "DataFrame":
-        """As words.csv: a row for each word."""
-        return self._frame(word_rows, WORD_COLUMNS)
+        """The table of words.csv, with a row for each word."""
+        return self._frame(WORDS)
 
-    def _frame(
-        self, rows_of: Callable[[Analysis], Iterable[Row]], columns: Iterable[str]
-    ) -> "DataFrame":
+    def _frame(self, table: ResultTable) -> "DataFrame":
         from pandas import DataFrame
 
-        names = list(columns)
-        rows = (
-            [row.get(name) for name in names] for each in self.values() for row in rows_of(each)
-        )
-        frame = DataFrame(rows, columns=names)
+        rows = (row for analysis in self.values() for row in table.cells(analysis))
+        frame = DataFrame(rows, columns=list(table.columns))
         # A measure that nobody has is still a number.
         return frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], float))
 
 
 def load(path: str | Path) -> Results:
-    """Opens a folder that `clinic analyze` wrote, a folder of analyses' JSON files, or one such."""
+    """Open a folder that `clinic analyze` wrote, a folder of analyses' JSON files, or one such."""
     path = Path(path)
     if path.is_file():
         return Results([path])
@@ -88,7 +82,7 @@ def load(path: str | Path) -> Results:
 
 
 def paired(a: Results, b: Results) -> tuple[list[tuple[str, str]], list[str]]:
-    """The names of the recordings that both have, and a line for each of the rest."""
+    """Pair the recordings of two results by name, and give a line for each that has no partner."""
     if len(a) == len(b) == 1:
         return list(zip(a, b, strict=True)), []
     by_key: dict[str, list[str]] = {}

@@ -13,20 +13,11 @@ from itertools import groupby, pairwise
 import numpy as np
 from scipy.special import bdtr, betaincinv, ndtr
 
-from clinic.cohort.fitting.samples import Array
 from clinic.core.errors import ModelError
+from clinic.core.explanations import Cause, Explanation
 from clinic.core.stored import StoredFormat
-from clinic.core.tasks import TaskKind
-from clinic.screening.features import (
-    Row,
-    counter_of,
-    has_role,
-    is_doubtful,
-    source_of,
-    text_of,
-    value_of,
-)
-from clinic.screening.subject import Subject
+from clinic.measures.row import FeatureRow
+from clinic.screening.norms import Array
 from clinic.system.files import MODELS
 
 JUDGED = ("edit_terms", "repairs", "word_searches", "empty_words", "dont_knows")
@@ -38,6 +29,7 @@ TAIL_PROBABILITY = 0.005
 """Two-sided 1% for each count, so that chance marks any of the five in at most 5% of visits."""
 MIN_WORDS = 50
 SHIPPED = MODELS / "change" / "change.json"
+_MEASURED_LANGUAGE = "en"  # The shipped variation is that of English speakers.
 _MOST_EVENTS = 1_000_000  # The end of the search for a threshold; far more than any visit has.
 _Z_GRID = np.linspace(-5, 5, 201)  # The normal scores over which the true rates are integrated.
 
@@ -54,12 +46,15 @@ class WithinPersonVariation:
     def shipped() -> "WithinPersonVariation":
         return FORMAT.read(SHIPPED)
 
-    def is_reliable(self, name: str, before: Row, after: Row) -> bool:
+    def is_reliable(self, name: str, before: FeatureRow, after: FeatureRow) -> bool:
         """Test whether the count called `name` differs between two samples by more than chance."""
-        lower, higher = sorted((_Count.of(row, name) for row in (before, after)), key=_Count.rate)
+        return self._differ(name, _Count.of(before, name), _Count.of(after, name))
+
+    def _differ(self, name: str, first: "_Count", second: "_Count") -> bool:
+        lower, higher = sorted((first, second), key=_Count.rate)
         return _chance_of_so_few(lower, higher, self.spread[name]) < TAIL_PROBABILITY
 
-    def threshold(self, name: str, before: Row, after: Row) -> float:
+    def threshold(self, name: str, before: FeatureRow, after: FeatureRow) -> float:
         """Find the change per 100 words that must be passed, in the direction that the rate went.
 
         It lies half an event short of the nearest count that would be reliable. Where even a fall
@@ -69,7 +64,7 @@ class WithinPersonVariation:
         unchanged = earlier.rate() * later.words
 
         def is_reliable(events: int) -> bool:
-            return self.is_reliable(name, before, {"words": later.words, name: events})
+            return self._differ(name, earlier, _Count(events, later.words))
 
         if later.rate() >= earlier.rate():
             counts = range(int(np.ceil(unchanged)), _MOST_EVENTS)
@@ -85,8 +80,8 @@ class _Count:
     words: float
 
     @classmethod
-    def of(cls, row: Row, name: str) -> "_Count":
-        return cls(round(value_of(row, name) or 0), value_of(row, "words") or 0)
+    def of(cls, row: FeatureRow, name: str) -> "_Count":
+        return cls(round(row.value(name) or 0), row.words)
 
     def rate(self) -> float:
         return self.events / self.words
@@ -118,75 +113,81 @@ def _shares_of_rate(spread: float) -> tuple[Array, Array]:
 class Change:
     """One measure in one task, from a patient's last visit with that task to this one."""
 
-    earlier: Row
-    later: Row
-    """Their rows of tasks.csv."""
+    earlier: FeatureRow
+    later: FeatureRow
+    """The patient's rows for this task at the two visits."""
     measure: str
     before: float
     after: float
     threshold: float | None = None
-    note: str = ""
-    """Why there is no threshold."""
+    explanation: Explanation | None = None
+
+    @property
+    def note(self) -> str:
+        """Why there is no threshold, or "" if there is one."""
+        return str(self.explanation or "")
 
     @property
     def is_reliable(self) -> bool | None:
         return None if self.threshold is None else abs(self.after - self.before) > self.threshold
 
 
-def changes(task_rows: Sequence[Row]) -> Iterator[Change]:
+def changes(task_rows: Sequence[FeatureRow]) -> Iterator[Change]:
     """Compare each dated visit with the one before it that has the same patient code and task."""
 
-    def series(row: Row) -> tuple[str, str]:
-        return text_of(row, "patient").casefold(), text_of(row, "task").casefold()
+    def series(row: FeatureRow) -> tuple[str, str]:
+        return row.visit.patient.casefold(), row.task.casefold()
 
-    rows = [
-        row
-        for row in task_rows
-        if has_role(row, "patient") and row.get("patient") and row.get("visit")
-        if not is_doubtful(row)
-    ]
-    for _, own in groupby(sorted(rows, key=lambda row: (series(row), row["visit"])), series):
-        days = [list(day) for _, day in groupby(own, lambda row: row["visit"])]
+    dated = (row for row in task_rows if row.visit.patient and row.visit.date)
+    rows = [row for row in dated if row.is_patient and not row.in_doubt]
+    for _, own in groupby(sorted(rows, key=lambda row: (series(row), row.visit.date)), series):
+        days = [list(day) for _, day in groupby(own, lambda row: row.visit.date)]
         for earlier_day, later_day in pairwise(days):
             # Of two recordings on the last day, it would be a guess which is meant.
-            for later in later_day if len(earlier_day) == 1 else ():
+            if len(earlier_day) > 1:
+                continue
+            for later in later_day:
                 yield from _compare(earlier_day[0], later)
 
 
-def difference_in_method(first: Row, second: Row) -> str:
-    """Say how two rows were measured differently, which alone can change a rate; or return ""."""
-    if source_of(first) != source_of(second):
-        return "one visit was typed and the other transcribed automatically"
-    if Subject(first).recogniser != Subject(second).recogniser:
-        return "the visits were transcribed by different recognisers"
-    if counter_of(first) != counter_of(second):
-        return "the visits were not counted by the same tagger"
-    return ""
+def difference_in_method(first: FeatureRow, second: FeatureRow) -> Explanation | None:
+    """Say how two rows were measured differently, which alone can change a rate."""
+    if first.language != second.language:
+        return Explanation(Cause.VISITS_DIFFER_IN_LANGUAGE)
+    if first.method.source != second.method.source:
+        return Explanation(Cause.VISITS_DIFFER_IN_SOURCE)
+    if first.method.recogniser != second.method.recogniser:
+        return Explanation(Cause.VISITS_DIFFER_IN_RECOGNISER)
+    if first.method.counter != second.method.counter:
+        return Explanation(Cause.VISITS_DIFFER_IN_TAGGER)
+    return None
 
 
-def _objection(earlier: Row, later: Row) -> str:
-    """Say why two visits' rates can't be tested against each other, or return ""."""
+def _objection(earlier: FeatureRow, later: FeatureRow, measure: str) -> Explanation | None:
+    """Say why a measure's change between two visits can't be tested, if so."""
+    if measure not in JUDGED_RATES and earlier.language == later.language:
+        return Explanation(Cause.NO_THRESHOLD)
     if difference := difference_in_method(earlier, later):
         return difference
-    if any(text_of(row, "looks_tidied") == "1" for row in (earlier, later)):
-        return "a transcript seems tidied"
-    if min(value_of(row, "words") or 0 for row in (earlier, later)) < MIN_WORDS:
-        return f"under {MIN_WORDS} words"
-    return ""
+    if earlier.looks_tidied or later.looks_tidied:
+        return Explanation(Cause.VISIT_TIDIED)
+    if min(earlier.words, later.words) < MIN_WORDS:
+        return Explanation(Cause.VISIT_TOO_SHORT, (MIN_WORDS,))
+    if earlier.language != _MEASURED_LANGUAGE:
+        return Explanation(Cause.NO_THRESHOLD)
+    return None
 
 
-def _compare(earlier: Row, later: Row) -> Iterator[Change]:
+def _compare(earlier: FeatureRow, later: FeatureRow) -> Iterator[Change]:
     measures = list(_SCORES)
-    if TaskKind(text_of(later, "task_kind")).is_connected_speech:
+    if later.task_kind and later.task_kind.is_connected_speech:
         measures += [*JUDGED_RATES, *_TIMING]
     for measure in measures:
-        before, after = value_of(earlier, measure), value_of(later, measure)
+        before, after = earlier.value(measure), later.value(measure)
         if before is None or after is None:
             continue
-        if measure not in JUDGED_RATES:
-            yield Change(earlier, later, measure, before, after, note="no threshold is known")
-        elif objection := _objection(earlier, later):
-            yield Change(earlier, later, measure, before, after, note=objection)
+        if objection := _objection(earlier, later, measure):
+            yield Change(earlier, later, measure, before, after, explanation=objection)
         else:
             variation = WithinPersonVariation.shipped()
             threshold = variation.threshold(JUDGED_RATES[measure], earlier, later)

@@ -7,12 +7,13 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
+from typing import Protocol
 
 from clinic.core.errors import InputError
+from clinic.core.visit import Visit
 from clinic.formats.dispatch import reading
 from clinic.formats.tables.cells import column_key
 from clinic.formats.text import number
-from clinic.screening.features import Row, text_of
 from clinic.sheets.headings import Field, field_of, units_of
 from clinic.sheets.names import name_key, path_endings
 from clinic.sheets.numbers import MAX_CATEGORIES, holds_numbers
@@ -32,8 +33,25 @@ _NO_PERSON = ("unknown", '"')
 _LISTED = 12  # Columns in a message.
 
 
+class AnalysedSpeaker(Protocol):
+    """The part of a feature row that tells which of a sheet's columns name its speaker."""
+
+    @property
+    def recording(self) -> str: ...
+    @property
+    def path(self) -> str: ...
+    @property
+    def speaker(self) -> str: ...
+    @property
+    def role(self) -> str: ...
+    @property
+    def visit(self) -> Visit: ...
+
+
 @dataclass(frozen=True)
 class Label:
+    """What one row of a label sheet says."""
+
     recording: str
     """A recording's name, its file's name, or the end of its path. Without one, the label is
     for the visits of the `person`."""
@@ -56,16 +74,13 @@ class ColumnChoices:
 
 @dataclass(frozen=True)
 class LabelSheet:
+    """A sheet's labels, and what became of each of its columns."""
+
     labels: list[Label]
     used: dict[str, str]
     """The column that gave each of the recording, the label, the person and the speaker."""
     other_columns: list[str]
     odd_cells: list[OddCell]
-
-    @property
-    def account(self) -> str:
-        """The `used` columns, in words."""
-        return ", ".join(f'the {what} from "{column}"' for what, column in self.used.items())
 
 
 class PersonColumnError(InputError):
@@ -75,7 +90,7 @@ class PersonColumnError(InputError):
 
 
 def label_key(text: str) -> str:
-    """What two spellings of a label share: "Case." is "case", and "1.0" is "1"."""
+    """Normalise a label's spelling: "Case." is "case", and "1.0" is "1"."""
     key = unicodedata.normalize("NFKC", text).casefold().strip().removesuffix(".")
     try:
         value = number(key)
@@ -85,7 +100,7 @@ def label_key(text: str) -> str:
 
 
 def listing(columns: Sequence[str]) -> str:
-    """The first few of these columns, for a message."""
+    """List the first few of these columns, for a message."""
     names = [column or "the column without a heading" for column in columns]
     more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
     return ", ".join(names[:_LISTED]) + more
@@ -97,7 +112,11 @@ def is_label_header(columns: Collection[str]) -> bool:
 
 
 def read_label_sheet(
-    path: Path, rows: Sequence[Row], choices: ColumnChoices, *, people_known: bool = False
+    path: Path,
+    rows: Sequence[AnalysedSpeaker],
+    choices: ColumnChoices,
+    *,
+    people_known: bool = False,
 ) -> LabelSheet:
     """Read the labels and covariates for these feature `rows`.
 
@@ -170,14 +189,14 @@ def _header_tests(choices: ColumnChoices) -> list[HeaderTest]:
 
 
 def _choose_columns(
-    sheet: Sheet, rows: Sequence[Row], choices: ColumnChoices
+    sheet: Sheet, rows: Sequence[AnalysedSpeaker], choices: ColumnChoices
 ) -> tuple[dict[str, str], list[str]]:
     """Return the columns for `LabelSheet.used`, and all those that are headed as the person's."""
     label = sheet.column_named(choices.label) if choices.label else sheet.column_of(Field.LABEL)
     recording, speaker = sheet.column_of(Field.RECORDING), _speaker_column(sheet, rows)
     person_columns = _person_columns(sheet, choices, taken=[label])
     if recording == "id" and not _names_a_recording(sheet.texts("id"), rows):
-        codes = {name_key(text_of(row, "patient")) for row in rows} - {""}
+        codes = {name_key(row.visit.patient) for row in rows} - {""}
         if person_columns or not codes.isdisjoint(map(name_key, sheet.texts("id"))):
             recording, person_columns = None, person_columns or ["id"]
     person = sheet.checked(person_columns[0]) if person_columns else None
@@ -187,9 +206,9 @@ def _choose_columns(
     return {what: column for what, column in found.items() if column is not None}, person_columns
 
 
-def _names_a_recording(texts: Iterable[str], rows: Sequence[Row]) -> bool:
-    names = {name_key(text_of(row, "recording")) for row in rows}
-    names.update(ending for row in rows for ending in path_endings(text_of(row, "path")))
+def _names_a_recording(texts: Iterable[str], rows: Sequence[AnalysedSpeaker]) -> bool:
+    names = {name_key(row.recording) for row in rows}
+    names.update(ending for row in rows for ending in path_endings(row.path))
     return not (names - {""}).isdisjoint(map(name_key, texts))
 
 
@@ -234,9 +253,9 @@ def _person(cell: str) -> str:
     return "" if is_blank(cell) or cell.casefold() in _NO_PERSON else " ".join(cell.split())
 
 
-def _speaker_column(sheet: Sheet, rows: Sequence[Row]) -> str | None:
-    """A `speaker_id` or a `role` may be something else, so it must hold a speaker of the rows."""
-    speakers = {text_of(row, name).casefold() for row in rows for name in ("speaker", "role")}
+def _speaker_column(sheet: Sheet, rows: Sequence[AnalysedSpeaker]) -> str | None:
+    """Find the speaker's column. One headed `speaker_id` or `role` must hold a known speaker."""
+    speakers = {name.casefold() for row in rows for name in (row.speaker, row.role)}
     for column in sheet.columns_of(Field.SPEAKER):
         values = {text.casefold() for text in sheet.texts(column)} - {""}
         if column == "speaker" or values & speakers:
@@ -312,7 +331,7 @@ def _count_labels(labels: Iterable[Label]) -> int:
 
 
 def _refuse_unfilled_people(sheet: Sheet, labels: Sequence[Label], column: str) -> None:
-    """Merged cells name a person only on their first row, so that no name ever recurs."""
+    """Refuse a sheet whose merged cells seem to name each person only on their first row."""
     people = [name_key(label.person) for label in labels if label.person]
     if len(set(people)) < len(people):
         return

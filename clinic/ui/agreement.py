@@ -6,17 +6,17 @@ import streamlit as st
 
 from clinic.agreement.codings import compare
 from clinic.exports.agreement_files import agreement_files
+from clinic.measures.row import Cells
 from clinic.report.agreement import agreement_html
 from clinic.report.wording import counted
-from clinic.screening.features import Row, text_of
 from clinic.ui.common import html
 from clinic.ui.server import workspace
 
 _TITLES = "the machine's coding", "the corrected one"
 
 
-def show(rows: Sequence[Row]) -> None:
-    keys = list(dict.fromkeys(text_of(row, "id") for row in rows if row["corrections"]))
+def show(rows: Sequence[Cells]) -> None:
+    keys = list(dict.fromkeys(str(row["id"]) for row in rows if row["corrections"]))
     if not keys:
         st.info(
             "Once you have corrected recordings in Review, this shows how far the machine agreed "

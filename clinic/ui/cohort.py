@@ -9,9 +9,9 @@ from clinic.exports.formats import dictionary_csv
 from clinic.exports.rows import FEATURE_COLUMNS
 from clinic.formats.tables.writer import to_csv
 from clinic.measures.catalogue import MEASURES, MeasureGroup
+from clinic.measures.row import Cells, FeatureRow
 from clinic.report.cohort_figures import cohort_figure, scatter_figure
 from clinic.report.wording import feature_label
-from clinic.screening.features import Row, text_of
 from clinic.ui import address, agreement, cohort_table
 from clinic.ui.common import chart, go_to, nothing_yet, selected_point
 from clinic.ui.label_upload import attach_labels
@@ -45,7 +45,7 @@ def page() -> None:
         agreement.show(everyone)
 
 
-def _speakers(everyone: Sequence[Row]) -> None:
+def _speakers(everyone: Sequence[Cells]) -> None:
     places = st.columns([4, 4, 2, 3, 3])
     with places[0]:
         name = address.choice("Measure", "measure", _MEASURES, "repairs_per_100_words")
@@ -65,7 +65,7 @@ def _speakers(everyone: Sequence[Row]) -> None:
         for row in everyone
         if row["role"] in (roles or list(Role))
         and any(
-            text in text_of(row, c).casefold() for c in ("recording", "patient", "visit", "label")
+            text in str(row[c] or "").casefold() for c in ("recording", "patient", "visit", "label")
         )
     ]
     # Always one element, so that the table keeps its place, and with it its order and focus.
@@ -79,14 +79,14 @@ def _speakers(everyone: Sequence[Row]) -> None:
             "Data dictionary (CSV)", dictionary_csv, "dictionary.csv", on_click="ignore"
         )
         if st.button("Attach labels from a table"):
-            attach_labels(everyone)
+            attach_labels([FeatureRow.parse(cells) for cells in everyone])
     more = address.choices("More columns", "column", _MEASURES, _USUAL_COLUMNS, "None")
     plotted = [each for each in (name, against) if each in MEASURES]
     measures = list(dict.fromkeys([*plotted, *more]))
     cohort_table.show(everyone, rows, measures, filters=repr((roles, text)))
 
 
-def _plot(rows: Sequence[Row], name: str, against: str, by: str) -> None:
+def _plot(rows: Sequence[Cells], name: str, against: str, by: str) -> None:
     names = [name] if against == _NOTHING else [name, against]
     plotted = [row for row in rows if all(row.get(each) is not None for each in names)]
     absent = [each for each in names if all(row.get(each) is None for row in rows)]
@@ -123,5 +123,5 @@ def _needs(name: str) -> str:
     return MEASURES[name].definition
 
 
-def _csv(rows: list[Row]) -> bytes:
+def _csv(rows: list[Cells]) -> bytes:
     return to_csv([*FEATURE_COLUMNS, "label"], with_answers(workspace(), rows))

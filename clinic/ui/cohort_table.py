@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from clinic.measures.row import Cells
 from clinic.report.wording import feature_label
-from clinic.screening.features import Row, text_of
 from clinic.sheets.visits import read_visit
 from clinic.ui import grid
 from clinic.ui.server import workspace
@@ -27,7 +27,7 @@ _LISTED = "cohort-listed"
 
 
 def show(
-    everyone: Sequence[Row], matching: Sequence[Row], measures: Sequence[str], filters: str
+    everyone: Sequence[Cells], matching: Sequence[Cells], measures: Sequence[str], filters: str
 ) -> None:
     """Show the speakers who match the page's filters, or have done so since those last changed.
 
@@ -44,14 +44,14 @@ def show(
     grid.show("cohort-table", [*_COLUMNS, *numbers], rows, _save, view=filters)
 
 
-def _row_id(row: Row) -> str:
+def _row_id(row: Cells) -> str:
     return json.dumps({name: row[name] for name in _IDENTITY})
 
 
-def _grid_row(row: Row) -> grid.Row:
-    screens = {name: text_of(row, name).replace("_", " ") for name in _SCREENS}
+def _grid_row(row: Cells) -> grid.GridRow:
+    screens = {name: str(row[name] or "").replace("_", " ") for name in _SCREENS}
     title = f"{row['recording']}, {row['speaker']}"
-    return grid.Row(_row_id(row), title, {**row, **screens})
+    return grid.GridRow(_row_id(row), title, {**row, **screens})
 
 
 def _save(edit: grid.CellEdit) -> None:

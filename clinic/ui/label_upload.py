@@ -11,8 +11,9 @@ from clinic.cohort.labels import FILE_NAMES, Labels, read_labels
 from clinic.cohort.matching import match_labels
 from clinic.cohort.people import people_by_names
 from clinic.core.errors import ClinicError, InputError
+from clinic.core.explanations import Explanation
+from clinic.measures.row import FeatureRow
 from clinic.report.wording import counted
-from clinic.screening.features import Row
 from clinic.sheets.labels import ColumnChoices, Label, PersonColumnError, listing
 from clinic.system.files import staged, writing_to
 from clinic.ui.common import file_name, notice, remember, reporting_errors
@@ -30,7 +31,7 @@ _LISTED = 20  # Recordings in a message.
 
 
 @st.dialog("Attach labels")
-def attach_labels(rows: Sequence[Row]) -> None:
+def attach_labels(rows: Sequence[FeatureRow]) -> None:
     upload = st.file_uploader(
         "A table with the recording or patient code, and any of label, date, age, MMSE and so on",
         ["csv", "tsv", "txt", "xlsx"],
@@ -48,7 +49,7 @@ def attach_labels(rows: Sequence[Row]) -> None:
         st.rerun()
 
 
-def _settled(upload: UploadedFile, rows: Sequence[Row]) -> Labels | None:
+def _settled(upload: UploadedFile, rows: Sequence[FeatureRow]) -> Labels | None:
     """Read the table, or return None while the user has yet to say who is one person."""
     choices = ColumnChoices()
     while True:
@@ -74,7 +75,7 @@ def _settled(upload: UploadedFile, rows: Sequence[Row]) -> Labels | None:
 
 
 def _ask_about_names(
-    upload: UploadedFile, rows: Sequence[Row], choices: ColumnChoices
+    upload: UploadedFile, rows: Sequence[FeatureRow], choices: ColumnChoices
 ) -> Labels | None:
     """Ask whether the recordings' names link people. Either answer is kept as patient codes."""
     answer = st.radio(
@@ -93,8 +94,8 @@ def _ask_about_names(
     return labels
 
 
-def _read(upload: UploadedFile, rows: Sequence[Row], choices: ColumnChoices) -> Labels:
-    """Messages and notes have the upload's own name, not that of its temporary copy."""
+def _read(upload: UploadedFile, rows: Sequence[FeatureRow], choices: ColumnChoices) -> Labels:
+    """Read an uploaded table. Messages have its own name, not that of its temporary copy."""
     # ADReSS's tables tell their group by their names, so the copy keeps what it can of that.
     name = file_name(Path(upload.name).stem) + Path(upload.name).suffix.lower()
     folder = workspace().folder
@@ -104,12 +105,16 @@ def _read(upload: UploadedFile, rows: Sequence[Row], choices: ColumnChoices) -> 
         except InputError as error:
             error.args = (str(error).replace(str(aside / name), upload.name),)
             raise
-    labels.notes = [note.replace(name, upload.name, 1) for note in labels.notes]
-    labels.odd_cells = [line.replace(name, upload.name, 1) for line in labels.odd_cells]
+
+    def rename(note: Explanation) -> Explanation:
+        return replace(note, values=tuple(upload.name if v == name else v for v in note.values))
+
+    labels.notes = list(map(rename, labels.notes))
+    labels.odd_cells = list(map(rename, labels.odd_cells))
     return labels
 
 
-def _attach(labels: Labels, rows: Sequence[Row]) -> None:
+def _attach(labels: Labels, rows: Sequence[FeatureRow]) -> None:
     done = attach(workspace(), labels, rows)
     kept = {*done.details, *done.covariates, *(["sex"] if SEX_CODE in done.covariates else [])}
     columns = {
@@ -118,13 +123,14 @@ def _attach(labels: Labels, rows: Sequence[Row]) -> None:
         "Not used": [column for column in labels.other_columns if column not in kept],
     }
     account = " ".join(f"{what}: {listing(own)}." for what, own in columns.items() if own)
+    notes = "; ".join(map(str, labels.notes))
     if not done.visits:
         remember("Nothing was attached, since no row of the table fits a visit.", problem=True)
     elif done.labels:
-        remember(f"{counted(done.labels, 'label')} attached. {'; '.join(labels.notes)}. {account}")
+        remember(f"{counted(done.labels, 'label')} attached. {notes}. {account}")
     else:
         visits = counted(done.visits, "visit")
-        remember(f"Attached to {visits}, without labels. {'; '.join(labels.notes)}. {account}")
+        remember(f"Attached to {visits}, without labels. {notes}. {account}")
     for line in labels.odd_cells:
         remember(f"{line}.", problem=True)
     if SEX_CODE in done.covariates:

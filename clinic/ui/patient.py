@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from clinic.core.tasks import task_label
+from clinic.core.tasks import TaskKind, task_label
+from clinic.core.transcript import Role
 from clinic.measures.catalogue import MEASURES
+from clinic.measures.row import FeatureRow
 from clinic.report.figures import visits_figure
 from clinic.report.html import parts
 from clinic.report.note import changes_html
 from clinic.report.wording import SHOWN_SCORES, feature_label, listed
 from clinic.screening.change import changes, difference_in_method
-from clinic.screening.features import Row, has_role, text_of
 from clinic.ui import address, editing
 from clinic.ui.common import chart, go_to, html, notice, selected_point
 from clinic.ui.server import workspace
@@ -52,50 +53,53 @@ def page() -> None:
     with who:
         code = codes[address.choice("Patient code", "of", codes)]
     visits = sorted(visits_of(workspace(), code), key=lambda each: each.details.date)
-    rows = [r for each in visits for r in task_rows_of(workspace(), each) if has_role(r, "patient")]
-    tasks = {text_of(row, "task").casefold(): task_label(text_of(row, "task")) for row in rows}
+    rows = [r for each in visits for r in task_rows_of(workspace(), each) if r.is_patient]
+    tasks = {row.task.casefold(): task_label(row.task) for row in rows}
     with what:
         task = address.choice("Task", "task", tasks, default="conversation") if tasks else ""
-    own = [row for row in rows if text_of(row, "task").casefold() == task]
+    own = [row for row in rows if row.task.casefold() == task]
     with which:
         labels = {name: feature_label(name) for name in (*MEASURES, *SHOWN_SCORES)}
         names = address.choices("Measures", "measure", labels, _usual(own))
     _say_what_is_missing(visits, rows, own)
-    _plots([row for row in own if row["visit"]], names)
-    latest = [change for change in changes(own) if change.later["visit"] == own[-1]["visit"]]
+    _plots([row for row in own if row.visit.date], names)
+    latest = [change for change in changes(own) if change.later.visit.date == own[-1].visit.date]
     if table := changes_html(latest):
         html(parts.caption("Since the last visit") + table)
     _visits(visits, code)
 
 
-def _usual(rows: Sequence[Row]) -> list[str]:
-    scores = [name for name in SHOWN_SCORES if any(row.get(name) is not None for row in rows)]
+def _usual(rows: Sequence[FeatureRow]) -> list[str]:
+    scores = [
+        name for name in SHOWN_SCORES if any(row.measures.get(name) is not None for row in rows)
+    ]
     return scores or _RATES
 
 
 def _say_what_is_missing(
-    visits: Sequence[Recording], rows: Sequence[Row], own: Sequence[Row]
+    visits: Sequence[Recording], rows: Sequence[FeatureRow], own: Sequence[FeatureRow]
 ) -> None:
-    with_patient = {row["id"] for row in rows}
+    with_patient = {row.recording_id for row in rows}
     if without := [each.name for each in visits if each.id not in with_patient]:
         notice(f"Not plotted, since no speaker is marked as the patient: {listed(without)}.")
-    if undated := [text_of(row, "recording") for row in own if not row["visit"]]:
+    if undated := [row.recording for row in own if not row.visit.date]:
         notice(f"Not plotted until it has a date, under Details in Review: {listed(undated)}.")
-    if differences := sorted({difference_in_method(own[0], row) for row in own} - {""}):
+    differences = sorted({str(d) for row in own if (d := difference_in_method(own[0], row))})
+    if differences:
         notice(f"Rates may differ just because {listed(differences)}.", problem=True)
 
 
-def _plots(dated: Sequence[Row], names: Sequence[str]) -> None:
-    measured = [name for name in names if any(row.get(name) is not None for row in dated)]
+def _plots(dated: Sequence[FeatureRow], names: Sequence[str]) -> None:
+    measured = [name for name in names if any(row.measures.get(name) is not None for row in dated)]
     reference = References(workspace()).active() or editing.stages().reference
-    is_conversation = all(row["task_kind"] == "conversation" for row in dated)
-    is_alike = not any(map(reference.mismatch, dated))
-    typical = reference.group.typical if is_conversation and is_alike else {}
+    is_conversation = all(row.task_kind is TaskKind.CONVERSATION for row in dated)
+    is_alike = not any(reference.mismatch(row.method, row.language) for row in dated)
+    typical = reference.typical if is_conversation and is_alike else {}
     columns = st.columns(2)
     for number, name in enumerate(measured):
         band = typical.get(MEASURES[name].counted) if name in MEASURES else None
         with columns[number % 2]:
-            chart(visits_figure(dated, name, band), name, clickable=True)
+            chart(visits_figure([row.cells() for row in dated], name, band), name, clickable=True)
         if recording := selected_point(name):
             go_to("review", id=recording)
     remarks = ["Click a point to open its visit. Bars are 95% intervals."] * bool(measured)
@@ -114,8 +118,8 @@ def _plots(dated: Sequence[Row], names: Sequence[str]) -> None:
 
 
 def _visits(visits: Sequence[Recording], code: str) -> None:
-    rows = References(workspace()).screened(workspace().history.features(code))
-    screens = {row["id"]: row["reference_screen"] for row in rows if has_role(row, "patient")}
+    rows = References(workspace()).screen_again(workspace().history.features(code))
+    screens = {row["id"]: row["reference_screen"] for row in rows if row["role"] == Role.PATIENT}
     for visit in visits:
         screen = str(screens.get(visit.id, "no patient")).replace("_", " ")
         with st.container(border=True, horizontal=True, vertical_alignment="center"):

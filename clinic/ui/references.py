@@ -4,27 +4,29 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from clinic.core.reference import Reference
 from clinic.measures.catalogue import MEASURES
+from clinic.measures.row import FeatureRow
 from clinic.report.html import parts
-from clinic.screening.features import Row, has_role, text_of
-from clinic.screening.reference import MIN_SPEAKERS, MIN_WORDS, Reference
+from clinic.screening.controls import MIN_SPEAKERS
+from clinic.screening.screen import MIN_WORDS
 from clinic.ui.common import attempt, html, notice, remember, reporting_errors, sentence
 from clinic.ui.server import workspace
 from clinic.workspace.references import ANY_LABEL, References
 
 
-def show(rows: Sequence[Row]) -> None:
+def show(rows: Sequence[FeatureRow]) -> None:
     references = References(workspace())
     form, known = st.columns([1, 2], gap="large")
     with form:
         st.subheader("Make a reference group", anchor=False)
-        _form(references, [row for row in rows if has_role(row, "patient")])
+        _form(references, [row for row in rows if row.is_patient])
     with known:
         st.subheader("Reference groups", anchor=False)
         _choice(references, rows)
 
 
-def _form(references: References, patients: Sequence[Row]) -> None:
+def _form(references: References, patients: Sequence[FeatureRow]) -> None:
     def make() -> None:
         label, name, description = (st.session_state[f"reference-{n}"] for n in range(3))
         with reporting_errors():
@@ -37,7 +39,7 @@ def _form(references: References, patients: Sequence[Row]) -> None:
         f"It takes {MIN_SPEAKERS} of your own controls, each with {MIN_WORDS} words or more. It "
         "gives a percentile for every measure, and allows for age and sex where they are known."
     )
-    labels = sorted({text_of(row, "label") for row in patients} - {ANY_LABEL}, key=str.casefold)
+    labels = sorted({str(row.cell("label")) for row in patients} - {ANY_LABEL}, key=str.casefold)
     with st.form("reference", border=False):
         st.selectbox(
             "Patients with the label",
@@ -52,7 +54,7 @@ def _form(references: References, patients: Sequence[Row]) -> None:
         st.form_submit_button("Make the group", type="primary", on_click=make)
 
 
-def _choice(references: References, rows: Sequence[Row]) -> None:
+def _choice(references: References, rows: Sequence[FeatureRow]) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         detail = "The shipped group, unless it was imported with another."
         html(parts.caption("Each visit's own", detail))

@@ -20,7 +20,7 @@ def page() -> None:
     models = Models(workspace())
     own_models, own_groups = st.tabs(["Models", "Reference groups"])
     with own_groups:
-        references.show(workspace().history.features())
+        references.show(workspace().history.rows())
     form, report = own_models.columns([1, 2], gap="large")
     with form:
         st.subheader("Train a model", anchor=False)
@@ -45,9 +45,8 @@ def _models(models: Models) -> None:
             st.button("Stop applying it", f"stop-{active}", on_click=attempt, args=arguments)
         else:
             html(parts.remark("No model is applied."))
-    outdated = models.outdated(key)
-    if outdated:
-        notice(outdated, problem=True)
+    if staleness := models.staleness(key):
+        notice(str(staleness), problem=True)
     # The keys hold the model's, so that no click can reach the one that is shown next.
     with st.container(horizontal=True):
         st.button(

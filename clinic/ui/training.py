@@ -15,7 +15,7 @@ from clinic.core.progress import Progress
 from clinic.core.tasks import TaskKind, task_label
 from clinic.measures.catalogue import MEASURES
 from clinic.report.wording import feature_label
-from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING, FEATURE_SETS, text_of
+from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING, FEATURE_SETS
 from clinic.ui.common import reporting_errors
 from clinic.ui.server import workspace
 from clinic.workspace.models import Models
@@ -128,7 +128,7 @@ def _with_inputs(plan: Plan) -> Plan:
         )
     if model == FUSION or EMBEDDING in features:
         st.caption("The first use of what was said fetches a language model of 90 MB.")
-    listed = (text_of(row, "tasks").split("; ") for row in workspace().history.features())
+    listed = (str(row.get("tasks") or "").split("; ") for row in workspace().history.features())
     tasks = sorted({name for names in listed for name in names} - {""})
     options = ["", TaskKind.CONVERSATION.value, *tasks] if tasks else [""]
     task = st.selectbox("Task", options, 0, lambda name: task_label(name) or "The whole visit")
@@ -136,7 +136,7 @@ def _with_inputs(plan: Plan) -> Plan:
 
 
 def named(plan: Plan) -> Plan:
-    """After what it does and when it was trained."""
+    """Name a plan after what it does and the present time."""
     inputs = plan.features if 0 < len(plan.features) < 3 else [plan.model, *plan.branches]
     what = [plan.target, *plan.positive, *inputs, plan.task, f"{datetime.now():%Y-%m-%d %H:%M}"]
     return replace(plan, name=", ".join(filter(None, what)))

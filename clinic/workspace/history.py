@@ -11,8 +11,11 @@ import msgspec
 from clinic.core.analysis import Analysis
 from clinic.core.edits import Comment, Edit
 from clinic.core.errors import InputError
+from clinic.core.method import RELEASED_LANGUAGE
 from clinic.core.screens import Verdict
-from clinic.exports.rows import Row, feature_rows
+from clinic.exports.rows import feature_rows
+from clinic.formats.tables.cells import Cell
+from clinic.measures.row import Cells, FeatureRow
 from clinic.pipeline.corrections.carry import carry_over
 from clinic.pipeline.corrections.losses import Loss, Losses
 from clinic.pipeline.corrections.replay import undone, with_edits
@@ -21,27 +24,39 @@ from clinic.sheets.labels import label_key
 from clinic.workspace import steps
 from clinic.workspace.database import Database
 from clinic.workspace.labels import follow_speakers, label_of, stored_rows
-from clinic.workspace.recording import ConflictError, Recording, present, select, set_columns
+from clinic.workspace.recording import (
+    ConflictError,
+    Recording,
+    require_recording,
+    select,
+    set_columns,
+)
+
+_NEWER_CELLS = {"word_finding_screen": Verdict.NOT_ASSESSED.value, "language": RELEASED_LANGUAGE}
+"""What stands in the columns that the rows of release 0.2.0 lack."""
 
 
 class History:
-    """A `revision` is that of the analysis which the user saw. A change to any other is refused."""
+    """Reads and changes the recordings' analyses.
+
+    A `revision` is that of the analysis which the user saw. A change to any other is refused.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def latest(self, key: str) -> Analysis | None:
-        """None until the recording has been analysed."""
+        """Return a recording's present analysis, or None until it has been analysed."""
         with self._database.reading() as db:
             db.execute("BEGIN")  # So that no other process writes between the queries.
-            recording, stored = present(db, key), steps.since_last_analysis(db, key)
+            recording, stored = require_recording(db, key), steps.since_last_analysis(db, key)
         return _analysis(recording, stored) if stored else None
 
     def first(self, key: str) -> Analysis:
-        """The machine's own."""
+        """Return a recording's first analysis, before any correction."""
         query = "SELECT content FROM steps WHERE recording = ? AND number = 0"
         with self._database.reading() as db:
-            recording, (content,) = present(db, key), db.execute(query, (key,)).fetchone()
+            recording, (content,) = require_recording(db, key), db.execute(query, (key,)).fetchone()
         return _analysis(replace(recording, comment=None), [content])
 
     def can_undo(self, key: str) -> bool:
@@ -77,26 +92,29 @@ class History:
             _check(db, key, revision)
 
     def save_edit(self, key: str, revision: int, edited: Analysis) -> None:
-        """Stores the last edit of `edited`."""
+        """Store the last edit of `edited`."""
         with self._database.writing() as db:
             _check(db, key, revision)
             steps.add_edit(db, key, edited.edits[-1])
             if isinstance(edited.edits[-1], Comment):
                 set_columns(db, key, comment=None)
-            _changed(db, key, edited)
+            _record_change(db, key, edited)
 
     def undo(self, key: str, revision: int, shown: Analysis | None = None) -> Analysis:
-        """Returns what is left. `shown`, the analysis at `revision`, saves reading it again."""
+        """Take back the last step, and return the analysis that is left.
+
+        `shown`, the analysis at `revision`, saves reading it again.
+        """
         with self._database.writing() as db:
             recording, step = _check(db, key, revision), steps.to_undo(db, key)
             if step is None:
                 raise InputError("there is nothing to undo")
             steps.undo(db, step)
             if shown and shown.edits and shown.edits[-1] == step.summary:
-                left = recording.filed(undone(shown))
+                left = recording.with_details(undone(shown))
             else:
-                left = _analysis(present(db, key), steps.since_last_analysis(db, key))
-            _changed(db, key, left, labels_are_set=step.restores is not None)
+                left = _analysis(require_recording(db, key), steps.since_last_analysis(db, key))
+            _record_change(db, key, left, labels_are_set=step.restores is not None)
         return left
 
     def redo(self, key: str, revision: int) -> Analysis:
@@ -107,40 +125,41 @@ class History:
             if step is None:
                 raise InputError("there is nothing to redo")
             steps.redo(db, step)
-            latest = _analysis(present(db, key), steps.since_last_analysis(db, key))
-            _changed(db, key, latest, labels_are_set=step.restores is not None)
+            latest = _analysis(require_recording(db, key), steps.since_last_analysis(db, key))
+            _record_change(db, key, latest, labels_are_set=step.restores is not None)
         return latest
 
-    def features(self, patient: str | None = None) -> list[Row]:
-        """Every speaker's latest row, with the recording's `id` and their `label` and `person`.
+    def features(self, patient: str | None = None) -> list[Cells]:
+        """Return every speaker's cells of features.csv, with `id`, `label` and `person` added.
 
         Labels that differ only in letter case are all spelt as the first of them is.
         """
-        rows: list[Row] = []
+        rows: list[Cells] = []
         spellings: dict[str, str] = {}
         with self._database.reading() as db:
             for recording in select(db, "deleted IS NULL"):
                 # SQLite would ignore the case of English letters only.
                 if patient and recording.details.patient.casefold() != patient.casefold():
                     continue
-                shared: Row = {"id": recording.id, "recording": recording.name}
+                shared: dict[str, Cell] = {"id": recording.id, "recording": recording.name}
                 shared |= {"path": recording.path, **recording.details.cells()}
                 for row in stored_rows(db, recording.id):
                     label, person = label_of(recording, row)
                     label = spellings.setdefault(label_key(label), label)
-                    # Rows that release 0.2.0 stored lack this cell.
-                    signs = row.get("word_finding_screen", Verdict.NOT_ASSESSED.value)
-                    shared["word_finding_screen"] = signs
-                    rows.append({**row, **shared, "label": label, "person": person})
+                    rows.append({**_NEWER_CELLS, **row, **shared, "label": label, "person": person})
         return rows
+
+    def rows(self) -> list[FeatureRow]:
+        """Return the same rows as `features`, typed for a screen or a model."""
+        return [FeatureRow.parse(cells) for cells in self.features()]
 
 
 def add_analysis(db: sqlite3.Connection, key: str, analysis: Analysis) -> None:
-    """As a new step, and a further one for each of its edits, so that they can be undone."""
+    """Store an analysis as a step, and each of its edits as another, so that they can be undone."""
     steps.add_whole(db, key, analysis.unedited or analysis)
     for edit in analysis.edits:
         steps.add_edit(db, key, edit)
-    _changed(db, key, analysis)
+    _record_change(db, key, analysis)
 
 
 def replace_analysis(
@@ -162,18 +181,18 @@ def replace_analysis(
     losses = dict(carried.losses)
     if len(kept) < len(labels):
         losses[Loss.LABEL] = len(labels) - len(kept)
-    steps.add_whole(db, key, carried.analysis, losses, restores=steps.filing_of(db, key))
+    steps.add_whole(db, key, carried.analysis, losses, restores=steps.read_restore_point(db, key))
     set_columns(db, key, other_labels=json.dumps(kept))
-    _changed(db, key, carried.analysis, labels_are_set=True)
+    _record_change(db, key, carried.analysis, labels_are_set=True)
     return losses
 
 
-def _changed(
+def _record_change(
     db: sqlite3.Connection, key: str, latest: Analysis, *, labels_are_set: bool = False
 ) -> None:
     """Bring the recording's row and features up to date with its `latest` analysis."""
     (recording,) = select(db, "id = ?", key)
-    rows = feature_rows(recording.filed(latest))
+    rows = feature_rows(recording.with_details(latest))
     if not labels_are_set:
         follow_speakers(db, key, stored_rows(db, key), rows)
     db.execute("REPLACE INTO features VALUES (?, ?)", (key, json.dumps(rows)))
@@ -182,7 +201,7 @@ def _changed(
 
 
 def screen_again(db: sqlite3.Connection, key: str) -> None:
-    """Brings a recording's rows up to date with its patient's age and sex."""
+    """Bring a recording's rows up to date with its patient's age and sex."""
     if stored := steps.since_last_analysis(db, key):
         (recording,) = select(db, "id = ?", key)
         rows = feature_rows(_analysis(recording, stored))
@@ -190,7 +209,7 @@ def screen_again(db: sqlite3.Connection, key: str) -> None:
 
 
 def _check(db: sqlite3.Connection, key: str, revision: int) -> Recording:
-    recording = present(db, key)
+    recording = require_recording(db, key)
     if recording.revision != revision:
         raise ConflictError
     return recording
@@ -201,7 +220,7 @@ def _analysis(recording: Recording, stored: list[bytes]) -> Analysis:
         whole, *later = map(zlib.decompress, stored)
         edits = [msgspec.json.decode(each, type=Edit) for each in later]
         # The recording's comment goes on last, over any among the edits.
-        first = replace(recording, comment=None).filed(analysis_json.loads(whole))
-        return recording.filed(with_edits(first, edits))
+        first = replace(recording, comment=None).with_details(analysis_json.loads(whole))
+        return recording.with_details(with_edits(first, edits))
     except (zlib.error, ValueError, LookupError) as error:
         raise InputError(f"the stored analysis of {recording.name} is damaged") from error

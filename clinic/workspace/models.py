@@ -9,8 +9,10 @@ from clinic.cohort import train as cohort
 from clinic.cohort.classifier import FILE_NAME, Classifier
 from clinic.cohort.manifest import Manifest
 from clinic.cohort.plan import Plan, Study
-from clinic.cohort.staleness import describe_staleness
+from clinic.cohort.results import VALIDATION
+from clinic.cohort.staleness import find_staleness
 from clinic.core.errors import InputError
+from clinic.core.explanations import Staleness
 from clinic.core.progress import Progress
 from clinic.exports.model_files import RESULTS_FILE, model_files, outdated_file
 from clinic.system.files import write_files
@@ -28,7 +30,7 @@ class Models(Shelf[Classifier]):
         return Classifier.load(self.folder_of(key))
 
     def train(self, study: Study, plan: Plan, progress: Progress, test_from: str = "") -> str:
-        """Returns its key. People first seen from the date `test_from` are its test set."""
+        """Train a model and return its key. People first seen from `test_from` are its test set."""
         study, test = split_by_date(study, test_from) if test_from else (study, None)
         if test and not test.rows:
             raise InputError(
@@ -44,24 +46,24 @@ class Models(Shelf[Classifier]):
         return self.train(study, plan, progress, test_from)
 
     def results(self, key: str) -> dict[str, Any]:
-        return cohort.VALIDATION.read(self.folder_of(key) / RESULTS_FILE)
+        return VALIDATION.read(self.folder_of(key) / RESULTS_FILE)
 
     def manifest(self, key: str) -> Manifest | None:
-        """None for a model of version 1."""
+        """Read a model's manifest, or return None for a model of version 1."""
         path = self.folder_of(key) / manifest.FILE_NAME
         return manifest.FORMAT.read(path) if path.exists() else None
 
-    def outdated(self, key: str) -> str:
-        """Say what has become of its training and test rows, or return "" if nothing has."""
+    def staleness(self, key: str) -> Staleness | None:
+        """Find what has become of a model's training and test rows, if anything."""
         model = self.load(key)
         if model.demonstration or not model.training_rows:
-            return ""
+            return None
         run, study = self.manifest(key), study_of(self._workspace, model.task, model.target)
-        return describe_staleness(model, run.record if run else None, study, study)
+        return find_staleness(model, run.record if run else None, study, study)
 
     def download(self, key: str, name: str) -> bytes:
         """Read one of a model's files. If the model is out of date, the copy says so."""
-        folder, outdated, run = self.folder_of(key), self.outdated(key), self.manifest(key)
-        if not (outdated and run):
+        folder, staleness, run = self.folder_of(key), self.staleness(key), self.manifest(key)
+        if not (staleness and run):
             return (folder / name).read_bytes()
-        return outdated_file(folder, name, run, outdated)
+        return outdated_file(folder, name, run, staleness)

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from clinic.core.errors import ModelError
+from clinic.core.explanations import Explanation
+from clinic.core.reference import FILE_NAME, Reference
 from clinic.core.stored import StoredFormat
 from clinic.exports.rows import screen_cells
+from clinic.measures.row import Cells, FeatureRow
 from clinic.screening.controls import members_changed, own_reference
-from clinic.screening.features import Row, text_of
-from clinic.screening.reference import FILE_NAME, Reference
+from clinic.screening.screen import screen_speaker
 from clinic.system.files import write_files
 from clinic.workspace.shelf import Shelf
 
@@ -23,15 +25,15 @@ class _Selection:
 
     label: str = ANY_LABEL
 
-    def among(self, rows: Sequence[Row]) -> list[Row]:
-        return [row for row in rows if self.label in (ANY_LABEL, text_of(row, "label"))]
+    def among(self, rows: Sequence[FeatureRow]) -> list[FeatureRow]:
+        return [row for row in rows if self.label in (ANY_LABEL, row.cell("label"))]
 
 
 _SELECTION = StoredFormat("selection of a reference group", _Selection, version=1, error=ModelError)
 
 
 class References(Shelf[Reference]):
-    """While none is applied, each analysis is screened against the group that it was made with."""
+    """A workspace's reference groups. While none is applied, each analysis keeps its own."""
 
     noun = "reference group"
     folder_name = "references"
@@ -42,8 +44,8 @@ class References(Shelf[Reference]):
         return Reference.load(self.folder_of(key))
 
     def make(
-        self, rows: Sequence[Row], name: str, description: str, label: str = ANY_LABEL
-    ) -> tuple[str, list[str]]:
+        self, rows: Sequence[FeatureRow], name: str, description: str, label: str = ANY_LABEL
+    ) -> tuple[str, list[Explanation]]:
         """Make a group of the patients with this label; return its key and who was left out."""
         selection = _Selection(label)
         reference, left_out = own_reference(selection.among(rows), name, description)
@@ -54,7 +56,7 @@ class References(Shelf[Reference]):
         self.restore(key)  # The very same group may be in the bin.
         return key, left_out
 
-    def outdated(self, key: str, rows: Sequence[Row]) -> str:
+    def outdated(self, key: str, rows: Sequence[FeatureRow]) -> str:
         """Say how many of a group's people are not among `rows` as they were, or return ""."""
         reference, path = self.load(key), self.folder_of(key) / _SELECTION_FILE
         selection = _SELECTION.read(path) if path.exists() else _Selection()
@@ -65,8 +67,14 @@ class References(Shelf[Reference]):
             )
         return ""
 
-    def screened(self, rows: Sequence[Row]) -> list[Row]:
-        """These rows of features, screened against the group that is applied."""
+    def screen_again(self, rows: Sequence[Cells]) -> list[Cells]:
+        """Return these rows of features.csv as screened against the group that is applied."""
         if (reference := self.active()) is None:
             return list(rows)
-        return [{**row, **screen_cells(reference.screen(row), reference.name)} for row in rows]
+        return [
+            {
+                **row,
+                **screen_cells(screen_speaker(FeatureRow.parse(row), reference), reference.name),
+            }
+            for row in rows
+        ]

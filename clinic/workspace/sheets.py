@@ -7,15 +7,16 @@ from dataclasses import dataclass, field
 import msgspec
 
 from clinic.cohort.labels import Labels
-from clinic.cohort.matching import NO_ROW, LabelledRow, match_labels
-from clinic.screening.features import Row, text_of
+from clinic.cohort.matching import LabelledRow, match_labels
+from clinic.core.explanations import Cause
+from clinic.measures.row import FeatureRow
 from clinic.sheets.headings import Field
 from clinic.sheets.names import name_key
 from clinic.sheets.values import SEXES
 from clinic.sheets.visits import DETAILS, read_visit
 from clinic.workspace.history import screen_again
 from clinic.workspace.labels import set_label
-from clinic.workspace.recording import present, set_columns
+from clinic.workspace.recording import require_recording, set_columns
 from clinic.workspace.store import Workspace
 
 SEX_CODE = "sex_code"
@@ -24,6 +25,8 @@ SEX_CODE = "sex_code"
 
 @dataclass
 class Attached:
+    """What attaching a sheet did, to tell the user."""
+
     labels: int = 0
     visits: int = 0
     """How many visits the sheet has a row for."""
@@ -36,17 +39,19 @@ class Attached:
     unmatched: list[str] = field(default_factory=list)
 
 
-def attach(workspace: Workspace, labels: Labels, rows: Sequence[Row]) -> Attached:
+def attach(workspace: Workspace, labels: Labels, rows: Sequence[FeatureRow]) -> Attached:
     """Store all of a sheet or none of it. An empty cell leaves what the visit has.
 
     `rows` are the speakers' as the user saw them.
     """
     matches, problems = match_labels(rows, labels.labels, needs_label=False)
     count = sum(bool(match.label) for match in matches)
-    unlabelled = {row["recording"] for row in rows} - {r["recording"] for r in rows if r["label"]}
-    expected = {f"{name}: {NO_ROW}" for name in unlabelled} if count else set()
+    labelled = {row.recording for row in rows if row.cell("label")}
     done = Attached(count, len({match.name for match in matches}))
-    done.unmatched = [line for line in problems if line in expected or not line.endswith(NO_ROW)]
+    for problem in problems:
+        # A visit that the sheet doesn't mention matters only if others got labels and it has none.
+        if problem.code is not Cause.NO_LABEL or (count and problem.about not in labelled):
+            done.unmatched.append(str(problem))
     with workspace.database.writing() as db:
         for match in matches:
             _store_label(db, match, done)
@@ -56,9 +61,10 @@ def attach(workspace: Workspace, labels: Labels, rows: Sequence[Row]) -> Attache
 
 
 def _store_label(db: sqlite3.Connection, match: LabelledRow, done: Attached) -> None:
-    set_label(db, match.row, match.label or text_of(match.row, "label"), match.code)
+    seen = match.row.cells()
+    set_label(db, seen, match.label or str(seen["label"]), match.code)
     for what, new in (("label", match.label), ("person", match.code)):
-        if new and (old := text_of(match.row, what)) and name_key(old) != name_key(new):
+        if new and (old := str(seen[what])) and name_key(old) != name_key(new):
             done.replaced.append(f"{match.name}: the {what} was {old}")
 
 
@@ -75,7 +81,7 @@ def _store_columns(db: sqlite3.Connection, match: LabelledRow, done: Attached) -
         if name not in kept:
             kept.append(name)
 
-    recording = present(db, text_of(match.row, "id"))
+    recording = require_recording(db, match.row.recording_id)
     changed = set()
     for before, now in (
         (recording.details.cells(), details),

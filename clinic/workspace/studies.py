@@ -9,74 +9,75 @@ from clinic.cohort.labels import Labels, read_labels
 from clinic.cohort.people import people_of
 from clinic.cohort.plan import Study
 from clinic.core.errors import InputError
-from clinic.exports.task_rows import task_rows
-from clinic.screening.features import Row, has_role, read_features, text_of
+from clinic.measures.row import FeatureRow, rows_by_task
+from clinic.screening.features import read_features
 from clinic.sheets.labels import Label
 from clinic.system.files import SAMPLE_COHORT
 from clinic.workspace.recording import Recording
 from clinic.workspace.store import Workspace
 
 LABEL = "label"
-"""As a regression's target, the labels themselves."""
+"""The name by which a regression takes the labels themselves as its target."""
 
 
-def task_rows_of(workspace: Workspace, recording: Recording) -> list[Row]:
-    """Its rows of tasks.csv, with its `id`."""
-    details = {"id": recording.id, "recording": recording.name, "path": recording.path}
-    rows = _task_rows(workspace, recording.id, recording.revision)
-    return [{**row, **details, **recording.details.cells()} for row in rows]
+def task_rows_of(workspace: Workspace, recording: Recording) -> list[FeatureRow]:
+    """Return a recording's row for each task and speaker, under its present name and details."""
+    return [
+        replace(
+            row,
+            recording=recording.name,
+            recording_id=recording.id,
+            path=recording.path,
+            visit=recording.details,
+        )
+        for row in _task_rows(workspace, recording.id, recording.revision)
+    ]
 
 
 @lru_cache(maxsize=2048)
-def _task_rows(workspace: Workspace, key: str, revision: int) -> list[Row]:
-    """These hold figures, and none of anyone's words."""
+def _task_rows(workspace: Workspace, key: str, revision: int) -> list[FeatureRow]:
+    """Measure a recording's tasks once for each revision. The cache holds nobody's words."""
     analysis = workspace.history.latest(key)
-    return list(task_rows(analysis)) if analysis else []
+    return rows_by_task(analysis) if analysis else []
 
 
 def labels_in(workspace: Workspace, target: str = "") -> Labels:
-    """The speakers' labels or, for a `target`, what the patients have in that column."""
+    """Collect the speakers' labels or, for a `target`, what the patients have in that column."""
     recordings, labels = {each.id: each for each in workspace.recordings()}, []
-    for row in workspace.history.features():
-        recording, facts = recordings.get(text_of(row, "id")), dict[str, str]()
-        if recording and has_role(row, "patient"):
+    for row in workspace.history.rows():
+        recording, facts = recordings.get(row.recording_id), dict[str, str]()
+        if recording and row.is_patient:
             facts = recording.facts
-        value = facts.get(target, "") if target not in ("", LABEL) else text_of(row, "label")
+        value = facts.get(target, "") if target not in ("", LABEL) else str(row.cell("label"))
         if value:
-            who = text_of(row, "person"), text_of(row, "speaker")
-            labels.append(Label(text_of(row, "recording"), value, *who, facts))
+            who = str(row.cell("person")), row.speaker
+            labels.append(Label(row.recording, value, *who, facts))
     return Labels(labels, label_columns=[target])
 
 
 def study_of(workspace: Workspace, task: str = "", target: str = "") -> Study:
-    rows: Sequence[Row] = workspace.history.features()
+    rows: Sequence[FeatureRow] = workspace.history.rows()
     if task:
         rows = [row for each in workspace.recordings() for row in task_rows_of(workspace, each)]
     return Study(rows, labels_in(workspace, target), partial(_speech_of, workspace))
 
 
-def _speech_of(workspace: Workspace, row: Row) -> Speech:
-    key = text_of(row, "id")
+def _speech_of(workspace: Workspace, row: FeatureRow) -> Speech:
+    key = row.recording_id
     if (analysis := workspace.history.latest(key)) is None:
-        raise InputError(f"{row['recording']} has not been analysed")
-    return Speech.of(
-        analysis, text_of(row, "speaker"), text_of(row, "task"), workspace.playback(key)
-    )
+        raise InputError(f"{row.recording} has not been analysed")
+    return Speech.of(analysis, row.speaker, row.task, workspace.playback(key))
 
 
 def split_by_date(study: Study, date: str) -> tuple[Study, Study]:
-    """Those who were first seen before this date or at no known one, and those first seen since."""
-    patients = [row for row in study.rows if has_role(row, "patient")]
+    """Split a study into the people first seen before a date, or at no known one, and the rest."""
+    patients = [row for row in study.rows if row.is_patient]
     people = people_of(patients, [""] * len(patients))
-    earlier = {
-        who for who, row in zip(people, patients, strict=True) if text_of(row, "visit") < date
-    }
-    later = {
-        row["recording"] for who, row in zip(people, patients, strict=True) if who not in earlier
-    }
+    earlier = {who for who, row in zip(people, patients, strict=True) if row.visit.date < date}
+    later = {row.recording for who, row in zip(people, patients, strict=True) if who not in earlier}
 
     def part(is_later: bool) -> Study:
-        rows = [row for row in study.rows if (row["recording"] in later) == is_later]
+        rows = [row for row in study.rows if (row.recording in later) == is_later]
         labels = [each for each in study.labels.labels if (each.recording in later) == is_later]
         return replace(study, rows=rows, labels=replace(study.labels, labels=labels))
 

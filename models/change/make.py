@@ -12,15 +12,16 @@ import numpy as np
 from clinic.core.options import DEFAULT_TAGGER
 from clinic.core.transcript import TaggedTranscript, Word
 from clinic.measures.conversation import Conversation
+from clinic.measures.row import FeatureRow
 from clinic.measures.sample import Sample
 from clinic.screening.change import FORMAT, JUDGED, MIN_WORDS, SHIPPED, WithinPersonVariation
 from clinic.system.files import write_files
 from clinic.tagging.tagger import Tagger
 from clinic.training.corpora.labels import labelled_sides
 from clinic.training.corpora.swda import read_conversations
-from models.reference.corpora import Row, counted, patients_part, primock
+from models.reference.corpora import Counts, counted, patients_part, primock
 
-Pair = tuple[Row, Row]
+Pair = tuple[Counts, Counts]
 SHARES = {"halves": 0.5, "first tenth": 0.1, "last tenth": 0.9}
 """Where a speaker's words are cut in two."""
 IN_CALLS = ("edit_terms", "repairs")  # The others need both sides of a conversation.
@@ -85,7 +86,7 @@ def print_false_alarms(
     for cut in SHARES:
         called = np.array(
             [
-                [variation.is_reliable(name, *parts[cut]) for name in names]
+                [variation.is_reliable(name, *map(FeatureRow.parse, parts[cut])) for name in names]
                 for parts, variation in zip(speakers, variations, strict=True)
             ]
         )

@@ -11,12 +11,12 @@ from typing import Any
 from clinic.batch.inputs import find_visits
 from clinic.core.analysis import Analysis
 from clinic.core.options import Options
+from clinic.core.reference import COUNTS
 from clinic.core.transcript import TaggedTranscript, Tags, Word
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.conversation import Conversation
 from clinic.measures.sample import Sample
 from clinic.pipeline.run import run
-from clinic.screening.subject import COUNTS
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Tagger
 from clinic.training.corpora.labels import labelled_sides
@@ -24,24 +24,25 @@ from clinic.training.corpora.source import corpus_files
 from clinic.training.corpora.swda import read_conversations
 from clinic.training.corpora.unlabelled import cabnc_turns
 
-Row = dict[str, Any]
+Counts = dict[str, Any]
+"""One speaker's counts and details, under the column names of features.csv."""
 
 CABNC_WORDS = (300, 8000)  # The fewest that a speaker must have, and the most that are read.
 ADULT_AGE = 18
 CABNC_ID = re.compile(r"^@ID:\teng\|CABNC\|(PS\w+)\|(\d+);[^|]*\|(\w*)", re.MULTILINE)
 
 
-def counted(sample: Sample, names: Sequence[str] = COUNTS) -> Row:
+def counted(sample: Sample, names: Sequence[str] = COUNTS) -> Counts:
     return {name: MEASURES[name].compute(sample) for name in ("words", *names)}
 
 
-def stream_counts(texts: Sequence[str], tags: Sequence[Tags]) -> Row:
+def stream_counts(texts: Sequence[str], tags: Sequence[Tags]) -> Counts:
     transcript = TaggedTranscript(tuple(map(Word, texts)), tags=tuple(tags))
     return counted(Sample(Conversation.of(transcript, {}), ""))
 
 
-def switchboard(source: Path, tagger: Tagger) -> Iterator[Row]:
-    """Each side outside the training conversations, with `is_test`, its sex and its age."""
+def switchboard(source: Path, tagger: Tagger) -> Iterator[Counts]:
+    """Count each side outside the training conversations, with `is_test`, its sex and its age."""
     files = corpus_files(source, "swbd_disf_test_ranges.text", "swda-metadata.csv")
     test = files["swbd_disf_test_ranges.text"].decode().split()
     rows = csv.DictReader(files["swda-metadata.csv"].decode().splitlines())
@@ -74,14 +75,14 @@ def patients_name(analysis: Analysis) -> str:
 
 
 def patients_part(analysis: Analysis, first: int, stop: int | None) -> Sample:
-    """The patient, within these of their own words."""
+    """Take the stretch of the patient's own words from `first` to before `stop`."""
     own = analysis.transcript.streams[patients_name(analysis)][first:stop]
     whole = Conversation.of(analysis.transcript, analysis.roles, analysis.left_out)
     return Sample(whole.part(own), patients_name(analysis))
 
 
-def cabnc(source: Path, tagger: Tagger) -> Iterator[Row]:
-    """Each adult whose age is known, with their first words."""
+def cabnc(source: Path, tagger: Tagger) -> Iterator[Counts]:
+    """Count the first words of each adult whose age is known."""
     texts: dict[str, list[str]] = defaultdict(list)
     people: dict[str, tuple[int, str]] = {}
     for content in corpus_files(source, "K*.cha").values():

@@ -16,19 +16,22 @@ import numpy as np
 
 import clinic
 from clinic.core.analysis import Analysis
+from clinic.core.method import Source
 from clinic.core.options import DEFAULT_TAGGER, TAGGERS
-from clinic.core.screens import Adjustment, Makeup, Verdict
+from clinic.core.reference import COUNTS, Adjustment, Makeup, Reference, shipped_folder
+from clinic.core.screens import Verdict
 from clinic.formats.tables.writer import csv_rows
 from clinic.measures.conversation import Conversation
+from clinic.measures.row import FeatureRow
 from clinic.measures.sample import Sample
 from clinic.pipeline.models import tagger_component
-from clinic.screening.features import RECOGNISED, TYPED
+from clinic.screening.controls import fit_reference, with_word_finding_threshold
+from clinic.screening.counts import REVISED, screened_count
 from clinic.screening.norms import fit_adjustment, fit_norm
-from clinic.screening.reference import MIN_WORDS, Reference, shipped_folder
-from clinic.screening.subject import COUNTS, REVISED, Subject
+from clinic.screening.screen import MIN_WORDS, screen_speaker, word_finding_score
 from clinic.tagging.tagger import Tagger
 from clinic.training.corpora.recordings import read_reference
-from models.reference.corpora import Row, cabnc, counted, patients_name, primock, switchboard
+from models.reference.corpora import Counts, cabnc, counted, patients_name, primock, switchboard
 from models.reference.talk import (
     COMPARED_SIGNS,
     LENGTHS,
@@ -55,20 +58,30 @@ FULLEST_INTERVIEW = "MSK0001"  # The others' typists left out most fillers, and 
 MIN_EVENTS, USUAL_SPREAD = 20, 0.2
 
 
-def flagged(pairs: Iterable[tuple[Reference, Row]]) -> str:
-    verdicts = [reference.screen(row).verdict for reference, row in pairs]
+def parse_rows(rows: Iterable[Counts]) -> list[FeatureRow]:
+    return [FeatureRow.parse(row) for row in rows]
+
+
+def flagged(pairs: Iterable[tuple[Reference, Counts]]) -> str:
+    """Say how many of these speakers are elevated against the group beside them."""
+    verdicts = [
+        screen_speaker(FeatureRow.parse(row), reference).verdict for reference, row in pairs
+    ]
     assessed = len(verdicts) - verdicts.count(Verdict.NOT_ASSESSED)
     count = verdicts.count(Verdict.ELEVATED)
     return f"{count} of {assessed} ({count / assessed:.1%})"
 
 
-def totals(analysis: Analysis) -> Row:
-    speakers = [Subject(each.measures) for each in analysis.speakers]
-    return {name: sum(each.count(name) for each in speakers) for name in ("words", *ADJUSTED)}
+def totals(analysis: Analysis) -> Counts:
+    speakers = [FeatureRow(measures=each.measures) for each in analysis.speakers]
+    return {
+        name: sum(screened_count(each, name) or 0 for each in speakers)
+        for name in ("words", *ADJUSTED)
+    }
 
 
-def both_ways(data: Path) -> dict[str, tuple[Row, Row]]:
-    """The counts of each interview and of the AMI meeting, as typed and as recognised."""
+def both_ways(data: Path) -> dict[str, tuple[Counts, Counts]]:
+    """Count each interview and the AMI meeting, as typed and as recognised."""
     pairs = {}
     for path in sorted(data.glob("interviews/*.txt")):
         (sound,) = set(path.parent.glob(f"{path.stem}.*")) - {path}
@@ -82,10 +95,10 @@ def both_ways(data: Path) -> dict[str, tuple[Row, Row]]:
     return pairs
 
 
-def recognition_factors(pairs: dict[str, tuple[Row, Row]]) -> dict[str, tuple[float, float]]:
-    """For each count, the recognised rate over the typed one, and that factor's spread."""
+def recognition_factors(pairs: dict[str, tuple[Counts, Counts]]) -> dict[str, tuple[float, float]]:
+    """Estimate each count's recognised rate over its typed one, and that factor's spread."""
 
-    def ratio(name: str, own: Iterable[tuple[Row, Row]]) -> float:
+    def ratio(name: str, own: Iterable[tuple[Counts, Counts]]) -> float:
         typed, recognised = (
             sum(row[name] for row in rows) / sum(row["words"] for row in rows)
             for rows in zip(*own, strict=True)
@@ -106,11 +119,11 @@ def recognition_factors(pairs: dict[str, tuple[Row, Row]]) -> dict[str, tuple[fl
     return factors
 
 
-def check_older_speakers(everyday: Sequence[Row]) -> None:
+def check_older_speakers(everyday: Sequence[Counts]) -> None:
     pairs = []
     for fold in range(FOLDS):
         others = [row for number, row in enumerate(everyday) if number % FOLDS != fold]
-        reference = Reference.fit([others], "CABNC", "")
+        reference = fit_reference([parse_rows(others)], "CABNC", "")
         pairs += [(reference, row) for row in everyday[fold::FOLDS] if row["age"] >= OLDER]
     print(
         f"A group of {len(everyday)} from CABNC flags, of its held-out older speakers:",
@@ -119,32 +132,34 @@ def check_older_speakers(everyday: Sequence[Row]) -> None:
 
 
 def with_word_finding(
-    reference: Reference, corpora: Iterable[Sequence[Row]], adjustments: Mapping[str, Adjustment]
+    reference: Reference, corpora: Iterable[Sequence[Counts]], adjustments: Mapping[str, Adjustment]
 ) -> Reference:
     """Add the signs' norms and their threshold. Corpora weigh alike, as do each one's people."""
-    subjects, weights, groups = list[Subject](), list[float](), list[list[Subject]]()
+    speakers, weights, groups = list[FeatureRow](), list[float](), list[list[FeatureRow]]()
     for rows in corpora:
         wholes = [row for row in rows if row["length"] == WHOLE]
         samples = Counter(row["person"] for row in wholes)
-        subjects += map(Subject, wholes)
+        speakers += parse_rows(wholes)
         weights += [1 / len(samples) / samples[row["person"]] for row in wholes]
         # The threshold has to hold for short samples and for long ones.
-        groups += [[Subject(row) for row in rows if row["length"] == n] for n in LENGTHS]
+        groups += [parse_rows(row for row in rows if row["length"] == n) for n in LENGTHS]
     norms = {
-        name: fit_norm(name, subjects, np.array(weights), reference.makeup, adjustments[name])
+        name: fit_norm(name, speakers, np.array(weights), reference.makeup, adjustments[name])
         for name in COMPARED_SIGNS
     }
-    return replace(reference, norms=reference.norms | norms).with_word_finding_threshold(groups)
+    return with_word_finding_threshold(replace(reference, norms=reference.norms | norms), groups)
 
 
-def check_word_finding(reference: Reference, corpora: Mapping[str, Sequence[Row]]) -> None:
+def check_word_finding(reference: Reference, corpora: Mapping[str, Sequence[Counts]]) -> None:
     """Print how many samples of each length are above the threshold."""
     threshold = reference.word_finding_threshold or 0
     for name, rows in corpora.items():
         print(f"{name}, {len({row['person'] for row in rows})} people")
         for length in LENGTHS:
             scores = [
-                reference.word_finding_score(Subject(r)) for r in rows if r["length"] == length
+                word_finding_score(FeatureRow.parse(r), reference)
+                for r in rows
+                if r["length"] == length
             ]
             elevated = sum(score > threshold for score in scores)
             print(f"  {length}: {elevated} of {len(scores)}")
@@ -152,23 +167,25 @@ def check_word_finding(reference: Reference, corpora: Mapping[str, Sequence[Row]
 
 def fit_group(
     tagger: str,
-    sides: list[Row],
-    patients: list[Row],
-    signs: Mapping[str, Sequence[Row]],
+    sides: list[Counts],
+    patients: list[Counts],
+    signs: Mapping[str, Sequence[Counts]],
     adjustments: dict[str, Adjustment],
 ) -> None:
     """Fit and save one tagger's group. `signs` has each corpus's rows for word-finding."""
     callers = [side for side in sides if not side["is_test"] and side["words"] >= MIN_WORDS]
     makeup = replace(
-        makeup_of(callers), sources=(TYPED, RECOGNISED), counter=tagger_component(tagger).checksum
+        makeup_of(callers),
+        sources=(Source.TYPED, Source.RECOGNISED),
+        counter=tagger_component(tagger).checksum,
     )
     fitted = [[row for row in rows if not is_held_out(row["person"])] for rows in signs.values()]
     people = sum(len({row["person"] for row in rows}) for rows in fitted)
     description = DESCRIPTION.format(len(callers), len(patients), people)
 
-    def fit(without: Row | None = None) -> Reference:
-        groups = [callers, [each for each in patients if each is not without]]
-        return Reference.fit(groups, NAME, description, makeup=makeup, adjustments=adjustments)
+    def fit(without: Counts | None = None) -> Reference:
+        groups = [parse_rows(callers), parse_rows(each for each in patients if each is not without)]
+        return fit_reference(groups, NAME, description, makeup=makeup, adjustments=adjustments)
 
     reference = with_word_finding(fit(), fitted, adjustments)
     reference.save(shipped_folder(tagger))
@@ -189,21 +206,20 @@ def shipped_recognition_factors() -> dict[str, tuple[float, float]]:
     return factors
 
 
-def makeup_of(rows: Sequence[Row]) -> Makeup:
+def makeup_of(rows: Sequence[Counts]) -> Makeup:
     age = round(float(np.mean([row["age"] for row in rows])), 1)
     male_share = round(float(np.mean([row["sex"] == "male" for row in rows])), 3)
     return Makeup(ages=(AGES[0], age, AGES[1]), male_share=male_share)
 
 
 def adjustments_from(
-    everyday: list[Row], callers: list[Row], recognition: dict[str, tuple[float, float]]
+    everyday: list[Counts], callers: list[Counts], recognition: dict[str, tuple[float, float]]
 ) -> dict[str, Adjustment]:
-    """Age from within CABNC, sex from Switchboard, and recognition from the interviews."""
+    """Take age's effect from CABNC, sex's from Switchboard, and recognition's from interviews."""
     adjustments = {name: Adjustment(1, 1, *recognition[name]) for name in recognition}
     for name in (*COUNTS, REVISED):
         by_age, by_sex = (
-            fit_adjustment(name, list(map(Subject, rows)), makeup_of(rows))
-            for rows in (everyday, callers)
+            fit_adjustment(name, parse_rows(rows), makeup_of(rows)) for rows in (everyday, callers)
         )
         adjustments[name] = Adjustment(
             by_age.per_decade, by_sex.male_over_female, *recognition[name]
@@ -213,7 +229,7 @@ def adjustments_from(
     return adjustments
 
 
-def patient_row(analysis: Analysis) -> Row:
+def patient_row(analysis: Analysis) -> Counts:
     conversation = Conversation.of(analysis.transcript, analysis.roles)
     return counted(Sample(conversation, patients_name(analysis)))
 

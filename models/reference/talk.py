@@ -15,13 +15,13 @@ from clinic.core.transcript import TaggedTranscript, Transcript, Word
 from clinic.measures.conversation import Conversation
 from clinic.measures.sample import Sample
 from clinic.measures.word_finding import Sign
-from clinic.screening.reference import MIN_WORDS
-from clinic.screening.subject import SIGNS
+from clinic.screening.counts import SIGNS
+from clinic.screening.screen import MIN_WORDS
 from clinic.tagging.tagger import Tagger
 from clinic.training.corpora.source import corpus_files
 from clinic.training.corpora.swda import parse_side
 from clinic.training.corpora.unlabelled import cabnc_turns
-from models.reference.corpora import CABNC_ID, Row, counted
+from models.reference.corpora import CABNC_ID, Counts, counted
 
 # None of the corpora has a companion at a consultation, to answer for a patient.
 COMPARED_SIGNS = tuple(sign for sign in SIGNS if sign != Sign.ANSWERED_BY_ANOTHER)
@@ -76,7 +76,7 @@ def older_cabnc_talk(source: Path, tagger: Tagger) -> Iterator[Talk]:
             yield Talk(tagger.tag_transcript(Transcript(tuple(words))), {w: w for w in chosen})
 
 
-def sign_rows(talks: Sequence[Talk]) -> Iterator[Row]:
+def sign_rows(talks: Sequence[Talk]) -> Iterator[Counts]:
     """Count each speaker's signs at each of the `LENGTHS` that they reach."""
     for length, own_talks in ((WHOLE, talks), (JOINED, joined_by_person(talks))):
         for talk in own_talks:

@@ -12,6 +12,7 @@ from clinic.cohort.blocks.speech import Speech
 from clinic.cohort.labels import Labels
 from clinic.cohort.plan import Plan, Study
 from clinic.cohort.train import train
+from clinic.measures.row import FeatureRow
 from clinic.sheets.labels import Label
 from clinic.training.corpora.source import corpus_files
 from tests.benchmarks.cohorts import show
@@ -37,10 +38,8 @@ def study(source: Path, column: str) -> Study:
         words[name] = texts[name].decode().split()
         covariates = {fact: person[fact] for fact in ("age", "sex", "education")}
         labels.append(Label(name, person[column], name, covariates=covariates))
-    rows: list[dict[str, Any]] = [
-        {"recording": name, "words": len(own)} for name, own in words.items()
-    ]
-    return Study(rows, Labels(labels), lambda row: Speech(words[str(row["recording"])]))
+    rows = [FeatureRow(recording=name, measures={"words": len(own)}) for name, own in words.items()]
+    return Study(rows, Labels(labels), lambda row: Speech(words[row.recording]))
 
 
 if __name__ == "__main__":

@@ -13,5 +13,5 @@ def show(results: dict[str, Any]) -> None:
         print("  " + " | ".join(map(str, row)))
     print(
         "  Shares through the gates:",
-        {n: round(t["share"], 2) for n, t in results["trust"].items()},
+        {n: round(t["share"], 2) for n, t in results["gate_usage"].items()},
     )

@@ -1,6 +1,7 @@
 """Fusion's time for 100 people, each of whom has this recording, read and encoded anew."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import clinic
@@ -8,7 +9,7 @@ from clinic.cohort.blocks.speech import Speech
 from clinic.cohort.labels import Labels
 from clinic.cohort.plan import Plan, Study
 from clinic.cohort.train import train
-from clinic.exports.rows import feature_row
+from clinic.measures.row import FeatureRow
 from clinic.sheets.labels import Label
 from tests.benchmarks.timing import timed
 
@@ -18,12 +19,11 @@ if __name__ == "__main__":
     recording = Path(sys.argv[1])
     analysing, analysis = timed(lambda: clinic.analyze(recording))
     assert analysis.patient is not None
-    rows = [feature_row(analysis, analysis.patient) | {"recording": f"p{n}"} for n in range(PEOPLE)]
+    patient = FeatureRow.of(analysis, analysis.patient)
+    rows = [replace(patient, recording=f"p{n}") for n in range(PEOPLE)]
     labels = [
         Label(f"p{n}", str(n % 2), covariates={"age": str(60 + n % 23)}) for n in range(PEOPLE)
     ]
-    study = Study(
-        rows, Labels(labels), lambda row: Speech.of(analysis, str(row["speaker"]), "", recording)
-    )
+    study = Study(rows, Labels(labels), lambda row: Speech.of(analysis, row.speaker, "", recording))
     seconds, _ = timed(lambda: train(study, Plan(["1"], model="fusion")))
     print(f"{seconds:.0f} s, which is {seconds / analysing:.1f} times analysing the recording once")

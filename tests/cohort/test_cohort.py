@@ -12,7 +12,7 @@ from clinic.cohort.fitting.samples import Cohort
 from clinic.cohort.fitting.scores import auc
 from clinic.cohort.fitting.svm import RADIAL, fit_radial_svm
 from clinic.cohort.fitting.validation import Validation
-from clinic.screening.features import read_features
+from clinic.measures.row import FeatureRow
 from clinic.system.files import SAMPLE_COHORT
 from tests.builders import TURNS, read_csv, typed, write, write_csv
 
@@ -51,11 +51,12 @@ def test_predict_gives_probabilities_and_reasons(model, run):
         ({"role_is_doubtful": 1}, "not sure who the patient is"),
         ({"uhs_per_100_words": None}, "missing features: uhs"),
         ({"repeats_per_100_words": 90}, "far outside the training data in repeats"),
-        ({"source": "recognised"}, "not on recognised speech"),
+        ({"source": "recognised"}, "trained on simulated data, not on recognised speech"),
+        ({"language": "fr"}, "in another language"),
     ],
 )
 def test_it_abstains_with_the_reason(model, change, reason):
-    answer = Classifier.load(model).predict(read_features(FEATURES)[0] | change)
+    answer = Classifier.load(model).predict(FeatureRow.parse(read_csv(FEATURES)[0] | change))
     assert answer.probability is None
     assert reason in answer.abstained
 

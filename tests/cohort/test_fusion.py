@@ -40,9 +40,9 @@ def test_the_gates_shut_out_a_branch_of_noise():
     cohorts = [cohort_with(100, seed, good=0.3, noise=0) for seed in range(6)]
     losses = [auc(each.only(["good"])) - auc(each) for each in cohorts]
     assert np.mean(losses) <= 0.03
-    trust = Validation.run(cohorts[0], FUSION, 0).trust()
-    assert trust["good"]["share"] > 0.8
-    assert trust["good"]["gate"] > trust["noise"]["gate"]
+    gate_usage = Validation.run(cohorts[0], FUSION, 0).gate_usage()
+    assert gate_usage["good"]["share"] > 0.8
+    assert gate_usage["good"]["gate"] > gate_usage["noise"]["gate"]
 
 
 def test_two_good_branches_beat_either():

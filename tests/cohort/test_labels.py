@@ -7,6 +7,7 @@ import pytest
 from clinic.cohort.labels import read_labels
 from clinic.cohort.matching import match_labels
 from clinic.cohort.people import people_of
+from clinic.measures.row import FeatureRow
 from clinic.screening.features import read_features
 from clinic.sheets.labels import Label
 from tests.builders import write
@@ -31,7 +32,9 @@ def matched(rows, *sources, positive="x"):
     matches, problems = match_labels(rows, labels)
     people = people_of([m.row for m in matches], [m.code for m in matches])
     pairs = zip(matches, people, strict=True)
-    return sorted((m.row["recording"], m.label, who, m.covariates) for m, who in pairs), problems
+    return sorted((m.row.recording, m.label, who, m.covariates) for m, who in pairs), list(
+        map(str, problems)
+    )
 
 
 @pytest.fixture
@@ -61,7 +64,7 @@ def test_adress(tmp_path, analysed):
 
 
 def test_adresso_and_a_spreadsheets_habits(tmp_path):
-    rows = [{"recording": name, "role": "patient"} for name in ("adrso024", "007", "unlabelled")]
+    rows = [FeatureRow(recording=name) for name in ("adrso024", "007", "unlabelled")]
     scores = write(tmp_path / "a.csv", '"","adressfname","mmse","dx"\n"1","adrso024",20,"ad"\n')
     kept = write(
         tmp_path / "b.csv", "Our study\r\n\r\nFile name;Diagnosis\r\n7.WAV;cn\r\ngone;cn\r\n"
@@ -84,7 +87,7 @@ def test_pitt_by_headers_and_by_folders(tmp_path, analysed, run):
     options = ("--labels", "folders", "--positive", "dementia", "--out", tmp_path / "model")
     run("screen", "train", tmp_path / "out" / "features.csv", *options)
     results = json.loads((tmp_path / "model" / "validation.json").read_text())
-    assert (results["people"], results["auc"], results["folds"]) == (10, 1, "leave one person out")
+    assert (results["people"], results["auc"], results["folds"]) == (10, 1, "leave_one_person_out")
 
 
 @pytest.mark.parametrize(
@@ -99,7 +102,7 @@ def test_pitt_by_headers_and_by_folders(tmp_path, analysed, run):
 )
 def test_doubt_about_the_patient_spares_only_labels_that_name_every_speaker(labelled, doubted):
     rows = [
-        {"recording": "call", "speaker": name, "role": role, "role_is_doubtful": "1"}
+        FeatureRow(recording="call", speaker=name, role=role, in_doubt=True)
         for name, role in (("A", "patient"), ("B", "clinician"))
     ]
     labels = [Label("call", label, speaker=speaker) for speaker, label in labelled.items()]

@@ -17,6 +17,7 @@ from clinic.cohort.labels import Labels
 from clinic.cohort.plan import Plan, Study
 from clinic.cohort.train import train
 from clinic.core.transcript import Span
+from clinic.measures.row import FeatureRow
 from clinic.pipeline.assessment import prediction_for
 from clinic.sheets.labels import Label
 from clinic.speech.audio import SAMPLE_RATE
@@ -59,7 +60,7 @@ def test_fusion_is_set_beside_its_parts_the_svm_and_the_covariates(fusion):
     results = json.loads((fusion / "validation.json").read_bytes())
     assert results["auc"] > 0.9
     assert list(results["comparisons"]) == ["words alone", "SVM on disfluency rates"]
-    assert list(results["trust"]) == ["embedding", "tags"]
+    assert list(results["gate_usage"]) == ["embedding", "tags"]
     assert results["covariates"] == ["age", "sex"]
     assert results["beyond_covariates"]["gain"] > 0.2
     assert any("only the words were used" in note for note in results["notes"])
@@ -229,8 +230,10 @@ def test_the_sound_branch_alone_hears_how_high_a_voice_is(sample, tmp_path):
         spans = [Span(0, len(played) / SAMPLE_RATE)]
         speech[f"v{n}"] = Speech([], None, save(tmp_path / f"{n}.wav", played), spans)
     labels = Labels([Label(name, ("low", "high")[n % 2]) for n, name in enumerate(speech)])
-    rows = [{"recording": name, "words": 100 + n} for n, name in enumerate(speech)]
-    study = Study(rows, labels, lambda row: speech[row["recording"]])
+    rows = [
+        FeatureRow(recording=name, measures={"words": 100 + n}) for n, name in enumerate(speech)
+    ]
+    study = Study(rows, labels, lambda row: speech[row.recording])
     model = train(study, Plan(["high"], model="fusion", branches=["sound"])).classifier
     assert prediction_for(sample, model, CONSULTATION).probability < 0.2
     assert prediction_for(sample, model, None).abstained == "it needs the recording"

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from clinic.cohort.classifier import Classifier
+from clinic.measures.row import FeatureRow
 from tests.builders import read_csv, write_csv
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -87,8 +88,11 @@ def test_a_model_says_that_it_is_patient_data_and_holds_no_checksum_of_a_label(m
 def test_a_model_gives_no_answer_for_another_recognisers_words(model):
     row = {"words": 200, "repeats_per_100_words": 4, "source": "recognised"}
     classifier = Classifier.load(model)
-    assert classifier.predict(row | {"recogniser": HEARD}).probability is not None
-    assert "another recogniser" in classifier.predict(row | {"recogniser": "turbo 2222"}).abstained
+    assert classifier.predict(FeatureRow.parse(row | {"recogniser": HEARD})).probability is not None
+    assert (
+        "another recogniser"
+        in classifier.predict(FeatureRow.parse(row | {"recogniser": "turbo 2222"})).abstained
+    )
 
 
 def test_a_model_of_version_2_keeps_the_checksum_by_which_analyses_name_it():

@@ -12,7 +12,7 @@ from clinic.core.errors import InputError
 from clinic.core.lexicon import normalise
 from clinic.core.visit import Visit
 from clinic.exports.formats import EXPORTS
-from clinic.pipeline.assessment import filed
+from clinic.pipeline.assessment import with_visit
 from clinic.pipeline.corrections.editor import Editor
 from clinic.results import analysis_json
 from tests.builders import CASES, TURNS, read_csv, spoken, typed, word_table, write
@@ -80,7 +80,7 @@ def test_praat_reads_our_textgrid(timed, tmp_path):
 @pytest.mark.parametrize("name", EXPORTS)
 def test_the_visit_and_its_tasks_reach_every_export(timed, tmp_path, name):
     visit = Visit("code-4711", "2025-02-28", 72, "female", 11, "Dr Quill")
-    analysis = Editor(filed(timed, "visit", visit)).name_task(range(24, 41), "my story")
+    analysis = Editor(with_visit(timed, "visit", visit)).name_task(range(24, 41), "my story")
     path = exported(analysis, name, tmp_path)
     if name == "xlsx":
         text = str([row for sheet in openpyxl.load_workbook(path) for row in sheet.values])
@@ -95,7 +95,7 @@ def test_the_visit_and_its_tasks_reach_every_export(timed, tmp_path, name):
 
 def test_chat_has_the_visit_in_its_headers_and_a_task_as_a_gem(timed, tmp_path):
     visit = Visit("P1", "2025-02-28", 72, "female", 11)
-    analysis = Editor(filed(timed, "visit", visit)).name_task(range(24, 28), "picture")
+    analysis = Editor(with_visit(timed, "visit", visit)).name_task(range(24, 28), "picture")
     path = exported(analysis, "chat", tmp_path)
     lines = path.read_text().splitlines()
     assert "@ID:\teng|clinic|Patient|72;|female|||Participant|11||" in lines
@@ -115,7 +115,7 @@ def test_the_json_holds_everything(timed):
     data = analysis_json.dumps(analysis)
     assert analysis_json.loads(data) == analysis
     with pytest.raises(InputError, match="newer version"):
-        analysis_json.loads(data.replace(b'"format_version":2', b'"format_version":99'))
+        analysis_json.loads(data.replace(b'"format_version":', b'"format_version":9'))
 
 
 @pytest.mark.parametrize("start", "=+-@")

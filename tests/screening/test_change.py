@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import binomtest
 
 from clinic.screening.change import WithinPersonVariation, changes
+from tests.screening.cells import parsed
 
 
 def visit(date, events, words, **more):
@@ -15,7 +16,7 @@ def visit(date, events, words, **more):
 
 def change(before, after, earlier=None, later=None):
     rows = visit("2025-01-01", *before, **earlier or {}), visit("2026-01-01", *after, **later or {})
-    (found,) = changes(rows)
+    (found,) = changes(parsed(rows))
     return found
 
 
@@ -42,7 +43,7 @@ def test_without_over_dispersion_it_is_the_exact_binomial_test():
             test = first, first + second, first_words / (first_words + second_words)
             p = min(binomtest(*test, alternative=side).pvalue for side in ("less", "greater"))
             rows = visit("", first, first_words), visit("", second, second_words)
-            verdicts.append(variation.is_reliable("dont_knows", *rows))
+            verdicts.append(variation.is_reliable("dont_knows", *parsed(rows)))
             assert verdicts[-1] == (p < 0.005)
     assert 20 < sum(verdicts) < 180
 
@@ -63,7 +64,7 @@ def test_chance_alone_is_called_a_change_once_in_a_hundred_at_most(words, rate):
     events = random.poisson(rate * np.array(words) * random.gamma(16, 1 / 16, (2000, 2)))
     called = [
         variation.is_reliable(
-            "dont_knows", visit("", int(a), words[0]), visit("", int(b), words[1])
+            "dont_knows", *parsed([visit("", int(a), words[0]), visit("", int(b), words[1])])
         )
         for a, b in events
     ]
@@ -80,6 +81,7 @@ HEARD = {"source": "recognised", "recogniser": "small.en 1111", "tagger": "multi
         ({"tagger": "transformer bbbb"}, "same tagger"),
         ({"counted_from": "marks"}, "same tagger"),
         ({"source": "transcript"}, "typed"),
+        ({"language": "fr"}, "different languages"),
     ],
 )
 def test_visits_that_were_measured_differently_get_a_reason_and_no_verdict(other, reason):

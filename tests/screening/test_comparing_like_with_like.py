@@ -5,13 +5,13 @@ import pytest
 
 import clinic
 from clinic.core.errors import InputError
+from clinic.core.reference import COUNTS, Reference
 from clinic.core.screens import Verdict
 from clinic.screening.change import changes
 from clinic.screening.controls import own_reference
-from clinic.screening.reference import Reference
-from clinic.screening.subject import COUNTS
 from clinic.workspace.importing import import_analysis
 from tests.builders import CASES, TURNS, read_csv, typed, word_table, write, write_csv
+from tests.screening.cells import parsed, screen_against
 
 SHIPPED = Reference.load()
 USUAL = {"words": 1000, "edit_terms": 90, "filled_pauses": 45, "repairs": 36, "repeats": 20}
@@ -29,14 +29,14 @@ def test_each_shipped_tagger_has_its_own_group_and_marks_have_none(tmp_path):
     path = write(tmp_path / "a.txt", typed(TURNS * 5))
     for tagger in ("multitask", "transformer"):
         assert clinic.analyze(path, tagger=tagger).patient.screen.percentiles
-    screen = SHIPPED.screen(USUAL | {"counted_from": "marks"})
+    screen = screen_against(SHIPPED, USUAL | {"counted_from": "marks"})
     assert (screen.verdict, screen.percentiles) == (Verdict.NOT_ASSESSED, {})
-    assert not SHIPPED.screen(USUAL | {"tagger": "mine 12345678+12345678"}).percentiles
+    assert not screen_against(SHIPPED, USUAL | {"tagger": "mine 12345678+12345678"}).percentiles
 
 
 def test_age_sex_and_recognition_move_the_percentiles():
     def percentile(name, **details):
-        return SHIPPED.screen(USUAL | details).percentiles[name]
+        return screen_against(SHIPPED, USUAL | details).percentiles[name]
 
     assert (
         percentile("edit_terms", age=80)
@@ -80,23 +80,26 @@ def controls(count, seed):
 
 
 def test_an_own_group_allows_for_age_and_covers_pauses():
-    reference, _ = own_reference(list(controls(300, 0)), "Ours", "")
-    older = [reference.screen(row) for row in controls(600, 1) if row["age"] > 70]
+    reference, _ = own_reference(parsed(list(controls(300, 0))), "Ours", "")
+    older = [screen_against(reference, row) for row in controls(600, 1) if row["age"] > 70]
     assert np.mean([screen.verdict is Verdict.ELEVATED for screen in older]) <= 0.1
     slow = USUAL | {"long_pauses": 25, "syllables_per_minute": 180}
-    percentiles = reference.screen(slow).percentiles
+    percentiles = screen_against(reference, slow).percentiles
     assert percentiles["long_pauses"] > 99
     assert percentiles["syllables_per_minute"] == pytest.approx(16, abs=5)
-    assert "This speech was typed" in reference.screen(slow | {"source": "transcript"}).note
+    assert (
+        "This speech was typed" in screen_against(reference, slow | {"source": "transcript"}).note
+    )
 
 
 def test_an_own_group_is_measured_in_one_way_and_counts_each_person_once():
     rows = list(controls(40, 0))
     rows[1] |= {"patient": "p", "visit": "2026-02-01"}
     rows[2] |= {"patient": "P", "visit": "2025-02-01"}
-    assert own_reference(rows, "Ours", "")[1] == ["r1: It is a later visit."]
+    (left_out,) = own_reference(parsed(rows), "Ours", "")[1]
+    assert str(left_out) == "r1: It is a later visit."
     with pytest.raises(InputError, match="measured in one way"):
-        own_reference([*rows, rows[0] | {"source": "transcript"}], "Ours", "")
+        own_reference(parsed([*rows, rows[0] | {"source": "transcript"}]), "Ours", "")
 
 
 def visit(date, repairs, **more):
@@ -106,15 +109,18 @@ def visit(date, repairs, **more):
 
 def test_a_change_is_reliable_only_beyond_its_threshold():
     rows = [visit("2026-01-01", 90), visit("2024-01-01", 18), visit("2025-01-01", 24)]
-    assert [(each.before, each.is_reliable) for each in changes(rows)] == [(3, False), (4, True)]
+    assert [(each.before, each.is_reliable) for each in changes(parsed(rows))] == [
+        (3, False),
+        (4, True),
+    ]
     (other_way,) = changes(
-        [rows[0] | {"source": "transcript"}, visit("2025-01-01", 24, source="recognised")]
+        parsed([rows[0] | {"source": "transcript"}, visit("2025-01-01", 24, source="recognised")])
     )
     assert (other_way.is_reliable, other_way.note) == (
         None,
         "one visit was typed and the other transcribed automatically",
     )
-    assert not list(changes([rows[0], visit("2025-01-01", 24, task="picture")]))
+    assert not list(changes(parsed([rows[0], visit("2025-01-01", 24, task="picture")])))
 
 
 def test_a_batch_writes_the_change_in_each_task(run, tmp_path):

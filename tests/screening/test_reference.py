@@ -5,19 +5,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clinic.core.errors import InputError
-from clinic.core.screens import STUDY_COUNTS
+from clinic.core.reference import STUDY_COUNTS, Reference
+from clinic.measures.row import FeatureRow
 from clinic.screening.controls import members_changed, own_reference
-from clinic.screening.reference import Reference
-from clinic.screening.subject import COMPARED, SIGNS, Subject
+from clinic.screening.counts import COMPARED, SIGNS
+from clinic.screening.screen import word_finding_score
 from clinic.system.files import SAMPLE_COHORT
 from tests.builders import CASES, TURNS, read_csv, typed, write, write_csv
+from tests.screening.cells import parsed, screen_against
 
 SHIPPED = Reference.load()
 
 
 def screen(words, *counts):
     values = dict(zip(STUDY_COUNTS, counts, strict=True))
-    return SHIPPED.screen(values | {"words": words, "filled_pauses": 0, "repairs": sum(counts[1:])})
+    return screen_against(
+        SHIPPED, values | {"words": words, "filled_pauses": 0, "repairs": sum(counts[1:])}
+    )
 
 
 def test_verdicts_and_their_reasons():
@@ -89,14 +93,14 @@ def own_group(**more):
         | more
         for n in range(40)
     ]
-    return own_reference(rows, "Ours", "")[0], rows
+    return own_reference(parsed(rows), "Ours", "")[0], rows
 
 
 @pytest.mark.parametrize("sign", SIGNS)
 @pytest.mark.parametrize("words", [100, 400, 5000])
 def test_no_single_event_raises_word_finding(sign, words):
     for reference in (SHIPPED, own_group()[0]):
-        assert reference.screen(with_signs(words, **{sign: 1})).word_finding == "typical"
+        assert screen_against(reference, with_signs(words, **{sign: 1})).word_finding == "typical"
 
 
 @given(
@@ -105,7 +109,7 @@ def test_no_single_event_raises_word_finding(sign, words):
 def test_one_more_sign_never_lowers_the_word_finding_score(words, signs, data):
     sign = data.draw(st.sampled_from(SIGNS))
     fewer, more = (
-        SHIPPED.word_finding_score(Subject(with_signs(words, **each)))
+        word_finding_score(FeatureRow.parse(with_signs(words, **each)), SHIPPED)
         for each in (signs, signs | {sign: signs.get(sign, 0) + 1})
     )
     assert fewer <= more + 1e-9
@@ -114,7 +118,7 @@ def test_one_more_sign_never_lowers_the_word_finding_score(words, signs, data):
 def test_many_signs_raise_word_finding_in_the_shipped_group_and_in_an_own_one():
     row = with_signs(300, word_searches=6, empty_words=3)
     for reference in (SHIPPED, own_group()[0]):
-        found = reference.screen(row)
+        found = screen_against(reference, row)
         assert (found.word_finding, found.word_finding_drivers) == ("elevated", ("word_searches",))
         assert found.verdict == "typical"
 
@@ -122,18 +126,20 @@ def test_many_signs_raise_word_finding_in_the_shipped_group_and_in_an_own_one():
 @pytest.mark.parametrize("method", [{"tagger": "ours 2"}, {"recogniser": "turbo 22"}])
 def test_another_tagger_or_recogniser_gets_neither_verdict(method):
     reference, rows = own_group()
-    assert reference.screen(rows[0]).word_finding == "typical"
-    found = reference.screen(rows[0] | method)
+    assert screen_against(reference, rows[0]).word_finding == "typical"
+    found = screen_against(reference, rows[0] | method)
     assert (found.verdict, found.word_finding) == ("not_assessed", "not_assessed")
     assert not found.percentiles
     with pytest.raises(InputError, match="measured in one way"):
-        own_reference([*rows[1:], rows[0] | method], "Ours", "")
+        own_reference(parsed([*rows[1:], rows[0] | method]), "Ours", "")
 
 
 def test_a_recogniser_that_only_timed_a_transcript_does_not_count():
     reference, rows = own_group(source="aligned")
-    assert not reference.mismatch(rows[0] | {"source": "transcript", "recogniser": ""})
-    assert not reference.mismatch(rows[0] | {"recogniser": "turbo 22"})
+    assert screen_against(
+        reference, rows[0] | {"source": "transcript", "recogniser": ""}
+    ).percentiles
+    assert screen_against(reference, rows[0] | {"recogniser": "turbo 22"}).percentiles
 
 
 def test_a_group_knows_its_size_its_day_and_when_its_rows_have_changed(tmp_path):
@@ -141,9 +147,9 @@ def test_a_group_knows_its_size_its_day_and_when_its_rows_have_changed(tmp_path)
     made.save(tmp_path)
     reference = Reference.load(tmp_path)
     assert (reference.size, reference.made) == (40, date.today().isoformat())
-    assert members_changed(reference, rows) == 0
-    assert members_changed(reference, [rows[1] | {"repeats": 30}, *rows[2:]]) == 2
-    assert members_changed(reference, [rows[0] | {"age": 80}, *rows[1:]]) == 1
+    assert members_changed(reference, parsed(rows)) == 0
+    assert members_changed(reference, parsed([rows[1] | {"repeats": 30}, *rows[2:]])) == 2
+    assert members_changed(reference, parsed([rows[0] | {"age": 80}, *rows[1:]])) == 1
 
 
 def test_a_groups_file_owes_nothing_to_codes_names_or_labels():
@@ -151,14 +157,26 @@ def test_a_groups_file_owes_nothing_to_codes_names_or_labels():
     others = [
         row | {"recording": "x", "patient": f"p{n}", "label": "y"} for n, row in enumerate(rows)
     ]
-    assert own_reference(others, "Ours", "")[0].dumps() == reference.dumps()
+    assert own_reference(parsed(others), "Ours", "")[0].dumps() == reference.dumps()
 
 
 @pytest.mark.parametrize("release", ["release_0_1_0", "release_0_2_0"])
 def test_an_earlier_releases_group_screens_disfluency_alone(release):
     reference = Reference.load(CASES.parent / "stored" / release / "reference")
-    found = reference.screen(with_signs(300, word_searches=6))
+    found = screen_against(reference, with_signs(300, word_searches=6))
     assert (found.verdict, found.word_finding) == ("typical", "not_assessed")
+
+
+def test_nothing_is_compared_across_languages(tmp_path):
+    own_group(language="fr")[0].save(tmp_path)
+    french, rows = Reference.load(tmp_path), own_group()[1]
+    assert screen_against(french, rows[0] | {"language": "fr"}).percentiles
+    english = screen_against(french, rows[0])
+    assert (english.verdict, english.percentiles) == ("not_assessed", {})
+    assert "different languages" in english.note
+    with pytest.raises(InputError, match="must speak one language"):
+        own_reference(parsed([rows[0] | {"language": "fr"}, *rows[1:]]), "Ours", "")
+    assert "no reference group" in screen_against(Reference(), rows[0]).note
 
 
 def test_the_cited_studys_mean_patient_is_typical():

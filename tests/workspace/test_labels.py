@@ -8,9 +8,9 @@ import clinic
 from clinic.core.edits import Rename, SetRole
 from clinic.core.transcript import Role
 from clinic.core.visit import Visit
-from clinic.pipeline.assessment import filed
+from clinic.pipeline.assessment import with_visit
 from clinic.pipeline.corrections.replay import with_edits
-from clinic.workspace.importing import Change, import_analysis
+from clinic.workspace.importing import ImportChange, import_analysis
 from clinic.workspace.recording import ConflictError
 from clinic.workspace.studies import labels_in
 from tests.builders import TURNS, recorded, typed, write
@@ -68,9 +68,9 @@ def test_a_stale_tab_labels_nobody_and_letter_case_is_ignored(workspace, path):
 def test_details_that_a_transcript_states_yield_to_the_users_everywhere(workspace, path):
     analysis = clinic.analyze(path)
     provenance = replace(analysis.provenance, stated_visit=Visit(age=70, sex="male"))
-    analysis = filed(replace(analysis, provenance=provenance), "visit", Visit("P1"))
+    analysis = with_visit(replace(analysis, provenance=provenance), "visit", Visit("P1"))
     key = import_analysis(workspace, analysis, [recorded(path)]).id
-    assert import_analysis(workspace, analysis, [recorded(path)]).change is Change.NONE
+    assert import_analysis(workspace, analysis, [recorded(path)]).change is ImportChange.NONE
 
     def ages():
         shown = workspace.recording(key).details, workspace.history.latest(key).visit
@@ -81,5 +81,5 @@ def test_details_that_a_transcript_states_yield_to_the_users_everywhere(workspac
     assert ages() == {71}
     workspace.change_details(key, {"age": 71}, {"age": None})
     assert ages() == {70}
-    import_analysis(workspace, filed(analysis, "visit", Visit("P1", age=72)), [recorded(path)])
+    import_analysis(workspace, with_visit(analysis, "visit", Visit("P1", age=72)), [recorded(path)])
     assert ages() == {72}

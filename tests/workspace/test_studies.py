@@ -20,7 +20,7 @@ from tests.cohort.studies import write_study
 
 
 def attached(workspace, path):
-    rows = shown_rows(workspace)
+    rows = workspace.history.rows()
     return attach(workspace, read_labels([str(path)], rows), rows)
 
 
@@ -78,7 +78,7 @@ def test_a_model_of_one_task_with_a_test_set_says_when_its_rows_change(workspace
     assert "1 corrected, 1 deleted, 1 relabelled, of 12" in answer(recordings[14]).outdated
     assert "Train it again" in with_answers(workspace, shown_rows(workspace))[1]["model_note"]
     workspace.change_details(recordings[13].id, {"age": recordings[13].details.age}, {"age": 99})
-    assert "test rows have changed since it was trained: 1 with other" in models.outdated(key)
+    assert "test rows have changed since it was trained: 1 with other" in str(models.staleness(key))
 
     # As if another tab had deleted it.
     shutil.rmtree(models.folder_of(key))

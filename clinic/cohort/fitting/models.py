@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from scipy.special import expit, logit
 
 from clinic.cohort.fitting.samples import Array, Cohort, Random
 
@@ -111,7 +112,7 @@ class Learner(NamedTuple):
 
 def probability(log_odds: Array, prevalence: float) -> Array:
     """Convert log-odds that assume even prior odds into probabilities at this prevalence."""
-    return np.asarray(1 / (1 + np.exp(-log_odds) * (1 - prevalence) / prevalence))
+    return np.asarray(expit(log_odds + logit(prevalence)))
 
 
 def standardise_target(cohort: Cohort) -> tuple[Array, float, float]:

@@ -99,7 +99,7 @@ class Validation:
             tick(len(lost) / len(inputs))
         return lost
 
-    def trust(self) -> dict[str, Figures]:
+    def gate_usage(self) -> dict[str, Figures]:
         """Measure each block's mean `gate` and its `share` of the output, on held-out people."""
         outputs = [
             machine.run(self.cohort.values[test])
