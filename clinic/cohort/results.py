@@ -30,6 +30,7 @@ def _from_earlier_version(data: bytes) -> dict[str, Any]:
     methods = [Method.from_stored_phrase(phrase) for phrase in results.pop("trained_on")]
     leaves_one_out = results["folds"] == "leave one person out"
     gate_usage = results.pop("trust", {})
+    del results["format_version"]
     return results | {
         "language": RELEASED_LANGUAGE,
         "methods": msgspec.to_builtins(methods),

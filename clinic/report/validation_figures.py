@@ -13,7 +13,7 @@ _MOST_BARS = 12
 
 
 def figures(results: ValidationResults) -> dict[str, Figure]:
-    """By title."""
+    """Draw the report's figures, and return them by title."""
     if target := results.get("target"):
         true, estimated = results["estimates"].values()
         titles = as_text(target), as_text(f"Estimated {target}")

@@ -40,7 +40,7 @@ class Talk:
 
 
 def is_held_out(person: str) -> bool:
-    """Whether a person is in the half on which nothing is fitted or tuned."""
+    """Tell whether a person is in the half on which nothing is fitted or tuned."""
     return zlib.crc32(person.encode()) % 2 == 1
 
 

@@ -1,0 +1,63 @@
+"""Models and their validation hold codes, and the phrases that releases stored become codes."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from clinic.cohort.classifier import Classifier
+from clinic.cohort.manifest import Manifest
+from clinic.cohort.plan import Plan
+from clinic.cohort.results import VALIDATION, Folds, sentences
+from clinic.cohort.train import train
+from clinic.core.errors import InputError
+from clinic.core.method import MARKS, Method, Source
+from clinic.report.methods import describe_methods
+from clinic.report.validation import details_html, overview_html
+from clinic.workspace.studies import simulated_study
+
+STORED = Path(__file__).parents[1] / "stored"
+
+
+def released_model(release):
+    return STORED / release / "workspace/models/0123456789abcdef"
+
+
+@pytest.mark.parametrize("release", ["release_0_1_0", "release_0_2_0"])
+def test_a_released_model_is_english_and_its_phrases_become_codes(release):
+    model = Classifier.load(released_model(release))
+    assert model.language == "en"
+    assert [str(method) for method in model.methods] == model.kinds != []
+    results = VALIDATION.read(released_model(release) / "validation.json")
+    assert results["folds"] == Folds.TEN
+    assert "(folds: 10, by person;" in overview_html(results)
+    assert not details_html(results, None).strip()
+
+
+@pytest.mark.parametrize(
+    ("method", "cites_whisper", "cites_tagger"),
+    [
+        (Method(Source.RECOGNISED, "1a+2b"), True, True),
+        (Method(Source.TYPED, MARKS), False, False),
+        (Method(Source.SIMULATED), False, False),
+    ],
+)
+def test_the_methods_paragraph_follows_the_codes(method, cites_whisper, cites_tagger):
+    assert Method.from_stored_phrase(str(method)) == method
+    results = VALIDATION.read(released_model("release_0_2_0") / "validation.json")
+    results = VALIDATION.decode(VALIDATION.encode(results | {"methods": [method]}))
+    text, _ = describe_methods(results, Manifest(Plan(["case"]), {}, ""))
+    assert f"They were {method}." in text
+    assert ("Whisper" in text, "Hough 2020" in text) == (cites_whisper, cites_tagger)
+
+
+def test_stored_lines_and_codes_both_give_sentences():
+    stored = ["v1: no label", {"code": "row_too_short", "values": [30], "about": "v2"}]
+    assert sentences(stored) == ["v1: no label", "v2: fewer than 30 words"]
+
+
+def test_a_model_is_trained_on_one_language():
+    study = simulated_study()
+    rows = [replace(study.rows[0], language="fr"), *study.rows[1:]]
+    with pytest.raises(InputError, match=r"several languages \(en, fr\)"):
+        train(replace(study, rows=rows), Plan(["case"]))
