@@ -16,6 +16,8 @@ MAX_LINES = 4 * MAX_WORDS
 MAX_CELLS = 25 * MAX_WORDS
 """Room for all the columns of words.csv."""
 
+_OTHER_ROWS = 1000  # Allowed to a workbook on top of a row for each word.
+_CHUNK_BYTES = 1 << 22
 _WORD = re.compile(r"[^\W_][^\s,;?!]*")
 _LABEL = re.compile(r"[^:]{1,40}:(?!\d)")
 
@@ -50,6 +52,17 @@ def check_unpacked_size(path: Path) -> None:
     texts = (part for part in parts if part.filename.endswith(".xml"))
     if sum(part.file_size for part in texts if "/worksheets/" not in part.filename) > MAX_MB * 1e6:
         raise InputError(f"its text unpacks to more than the limit of {MAX_MB} MB")
+
+
+def check_workbook_rows(path: Path) -> None:
+    """Refuse an Excel file with more rows than there may be words. Parsing them takes minutes."""
+    rows = 0
+    with zipfile.ZipFile(path) as archive:
+        for name in filter(lambda name: "/worksheets/" in name, archive.namelist()):
+            with archive.open(name) as sheet:
+                while chunk := sheet.read(_CHUNK_BYTES):
+                    rows += chunk.count(b"</c></row>")
+                    check_words(rows - _OTHER_ROWS)
 
 
 class WordCounter:

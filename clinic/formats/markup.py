@@ -2,9 +2,10 @@
 
 import re
 
-from clinic.core.lexicon import is_word, repeats
+from clinic.core.lexicon import is_word
 from clinic.core.marks import Marked, MarkedSide
 from clinic.formats.notes import TAG, is_event, without_unmarked_notes
+from clinic.formats.speech_clues import LAYOUT_LANGUAGE
 
 _EDIT_TERM = re.compile(r"\{[FDE] ")
 _PLUS = re.compile(r"(?P<open>[\[(])(?P<before>[^][()+]{1,200})\s\+(?=[\s\])])(?P<after>[^][()+]*)")
@@ -28,7 +29,9 @@ def _is_repair(match: re.Match[str]) -> bool:
         return True
     if match["open"] == "[":
         return not is_event(match[0])
-    return bool(before) and not before[0].isdigit() and repeats(before[0], after[0])
+    if not before or before[0].isdigit():
+        return False
+    return LAYOUT_LANGUAGE.repeats(before[0], after[0])
 
 
 def marked_words(text: str, side: MarkedSide, *, ends_utterance: bool) -> list[Marked]:

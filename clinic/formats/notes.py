@@ -2,8 +2,7 @@
 
 import re
 
-from clinic.core.lexicon import repeats
-from clinic.formats.speech_clues import CLUES
+from clinic.formats.speech_clues import CLUES, LAYOUT_LANGUAGE
 from clinic.formats.stamps import without_stamps
 from clinic.formats.wording import ends_sentence, is_conversational, names_role
 
@@ -77,7 +76,7 @@ def _is_note(match: re.Match[str]) -> bool:
         return True
     before = match.string[max(0, match.start() - _NEARBY) : match.start()].strip()
     after = match.string[match.end() : match.end() + _NEARBY].strip()
-    if after and repeats(inside.split()[0], after.split()[0]):
+    if after and LAYOUT_LANGUAGE.repeats(inside.split()[0], after.split()[0]):
         return False  # A false start: "(The) The boy fell."
     ends_before = not before or ends_sentence(before) or before.endswith(")")
     return ends_before and (not after or after[0].isupper() or after[0] == "(")

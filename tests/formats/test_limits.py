@@ -51,6 +51,14 @@ def test_only_speech_counts_towards_the_limit(tmp_path, monkeypatch, name):
         draft_of(write_words(tmp_path / name, 11))
 
 
+def test_a_workbook_of_too_many_rows_is_refused_without_being_parsed(tmp_path, monkeypatch):
+    path = write_xlsx(tmp_path / "a.xlsx", visit=[("P", "so")] * 1200)
+    monkeypatch.setattr(limits, "MAX_WORDS", 101)
+    monkeypatch.setattr("openpyxl.load_workbook", None)
+    with pytest.raises(InputError, match="limit of 101 words"):
+        draft_of(path)
+
+
 def test_a_word_file_is_refused_by_its_unpacked_size(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_MB", 2)
     assert draft_of(write_docx(tmp_path / "a.docx", ["P: Hello."])).words

@@ -90,7 +90,7 @@ class _DraftBuilder:
         if spoken and all(word.left_out for word in spoken):
             raise InputError("all its lines are marked as excluded, or as not English")
         for side in self._sides.values():
-            draft.brackets += find_repairs(side.words, side.retraces)
+            draft.brackets += find_repairs(side.words, side.retraces, self._headers.language)
             draft.has_marks |= side.has_marks or self._headers.is_our_export
         speakers = {word.speaker for word in spoken}
         draft.roles, draft.visit = self._headers.roles(speakers), self._headers.visit(speakers)

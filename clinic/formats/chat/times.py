@@ -29,7 +29,9 @@ def add_word_times(tokens: Sequence[Token], wor_tier: str, language: Language) -
         if found[1] and (texts := read_token(found[1].strip("<>"), language))
     ]
     listed = _find_listed(tokens, len(entries), language)
-    for i, j in counterparts((token[0].text for token in listed), (text for text, _ in entries)):
+    on_main_tier = [language.normalise(token[0].text) for token in listed]
+    on_wor_tier = [language.normalise(text) for text, _ in entries]
+    for i, j in counterparts(on_main_tier, on_wor_tier):
         span = entries[j][1]
         if span and span.duration >= 0:
             for word in listed[i]:

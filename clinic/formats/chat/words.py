@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from clinic.core.lexicon import UNINTELLIGIBLE, is_fragment, is_word
-from clinic.core.stuttering import REPEATED_SOUNDS, in_chat_notation, stuttering, without_stuttering
+from clinic.core.stuttering import REPEATED_SOUNDS
 from clinic.formats.speech_clues import load_clues
 from clinic.languages import Language
 
@@ -31,7 +31,7 @@ def read_token(token: str, language: Language) -> list[str]:
     text = _NOT_SPELLING.sub("", re.sub(r"^&[-+~]?", "", token)).replace("+", "-")
     # Doubled, a prolongation at a word's end can't be taken for punctuation.
     text = _FINAL_COLON.sub("::", _MISPLACED_MARKS.sub("", text))
-    plain = without_stuttering(text).rstrip(",.?!")
+    plain = language.without_stuttering(text).rstrip(",.?!")
     if plain.lower() in _NO_WORDS and not token.startswith("&"):
         return [UNINTELLIGIBLE]
     is_interjection = load_clues(language).interjection.is_all_of(plain)
@@ -57,7 +57,7 @@ def write_token(text: str, language: Language, *, edit_term: bool) -> str:
 
 def spell(text: str, language: Language) -> str:
     """Return the letters of a word's token, with its marks of stuttering."""
-    text = in_chat_notation(unicodedata.normalize("NFKC", text).replace("’", "'"))
+    text = language.in_chat_notation(unicodedata.normalize("NFKC", text).replace("’", "'"))
     text = language.spell_numbers(re.sub(r"\s+|/", "_", text.strip()))
     marked = _trimmed("".join(c for c in text if _is_letter(c) or c in "'-_:^≠↫"))
     letters = _trimmed(re.sub(r"[:^≠↫]", "", REPEATED_SOUNDS.sub("", marked)))
@@ -65,7 +65,7 @@ def spell(text: str, language: Language) -> str:
         return _UNSPELLABLE
     if letters.lower() in _NO_WORDS:
         return "_".join(letters)
-    is_well_marked = any(stuttering(marked)) and _WELL_MARKED.fullmatch(marked)
+    is_well_marked = any(language.stuttering(marked)) and _WELL_MARKED.fullmatch(marked)
     return marked if is_well_marked else letters
 
 

@@ -125,7 +125,8 @@ def _assumed_onsets(transcript: TaggedTranscript) -> Iterator[int]:
         said = [words[i].text for i in repair.reparandum if i not in replaced]
         replaced.update(repair.reparandum)
         rest = list(islice(following(repair), len(said) + 1))
-        if assume_shape(_CODES[repair.kind], said, rest) == (len(said), len(repair.repair)):
+        shape = assume_shape(_CODES[repair.kind], said, rest, transcript.language)
+        if shape == (len(said), len(repair.repair)):
             yield repair.onset
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clinic.core.errors import InputError, NotATranscriptError
-from clinic.formats.limits import check_cells, check_lines, check_unpacked_size
+from clinic.formats.limits import check_cells, check_lines, check_unpacked_size, check_workbook_rows
 from clinic.formats.text import read_text
 
 Cell = str | int | float | None
@@ -39,10 +39,6 @@ class Table:
     """The headings, as `column_key` gives them."""
     rows: list[tuple[int, dict[str, str]]]
     """Each row's number in the file, and its cells by heading."""
-
-    def column(self, names: Iterable[str]) -> str | None:
-        """Return the first of these names that the table has."""
-        return next((name for name in names if name in self.columns), None)
 
 
 class GridRow(NamedTuple):
@@ -151,6 +147,7 @@ def read_workbook_grids(path: Path) -> Iterator[Grid]:
     from openpyxl import load_workbook
 
     check_unpacked_size(path)
+    check_workbook_rows(path)
     book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
     for index, sheet in enumerate(book.worksheets, 1):
         sheet.reset_dimensions()  # Some programs state a sheet's size wrongly.
