@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 
 from clinic.agreement.statistics import Concordance, Kappa, cohens_kappa, concordance
 from clinic.core.analysis import Analysis
-from clinic.core.lexicon import is_word, normalise
+from clinic.core.lexicon import is_word
 from clinic.measures.catalogue import MEASURES
 
 CODES = ("edit_term", "reparandum", "repair_onset", "repair_kind", "utterance_end", "role", "task")
@@ -81,7 +81,10 @@ def compare(
 
 
 def _spelling(analysis: Analysis, position: int | None) -> str:
-    return "" if position is None else normalise(analysis.transcript.words[position].text)
+    transcript = analysis.transcript
+    return (
+        "" if position is None else transcript.language.normalise(transcript.words[position].text)
+    )
 
 
 def _align(

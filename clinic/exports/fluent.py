@@ -6,8 +6,7 @@ its word alone, nothing is dropped that could change the meaning.
 
 from clinic.core.analysis import Analysis
 from clinic.core.layers import LayerName
-from clinic.core.lexicon import is_filled_pause, is_fragment, is_unintelligible, is_word
-from clinic.core.stuttering import without_stuttering
+from clinic.core.lexicon import is_fragment, is_unintelligible, is_word
 from clinic.core.transcript import Repair, RepairKind
 from clinic.core.version import Version
 from clinic.formats.export_notes import note
@@ -28,7 +27,7 @@ def write(analysis: Analysis) -> bytes:
             last_speaker = None
         if position in dropped or not (is_word(word.text) or is_unintelligible(word.text)):
             continue
-        text = without_stuttering(word.text)
+        text = transcript.language.without_stuttering(word.text)
         if word.speaker == last_speaker:
             lines[-1] += f" {text}"
         else:
@@ -44,7 +43,7 @@ def _dropped(version: Version) -> set[int]:
     dropped = set()
     for position, (word, tags) in enumerate(zip(transcript.words, transcript.tags, strict=True)):
         by_person = by_transcriber or position in version.checked
-        is_filler = tags.edit_term and (by_person or is_filled_pause(word.text))
+        is_filler = tags.edit_term and (by_person or transcript.language.is_filled_pause(word.text))
         if is_filler or is_fragment(word.text):
             dropped.add(position)
     for repair in transcript.repairs:

@@ -9,9 +9,9 @@ from parselmouth.praat import call
 
 import clinic
 from clinic.core.errors import InputError
-from clinic.core.lexicon import normalise
 from clinic.core.visit import Visit
 from clinic.exports.formats import EXPORTS
+from clinic.languages import ENGLISH
 from clinic.pipeline.assessment import with_visit
 from clinic.pipeline.corrections.editor import Editor
 from clinic.results import analysis_json
@@ -30,7 +30,9 @@ def exported(analysis, name, folder):
 
 
 def plain(analysis):
-    return [(w.speaker, normalise(w.text), w.start, w.end) for w in analysis.transcript.words]
+    return [
+        (w.speaker, ENGLISH.normalise(w.text), w.start, w.end) for w in analysis.transcript.words
+    ]
 
 
 def assert_same_speakers(back, original, name):

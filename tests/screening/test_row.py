@@ -10,6 +10,7 @@ from clinic.core.explanations import Cause, Explanation
 from clinic.core.method import Method, Source
 from clinic.core.screens import Prediction, Screen
 from clinic.exports.formats import EXPORTS
+from clinic.exports.task_rows import TASK_COLUMNS
 from clinic.measures.row import FeatureRow, rows_by_task
 from clinic.screening.features import read_features
 from tests.builders import CASES
@@ -22,7 +23,8 @@ def analysis():
 
 
 def known(row):
-    measures = {name: value for name, value in row.measures.items() if value is not None}
+    in_both_tables = (name for name in row.measures if name in TASK_COLUMNS)
+    measures = {n: row.measures[n] for n in in_both_tables if row.measures[n] is not None}
     return replace(row, measures=measures, extra={})
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
-from clinic.core.lexicon import is_fragment, normalise
+from clinic.core.lexicon import is_fragment
 from clinic.core.transcript import RepairKind, Span
 from clinic.measures.conversation import Conversation
 from clinic.measures.sample import Sample
@@ -83,8 +83,8 @@ def _word_features(sample: Sample, whole: Conversation) -> NDArray[np.float32]:
         rows.append(
             [
                 tags.edit_term,
-                normalise(text) == "uh",
-                normalise(text) == "um",
+                transcript.language.normalise(text) == "uh",
+                transcript.language.normalise(text) == "um",
                 is_fragment(text),
                 i in transcript.reparandum_words,
                 *(onsets.get(i) is kind for kind in RepairKind),
