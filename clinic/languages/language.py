@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from clinic.core import lexicon
 from clinic.core.errors import InputError
@@ -23,8 +24,21 @@ SEARCH_PATH = [Path(__file__).parent]
 _SETTINGS = "language.toml"
 _CHECKSUM_DIGITS = 8
 _SENTENCE_END = re.compile(r"(?<!\.)[.?!。？！][\"”’')]*$")
-# Languages last as long as the process, so these caches keep nothing alive that would be freed.
-_remember = lru_cache(maxsize=1 << 16)
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+def _remember(
+    method: Callable[Concatenate["Language", _Arguments], _Result],
+) -> "cached_property[Callable[_Arguments, _Result]]":
+    """Cache a method's results for each language. A transcript has few distinct words."""
+
+    @wraps(method)
+    def bind(language: "Language") -> Any:
+        return lru_cache(maxsize=1 << 16)(partial(method, language))
+
+    return cached_property(bind)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
