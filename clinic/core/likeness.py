@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
-from clinic.core.lexicon import normalise
 from clinic.core.transcript import Transcript
 
 WordPairs = frozenset[tuple[str, str]]
@@ -23,6 +22,7 @@ _LONGEST_PASSAGE = 400  # Pairs. The usual reading passages have 70 to 330 words
 
 def wording_of(transcript: Transcript) -> Wording:
     """Collect each speaker's word pairs. The first word counts too, paired with nothing."""
+    normalise = transcript.language.normalise
     return {
         speaker: frozenset(pairwise(["", *(normalise(transcript.words[i].text) for i in stream)]))
         for speaker, stream in transcript.streams.items()

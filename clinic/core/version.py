@@ -16,7 +16,9 @@ from clinic.core.transcript import Role, TaggedTranscript, Tags, Transcript
 def with_ids(transcript: Transcript) -> Transcript:
     """Give each word its position as its id, as a first version needs."""
     words = tuple(replace(word, id=n) for n, word in enumerate(transcript.words))
-    return Transcript(words, transcript.unintelligible, transcript.shows_overlap)
+    return Transcript(
+        words, transcript.unintelligible, transcript.shows_overlap, language=transcript.language
+    )
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from clinic.dialogue.sentences import Dialogue
 from clinic.formats.document import Document
 from clinic.pipeline.models import ModelSet
 from clinic.scoring.proposal import proposed_tasks
+from clinic.scoring.sections import knows_tasks
 
 
 def make_first_version(
@@ -38,7 +39,7 @@ def make_first_version(
     chosen = {speaker: Role(role) for speaker, role in statements.roles.items()}
     assignment = assign_roles(speech, document.roles, chosen)
     left_out = document.left_out | _find_words_outside(speech, statements.start, statements.end)
-    tagged = models.tagger.tag_transcript(speech)
+    tagged = models.tag(speech)
     layers = {LayerName.TAGGER: Layer.of(speech, tagged.tags, tagged.surprisal)}
     if document.marks is not None:
         layers[LayerName.TRANSCRIBER] = Layer.of(speech, document.marks)
@@ -62,7 +63,7 @@ def make_first_version(
     )
     if statements.tasks:
         first = _name_tasks(first, statements.tasks)
-    if statements.tasks or document.task_names:
+    if statements.tasks or document.task_names or not knows_tasks(first):
         return first.with_stated(Topic.TASKS)
     return _propose_tasks(first)
 

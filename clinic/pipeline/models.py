@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from clinic import scoring
 from clinic.cohort.classifier import Classifier
@@ -12,7 +12,10 @@ from clinic.core.errors import ClinicError, ModelError
 from clinic.core.options import DEFAULT_TAGGER, TAGGERS, Options
 from clinic.core.recipe import CHECKSUM_DIGITS, Component, Recipe
 from clinic.core.replacements import Cause, Replacement
-from clinic.screening.reference import Reference, shipped_folder
+from clinic.core.transcript import TaggedTranscript, Transcript
+from clinic.languages import ENGLISH, Language
+from clinic.pipeline.plain_tags import NO_TAGGER, tag_plainly
+from clinic.screening.reference import Reference
 from clinic.system.files import MODELS, file_digest, tagger_folder
 
 if TYPE_CHECKING:
@@ -33,11 +36,19 @@ class ModelSet:
     classifier: Classifier | None
 
     @classmethod
-    def load(cls, options: Options) -> "ModelSet":
-        tagger = tagger_component(options.tagger)
-        shipped = shipped_folder(tagger.name if tagger.name in TAGGERS else DEFAULT_TAGGER)
-        reference = Reference.load(Path(options.reference or shipped))
-        recipe = Recipe(tagger, reference.component, **_installed_rules())
+    def load(cls, options: Options, language: Language = ENGLISH) -> "ModelSet":
+        """Load the models that the options choose. A language may have no tagger or reference."""
+        tagger = _choose_tagger(options, language)
+        reference = _choose_reference(options, language, tagger)
+        rules = _installed_rules(language)
+        recipe = Recipe(
+            tagger,
+            reference.component,
+            language=language.code,
+            word_lists=rules["word_lists"],
+            task_model=rules.get("task_model"),
+            scoring_rules=rules.get("scoring_rules"),
+        )
         if not options.screen_model:
             return cls(recipe, reference, None)
         folder = Path(options.screen_model)
@@ -51,16 +62,37 @@ class ModelSet:
     def tagger(self) -> "Tagger":
         return load_tagger(self.recipe.tagger)
 
+    def tag(self, transcript: Transcript) -> TaggedTranscript:
+        if self.recipe.tagger == NO_TAGGER:
+            return tag_plainly(transcript)
+        return self.tagger.tag_transcript(transcript)
 
-Stages = ModelSet
+
+def _choose_tagger(options: Options, language: Language) -> Component:
+    if not language.models.tagger:
+        return NO_TAGGER
+    is_default = options.tagger == DEFAULT_TAGGER
+    return tagger_component(language.models.tagger if is_default else options.tagger)
+
+
+def _choose_reference(options: Options, language: Language, tagger: Component) -> Reference:
+    if options.reference:
+        return Reference.load(Path(options.reference))
+    if not language.models.reference:
+        return Reference()
+    name = tagger.name if tagger.name in language.models.taggers else language.models.tagger
+    return Reference.load(MODELS / language.models.reference / name)
 
 
 @cache
-def _installed_rules() -> dict[str, Any]:
-    """Name the word lists, task model and scoring rules that are installed, by recipe field."""
+def _installed_rules(language: Language) -> dict[str, Component]:
+    """Name a language's installed word lists, task model and scoring rules, by recipe field."""
+    word_lists = {"word_lists": Component(language.code, language.checksum[:CHECKSUM_DIGITS])}
+    if not language.models.test_finder:
+        return word_lists
     # The rules are code as well as data, and a checksum of both can't be forgotten in an upgrade.
     rules = [*sorted(Path(scoring.__file__).parent.rglob("*.py")), MODELS / "animals/animals.txt"]
-    return {
+    return word_lists | {
         "task_model": Component("tasks", folder_checksum(MODELS / "tasks", "tasks.json")),
         "scoring_rules": Component(_RULES_EDITION, file_digest(*rules)[:CHECKSUM_DIGITS]),
     }
@@ -74,7 +106,7 @@ def note_upgrades(analysis: Analysis) -> Analysis:
     """
     recipe = analysis.provenance.recipe
     replacements = [each for each in analysis.replacements if each.cause is not Cause.UPGRADED]
-    for part, installed in _installed_rules().items():
+    for part, installed in _installed_rules(analysis.version.speech.language).items():
         own = getattr(recipe, part) or _RELEASED_RULES.get(part)
         if own is None or not (analysis.tasks or part == "word_lists"):
             continue

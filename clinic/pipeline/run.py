@@ -1,7 +1,7 @@
 """The only place where the stages meet. The command, the app and the library all come to `run`."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
@@ -25,11 +25,10 @@ from clinic.formats.dispatch import (
 )
 from clinic.formats.document import Document
 from clinic.formats.inputs import VisitFiles, input_file, joined
+from clinic.languages import ENGLISH, Language, get_language
 from clinic.languages.identification import foreign_words
 from clinic.pipeline.assessment import assessed
 from clinic.pipeline.contents import VisitContents
-from clinic.pipeline.contents import read_documents as read_documents
-from clinic.pipeline.contents import read_wording as read_wording
 from clinic.pipeline.first_version import follow_roles, make_first_version
 from clinic.pipeline.models import ModelSet
 from clinic.sheets.visits import read_visit
@@ -47,6 +46,7 @@ def analyze(
     start: float | None = None,
     end: float | None = None,
     tasks: Sequence[tuple[str, float | None, float | None]] = (),
+    language: str | Language | None = None,
     **options: Any,
 ) -> Analysis:
     """Analyse one conversation. `options` are the fields of `clinic.core.options.Options`.
@@ -55,19 +55,23 @@ def analyze(
     turns; or a transcript for each speaker. `visit` has any of the details of VISITS.csv.
     `roles` has "patient", "clinician" or "other" by speaker name, and `speakers` is how many speak.
     Only the words from `start` to `end`, in seconds, are measured. `tasks` has each task's name,
-    start and end, in place of clinic's proposal.
+    start and end, in place of clinic's proposal. `language` is the code of the language that is
+    spoken, which is English unless it is given.
     """
     if not paths:
         raise InputError("give a recording or a transcript")
     details = read_visit(visit or {})
     timed = tuple(TimedTask.checked(*task) for task in tasks)
-    statements = Statements(dict(roles or {}), speakers, start, end, timed)
+    spoken = get_language(language) if isinstance(language, str) else language
+    code = spoken.code if spoken else None
+    statements = Statements(dict(roles or {}), speakers, start, end, timed, code)
     first, *more = run(
         joined([VisitFiles.single(Path(path)) for path in paths]),
         Options(**options),
         progress,
         visit_of=lambda part: details,
         statements_of=lambda part: statements,
+        language=spoken,
     )
     if more:
         raise InputError(f"{paths[0]}: it holds several recordings; use `clinic analyze`")
@@ -84,6 +88,7 @@ def run(
     visit_of: Callable[[str], Visit] = lambda part: Visit(),
     statements_of: Callable[[str], Statements] = lambda part: Statements(),
     restated: Collection[str] = (),
+    language: Language | None = None,
 ) -> Iterator[Analysis]:
     """Make one analysis, or one for each recording in a table.
 
@@ -92,11 +97,22 @@ def run(
     Where an `earlier` analysis recognised the same recording in the same way, its words are kept.
     A role that was stated for it stays with the person, who may have another name this time,
     unless that name is among the `restated` ones.
+
+    The speech is in `language`, or else in the one that was stated, or else in English.
     """
-    models = ModelSet.load(options)
     contents = VisitContents.read(files)
     with naming(contents.recording or files.paths[0]):
-        documents, source, recipe = contents.documents(), "transcript", models.recipe
+        documents = contents.documents()
+        language = language or _find_stated_language(map(statements_of, documents or [""]))
+    models = ModelSet.load(options, language)
+    with naming(contents.recording or files.paths[0]):
+        if contents.recording and not language.models.recogniser:
+            raise InputError(f"a recording in {language.name} can't be analysed; give a transcript")
+        source, recipe = "transcript", models.recipe
+        documents = {
+            part: replace(document, transcript=replace(document.transcript, language=language))
+            for part, document in documents.items()
+        }
         foreign = {
             part: _find_foreign_words(document, models) for part, document in documents.items()
         }
@@ -148,6 +164,14 @@ def run(
             yield assessed(analysis, models.reference, models.classifier, contents.recording)
 
 
+def _find_stated_language(statements: Iterable[Statements]) -> Language:
+    """Return the language that was stated for a file's recordings, or else English."""
+    codes = {each.language or ENGLISH.code for each in statements}
+    if len(codes) > 1:
+        raise InputError("the recordings of one table must all be in one language")
+    return get_language(codes.pop())
+
+
 def _settings(
     files: VisitFiles, statements: Statements, recipe: Recipe
 ) -> dict[str, str | int | float]:
@@ -169,6 +193,8 @@ def part_name(name: str, part: str) -> str:
 def _find_foreign_words(document: Document, models: ModelSet) -> frozenset[int]:
     """Find the positions of the typed words that are not English, and not yet left out."""
     transcript = document.transcript
+    if transcript.language is not ENGLISH:
+        return frozenset()
     foreign = foreign_words(transcript, models.tagger.model.featurise.knows)
     if len(foreign) > _MOSTLY_FOREIGN * sum(map(len, transcript.streams.values())):
         raise InputError("it is not in English, and only English can be analysed")

@@ -28,6 +28,7 @@ from clinic.core.statements import Statements, Topic
 from clinic.core.stored import StoredFormat
 from clinic.core.visit import Visit
 from clinic.formats.dispatch import naming
+from clinic.languages import get_language
 from clinic.pipeline.models import note_upgrades
 from clinic.results.stored_version import StoredVersion
 from clinic.screening.reference import FORMAT as REFERENCE_FORMAT
@@ -210,7 +211,8 @@ def _from_stored(stored: _Stored) -> Analysis:
     provenance = msgspec.convert(stored.provenance, Provenance, from_attributes=True)
     if stored.unedited is None:
         unedited, earlier = None, stored.earlier_corrections
-        version = stored.first_version(stored.provenance.counted_from, stored.facts)
+        language = get_language(provenance.recipe.language)
+        version = stored.first_version(stored.provenance.counted_from, stored.facts, language)
     else:
         unedited = _from_stored(stored.unedited)
         earlier, version = unedited.earlier_corrections, replayed(unedited.version, stored.edits)

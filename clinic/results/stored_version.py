@@ -11,6 +11,7 @@ from clinic.core.facts import Facts
 from clinic.core.layers import Layer, LayerName, UserLayer
 from clinic.core.transcript import NO_ID, RepairKind, Span, Tags, Transcript, Word
 from clinic.core.version import Version, with_ids
+from clinic.languages import Language
 from clinic.measures.catalogue import VALUE_NAMES
 
 
@@ -86,10 +87,10 @@ class StoredVersion(Struct, kw_only=True):
             surprisal=transcript.surprisal,
         )
 
-    def first_version(self, counted_from: LayerName, facts: Facts) -> Version:
+    def first_version(self, counted_from: LayerName, facts: Facts, language: Language) -> Version:
         """Build the version that edits start from, in which a word's id is its position."""
         words = tuple(Word(*msgspec.structs.astuple(word)) for word in self.words)
-        speech = Transcript(words, self.unintelligible, self.shows_overlap)
+        speech = Transcript(words, self.unintelligible, self.shows_overlap, language=language)
         if any(word.id != position for position, word in enumerate(words)):
             speech = with_ids(speech)
         roles = {speaker.name: speaker.role for speaker in self.speakers}

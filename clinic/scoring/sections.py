@@ -30,6 +30,11 @@ SCORES = {
 _QUARTERS = tuple(SCORES)[-4:]
 
 
+def knows_tasks(version: Version) -> bool:
+    """Say whether clinic can find and score tasks in this version's language."""
+    return bool(version.speech.language.models.test_finder)
+
+
 @dataclass(frozen=True)
 class Section:
     """All the stretches that have one task's name, or the conversation outside any."""
@@ -46,7 +51,7 @@ class Section:
 
     @property
     def speakers(self) -> list[str]:
-        """Those with any counted words in it."""
+        """The speakers who have any counted words in it."""
         return list(self.conversation.streams)
 
     @cached_property
@@ -57,19 +62,19 @@ class Section:
         return measure(Sample(self.conversation, speaker))
 
     def fluency(self, speaker: str) -> FluencyScore | None:
-        if not self.kind.is_fluency:
+        if not (self.kind.is_fluency and knows_tasks(self.version)):
             return None
         at = self.version.speech.positions
         marks = {at[word]: mark for word, mark in self.version.answer_marks.items() if word in at}
         return score_fluency(self.whole.dialogue, self.sentences, self.kind, speaker, marks)
 
     def picture(self, speaker: str) -> PictureScore | None:
-        if self.kind is not TaskKind.PICTURE:
+        if self.kind is not TaskKind.PICTURE or not knows_tasks(self.version):
             return None
         return score_picture(self.whole.dialogue, self.sentences, self.name, speaker)
 
     def scores(self, speaker: str) -> Values:
-        """Those of `SCORES` that apply."""
+        """Return the `SCORES` that apply to this kind of task."""
         if picture := self.picture(speaker):
             units, words = len(picture.mentions), len(self.conversation.streams.get(speaker, ()))
             rate = round(100 * units / words, 4) if words else None
@@ -97,10 +102,15 @@ class Sections:
         by_name: dict[str, list[int]] = defaultdict(list)
         for position, word in enumerate(version.speech.words):
             by_name[version.task_names.get(word.id, TaskKind.CONVERSATION.value)].append(position)
-        kinds = {
-            name: kind_named(name) or kind_of(dialogue, dialogue.within(set(positions)))
-            for name, positions in by_name.items()
-        }
+
+        def find_kind(name: str) -> TaskKind:
+            if kind := kind_named(name):
+                return kind
+            if not knows_tasks(version):
+                return TaskKind.CONVERSATION
+            return kind_of(dialogue, dialogue.within(set(by_name[name])))
+
+        kinds = {name: find_kind(name) for name in by_name}
         listing = {i for name, own in by_name.items() if kinds[name].is_fluency for i in own}
         whole = Conversation(dialogue, version.left_out, listing)
         parts = [Section(name, kinds[name], own, version, whole) for name, own in by_name.items()]
@@ -108,6 +118,6 @@ class Sections:
 
     @cached_property
     def connected_speech(self) -> Conversation:
-        """Without the word lists, counting and repeated sentences."""
+        """The visit without its word lists, counting and repeated sentences."""
         parts = (part for part in self.parts if part.kind.is_connected_speech)
         return self.whole.part([position for part in parts for position in part.positions])

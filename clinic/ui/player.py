@@ -8,7 +8,7 @@ import msgspec
 import streamlit as st
 
 from clinic.core.analysis import Analysis
-from clinic.core.errors import ClinicError
+from clinic.core.errors import ClinicError, InputError
 from clinic.core.tasks import Mark
 from clinic.core.transcript import mark_classes
 from clinic.measures.silences import Silence
@@ -127,6 +127,8 @@ def _replay(analysis: Analysis, position: int) -> dict[str, Any]:
     from clinic.tagging.features import token_streams
 
     transcript = analysis.transcript
+    if not transcript.language.models.tagger:
+        raise InputError(f"there is no tagger for {transcript.language.name}")
     first = next(
         (u[0] for u in transcript.utterances if position in u), transcript.utterances[0][0]
     )

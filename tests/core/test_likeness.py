@@ -10,7 +10,7 @@ from clinic.batch.inputs import find_visits
 from clinic.core.likeness import is_same_talk, same_speaker, was_split, wording_of
 from clinic.core.transcript import Transcript, Word
 from clinic.formats.inputs import VisitFiles
-from clinic.pipeline.run import read_documents
+from clinic.pipeline.contents import read_documents
 from clinic.training.corpora.source import corpus_files
 
 DEVELOPMENT = 22  # The first consultations of PriMock57, on which the thresholds were chosen.

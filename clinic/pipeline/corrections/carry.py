@@ -13,7 +13,6 @@ from msgspec import structs
 from clinic.core import edits
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
-from clinic.core.lexicon import normalise
 from clinic.core.version import Version
 from clinic.pipeline.corrections.carry_speakers import SpeakerCarrier
 from clinic.pipeline.corrections.draft import Draft
@@ -116,6 +115,7 @@ def _repeat_rewrite(draft: Draft, edit: edits.Rewrite, old: Version) -> bool:
     while wide_stop < len(words) and words[wide_stop].id not in matched:
         wide_stop += 1
 
+    normalise = old.speech.language.normalise
     adds_words, wanted = len(texts) > len(selected), list(map(normalise, texts))
     places = [(start, stop)]
     if adds_words:

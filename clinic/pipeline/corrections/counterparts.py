@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping
 
 from rapidfuzz.distance import LCSseq
 
-from clinic.core.lexicon import normalise
 from clinic.core.transcript import Transcript, Word
 
 _PHRASE_WORDS = 3  # Fewer words in a row may agree by chance, unless their times agree too.
@@ -17,6 +16,7 @@ _MATCHED_SHARE = 0.5  # Of a speaker's words, at least this much must be matched
 
 def match_words(old: Transcript, new: Transcript) -> dict[int, int]:
     """Return the new id of each old word that is still there, whoever is now said to speak it."""
+    normalise = new.language.normalise
     old_texts, new_texts = ([normalise(w.text) for w in each.words] for each in (old, new))
     ids: dict[int, int] = {}
     for run in LCSseq.opcodes(old_texts, new_texts):

@@ -12,7 +12,7 @@ from clinic.core.analysis import Analysis
 from clinic.core.edits import Edit, Stretch
 from clinic.core.errors import InputError
 from clinic.core.layers import LayerName, RepairMark
-from clinic.core.lexicon import is_filled_pause, is_word, normalise
+from clinic.core.lexicon import is_word
 from clinic.core.tasks import MAX_NAME, Mark, Task, TaskKind, TimedTask
 from clinic.core.transcript import Repair, RepairKind, Role, Word, repair_kind
 from clinic.dialogue.sentences import Dialogue
@@ -72,6 +72,7 @@ class Editor:
             raise InputError("change the words in the box first")
         if not new and len(old) == sum(map(len, self._transcript.streams.values())):
             raise InputError("a transcript can't be left without any words")
+        is_filled_pause = self._transcript.language.is_filled_pause
         were_pauses = {word.id for word in old if is_filled_pause(word.text)}
         edit_terms = {
             word.id: is_filled_pause(word.text)
@@ -267,6 +268,7 @@ class Editor:
 
     def _match_texts(self, old: Sequence[Word], texts: Sequence[str]) -> list[Word]:
         """Match each text to the old word that it stands for, or else make a new word."""
+        normalise = self._transcript.language.normalise
         spellings = [normalise(word.text) for word in old], list(map(normalise, texts))
         partners: dict[int, Word] = {}
         for _, first, stop, new_first, new_stop in SequenceMatcher(

@@ -21,7 +21,7 @@ def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
     substitutes = (edit.substitute for edit in all_edits if isinstance(edit, WordEdit))
     for substitute in dict.fromkeys(filter(None, substitutes)):
         replaced.append(Replacement(Cause.TAGGER_MISSING, "tagger", recipe.tagger, substitute))
-    if unedited.reference.norms:
+    if _has_whole_reference(unedited):
         reference = Reference.of(unedited.reference)
     else:
         reference = Reference.load()
@@ -47,9 +47,16 @@ def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
     return assessed(note_upgrades(edited), reference, classifier)
 
 
+def _has_whole_reference(analysis: Analysis) -> bool:
+    """Say whether its reference group's figures were stored, or its language has no group."""
+    return bool(analysis.reference.norms) or not analysis.version.speech.language.models.reference
+
+
 def reassessed(analysis: Analysis) -> Analysis:
     """Measure and screen an unedited analysis again, after a change to its version."""
-    reference = Reference.of(analysis.reference) if analysis.reference.norms else Reference.load()
+    reference = (
+        Reference.of(analysis.reference) if _has_whole_reference(analysis) else Reference.load()
+    )
     return assessed(analysis, reference, classifier_for(analysis.provenance.recipe))
 
 

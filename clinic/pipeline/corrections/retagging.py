@@ -15,6 +15,7 @@ from clinic.core.transcript import Transcript, Word
 from clinic.core.version import Version
 from clinic.measures.turns import SILENCE_SECONDS
 from clinic.pipeline.models import tagger_for
+from clinic.pipeline.plain_tags import NO_TAGGER, tag_plainly
 
 _CONTEXT = 100  # Words on each side that the tagger reads along with changed ones.
 
@@ -29,10 +30,14 @@ def with_retagging(edit: WordChange, version: Version, recipe: Recipe) -> WordCh
     stale = _stale_words(version.speech, speech, version.layers[LayerName.TAGGER])
     if not stale:
         return edit
-    tagger, substitute = tagger_for(recipe)
     positions = [speech.positions[word] for word in stale]
-    window = Transcript(speech.words[max(min(positions) - _CONTEXT, 0) : max(positions) + _CONTEXT])
-    tagged = tagger.tag_transcript(window)
+    words = speech.words[max(min(positions) - _CONTEXT, 0) : max(positions) + _CONTEXT]
+    window = Transcript(words, language=speech.language)
+    if recipe.tagger == NO_TAGGER:
+        tagged, substitute = tag_plainly(window), None
+    else:
+        tagger, substitute = tagger_for(recipe)
+        tagged = tagger.tag_transcript(window)
     fresh = _crop_layer(Layer.of(window, tagged.tags, tagged.surprisal), stale)
     real = (mark for mark in fresh.repairs if not _spans_a_join(mark, version.speech, speech))
     fresh = structs.replace(fresh, repairs=tuple(real))
