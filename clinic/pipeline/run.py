@@ -108,7 +108,6 @@ def run(
     with naming(contents.recording or files.paths[0]):
         if contents.recording and not language.models.recogniser:
             raise InputError(f"a recording in {language.name} can't be analysed; give a transcript")
-        source, recipe = "transcript", models.recipe
         documents = {
             part: replace(document, transcript=replace(document.transcript, language=language))
             for part, document in documents.items()
@@ -117,22 +116,23 @@ def run(
             part: _find_foreign_words(document, models) for part, document in documents.items()
         }
         inputs = tuple(input_file(path, name) for path, name in files.named_paths())
-        heard_accounts: tuple[Account, ...] = ()
+        source, recipe = "transcript", models.recipe
+        sound_accounts: tuple[Account, ...] = ()
         speaker_count = Fact(Topic.SPEAKERS, Standing.STATED)
         if contents.recording:
             from clinic.pipeline.recording import RecordingReader
 
-            source = "aligned" if documents else "recognised"
             file = inputs[files.paths.index(contents.recording)]
             reader = RecordingReader(contents.recording, file, options, progress)
             if documents:
-                heard = reader.align(documents[""])
+                source, sound = "aligned", reader.align(documents[""])
             else:
-                speakers = statements_of("").speakers
-                heard = reader.recognise(contents.turns, speakers, preview, earlier)
-            documents, heard_accounts = {"": heard.document}, heard.accounts
-            speaker_count = heard.speaker_count
-            recipe = replace(recipe, recogniser=heard.recogniser, voice_encoder=heard.voice_encoder)
+                source, speakers = "recognised", statements_of("").speakers
+                sound = reader.recognise(contents.turns, speakers, preview, earlier)
+            documents = {"": sound.document}
+            sound_accounts, speaker_count = sound.accounts, sound.speaker_count
+            recipe = replace(recipe, recogniser=sound.recogniser, voice_encoder=sound.voice_encoder)
+
         progress("Tagging and measuring", 0)
         for part, document in documents.items():
             statements = statements_of(part)
@@ -155,7 +155,7 @@ def run(
                 _versions(source),
                 inputs,
                 part,
-                contents.accounts(part, len(not_english)) + heard_accounts,
+                contents.accounts(part, len(not_english)) + sound_accounts,
                 document.visit,
                 statements,
             )

@@ -12,7 +12,8 @@ from clinic.core.analysis import Analysis
 from clinic.core.tasks import Mark
 from clinic.formats.tables.cells import Cell
 from clinic.measures.catalogue import MEASURES
-from clinic.report.summary import is_like_the_reference, shown_speakers, title_of
+from clinic.report.summary import shown_speakers, title_of
+from clinic.report.tables import is_like_the_reference
 from clinic.report.wording import feature_label
 from clinic.scoring.fluency import BIN_SECONDS, SECONDS
 from clinic.scoring.sections import Section

@@ -10,7 +10,8 @@ from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
 from clinic.report.evidence import score_text
 from clinic.report.html import parts
-from clinic.report.summary import count_labels, screened_counts
+from clinic.report.summary import screened_counts
+from clinic.report.tables import count_labels
 from clinic.report.wording import NO_FIGURES, counted, feature_label, listed
 from clinic.scoring.sections import Sections
 from clinic.screening.change import JUDGED_RATES, Change

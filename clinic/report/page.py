@@ -6,7 +6,7 @@ from clinic.core.analysis import Analysis
 from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.silences import Silence
-from clinic.report import evidence, note, summary
+from clinic.report import evidence, note, summary, tables, verdicts
 from clinic.report.figures import rates_figure, task_figure
 from clinic.report.html import document
 from clinic.report.timeline import timeline_figure
@@ -42,9 +42,9 @@ def report(
         plotly_file,
         analysis=analysis,
         paragraph=note.paragraph(analysis, sections, changes),
-        screen=summary.screen_html(analysis, sections),
+        screen=verdicts.screen_html(analysis, sections),
         task_table=evidence.tasks_html(analysis, sections),
-        counts=summary.counts_html(analysis),
+        counts=tables.counts_html(analysis),
         reliability=summary.who_html(analysis) + summary.account_html(analysis),
         cautions=summary.notes_html(analysis),
         details=None if analysis.in_doubt else _details(analysis, sections, silences, changes),
@@ -61,7 +61,7 @@ def _details(
             task_label(part.name),
             evidence.stretches_text(analysis, part),
             evidence.section_html(analysis, part)
-            + summary.section_measures_html(part, analysis.patient.name),
+            + tables.section_measures_html(part, analysis.patient.name),
             task_figure(part, analysis.patient.name),
         )
         for part in sections.parts
@@ -71,9 +71,9 @@ def _details(
         "changes": note.changes_html(changes),
         "tasks": tasks,
         "quotes": evidence.word_finding_html(analysis, sections),
-        "rate_table": summary.rates_html(analysis),
+        "rate_table": tables.rates_html(analysis),
         "rates": rates_figure(analysis),
         "timeline": timeline_figure(analysis, silences),
-        "main_measures": summary.measures_html(analysis, _PRINTED),
-        "all_measures": summary.measures_html(analysis, list(MEASURES)),
+        "main_measures": tables.measures_html(analysis, _PRINTED),
+        "all_measures": tables.measures_html(analysis, list(MEASURES)),
     }

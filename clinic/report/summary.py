@@ -1,27 +1,21 @@
-"""The plain summary: who is who, the screen and its reasons, the counts, and what to doubt."""
+"""The plain summary: who is who, how the files were read, and what to doubt."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from markupsafe import Markup
 
 from clinic.core.analysis import Analysis, Speaker
 from clinic.core.lexicon import is_word
-from clinic.core.screens import SENSITIVITY_UNKNOWN, Prediction, Screen, Verdict
-from clinic.core.tasks import task_label
 from clinic.formats.document import UNNAMED
 from clinic.measures.catalogue import MEASURES
 from clinic.report.html import Macros, parts
-from clinic.report.wording import NO_FIGURES, feature_label, listed, shown_percentile
-from clinic.scoring.sections import Section, Sections
-from clinic.screening.reference import MIN_WORDS, mismatch
-from clinic.screening.subject import COUNTS, REVISED, REVISED_PARTS, SIGNS
+from clinic.screening.reference import MIN_WORDS
+from clinic.screening.subject import COUNTS, SIGNS
 
 _SUMMARY = Macros("summary")
-_HIGH_PERCENTILE = 95
 _MAX_SHOWN = 4  # Speakers side by side.
 _SHORT = 300  # Words.
 _UNINTELLIGIBLE_SHARE = 0.05
-_PER_TASK = ("words", "edit_terms", "repairs", "long_pauses", *SIGNS)
 
 
 def shown_speakers(analysis: Analysis) -> list[Speaker]:
@@ -91,155 +85,6 @@ def account_html(analysis: Analysis) -> Markup:
     return Markup().join(map(_SUMMARY.account, analysis.provenance.accounts))
 
 
-def screen_html(analysis: Analysis, sections: Sections) -> Markup:
-    """Show the patient's two verdicts with their reasons, and any model's answer."""
-    patient = analysis.patient
-    if patient is None:
-        return parts.box("No speaker is marked as the patient, so there is no screen.", "")
-    screen = patient.screen
-    reason = screen_reason(analysis, screen)
-    if analysis.in_doubt or screen.verdict is Verdict.NOT_ASSESSED:
-        html = _SUMMARY.screen("Disfluency screen", Verdict.NOT_ASSESSED, reason)
-        html += _SUMMARY.screen("Word-finding screen", Verdict.NOT_ASSESSED, "The same applies.")
-    else:
-        html = _SUMMARY.screen("Disfluency screen", screen.verdict, reason)
-        reason = _word_finding_reason(screen)
-        html += _SUMMARY.screen("Word-finding screen", screen.word_finding, reason)
-        html += parts.remark(f"{SENSITIVITY_UNKNOWN} {_scope(patient, sections)} {screen.note}")
-    if patient.prediction and not analysis.in_doubt:
-        html += _SUMMARY.model_answer(patient.prediction, _moves(patient.prediction))
-    return html
-
-
-def count_labels(names: Iterable[str]) -> str:
-    """List counts by their labels, as in "repetitions and revisions"."""
-    return listed(_label(name).lower() if name != "dont_knows" else _label(name) for name in names)
-
-
-def _label(count: str) -> str:
-    return "Revisions with false starts" if count == REVISED else MEASURES[count].label
-
-
-def _word_finding_reason(screen: Screen) -> str:
-    if screen.word_finding is Verdict.ELEVATED:
-        return (
-            "The patient shows more signs of word-finding trouble than nearly all of the "
-            f"reference group, mainly {count_labels(screen.word_finding_drivers)}."
-        )
-    if screen.word_finding is Verdict.TYPICAL:
-        return "The signs that clinic can count are no more than is usual in the reference group."
-    return (
-        "The reference group has no threshold for word-finding. Analyse the visit again, or make "
-        "your own group again."
-    )
-
-
-def is_like_the_reference(analysis: Analysis) -> bool:
-    """Say whether the visit was measured as the reference group was, so that its range applies."""
-    provenance = analysis.provenance
-    method = {
-        "source": provenance.source,
-        "counted_from": provenance.counted_from,
-        "tagger": provenance.tagger,
-        "recogniser": str(provenance.recipe.recogniser or ""),
-    }
-    return not mismatch(method, analysis.reference.makeup)
-
-
-def _shown_counts(analysis: Analysis) -> tuple[str, ...]:
-    """Name the counts of disfluency as the analysis's reference group combines them."""
-    if REVISED not in analysis.reference.screened:
-        return COUNTS
-    return (*(name for name in COUNTS if name not in REVISED_PARTS), REVISED)
-
-
-def screen_reason(analysis: Analysis, screen: Screen) -> str:
-    """Explain a verdict in a sentence or two, or why there is none."""
-    if analysis.in_doubt:
-        return analysis.next_questions[0].explanation
-    if screen.verdict is Verdict.NOT_ASSESSED:
-        return screen.note or f"A comparison needs {MIN_WORDS} words."
-    if screen.verdict is Verdict.ELEVATED:
-        return (
-            "The patient is more disfluent than about 95% of the reference group, mainly in "
-            f"{count_labels(screen.drivers)}."
-        )
-    reason = "All in all, the patient is no more disfluent than is usual in the reference group."
-    counts = _shown_counts(analysis)
-    if high := [name for name in counts if screen.percentiles[name] >= _HIGH_PERCENTILE]:
-        reason += f" Taken singly, {count_labels(high)} are in its top 5%."
-    return reason
-
-
-def _scope(patient: Speaker, sections: Sections) -> str:
-    """Say what the screen looked at, and what it didn't."""
-    own = [part for part in sections.parts if patient.name in part.speakers]
-    screened, others = (
-        [task_label(part.name).lower() for part in own if part.kind.is_connected_speech is wanted]
-        for wanted in (True, False)
-    )
-    words = screened_counts(patient)["words"]
-    return (
-        f"Screened: {words:,} words of {listed(screened)}. "
-        f"Not screened: {listed([*others, 'pauses', 'memory'])}."
-    )
-
-
-def _moves(prediction: Prediction) -> list[str]:
-    style = "+.1f" if prediction.target else "+.0%"
-    moves = prediction.drivers.items()
-    return [f"{feature_label(name)} ({move:{style}})" for name, move in moves]
-
-
-def counts_html(analysis: Analysis) -> Markup:
-    """Tabulate the patient's disfluency and word-finding: each count, its rate and percentile."""
-    if analysis.in_doubt:
-        return Markup()
-    speaker = shown_speakers(analysis)[0]
-    counts = screened_counts(speaker)
-    counts = counts | {REVISED: sum(counts[name] for name in REVISED_PARTS)}
-    words = counts["words"]
-    typical = analysis.reference.typical if is_like_the_reference(analysis) else {}
-
-    def row(name: str) -> list[object]:
-        percentile = speaker.screen.percentiles.get(name)
-        if name in SIGNS and counts[name] == 1:
-            percentile = None  # One event says too little to rank anyone by.
-        return [
-            _label(name),
-            _SUMMARY.count(counts[name]),
-            f"{100 * counts[name] / words:.1f}" if words else "",
-            "{:.1f} to {:.1f}".format(*typical[name][::2]) if name in typical else "",
-            shown_percentile(percentile, counts[name]),
-        ]
-
-    heading = f"{speaker.name}, in {words:,} words"
-    groups = [
-        [row(name) for name in names if name in counts]
-        for names in (_shown_counts(analysis), SIGNS)
-    ]
-    return _SUMMARY.counts(heading, groups, analysis.reference)
-
-
-def rates_html(analysis: Analysis) -> Markup:
-    """Tabulate each speaker's disfluency in the whole recording."""
-    if analysis.in_doubt:
-        return Markup()
-    speakers = shown_speakers(analysis)
-
-    def cell(speaker: Speaker, name: str) -> object:
-        rate, low, high = (
-            speaker.measures[f"{name}_per_100_words{end}"] for end in ("", "_low", "_high")
-        )
-        if rate is None:
-            return "not measured"
-        return _SUMMARY.own_rate(speaker.measures[name], rate, low, high)
-
-    rows = ([MEASURES[n].label, *(cell(speaker, n) for speaker in speakers)] for n in COUNTS)
-    table = parts.table(["In the whole recording", *map(title_of, speakers)], rows)
-    return table + parts.remark("Each count, its rate per 100 words, and the rate's 95% interval.")
-
-
 def notes_html(analysis: Analysis) -> Markup:
     notes = list(cautions(analysis))
     for speaker in shown_speakers(analysis):
@@ -259,31 +104,8 @@ def notes_html(analysis: Analysis) -> Markup:
     return parts.bullets(notes)
 
 
-def measures_html(analysis: Analysis, names: list[str]) -> Markup:
-    """Tabulate these measures with any percentiles, skipping those that nobody has."""
-    if analysis.in_doubt:
-        return parts.remark(NO_FIGURES)
-    speakers = shown_speakers(analysis)
+def rates_html(analysis: Analysis) -> Markup:
+    """Call `tables.rates_html`, until the Live page imports it from there."""
+    from clinic.report import tables
 
-    def cell(speaker: Speaker, name: str) -> str:
-        if (value := speaker.measures[name]) is None:
-            return ""
-        text = f"{value:.3g}" if value < 1000 else f"{value:.0f}"
-        compared = MEASURES[name].counted or name
-        # The other table has those that are compared in connected speech alone.
-        if compared in (*COUNTS, *SIGNS) or MEASURES[name].unit == "count":
-            return text
-        percentile = shown_percentile(speaker.screen.percentiles.get(compared))
-        return f"{text} (percentile {percentile})" if percentile else text
-
-    rows = ([feature_label(name), *(cell(each, name) for each in speakers)] for name in names)
-    return parts.table(["", *map(title_of, speakers)], (row for row in rows if any(row[1:])))
-
-
-def section_measures_html(section: Section, speaker: str) -> Markup:
-    """Show a speaker's main counts in one task, in a line."""
-    values = section.measures(speaker)
-    counts = (
-        f"{MEASURES[name].label.lower()} {values[name]:.0f}" for name in _PER_TASK if values[name]
-    )
-    return parts.remark(f"{speaker}: {', '.join(counts) or 'no words'}.")
+    return tables.rates_html(analysis)

@@ -14,16 +14,10 @@ from clinic.report.evidence import tasks_html, word_finding_html
 from clinic.report.figures import rates_figure
 from clinic.report.html import parts
 from clinic.report.page import report
-from clinic.report.summary import (
-    account_html,
-    counts_html,
-    measures_html,
-    notes_html,
-    rates_html,
-    screen_html,
-    who_html,
-)
+from clinic.report.summary import account_html, notes_html, who_html
+from clinic.report.tables import counts_html, measures_html, rates_html
 from clinic.report.timeline import timeline_figure
+from clinic.report.verdicts import screen_html
 from clinic.report.wording import feature_label
 from clinic.scoring.sections import Sections
 from clinic.screening.change import Change

@@ -9,7 +9,7 @@ from clinic.pipeline.corrections.editor import Editor
 from clinic.report.evidence import section_html
 from clinic.report.figures import task_figure
 from clinic.report.html import parts
-from clinic.report.summary import section_measures_html
+from clinic.report.tables import section_measures_html
 from clinic.scoring.sections import Sections
 from clinic.sheets.tasks import timed_task
 from clinic.ui import editing

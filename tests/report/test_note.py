@@ -11,7 +11,7 @@ from clinic.core.facts import Fact, Standing
 from clinic.core.statements import Topic
 from clinic.exports.rows import FEATURE_COLUMNS, feature_row
 from clinic.pipeline.assessment import screened
-from clinic.report import evidence, summary
+from clinic.report import evidence, tables
 from clinic.report.figures import rates_figure
 from clinic.report.note import changes_html, paragraph
 from clinic.report.page import report
@@ -85,7 +85,7 @@ def test_the_note_gives_the_counts_and_the_scores(impaired):
     assert f"In {counts['words']} words of connected speech: {counts['edit_terms']} fillers" in note
     assert "Animal fluency: 6 correct" in note
     together = counts["substitutions"] + counts["deletes"]
-    assert f"Revisions with false starts {together} " in text_of(summary.counts_html(impaired))
+    assert f"Revisions with false starts {together} " in text_of(tables.counts_html(impaired))
 
 
 @pytest.mark.parametrize("topic", [Topic.ROLES, Topic.SPEAKERS])
@@ -103,8 +103,8 @@ def test_while_the_speakers_are_in_doubt_no_part_gives_a_figure(impaired, topic)
     assert "--" not in words
     sections = Sections.of(doubtful.version)
     in_the_app = (
-        summary.rates_html(doubtful),
-        summary.measures_html(doubtful, ["words"]),
+        tables.rates_html(doubtful),
+        tables.measures_html(doubtful, ["words"]),
         evidence.word_finding_html(doubtful, sections),
         *(evidence.section_html(doubtful, part) for part in sections.parts),
     )
@@ -116,7 +116,7 @@ def test_a_group_from_another_tagger_gives_no_usual_range(tmp_path):
     shipped = Reference.load()
     unlike = screened(analysis, replace(shipped, makeup=replace(shipped.makeup, counter="other")))
     for each, has_range in ((analysis, True), (unlike, False)):
-        assert bool(re.search(r"\d to \d", summary.counts_html(each))) is has_range
+        assert bool(re.search(r"\d to \d", tables.counts_html(each))) is has_range
         assert any(trace.type == "bar" for trace in rates_figure(each).data) is has_range
     assert "another tagger" in page_of(unlike)
 

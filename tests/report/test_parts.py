@@ -1,9 +1,10 @@
 """Each part of the report and the note, on visits that are small enough to check by hand."""
 
+import re
 from dataclasses import replace
+from html import unescape
 
 import pytest
-from markupsafe import Markup
 
 from clinic.core.account import Account, Omission
 from clinic.core.corrections import Correction
@@ -11,7 +12,7 @@ from clinic.core.facts import Standing
 from clinic.core.screens import Verdict
 from clinic.core.statements import Topic
 from clinic.core.visit import Visit
-from clinic.report import evidence, summary
+from clinic.report import evidence, summary, tables, verdicts
 from clinic.report.figures import as_text, rates_figure, task_figure, visits_figure
 from clinic.report.note import paragraph
 from clinic.report.page import report
@@ -30,7 +31,7 @@ def note_of(analysis):
 
 
 def text_of(html):
-    return Markup(html.replace("><", "> <")).striptags()  # noqa: S704
+    return " ".join(unescape(re.sub(r"<[^>]*>", "", re.sub(r"</t[dh]>", " ", html))).split())
 
 
 def turns_of(analysis):
@@ -78,7 +79,7 @@ def test_a_typical_verdict_comes_with_its_warning(verdict, words, warns):
 def test_without_a_patient_nobody_is_screened():
     analysis = visit_of(roles={})
     assert "nobody was screened" in note_of(analysis)
-    assert "there is no screen" in summary.screen_html(analysis, sections_of(analysis))
+    assert "there is no screen" in verdicts.screen_html(analysis, sections_of(analysis))
 
 
 @pytest.mark.parametrize(
@@ -93,9 +94,9 @@ def test_the_note_and_the_screen_ask_an_open_question_in_place_of_figures(topic,
     analysis = with_fact(visit_of(turns), topic, Standing.OPEN)
     assert f"Still to be answered: {question}" in note_of(analysis)
     assert not any(map(str.isdigit, note_of(analysis)))
-    shown = text_of(summary.screen_html(analysis, sections_of(analysis)))
+    shown = text_of(verdicts.screen_html(analysis, sections_of(analysis)))
     assert analysis.open_questions[0].explanation in shown
-    assert not summary.counts_html(analysis)
+    assert not tables.counts_html(analysis)
 
 
 @pytest.mark.parametrize("standing", [Standing.STATED, Standing.PROPOSED])
@@ -110,7 +111,7 @@ def test_proposed_roles_and_tasks_say_that_nobody_checked_them(standing):
 
 def test_an_elevated_screen_names_what_raised_it():
     analysis = with_screen(visit_of(), verdict=Verdict.ELEVATED, drivers=("repeats",))
-    html = summary.screen_html(analysis, sections_of(analysis))
+    html = verdicts.screen_html(analysis, sections_of(analysis))
     assert "mainly in repetitions" in html
     assert html.count("box elevated") == 1
     assert "Screened: 8 words of conversation. Not screened: pauses and memory." in html
@@ -124,13 +125,13 @@ def test_the_patient_comes_first_and_at_most_four_speakers_are_shown():
 
 def test_the_counts_leave_a_word_list_out_and_the_rates_do_not():
     analysis = visit_of(TALK + ANIMALS)
-    assert "Ann, in 8 words" in text_of(summary.counts_html(analysis))
-    assert "Repetitions 1 12.5" in text_of(summary.counts_html(analysis))
-    assert "Repetitions 1, 7.7" in text_of(summary.rates_html(analysis))
+    assert "Ann, in 8 words" in text_of(tables.counts_html(analysis))
+    assert "Repetitions 1 12.5" in text_of(tables.counts_html(analysis))
+    assert "Repetitions 1, 7.7" in text_of(tables.rates_html(analysis))
 
 
 def test_a_measure_that_nobody_has_gets_no_row():
-    shown = text_of(summary.measures_html(visit_of(), ["words", "speaking_seconds"]))
+    shown = text_of(tables.measures_html(visit_of(), ["words", "speaking_seconds"]))
     assert shown == "Ann (patient) Doctor (clinician) Words 8 4"
 
 

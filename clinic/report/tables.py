@@ -1,0 +1,125 @@
+"""The tables of a visit's counts, rates and measures."""
+
+from collections.abc import Iterable
+
+from markupsafe import Markup
+
+from clinic.core.analysis import Analysis, Speaker
+from clinic.measures.catalogue import MEASURES
+from clinic.report.html import Macros, parts
+from clinic.report.summary import screened_counts, shown_speakers, title_of
+from clinic.report.wording import NO_FIGURES, feature_label, listed, shown_percentile
+from clinic.scoring.sections import Section
+from clinic.screening.reference import mismatch
+from clinic.screening.subject import COUNTS, REVISED, REVISED_PARTS, SIGNS
+
+_SUMMARY = Macros("summary")
+_PER_TASK = ("words", "edit_terms", "repairs", "long_pauses", *SIGNS)
+
+
+def count_labels(names: Iterable[str]) -> str:
+    """List counts by their labels, as in "repetitions and revisions"."""
+    return listed(
+        count_label(name).lower() if name != "dont_knows" else count_label(name) for name in names
+    )
+
+
+def count_label(count: str) -> str:
+    return "Revisions with false starts" if count == REVISED else MEASURES[count].label
+
+
+def is_like_the_reference(analysis: Analysis) -> bool:
+    """Say whether the visit was measured as the reference group was, so that its range applies."""
+    provenance = analysis.provenance
+    method = {
+        "source": provenance.source,
+        "counted_from": provenance.counted_from,
+        "tagger": provenance.tagger,
+        "recogniser": str(provenance.recipe.recogniser or ""),
+    }
+    return not mismatch(method, analysis.reference.makeup)
+
+
+def shown_counts(analysis: Analysis) -> tuple[str, ...]:
+    """Name the counts of disfluency as the analysis's reference group combines them."""
+    if REVISED not in analysis.reference.screened:
+        return COUNTS
+    return (*(name for name in COUNTS if name not in REVISED_PARTS), REVISED)
+
+
+def counts_html(analysis: Analysis) -> Markup:
+    """Tabulate the patient's disfluency and word-finding: each count, its rate and percentile."""
+    if analysis.in_doubt:
+        return Markup()
+    speaker = shown_speakers(analysis)[0]
+    counts = screened_counts(speaker)
+    counts = counts | {REVISED: sum(counts[name] for name in REVISED_PARTS)}
+    words = counts["words"]
+    typical = analysis.reference.typical if is_like_the_reference(analysis) else {}
+
+    def row(name: str) -> list[object]:
+        percentile = speaker.screen.percentiles.get(name)
+        if name in SIGNS and counts[name] == 1:
+            percentile = None  # One event says too little to rank anyone by.
+        return [
+            count_label(name),
+            _SUMMARY.count(counts[name]),
+            f"{100 * counts[name] / words:.1f}" if words else "",
+            "{:.1f} to {:.1f}".format(*typical[name][::2]) if name in typical else "",
+            shown_percentile(percentile, counts[name]),
+        ]
+
+    heading = f"{speaker.name}, in {words:,} words"
+    groups = [
+        [row(name) for name in names if name in counts] for names in (shown_counts(analysis), SIGNS)
+    ]
+    return _SUMMARY.counts(heading, groups, analysis.reference)
+
+
+def rates_html(analysis: Analysis) -> Markup:
+    """Tabulate each speaker's disfluency in the whole recording."""
+    if analysis.in_doubt:
+        return Markup()
+    speakers = shown_speakers(analysis)
+
+    def cell(speaker: Speaker, name: str) -> object:
+        rate, low, high = (
+            speaker.measures[f"{name}_per_100_words{end}"] for end in ("", "_low", "_high")
+        )
+        if rate is None:
+            return "not measured"
+        return _SUMMARY.own_rate(speaker.measures[name], rate, low, high)
+
+    rows = ([MEASURES[n].label, *(cell(speaker, n) for speaker in speakers)] for n in COUNTS)
+    table = parts.table(["In the whole recording", *map(title_of, speakers)], rows)
+    return table + parts.remark("Each count, its rate per 100 words, and the rate's 95% interval.")
+
+
+def measures_html(analysis: Analysis, names: list[str]) -> Markup:
+    """Tabulate these measures with any percentiles, skipping those that nobody has."""
+    if analysis.in_doubt:
+        return parts.remark(NO_FIGURES)
+    speakers = shown_speakers(analysis)
+
+    def cell(speaker: Speaker, name: str) -> str:
+        if (value := speaker.measures[name]) is None:
+            return ""
+        text = f"{value:.3g}" if value < 1000 else f"{value:.0f}"
+        compared = MEASURES[name].counted or name
+        # The other table has those that are compared in connected speech alone.
+        if compared in (*COUNTS, *SIGNS) or MEASURES[name].unit == "count":
+            return text
+        percentile = shown_percentile(speaker.screen.percentiles.get(compared))
+        return f"{text} (percentile {percentile})" if percentile else text
+
+    rows = ([feature_label(name), *(cell(each, name) for each in speakers)] for name in names)
+    return parts.table(["", *map(title_of, speakers)], (row for row in rows if any(row[1:])))
+
+
+def section_measures_html(section: Section, speaker: str) -> Markup:
+    """Show a speaker's main counts in one task, in a line."""
+    values = section.measures(speaker)
+    counts = (
+        f"{MEASURES[name].label.lower()} {values[name]:.0f}" for name in _PER_TASK if values[name]
+    )
+    return parts.remark(f"{speaker}: {', '.join(counts) or 'no words'}.")
