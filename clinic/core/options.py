@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-DEFAULT_TAGGER = "multitask"
-TAGGERS = (DEFAULT_TAGGER, "transformer")
+from clinic.languages import ENGLISH
+
+DEFAULT_TAGGER = ENGLISH.models.tagger
+TAGGERS = ENGLISH.models.taggers
 """The names of the taggers that ship with clinic."""
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 from clinic.core.layers import Layer, RepairMark, UserLayer, WordMarks
 from clinic.core.marks import RepairPart, repair_parts
 from clinic.core.transcript import Tags, Transcript, Word, shared_tags
+from clinic.languages import Language
 
 
 class Overlay(NamedTuple):
@@ -53,7 +54,7 @@ def overlay(
     tags, users_repairs = [Tags()] * len(transcript.words), dict[int, RepairMark]()
     for positions in transcript.streams.values():
         words = [transcript.words[i] for i in positions]
-        stream = _Stream(words, _marks(words, layer, anchors), user)
+        stream = _Stream(words, _marks(words, layer, anchors), user, transcript.language)
         users_repairs |= {positions[onset]: mark for onset, mark in stream.marks.items()}
         touched = stream.touched(layer, baseline.changed) if baseline else range(len(words))
         stream.add_repairs(layer, {words[place].id for place in touched})
@@ -75,8 +76,10 @@ def _marks(words: Sequence[Word], layer: Layer, anchors: Mapping[int, int]) -> l
 class _Stream:
     """One speaker's words, by their places among that speaker's. The user's repairs come first."""
 
-    def __init__(self, words: Sequence[Word], marks: Sequence[WordMarks], user: UserLayer) -> None:
-        self._words, self._user = words, user
+    def __init__(
+        self, words: Sequence[Word], marks: Sequence[WordMarks], user: UserLayer, language: Language
+    ) -> None:
+        self._words, self._user, self._language = words, user, language
         self._places = {word.id: place for place, word in enumerate(words)}
         self._edit_terms = [each.edit_term for each in marks]
         for word in self._places.keys() & user.edit_terms.keys():
@@ -149,7 +152,8 @@ class _Stream:
 
     def tags(self, places: Sequence[int], with_pos: Sequence[WordMarks]) -> Iterator[Tags]:
         texts = [word.text for word in self._words] if self._spans else []
-        parts, fluent = repair_parts(self._spans, texts, self._edit_terms), RepairPart()
+        parts = repair_parts(self._spans, texts, self._edit_terms, self._language)
+        fluent = RepairPart()
         for place, marks in zip(places, with_pos, strict=True):
             part = parts.get(place, fluent)
             probability = self.marks[place].probability if part.reach else None

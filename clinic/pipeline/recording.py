@@ -74,7 +74,7 @@ class RecordingReader:
         transcript, speaker_count = transcription.transcript, _STATED_COUNT
         if not (speakers or turns):
             standing = Standing.OPEN if transcription.count_doubtful else Standing.PROPOSED
-            speaker_count = Fact(Topic.SPEAKERS, standing)
+            speaker_count = Fact(Topic.SPEAKERS, standing, transcription.count_probability)
         notes = {n: word for n, word in enumerate(transcript.words) if not is_word(word.text)}
         omissions = Omissions()
         for note in notes.values():

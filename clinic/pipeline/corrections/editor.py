@@ -137,8 +137,11 @@ class Editor:
         return self._add_repair(begun[-1].reparandum, repair, repair[0])
 
     def _is_repetition(self, first: Sequence[int], second: Sequence[int]) -> bool:
-        texts = ([self._transcript.words[i].text for i in part] for part in (first, second))
-        return repair_kind(*texts) is RepairKind.REPEAT
+        words = self._transcript.words
+        first_texts, second_texts = ([words[i].text for i in part] for part in (first, second))
+        return (
+            repair_kind(first_texts, second_texts, self._transcript.language) is RepairKind.REPEAT
+        )
 
     def _next_words(self, position: int) -> list[int]:
         """List this speaker's next words, without edit terms, until another takes the turn."""
