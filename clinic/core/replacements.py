@@ -6,7 +6,7 @@ from enum import StrEnum
 from clinic.core.recipe import Component
 
 
-class Cause(StrEnum):
+class ReplacementCause(StrEnum):
     """Why a part of the recipe was replaced. Analyses store these values."""
 
     TAGGER_MISSING = "tagger_missing"
@@ -23,7 +23,7 @@ class Cause(StrEnum):
 class Replacement:
     """One part of a recipe that something else has stood in for. `str` gives it as a sentence."""
 
-    cause: Cause
+    cause: ReplacementCause
     part: str = ""
     """The name of a field of `Recipe`."""
     old: Component | None = None
@@ -37,16 +37,16 @@ class Replacement:
 
 
 _SENTENCES = {
-    Cause.TAGGER_MISSING: "Changed utterances were tagged by {new}, since {old} is not here.",
-    Cause.REFERENCE_NOT_STORED: (
+    ReplacementCause.TAGGER_MISSING: "Changed utterances were tagged by {new}, since {old} is not here.",
+    ReplacementCause.REFERENCE_NOT_STORED: (
         "The screen compares with {new.name}, since the figures of {old.name} were not stored. "
         "Analyse the files again to use those."
     ),
-    Cause.CLASSIFIER_MISSING: "The model {old.name} is not here, so its answer is gone.",
-    Cause.ANALYSED_AGAIN: "It was analysed again with the {part} {new}, in place of {old}.",
-    Cause.UPGRADED: (
+    ReplacementCause.CLASSIFIER_MISSING: "The model {old.name} is not here, so its answer is gone.",
+    ReplacementCause.ANALYSED_AGAIN: "It was analysed again with the {part} {new}, in place of {old}.",
+    ReplacementCause.UPGRADED: (
         "This version of clinic has the {part} {new} in place of {old}, so figures may differ "
         "from those that were filed."
     ),
-    Cause.DESCRIBED: "{description}",
+    ReplacementCause.DESCRIBED: "{description}",
 }

@@ -11,7 +11,7 @@ from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, ModelError
 from clinic.core.options import DEFAULT_TAGGER, TAGGERS, Options
 from clinic.core.recipe import CHECKSUM_DIGITS, Component, Recipe
-from clinic.core.replacements import Cause, Replacement
+from clinic.core.replacements import Replacement, ReplacementCause
 from clinic.core.transcript import TaggedTranscript, Transcript
 from clinic.languages import ENGLISH, Language
 from clinic.pipeline.plain_tags import NO_TAGGER, tag_plainly
@@ -105,13 +105,15 @@ def note_upgrades(analysis: Analysis) -> Analysis:
     keeps the rules that it was made with, so the note is there for as long as they differ.
     """
     recipe = analysis.provenance.recipe
-    replacements = [each for each in analysis.replacements if each.cause is not Cause.UPGRADED]
+    replacements = [
+        each for each in analysis.replacements if each.cause is not ReplacementCause.UPGRADED
+    ]
     for part, installed in _installed_rules(analysis.version.speech.language).items():
         own = getattr(recipe, part) or _RELEASED_RULES.get(part)
         if own is None or not (analysis.tasks or part == "word_lists"):
             continue
         if own.name != installed.name or not installed.checksum.startswith(own.checksum):
-            replacements.append(Replacement(Cause.UPGRADED, part, own, installed))
+            replacements.append(Replacement(ReplacementCause.UPGRADED, part, own, installed))
     return replace(analysis, replacements=tuple(replacements))
 
 

@@ -22,7 +22,7 @@ from clinic.core.identity import InputFile
 from clinic.core.layers import LayerName
 from clinic.core.questions import QuestionCode
 from clinic.core.recipe import Component, Provenance, Recipe
-from clinic.core.replacements import Cause, Replacement
+from clinic.core.replacements import Replacement, ReplacementCause
 from clinic.core.screens import ReferenceGroup
 from clinic.core.statements import Statements, Topic
 from clinic.core.stored import StoredFormat
@@ -129,7 +129,7 @@ def _add_codes(stored: _Stored) -> None:
         _RELEASED_CORRECTIONS.get(text, Correction.OTHER) for text in stored.corrections
     )
     stored.replacements = tuple(
-        Replacement(Cause.DESCRIBED, description=text) for text in stored.replaced
+        Replacement(ReplacementCause.DESCRIBED, description=text) for text in stored.replaced
     )
 
 

@@ -16,7 +16,7 @@ from typing import BinaryIO
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, InputError
 from clinic.core.options import Options
-from clinic.core.replacements import Cause, Replacement
+from clinic.core.replacements import Replacement, ReplacementCause
 from clinic.core.statements import Statements
 from clinic.core.tasks import TimedTask
 from clinic.core.transcript import Transcript, Word, mark_classes
@@ -207,7 +207,7 @@ def _list_replacements(before: Analysis | None, after: Analysis) -> tuple[Replac
     for part in ("recogniser", "tagger", "reference", "word_lists", "task_model", "scoring_rules"):
         old, new = (getattr(each.provenance.recipe, part) for each in (before, after))
         if old and new and not (old.name == new.name and new.checksum.startswith(old.checksum)):
-            replacements.append(Replacement(Cause.ANALYSED_AGAIN, part, old, new))
+            replacements.append(Replacement(ReplacementCause.ANALYSED_AGAIN, part, old, new))
     return tuple(replacements)
 
 

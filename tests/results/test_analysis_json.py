@@ -8,7 +8,7 @@ import pytest
 import clinic
 from clinic.core.corrections import Correction
 from clinic.core.facts import Standing
-from clinic.core.replacements import Cause
+from clinic.core.replacements import ReplacementCause
 from clinic.core.statements import Topic
 from clinic.pipeline import models
 from clinic.pipeline.corrections.editor import Editor
@@ -69,7 +69,7 @@ def test_other_rules_than_those_of_the_recipe_leave_a_trace(scored, part):
     upgraded = as_made_by_other(scored, part)
     for analysis in (upgraded, loads(dumps(upgraded)), Editor(upgraded).accept([0])):
         (replacement,) = analysis.replacements
-        assert (replacement.cause, replacement.part) == (Cause.UPGRADED, part)
+        assert (replacement.cause, replacement.part) == (ReplacementCause.UPGRADED, part)
         assert "in place of" in analysis.replaced[0]
 
 

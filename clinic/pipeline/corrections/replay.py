@@ -6,7 +6,7 @@ from dataclasses import replace
 from clinic.core.analysis import Analysis
 from clinic.core.edits import Edit, WordEdit, replayed
 from clinic.core.recipe import Component
-from clinic.core.replacements import Cause, Replacement
+from clinic.core.replacements import Replacement, ReplacementCause
 from clinic.pipeline.assessment import assessed
 from clinic.pipeline.models import classifier_for, note_upgrades
 from clinic.screening.reference import Reference
@@ -20,7 +20,9 @@ def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
     recipe, replaced = unedited.provenance.recipe, list(unedited.replacements)
     substitutes = (edit.substitute for edit in all_edits if isinstance(edit, WordEdit))
     for substitute in dict.fromkeys(filter(None, substitutes)):
-        replaced.append(Replacement(Cause.TAGGER_MISSING, "tagger", recipe.tagger, substitute))
+        replaced.append(
+            Replacement(ReplacementCause.TAGGER_MISSING, "tagger", recipe.tagger, substitute)
+        )
     if _has_whole_reference(unedited):
         reference = Reference.of(unedited.reference)
     else:
@@ -28,11 +30,13 @@ def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
         recipe = replace(recipe, reference=reference.component)
         lost = Component(unedited.reference.name)
         replaced.append(
-            Replacement(Cause.REFERENCE_NOT_STORED, "reference", lost, recipe.reference)
+            Replacement(ReplacementCause.REFERENCE_NOT_STORED, "reference", lost, recipe.reference)
         )
     classifier = classifier_for(recipe)
     if recipe.classifier and not classifier:
-        replaced.append(Replacement(Cause.CLASSIFIER_MISSING, "classifier", recipe.classifier))
+        replaced.append(
+            Replacement(ReplacementCause.CLASSIFIER_MISSING, "classifier", recipe.classifier)
+        )
         recipe = replace(recipe, classifier=None)
 
     version = replayed(analysis.version, edits)
