@@ -9,8 +9,9 @@ from clinic.core.facts import Facts, Standing
 from clinic.core.layers import LayerName
 from clinic.core.questions import OpenQuestion, list_questions
 from clinic.core.recipe import Provenance
+from clinic.core.reference import Reference
 from clinic.core.replacements import Replacement
-from clinic.core.screens import Prediction, ReferenceGroup, Screen
+from clinic.core.screens import Prediction, Screen
 from clinic.core.statements import Topic
 from clinic.core.tasks import Task
 from clinic.core.transcript import Role, TaggedTranscript
@@ -43,7 +44,7 @@ class Analysis:
     recording: str
     version: Version
     speakers: tuple[Speaker, ...]
-    reference: ReferenceGroup
+    reference: Reference
     provenance: Provenance
     visit: Visit = field(default_factory=Visit)
     edits: tuple[Edit, ...] = ()

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from clinic.languages import ENGLISH
-
-DEFAULT_TAGGER = ENGLISH.models.tagger
-TAGGERS = ENGLISH.models.taggers
+DEFAULT_TAGGER = "multitask"
+TAGGERS = (DEFAULT_TAGGER, "transformer")
 """The names of the taggers that ship with clinic."""
 
 

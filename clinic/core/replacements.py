@@ -37,13 +37,17 @@ class Replacement:
 
 
 _SENTENCES = {
-    ReplacementCause.TAGGER_MISSING: "Changed utterances were tagged by {new}, since {old} is not here.",
+    ReplacementCause.TAGGER_MISSING: (
+        "Changed utterances were tagged by {new}, since {old} is not here."
+    ),
     ReplacementCause.REFERENCE_NOT_STORED: (
         "The screen compares with {new.name}, since the figures of {old.name} were not stored. "
         "Analyse the files again to use those."
     ),
     ReplacementCause.CLASSIFIER_MISSING: "The model {old.name} is not here, so its answer is gone.",
-    ReplacementCause.ANALYSED_AGAIN: "It was analysed again with the {part} {new}, in place of {old}.",
+    ReplacementCause.ANALYSED_AGAIN: (
+        "It was analysed again with the {part} {new}, in place of {old}."
+    ),
     ReplacementCause.UPGRADED: (
         "This version of clinic has the {part} {new} in place of {old}, so figures may differ "
         "from those that were filed."

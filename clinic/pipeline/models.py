@@ -11,11 +11,11 @@ from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, ModelError
 from clinic.core.options import DEFAULT_TAGGER, TAGGERS, Options
 from clinic.core.recipe import CHECKSUM_DIGITS, Component, Recipe
+from clinic.core.reference import Reference
 from clinic.core.replacements import Replacement, ReplacementCause
 from clinic.core.transcript import TaggedTranscript, Transcript
 from clinic.languages import ENGLISH, Language
 from clinic.pipeline.plain_tags import NO_TAGGER, tag_plainly
-from clinic.screening.reference import Reference
 from clinic.system.files import MODELS, file_digest, tagger_folder
 
 if TYPE_CHECKING:

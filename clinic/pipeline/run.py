@@ -27,7 +27,7 @@ from clinic.formats.document import Document
 from clinic.formats.inputs import VisitFiles, input_file, joined
 from clinic.languages import ENGLISH, Language, get_language
 from clinic.languages.identification import foreign_words
-from clinic.pipeline.assessment import assessed
+from clinic.pipeline.assessment import measure_speakers
 from clinic.pipeline.contents import VisitContents
 from clinic.pipeline.first_version import follow_roles, make_first_version
 from clinic.pipeline.models import ModelSet
@@ -160,8 +160,10 @@ def run(
                 statements,
             )
             name, visit = part_name(files.name, part), visit_of(part).completed_by(document.visit)
-            analysis = Analysis(name, first, (), models.reference.group, provenance, visit)
-            yield assessed(analysis, models.reference, models.classifier, contents.recording)
+            analysis = Analysis(name, first, (), models.reference, provenance, visit)
+            yield measure_speakers(
+                analysis, models.reference, models.classifier, contents.recording
+            )
 
 
 def _find_stated_language(statements: Iterable[Statements]) -> Language:

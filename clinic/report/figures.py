@@ -9,6 +9,7 @@ from typing import Any
 from plotly.graph_objects import Figure
 
 from clinic.core.analysis import Analysis
+from clinic.core.reference import COUNTS
 from clinic.core.tasks import Mark
 from clinic.formats.tables.cells import Cell
 from clinic.measures.catalogue import MEASURES
@@ -17,7 +18,6 @@ from clinic.report.tables import is_like_the_reference
 from clinic.report.wording import feature_label
 from clinic.scoring.fluency import BIN_SECONDS, SECONDS
 from clinic.scoring.sections import Section
-from clinic.screening.subject import COUNTS
 
 COLOURS = ("#2f7ed8", "#e08a00", "#2a9d8f", "#b065c9", "#e5484d", "#8a8f98")
 GRID = "rgba(136, 136, 136, 0.2)"
@@ -66,7 +66,8 @@ def _intervals(rows: Sequence[tuple[Mapping[str, Any], str]]) -> dict[str, Any]:
 
 def rates_figure(analysis: Analysis) -> Figure:
     speakers, rows = shown_speakers(analysis), list(range(len(COUNTS)))
-    typical = [analysis.reference.typical[name] for name in COUNTS]
+    is_comparable = is_like_the_reference(analysis)
+    typical = [analysis.reference.typical[name] for name in COUNTS] if is_comparable else []
     band = {
         "type": "bar",
         "name": "Reference, middle 90%",
@@ -92,7 +93,7 @@ def rates_figure(analysis: Analysis) -> Figure:
     ]
     labels = {"tickvals": rows, "ticktext": [MEASURES[name].label for name in COUNTS]}
     x = {"title": "Per 100 words, with 95% intervals", "rangemode": "tozero"}
-    traces = [band, *points] if is_like_the_reference(analysis) else points
+    traces = [band, *points] if is_comparable else points
     return figure(traces, 300, x, labels | {"autorange": "reversed", "showgrid": False})
 
 

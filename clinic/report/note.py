@@ -88,11 +88,11 @@ def _word_finding_sentence(screen: Screen) -> str:
 
 
 def _change_sentences(changes: Sequence[Change]) -> Iterator[str]:
-    for date in dict.fromkeys(change.earlier["visit"] for change in changes):
-        own = [change for change in changes if change.earlier["visit"] == date]
+    for date in dict.fromkeys(change.earlier.visit.date for change in changes):
+        own = [change for change in changes if change.earlier.visit.date == date]
         told = [
             f"{feature_label(change.measure).lower()} in "
-            f"{task_label(str(change.later['task'])).lower()} went from {change.before:.3g} to "
+            f"{task_label(change.later.task).lower()} went from {change.before:.3g} to "
             f"{change.after:.3g} ({_judgement(change)})"
             for change in own
             if change.is_reliable or change.measure not in MEASURES
@@ -119,9 +119,9 @@ def changes_html(changes: Sequence[Change]) -> Markup:
     """Show each measure's change, beside the least that would be reliable."""
     rows = [
         [
-            task_label(str(change.later["task"])),
+            task_label(change.later.task),
             feature_label(change.measure),
-            f"{change.before:.3g} ({change.earlier['visit']})",
+            f"{change.before:.3g} ({change.earlier.visit.date})",
             f"{change.after:.3g}",
             f"{change.threshold:.2g}" if change.threshold else "",
             parts.strong(_judgement(change)) if change.is_reliable else _judgement(change),

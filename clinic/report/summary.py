@@ -6,11 +6,12 @@ from markupsafe import Markup
 
 from clinic.core.analysis import Analysis, Speaker
 from clinic.core.lexicon import is_word
+from clinic.core.reference import COUNTS
 from clinic.formats.document import UNNAMED
 from clinic.measures.catalogue import MEASURES
 from clinic.report.html import Macros, parts
-from clinic.screening.reference import MIN_WORDS
-from clinic.screening.subject import COUNTS, SIGNS
+from clinic.screening.counts import SIGNS
+from clinic.screening.screen import MIN_WORDS
 
 _SUMMARY = Macros("summary")
 _MAX_SHOWN = 4  # Speakers side by side.

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from clinic.core.analysis import Analysis, Speaker
+from clinic.core.method import Method
+from clinic.core.reference import COUNTS
 from clinic.measures.catalogue import MEASURES
 from clinic.report.html import Macros, parts
 from clinic.report.summary import screened_counts, shown_speakers, title_of
 from clinic.report.wording import NO_FIGURES, feature_label, listed, shown_percentile
 from clinic.scoring.sections import Section
-from clinic.screening.reference import mismatch
-from clinic.screening.subject import COUNTS, REVISED, REVISED_PARTS, SIGNS
+from clinic.screening.counts import REVISED, REVISED_PARTS, SIGNS
 
 _SUMMARY = Macros("summary")
 _PER_TASK = ("words", "edit_terms", "repairs", "long_pauses", *SIGNS)
@@ -31,13 +32,9 @@ def count_label(count: str) -> str:
 def is_like_the_reference(analysis: Analysis) -> bool:
     """Say whether the visit was measured as the reference group was, so that its range applies."""
     provenance = analysis.provenance
-    method = {
-        "source": provenance.source,
-        "counted_from": provenance.counted_from,
-        "tagger": provenance.tagger,
-        "recogniser": str(provenance.recipe.recogniser or ""),
-    }
-    return not mismatch(method, analysis.reference.makeup)
+    if not analysis.reference.typical:
+        return False
+    return not analysis.reference.mismatch(Method.of(provenance), provenance.recipe.language)
 
 
 def shown_counts(analysis: Analysis) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from clinic.report.summary import screened_counts
 from clinic.report.tables import count_labels, shown_counts
 from clinic.report.wording import feature_label, listed
 from clinic.scoring.sections import Sections
-from clinic.screening.reference import MIN_WORDS
+from clinic.screening.screen import MIN_WORDS
 
 _SUMMARY = Macros("summary")
 _HIGH_PERCENTILE = 95

@@ -22,8 +22,9 @@ from clinic.core.identity import InputFile
 from clinic.core.layers import LayerName
 from clinic.core.questions import QuestionCode
 from clinic.core.recipe import Component, Provenance, Recipe
+from clinic.core.reference import FORMAT as REFERENCE_FORMAT
+from clinic.core.reference import Reference
 from clinic.core.replacements import Replacement, ReplacementCause
-from clinic.core.screens import ReferenceGroup
 from clinic.core.statements import Statements, Topic
 from clinic.core.stored import StoredFormat
 from clinic.core.visit import Visit
@@ -31,7 +32,6 @@ from clinic.formats.dispatch import naming
 from clinic.languages import get_language
 from clinic.pipeline.models import note_upgrades
 from clinic.results.stored_version import StoredVersion
-from clinic.screening.reference import FORMAT as REFERENCE_FORMAT
 
 # What releases 0.1.0 and 0.2.0 wrote for the corrections that have no edit to replay.
 _RELEASED_CORRECTIONS = {
@@ -87,7 +87,7 @@ class _Stored(StoredVersion, kw_only=True):
     tasks_proposed: bool = False
     comment: str = ""
     provenance: _Provenance
-    reference: ReferenceGroup
+    reference: Reference
     corrections: tuple[str, ...]
     replaced: tuple[str, ...] = ()
     edits: tuple[Edit, ...] = ()
@@ -141,8 +141,8 @@ def _from_version_1(data: bytes) -> _Stored:
         files(__package__).joinpath("first_reference.json").read_bytes()
     )
     reference = Component(stored.reference.name)
-    if (stored.reference.name, stored.reference.typical) == (first.name, first.group.typical):
-        stored.reference, reference = first.group, first.component
+    if (stored.reference.name, stored.reference.typical) == (first.name, first.typical):
+        stored.reference, reference = first, first.component
     provenance = stored.provenance
     name, _, checksum = provenance.tagger.rpartition(" ")
     recogniser = provenance.settings.get("asr_model")

@@ -8,6 +8,7 @@ import streamlit as st
 
 from clinic.core.analysis import Analysis
 from clinic.core.layers import LayerName
+from clinic.core.reference import COUNTS
 from clinic.exports.formats import EXPORTS, Export
 from clinic.measures.catalogue import MEASURES
 from clinic.report.evidence import tasks_html, word_finding_html
@@ -21,7 +22,6 @@ from clinic.report.verdicts import screen_html
 from clinic.report.wording import feature_label
 from clinic.scoring.sections import Sections
 from clinic.screening.change import Change
-from clinic.screening.subject import COUNTS
 from clinic.ui import address, details, editing, jobs, note, player, reruns, speakers, tasks
 from clinic.ui.common import (
     chart,

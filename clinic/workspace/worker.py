@@ -22,10 +22,9 @@ from clinic.core.tasks import TimedTask
 from clinic.core.transcript import Transcript, Word, mark_classes
 from clinic.formats.dispatch import is_recording
 from clinic.formats.inputs import VisitFiles
-from clinic.pipeline.assessment import assessed
+from clinic.pipeline.assessment import measure_speakers
 from clinic.pipeline.models import ModelSet, nearest_tagger
 from clinic.pipeline.run import run
-from clinic.screening.reference import Reference
 from clinic.system.files import take_standard_input, write_files
 from clinic.workspace import reruns
 from clinic.workspace.database import DatabaseError
@@ -106,7 +105,7 @@ class Job:
         if before and before.reference.norms:
             recipe = replace(first.provenance.recipe, reference=before.provenance.recipe.reference)
             first = replace(first, provenance=replace(first.provenance, recipe=recipe))
-            first = assessed(first, Reference.of(before.reference), None)
+            first = measure_speakers(first, before.reference, None)
         return replace(first, replacements=_list_replacements(before, first))
 
     def _finish(self, analysis: Analysis | None, playback: bytes | None) -> None:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from clinic.core.analysis import Analysis
 from clinic.core.layers import Layer, LayerName
 from clinic.core.recipe import Component, Provenance, Recipe
+from clinic.core.reference import Reference
 from clinic.core.transcript import Role, Tags
 from clinic.core.version import Version, with_ids
 from clinic.exports.formats import EXPORTS
 from clinic.formats.dispatch import read_drafts
 from clinic.formats.document import Document
-from clinic.pipeline.assessment import assessed
-from clinic.screening.reference import Reference
+from clinic.pipeline.assessment import measure_speakers
 
 REFERENCE = Reference.load()
 
@@ -29,8 +29,8 @@ def analysis_of(document, **provenance):
     )
     made = Provenance("transcript", Recipe(Component("none"), REFERENCE.component), layer)
     made = replace(made, **provenance)
-    analysis = Analysis("visit 1", version, (), REFERENCE.group, made, document.visit)
-    return assessed(analysis, REFERENCE, None)
+    analysis = Analysis("visit 1", version, (), REFERENCE, made, document.visit)
+    return measure_speakers(analysis, REFERENCE, None)
 
 
 def read(path):

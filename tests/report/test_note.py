@@ -8,9 +8,11 @@ import pytest
 
 import clinic
 from clinic.core.facts import Fact, Standing
+from clinic.core.reference import Reference
 from clinic.core.statements import Topic
 from clinic.exports.rows import FEATURE_COLUMNS, feature_row
-from clinic.pipeline.assessment import screened
+from clinic.measures.row import FeatureRow
+from clinic.pipeline.assessment import apply_reference
 from clinic.report import evidence, tables
 from clinic.report.figures import rates_figure
 from clinic.report.note import changes_html, paragraph
@@ -18,7 +20,6 @@ from clinic.report.page import report
 from clinic.results.analysis_json import dumps, loads
 from clinic.scoring.sections import Sections
 from clinic.screening.change import changes
-from clinic.screening.reference import Reference
 from tests.builders import CASES, TURNS, typed, write
 
 AMBER = 'class="box elevated"'
@@ -44,7 +45,7 @@ def text_of(html):
 def visit(date, repairs, source="transcript"):
     row = {"patient": "p", "visit": date, "task": "conversation", "task_kind": "conversation"}
     counts = {"words": 600, "repairs": repairs, "repairs_per_100_words": repairs / 6}
-    return row | counts | {"source": source}
+    return FeatureRow.parse(row | counts | {"source": source})
 
 
 def test_the_table_the_note_and_the_report_give_one_verdict_on_word_finding(impaired):
@@ -93,7 +94,7 @@ def test_while_the_speakers_are_in_doubt_no_part_gives_a_figure(impaired, topic)
     doubtful = replace(
         impaired, recording="visit", version=impaired.version.with_fact(Fact(topic, Standing.OPEN))
     )
-    doubtful = screened(doubtful, Reference.load())
+    doubtful = apply_reference(doubtful, Reference.load())
     since = list(changes([visit("2025-01-01", 18), visit("2026-01-01", 90)]))
     page = page_of(doubtful, since)
     before_the_transcript = page[page.index("<h1>") : page.index("<summary>Transcript")]
@@ -114,7 +115,9 @@ def test_while_the_speakers_are_in_doubt_no_part_gives_a_figure(impaired, topic)
 def test_a_group_from_another_tagger_gives_no_usual_range(tmp_path):
     analysis = clinic.analyze(write(tmp_path / "a.txt", typed(TURNS * 5)))
     shipped = Reference.load()
-    unlike = screened(analysis, replace(shipped, makeup=replace(shipped.makeup, counter="other")))
+    unlike = apply_reference(
+        analysis, replace(shipped, makeup=replace(shipped.makeup, counter="other"))
+    )
     for each, has_range in ((analysis, True), (unlike, False)):
         assert bool(re.search(r"\d to \d", tables.counts_html(each))) is has_range
         assert any(trace.type == "bar" for trace in rates_figure(each).data) is has_range

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from msgspec import structs
+
 from clinic.core.facts import Fact
 from clinic.core.transcript import Role, Transcript, Word
 from clinic.formats.document import Document
@@ -46,7 +48,9 @@ def with_fact(analysis, topic, standing):
 def with_screen(analysis, **fields):
     """Give the patient's screen these values."""
     speakers = tuple(
-        replace(each, screen=replace(each.screen, **fields)) if each is analysis.patient else each
+        replace(each, screen=structs.replace(each.screen, **fields))
+        if each is analysis.patient
+        else each
         for each in analysis.speakers
     )
     return replace(analysis, speakers=speakers)

@@ -2,19 +2,20 @@
 
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from clinic.cohort.classifier import Classifier
+from clinic.core.reference import Reference
 from clinic.exports.formats import EXPORTS
 from clinic.exports.rows import feature_rows, word_rows
+from clinic.measures.row import FeatureRow
 from clinic.pipeline.corrections.editor import Editor
 from clinic.results import analysis_json
 from clinic.results.analysis_json import read_analysis
 from clinic.screening.features import read_features
-from clinic.screening.reference import Reference
+from clinic.screening.screen import screen_speaker
 from clinic.system.files import SAMPLE_COHORT
 from clinic.workspace.models import Models
 from clinic.workspace.recording import State
@@ -42,6 +43,10 @@ def assert_gives(analysis, expected):
     tags = (f"{r['word']}/{r['disfluency_tag']}/{r['utterance_tag']}" for r in word_rows(analysis))
     assert " ".join(tags) == expected["tags"]
     assert_holds(feature_rows(analysis), expected["features"])
+
+
+def judgement(screen):
+    return screen.verdict, screen.percentiles, screen.drivers, screen.word_finding
 
 
 def assert_holds(rows, old_rows):
@@ -120,7 +125,7 @@ def test_a_correction_keeps_the_reference_that_was_shipped_or_names_its_replacem
     accepted = Editor(shipped).accept([0])
     assert accepted.replaced == ()
     for old, new in zip(shipped.speakers, accepted.speakers, strict=True):
-        assert replace(new.screen, note="", counts={}) == old.screen
+        assert judgement(new.screen) == judgement(old.screen)
         assert {(k, v) for k, v in old.measures.items() if v is not None} <= new.measures.items()
     (sentence,) = Editor(own).accept([0]).replaced
     assert "the figures of Ours (DEMONSTRATION, simulated data) were not stored" in sentence
@@ -147,6 +152,8 @@ def test_a_classifier_and_a_reference_give_what_they_gave():
     row = read_features(SAMPLE_COHORT / "features.csv")[0]
     assert classifier.predict(row).probability == 0.663
     patient = read_analysis(STORED / "results" / "own.json").patient
-    screen = Reference.load(STORED / "reference").screen(patient.measures)
-    assert replace(screen, note="", counts={}) == patient.screen
+    screen = screen_speaker(
+        FeatureRow.parse(patient.measures), Reference.load(STORED / "reference")
+    )
+    assert judgement(screen) == judgement(patient.screen)
     assert "doesn't record how it was measured" in screen.note

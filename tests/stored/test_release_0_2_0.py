@@ -26,6 +26,8 @@ from tests.builders import read_csv, word_table, write
 STORED = Path(__file__).with_name("release_0_2_0")
 EXPECTED = json.loads(gzip.decompress((STORED / "expected.json.gz").read_bytes()))
 """By recording, what that release gave before and after each correction."""
+MENDED = ("syllables_per_minute",)
+"""The columns that the changelog names as measured differently from that release."""
 
 
 @pytest.fixture
@@ -94,6 +96,8 @@ def test_results_give_the_tables_that_they_gave(folder):
         rows = [row for analysis in analyses for row in rows_of(analysis)]
         for row, old_row in zip(rows, read_csv(STORED / folder / f"{table}.csv"), strict=True):
             cells = {name: "" if row.get(name) is None else str(row[name]) for name in old_row}
+            if table == "tasks":  # These are measured again, while the features are stored.
+                cells |= {name: old_row[name] for name in MENDED}
             assert cells == old_row
 
 

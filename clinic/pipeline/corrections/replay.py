@@ -6,10 +6,10 @@ from dataclasses import replace
 from clinic.core.analysis import Analysis
 from clinic.core.edits import Edit, WordEdit, replayed
 from clinic.core.recipe import Component
+from clinic.core.reference import Reference
 from clinic.core.replacements import Replacement, ReplacementCause
-from clinic.pipeline.assessment import assessed
+from clinic.pipeline.assessment import measure_speakers
 from clinic.pipeline.models import classifier_for, note_upgrades
-from clinic.screening.reference import Reference
 
 
 def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
@@ -24,7 +24,7 @@ def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
             Replacement(ReplacementCause.TAGGER_MISSING, "tagger", recipe.tagger, substitute)
         )
     if _has_whole_reference(unedited):
-        reference = Reference.of(unedited.reference)
+        reference = unedited.reference
     else:
         reference = Reference.load()
         recipe = replace(recipe, reference=reference.component)
@@ -48,7 +48,7 @@ def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
         unedited=unedited,
         replacements=tuple(replaced),
     )
-    return assessed(note_upgrades(edited), reference, classifier)
+    return measure_speakers(note_upgrades(edited), reference, classifier)
 
 
 def _has_whole_reference(analysis: Analysis) -> bool:
@@ -58,10 +58,8 @@ def _has_whole_reference(analysis: Analysis) -> bool:
 
 def reassessed(analysis: Analysis) -> Analysis:
     """Measure and screen an unedited analysis again, after a change to its version."""
-    reference = (
-        Reference.of(analysis.reference) if _has_whole_reference(analysis) else Reference.load()
-    )
-    return assessed(analysis, reference, classifier_for(analysis.provenance.recipe))
+    reference = analysis.reference if _has_whole_reference(analysis) else Reference.load()
+    return measure_speakers(analysis, reference, classifier_for(analysis.provenance.recipe))
 
 
 def undone(analysis: Analysis) -> Analysis:
