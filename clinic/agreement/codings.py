@@ -81,10 +81,10 @@ def compare(
 
 
 def _spelling(analysis: Analysis, position: int | None) -> str:
+    if position is None:
+        return ""
     transcript = analysis.transcript
-    return (
-        "" if position is None else transcript.language.normalise(transcript.words[position].text)
-    )
+    return transcript.language.normalise(transcript.words[position].text)
 
 
 def _align(

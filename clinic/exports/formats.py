@@ -49,13 +49,13 @@ def workbook(analyses: Iterable[Analysis], *, with_words: bool) -> bytes:
 
 
 def _textgrid(analysis: Analysis) -> bytes:
-    from clinic.formats.tiers import textgrid_writer as textgrid
+    from clinic.formats.tiers import textgrid
 
     return textgrid.write(analysis)
 
 
 def _elan(analysis: Analysis) -> bytes:
-    from clinic.formats.tiers import elan_writer as elan
+    from clinic.formats.tiers import elan
 
     return elan.write(analysis)
 
