@@ -108,6 +108,8 @@ class Doubt(StrEnum):
     """A recognised word only resembles a valid answer."""
     UNINTELLIGIBLE = "unintelligible"
     """Some of the patient's speech could not be made out."""
+    PARAPHRASE = "paraphrase"
+    """What was said may or may not mean a story's unit."""
     TIME_LIMIT = "time_limit"
     """The times don't show whether an answer came within the limit."""
 

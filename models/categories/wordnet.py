@@ -10,6 +10,7 @@ PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 _PART_BY_LETTER = {"n": "noun", "v": "verb", "a": "adj", "s": "adj", "r": "adv"}
 _PART_BY_DIGIT = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
 HYPONYM, HYPERNYM = "~", "@"
+"""Each begins the symbol of the pointer to or from an instance too, as France is of a country."""
 
 Key = tuple[str, str]
 """A synset's part of speech and offset."""
@@ -61,7 +62,7 @@ class WordNet:
         found, waiting = {start}, [start]
         while waiting:
             for own, target in self.synsets[waiting.pop()].pointers:
-                if own == symbol and target not in found:
+                if own[0] == symbol and target not in found:
                     found.add(target)
                     waiting.append(target)
         return found

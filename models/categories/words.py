@@ -10,6 +10,7 @@ from clinic.scoring.marking.vocabulary import Entry, WordClass
 from models.categories.wordnet import Key, WordNet
 
 FUNCTION_WORDS = ENGLISH.words.function
+ORDINARY_WORDS = {"first", "second"}  # Numbers that examiners take as words.
 # WordNet's topics: animal, artifact, body, food, object, plant and substance.
 THING_TOPICS = (5, 6, 8, 13, 17, 20, 27)
 NAME_SHARE = 0.9  # Of a word's uses in mid-sentence, those with a capital.
@@ -65,11 +66,14 @@ class WordDescriber:
             return None
         lemma = singular or base or word
         uses = self.wordnet.uses[lemma].total() + self.spellings[word] + self.spellings[lemma]
+        if word_class is WordClass.NAME:
+            is_attested = self.spellings[word.title()] > 0 or word in self.wordnet.senses
+            return Entry(word_class, is_attested)
         root = self._find_root(lemma)
         return Entry(word_class, uses >= COMMON_USES, singular, base, root * (root != word))
 
     def _classify(self, word: str, singular: str, base: str) -> WordClass | None:
-        if word in ENGLISH.number_words and word != "second":
+        if word in ENGLISH.number_words - ORDINARY_WORDS or re.fullmatch("(b|tr)illion", word):
             return WordClass.NUMBER
         if word in FUNCTION_WORDS:
             return WordClass.OTHER
@@ -100,7 +104,8 @@ class WordDescriber:
             if any(self.wordnet.synsets[key].topic == topic for key in senses.get(part, ()))
         )
         is_first_a_name = "noun" in every and every["noun"][0] not in senses.get("noun", ())
-        return not senses or (is_first_a_name and not as_common)
+        is_only_a_name = word in self.wordnet.senses and not self.common_senses(word)  # James.
+        return not senses or is_only_a_name or (is_first_a_name and not as_common)
 
     def _main_class(self, word: str) -> WordClass | None:
         senses = self.common_senses(word)

@@ -20,7 +20,7 @@ class Coverage(StrEnum):
     PARTIAL = "partial"
     """It is credited, but a person has to check it."""
     OPEN = "open"
-    """It is credited, since nearly any thing belongs, as in a supermarket."""
+    """As `PARTIAL`, but a word that no dictionary has is taken on trust, as a brand or a dish."""
 
 
 class Member(msgspec.Struct, frozen=True, array_like=True):
@@ -53,7 +53,9 @@ class Category:
         *first, last = words
         forms = (last, vocabulary_of(self.language).singular(last))
         keys = (name_key("".join([*first, form])) for form in forms)
-        return next((self.members[key] for key in keys if key in self.members), None)
+        found = [self.members[key] for key in keys if key in self.members]
+        # WordNet has "oxen" as a name of its own.
+        return max(found, key=lambda member: member.is_everyday, default=None)
 
 
 def name_key(name: str) -> str:

@@ -18,6 +18,7 @@ from clinic.scoring.marking.categories import (
 )
 from clinic.scoring.marking.parsing import ANY_WORD, Reading
 from clinic.scoring.marking.sounds import Sound, exact_sounds, rough_sounds
+from clinic.scoring.marking.talk import is_small_talk
 from clinic.scoring.marking.tokens import Token
 from clinic.scoring.marking.vocabulary import Vocabulary, WordClass
 
@@ -25,6 +26,8 @@ from clinic.scoring.marking.vocabulary import Vocabulary, WordClass
 _EVERYDAY_MEMBER = 1 / 200
 _RARE_MEMBER = 1 / 10_000
 _UNLISTED_MEMBER = 1 / 6000
+# Against the chance of the two apart. So "cat fish" is one answer only where commas say so.
+_TWO_MEMBERS_AS_ONE = 0.2
 # The chance of a misspelling, against the right spelling.
 _SAME_SOUND, _SIMILAR_SOUND, _MISPRONOUNCED = 0.3, 0.1, 0.05
 # The share of answers that are outside the category and of each class.
@@ -35,21 +38,29 @@ _OUTSIDER_SHARE = {
     WordClass.NAME: 0.02,
     WordClass.UNKNOWN: 0.04,
 }
+_OTHER_SHARE = 0.001
 # The share of answers that have a word of each class before their noun, as "grey squirrel" has.
 _MODIFIER_SHARE = {
-    WordClass.ADJECTIVE: 0.3,
+    WordClass.ADJECTIVE: 0.1,
     WordClass.NAME: 0.1,
-    WordClass.THING: 0.02,
+    WordClass.THING: 0.03,
     WordClass.NOUN: 0.05,
     WordClass.GERUND: 0.1,
     WordClass.PAST: 0.1,
 }
 _DESCRIBED = 0.005  # As in "a big dog".
 _NEAR_SPELLING = 0.72  # The least share of letters that a mispronunciation keeps, in their order.
+_SURE_SPELLING = 0.8
 _NEAR_SPELLING_LETTERS = 5
 
 
+def _chance_of(member: Member) -> float:
+    return _EVERYDAY_MEMBER if member.is_everyday else _RARE_MEMBER
+
+
 class CategoryTarget:
+    """Reads words as members of the category that a cue names, or as something else."""
+
     topic_share = 0.25
 
     def __init__(self, cue: str, vocabulary: Vocabulary, *, is_recognised: bool) -> None:
@@ -68,14 +79,17 @@ class CategoryTarget:
         return self._read_compound(words) or self._read_modified(tokens)
 
     def _read_member(self, words: Sequence[str], member: Member) -> Reading | None:
-        chance = _EVERYDAY_MEMBER if member.is_everyday else _RARE_MEMBER
+        chance = _chance_of(member)
         if len(words) > 1:
             is_spelt_so = member.name.count(" ") > 0 or self._look_up(words).is_noun
             if not is_spelt_so and not self._language.conversational.isdisjoint(words):
                 return None  # "Do do" is no dodo.
-            is_two_members = all(self._category.member([word]) for word in words)
-            if is_two_members and not (member.is_everyday and is_spelt_so):
-                chance = 0.2 * _EVERYDAY_MEMBER**2  # Only commas can join "cat fish".
+            parts = [part for word in words if (part := self._category.member([word]))]
+            if len(parts) == len(words) and not (member.is_everyday and is_spelt_so):
+                # Neighbours in a list are mostly of one group, so "tiger shark" is one answer.
+                are_related = not set(parts[0].groups).isdisjoint(parts[-1].groups)
+                if are_related or not is_spelt_so:
+                    chance = _TWO_MEMBERS_AS_ONE * _EVERYDAY_MEMBER**2
         return Reading(chance, Reason.VALID, member.name, member)
 
     def _read_near_miss(self, token: Token) -> Reading | None:
@@ -95,7 +109,8 @@ class CategoryTarget:
         entry = self._vocabulary.look_up(word)
         if token.after_fragment and (member := self._category.member([token.after_fragment, word])):
             return Reading(_EVERYDAY_MEMBER * _MISPRONOUNCED, Reason.VALID, member.name, member)
-        if entry.word_class is not WordClass.UNKNOWN or len(word) < _NEAR_SPELLING_LETTERS:
+        is_unknown = entry.word_class is WordClass.UNKNOWN and not token.is_capitalised
+        if not is_unknown or len(word) < _NEAR_SPELLING_LETTERS:
             return None
         similarity = Indel.normalized_similarity
         nearest = process.extractOne(
@@ -104,36 +119,40 @@ class CategoryTarget:
         if nearest is None:
             return None
         member = self._everyday[nearest[0]]
-        doubt = Doubt.MISHEARD if self._is_recognised else None
+        is_sure = nearest[1] >= _SURE_SPELLING or sorted(nearest[0]) == sorted(word)
+        doubt = None if is_sure else Doubt.UNKNOWN_WORD
+        if self._is_recognised:
+            doubt = Doubt.MISHEARD
         chance = _EVERYDAY_MEMBER * _MISPRONOUNCED
         return Reading(chance, Reason.NEAR_MISS, member.name, member, doubt)
 
     def _read_unlisted(self, token: Token) -> Reading | None:
         """Read one word that names no listed member."""
         entry, word = self._vocabulary.look_up(token.word), self._vocabulary.singular(token.word)
-        if token.word in self._language.conversational or self._names_the_category(word):
+        if is_small_talk(token.word, self._vocabulary) or self._names_the_category(word):
             return None
         word_class = WordClass.NAME if token.is_capitalised else entry.word_class
         if self._category.coverage is not Coverage.FULL:
-            is_likely = word_class in _OUTSIDER_SHARE
-            return self._unchecked(word, _UNLISTED_MEMBER * (1 if is_likely else 0.05))
-        chance = _OUTSIDER_SHARE.get(word_class, 0.002) * ANY_WORD
+            return self._read_unchecked(word, word_class)
+        chance = _OUTSIDER_SHARE.get(word_class, _OTHER_SHARE) * ANY_WORD
         if word_class is WordClass.UNKNOWN:
             # In a list of animals, a word that no dictionary has is mostly a local name for one.
             return Reading(chance, Reason.UNCHECKED, word, doubt=Doubt.UNKNOWN_WORD)
         reason = Reason.NAME if word_class is WordClass.NAME else Reason.NOT_IN_CATEGORY
-        return Reading(chance, reason, word, doubt=None if entry.is_common else Doubt.UNKNOWN_WORD)
+        is_plainly_wrong = entry.is_common or word_class is WordClass.THING
+        return Reading(chance, reason, word, doubt=None if is_plainly_wrong else Doubt.UNKNOWN_WORD)
 
     def _read_compound(self, words: Sequence[str]) -> Reading | None:
         """Read a noun of two words that the dictionary has, such as "frying pan"."""
-        if not self._look_up(words).is_noun or words[0] in self._language.words.function:
+        word_class = self._look_up(words)
+        if word_class is WordClass.UNKNOWN or words[0] in self._language.words.function:
             return None
         name = self._singular_name(words)
         if self._category.coverage is not Coverage.FULL:
-            return self._unchecked(name, _UNLISTED_MEMBER / 10)
+            return self._read_unchecked(name, word_class)
         if self._category.member(words[-1:]):
             return None
-        return Reading(0.002 * ANY_WORD, Reason.NOT_IN_CATEGORY, name)
+        return Reading(_OTHER_SHARE * ANY_WORD, Reason.NOT_IN_CATEGORY, name)
 
     def _read_modified(self, tokens: Sequence[Token]) -> Reading | None:
         """Read an answer with a word before it, such as "Exmoor pony" or "big dog"."""
@@ -142,21 +161,30 @@ class CategoryTarget:
             return None
         if modifier in self._vocabulary.phrases.descriptions:
             return replace(head, chance=head.chance * _DESCRIBED)
-        share = _MODIFIER_SHARE.get(self._vocabulary.look_up(modifier).word_class)
-        if share is None or head.reason is Reason.NEAR_MISS:
+        word_class = self._vocabulary.look_up(modifier).word_class
+        if word_class is WordClass.NAME and tokens[0].is_capitalised is False:
             return None
-        chance, name = head.chance * share * ANY_WORD, f"{modifier} {head.identity}"
-        if self._category.member([modifier]):
-            chance *= 5  # "Lion cub" is one answer where commas say so.
+        if word_class not in _MODIFIER_SHARE or head.reason is Reason.NEAR_MISS:
+            return None
+        share = _MODIFIER_SHARE[word_class] * ANY_WORD
+        if own := self._category.member([modifier]):
+            share = _chance_of(own) * _TWO_MEMBERS_AS_ONE / 3
+        chance, name = head.chance * share, f"{modifier} {head.identity}"
         if member := head.member:
             member = Member(
                 name, False, member.is_mythical, (member.name, *member.kinds), member.groups
             )
         return replace(head, chance=chance, identity=name, member=member)
 
-    def _unchecked(self, name: str, chance: float) -> Reading:
-        doubt = None if self._category.coverage is Coverage.OPEN else Doubt.UNCHECKED
-        return Reading(chance, Reason.UNCHECKED, name, doubt=doubt)
+    def _read_unchecked(self, name: str, word_class: WordClass) -> Reading:
+        """Credit an answer that a list which is not full lacks."""
+        chance = _UNLISTED_MEMBER
+        if self._category.members:
+            chance = 3 * _OUTSIDER_SHARE.get(word_class, _OTHER_SHARE) * ANY_WORD
+        is_trusted = self._category.coverage is Coverage.OPEN and word_class is WordClass.UNKNOWN
+        return Reading(
+            chance, Reason.UNCHECKED, name, doubt=None if is_trusted else Doubt.UNCHECKED
+        )
 
     def _names_the_category(self, word: str) -> bool:
         if self._name is None:

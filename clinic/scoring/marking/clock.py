@@ -37,7 +37,10 @@ class Clock:
                 first = administration.instruction_end + 1
             instruction = dialogue.transcript.span_of(range(positions.start, first)[-1:])
             answers = dialogue.transcript.span_of(own)
-            start = instruction.end if instruction else answers and answers.start
+            if instruction:
+                start = instruction.end
+            elif answers:
+                start = answers.start
         running = range(first, positions.stop)
         return cls(dialogue, range(first, _find_stop(dialogue, running, patient)), start, limit_s)
 

@@ -63,7 +63,7 @@ def mark_fluency(
         return None
 
     supplied = find_supplied(dialogue, administration.positions, clock.running, patient, target)
-    marker = Marker(test.kind, rules, clock, vocabulary, supplied, users_marks)
+    marker = Marker(rules, clock, vocabulary, supplied, users_marks)
     answers = marker.mark_all(items)
     groups = [
         _groups_of(item, test.kind, vocabulary)

@@ -81,19 +81,24 @@ def _in_context(
     target: Target,
     phrases: Phrases,
 ) -> Reading:
-    """Settle a doubtful answer by what the speaker says of it next, if anything."""
-    assert answer.reading is not None
+    """Settle an answer that no list has by what the speaker says of it next, if anything."""
+    reading = answer.reading
+    assert reading is not None
     following = next((each for each in stretches if each.first == answer.stop), None)
-    if answer.reading.doubt not in (Doubt.UNKNOWN_WORD, Doubt.UNCHECKED) or following is None:
-        return answer.reading
-    if following.kind is not Kind.TALK or tokens[following.first].break_before is Break.FULL:
-        return answer.reading
+    if reading.reason is Reason.VALID or following is None or following.kind is not Kind.TALK:
+        return reading
     comment = tokens[following.first : following.stop]
     words = [token.word for token in comment]
-    if begins_with_any(words, phrases.retractions):
-        return replace(answer.reading, reason=Reason.TAKEN_BACK, doubt=None)
-    if begins_with_any(words, phrases.explanations) and len(words) <= _MAX_EXPLANATION_WORDS:
+    is_attached = comment[0].break_before is not Break.FULL
+    is_open = reading.fits or reading.doubt is not None
+    if is_open and is_attached and begins_with_any(words, phrases.retractions):
+        return replace(reading, reason=Reason.TAKEN_BACK, doubt=None)
+    if is_open and " ".join(words) in phrases.retractions:
+        # After a full stop, "No" may also mean that no more will come.
+        return replace(reading, reason=Reason.TAKEN_BACK, doubt=Doubt.ANSWER_OR_REMARK)
+    is_short = len(words) <= _MAX_EXPLANATION_WORDS
+    if is_attached and is_short and begins_with_any(words, phrases.explanations):
         for item in _find_mentions(comment, [0] * len(comment), target):
             if item.reading and item.reading.member:
                 return item.reading
-    return answer.reading
+    return reading

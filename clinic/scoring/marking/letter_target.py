@@ -7,6 +7,7 @@ from functools import cached_property
 from clinic.core.administrations import Doubt, Reason
 from clinic.scoring.marking.parsing import ANY_WORD, Reading
 from clinic.scoring.marking.sounds import Sound, exact_sounds
+from clinic.scoring.marking.talk import is_small_talk
 from clinic.scoring.marking.tokens import Token
 from clinic.scoring.marking.vocabulary import Vocabulary, WordClass, without_accents
 
@@ -16,10 +17,12 @@ _CONTRACTION = _WITH_THE_LETTER / 100
 _OTHER_INITIAL = 0.03 * ANY_WORD
 _SAME_SOUND = 0.2  # Against the spelling with the letter.
 _LISTED_COMPOUND = 1 / 30_000
-_UNLISTED_COMPOUND = 0.05 * ANY_WORD  # Against its first word alone.
+_UNLISTED_COMPOUND = 0.01 * ANY_WORD  # Against its first word alone.
 
 
 class LetterTarget:
+    """Reads words as answers with one initial, or as errors."""
+
     topic_share = 0.25
 
     def __init__(self, letter: str, vocabulary: Vocabulary, *, is_recognised: bool) -> None:
@@ -28,8 +31,8 @@ class LetterTarget:
         self._is_recognised = is_recognised
 
     def read(self, tokens: Sequence[Token]) -> Reading | None:
-        if len(tokens[0].word) == 1:
-            return None  # The letter itself is no answer.
+        if len(set(tokens[0].word)) == 1:
+            return None  # The letter itself is no answer, and nor is "fff".
         if len(tokens) == 2:
             return self._read_compound(*tokens)
         if len(tokens) > 2:
@@ -44,6 +47,8 @@ class LetterTarget:
     def _read_with_the_letter(self, token: Token) -> Reading:
         entry, word = self._vocabulary.look_up(token.word), self._vocabulary.singular(token.word)
         valid = Reading(_CONTRACTION if "'" in word else _WITH_THE_LETTER, Reason.VALID, word)
+        if self._vocabulary.look_up(word).word_class is WordClass.VERB:
+            valid = replace(valid, identity=token.word)  # "Pays" is no plural, but a form of "pay".
         if entry.word_class is WordClass.NUMBER:
             return replace(valid, reason=Reason.NUMBER)
         if token.is_capitalised and token.word not in self._language.words.function:
@@ -59,7 +64,7 @@ class LetterTarget:
         return valid
 
     def _read_with_another_letter(self, word: str) -> Reading | None:
-        if word in self._language.conversational:
+        if is_small_talk(word, self._vocabulary):
             return None
         if respelt := self._respelt(word):
             return respelt
@@ -73,10 +78,9 @@ class LetterTarget:
             return None
         for sound in exact_sounds(word, self._language):
             if same := self._words_by_sound.get(sound):
-                # "Paul" sounds like "pall", but is still likelier to be the name.
-                doubt = Doubt.MISHEARD
+                # The name "Peel" may well have been the word.
                 if self._has_the_letter(word):
-                    return Reading(_WITH_THE_LETTER, Reason.NAME, word, doubt=doubt)
+                    return Reading(_WITH_THE_LETTER, Reason.NAME, word, doubt=Doubt.MISHEARD)
                 return Reading(_WITH_THE_LETTER * _SAME_SOUND, Reason.SOUNDS_THE_SAME, same)
         return None
 

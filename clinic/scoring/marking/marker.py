@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from clinic.core.administrations import Answer, Doubt, Reason, TestKind
+from clinic.core.administrations import Answer, Doubt, Reason
 from clinic.core.tasks import Mark
 from clinic.scoring.marking.clock import Clock
 from clinic.scoring.marking.items import Item
@@ -20,7 +20,6 @@ _SAID_ALL_THE_SAME = (Reason.KIND_BESIDE_MEMBER, Reason.OTHER_FORM)
 class Marker:
     """Marks the items of one administration, and remembers the answers so far."""
 
-    kind: TestKind
     rules: RuleSet
     clock: Clock
     vocabulary: Vocabulary
@@ -82,12 +81,17 @@ class Marker:
         return is_second and not self.rules.credits_supplied
 
     def _forms_of(self, item: Item) -> set[str]:
-        """Return the words that an answer in a letter test is a form of, itself included."""
-        if self.kind is not TestKind.LETTER or item.reading is None or len(item.tokens) > 1:
+        """Return the words that an answer is a form of, itself included. A member has none."""
+        if item.reading is None or item.reading.member or len(item.tokens) > 1:
             return set()
         word = item.reading.identity
         entry = self.vocabulary.look_up(word)
-        forms = {word, entry.base, "" if self.rules.credits_other_suffix else entry.root}
+        forms = {
+            word,
+            entry.singular,
+            entry.base,
+            "" if self.rules.credits_other_suffix else entry.root,
+        }
         if item.reading.reason is Reason.UNCHECKED:  # The table of words lacks it.
             forms.add(self.vocabulary.language.stem(word))
         return forms - {""}

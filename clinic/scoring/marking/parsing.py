@@ -28,6 +28,7 @@ ANY_WORD = 1 / 3000
 """The chance of one particular word, given its class."""
 
 _LEAD_IN = 0.03  # The chance of each lead-in.
+_LONE_LEAD_IN = 0.0003  # One that a break follows.
 _TALK_AFTER_ANSWER = {Break.NONE: 0.2, Break.HESITATION: 0.2, Break.COMMA: 0.12, Break.FULL: 0.2}
 _TALK_AFTER_TALK = 0.45
 _ANSWER_GOES_ON = {Break.NONE: 1.0, Break.HESITATION: 0.1, Break.COMMA: 0.0005}
@@ -193,8 +194,8 @@ def _find_answers(tokens: Sequence[Token], target: Target) -> Iterator[Stretch]:
 def _find_lead_ins(tokens: Sequence[Token], vocabulary: Vocabulary) -> Iterator[Stretch]:
     for first, stop in _spans(tokens, MAX_ANSWER_WORDS):
         if " ".join(token.word for token in tokens[first:stop]) in vocabulary.phrases.lead_ins:
-            is_followed = stop < len(tokens) and tokens[stop].break_before is not Break.FULL
-            yield Stretch(Kind.LEAD_IN, first, stop, log(_LEAD_IN * (1 if is_followed else 0.1)))
+            is_joined = stop < len(tokens) and tokens[stop].break_before < Break.COMMA
+            yield Stretch(Kind.LEAD_IN, first, stop, log(_LEAD_IN if is_joined else _LONE_LEAD_IN))
 
 
 def _find_talk(

@@ -48,3 +48,12 @@ class TalkModel:
 @cache
 def load_talk_model(vocabulary: Vocabulary) -> TalkModel:
     return TalkModel(vocabulary)
+
+
+def is_small_talk(word: str, vocabulary: Vocabulary) -> bool:
+    """Say whether a word only keeps talk going, as "okay" and "blimey" do, and is no wrong answer."""
+    if word in vocabulary.language.conversational:
+        return True
+    names_nothing = (WordClass.OTHER, WordClass.UNKNOWN, WordClass.NAME)
+    is_common = load_talk_model(vocabulary).has_own_token(word)
+    return is_common and vocabulary.look_up(word).word_class in names_nothing

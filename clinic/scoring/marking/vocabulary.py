@@ -92,9 +92,23 @@ class Vocabulary:
         """Return the entry of a normalised word, which is an empty one if the word is unknown."""
         key = without_accents(word) + "\t"
         at = bisect_left(self._lines, key)
+        entry = Entry()
         if at < len(self._lines) and self._lines[at].startswith(key):
-            return Entry.from_line(self._lines[at].removeprefix(key))
-        return Entry()
+            entry = Entry.from_line(self._lines[at].removeprefix(key))
+        is_guess = entry.word_class in (WordClass.UNKNOWN, WordClass.NAME) and not entry.is_common
+        return (is_guess and " " not in word and self._ask_lemmatiser(word)) or entry
+
+    def _ask_lemmatiser(self, word: str) -> Entry | None:
+        """Look a word up in the lemmatiser's dictionary, which has newer ones, such as "selfie"."""
+        import simplemma
+
+        code = self.language.models.lemmatiser
+        if not (word and code and simplemma.is_known(word, code, low_memory=True)):
+            return None
+        lemma = simplemma.lemmatize(word, code, low_memory=True)
+        if not lemma.islower():
+            return Entry(WordClass.NAME)
+        return Entry(WordClass.NOUN, base=lemma if lemma != word else "")
 
     def common_words(self, initial: str) -> list[str]:
         """List the common words with this initial, without names."""

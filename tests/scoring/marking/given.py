@@ -1,6 +1,7 @@
 """Fluency administrations whose boundaries are known, for testing the marking alone."""
 
 import re
+from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import groupby
 
@@ -10,7 +11,7 @@ from clinic.scoring.marking.fluency import mark_fluency
 from tests.scoring.visits.loader import PATIENT
 
 # How these visits' examiners start the clock, when they do so in a later turn than their first.
-_GO = re.compile(r"\b(go|begin|now|ahead|letter is \w|sorry \w)$")
+_GO = re.compile(r"\b(go|begin|(start|okay) now|ahead|letter is \w|sorry \w)$")
 
 
 def true_administration(visit, given):
@@ -44,3 +45,23 @@ def mark_visit(visit, dialogue):
 
 def counts(score):
     return tuple(score.count(mark) for mark in (Mark.CORRECT, Mark.REPEAT, Mark.INTRUSION))
+
+
+def count_agreement(visits, tagger):
+    """Count the tests, those with a trusted score, and the scores that differ from the labels."""
+    tallies = defaultdict(Counter)
+    for visit in visits:
+        for _, rules, score, truth in mark_visit(visit, visit.dialogue(tagger)):
+            is_trusted = score is not None and score.is_trusted
+            found = counts(score) if score else (None,)
+            tallies[rules].update(
+                {
+                    "tests": 1,
+                    "number correct agrees": found[0] == truth[0],
+                    "trusted": is_trusted,
+                    "trusted, number correct differs": is_trusted and found[0] != truth[0],
+                    "trusted, differs by two or more": is_trusted and abs(found[0] - truth[0]) > 1,
+                    "trusted, any count differs": is_trusted and found != truth,
+                }
+            )
+    return tallies
