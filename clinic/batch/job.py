@@ -16,7 +16,7 @@ from clinic.core.statements import Statements
 from clinic.core.visit import Visit
 from clinic.formats.dispatch import is_recording
 from clinic.formats.inputs import VisitFiles
-from clinic.pipeline.assessment import answered, filed, prediction_for
+from clinic.pipeline.assessment import prediction_for, with_prediction, with_visit
 from clinic.pipeline.models import ModelSet
 from clinic.pipeline.run import part_name, run
 from clinic.report.page import report
@@ -65,9 +65,11 @@ class BatchJob:
             for analysis in analyses:
                 part = analysis.provenance.part
                 name, visit = part_name(self.files.name, part), self.given.visit_of(part)
-                analysis = filed(analysis, name, visit, self.files.path)
+                analysis = with_visit(analysis, name, visit, self.files.path)
                 if classifier:
-                    analysis = answered(analysis, prediction_for(analysis, classifier, recording))
+                    analysis = with_prediction(
+                        analysis, prediction_for(analysis, classifier, recording)
+                    )
                 refiled.append(analysis)
         except ClinicError as error:
             return error

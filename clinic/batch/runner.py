@@ -30,7 +30,7 @@ from clinic.core.stored import NewerFormatError
 from clinic.core.visit import Visit
 from clinic.formats.dispatch import is_recording
 from clinic.formats.inputs import VisitFiles
-from clinic.pipeline.assessment import filed
+from clinic.pipeline.assessment import with_visit
 from clinic.pipeline.models import ModelSet, folder_checksum
 from clinic.pipeline.run import part_name
 from clinic.results.folder import Output
@@ -193,7 +193,7 @@ class Batch:
             return
         moved = replace(self._with_statements(holder), name=unique_name(holder.name, holder.inputs))
         analyses = [
-            filed(each, part_name(moved.name, each.provenance.part), each.visit)
+            with_visit(each, part_name(moved.name, each.provenance.part), each.visit)
             for each in self._output.analyses(holder) or []
         ]
         self._output.add(moved, render_result_files(analyses), [holder])

@@ -84,7 +84,7 @@ def run(arguments: argparse.Namespace) -> int:
         reference=arguments.reference,
         screen_model=arguments.screen_model,
         count_marks=arguments.count_marks,
-        model_outdated=warn_if_stale(arguments.screen_model) if arguments.screen_model else "",
+        model_outdated=warn_if_stale(arguments.screen_model) if arguments.screen_model else None,
     )
     roles = {name: role for role in ("patient", "clinician") if (name := getattr(arguments, role))}
     statements = Statements(roles, arguments.speakers, arguments.start, arguments.end)

@@ -104,6 +104,3 @@ def _save_new(
                 answers[edit.id] = ""
             except ClinicError as error:
                 answers[edit.id] = sentence(str(error))
-
-
-Row = GridRow

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from clinic.core.reference import COUNTS
 from clinic.measures.catalogue import MEASURES
 from clinic.report.summary import who_html
 from clinic.report.tables import rates_html
-from clinic.screening.subject import COUNTS
 from clinic.ui import editing, jobs
 from clinic.ui.common import component, html, notice, remember, showing_errors, speakers_input
 from clinic.ui.server import workspace

@@ -211,6 +211,3 @@ def _state_after_import(workspace: Workspace, key: str, stored: Sequence[StoredF
     has_sound = any(each.stored_as and each.file.is_recording for each in stored)
     is_playable = (workspace.folder_of(key) / PLAYBACK_FILE).exists()
     return State.QUEUED if has_sound and not is_playable else State.DONE
-
-
-Change = ImportChange

@@ -13,7 +13,7 @@ from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError
 from clinic.core.identity import InputFile
 from clinic.core.visit import Visit
-from clinic.pipeline.assessment import filed
+from clinic.pipeline.assessment import with_visit
 
 _ENOUGH_TO_ESTIMATE = 0.02  # The share of a job that must be done.
 
@@ -108,10 +108,8 @@ class Recording:
 
     def with_details(self, analysis: Analysis) -> Analysis:
         """Return the analysis with this recording's present name, visit, path and comment."""
-        analysis = filed(analysis, self.name, self.given, self.path)
+        analysis = with_visit(analysis, self.name, self.given, self.path)
         return analysis if self.comment is None else analysis.with_comment(self.comment)
-
-    filed = with_details
 
     @property
     def seconds_left(self) -> float | None:
@@ -176,6 +174,3 @@ def set_files(db: sqlite3.Connection, key: str, files: Sequence[StoredFile]) -> 
         "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)",
         [(key, at, file.name, file.checksum, file.is_recording, file.place) for at, file in files],
     )
-
-
-present = require_recording

@@ -101,6 +101,3 @@ def dismiss(workspace: Workspace, key: str) -> None:
     with workspace.database.writing() as db:
         if require_recording(db, key).stopped:
             clear(db, key)
-
-
-Plan = RerunPlan

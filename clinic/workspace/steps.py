@@ -135,6 +135,3 @@ def _swap_restore_point(db: sqlite3.Connection, key: str, point: RestorePoint) -
         # A job without a plan only makes the sound playable again.
         set_columns(db, key, state=State.QUEUED, rerun="", stopped="", error="")
     return replaced
-
-
-filing_of = read_restore_point

@@ -12,8 +12,8 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from clinic.core.errors import InputError
+from clinic.measures.row import Cells
 from clinic.pipeline.corrections.editor import MAX_COMMENT
-from clinic.screening.features import Row
 from clinic.system.files import remove_abandoned, writing_to
 from clinic.workspace.database import Database
 from clinic.workspace.history import History, screen_again
@@ -120,7 +120,7 @@ class Workspace:
             set_columns(db, key, comment=text)
         return text
 
-    def label_speakers(self, labels: Iterable[tuple[Row, str, str]]) -> None:
+    def label_speakers(self, labels: Iterable[tuple[Cells, str, str]]) -> None:
         """Label speakers in one transaction, given each one's row, label and person's code."""
         with self.database.writing() as db:
             for seen, label, person in labels:

@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 
 import clinic
 from clinic.core.facts import Fact, Standing
+from clinic.core.reference import Reference
 from clinic.core.statements import Topic
-from clinic.pipeline.assessment import assessed
-from clinic.screening.reference import Reference
+from clinic.pipeline.assessment import measure_speakers
 from clinic.workspace.importing import import_analysis
 from tests.builders import CASES, read_csv, typed, write
 from tests.ui.driver import (
@@ -249,7 +249,7 @@ def test_it_asks_how_many_spoke(workspace, sample, page, app):
     doubtful = replace(
         sample, version=sample.version.with_fact(Fact(Topic.SPEAKERS, Standing.OPEN))
     )
-    import_analysis(workspace, assessed(doubtful, Reference.load(), None))
+    import_analysis(workspace, measure_speakers(doubtful, Reference.load(), None))
     page.goto(f"{app.url}/review")
     expect(page.get_by_text("Disfluency screen: not assessed")).to_be_visible()
     button(page, "2, as found").click()

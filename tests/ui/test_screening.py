@@ -45,7 +45,7 @@ def test_a_group_shows_its_size_date_and_staleness_and_goes_to_the_bin(
     controls, workspace, page, app, tmp_path
 ):
     references = References(workspace)
-    references.make(workspace.history.features(), "Older", "")
+    references.make(workspace.history.rows(), "Older", "")
     click_twice(page, button(open_groups(page, app), "Make the group"))
     card = page.locator("[class*=st-key-reference-card-]", has_text="Our controls")
     expect(card).to_contain_text(f"31 people, made on {date.today()}")
@@ -108,7 +108,7 @@ def test_a_stale_models_downloads_say_so(workspace, page, app, tmp_path):
     assert table == read_csv(models.folder_of(key) / "table_1.csv")
     assert warning in json.loads(fetch(page, "validation.json").read_bytes())["outdated"]
     copy = FORMAT.read(fetch(page, "model.json"))
-    assert warning in str(copy.predict(workspace.history.features()[1]))
+    assert warning in str(copy.predict(workspace.history.rows()[1]))
     assert copy.checksum == models.load(key).checksum
 
 

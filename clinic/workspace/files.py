@@ -1,1 +1,0 @@
-from clinic.workspace.recording import files_of as files_of
