@@ -17,6 +17,7 @@ from clinic.core.battery import SUM_SIGN, Battery, Norms, NormsRow
 from clinic.core.errors import InputError
 from clinic.core.stored import NewerFormatError
 from clinic.formats.text import read_text
+from clinic.scoring.marking.rules import rule_sets
 from clinic.scoring.norms import NO_NORMS, PERCENTILES, norms_offered, shipped_norms
 from clinic.system.files import MODELS
 
@@ -39,12 +40,6 @@ _FIRST_CUES = {TestKind.WORD_LIST: "trial 1", TestKind.STORY: "immediate"}
 _INTERFERENCE = "interference"
 """The cue of a second list that is given between the trials of the first and its recall."""
 
-_RULE_SETS = {
-    "cerad": (TestKind.CATEGORY,),
-    "cowat": (TestKind.LETTER,),
-    "ace3": (TestKind.CATEGORY, TestKind.LETTER),
-    "moca": (TestKind.LETTER,),
-}
 
 _Value = TypeVar("_Value", Battery, Test, Norms, NormsRow)
 
@@ -229,7 +224,7 @@ def _check_seconds(seconds: float | None) -> None:
 
 
 def _check_rules(typed: str, kind: TestKind) -> str:
-    names = [name for name, kinds in _RULE_SETS.items() if kind in kinds]
+    names = [name for name, rules in rule_sets().items() if kind in rules.kinds]
     return _choose(typed, names, "rule set")
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from clinic.core.administrations import Test, TestKind
 from clinic.core.battery import ANY_YEARS, SUM_SIGN, Norms, NormsRow
 from clinic.core.visit import Visit
+from clinic.scoring.marking.rules import DEFAULT_RULES, rules_for
 from clinic.system.files import MODELS
 
 DEFAULT_NORMS = ("nhanes", "tombaugh", "nacc")
@@ -21,8 +22,6 @@ NO_NORMS = "none"
 """What a test names as its norms to get no percentile."""
 PERCENTILES = range(1, 100)
 """No sample here is large enough to tell the 0.1th from the 1st, so the ends mean "or beyond"."""
-USUAL_SECONDS = 60
-"""The time limit of a fluency test that states none."""
 
 
 class NoPercentile(StrEnum):
@@ -98,11 +97,10 @@ def find_percentile(
 ) -> Percentile | NoPercentile:
     """Return a score's percentile, or the reason why it has none.
 
-    `test.rules` must name the rule set that marked the score, even if that was the default.
     `own` are the battery's norms. A test that names no norms gets the clinic's own where there
     are any for it, and otherwise the defaults.
     """
-    reasons = []
+    test, reasons = _with_defaults(test), []
     for norms in _candidates(test, own):
         row = _misfit(norms, test, language) or _find_row(norms.rows, visit)
         if isinstance(row, NormsRow):
@@ -121,7 +119,7 @@ def add_up(scores: Sequence[tuple[Test, int | None]]) -> list[Total]:
     one of them has no score, or if a cue was given twice.
     """
     groups: dict[Test, list[int]] = {}
-    for index, (test, _) in enumerate(scores):
+    for index, test in enumerate(_with_defaults(test) for test, _ in scores):
         is_trial = test.kind is TestKind.WORD_LIST and test.cue.startswith("trial")
         if test.kind is TestKind.LETTER or is_trial:
             words = tuple(sorted(test.items))  # Some lists are read in a new order each time.
@@ -138,6 +136,14 @@ def add_up(scores: Sequence[tuple[Test, int | None]]) -> list[Total]:
             summed = replace(shared, cue=SUM_SIGN.join(cues), norms=norms)
             totals.append(Total(summed, sum(counts), tuple(parts)))
     return totals
+
+
+def _with_defaults(test: Test) -> Test:
+    """Return a fluency test with its rule set and time limit stated."""
+    if test.kind not in DEFAULT_RULES:
+        return test
+    rules = rules_for(test)
+    return replace(test, rules=rules.name, seconds=test.seconds or rules.seconds)
 
 
 def _candidates(test: Test, own: Sequence[Norms]) -> list[Norms]:
@@ -157,7 +163,7 @@ def _misfit(norms: Norms, test: Test, language: str) -> NoPercentile | None:
     """Say how the test differs from the one that the norms' people took, if it does."""
     if language != norms.language:
         return NoPercentile.OTHER_LANGUAGE
-    if norms.seconds is not None and norms.seconds != (test.seconds or USUAL_SECONDS):
+    if norms.seconds is not None and norms.seconds != test.seconds:
         return NoPercentile.OTHER_TIME_LIMIT
     if norms.rules and test.rules not in norms.rules:
         return NoPercentile.OTHER_RULES

@@ -9,7 +9,7 @@ from clinic.scoring.battery import load_battery, parse_battery
 from clinic.scoring.norms import NoPercentile, add_up, find_percentile, shipped_norms
 from models.norms import make
 
-ANIMALS = Test(TestKind.CATEGORY, "animals", rules="cerad")
+ANIMALS = Test(TestKind.CATEGORY, "animals")
 PATIENT = Visit(age=72, sex="female", education=12)
 
 
@@ -80,7 +80,7 @@ def test_the_letters_of_fas_have_a_percentile_for_their_sum():
 
 
 def test_a_sum_finds_its_norms_in_any_order():
-    (total,) = add_up([(letter("L"), 9), (letter("F"), 11)])
+    (total,) = add_up([(letter("L", rules="", seconds=60), 9), (letter("F"), 11)])
     assert look_up(total.test, total.correct).norms == "nacc"
 
 
