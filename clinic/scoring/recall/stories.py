@@ -75,7 +75,7 @@ def mark_story(
     doubts = find_speech_doubts(dialogue, clock.running, patient)
     own = [term for term in terms if term.speaker == patient and term.position in clock.running]
     if any(answer.doubt for answer in answers) or _may_hide_units(own, answers, finder):
-        doubts += (Doubt.ANSWER_OR_REMARK,)
+        doubts += (Doubt.PARAPHRASE,)
     return Score(answers, RULES, details, doubts)
 
 
@@ -107,9 +107,9 @@ class _Finder:
         if best is None or best_share < NEAR_SHARE:
             return None
         if best_share < MIN_SHARE:
-            return Mention(best, Reason.NEAR_MISS, Doubt.ANSWER_OR_REMARK)
+            return Mention(best, Reason.NEAR_MISS, Doubt.PARAPHRASE)
         is_loose = best_share < SURE_SHARE or not any(t.stem in self._units_with for t in best)
-        return Mention(best, Reason.PARAPHRASE, Doubt.ANSWER_OR_REMARK if is_loose else None)
+        return Mention(best, Reason.PARAPHRASE, Doubt.PARAPHRASE if is_loose else None)
 
     def is_new_content(self, term: Term) -> bool:
         """Say whether a term of the retelling names something in words that no unit has."""
