@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from scipy.stats import bootstrap
 
 import clinic
-from clinic.core.lexicon import is_filled_pause, repeats
 from clinic.core.transcript import Transcript, Word
+from clinic.languages import ENGLISH
 from clinic.training.corpora.recordings import read_reference
 from clinic.training.evaluation.counts import WINDOW_SECONDS
 
@@ -42,8 +42,10 @@ def repeated_words(transcript: Transcript) -> list[Word]:
     found = []
     for stream in transcript.streams.values():
         words = [transcript.words[i] for i in stream]
-        spoken = [word for word in words if not is_filled_pause(word.text)]
-        found += [word for before, word in pairwise(spoken) if repeats(before.text, word.text)]
+        spoken = [word for word in words if not ENGLISH.is_filled_pause(word.text)]
+        found += [
+            word for before, word in pairwise(spoken) if ENGLISH.repeats(before.text, word.text)
+        ]
     return found
 
 
@@ -52,7 +54,7 @@ def starts(words: Iterable[Word]) -> list[float]:
 
 
 def filler_times(words: Sequence[Word]) -> list[float]:
-    return starts(word for word in words if is_filled_pause(word.text))
+    return starts(word for word in words if ENGLISH.is_filled_pause(word.text))
 
 
 def main(recording: Path) -> None:

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from clinic import Listener
-from clinic.core.lexicon import normalise
 from clinic.core.transcript import TaggedTranscript, Tags
+from clinic.languages import ENGLISH
 from clinic.pipeline.live.listener import Update
 from clinic.pipeline.live.sources import play_in_real_time
 from clinic.pipeline.live.transcript import LiveWord
@@ -71,7 +71,7 @@ def measure(path: Path) -> None:
 
 
 def spelling(live: LiveWord) -> str:
-    return normalise(live.word.text)
+    return ENGLISH.normalise(live.word.text)
 
 
 if __name__ == "__main__":

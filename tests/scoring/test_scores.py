@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import clinic
-from clinic.core.lexicon import normalise
+from clinic.languages import ENGLISH
 from clinic.pipeline.corrections.editor import Editor
 from clinic.scoring.animals import animal_named
 from clinic.scoring.sections import Sections
@@ -50,7 +50,7 @@ def test_animals(tmp_path, said, expected):
 
 def test_the_list_knows_what_people_ordinarily_name():
     names = Path(__file__).with_name("named_animals.txt").read_text().splitlines()
-    known = [bool(animal_named([*map(normalise, name.split())])) for name in names]
+    known = [bool(animal_named([*map(ENGLISH.normalise, name.split())])) for name in names]
     assert sum(known) >= 0.97 * len(known)
     assert not any(animal_named([word]) for word in "apple table egg man tree orange".split())
 

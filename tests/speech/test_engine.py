@@ -8,7 +8,7 @@ import pytest
 import torch
 import whisper
 
-from clinic.core.lexicon import normalise
+from clinic.languages import ENGLISH
 from clinic.speech.activity import Track
 from clinic.speech.recognisers.encoder import Encoder
 from clinic.speech.recognisers.engine import Engine
@@ -124,7 +124,7 @@ def test_a_window_that_whisper_passes_over_is_decoded_in_halves(engine, monkeypa
         return written(replace(whole, attention=whole.attention[kept]), whole.tokens[kept])
 
     spoiling(engine, monkeypatch, spoil, 1)
-    heard = " ".join(normalise(word.text) for word in recognise(track, engine))
+    heard = " ".join(ENGLISH.normalise(word.text) for word in recognise(track, engine))
     assert heard.startswith("good morning what brings you in today")
     assert re.search("um it's my memory i i keep losing things and u[hm] my daughter", heard)
 

@@ -3,9 +3,9 @@
 import pytest
 
 import clinic
-from clinic.core.lexicon import normalise
 from clinic.exports.formats import EXPORTS
 from clinic.exports.task_rows import task_rows
+from clinic.languages import ENGLISH
 from clinic.report.page import report
 from clinic.results import analysis_json
 from tests.builders import CASES
@@ -16,7 +16,7 @@ def heard(name):
 
 
 def said(analysis, positions):
-    return " ".join(normalise(analysis.transcript.words[i].text) for i in positions)
+    return " ".join(ENGLISH.normalise(analysis.transcript.words[i].text) for i in positions)
 
 
 def patients_words(analysis):

@@ -10,7 +10,7 @@ import pytest
 
 import clinic
 from clinic.core.errors import InputError, ModelError
-from clinic.core.lexicon import normalise
+from clinic.languages import ENGLISH
 from clinic.speech.audio import SAMPLE_RATE
 from clinic.training.corpora.recordings import ReferenceTranscript, read_reference
 from clinic.training.evaluation.speech import score_speech
@@ -31,7 +31,7 @@ def sound_of(words):
 
 
 def texts(words):
-    return [normalise(word.text) for word in words]
+    return [ENGLISH.normalise(word.text) for word in words]
 
 
 def test_the_sample_is_verbatim_with_the_right_speakers(sample):

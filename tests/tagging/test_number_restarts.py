@@ -2,8 +2,8 @@
 
 import pytest
 
-from clinic.core.lexicon import is_filled_pause, normalise
 from clinic.core.transcript import Tags, find_repairs
+from clinic.languages import ENGLISH
 from clinic.tagging.features import Token
 from clinic.tagging.number_restarts import mark_number_restarts
 
@@ -26,9 +26,11 @@ from clinic.tagging.number_restarts import mark_number_restarts
 )
 def test_restarts(text, reparanda):
     tokens = [Token(word) for word in text.split()]
-    fluent = [Tags(edit_term=is_filled_pause(t.text), ends_utterance=True) for t in tokens]
+    fluent = [Tags(edit_term=ENGLISH.is_filled_pause(t.text), ends_utterance=True) for t in tokens]
     repairs = find_repairs(mark_number_restarts(tokens, fluent), range(len(tokens)))
-    found = [" ".join(normalise(tokens[i].text) for i in each.reparandum) for each in repairs]
+    found = [
+        " ".join(ENGLISH.normalise(tokens[i].text) for i in each.reparandum) for each in repairs
+    ]
     assert found == reparanda
 
 

@@ -5,8 +5,8 @@ from random import Random
 import numpy as np
 import pytest
 
-from clinic.core.lexicon import normalise
 from clinic.core.transcript import RepairKind
+from clinic.languages import ENGLISH
 from clinic.tagging.scheme import BEFORE_FIRST_WORD, EDITS, ONSETS, STATES, Part, TagState
 from clinic.training.corpora.answers import parse_answer, read_answers
 from clinic.training.corpora.labels import (
@@ -61,7 +61,7 @@ def test_splices_keep_the_real_labels_and_add_well_formed_ones(call, like_words,
     spliced = Splicer(like_words, answers).splice(call, random)
 
     def said(side, kind):
-        texts = [normalise(token.text) for token in side.tokens]
+        texts = [ENGLISH.normalise(token.text) for token in side.tokens]
         return [
             ([texts[i] for i in repair.reparandum], [texts[i] for i in repair.repair])
             for repair in side.repairs
@@ -84,7 +84,9 @@ def test_every_written_answer_obeys_the_grammar():
 @pytest.mark.parametrize("seed", range(20))
 def test_variation_keeps_the_words_and_their_order_in_time(call, seed):
     tokens = augment(call, 0.5, np.random.default_rng(seed))
-    assert [normalise(t.text) for t in tokens] == [normalise(t.text) for t in call.tokens]
+    assert [ENGLISH.normalise(t.text) for t in tokens] == [
+        ENGLISH.normalise(t.text) for t in call.tokens
+    ]
     assert not any(token.end <= token.start for token in tokens)
 
 

@@ -11,7 +11,7 @@ import pytest
 
 import clinic
 from clinic.core.errors import InputError
-from clinic.core.lexicon import normalise
+from clinic.languages import ENGLISH
 from clinic.pipeline.live.sizes import EngineSelector, choose_size
 from clinic.speech.audio import SAMPLE_RATE, decode_stream
 from tests.speech.sound import cut, hiss, save
@@ -26,7 +26,7 @@ def final_words(updates):
 
 
 def said(words):
-    return " ".join(normalise(each.word.text) for each in words)
+    return " ".join(ENGLISH.normalise(each.word.text) for each in words)
 
 
 @pytest.fixture(scope="module")
@@ -132,7 +132,7 @@ def test_the_command_answers_while_its_input_is_still_open(tmp_path):
     assert (first["changes"][0]["word"], first["asr_model"]) == ("Good", "tiny.en")
     lines = [first, *map(json.loads, rest.splitlines())]
     words = {change["position"]: change for line in lines for change in line["changes"]}
-    (filler,) = (word for word in words.values() if normalise(word.get("word", "")) == "um")
+    (filler,) = (word for word in words.values() if ENGLISH.normalise(word.get("word", "")) == "um")
     assert (filler["disfluency"], filler["marks"]) == ("e", ["edit"])
     assert lines[-1]["heard"] == pytest.approx(7, abs=0.05)
 
