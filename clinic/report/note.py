@@ -16,6 +16,11 @@ from clinic.report.wording import NO_FIGURES, counted, feature_label, listed
 from clinic.scoring.sections import Sections
 from clinic.screening.change import JUDGED_RATES, Change
 
+_COUNT_NAMES = {
+    "edit_terms": ("filler or aside", "fillers and asides"),
+    "filled_pauses": ("filled pause", "filled pauses"),
+    "repairs": ("self-repair", "self-repairs"),
+}
 _SIGN_NAMES = {
     "word_searches": ("word search", "word searches"),
     "empty_words": ("empty word", ""),
@@ -55,14 +60,14 @@ def paragraph(analysis: Analysis, sections: Sections, changes: Sequence[Change] 
 def _result_sentences(patient: Speaker, sections: Sections) -> Iterator[str]:
     counts = screened_counts(patient)
     if words := counts["words"]:
-        fillers, repairs = (
-            f"{counted(counts[name], *nouns)} ({100 * counts[name] / words:.1f} per 100 words)"
-            for name, nouns in (
-                ("edit_terms", ("filler or aside", "fillers and asides")),
-                ("repairs", ("self-repair",)),
-            )
+        # Without a tagger, only the filled pauses are counted.
+        names = ("edit_terms", "repairs") if "repairs" in counts else ("filled_pauses",)
+        rates = (
+            f"{counted(counts[name], *_COUNT_NAMES[name])} "
+            f"({100 * counts[name] / words:.1f} per 100 words)"
+            for name in names
         )
-        yield f"In {counted(words, 'word')} of connected speech: {fillers} and {repairs}."
+        yield f"In {counted(words, 'word')} of connected speech: {listed(rates)}."
         yield _VERDICTS[patient.screen.verdict]
         if signs := [
             counted(counts[n], *nouns) for n, nouns in _SIGN_NAMES.items() if counts.get(n)

@@ -103,10 +103,3 @@ def notes_html(analysis: Analysis) -> Markup:
     if analysis.is_corrected:
         notes.append(f"Corrected by hand: {analysis.corrected}.")
     return parts.bullets(notes)
-
-
-def rates_html(analysis: Analysis) -> Markup:
-    """Call `tables.rates_html`, until the Live page imports it from there."""
-    from clinic.report import tables
-
-    return tables.rates_html(analysis)

@@ -50,7 +50,8 @@ def counts_html(analysis: Analysis) -> Markup:
         return Markup()
     speaker = shown_speakers(analysis)[0]
     counts = screened_counts(speaker)
-    counts = counts | {REVISED: sum(counts[name] for name in REVISED_PARTS)}
+    if counts.keys() >= set(REVISED_PARTS):
+        counts = counts | {REVISED: sum(counts[name] for name in REVISED_PARTS)}
     words = counts["words"]
     typical = analysis.reference.typical if is_like_the_reference(analysis) else {}
 
