@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # Importing it would slow the command's start.
+    from clinic.core.explanations import Staleness
 
 DEFAULT_TAGGER = "multitask"
 TAGGERS = (DEFAULT_TAGGER, "transformer")
@@ -19,5 +23,5 @@ class Options:
     """A folder from `clinic screen train`, to apply to the patient."""
     count_marks: bool = False
     """Count the transcriber's own disfluency marks instead of the tagger's."""
-    model_outdated: str = ""
+    model_outdated: "Staleness | None" = None
     """How the rows of `screen_model` have changed since it was trained. Each answer repeats it."""

@@ -100,14 +100,6 @@ class Reference:
         typical = {name: norm.typical for name, norm in self.norms.items()}
         object.__setattr__(self, "typical", typical)
 
-    @classmethod
-    def of(cls, group: "Reference") -> "Reference":  # TRANSITIONAL
-        return group
-
-    @property
-    def group(self) -> "Reference":  # TRANSITIONAL
-        return self
-
     @property
     def component(self) -> Component:
         """Its name and checksum, as a recipe records them."""

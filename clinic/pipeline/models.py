@@ -54,7 +54,7 @@ class ModelSet:
         folder = Path(options.screen_model)
         classifier = Classifier.load(folder)
         if options.model_outdated:
-            classifier = replace(classifier, outdated=options.model_outdated)
+            classifier = replace(classifier, staleness=options.model_outdated)
         named = Component(classifier.name, classifier.checksum, str(folder.resolve()))
         return cls(replace(recipe, classifier=named), reference, classifier)
 

@@ -14,14 +14,14 @@ from hypothesis import strategies as st
 
 from clinic.core.facts import Fact, Standing
 from clinic.core.identity import InputFile
-from clinic.core.lexicon import is_unintelligible, is_word, normalise
+from clinic.core.lexicon import is_unintelligible, is_word
 from clinic.core.statements import Topic
-from clinic.core.stuttering import stuttering
 from clinic.core.transcript import RepairKind, Role, Span, Tags, Transcript, Word
 from clinic.core.visit import Visit
 from clinic.exports.formats import EXPORTS
 from clinic.formats.dispatch import read_drafts
 from clinic.formats.document import Document
+from clinic.languages import ENGLISH
 from clinic.tagging import scheme
 from clinic.tagging.scheme import Part
 from tests.builders import CASES, write
@@ -92,7 +92,7 @@ def said(analysis, *, with_marks=True):
 
     def described(i):
         word = transcript.words[i]
-        kept = (normalise(word.text), stuttering(word.text), i in version.left_out)
+        kept = (ENGLISH.normalise(word.text), ENGLISH.stuttering(word.text), i in version.left_out)
         marks = (transcript.tags[i], version.task_names.get(word.id), word.span)
         return (*kept, *marks) if with_marks else kept
 
