@@ -3,6 +3,7 @@
 import html
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -10,6 +11,8 @@ from clinic.cohort.labels import FILE_NAMES, read_labels
 from clinic.cohort.matching import match_labels
 from clinic.cohort.people import people_notes, people_of
 from clinic.core.errors import InputError
+from clinic.core.visit import Visit
+from clinic.measures.row import FeatureRow
 from clinic.screening.features import read_features
 from clinic.sheets.labels import ColumnChoices, Label, PersonColumnError
 from tests.builders import CASES, read_csv, write, write_csv
@@ -100,7 +103,7 @@ def test_ordinary_covariates_raise_no_question(tmp_path):
 
 
 def test_no_question_is_needed_where_the_visits_have_codes(tmp_path):
-    rows = [row | {"patient": row["recording"].split("_")[0]} for row in ROWS]
+    rows = [replace(row, visit=Visit(row.recording.split("_")[0])) for row in ROWS]
     assert count_people(sheet(tmp_path, ["Proband"]), rows) == PEOPLE
 
 
@@ -122,13 +125,13 @@ def test_a_label_is_the_same_however_a_spreadsheet_spells_it(tmp_path):
         ROWS, read_labels([str(write(tmp_path / "a.csv", text))], ROWS).labels
     )
     assert [match.label for match in matches] == ["1", "Case."]
-    assert problems[0] == "s2_v0: its label is empty"
+    assert str(problems[0]) == "s2_v0: its label is empty"
 
 
 def test_the_other_columns_are_listed(tmp_path):
     path = write(tmp_path / "a.csv", "File,Dx,Patient code,Age,Notes,\ns0_v0,case,P1,70,deaf,\n")
     labels = read_labels([str(path)], ROWS)
-    assert labels.notes == [
+    assert list(map(str, labels.notes)) == [
         'a.csv gave the recording from "file", the label from "dx", the person from "patient_code"'
     ]
     assert labels.other_columns == ["age", "notes"]
@@ -146,26 +149,26 @@ def test_the_other_columns_are_listed(tmp_path):
     ],
 )
 def test_numbered_names_are_one_persons_only_in_a_pitt_layout(paths, people):
-    rows = [{"recording": path, "path": path} for path in paths]
+    rows = [FeatureRow(recording=path, path=path) for path in paths]
     assert len(set(people_of(rows, ["", ""]))) == people
     (note,) = people_notes(rows, ["", ""])
-    assert ("Pitt" if people == 1 else "each counts as a different person") in note
+    assert ("Pitt" if people == 1 else "each counts as a different person") in str(note)
 
 
 def test_rows_are_one_persons_if_the_labels_or_the_visits_say_so():
     codes = {"a": "1", "b": "1", "c": "", "d": "2"}
-    rows = [{"recording": name, "patient": code} for name, code in codes.items()]
+    rows = [FeatureRow(recording=name, visit=Visit(code)) for name, code in codes.items()]
     first, second, third, fourth = people_of(rows, ["", "Ann", "ANN", ""])
     assert first == second == third != fourth
 
 
 def test_a_label_is_its_speakers_unless_all_just_repeat_the_patients():
     roles = {"Ann": "patient", "Bob": "other", "Dr Quill": "clinician"}
-    rows = [{"recording": "a", "speaker": name, "role": role} for name, role in roles.items()]
+    rows = [FeatureRow(recording="a", speaker=name, role=role) for name, role in roles.items()]
 
     def labelled(*labels):
         matches, _ = match_labels(rows, [Label("a", label, speaker=who) for who, label in labels])
-        return {match.row["speaker"]: match.label for match in matches}
+        return {match.row.speaker: match.label for match in matches}
 
     assert labelled(("", "case"), ("ann", "Case"), ("BOB", "well")) == {
         "Ann": "case",

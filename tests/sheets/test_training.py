@@ -13,6 +13,8 @@ from clinic.cohort.matching import match_labels
 from clinic.cohort.people import people_of, refuse_shared_names
 from clinic.cohort.plan import Plan, Study
 from clinic.core.errors import InputError
+from clinic.core.visit import Visit
+from clinic.measures.row import FeatureRow
 from clinic.screening.features import read_features
 from clinic.sheets.labels import ColumnChoices, Label, PersonColumnError
 from tests.builders import CASES, read_csv, write, write_csv
@@ -46,11 +48,11 @@ def train(tmp_path, run):
     ],
 )
 def test_odd_cells_are_named_and_all_others_are_as_in_the_clean_sheet(name, unknown):
-    rows = [{"recording": each} for each in names_in(ODD / "clean.csv")]
+    rows = [FeatureRow(recording=each) for each in names_in(ODD / "clean.csv")]
     clean, odd = (read_labels([str(ODD / f"{each}.csv")], rows) for each in ("clean", name))
     for row, column in unknown:
         clean.labels[row - 2].covariates[column] = ""
-        assert f"row {row}: the {column}" in odd.odd_cells[0].lower()
+        assert f"row {row}: the {column}" in str(odd.odd_cells[0]).lower()
     assert odd.labels == clean.labels
     assert len(odd.odd_cells) == bool(unknown)
 
@@ -72,7 +74,7 @@ def test_a_code_is_no_target(tmp_path, train):
 
 
 def test_a_code_that_a_workspace_already_holds_is_no_covariate():
-    rows = [{"recording": name} for name in "abc"]
+    rows = [FeatureRow(recording=name) for name in "abc"]
     labels = [
         Label(n, "x", covariates={"mmse": v})
         for n, v in zip("abc", ("20", "999", "28"), strict=True)
@@ -103,7 +105,7 @@ def test_labels_that_were_typed_in_the_app_are_refused_too(tmp_path):
 
 
 def count_people(folder, labelled, **choices):
-    rows = [{"recording": name} for name in labelled]
+    rows = [FeatureRow(recording=name) for name in labelled]
     path = write_csv(folder / "labels.csv", [("recording", "label"), *labelled.items()])
     labels = read_labels([str(path)], rows, choices=ColumnChoices(**choices))
     matches, _ = match_labels(rows, labels.labels)
@@ -149,17 +151,19 @@ def test_names_that_link_nobody_raise_no_question(tmp_path):
 
 
 VISITS = [
-    {"recording": "a", "patient": "P1", "visit": "2024-01-14", "age": 70},
-    {"recording": "b", "patient": "P1", "visit": "2025-01-14", "age": 71},
-    {"recording": "c", "patient": "P2"},
-    {"recording": "P3_visit1"},
+    FeatureRow(recording="a", visit=Visit("P1", "2024-01-14", age=70)),
+    FeatureRow(recording="b", visit=Visit("P1", "2025-01-14", age=71)),
+    FeatureRow(recording="c", visit=Visit("P2")),
+    FeatureRow(recording="P3_visit1"),
 ]
 
 
 def matched(folder, *texts):
     paths = [str(write(folder / f"{n}.csv", text)) for n, text in enumerate(texts)]
     matches, problems = match_labels(VISITS, read_labels(paths, VISITS).labels)
-    return {match.name: (match.label, match.covariates) for match in matches}, problems
+    return {match.name: (match.label, match.covariates) for match in matches}, list(
+        map(str, problems)
+    )
 
 
 @pytest.mark.parametrize("heading", ["Participant ID", "ID"])
@@ -198,7 +202,7 @@ def test_a_reference_group_takes_first_visits_however_excel_wrote_the_dates(tmp_
     features = write_features(
         tmp_path / "f.csv", names, patient=patients, visit=[day.strftime(form) for day in days]
     )
-    assert [row["visit"] for row in read_features(features)] == [day.isoformat() for day in days]
+    assert [row.visit.date for row in read_features(features)] == [day.isoformat() for day in days]
     printed = run("screen", "reference", features, "--name", "Ours", "--out", tmp_path / "r").err
     assert printed.count("_v2: It is a later visit") == 30
 
@@ -207,13 +211,13 @@ def test_dates_in_doubt_are_refused_only_where_they_matter(tmp_path):
     features = write_features(tmp_path / "f.csv", ["a"], visit=["01/02/2024"])
     with pytest.raises(InputError, match="row 2: the visit date 01/02/2024 may be"):
         read_features(features)
-    assert read_features(features, needs_dates=False)[0]["visit"] == ""
+    assert read_features(features, needs_dates=False)[0].visit.date == ""
 
 
 def test_a_person_is_not_in_training_and_test_under_two_names(tmp_path):
     def visits(number, **choices):
-        rows = [{"recording": f"P{person}_visit{number}"} for person in range(8)]
-        lines = [("recording", "label"), *((row["recording"], "AD") for row in rows)]
+        rows = [FeatureRow(recording=f"P{person}_visit{number}") for person in range(8)]
+        lines = [("recording", "label"), *((row.recording, "AD") for row in rows)]
         path = write_csv(tmp_path / "labels.csv", lines)
         labels = read_labels([str(path)], rows, choices=ColumnChoices(**choices))
         return match_labels(rows, labels.labels)[0]

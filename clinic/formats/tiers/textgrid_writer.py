@@ -1,5 +1,0 @@
-"""Moved to `textgrid`."""
-
-from clinic.formats.tiers.textgrid import write
-
-__all__ = ["write"]
