@@ -128,7 +128,7 @@ def repair_parts(
     spans: Mapping[int, tuple[int, int]],
     texts: Sequence[str],
     edit_terms: Sequence[bool],
-    language: Language = ENGLISH,
+    language: Language,
 ) -> dict[int, RepairPart]:
     """Work out what each word of one speaker's repairs does in its repair.
 

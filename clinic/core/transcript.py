@@ -34,9 +34,7 @@ class RepairKind(StrEnum):
     DELETE = "delete"
 
 
-def repair_kind(
-    reparandum: Sequence[str], repair: Sequence[str], language: Language = ENGLISH
-) -> RepairKind:
+def repair_kind(reparandum: Sequence[str], repair: Sequence[str], language: Language) -> RepairKind:
     """Work out a repair's kind from its words, so that the two can never disagree."""
     if not repair:
         return RepairKind.DELETE

@@ -23,7 +23,7 @@ class Sentence:
     positions: Sequence[int]
     """The positions of its words, without filled pauses."""
     words: Sequence[str]
-    """Those words, normalised."""
+    """The same words, normalised."""
     last: int
     """The position of its very last word."""
     is_question: bool

@@ -49,7 +49,7 @@ class Pattern:
 _NO_WORDS, _NO_PATTERN = WordList(), Pattern()
 
 
-class Words(Struct, frozen=True, forbid_unknown_fields=True):
+class WordLists(Struct, frozen=True, forbid_unknown_fields=True):
     """The lists of words.toml. English's file explains each one."""
 
     function: WordList = _NO_WORDS
@@ -77,7 +77,7 @@ class Words(Struct, frozen=True, forbid_unknown_fields=True):
     negations: WordList = _NO_WORDS
 
 
-class Phrases(Struct, frozen=True, forbid_unknown_fields=True):
+class PhrasePatterns(Struct, frozen=True, forbid_unknown_fields=True):
     """The patterns of phrases.toml, which are matched against normalised words and spaces."""
 
     word_search: Pattern = _NO_PATTERN
@@ -94,7 +94,7 @@ class Phrases(Struct, frozen=True, forbid_unknown_fields=True):
     clitic: Pattern = _NO_PATTERN
 
 
-class Models(Struct, frozen=True, forbid_unknown_fields=True):
+class ModelNames(Struct, frozen=True, forbid_unknown_fields=True):
     """The names of a language's own models. A language may have none of them."""
 
     taggers: tuple[str, ...] = ()
@@ -142,7 +142,7 @@ class NumberStyle(Struct, frozen=True, forbid_unknown_fields=True):
     others: WordList = _NO_WORDS
 
 
-class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+class LanguageSettings(Struct, frozen=True, forbid_unknown_fields=True):
     """The contents of language.toml."""
 
     name: str
@@ -150,7 +150,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     fillers: dict[str, Pattern] = {}
     spelling: Spelling = Spelling()
     numbers: NumberStyle = NumberStyle()
-    models: Models = Models()
+    models: ModelNames = ModelNames()
     parts_of_speech: dict[str, str] = {}
 
 

@@ -11,7 +11,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from clinic.core import lexicon
 from clinic.core.errors import InputError
 from clinic.core.stuttering import Stuttering, count_marks, remove_marks
-from clinic.languages.data import Models, Phrases, Settings, Words, read_data
+from clinic.languages.data import LanguageSettings, ModelNames, PhrasePatterns, WordLists, read_data
 from clinic.languages.numbers import spell_numbers
 from clinic.languages.parts_of_speech import PartOfSpeech, to_universal
 from clinic.languages.pronunciations import PronouncingDictionary, Pronunciation
@@ -46,9 +46,9 @@ class Language:
     """A language of speech. There is one object for each, which `get_language` returns."""
 
     folder: Path
-    settings: Settings
-    words: Words
-    phrases: Phrases
+    settings: LanguageSettings
+    words: WordLists
+    phrases: PhrasePatterns
 
     def __repr__(self) -> str:
         return f"<Language: {self.code}>"
@@ -66,7 +66,7 @@ class Language:
         return self.settings.name
 
     @property
-    def models(self) -> Models:
+    def models(self) -> ModelNames:
         return self.settings.models
 
     @cached_property
@@ -230,9 +230,9 @@ def _folders() -> dict[str, Path]:
 def _load(folder: Path) -> Language:
     return Language(
         folder,
-        read_data(folder / _SETTINGS, Settings),
-        read_data(folder / "words.toml", Words),
-        read_data(folder / "phrases.toml", Phrases),
+        read_data(folder / _SETTINGS, LanguageSettings),
+        read_data(folder / "words.toml", WordLists),
+        read_data(folder / "phrases.toml", PhrasePatterns),
     )
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinic.core.transcript import Tags, repair_kind, shared_tags
+from clinic.languages import ENGLISH
 from clinic.tagging.features import Token
 from clinic.tagging.scheme import (
     BEFORE_FIRST_WORD,
@@ -145,7 +146,7 @@ class UtteranceState(NamedTuple):
             # One word more than the reparandum can hold already rules out a repeat.
             repair = (*repair, word.text)[: MAX_REACH + 1]
         if part in CLOSERS:
-            kind = repair_kind(reparandum, repair)
+            kind = repair_kind(reparandum, repair, ENGLISH)
         tags = shared_tags(pos, False, reach, part is not Part.FLUENT, kind, starts, ends)
         return tags, UtteranceState((*standing[1 - MAX_REACH :], word), reparandum, repair)
 

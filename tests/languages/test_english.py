@@ -2,12 +2,17 @@ import random
 
 import pytest
 
+from clinic.core.options import TAGGERS
 from clinic.languages import ENGLISH
 from clinic.measures.needs import lacking_in_language
 
 
 def test_english_has_all_that_any_measure_needs():
     assert not lacking_in_language(ENGLISH)
+
+
+def test_the_command_offers_the_taggers_that_english_names():
+    assert ENGLISH.models.taggers == TAGGERS
 
 
 @pytest.mark.parametrize("text", ["uh", "Um,", "erm...", "Uhh", "er", "Ah."])

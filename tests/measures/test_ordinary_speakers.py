@@ -4,8 +4,9 @@ from itertools import islice
 
 import pytest
 
-from clinic.screening.reference import Reference
-from clinic.screening.subject import Subject
+from clinic.core.reference import Reference
+from clinic.measures.row import FeatureRow
+from clinic.screening.screen import word_finding_score
 from clinic.tagging.tagger import Tagger
 from models.reference.corpora import primock
 from models.reference.talk import Talk, is_held_out, older_cabnc_talk, sign_rows, switchboard_talk
@@ -26,6 +27,6 @@ def talks_of(corpus, data):
 def test_word_finding_is_seldom_elevated_in_ordinary_talk(data, corpus):
     reference, talks = Reference.load(), list(islice(talks_of(corpus, data), CONVERSATIONS))
     rows = [row for row in sign_rows(talks) if is_held_out(row["person"])]
-    scores = [reference.word_finding_score(Subject(row)) for row in rows]
+    scores = [word_finding_score(FeatureRow.parse(row), reference) for row in rows]
     assert len(scores) > 50
     assert sum(score > reference.word_finding_threshold for score in scores) <= 0.08 * len(scores)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from clinic.core.reference import COUNTS
 from clinic.core.transcript import Tags, Word, mark_classes
 from clinic.languages import ENGLISH
-from clinic.screening.subject import COUNTS
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Tagger, TagStream
 
