@@ -7,8 +7,8 @@ import pytest
 
 import clinic
 from clinic.core.errors import InputError
-from clinic.core.lexicon import is_filled_pause
 from clinic.formats.document import Document
+from clinic.languages import ENGLISH
 from clinic.workspace.worker import work
 from tests.builders import assert_same_rows, read_csv, upload
 from tests.formats.conversations import draft_of
@@ -119,7 +119,7 @@ def test_a_sample_in_another_language_is_read_but_not_analysed(samples, name):
 def test_one_chat_marker_can_hold_two_repeats(data):
     analysis = clinic.analyze(data / "formats/cha/batchalign_test.cha", count_marks=True)
     transcript = analysis.transcript
-    assert sum(is_filled_pause(word.text) for word in transcript.words) == 2
+    assert sum(ENGLISH.is_filled_pause(word.text) for word in transcript.words) == 2
     assert (len(transcript.utterances), len(transcript.repairs)) == (13, 3)
 
 
