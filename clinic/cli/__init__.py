@@ -1,6 +1,8 @@
 """The `clinic` command. Each subcommand imports its heavy parts only when it runs."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -23,6 +25,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     # Threads that spin while they wait make torch many times slower beside any other busy program.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    # Importing torch makes very many lasting objects, which the collector would search repeatedly.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # Its last search, at exit, frees nothing that the system would not.
     try:
         return int(options.run(options) or 0)
     except ClinicError as error:

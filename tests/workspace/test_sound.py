@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from clinic.batch.study import speech_beside
+from clinic.measures.row import FeatureRow
 from clinic.speech.audio import decode
 from clinic.workspace.worker import work
 from tests.builders import read_csv, upload
@@ -20,7 +21,7 @@ def test_imported_results_can_be_heard_and_give_a_model_the_same_sound(workspace
     (imported,) = workspace.recordings()
     assert (decode(workspace.playback(imported.id))[0] == cut(0, 12)).all()
 
-    row = read_csv(out / "features.csv")[0]
+    row = FeatureRow.parse(read_csv(out / "features.csv")[0])
     assert speech_beside(out / "features.csv")(row).recording == recording
     shutil.move(recording, tmp_path / "moved.wav")
     assert speech_beside(out / "features.csv")(row).recording is None
