@@ -28,7 +28,7 @@ PATIENT_DATA = (
     "This is patient data, and it is not anonymous. A model and its files can show who took part, "
     "with their measures and labels. Store and share them as you would the visits themselves."
 )
-_ADDED_IN_VERSION_3 = ("notice", "staleness", "recognisers", "methods", "language", "outdated")
+_ADDED_IN_VERSION_3 = ("notice", "staleness", "recognisers", "methods", "language")
 _FAR = 3.0  # Standard deviations beyond the most extreme training value.
 _FAR_BLOCK = 1.5  # Times the distance of the training row that lay furthest from the mean.
 _DRIVERS = 3
@@ -80,7 +80,6 @@ class Classifier:
     methods: list[Method] = field(default_factory=list)
     """The sources and counters of the training rows, without their recognisers."""
     language: str = RELEASED_LANGUAGE
-    outdated: Any = None  # TRANSITIONAL
 
     def __post_init__(self) -> None:
         # This raises ValueError if the shapes in a stored model disagree.
@@ -109,7 +108,7 @@ class Classifier:
             abstention=abstention,
             demonstration=self.demonstration,
             target=self.target,
-            staleness=self.staleness or self.outdated or None,
+            staleness=self.staleness,
         )
 
     def abstain_for_task(self) -> Prediction:

@@ -10,9 +10,7 @@ from enum import StrEnum
 from msgspec import UNSET, Struct, UnsetType, field
 
 from clinic.core.explanations import Explanation, Staleness
-from clinic.core.reference import Reference
 
-ReferenceGroup = Reference  # TRANSITIONAL
 NOT_A_DIAGNOSIS = (
     "This compares speech with that of a reference group. It is not a diagnosis, and not a "
     "probability of dementia or any other condition."

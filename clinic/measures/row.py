@@ -144,9 +144,6 @@ class FeatureRow:
             return self.screened.get(column.removeprefix(SCREENED_PREFIX))
         return self._identity_cells().get(column)
 
-    def __getitem__(self, column: str) -> Cell:  # TRANSITIONAL
-        return self.cell(column)
-
     def cells(self) -> dict[str, Cell]:
         """Return the row by column name. The `method` is left out, as it has only checksums."""
         screened = {SCREENED_PREFIX + name: count for name, count in self.screened.items()}

@@ -100,7 +100,3 @@ def with_visit(
     if is_same or not analysis.reference.makeup.counter:
         return analysis
     return apply_reference(analysis, analysis.reference)
-
-
-# TRANSITIONAL
-assessed, screened, answered, filed = measure_speakers, apply_reference, with_prediction, with_visit

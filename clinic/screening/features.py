@@ -9,13 +9,12 @@ from clinic.formats.dispatch import reading
 from clinic.formats.tables.cells import Cell
 from clinic.formats.text import number
 from clinic.measures.catalogue import MEASURES, RATES, MeasureGroup
-from clinic.measures.row import SCREENED_PREFIX, Cells, FeatureRow
+from clinic.measures.row import SCREENED_PREFIX, FeatureRow
 from clinic.scoring.sections import SCORES
 from clinic.sheets.headings import Field, field_of
 from clinic.sheets.sheet import read_sheet
 from clinic.sheets.values import SCALES, is_blank
 
-Row = Cells  # TRANSITIONAL
 _DISFLUENCY = tuple(
     f"{name}_per_100_words"
     for name in ("edit_terms", "uhs", "ums", "repeats", "substitutions", "deletes", "fragments")

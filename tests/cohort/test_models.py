@@ -63,7 +63,7 @@ def test_fusion_is_set_beside_its_parts_the_svm_and_the_covariates(fusion):
     assert list(results["gate_usage"]) == ["embedding", "tags"]
     assert results["covariates"] == ["age", "sex"]
     assert results["beyond_covariates"]["gain"] > 0.2
-    assert any("only the words were used" in note for note in results["notes"])
+    assert "words_alone" in [note["code"] for note in results["notes"]]
     report = (fusion / "report.html").read_text("utf-8")
     assert all(text in report for text in ("Table 1", "Hough and Purver 2020. Multi", "seed was 0"))
 
