@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from clinic.core.analysis import Analysis
 from clinic.core.tasks import task_label
-from clinic.core.times import clock as clock
+from clinic.core.times import clock
 from clinic.core.transcript import mark_classes
 from clinic.measures.silences import Silence
 from clinic.measures.turns import SILENCE_SECONDS

@@ -15,7 +15,7 @@ from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.core.version import Version
 from clinic.pipeline.corrections.carry_speakers import SpeakerCarrier
-from clinic.pipeline.corrections.draft import Draft
+from clinic.pipeline.corrections.draft import DraftAnalysis
 from clinic.pipeline.corrections.losses import Loss, Losses
 
 _FOUND_SHARE = 0.5  # Of a task or a left-out stretch, this much must be found word for word.
@@ -36,7 +36,7 @@ def carry_over(earlier: Analysis, new: Analysis, *, count_given: bool = False) -
     merge or added speaker may change it.
     """
     old = (earlier.unedited or earlier).version
-    draft = Draft(new, old.speech)
+    draft = DraftAnalysis(new, old.speech)
     speakers = SpeakerCarrier(draft, earlier, new, count_given=count_given)
     for edit in earlier.edits:
         if isinstance(edit, edits.Move | edits.Merge):
@@ -53,7 +53,7 @@ def carry_over(earlier: Analysis, new: Analysis, *, count_given: bool = False) -
     return Carried(draft.finish(), dict(+draft.losses), names)
 
 
-def _repeat_edit(draft: Draft, edit: edits.Edit, old: Version) -> Loss | None:
+def _repeat_edit(draft: DraftAnalysis, edit: edits.Edit, old: Version) -> Loss | None:
     """Make an edit of `old` again if it is about words, or else return what is lost with it."""
     if isinstance(edit, _TagEdit):
         return None if _repeat_tags(draft, edit, old) else Loss.TAGS
@@ -74,7 +74,7 @@ def _repeat_edit(draft: Draft, edit: edits.Edit, old: Version) -> Loss | None:
     return None
 
 
-def _repeat_tags(draft: Draft, edit: _TagEdit, old: Version) -> bool:
+def _repeat_tags(draft: DraftAnalysis, edit: _TagEdit, old: Version) -> bool:
     """Repeat an edit of tags, if its words are all there, with none come between them."""
     selected = edit.words.ids(old)
     found = draft.positions(selected)
@@ -101,7 +101,7 @@ def _repeat_tags(draft: Draft, edit: _TagEdit, old: Version) -> bool:
     return True
 
 
-def _repeat_rewrite(draft: Draft, edit: edits.Rewrite, old: Version) -> bool:
+def _repeat_rewrite(draft: DraftAnalysis, edit: edits.Rewrite, old: Version) -> bool:
     """Put the user's words in place of those that were heard there, unless they already are."""
     selected, texts = edit.words.positions(old), [word.text for word in edit.new]
     start, stop = _find_edges(draft, old, selected)
@@ -136,7 +136,9 @@ def _repeat_rewrite(draft: Draft, edit: edits.Rewrite, old: Version) -> bool:
     return True
 
 
-def _find_edges(draft: Draft, old: Version, positions: range) -> tuple[int | None, int | None]:
+def _find_edges(
+    draft: DraftAnalysis, old: Version, positions: range
+) -> tuple[int | None, int | None]:
     """Find the start and stop of an old stretch by its outermost words, or by their neighbours."""
     last = len(old.speech.words) - 1
 
@@ -153,7 +155,7 @@ def _find_edges(draft: Draft, old: Version, positions: range) -> tuple[int | Non
     return start, stop
 
 
-def _find_stretch(draft: Draft, old: Version, positions: range) -> range:
+def _find_stretch(draft: DraftAnalysis, old: Version, positions: range) -> range:
     """Find a stretch of which some words may differ. The range is empty if too many do."""
     found = draft.positions(old.ids_at(positions))
     if len(found) < _FOUND_SHARE * len(positions):
@@ -162,7 +164,7 @@ def _find_stretch(draft: Draft, old: Version, positions: range) -> range:
     return range(found[0] if start is None else start, found[-1] + 1 if stop is None else stop)
 
 
-def _carry_tasks(draft: Draft, old: Version) -> None:
+def _carry_tasks(draft: DraftAnalysis, old: Version) -> None:
     """Replace the draft's tasks by those that the user named or confirmed."""
     words = draft.version.speech.words
     wanted = [""] * len(words)

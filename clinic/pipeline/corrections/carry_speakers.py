@@ -16,7 +16,7 @@ from clinic.core.statements import Topic
 from clinic.core.transcript import Role
 from clinic.core.version import Version
 from clinic.pipeline.corrections.counterparts import match_speakers
-from clinic.pipeline.corrections.draft import Draft
+from clinic.pipeline.corrections.draft import DraftAnalysis
 from clinic.pipeline.corrections.losses import Loss
 
 
@@ -24,7 +24,7 @@ class SpeakerCarrier:
     """Takes each move and merge in its turn, in `regroup`, and then all else in `finish`."""
 
     def __init__(
-        self, draft: Draft, earlier: Analysis, new: Analysis, *, count_given: bool
+        self, draft: DraftAnalysis, earlier: Analysis, new: Analysis, *, count_given: bool
     ) -> None:
         self._draft, self._earlier, self._new = draft, earlier, new
         self._count_given = count_given

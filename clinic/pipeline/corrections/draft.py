@@ -15,7 +15,7 @@ from clinic.pipeline.corrections.losses import Loss
 from clinic.pipeline.corrections.replay import reassessed, with_edits
 
 
-class Draft:
+class DraftAnalysis:
     """Collects edits and losses. Most edits are measured only once, in `finish`."""
 
     def __init__(self, analysis: Analysis, old_speech: Transcript) -> None:
