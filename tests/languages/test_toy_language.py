@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -14,6 +15,7 @@ from clinic.languages import get_language
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.needs import Need, lacking_in
 from clinic.results.analysis_json import dumps, loads
+from clinic.system.files import tagger_folder
 from tests.builders import write, write_csv
 
 # The patient pauses for 1 s and for 2 s. "Er" and "um" are words, and "thing" is no empty one.
@@ -87,3 +89,10 @@ def test_a_misspelt_list_is_named(toy):
     write(folder / "words.toml", 'funktion = "ka"')
     with pytest.raises(ModelError, match=r"words\.toml.*funktion"):
         get_language("yy")
+
+
+def test_a_saved_tagger_keeps_its_language(toy, tmp_path):
+    from clinic.tagging.storage import load_model, save_model
+
+    save_model(replace(load_model(tagger_folder("multitask")), language=toy), tmp_path / "tagger")
+    assert load_model(tmp_path / "tagger").language is toy
