@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from clinic.scoring.marking.categories import Member, name_key
-from models.categories.wordnet import HYPERNYM, HYPONYM, Key, WordNet
+from models.categories.wordnet import HYPERNYM, HYPONYM, INSTANCE, Key, WordNet
 from models.categories.words import plural_of
 
 MAX_WORDS = 3
 FOOD_TOPIC = 13  # "Salmon" as a food is as good as the animal.
+PLANT_TOPIC = 20
 COMMON_USES = 3  # Of a word's other senses in WordNet's tagged texts, which rule it out.
 
 Table = Mapping[str, Any]
@@ -37,6 +38,9 @@ def list_members(name: str, tables: Mapping[str, Table], wordnet: WordNet) -> di
     for each, main in main_names.items():
         if each in senses and not ancestors[main]:
             ancestors[main] = wordnet.follow(senses[each], HYPERNYM)
+    for main in everyday.values():  # A grey squirrel is a squirrel.
+        if not ancestors[main] and (head := main.split()[-1]) in senses:
+            ancestors[main] = wordnet.follow(senses[head], HYPERNYM)
     stated_kinds = {
         main: kind
         for kind, text in table.get("members", {}).items()
@@ -63,7 +67,15 @@ def list_members(name: str, tables: Mapping[str, Table], wordnet: WordNet) -> di
             for group, names in groups.items()
             if main in names or any("." in each and wordnet.noun(each) in above for each in names)
         ]
-        return Member(main, main in everyday, main in mythical, (*own_kinds,), (*own_groups,))
+        is_listed = main in everyday or main in mythical
+        return Member(
+            main,
+            is_everyday=main in everyday,
+            is_mythical=main in mythical,
+            is_ambiguous=not is_listed and not _is_first_sense(main, senses[main], wordnet),
+            kinds=tuple(own_kinds),
+            groups=tuple(own_groups),
+        )
 
     # WordNet lists some plurals, such as "cows", which must not hide their singulars.
     keys = {name_key(each) for each in main_names}
@@ -94,13 +106,21 @@ def _read_synonyms(lists: Iterator[str] | list[str]) -> dict[str, str]:
 def _find_senses(tables: list[Table], wordnet: WordNet) -> dict[str, Key]:
     """Find every name under the tables' roots, with its commonest sense among those."""
     roots = [wordnet.noun(root) for table in tables for root in split_names(table.get("roots", ""))]
-    inside = {key for root in roots for key in wordnet.follow(root, HYPONYM)}
+    # France is a country, but a famous racehorse is no answer among animals.
+    downwards = (HYPONYM, INSTANCE) if tables[0].get("has_instances") else (HYPONYM,)
+    inside = {key for root in roots for key in wordnet.follow(root, *downwards)}
+    stated = [each for table in tables for each in split_names(table.get("senses", ""))]
     names = {name.lower() for key in inside for name in wordnet.synsets[key].names}
     return {
         name: next(key for key in wordnet.senses[name]["noun"] if key in inside)
         for name in sorted(names)
         if re.fullmatch(r"[a-z' -]{3,}", name) and len(name.split()) <= MAX_WORDS
-    }
+    } | {each.partition(".")[0]: wordnet.noun(each) for each in stated}
+
+
+def _is_first_sense(name: str, sense: Key, wordnet: WordNet) -> bool:
+    first = wordnet.senses[name]["noun"][0]
+    return wordnet.synsets[first].topic in (wordnet.synsets[sense].topic, FOOD_TOPIC, PLANT_TOPIC)
 
 
 def _is_mostly_a_member(name: str, sense: Key, wordnet: WordNet) -> bool:

@@ -9,8 +9,7 @@ from pathlib import Path
 PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 _PART_BY_LETTER = {"n": "noun", "v": "verb", "a": "adj", "s": "adj", "r": "adv"}
 _PART_BY_DIGIT = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
-HYPONYM, HYPERNYM = "~", "@"
-"""Each begins the symbol of the pointer to or from an instance too, as France is of a country."""
+HYPONYM, HYPERNYM, INSTANCE = "~", "@", "~i"
 
 Key = tuple[str, str]
 """A synset's part of speech and offset."""
@@ -57,12 +56,12 @@ class WordNet:
         name, number = sense.split(".")
         return self.senses[name.replace("_", " ")]["noun"][int(number) - 1]
 
-    def follow(self, start: Key, symbol: str) -> set[Key]:
-        """Collect a synset and all that its pointers of one type lead to, at any distance."""
+    def follow(self, start: Key, *symbols: str) -> set[Key]:
+        """Collect a synset and all that its pointers of these types lead to, at any distance."""
         found, waiting = {start}, [start]
         while waiting:
             for own, target in self.synsets[waiting.pop()].pointers:
-                if own[0] == symbol and target not in found:
+                if own in symbols and target not in found:
                     found.add(target)
                     waiting.append(target)
         return found

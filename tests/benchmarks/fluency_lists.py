@@ -25,12 +25,14 @@ Lists = Mapping[str, Sequence[str]]
 
 
 def read_lists(data: Path) -> dict[tuple[str, str], Lists]:
-    """Return the lists by part and cue. Only Nour's even-numbered people are for development."""
+    """Return the lists by part and cue. Only every second of Nour's people is for development."""
     lists: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     with (data / "fluency" / "nour2023.csv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            part = "Nour, test" if int(row["id"]) % 2 else "Nour, development"
-            lists[part, row["category"]][row["id"]].append(row["item"])
+        rows = list(csv.DictReader(file))
+    for_development = sorted({row["id"] for row in rows})[::2]
+    for row in rows:
+        part = "Nour, development" if row["id"] in for_development else "Nour, test"
+        lists[part, row["category"]][row["id"]].append(row["item"])
     with (data / "fluency" / "memnet.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
             lists["memnet, test", "animals"][row["id"]].append(row["item"])

@@ -28,6 +28,8 @@ class Member(msgspec.Struct, frozen=True, array_like=True):
     """The same for all its synonyms: "hippopotamus" for "hippo" too."""
     is_everyday: bool = False
     is_mythical: bool = False
+    is_ambiguous: bool = False
+    """The name is rare in this sense, and commoner in another: a scooter is also a duck."""
     kinds: tuple[str, ...] = ()
     """The members that it is a kind of: "fish" for the salmon."""
     groups: tuple[str, ...] = ()

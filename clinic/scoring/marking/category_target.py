@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from msgspec import structs
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
@@ -43,7 +44,7 @@ _OTHER_SHARE = 0.001
 _MODIFIER_SHARE = {
     WordClass.ADJECTIVE: 0.1,
     WordClass.NAME: 0.1,
-    WordClass.THING: 0.03,
+    WordClass.THING: 0.015,
     WordClass.NOUN: 0.05,
     WordClass.GERUND: 0.1,
     WordClass.PAST: 0.1,
@@ -90,7 +91,8 @@ class CategoryTarget:
                 are_related = not set(parts[0].groups).isdisjoint(parts[-1].groups)
                 if are_related or not is_spelt_so:
                     chance = _TWO_MEMBERS_AS_ONE * _EVERYDAY_MEMBER**2
-        return Reading(chance, Reason.VALID, member.name, member)
+        doubt = Doubt.UNKNOWN_WORD if member.is_ambiguous else None
+        return Reading(chance, Reason.VALID, member.name, member, doubt)
 
     def _read_near_miss(self, token: Token) -> Reading | None:
         word = self._vocabulary.singular(token.word)
@@ -101,13 +103,13 @@ class CategoryTarget:
                     return Reading(chance, Reason.SOUNDS_THE_SAME, member.name, member)
             for sound in rough_sounds(word, self._language):
                 # A small word is nearly always itself: "but" is no bat.
-                is_small = word in self._language.words.function
+                is_small = is_small_talk(word, self._vocabulary)
                 is_opener = word in self._language.words.sentence_openers
                 if (member := self._by_rough_sound.get(sound)) and (is_opener or not is_small):
                     chance = _EVERYDAY_MEMBER * _SIMILAR_SOUND
                     return Reading(chance, Reason.NEAR_MISS, member.name, member, Doubt.MISHEARD)
         entry = self._vocabulary.look_up(word)
-        if token.after_fragment and (member := self._category.member([token.after_fragment, word])):
+        if member := self._find_broken_name(token.after_fragment, word):
             return Reading(_EVERYDAY_MEMBER * _MISPRONOUNCED, Reason.VALID, member.name, member)
         is_unknown = entry.word_class is WordClass.UNKNOWN and not token.is_capitalised
         if not is_unknown or len(word) < _NEAR_SPELLING_LETTERS:
@@ -125,6 +127,14 @@ class CategoryTarget:
             doubt = Doubt.MISHEARD
         chance = _EVERYDAY_MEMBER * _MISPRONOUNCED
         return Reading(chance, Reason.NEAR_MISS, member.name, member, doubt)
+
+    def _find_broken_name(self, fragment: str, rest: str) -> Member | None:
+        """Return the member that was said in two parts, as in "hippopot- potamus"."""
+        for end in range(len(fragment), len(fragment) // 2, -1):
+            is_overlap = rest.startswith(fragment[end:])
+            if is_overlap and (member := self._category.member([fragment[:end] + rest])):
+                return member
+        return None
 
     def _read_unlisted(self, token: Token) -> Reading | None:
         """Read one word that names no listed member."""
@@ -171,14 +181,13 @@ class CategoryTarget:
             share = _chance_of(own) * _TWO_MEMBERS_AS_ONE / 3
         chance, name = head.chance * share, f"{modifier} {head.identity}"
         if member := head.member:
-            member = Member(
-                name, False, member.is_mythical, (member.name, *member.kinds), member.groups
-            )
+            kinds = (member.name, *member.kinds)
+            member = structs.replace(member, name=name, is_everyday=False, kinds=kinds)
         return replace(head, chance=chance, identity=name, member=member)
 
     def _read_unchecked(self, name: str, word_class: WordClass) -> Reading:
         """Credit an answer that a list which is not full lacks."""
-        chance = _UNLISTED_MEMBER
+        chance = _UNLISTED_MEMBER / (10 if " " in name else 1)
         if self._category.members:
             chance = 3 * _OUTSIDER_SHARE.get(word_class, _OTHER_SHARE) * ANY_WORD
         is_trusted = self._category.coverage is Coverage.OPEN and word_class is WordClass.UNKNOWN

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from clinic.core.administrations import Administration
-from clinic.core.transcript import Role
+from clinic.core.transcript import Role, Span
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.marking.vocabulary import contains_any, vocabulary_of
 
@@ -55,6 +55,16 @@ class Clock:
         span = self.dialogue.transcript.words[position].around
         is_over = self.start is not None and span and span.start - self.start >= self.limit_s
         return bool(is_over) or position >= self.running.stop
+
+    def covers(self, span: Span) -> bool:
+        """Say whether a stretch of the recording begins while the clock runs."""
+        if self.start is None:
+            return False
+        end = self.start + self.limit_s
+        words = self.dialogue.transcript.words
+        if self.running.stop < len(words) and (following := words[self.running.stop].around):
+            end = min(end, following.start)
+        return self.start <= span.start < end
 
     def may_be_late(self, position: int) -> bool:
         """Say whether a word's only time is that of a turn during which the limit passed."""

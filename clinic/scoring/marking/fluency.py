@@ -17,7 +17,7 @@ from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.marking.category_target import CategoryTarget
 from clinic.scoring.marking.clock import Clock
 from clinic.scoring.marking.details import measure_clusters, measure_timing
-from clinic.scoring.marking.items import Item, find_items
+from clinic.scoring.marking.items import Item, find_items, split_items
 from clinic.scoring.marking.letter_target import LetterTarget
 from clinic.scoring.marking.marker import Marker
 from clinic.scoring.marking.parsing import Target
@@ -58,7 +58,7 @@ def mark_fluency(
     after_start = range(clock.running.start, administration.positions.stop)
     spoken = [i for i in after_start if transcript.words[i].speaker == patient]
     kept = [i for i in spoken if i not in left_out]
-    items = find_items(dialogue, kept, target)
+    items = list(split_items(find_items(dialogue, kept, target), users_marks, target))
     if 2 * len(kept) < len(spoken) or _is_another_language(items, users_marks):
         return None
 
@@ -76,8 +76,12 @@ def mark_fluency(
     answers.sort(key=lambda answer: answer.positions[0])
 
     timing = measure_timing(answers, clock.limit_s, has_word_times=transcript.has_word_times)
-    doubts = tuple(dict.fromkeys(answer.doubt for answer in answers if answer.doubt))
-    return Score(answers, rules.name, measure_clusters(groups) | timing, doubts)
+    doubts = [answer.doubt for answer in answers if answer.doubt]
+    missed = (span for span in transcript.unintelligible if span.speaker in (patient, ""))
+    if any(map(clock.covers, missed)):
+        doubts.append(Doubt.UNINTELLIGIBLE)
+    details = measure_clusters(groups) | timing
+    return Score(answers, rules.name, details, tuple(dict.fromkeys(doubts)))
 
 
 def _choose_target(test: Test, vocabulary: Vocabulary, is_recognised: bool) -> Target | None:

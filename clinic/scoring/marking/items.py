@@ -1,7 +1,8 @@
 """What a speaker said during a test, as items: answers, mentions of answers, and remarks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from clinic.core.administrations import Doubt, Reason
 from clinic.dialogue.sentences import Dialogue
@@ -50,6 +51,19 @@ def find_items(dialogue: Dialogue, positions: Sequence[int], target: Target) -> 
     return items
 
 
+def split_items(items: Sequence[Item], starts: Collection[int], target: Target) -> Iterator[Item]:
+    """Split items so that one begins at each of these positions, where a person put a mark."""
+    for item in items:
+        cuts = [n for n, token in enumerate(item.tokens) if n and token.position in starts]
+        if not cuts:
+            yield item
+            continue
+        for first, stop in pairwise([0, *cuts, len(item.tokens)]):
+            tokens = item.tokens[first:stop]
+            reading = target.read(tokens) if len(tokens) <= MAX_ANSWER_WORDS else None
+            yield Item(tokens, reading, is_answer=item.is_answer and reading is not None)
+
+
 def _find_mentions(
     tokens: Sequence[Token], chances: Sequence[float], target: Target
 ) -> Iterator[Item]:
@@ -85,7 +99,8 @@ def _in_context(
     reading = answer.reading
     assert reading is not None
     following = next((each for each in stretches if each.first == answer.stop), None)
-    if reading.reason is Reason.VALID or following is None or following.kind is not Kind.TALK:
+    is_plain = reading.reason is Reason.VALID and reading.doubt is None
+    if is_plain or following is None or following.kind is not Kind.TALK:
         return reading
     comment = tokens[following.first : following.stop]
     words = [token.word for token in comment]

@@ -56,7 +56,8 @@ class Marker:
         if reading is None:
             return Mark.NO_ANSWER, Reason.REMARK
         if not item.is_answer:
-            return Mark.NO_ANSWER, Reason.MENTIONED
+            is_near_miss = reading.reason is Reason.NEAR_MISS
+            return Mark.NO_ANSWER, Reason.NEAR_MISS if is_near_miss else Reason.MENTIONED
         if self.clock.is_late(item.tokens[0].position):
             return Mark.NO_ANSWER, Reason.LATE
         if previous and _is_said_twice_at_once(previous, item):
