@@ -119,7 +119,8 @@ def _find_senses(tables: list[Table], wordnet: WordNet) -> dict[str, Key]:
 
 
 def _is_first_sense(name: str, sense: Key, wordnet: WordNet) -> bool:
-    first = wordnet.senses[name]["noun"][0]
+    common = (key for key in wordnet.senses[name]["noun"] if name in wordnet.synsets[key].names)
+    first = next(common, wordnet.senses[name]["noun"][0])
     return wordnet.synsets[first].topic in (wordnet.synsets[sense].topic, FOOD_TOPIC, PLANT_TOPIC)
 
 

@@ -110,7 +110,8 @@ def _in_context(
         return replace(reading, reason=Reason.TAKEN_BACK, doubt=None)
     if is_open and " ".join(words) in phrases.retractions:
         # After a full stop, "No" may also mean that no more will come.
-        return replace(reading, reason=Reason.TAKEN_BACK, doubt=Doubt.ANSWER_OR_REMARK)
+        doubt = Doubt.ANSWER_OR_REMARK if reading.fits else None
+        return replace(reading, reason=Reason.TAKEN_BACK, doubt=doubt)
     is_short = len(words) <= _MAX_EXPLANATION_WORDS
     if is_attached and is_short and begins_with_any(words, phrases.explanations):
         for item in _find_mentions(comment, [0] * len(comment), target):
