@@ -51,7 +51,7 @@ def load_talk_model(vocabulary: Vocabulary) -> TalkModel:
 
 
 def is_small_talk(word: str, vocabulary: Vocabulary) -> bool:
-    """Say whether a word only keeps talk going, as "okay" and "blimey" do, and is no wrong answer."""
+    """Say whether a word only keeps talk going, as "okay" and "blimey" do."""
     if word in vocabulary.language.conversational:
         return True
     names_nothing = (WordClass.OTHER, WordClass.UNKNOWN, WordClass.NAME)
