@@ -105,7 +105,7 @@ class Doubt(StrEnum):
     UNCHECKED = "unchecked"
     """An answer is not among the category's listed members, but that list is not full."""
     MISHEARD = "misheard"
-    """A recognised word only resembles a valid answer."""
+    """A recognised word may well have been another."""
     UNINTELLIGIBLE = "unintelligible"
     """Some of the patient's speech could not be made out."""
     PARAPHRASE = "paraphrase"

@@ -18,9 +18,9 @@ from clinic.scoring.marking.categories import (
     name_key,
 )
 from clinic.scoring.marking.parsing import ANY_WORD, Reading
-from clinic.scoring.marking.sounds import Sound, exact_sounds, rough_sounds
+from clinic.scoring.marking.sounds import Sound, exact_sounds, rough_sounds, sound_endings
 from clinic.scoring.marking.talk import is_small_talk
-from clinic.scoring.marking.tokens import Token
+from clinic.scoring.marking.tokens import Break, Token
 from clinic.scoring.marking.vocabulary import Vocabulary, WordClass
 
 # The chance that an answer is one particular name of each sort.
@@ -29,8 +29,9 @@ _RARE_MEMBER = 1 / 10_000
 _UNLISTED_MEMBER = 1 / 6000
 # Against the chance of the two apart. So "cat fish" is one answer only where commas say so.
 _TWO_MEMBERS_AS_ONE = 0.2
+_UNLISTED_PAIR = 0.015  # The same for two that WordNet doesn't join, such as "lion cub".
 # The chance of a misspelling, against the right spelling.
-_SAME_SOUND, _SIMILAR_SOUND, _MISPRONOUNCED = 0.3, 0.1, 0.05
+_SAME_SOUND, _SIMILAR_SOUND, _OTHER_FIRST_SOUND, _MISPRONOUNCED = 0.3, 0.1, 0.03, 0.05
 # The share of answers that are outside the category and of each class.
 _OUTSIDER_SHARE = {
     WordClass.THING: 0.04,
@@ -76,7 +77,8 @@ class CategoryTarget:
         if member := self._category.member(words):
             return self._read_member(words, member)
         if len(tokens) == 1:
-            return self._read_near_miss(tokens[0]) or self._read_unlisted(tokens[0])
+            near_miss = self._read_by_sound(tokens[0]) or self._read_mispronounced(tokens[0])
+            return near_miss or self._read_unlisted(tokens[0])
         return self._read_compound(words) or self._read_modified(tokens)
 
     def _read_member(self, words: Sequence[str], member: Member) -> Reading | None:
@@ -94,20 +96,32 @@ class CategoryTarget:
         doubt = Doubt.UNKNOWN_WORD if member.is_ambiguous else None
         return Reading(chance, Reason.VALID, member.name, member, doubt)
 
-    def _read_near_miss(self, token: Token) -> Reading | None:
+    def _read_by_sound(self, token: Token) -> Reading | None:
+        """Read a recognised word as the member that it sounds like."""
+        if not self._is_recognised:
+            return None
         word = self._vocabulary.singular(token.word)
-        if self._is_recognised:
-            for sound in exact_sounds(word, self._language):
-                if member := self._by_exact_sound.get(sound):
-                    chance = _EVERYDAY_MEMBER * _SAME_SOUND
-                    return Reading(chance, Reason.SOUNDS_THE_SAME, member.name, member)
-            for sound in rough_sounds(word, self._language):
-                # A small word is nearly always itself: "but" is no bat.
-                is_small = is_small_talk(word, self._vocabulary)
-                is_opener = word in self._language.words.sentence_openers
-                if (member := self._by_rough_sound.get(sound)) and (is_opener or not is_small):
-                    chance = _EVERYDAY_MEMBER * _SIMILAR_SOUND
+        for sound in exact_sounds(word, self._language):
+            if member := self._by_exact_sound.get(sound):
+                chance = _EVERYDAY_MEMBER * _SAME_SOUND
+                return Reading(chance, Reason.SOUNDS_THE_SAME, member.name, member)
+        is_small = is_small_talk(word, self._vocabulary)
+        for sound in rough_sounds(word, self._language):
+            # A small word is nearly always itself: "but" is no bat.
+            is_opener = word in self._language.words.sentence_openers
+            if (member := self._by_rough_sound.get(sound)) and (is_opener or not is_small):
+                chance = _EVERYDAY_MEMBER * _SIMILAR_SOUND
+                return Reading(chance, Reason.NEAR_MISS, member.name, member, Doubt.MISHEARD)
+        # A lone "there" may be the bear, and would otherwise pass for talk without a doubt.
+        if is_small and token.break_before is Break.FULL:
+            for sound in sound_endings(word, self._language):
+                if member := self._by_ending.get(sound):
+                    chance = _EVERYDAY_MEMBER * _OTHER_FIRST_SOUND
                     return Reading(chance, Reason.NEAR_MISS, member.name, member, Doubt.MISHEARD)
+        return None
+
+    def _read_mispronounced(self, token: Token) -> Reading | None:
+        word = self._vocabulary.singular(token.word)
         entry = self._vocabulary.look_up(word)
         if member := self._find_broken_name(token.after_fragment, word):
             return Reading(_EVERYDAY_MEMBER * _MISPRONOUNCED, Reason.VALID, member.name, member)
@@ -149,6 +163,9 @@ class CategoryTarget:
             # In a list of animals, a word that no dictionary has is mostly a local name for one.
             return Reading(chance, Reason.UNCHECKED, word, doubt=Doubt.UNKNOWN_WORD)
         reason = Reason.NAME if word_class is WordClass.NAME else Reason.NOT_IN_CATEGORY
+        if self._is_recognised:
+            # People seldom stray from the category, so "hair" among fruits is likelier a pear.
+            return Reading(chance, reason, word, doubt=Doubt.MISHEARD)
         is_plainly_wrong = entry.is_common or word_class is WordClass.THING
         return Reading(chance, reason, word, doubt=None if is_plainly_wrong else Doubt.UNKNOWN_WORD)
 
@@ -167,7 +184,7 @@ class CategoryTarget:
     def _read_modified(self, tokens: Sequence[Token]) -> Reading | None:
         """Read an answer with a word before it, such as "Exmoor pony" or "big dog"."""
         modifier, head = tokens[0].word, self.read(tokens[1:])
-        if head is None or modifier in self._language.conversational:
+        if head is None or modifier in self._language.conversational or modifier == tokens[1].word:
             return None
         if modifier in self._vocabulary.phrases.descriptions:
             return replace(head, chance=head.chance * _DESCRIBED)
@@ -178,7 +195,7 @@ class CategoryTarget:
             return None
         share = _MODIFIER_SHARE[word_class] * ANY_WORD
         if own := self._category.member([modifier]):
-            share = _chance_of(own) * _TWO_MEMBERS_AS_ONE / 3
+            share = _chance_of(own) * _UNLISTED_PAIR
         chance, name = head.chance * share, f"{modifier} {head.identity}"
         if member := head.member:
             kinds = (member.name, *member.kinds)
@@ -217,6 +234,10 @@ class CategoryTarget:
     @cached_property
     def _by_rough_sound(self) -> dict[Sound, Member]:
         return self._index_by(rough_sounds)
+
+    @cached_property
+    def _by_ending(self) -> dict[Sound, Member]:
+        return self._index_by(sound_endings)
 
     def _index_by(self, sounds_of: Callable[[str, Language], list[Sound]]) -> dict[Sound, Member]:
         """Index the everyday members by sound. Of two that sound alike, the commoner is kept."""

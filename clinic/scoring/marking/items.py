@@ -36,7 +36,11 @@ def find_items(dialogue: Dialogue, positions: Sequence[int], target: Target) -> 
     """Divide one speaker's words into items. Filled pauses and cut-off words are in none."""
     vocabulary = vocabulary_of(dialogue.transcript.language)
     tokens = read_tokens(dialogue, positions)
-    parse = parse_list(tokens, target, vocabulary, is_punctuated=dialogue.is_punctuated)
+    words = dialogue.transcript.words
+    # The examiner's words may have come from a script, and the patient's from a bare list.
+    is_punctuated = any(not words[i].text[-1].isalnum() for i in positions if words[i].text)
+    is_punctuated = is_punctuated and dialogue.is_punctuated
+    parse = parse_list(tokens, target, vocabulary, is_punctuated=is_punctuated)
     items: list[Item] = []
     for stretch in parse.stretches:
         own = tokens[stretch.first : stretch.stop]
@@ -48,7 +52,22 @@ def find_items(dialogue: Dialogue, positions: Sequence[int], target: Target) -> 
         is_one = max(chances[:-1], default=0) <= 1 - SURE
         is_sure = is_one and (chances[-1] >= SURE or not reading.fits or reading != stretch.reading)
         items.append(Item(own, reading, is_answer=True, is_sure=is_sure))
-    return items
+    return list(_doubt_lists_in_anecdotes(items, vocabulary.phrases)) if is_punctuated else items
+
+
+def _doubt_lists_in_anecdotes(items: Sequence[Item], phrases: Phrases) -> Iterator[Item]:
+    """Doubt the members that go on from a mention, as in "We had robins, blackbirds, a wren"."""
+    is_in_anecdote = False
+    remark: list[str] = []
+    for item in items:
+        if item.tokens[0].break_before is Break.FULL:
+            is_in_anecdote, remark = False, []
+        if item.reading is None:
+            remark = [token.word for token in item.tokens]
+            is_in_anecdote = is_in_anecdote and " ".join(remark) in phrases.lead_ins
+        elif item.reading.member and not item.is_answer:
+            is_in_anecdote = not begins_with_any(remark, phrases.explanations | phrases.retractions)
+        yield replace(item, is_sure=False) if is_in_anecdote and item.is_answer else item
 
 
 def split_items(items: Sequence[Item], starts: Collection[int], target: Target) -> Iterator[Item]:

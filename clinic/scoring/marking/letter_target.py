@@ -57,32 +57,35 @@ class LetterTarget:
             # Small letters in a typed text say that it is a word, though the dictionary has a name.
             if token.is_capitalised is False:
                 return replace(valid, reason=Reason.UNCHECKED, doubt=Doubt.UNKNOWN_WORD)
-            return self._respelt(token.word) or replace(valid, reason=Reason.NAME)
+            # The name "Peel" may well have been the word.
+            doubt = Doubt.MISHEARD if self._find_homophone(token.word, is_name=False) else None
+            return replace(valid, reason=Reason.NAME, doubt=doubt)
         if entry.word_class is WordClass.UNKNOWN:
             reason = Reason.UNCHECKED if token.is_capitalised is False else Reason.UNKNOWN_WORD
             return replace(valid, reason=reason, doubt=Doubt.UNKNOWN_WORD)
+        if self._is_recognised and not entry.is_common:
+            # So rare a word may be the recogniser's spelling of a name, as "pawl" is of Paul.
+            is_very_rare = not self._language.pronunciations(word)
+            if is_very_rare or self._find_homophone(token.word, is_name=True):
+                return replace(valid, doubt=Doubt.MISHEARD)
         return valid
 
     def _read_with_another_letter(self, word: str) -> Reading | None:
         if is_small_talk(word, self._vocabulary):
             return None
-        if respelt := self._respelt(word):
-            return respelt
+        if same := self._find_homophone(word, is_name=False):  # "Cell" may have been "sell".
+            return Reading(_WITH_THE_LETTER * _SAME_SOUND, Reason.SOUNDS_THE_SAME, same)
         is_noun = self._vocabulary.look_up(word).word_class.is_noun
         chance = _OTHER_INITIAL * (1 if is_noun else 0.3)
-        return Reading(chance, Reason.OTHER_INITIAL, self._vocabulary.singular(word))
+        doubt = Doubt.MISHEARD if self._is_recognised else None
+        return Reading(chance, Reason.OTHER_INITIAL, self._vocabulary.singular(word), doubt=doubt)
 
-    def _respelt(self, word: str) -> Reading | None:
-        """Read a recognised word as a valid one that sounds the same: "cell" as "sell"."""
+    def _find_homophone(self, word: str, *, is_name: bool) -> str | None:
+        """Return a common name or word with the letter that sounds like a recognised word."""
         if not self._is_recognised:
             return None
-        for sound in exact_sounds(word, self._language):
-            if same := self._words_by_sound.get(sound):
-                # The name "Peel" may well have been the word.
-                if self._has_the_letter(word):
-                    return Reading(_WITH_THE_LETTER, Reason.NAME, word, doubt=Doubt.MISHEARD)
-                return Reading(_WITH_THE_LETTER * _SAME_SOUND, Reason.SOUNDS_THE_SAME, same)
-        return None
+        found = (self._by_sound.get((each, is_name)) for each in exact_sounds(word, self._language))
+        return next(filter(None, found), None)
 
     def _read_compound(self, first: Token, second: Token) -> Reading | None:
         """Read two words as one answer, such as "frying pan" or "San Francisco"."""
@@ -106,6 +109,10 @@ class LetterTarget:
         return None
 
     @cached_property
-    def _words_by_sound(self) -> dict[Sound, str]:
-        words = self._vocabulary.common_words(self._letter)
-        return {sound: word for word in words for sound in exact_sounds(word, self._language)}
+    def _by_sound(self) -> dict[tuple[Sound, bool], str]:
+        """The common words with the letter, by their sound and by whether they are names."""
+        return {
+            (sound, entry.word_class is WordClass.NAME): word
+            for word, entry in self._vocabulary.common_words(self._letter).items()
+            for sound in exact_sounds(word, self._language)
+        }

@@ -34,8 +34,9 @@ _TALK_AFTER_TALK = 0.45
 _ANSWER_GOES_ON = {Break.NONE: 1.0, Break.HESITATION: 0.1, Break.COMMA: 0.0005}
 _TALK_GOES_ON = {Break.NONE: 1.0, Break.HESITATION: 0.5, Break.COMMA: 0.1}
 # People draw breath between a remark and their next answer, more than between two answers.
-_ANSWER_RUNS_ON_FROM_TALK = 0.02
+_ANSWER_RUNS_ON_FROM_TALK = 0.04
 _RUN_ON_WITHOUT_PUNCTUATION = 0.7
+_RUN_ON_TO_TALK = 1.5  # A power of the chance that one answer runs on into the next.
 _LEAST_RUN_ON = 0.03
 
 
@@ -155,8 +156,10 @@ def _chance_of_step(before: Kind, after: Kind, gap: Break, run_on: float) -> flo
     if gap is not Break.NONE:
         return chance
     if before is Kind.ANSWER:
-        # Nobody puts a comma in "cat and dog".
-        return chance * (1 if after is Kind.LEAD_IN else run_on)
+        if after is Kind.LEAD_IN:
+            return chance  # Nobody puts a comma in "cat and dog".
+        # Whoever puts commas between answers is even surer to put one before a remark.
+        return chance * (run_on if after is Kind.ANSWER else run_on**_RUN_ON_TO_TALK)
     if after is Kind.TALK:
         return chance * run_on
     return chance * run_on * _ANSWER_RUNS_ON_FROM_TALK * (0.1 if after is Kind.LEAD_IN else 1)
@@ -193,9 +196,11 @@ def _find_answers(tokens: Sequence[Token], target: Target) -> Iterator[Stretch]:
 
 def _find_lead_ins(tokens: Sequence[Token], vocabulary: Vocabulary) -> Iterator[Stretch]:
     for first, stop in _spans(tokens, MAX_ANSWER_WORDS):
-        if " ".join(token.word for token in tokens[first:stop]) in vocabulary.phrases.lead_ins:
+        text = " ".join(token.word for token in tokens[first:stop])
+        if text in vocabulary.phrases.lead_ins:
             is_joined = stop < len(tokens) and tokens[stop].break_before < Break.COMMA
-            yield Stretch(Kind.LEAD_IN, first, stop, log(_LEAD_IN if is_joined else _LONE_LEAD_IN))
+            chance = _LEAD_IN if is_joined or text in vocabulary.phrases.links else _LONE_LEAD_IN
+            yield Stretch(Kind.LEAD_IN, first, stop, log(chance))
 
 
 def _find_talk(

@@ -21,6 +21,11 @@ def rough_sounds(word: str, language: Language) -> list[Sound]:
     return [_blur(sound) for sound in exact_sounds(word, language)]
 
 
+def sound_endings(word: str, language: Language) -> list[Sound]:
+    """Return a word's pronunciations without the first phone, which is the most often misheard."""
+    return [sound[1:] for sound in exact_sounds(word, language) if len(sound) > 2]
+
+
 def _blur(sound: Sound) -> Sound:
     # Many accents have no R except before a vowel.
     following = [*sound[1:], " "]

@@ -7,6 +7,7 @@ from enum import IntEnum
 
 from clinic.core.lexicon import is_fragment, is_word
 from clinic.dialogue.sentences import Dialogue
+from clinic.scoring.marking.vocabulary import vocabulary_of
 
 PAUSE_S = 1.0  # No name of two words has so long a silence in it.
 SHORT_PAUSE_S = 0.3
@@ -40,7 +41,7 @@ class Token:
 def read_tokens(dialogue: Dialogue, positions: Iterable[int]) -> list[Token]:
     """Read one speaker's words, without filled pauses, cut-off words and notes."""
     words, language = dialogue.transcript.words, dialogue.transcript.language
-    positions = list(positions)
+    positions, contractions = list(positions), vocabulary_of(language).contractions
     capitals_tell = _capitals_show_names(dialogue, positions)
     tokens: list[Token] = []
     pending, fragment, starts_sentence = Break.FULL, "", True
@@ -59,7 +60,8 @@ def read_tokens(dialogue: Dialogue, positions: Iterable[int]) -> list[Token]:
             is_capitalised = text != text.lower()
             is_telling = capitals_tell and not (starts_sentence and is_capitalised)
             case = is_capitalised if is_telling else None
-            tokens.append(Token(position, language.normalise(text), pending, case, fragment))
+            word = language.normalise(text)
+            tokens.append(Token(position, contractions.get(word, word), pending, case, fragment))
             pending, fragment = Break.NONE, ""
     return tokens
 

@@ -59,6 +59,7 @@ class Entry(NamedTuple):
 class Phrases(msgspec.Struct, frozen=True):
     """A language's fixed phrases, each explained in its phrases.toml."""
 
+    links: frozenset[str]
     lead_ins: frozenset[str]
     descriptions: frozenset[str]
     retractions: frozenset[str]
@@ -110,12 +111,24 @@ class Vocabulary:
             return Entry(WordClass.NAME)
         return Entry(WordClass.NOUN, base=lemma if lemma != word else "")
 
-    def common_words(self, initial: str) -> list[str]:
-        """List the common words with this initial, without names."""
+    def common_words(self, initial: str) -> dict[str, Entry]:
+        """Return the common words and names with this initial."""
         first, stop = (bisect_left(self._lines, key) for key in (initial, initial + "\uffff"))
         rows = (line.split("\t", 1) for line in self._lines[first:stop])
         entries = {word: Entry.from_line(rest) for word, rest in rows if len(word) > 1}
-        return [w for w, e in entries.items() if e.is_common and e.word_class is not WordClass.NAME]
+        return {word: entry for word, entry in entries.items() if entry.is_common}
+
+    @cached_property
+    def contractions(self) -> dict[str, str]:
+        """Contractions by their spellings without an apostrophe, unless those are other words."""
+        small = self.language.words.function
+        bare = {word.replace("'", ""): word for word in small if "'" in word}
+        return {
+            spelling: word
+            for spelling, word in bare.items()
+            if spelling not in small
+            if not self.look_up(spelling).is_common
+        }
 
     def singular(self, word: str) -> str:
         """Return the singular of a plural noun, and any other word as it is."""

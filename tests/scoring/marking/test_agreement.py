@@ -21,4 +21,4 @@ def test_hardly_any_of_real_peoples_animals_are_called_errors(data):
 def test_agreement_on_the_development_visits_does_not_fall(tagger):
     for counts in count_agreement(read_visits(), tagger).values():
         assert counts["trusted"] >= 68
-        assert counts["trusted, number correct differs"] <= 6
+        assert counts["trusted, number correct differs"] <= 5

@@ -173,6 +173,19 @@ def test_typed_words_are_not_judged_by_their_sound():
     assert counts(mark("animals", "Dog, carrot, cat.", is_recognised=True)) == (2, 0, 1)
 
 
+@pytest.mark.parametrize(
+    ("cue", "speech", "word"),
+    [
+        ("fruits", "Apple. <2> Hair. <2> Peach.", "hair"),
+        ("animals", "Cat. <2> There. <2> Deer.", "there"),
+        ("P", "Pen. <2> Pawl. <2> Pig.", "pawl"),
+    ],
+)
+def test_a_recognised_word_that_may_have_been_another_is_in_doubt(cue, speech, word):
+    score = mark(cue, speech, is_recognised=True)
+    assert [answer.text for answer in score.answers if answer.doubt] == [word]
+
+
 def test_recognised_talk_is_not_taken_for_the_animals_that_it_sounds_like():
     speech = "Dog, cat. Oh dear. Well, I can't think, can you? It would be a start. Horse."
     score = mark("animals", speech, is_recognised=True)
@@ -220,7 +233,9 @@ def test_rule_sets_have_their_own_checksums_and_fit_only_their_kinds():
         ("A cow, and then there's the zebra, oh and a lion.", ["cow", "zebra", "lion"]),
         ("Cow. My son keeps a ferret in his shed. Hen.", ["cow", "hen"]),
         ("Bear <3> cat <2> guinea pig <4> polar <3> bear", ["bear", "cat", "guinea pig"]),
+        ("Dog cat. Cow cow. I'll go with zebra.", ["dog", "cat", "cow", "zebra"]),
         ("Lion, tiger shark, horse, cow.", ["lion", "tiger shark", "horse", "cow"]),
+        ("dog <2> i dont know <2> thats it", ["dog"]),
         ("dog cat fish horse cow", ["dog", "cat", "fish", "horse", "cow"]),
     ],
 )
@@ -231,6 +246,15 @@ def test_answers_are_told_from_talk_and_from_each_other(speech, expected):
 def test_an_anecdote_gets_no_credit_without_punctuation():
     speech = "Patient: dog cat <2> we had a collie she used to chase the rabbits <3> horse"
     assert credited(mark_lines("animals", ["Doctor: go", speech])) == ["dog", "cat", "horse"]
+
+
+def test_a_list_that_goes_on_from_an_anecdote_is_in_doubt():
+    score = mark("animals", "Dog. In the garden we had robins, blackbirds, a wren. Horse.")
+    assert [answer.text for answer in score.answers if answer.doubt] == ["blackbirds", "wren"]
+
+
+def test_a_link_between_answers_is_no_word_with_its_letter():
+    assert credited(mark("A", "Apple, and, um, ant and a arm.")) == ["apple", "ant", "arm"]
 
 
 def test_the_examiners_example_is_supplied_but_the_instructions_other_words_are_not():
