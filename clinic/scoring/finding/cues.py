@@ -1,0 +1,105 @@
+"""Say what an instruction asks for: which letter, which category, or which trial."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from math import exp
+
+import numpy as np
+
+from clinic.core.administrations import TestKind
+from clinic.languages import Language
+from clinic.scoring.finding.features import share_initials
+from clinic.scoring.finding.model import InstructionModel
+from clinic.scoring.finding.stretches import Stretch
+from clinic.scoring.marking.categories import category_named
+
+DELAYED, IMMEDIATE = "delayed", "immediate"
+
+_UNSAID_LETTER = 0.0005  # The weight of a letter that the examiner wasn't heard to say.
+_MIN_SAID_LETTER = 0.1  # With less, the model doesn't take a word for the letter at all.
+_MAX_CONFIRMING_ANSWERS = 8
+_ANSWERS_ALONE = 0.7  # The most that a cue can have if only the answers suggest it.
+_MIN_CUE_WORD = 0.3
+_CATEGORY_SHARPNESS = 20.0  # Turns the answers' cosines with each category into logits.
+
+
+@dataclass(frozen=True)
+class CueReader:
+    model: InstructionModel
+    language: Language
+
+    def weigh_cues(self, stretch: Stretch, kind: TestKind, trial: int) -> dict[str, float]:
+        """Return the probability of each cue that a stretch may have, if it is of that kind.
+
+        They may add up to less than 1. `trial` is its number, should it be a word list's trial.
+        """
+        if kind is TestKind.LETTER:
+            return self._weigh_letters(stretch)
+        if kind is TestKind.CATEGORY:
+            return self._weigh_categories(stretch)
+        if kind in (TestKind.WORD_LIST, TestKind.STORY) and stretch.instruction:
+            is_delayed = stretch.instruction[0].is_delayed
+            at_once = IMMEDIATE if kind is TestKind.STORY else f"trial {trial}"
+            return {at_once: 1 - is_delayed, DELAYED: is_delayed}
+        return {"": 1.0}
+
+    def name_category(self, text: str) -> str | None:
+        """Return the usual cue for a way of saying a known category: "vegetables" for "Veg"."""
+        said = " ".join(map(self.language.normalise, text.split()))
+        for category in self.model.categories:
+            if said == category.cue or said in category.wordings:
+                return category.cue
+        return category_named(text, self.language)
+
+    def _weigh_letters(self, stretch: Stretch) -> dict[str, float]:
+        """Weigh each letter by whether the examiner asked for it, and the answers begin with it."""
+        said = dict.fromkeys(self.model.wording.letter_spellings, _UNSAID_LETTER)
+        for each in stretch.examiners_turns:
+            for word, is_cue in zip(each.turn.words, each.is_cue.tolist(), strict=True):
+                if letter := self.model.wording.letters.get(word):
+                    said[letter] = max(said[letter], is_cue)
+        shares = share_initials(stretch.answered_words)
+        answers = min(len(set(stretch.answered_words)), _MAX_CONFIRMING_ANSWERS)
+        weights = {
+            letter: weight * exp(2 * answers * shares.get(letter, 0) ** 1.5)
+            for letter, weight in said.items()
+        }
+        total = sum(weights.values())
+        return {
+            letter: weight / total * (1 if said[letter] >= _MIN_SAID_LETTER else _ANSWERS_ALONE)
+            for letter, weight in weights.items()
+        }
+
+    def _weigh_categories(self, stretch: Stretch) -> dict[str, float]:
+        """Weigh the categories that the examiner named, and give what is left to the answers'."""
+        named: dict[str, float] = {}
+        for text, probability in _find_cue_phrases(stretch):
+            cue = self.name_category(text) or text
+            named[cue] = max(named.get(cue, 0), probability)
+        total = max(sum(named.values()), 1)
+        cues = {cue: probability / total for cue, probability in named.items()}
+        left, suggested = 1 - sum(cues.values()), self._suggest_categories(stretch)
+        return {
+            cue: cues.get(cue, 0) + left * _ANSWERS_ALONE * suggested.get(cue, 0)
+            for cue in cues | suggested
+        }
+
+    def _suggest_categories(self, stretch: Stretch) -> dict[str, float]:
+        """Return how likely each known category is, by the meaning of the answers alone."""
+        encode, categories = self.model.vectors.encode, self.model.categories
+        answers = encode(set(stretch.answered_words) - self.language.conversational)
+        cosines = np.array([encode(category.members) @ answers for category in categories])
+        weights = np.exp(_CATEGORY_SHARPNESS * cosines) * [each.weight for each in categories]
+        shares = (weights / weights.sum()).tolist()
+        return {category.cue: share for category, share in zip(categories, shares, strict=True)}
+
+
+def _find_cue_phrases(stretch: Stretch) -> Iterator[tuple[str, float]]:
+    """Yield each run of the examiner's words that may name the category, with its probability."""
+    for each in stretch.examiners_turns:
+        words = zip(each.turn.words, each.is_cue.tolist(), strict=True)
+        for is_cue, run in groupby(words, key=lambda pair: pair[1] >= _MIN_CUE_WORD):
+            if is_cue:
+                said, probabilities = zip(*run, strict=True)
+                yield " ".join(said), float(np.mean(probabilities))

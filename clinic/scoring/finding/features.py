@@ -1,0 +1,82 @@
+"""Describe each word of a visit to the network: its meaning, its place, and what replies to it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clinic.core.transcript import Role
+from clinic.scoring.finding.turns import LONG_SILENCE_S, Turn
+from clinic.scoring.finding.vocabulary import WordVectors
+
+FEATURE_COUNT = 17
+_MIN_ANSWER_LETTERS = 3  # Shorter words are mostly fillers, and the small words of remarks.
+_FEW_WORDS = 2  # Added below a share, so that one or two words with an initial prove little.
+
+
+class Features(NamedTuple):
+    rows: NDArray[np.int64]
+    """Each word's row among the word vectors."""
+    values: NDArray[np.float32]
+    """(word, `FEATURE_COUNT`)."""
+    turn_lengths: list[int]
+
+
+def share_initials(words: Iterable[str]) -> dict[str, float]:
+    """Return the share of the different words that begins with each capital letter."""
+    different = {word for word in words if len(word) >= _MIN_ANSWER_LETTERS}
+    counts = Counter(word[0].upper() for word in different)
+    return {letter: count / (len(different) + _FEW_WORDS) for letter, count in counts.items()}
+
+
+def describe_words(
+    turns: Sequence[Turn], vectors: WordVectors, letters: Mapping[str, str]
+) -> Features:
+    """Compute the network's input. `letters` has the letter that a word may name."""
+    words = [word for turn in turns for word in turn.words]
+    lengths = [len(turn.words) for turn in turns]
+    rows = vectors.rows(words)
+    own = vectors.matrix[rows]
+    starts = np.cumsum([0, *lengths[:-1]])
+    meanings = np.add.reduceat(own, starts)
+    meanings /= np.linalg.norm(meanings, axis=1, keepdims=True) + 1e-6
+    initials = [share_initials(turn.words) for turn in turns] + [{}]
+
+    values = []
+    said_by_examiner: set[str] = set()
+    for number, turn in enumerate(turns):
+        previous = set(turns[number - 1].words) if number else set()
+        for place, word in enumerate(turn.words):
+            values.append(
+                (
+                    turn.is_examiners,
+                    turn.role is Role.PATIENT,
+                    turn.silence_before_s >= LONG_SILENCE_S,
+                    1 / (1 + place),
+                    1 / (len(turn.words) - place),
+                    word in letters,
+                    len(word) == 1,
+                    3 * initials[number + 1].get(letters.get(word, ""), 0),
+                    3 * initials[number].get(word[0].upper(), 0),
+                    word in previous,
+                    word in said_by_examiner,
+                )
+            )
+        if turn.is_examiners:
+            said_by_examiner.update(turn.words)
+
+    def likeness(others: NDArray[np.float32]) -> NDArray[np.float32]:
+        return np.asarray(2 * (own * others).sum(axis=1))
+
+    padded = np.pad(meanings, ((1, 1), (0, 0)))
+    computed = [
+        np.log(np.repeat(lengths, lengths)) / 2,
+        rows == len(vectors.words),
+        likeness(np.repeat(padded[:-2], lengths, axis=0)),  # To the turn before.
+        likeness(np.repeat(meanings, lengths, axis=0)),
+        likeness(np.repeat(padded[2:], lengths, axis=0)),  # To the reply.
+        likeness(np.pad(own, ((1, 0), (0, 0)))[:-1]),  # To the word before.
+    ]
+    return Features(rows, np.column_stack([values, *computed]).astype(np.float32), lengths)

@@ -1,0 +1,132 @@
+"""The instruction model: its files, and what it says of a visit's turns.
+
+models/instructions/README.md says how it was trained, and how often it is right.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+
+from clinic.core.errors import ModelError
+from clinic.core.stored import StoredFormat
+from clinic.languages import Language
+from clinic.scoring.finding.chain import Floats, rule_out_states
+from clinic.scoring.finding.features import describe_words
+from clinic.scoring.finding.network import InstructionNetwork
+from clinic.scoring.finding.turns import Turn
+from clinic.scoring.finding.vocabulary import Wording, WordVectors, load_wording
+from clinic.system.files import MODELS, write_files
+from clinic.tagging.threads import single_threaded
+
+SETTINGS_FILE, VECTORS_FILE = "instructions.json", "vectors.safetensors"
+WEIGHTS_FILE = "weights.safetensors"
+VECTOR_STEPS = 200
+"""A word vector is stored as bytes, in steps of one over this."""
+
+
+@dataclass(frozen=True)
+class KnownCategory:
+    """A category that the model was trained on."""
+
+    cue: str
+    weight: float
+    """How often it is asked for, beside the others."""
+    wordings: list[str]
+    """The ways that examiners say it, in normalised words."""
+    members: list[str]
+    """Enough of its members to tell which category a list of answers is likeliest from."""
+
+
+@dataclass(frozen=True)
+class _Settings:
+    temperature: float
+    categories: list[KnownCategory]
+    words: list[str]
+
+
+_FORMAT = StoredFormat("instruction model", _Settings, version=1, error=ModelError)
+
+
+@dataclass(frozen=True)
+class ReadTurn:
+    """A turn with what the model says of it."""
+
+    turn: Turn
+    scores: Floats
+    """For each state of the chain, in logarithms."""
+    is_delayed: float
+    """The probability that it asks for a list or a story that was given earlier."""
+    is_cue: Floats
+    """For each word, the probability that it names the letter or the category."""
+    beginning: int
+    """The position at which the instruction begins, if this turn opens a test."""
+
+
+@dataclass(frozen=True)
+class InstructionModel:
+    network: InstructionNetwork
+    vectors: WordVectors
+    wording: Wording
+    categories: list[KnownCategory]
+    temperature: float
+    """Divides the network's scores, which are too confident of unfamiliar wording."""
+
+    def read(self, turns: Sequence[Turn]) -> list[ReadTurn]:
+        if not turns:
+            return []
+        features = describe_words(turns, self.vectors, self.wording.letters)
+        with single_threaded(), torch.inference_mode():
+            outputs = self.network([features], self.vectors)
+        scores = outputs.states.double().numpy() / self.temperature + rule_out_states(turns)
+        is_delayed = outputs.is_delayed.sigmoid().tolist()
+        is_cue = outputs.is_cue.sigmoid().double().split(features.turn_lengths)
+        begins = outputs.begins.split(features.turn_lengths)
+        return [
+            ReadTurn(
+                turn,
+                scores[n],
+                is_delayed[n],
+                is_cue[n].numpy(),
+                turn.positions[begins[n].argmax()],
+            )
+            for n, turn in enumerate(turns)
+        ]
+
+    def save(self, folder: Path) -> None:
+        settings = _Settings(self.temperature, self.categories, list(self.vectors.words))
+        steps = np.round(self.vectors.matrix[:-1] * VECTOR_STEPS).clip(-127, 127).astype(np.int8)
+        weights = {name: tensor.half() for name, tensor in self.network.state_dict().items()}
+        contents = {
+            SETTINGS_FILE: _FORMAT.encode(settings),
+            VECTORS_FILE: save({"vectors": torch.from_numpy(steps).contiguous()}),
+            WEIGHTS_FILE: save(weights),
+        }
+        write_files(folder, contents)
+
+
+def model_for(language: Language) -> InstructionModel | None:
+    """Return a language's instruction model, or None if it has none."""
+    name = language.models.test_finder
+    return load_model(MODELS / name) if name else None
+
+
+@cache
+def load_model(folder: Path) -> InstructionModel:
+    """Read the instruction model in a folder."""
+    settings = _FORMAT.read(folder / SETTINGS_FILE)
+    try:
+        matrix = (load_file(folder / VECTORS_FILE)["vectors"].float() / VECTOR_STEPS).numpy()
+        network = InstructionNetwork(matrix.shape[1])
+        network.load_state_dict(load_file(folder / WEIGHTS_FILE))
+    except (OSError, SafetensorError, KeyError, RuntimeError) as error:
+        raise ModelError(f"{folder}: the instruction model's weights are damaged") from error
+    vectors = WordVectors(settings.words, matrix)
+    return InstructionModel(
+        network.eval(), vectors, load_wording(folder), settings.categories, settings.temperature
+    )

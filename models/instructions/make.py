@@ -1,0 +1,101 @@
+"""Train the instruction model.
+
+    python -m models.instructions.make DATA_DIR WORK_DIR
+
+WORK_DIR keeps what is slow to compute between runs. It also gets a model for each fold, which was
+trained without a third of the scored visits, for tests/benchmarks/spoken_tests.py to measure.
+"""
+
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+from random import Random
+
+import torch
+
+from clinic.scoring.finding.model import InstructionModel
+from clinic.scoring.finding.network import InstructionNetwork
+from clinic.scoring.finding.vocabulary import WORDING_FILE, WordVectors
+from models.instructions.composing import Composer
+from models.instructions.examples import (
+    DATA,
+    FOLDER,
+    WORDING,
+    Passage,
+    label_conversation,
+    label_scored_visit,
+    read_written_visits,
+    split_words,
+)
+from models.instructions.phrases import read_categories
+from models.instructions.talk import FOLDS, read_real_talk
+from models.instructions.training import make_example, train_network
+from models.instructions.vectors import distil_vectors
+from tests.scoring.visits.loader import read_visits
+
+COMPOSED_VISITS, EPOCHS, LEARNING_RATE = 6000, 3, 4e-3
+REHEARSED_VISITS, SCORED_COPIES, TUNING_RATE = 400, 4, 5e-4
+PIECE_TURNS, PASSAGE_TURNS = 24, 4  # Real talk is cut up, to train on alone and to mix in.
+COMMON_WORDS = 150  # The commonest words are seldom anyone's answer.
+TEMPERATURE = 1.3
+
+
+def make_vectors(cache: Path) -> WordVectors:
+    """Distil a vector for the teacher's words, and for those of the synthetic data."""
+    text = " ".join(path.read_text("utf-8") for path in sorted(DATA.rglob("*.txt")))
+    words = split_words(text.translate(str.maketrans("(){}|", "     ")))
+    return WordVectors(*distil_vectors([*words, *WORDING.letters], cache / "teacher.npz"))
+
+
+def list_ordinary_words(passages: Sequence[Passage]) -> list[str]:
+    counts = Counter(word for passage in passages for line in passage for word in line.words)
+    ranked = [word for word, _ in counts.most_common()[COMMON_WORDS:]]
+    return [word for word in ranked if word.isalpha() and len(word) > 2]
+
+
+def cut_talk(talks: Sequence[Passage], turns: int) -> list[Passage]:
+    pieces = [talk[first : first + turns] for talk in talks for first in range(0, len(talk), turns)]
+    return [piece for piece in pieces if any(line.words for line in piece)]
+
+
+def train_models(data: Path, work: Path) -> None:
+    """Train on the composed, written and real visits, and then briefly with the scored ones too."""
+    vectors = make_vectors(work)
+    written = list(read_written_visits())
+    corpora = read_real_talk(data, work / "talk.json").values()
+    talks = [label_conversation(t) for own in corpora for n, t in enumerate(own) if n % FOLDS]
+    passages = [passage for visit in written for passage in visit if passage]
+    mixed_in = passages + cut_talk(talks, PASSAGE_TURNS)[::10]
+    composer = Composer(mixed_in, list_ordinary_words(passages), seed=0)
+    visits = [list(chain(*visit)) for visit in written] + cut_talk(talks, PIECE_TURNS)
+    visits += [composer.compose_visit() for _ in range(COMPOSED_VISITS)]
+    examples = [make_example(visit, vectors) for visit in visits]
+
+    torch.manual_seed(0)
+    network = InstructionNetwork(vectors.matrix.shape[1])
+    network = train_network(network, examples, vectors, epochs=EPOCHS, learning_rate=LEARNING_RATE)
+
+    scored = [make_example(list(chain(*label_scored_visit(v))), vectors) for v in read_visits()]
+    rehearsed = Random(0).sample(examples, REHEARSED_VISITS)
+    for fold in (None, *range(FOLDS)):
+        kept = [example for number, example in enumerate(scored) if number % FOLDS != fold]
+        mixed = rehearsed + kept * SCORED_COPIES
+        tuned = train_network(network, mixed, vectors, epochs=1, learning_rate=TUNING_RATE)
+        folder = FOLDER if fold is None else work / f"fold_{fold}"
+        InstructionModel(tuned, vectors, WORDING, read_categories(), TEMPERATURE).save(folder)
+        if fold is not None:
+            shutil.copy(FOLDER / WORDING_FILE, folder)
+
+
+def main(data: Path, work: Path) -> None:
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    work.mkdir(parents=True, exist_ok=True)
+    train_models(data, work)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
