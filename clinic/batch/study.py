@@ -12,7 +12,7 @@ from clinic.cohort.manifest import StudyFiles
 from clinic.cohort.plan import Plan, SpeechSource, Study
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
-from clinic.formats.inputs import recording_among
+from clinic.formats.inputs import SoundFiles, recording_among
 from clinic.measures.row import FeatureRow
 from clinic.results.analysis_json import read_analysis
 from clinic.results.output_folder import STATE
@@ -35,7 +35,7 @@ def speech_beside(table: Path) -> SpeechSource | None:
     records = {name: r for r in read_records(table.parent) for name in r.analysis_files}
 
     @lru_cache(maxsize=1)  # A recording's speakers come one after another.
-    def load(name: str) -> tuple[Analysis, Path | None]:
+    def load(name: str) -> tuple[Analysis, SoundFiles | None]:
         if name not in records:
             raise InputError(f"{table}: there is no {name} among the results beside it")
         return read_analysis(table.parent / name), recording_among(records[name].inputs)

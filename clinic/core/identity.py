@@ -38,7 +38,7 @@ class Match(IntEnum):
     NAME = 1
     """A transcript has the same path or name, and other contents. Its words must decide."""
     OVERLAP = 2
-    """They have the same recording, or one is the other with a companion added."""
+    """They have the same recording, or one is the other with a companion or a part added."""
     CONTENT = 3
     """They hold the same, under whatever names."""
 
@@ -106,7 +106,9 @@ def compare_files(ours: Inputs, theirs: Inputs) -> Match:
     )
     if own_sound and other_sound:
         # The sound alone decides: many people read out one transcript, and recorders reuse names.
-        return Match.OVERLAP if own_sound & other_sound else Match.NONE
+        # One shared part isn't enough, since it may be the instructions that everyone is played.
+        is_within = own_sound <= other_sound or other_sound <= own_sound
+        return Match.OVERLAP if is_within else Match.NONE
     if own <= other or other <= own:
         return Match.OVERLAP
     if any(_is_namesake(one, another) for one in ours for another in theirs):

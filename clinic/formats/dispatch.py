@@ -14,8 +14,8 @@ TRANSCRIPT_ENDINGS = frozenset(
 )
 TURN_ENDINGS = frozenset((".rttm", ".csv", ".tsv", ".xlsx"))
 RECORDING_ENDINGS = frozenset(
-    ".3gp .aac .aif .aiff .amr .au .avi .caf .ds2 .dss .dvf .flac .m4a .m4v .mkv .mov .mp3 .mp4 "
-    ".mpeg .mpg .msv .mts .oga .ogg .opus .sph .wav .webm .wma .wmv".split()
+    ".3gp .3gpp .aac .aif .aiff .amr .au .avi .caf .ds2 .dss .dvf .flac .m4a .m4v .mka .mkv .mov "
+    ".mp3 .mp4 .mpeg .mpg .msv .mts .oga .ogg .opus .qta .sph .wav .webm .wma .wmv".split()
 )
 ENDINGS = RECORDING_ENDINGS | TRANSCRIPT_ENDINGS | TURN_ENDINGS
 
@@ -29,8 +29,8 @@ def is_recording(path: Path) -> bool:
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put the file's name before the message of any of our errors."""
+def naming(path: object) -> Iterator[None]:
+    """Put the name of a file, or of several, before the message of any of our errors."""
     try:
         yield
     except ClinicError as error:

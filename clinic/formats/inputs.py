@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from io import BufferedIOBase
-from itertools import combinations
+from itertools import combinations, filterfalse
 from pathlib import Path
 
 from clinic.core.errors import InputError
@@ -22,6 +22,22 @@ _NAME_AND_SPEAKER = re.compile(r"(.+?)[-_ .]+([A-Za-z]+)")
 _LONGEST_SECONDS = 3600  # The first hour is enough to tell.
 _BLANK_BYTES = b" \t\r\n\x00\xef\xbb\xbf\xfe\xff"  # White space and byte order marks.
 _BLANK_SAMPLE = 1024  # Bytes.
+
+
+@dataclass(frozen=True)
+class SoundFiles:
+    """The recording of one visit: a single file, its parts, or a file for each speaker."""
+
+    paths: tuple[Path, ...]
+    names: tuple[str, ...]
+    """What the user calls each file."""
+
+    @classmethod
+    def at(cls, *paths: Path) -> "SoundFiles":
+        return cls(paths, tuple(as_text(path.name) for path in paths))
+
+    def __str__(self) -> str:
+        return " and ".join(map(str, self.paths))
 
 
 @dataclass(frozen=True)
@@ -44,6 +60,12 @@ class VisitFiles:
     def named_paths(self) -> list[tuple[Path, str]]:
         names = self.file_names or [path.name for path in self.paths]
         return list(zip(self.paths, names, strict=True))
+
+    @property
+    def recording(self) -> SoundFiles | None:
+        """Its sound files, if it has any."""
+        named = {path: as_text(name) for path, name in self.named_paths() if is_recording(path)}
+        return SoundFiles(tuple(named), tuple(named.values())) if named else None
 
 
 def as_text(name: str) -> str:
@@ -86,10 +108,21 @@ def grouped(
 
 
 def joined(parts: Sequence[VisitFiles], name: str = "") -> VisitFiles:
-    """Make one visit of all these files, named after the first unless `name` is given."""
+    """Make one visit of all these files, named after the first unless `name` is given.
+
+    Recordings are put in the order of their names, so the order of giving them changes nothing.
+    """
+    recordings = iter(sorted(filterfalse(_is_text, parts), key=lambda part: name_order(part.name)))
+    parts = [part if _is_text(part) else next(recordings) for part in parts]
     paths = tuple(path for part in parts for path in part.paths)
     found = all(part.found for part in parts)
     return VisitFiles(name or parts[0].name, paths, parts[0].path, found)
+
+
+def name_order(stem: str) -> tuple[str, tuple[int, ...]]:
+    """Split a file's name into its letters and its numbers, by which "part2" precedes "part10"."""
+    letters = "".join(filter(str.isalpha, stem.casefold()))
+    return letters, tuple(map(int, re.findall(r"\d+", stem)))
 
 
 def _is_text(files: VisitFiles) -> bool:
@@ -172,10 +205,8 @@ def _pair_with_recordings(
             yield from group
 
 
-def recording_among(inputs: Inputs) -> Path | None:
-    """Find the sound file of a visit, if it is still in its place and unchanged."""
-    for file in inputs:
-        place = Path(file.place)
-        if file.is_recording and place.is_file() and file_digest(place) == file.checksum:
-            return place
-    return None
+def recording_among(inputs: Inputs) -> SoundFiles | None:
+    """Find the sound files of a visit, if all are still in their places and unchanged."""
+    checksums = {Path(file.place): file.checksum for file in inputs if file.is_recording}
+    is_whole = all(path.is_file() and file_digest(path) == own for path, own in checksums.items())
+    return SoundFiles.at(*checksums) if checksums and is_whole else None

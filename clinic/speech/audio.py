@@ -1,9 +1,10 @@
 """Decoding any common audio or video file to 16 kHz samples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from io import BufferedIOBase
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import av
 import numpy as np
@@ -44,7 +45,35 @@ _DICTAPHONES = {".ds2": "DSS Pro", ".dss": "DSS", ".dvf": "Sony DVF", ".msv": "S
 
 
 def decode(path: Path) -> Samples:
-    """The samples of a file's first sound track, as (channel, sample)."""
+    """Decode a file's sound as (channel, sample), with the channels of all its sound tracks."""
+    return side_by_side([track for track in decode_tracks(path) if track is not None])
+
+
+def side_by_side(tracks: Sequence[Samples]) -> Samples:
+    """Put tracks that start together into one (channel, sample), with silence after short ones."""
+    if len(tracks) == 1:
+        return tracks[0]
+    longest = max(track.shape[1] for track in tracks)
+    return np.concatenate([np.pad(each, ((0, 0), (0, longest - each.shape[1]))) for each in tracks])
+
+
+def stated_seconds(source: Path | BufferedIOBase) -> float | None:
+    """Read a file's length from its header, without decoding. None if it gives none."""
+    if not isinstance(source, Path):
+        source.seek(0)
+    opened = f"file:{source}" if isinstance(source, Path) else cast(BinaryIO, source)
+    try:
+        with _open(opened, None, {"format_whitelist": _CONTAINERS}) as container:
+            return container.duration / av.time_base if container.duration else None
+    except (av.FFmpegError, OSError):
+        return None
+
+
+def decode_tracks(path: Path) -> list[Samples | None]:
+    """Decode each sound track of a file as (channel, sample), or None if there is no decoder.
+
+    A file without any track that can be decoded is refused.
+    """
     try:
         if path.stat().st_size == 0:
             raise InputError("the file is empty")
@@ -66,7 +95,7 @@ def decode(path: Path) -> Samples:
 
 
 def decode_stream(pipe: BinaryIO, raw_rate: int | None = None) -> Iterator[Samples]:
-    """Mono blocks as they arrive. With `raw_rate` the pipe holds bare mono 16-bit samples."""
+    """Yield mono blocks as they arrive. With `raw_rate` the pipe has bare 16-bit mono samples."""
     if raw_rate:
         check_rate(raw_rate)
     # By default FFmpeg would read seconds of sound before it gives out any.
@@ -102,44 +131,46 @@ def _open(source: str | BinaryIO, format: str | None, options: dict[str, str]) -
     return container
 
 
-def _read(container: InputContainer) -> Samples:
+def _read(container: InputContainer) -> list[Samples | None]:
     if not container.streams.audio:
         raise InputError("this video has no sound" if container.streams.video else "no sound in it")
-    stream = container.streams.audio[0]
-    if stream.codec_context is None:
+    streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
+    if not streams:
         raise InputError("its sound is in a format that can't be decoded; export it as WAV")
-    if (channels := stream.codec_context.channels) > MAX_CHANNELS:
+    if len(streams) > MAX_CHANNELS:
+        raise InputError(f"it has {len(streams)} sound tracks; the limit is {MAX_CHANNELS}")
+    if (channels := max(stream.codec_context.channels for stream in streams)) > MAX_CHANNELS:
         raise InputError(f"it has {channels} channels; the limit is {MAX_CHANNELS}")
     stated = (container.duration or 0) / av.time_base
     check_length(stated)
 
-    # Only floating-point samples can lie far above full scale.
-    is_float = stream.codec_context.name.startswith("pcm_f")
-    timeline = _Timeline(container, stream, is_float=is_float)
+    timelines = {stream.index: _Timeline(container, stream) for stream in streams}
     reached = 0.0  # Seconds, in any stream: a video may outlast its sound.
     for packet in container.demux():
         if packet.pts is not None and packet.time_base:
             reached = max(reached, float((packet.pts + (packet.duration or 0)) * packet.time_base))
-        if packet.stream is stream:
-            timeline.add(packet)
-    samples = timeline.finished()
+        if packet.stream.index in timelines:
+            timelines[packet.stream.index].add(packet)
+    tracks = {index: timeline.finish() for index, timeline in timelines.items()}
 
     # Without a header, which also sets a start time, an MP3's length is only FFmpeg's estimate.
     name = container.format.name
-    estimated = name in _NO_STATED_LENGTH or (name == "mp3" and not stream.start_time)
+    estimated = name in _NO_STATED_LENGTH or (name == "mp3" and not streams[0].start_time)
     if stated > _LENGTH_SLACK_RATIO * reached + _LENGTH_SLACK_SECONDS and not estimated:
         raise InputError(
             f"it is cut short: it should last {stated:.0f} s but ends at {reached:.0f} s"
         )
-    if samples.shape[1] < _MIN_SECONDS * SAMPLE_RATE:
+    if max(track.shape[1] for track in tracks.values()) < _MIN_SECONDS * SAMPLE_RATE:
         raise InputError("it holds no sound, or is cut short")
-    return _to_integers(samples) if is_float else samples
+    return [tracks.get(stream.index) for stream in container.streams.audio]
 
 
 class _Timeline:
     """Lays a track's packets out in time, with silence where their timestamps leave a gap."""
 
-    def __init__(self, container: InputContainer, stream: AudioStream, *, is_float: bool) -> None:
+    def __init__(self, container: InputContainer, stream: AudioStream) -> None:
+        # Only floating-point samples can lie far above full scale.
+        is_float = stream.codec_context.name.startswith("pcm_f")
         self._stream, self._layout = stream, stream.codec_context.layout
         self._format, self._type = ("flt", "float32") if is_float else ("s16", "int16")
         self._data = bytearray()
@@ -200,21 +231,22 @@ class _Timeline:
         for part in self._resampler.resample(frame):
             self._data += part.to_ndarray().tobytes()
 
-    def finished(self) -> NDArray[Any]:
-        """The samples, as (channel, sample)."""
+    def finish(self) -> Samples:
+        """Return all the samples, as (channel, sample)."""
         self._resample(None)
-        return np.frombuffer(self._data, self._type).reshape(-1, self._layout.nb_channels).T
+        samples = np.frombuffer(self._data, self._type).reshape(-1, self._layout.nb_channels).T
+        return _to_integers(samples) if self._format == "flt" else samples
 
 
 def _to_integers(samples: NDArray[np.float32]) -> Samples:
-    """Sound above full scale is turned down as a whole, so that it doesn't clip."""
+    """Convert to 16 bits. Sound above full scale is turned down as a whole, not clipped."""
     np.nan_to_num(samples, copy=False, posinf=0, neginf=0)
-    samples *= (FULL_SCALE - 1) / max(samples.max(), -samples.min(), 1)
+    samples *= (FULL_SCALE - 1) / max(samples.max(initial=1), -samples.min(initial=0))
     return np.rint(samples, out=samples).astype(np.int16)
 
 
 def _ends_early(path: Path) -> bool:
-    """Whether a WAV or Ogg file is smaller than its own size fields say.
+    """Tell whether a WAV or Ogg file is smaller than its own size fields say.
 
     FFmpeg can't tell, since it takes their length from what is there.
     """

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from clinic.speech.activity import FRAMES_PER_SECOND, POWER_FLOOR, Mask, Track, frame_levels
+from clinic.speech.activity import FRAMES_PER_SECOND, Mask, Track, frame_levels
 from clinic.speech.audio import SAMPLE_RATE, Samples
+from clinic.speech.echo import find_echoes
+from clinic.speech.envelopes import MIN_RANGE_DB, SILENCE_DB, Envelope, smooth
 
 _LEAD_DB = 12.0  # A channel this much louder than the rest holds its own speaker.
 _CROSSTALK_DB = _LEAD_DB / 2  # This far under the loudest channel, a sound is someone else's.
-_MIN_RANGE_DB = 12.0  # Nobody speaks into a channel whose peak is nearer its background.
 _LOUD_DB = -20  # A frame above this, relative to its channel's peak, is loud.
-_PEAK_PERCENTILE, _BACKGROUND_PERCENTILE = 99.5, 10
 _SMOOTHING_FRAMES = 9
 _MIN_LEADING_FRAMES = FRAMES_PER_SECOND // 2
 _MIN_LEADING_SHARE = 0.6  # One channel must lead in this share of the loud frames.
@@ -22,30 +22,36 @@ _BLOCK_SAMPLES = 60 * SAMPLE_RATE
 
 def separate(channels: Samples) -> list[Track]:
     """Return a track for each speaker if each has a channel, and otherwise an empty list."""
+    owned = find_own_channels(channels)
+    tracks = [_remove_crosstalk(channels[number], drowned) for number, drowned in owned.items()]
+    spoken = [track for track in tracks if track.speech.any()]
+    return spoken if len(spoken) > 1 else []
+
+
+def find_own_channels(channels: Samples) -> dict[int, Mask]:
+    """Find the channels that each have a speaker of their own; none unless there are several.
+
+    Each one's number is returned with the frames in which it holds only someone else's sound.
+    """
     if len(channels) < 2:
-        return []
-    power = 10 ** (np.stack([frame_levels(channel) for channel in channels]) / 10)
-    smoothed = ndimage.uniform_filter1d(power, _SMOOTHING_FRAMES)
-    level = 10 * np.log10(np.maximum(smoothed, POWER_FLOOR))
-    peaks = np.percentile(level, _PEAK_PERCENTILE, axis=1, keepdims=True)
-    backgrounds = np.percentile(level, _BACKGROUND_PERCENTILE, axis=1)
-    active = np.flatnonzero(peaks[:, 0] - backgrounds > _MIN_RANGE_DB)
+        return {}
+    levels = np.stack([frame_levels(channel) for channel in channels])
+    envelopes = [Envelope(smooth(level, _SMOOTHING_FRAMES)) for level in levels]
+    active = [n for n, each in enumerate(envelopes) if each.peak - each.background > MIN_RANGE_DB]
     if len(active) < 2:
-        return []
+        return {}
     # Against each channel's own peaks, so that the microphones' gains don't matter.
-    level = (level - peaks)[active]
+    level = np.stack([envelopes[number].level - envelopes[number].peak for number in active])
+    echoes = find_echoes(levels[active])
+    level[echoes] = SILENCE_DB
     ranked = np.sort(level, axis=0)
     loudest, runner_up = ranked[-1], ranked[-2]
     loud = loudest > _LOUD_DB
     leading = (level == loudest) & (loudest - runner_up > _LEAD_DB) & loud
     owners = np.flatnonzero(leading.sum(axis=1) >= _MIN_LEADING_FRAMES)
     if len(owners) < 2 or leading.sum() < _MIN_LEADING_SHARE * loud.sum():
-        return []
-    tracks = [
-        _remove_crosstalk(channels[active[i]], level[i] < loudest - _CROSSTALK_DB) for i in owners
-    ]
-    spoken = [track for track in tracks if track.speech.any()]
-    return spoken if len(spoken) > 1 else []
+        return {}
+    return {active[i]: echoes[i] | (level[i] < loudest - _CROSSTALK_DB) for i in owners}
 
 
 def _remove_crosstalk(samples: Samples, drowned: Mask) -> Track:

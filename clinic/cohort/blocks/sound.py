@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from clinic.cohort.blocks.recurrent import mean_state
 from clinic.core.transcript import Span
+from clinic.formats.inputs import SoundFiles
 from clinic.speech.activity import FRAME
-from clinic.speech.audio import FULL_SCALE, SAMPLE_RATE, decode
-from clinic.speech.channels import mix
+from clinic.speech.audio import FULL_SCALE, SAMPLE_RATE
 from clinic.speech.pitch import fundamental_frequency
+from clinic.speech.visit_sound import read_sound
 
 Floats = NDArray[np.float32]
 
@@ -27,9 +28,9 @@ _PITCH_COPIES = 4  # The pitch columns are repeated, or the many spectral ones w
 _EPSILON = 1e-6
 
 
-def encode_sound(recording: Path, spans: Sequence[Span]) -> Floats | None:
+def encode_sound(recording: Path | SoundFiles, spans: Sequence[Span]) -> Floats | None:
     """Compute the acoustic features of these spans, or None if hardly any frame is voiced."""
-    samples = mix(decode(recording))
+    samples = read_sound(recording).mixed()
     own = np.concatenate(
         [samples[round(s.start * SAMPLE_RATE) : round(s.end * SAMPLE_RATE)] for s in spans]
     ).astype(np.float32)

@@ -11,6 +11,7 @@ from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.core.lexicon import is_fragment
 from clinic.core.transcript import RepairKind, Span
+from clinic.formats.inputs import SoundFiles
 from clinic.measures.conversation import Conversation
 from clinic.measures.sample import Sample
 from clinic.measures.silences import SilenceKind
@@ -31,12 +32,14 @@ class Speech:
     texts: Sequence[str]
     marks: NDArray[np.float32] | None = None
     """Each word's disfluency, pause, surprisal and duration features, as (word, feature)."""
-    recording: Path | None = None
+    recording: Path | SoundFiles | None = None
     spans: Sequence[Span] = ()
     """Where in the recording this speaker's words are."""
 
     @classmethod
-    def of(cls, analysis: Analysis, speaker: str, task: str, recording: Path | None) -> "Speech":
+    def of(
+        cls, analysis: Analysis, speaker: str, task: str, recording: Path | SoundFiles | None
+    ) -> "Speech":
         """Take a speaker's counted words from the named task, or for "" from the whole visit."""
         sections = Sections.of(analysis.version)
         parts = {part.name: part for part in sections.parts}

@@ -1,0 +1,181 @@
+"""All the sound of one visit on one clock, from its files and their sound tracks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from pathlib import Path, PurePath
+
+import numpy as np
+
+from clinic.core.account import Omissions
+from clinic.core.errors import InputError
+from clinic.core.times import clock
+from clinic.formats.inputs import SoundFiles, name_order
+from clinic.speech.activity import Track
+from clinic.speech.arrangement import Arrangement, find_arrangement, find_copies
+from clinic.speech.audio import (
+    MAX_CHANNELS,
+    SAMPLE_RATE,
+    Samples,
+    check_length,
+    decode_tracks,
+    side_by_side,
+)
+from clinic.speech.channels import find_own_channels, mix, separate
+from clinic.speech.envelopes import Envelope
+
+MAX_FILES = 24
+
+_REFUSALS = {
+    Arrangement.SHIFTED: (
+        "they hold some of the same speech at different times, which would be counted twice. "
+        "Give only the fullest of them, or cut off what is repeated"
+    ),
+    Arrangement.UNSURE: (
+        "their sound doesn't show whether they follow one another or each hold one speaker. "
+        "Put them together in a sound editor, and give that one file"
+    ),
+}
+
+
+@dataclass
+class VisitSound:
+    """A visit's sound, with an account of how its files were read."""
+
+    channels: Samples
+    """As (channel, sample)."""
+    layout: str = ""
+    """How several files or tracks were put together, in a phrase for the account."""
+    seams: tuple[float, ...] = ()
+    """The seconds at which one part ends and the next begins."""
+    omissions: Omissions = field(default_factory=Omissions)
+
+    def mixed(self) -> Samples:
+        """Mix the sound to mono. Its times are those of the words."""
+        return mix(self.channels)
+
+    def mixed_track(self) -> Track:
+        """Find the speech in the mixed channels."""
+        return Track.of(self.mixed())
+
+    def speaker_tracks(self) -> list[Track]:
+        """Return a track for each speaker if each has a channel, and otherwise an empty list."""
+        return separate(self.channels)
+
+
+@dataclass(frozen=True, eq=False)
+class _Source:
+    """The sound of one file, or of one of its tracks."""
+
+    name: str
+    channels: Samples
+
+
+def read_sound(source: Path | SoundFiles) -> VisitSound:
+    """Decode a visit's files, and put their tracks side by side and their parts in order."""
+    files = SoundFiles.at(source) if isinstance(source, Path) else source
+    omissions = Omissions()
+    if len(files.paths) == 1:
+        channels, tracks = _read_file(files.paths[0], "", omissions)
+        layout = f"{tracks} sound tracks, heard together" if tracks > 1 else ""
+        return VisitSound(channels, layout, omissions=omissions)
+
+    sources, envelopes = _drop_redundant(_read_files(files, omissions), omissions)
+    if len(sources) == 1:
+        return VisitSound(sources[0].channels, omissions=omissions)
+    arrangement = find_arrangement(envelopes)
+    if arrangement in _REFUSALS:
+        raise InputError(_REFUSALS[arrangement])
+    if arrangement is Arrangement.PARTS:
+        return _join_parts(sources, omissions)
+    kind = "speaker" if arrangement is Arrangement.SIDES else "microphone"
+    layout = f"a file for each {kind}, heard together"
+    return VisitSound(_put_together(sources), layout, omissions=omissions)
+
+
+def are_sides(files: SoundFiles) -> bool:
+    """Tell whether these files are one conversation with a file for each speaker, and its mixes."""
+    try:
+        sources, envelopes = _drop_redundant(_read_files(files, Omissions()), Omissions())
+    except InputError:
+        return False
+    return len(sources) > 1 and find_arrangement(envelopes) is Arrangement.SIDES
+
+
+def _read_files(files: SoundFiles, omissions: Omissions) -> list[_Source]:
+    if len(files.paths) > MAX_FILES:
+        raise InputError(f"one visit can have {MAX_FILES} recordings at most")
+    sources: list[_Source] = []
+    for path, name in zip(files.paths, files.names, strict=True):
+        try:
+            channels, _ = _read_file(path, f" of {name}", omissions)
+        except InputError as error:
+            raise InputError(f"{name} can't be read: {error}") from error
+        sources.append(_Source(name, channels))
+    return sources
+
+
+def _read_file(path: Path, of_file: str, omissions: Omissions) -> tuple[Samples, int]:
+    """Decode a file's sound tracks side by side. Also return how many of them are used."""
+    sources = []
+    for number, channels in enumerate(decode_tracks(path), 1):
+        name = f"track {number}{of_file}"
+        if channels is None:
+            omissions.add("sound in a format that can't be decoded", name)
+        else:
+            sources.append(_Source(name, channels))
+    if len(sources) > 1:
+        sources, _ = _drop_redundant(sources, omissions)
+    return _put_together(sources), len(sources)
+
+
+def _drop_redundant(
+    sources: Sequence[_Source], omissions: Omissions
+) -> tuple[list[_Source], list[Envelope]]:
+    """Keep the sources that add any sound, and return them with their envelopes."""
+    # Of two copies the first is kept, and that should be one which keeps the speakers apart.
+    ranked = sorted(sources, key=lambda source: not find_own_channels(source.channels))
+    envelopes = {source: Envelope.of(mix(source.channels)) for source in ranked}
+    audible = [source for source in ranked if not envelopes[source].is_silent] or ranked[:1]
+    copies = {audible[n] for n in find_copies([envelopes[source] for source in audible])}
+    kept = []
+    for source in sources:
+        if source not in audible:
+            omissions.add("a recording of nothing but silence", source.name)
+        elif source in copies:
+            omissions.add("a copy or mix of the rest of the sound", source.name)
+        else:
+            kept.append(source)
+    return kept, [envelopes[source] for source in kept]
+
+
+def _put_together(sources: Sequence[_Source]) -> Samples:
+    """Give each source a channel, or several if it has one for each of several speakers."""
+    if len(sources) == 1:
+        return sources[0].channels
+    tracks = [
+        each.channels if find_own_channels(each.channels) else mix(each.channels)[None]
+        for each in sources
+    ]
+    if (count := sum(map(len, tracks))) > MAX_CHANNELS:
+        raise InputError(f"that makes {count} channels; the limit is {MAX_CHANNELS}")
+    return side_by_side(tracks)
+
+
+def _join_parts(sources: Sequence[_Source], omissions: Omissions) -> VisitSound:
+    """Put parts one after another, in the order of the numbers in their names."""
+    orders = {source: name_order(PurePath(source.name).stem) for source in sources}
+    parts = sorted(sources, key=orders.__getitem__)
+    if len({letters for letters, _ in orders.values()}) > 1 or len({*orders.values()}) < len(parts):
+        raise InputError(
+            "they seem to be parts that follow one another, but their names don't give the order. "
+            "Give them one name with a number, such as 'visit 1' and 'visit 2'"
+        )
+    *seams, length = accumulate(part.channels.shape[1] / SAMPLE_RATE for part in parts)
+    check_length(length)
+    sounds = [part.channels for part in parts]
+    if len(set(map(len, sounds))) > 1:
+        sounds = [mix(channels)[None] for channels in sounds]
+    starts = (f"{p.name} from {clock(at)}" for p, at in zip(parts, [0, *seams], strict=True))
+    layout = f"parts that follow one another: {', '.join(starts)}"
+    return VisitSound(np.concatenate(sounds, axis=1), layout, tuple(seams), omissions)
