@@ -8,10 +8,11 @@ from clinic.batch.outcome import Outcome, listed
 from clinic.batch.paperwork import has_paperwork_name
 from clinic.core.errors import InputError
 from clinic.formats.dispatch import ENDINGS, TRANSCRIPT_ENDINGS
-from clinic.formats.inputs import VisitFiles, as_text, grouped, joined
+from clinic.formats.inputs import VisitFiles, as_text, grouped, joined, recording_among
 from clinic.formats.unread import UNREAD_KINDS, why_unread
+from clinic.pipeline.sides import join_sides
 from clinic.results.output_folder import written_files
-from clinic.results.records import own_files, read_records
+from clinic.results.records import Record, own_files, read_records
 
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini")
 
@@ -49,7 +50,24 @@ def find_visits(
         singles.pop(path.resolve(), None)
     if join and singles:
         return [joined(list(singles.values()))]
-    return grouped(singles.values())
+    return join_sides(grouped(singles.values()))
+
+
+def keep_joined(visits: Sequence[VisitFiles], records: Sequence[Record]) -> list[VisitFiles]:
+    """Put together again the files that an earlier run joined, if all their sound is given."""
+    result = list(visits)
+    for record in records:
+        places = [Path(file.place) for file in record.inputs]
+        if sum(file.is_recording for file in record.inputs) < 2:
+            continue
+        own = [visit for visit in result if all(path.resolve() in places for path in visit.paths)]
+        given = {path.resolve() for visit in own for path in visit.paths}
+        sound = recording_among(record.inputs) if len(own) > 1 else None
+        if sound and given.issuperset(sound.paths):
+            own.sort(key=lambda visit: places.index(visit.paths[0].resolve()))
+            result[result.index(own[0])] = joined(own)
+            result = [visit for visit in result if visit not in own]
+    return result
 
 
 def _list_folder(

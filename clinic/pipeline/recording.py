@@ -12,7 +12,7 @@ import clinic
 from clinic.core.account import Account, Omissions
 from clinic.core.analysis import Analysis
 from clinic.core.facts import Fact, Standing
-from clinic.core.identity import InputFile
+from clinic.core.identity import InputFile, Inputs
 from clinic.core.lexicon import is_word
 from clinic.core.options import Options
 from clinic.core.progress import Progress
@@ -21,6 +21,7 @@ from clinic.core.statements import Topic
 from clinic.core.times import clock
 from clinic.core.transcript import Span, Word
 from clinic.formats.document import Document
+from clinic.formats.inputs import SoundFiles
 from clinic.pipeline.models import folder_checksum
 from clinic.speech.recognisers.weights import default_model, locate
 from clinic.speech.speakers import counting
@@ -45,7 +46,16 @@ class RecordingResult:
 class RecordingReader:
     """Runs the speech models on the recording at `path`, which its user knows as `file`."""
 
-    def __init__(self, path: Path, file: InputFile, options: Options, progress: Progress) -> None:
+    def __init__(
+        self,
+        path: Path | SoundFiles,
+        file: InputFile | Inputs,
+        options: Options,
+        progress: Progress,
+    ) -> None:
+        # TRANSITIONAL
+        path = path if isinstance(path, Path) else path.paths[0]
+        file = file if isinstance(file, InputFile) else next(f for f in file if f.is_recording)
         self._path, self._file, self._progress = path, file, progress
         self._model = str(options.asr_model or default_model())
 

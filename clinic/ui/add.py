@@ -28,7 +28,8 @@ def page() -> None:
         _start_new_upload()
     drafts: TypedDetails = st.session_state[_DRAFTS]
     uploads = st.session_state.get(drafts.key) or []
-    visits = _group_into_visits([upload for upload in uploads if not _why_refused(upload)])
+    usable = [upload for upload in uploads if not _why_refused(upload)]
+    visits = _group_into_visits(usable, join=bool(st.session_state.get(_join_key(usable))))
     form, queue = st.columns([5, 2] if len(visits) > 1 else [2, 3], gap="large")
     with form:
         st.subheader("Add a conversation", anchor=False)
@@ -52,14 +53,20 @@ def _why_refused(upload: UploadedFile) -> str:
     return why_unread(Path(name))
 
 
-def _group_into_visits(uploads: Sequence[UploadedFile]) -> list[NewVisit]:
+def _join_key(uploads: Sequence[UploadedFile]) -> str:
+    """Name the box that joins these very files. Other files get a new, empty one."""
+    return "join-" + "-".join(sorted(upload.file_id for upload in uploads))
+
+
+def _group_into_visits(uploads: Sequence[UploadedFile], *, join: bool) -> list[NewVisit]:
     """Group the files into visits. That is done once for each set of files, since it reads them."""
-    file_ids = [upload.file_id for upload in uploads]
-    grouped_ids, groups = st.session_state.get(_GROUPS, ([], []))
-    if grouped_ids != file_ids:
-        groups = grouped_uploads(workspace(), [(upload.name, upload) for upload in uploads])
+    wanted = [upload.file_id for upload in uploads], join
+    grouped_for, groups = st.session_state.get(_GROUPS, (None, []))
+    if grouped_for != wanted:
+        files = [(upload.name, upload) for upload in uploads]
+        groups = grouped_uploads(workspace(), files, join=join)
         groups.sort(key=lambda group: min(group[1]))  # In the order in which they were chosen.
-        st.session_state[_GROUPS] = file_ids, groups
+        st.session_state[_GROUPS] = wanted, groups
     return [NewVisit(name, [uploads[index] for index in indexes]) for name, indexes in groups]
 
 
@@ -75,7 +82,9 @@ def _show_form(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
     )
     live = st.session_state["pages"]["live"]
     st.page_link(live, label="Or record from the microphone", icon=":material/mic:")
-    # Always one element, so that what follows keeps its place.
+    # Each is always one element, so that what follows keeps its place.
+    with st.container():
+        _offer_to_join(visits)
     with st.container():
         upload_details.show(drafts, visits)
     refusals = list(filter(None, map(_why_refused, uploads)))
@@ -99,6 +108,23 @@ def _show_form(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
         "Everything stays on this computer. The first recording fetches the speech models, about "
         "1.3 GB."
     )
+
+
+def _offer_to_join(visits: Sequence[NewVisit]) -> None:
+    """Let the user say that the files are one visit, or say that they are taken for one."""
+    files = [file for visit in visits for file in visit.files]
+    key = _join_key(files)
+    if len(visits) > 1 or st.session_state.get(key):
+        st.checkbox(
+            "These files are one visit",
+            key=key,
+            help=(
+                "For a recording in several parts, or with a file for each speaker. Parts need "
+                "the same name with a number, such as visit 1 and visit 2."
+            ),
+        )
+    elif len(files) > 1:
+        st.caption(f"These {len(files)} files belong together, and are analysed as one visit.")
 
 
 def _queue_visits(drafts: TypedDetails, visits: Sequence[NewVisit]) -> list[str]:

@@ -3,7 +3,7 @@
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from io import BufferedIOBase
@@ -15,10 +15,11 @@ from clinic.core.identity import Evidence, InputFile, checksums
 from clinic.core.likeness import Wording
 from clinic.core.visit import Visit
 from clinic.formats.dispatch import ENDINGS, is_recording
-from clinic.formats.inputs import VisitFiles, checksum_of, grouped
+from clinic.formats.inputs import VisitFiles, checksum_of, grouped, joined
 from clinic.formats.unread import refuse_unread
 from clinic.pipeline.contents import read_wording
 from clinic.pipeline.corrections.losses import forecast
+from clinic.pipeline.sides import find_equal_lengths, join_sides
 from clinic.system.files import staged, write_files, writing_to
 from clinic.workspace import reruns
 from clinic.workspace.history import screen_again
@@ -48,30 +49,53 @@ class UploadResult(NamedTuple):
 
 
 def grouped_uploads(
-    workspace: Workspace, files: Sequence[tuple[str, BufferedIOBase]]
+    workspace: Workspace, files: Sequence[tuple[str, BufferedIOBase]], *, join: bool = False
 ) -> list[tuple[str, list[int]]]:
-    """Sort uploaded files into visits. Return each visit's name and the indexes of its files."""
+    """Sort uploaded files into visits. Return each visit's name and the indexes of its files.
+
+    With `join`, all the files are one visit.
+    """
     names = [Path(name).name for name, _ in files]
-    with _write_temporarily(workspace, files) as paths:
-        # Two uploads may have one name, so each repeat is given a folder of its own.
-        places = [Path(str(names[:n].count(name)), name) for n, name in enumerate(names)]
-        stored = dict(zip(places, paths, strict=True))
-        visits = grouped(map(VisitFiles.single, places), stored.__getitem__)
+    # Two uploads may have one name, so each repeat is given a folder of its own.
+    places = [Path(str(names[:n].count(name)), name) for n, name in enumerate(names)]
+    singles = list(map(VisitFiles.single, places))
+    if join and singles:
+        visits = [joined(sorted(singles, key=lambda single: single.recording is None))]
+    else:
+        with _write_temporarily(workspace, files, _find_possible_sides(files)) as paths:
+            stored_at = dict(zip(places, paths, strict=True)).__getitem__
+            visits = join_sides(grouped(singles, stored_at), stored_at)
     return [(visit.name, [places.index(path) for path in visit.paths]) for visit in visits]
+
+
+def _find_possible_sides(files: Sequence[tuple[str, BufferedIOBase]]) -> set[int]:
+    """Find the indexes of the recordings that are as long as another, as a call's sides are."""
+    recordings = {n: content for n, (name, content) in enumerate(files) if is_recording(Path(name))}
+    if len(recordings) < 2:
+        return set()
+    from clinic.speech.audio import stated_seconds
+
+    seconds = {number: stated_seconds(content) for number, content in recordings.items()}
+    return {number for group in find_equal_lengths(seconds) for number in group}
 
 
 @contextmanager
 def _write_temporarily(
-    workspace: Workspace, files: Sequence[tuple[str, BufferedIOBase]]
+    workspace: Workspace,
+    files: Sequence[tuple[str, BufferedIOBase]],
+    recordings: Collection[int] = (),
 ) -> Iterator[list[Path]]:
-    """Give each upload a path inside the workspace for a while. Only transcripts are written."""
+    """Give each upload a path inside the workspace for a while.
+
+    Only the transcripts are written there, and the `recordings` with these indexes.
+    """
     names = [f"{number}{_safe_ending(name)}" for number, (name, _) in enumerate(files)]
-    transcripts = {
-        name: _read_chunks(content)
-        for name, (_, content) in zip(names, files, strict=True)
-        if not is_recording(Path(name))
+    written = {
+        name: _read_chunks(files[number][1])
+        for number, name in enumerate(names)
+        if number in recordings or not is_recording(Path(name))
     }
-    with writing_to(workspace.folder), staged(workspace.folder, transcripts) as folder:
+    with writing_to(workspace.folder), staged(workspace.folder, written) as folder:
         yield [folder / name for name in names]
 
 
