@@ -23,12 +23,15 @@ def stated_roles(analysis: Analysis) -> dict[str, Role]:
 
 
 def media_name(analysis: Analysis) -> str:
-    """Return the file name of the recording that was analysed, or "" if there was none."""
+    """Return the file name of the recording that was analysed, or "" if there was none.
+
+    No single file fits the times of a visit that was joined from several, so it has none either.
+    """
     provenance = analysis.provenance
     names = [file.name for file in provenance.inputs if file.is_recording]
     if not provenance.inputs and provenance.source != "transcript":
         names.append(str(provenance.settings.get("path", "")))
-    return one_line(PurePath(names[0]).name) if names else ""
+    return one_line(PurePath(names[0]).name) if len(names) == 1 else ""
 
 
 def is_video(file_name: str) -> bool:
