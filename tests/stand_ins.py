@@ -7,24 +7,26 @@ from dataclasses import replace
 
 from clinic.core.progress import silent
 from clinic.core.transcript import Transcript, Word
-from clinic.speech.audio import SAMPLE_RATE, decode
+from clinic.speech.audio import SAMPLE_RATE
 from clinic.speech.transcribe import Transcription
+from clinic.speech.visit_sound import VisitSound, read_sound
 from tests.builders import TURNS
 
 
-def transcribe(path, model, *, speakers=None, progress=silent, **_):
+def transcribe(sound, model, *, speakers=None, progress=silent, **_):
     """Return the words of `TURNS`, whose speakers take turns unless only one is wanted."""
     words = []
     for number, (_, text) in enumerate(TURNS):
         progress("Transcribing", number / len(TURNS))
         speaker = f"Speaker {number % (speakers or 2) + 1}"
         words += [Word(word, speaker) for word in text.split()]
-    return Transcription(add_times(path, Transcript(tuple(words))), False)
+    return Transcription(add_times(sound, Transcript(tuple(words))), False)
 
 
-def add_times(path, transcript, *_):
+def add_times(sound, transcript, *_):
     """Give every word an equal share of the recording."""
-    seconds_each = decode(path).shape[1] / SAMPLE_RATE / len(transcript.words)
+    sound = sound if isinstance(sound, VisitSound) else read_sound(sound)
+    seconds_each = sound.channels.shape[1] / SAMPLE_RATE / len(transcript.words)
     words = [
         replace(word, start=number * seconds_each, end=(number + 1) * seconds_each)
         for number, word in enumerate(transcript.words)

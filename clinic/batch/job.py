@@ -59,7 +59,6 @@ class BatchJob:
     def refile(self, analyses: Sequence[Analysis]) -> JobResult | ClinicError:
         """Give unchanged analyses their present name and details, and ask the model again."""
         classifier = ModelSet.load(self.options).classifier
-        recording = next(filter(is_recording, self.files.paths), None)
         refiled = []
         try:
             for analysis in analyses:
@@ -68,7 +67,7 @@ class BatchJob:
                 analysis = with_visit(analysis, name, visit, self.files.path)
                 if classifier:
                     analysis = with_prediction(
-                        analysis, prediction_for(analysis, classifier, recording)
+                        analysis, prediction_for(analysis, classifier, self.files.recording)
                     )
                 refiled.append(analysis)
         except ClinicError as error:

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 import clinic
+from clinic.batch.inputs import keep_joined
 from clinic.batch.instructions import (
     CommandSheets,
     Instructions,
@@ -80,7 +81,7 @@ class Batch:
     def _plan(self) -> None:
         self._output = Output(self._out, self._tell)
         records = list(map(self._with_statements, self._output.records.values()))
-        unplanned = list(map(make_entry, self._visits))
+        unplanned = list(map(make_entry, keep_joined(self._visits, records)))
         # Rows are found by the entries' names, but may then show an entry to be another visit.
         details: dict[VisitFiles, Visit] = {}
         for _ in range(2):
@@ -225,6 +226,9 @@ def _remarks_on_identity(entry: BatchEntry) -> list[str]:
         ]
     if entry.earlier:
         record = entry.earlier[0]
+        sounds = [sum(f.is_recording for f in files) for files in (entry.inputs, record.inputs)]
+        if 0 < sounds[0] < sounds[1]:
+            return [f"{path}: it replaces {record.name}, which was joined from more recordings"]
         is_corrected = compare_files(entry.inputs, record.inputs) is Match.NAME
         if is_corrected and any(visit.patient for visit in record.visits.values()):
             return [f"{path}: it has most of the words of {record.name}, and replaces it"]

@@ -22,7 +22,7 @@ def test_imported_results_can_be_heard_and_give_a_model_the_same_sound(workspace
     assert (decode(workspace.playback(imported.id))[0] == cut(0, 12)).all()
 
     row = FeatureRow.parse(read_csv(out / "features.csv")[0])
-    assert speech_beside(out / "features.csv")(row).recording == recording
+    assert speech_beside(out / "features.csv")(row).recording.paths == (recording,)
     shutil.move(recording, tmp_path / "moved.wav")
     assert speech_beside(out / "features.csv")(row).recording is None
 
