@@ -26,6 +26,14 @@ class Baseline(NamedTuple):
     changed: frozenset[int]
     """The ids of the words that were since added, removed, respelt, moved or tagged again."""
 
+    def tags_for(self, transcript: Transcript) -> list[Tags]:
+        """List the first tags of a later version's words. A changed word has blank ones."""
+        first, first_count, blank = self.tags, len(self.tags), Tags()
+        tags = [first[word.id] if word.id < first_count else blank for word in transcript.words]
+        for word in filter(transcript.positions.__contains__, self.changed):
+            tags[transcript.positions[word]] = blank
+        return tags
+
 
 class _Extent(Struct, frozen=True, gc=False):
     """Where a repair lies in its speaker's stream."""
@@ -51,17 +59,14 @@ def overlay(
     `pos_layer` gives the POS tags. A word that `layer` lacks joins its anchor's utterance.
     `baseline` changes nothing in the result, and saves most of the work in a long transcript.
     """
-    tags, users_repairs = [Tags()] * len(transcript.words), dict[int, RepairMark]()
+    tags = baseline.tags_for(transcript) if baseline else [Tags()] * len(transcript.words)
+    users_repairs: dict[int, RepairMark] = {}
     for positions in transcript.streams.values():
         words = [transcript.words[i] for i in positions]
         stream = _Stream(words, _marks(words, layer, anchors), user, transcript.language)
         users_repairs |= {positions[onset]: mark for onset, mark in stream.marks.items()}
         touched = stream.touched(layer, baseline.changed) if baseline else range(len(words))
         stream.add_repairs(layer, {words[place].id for place in touched})
-        if baseline:
-            for position, word in zip(positions, words, strict=True):
-                if word.id < len(baseline.tags):
-                    tags[position] = baseline.tags[word.id]
         with_pos = _marks([words[place] for place in touched], pos_layer, anchors)
         for place, each in zip(touched, stream.tags(touched, with_pos), strict=True):
             tags[positions[place]] = each

@@ -1,5 +1,6 @@
 """Frozen values that all stages share. Times are in seconds, and may be absent."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -9,6 +10,7 @@ from itertools import groupby, pairwise
 from clinic.core.errors import InputError
 from clinic.core.lexicon import is_fragment, is_word
 from clinic.languages import ENGLISH, Language
+from clinic.languages.memo import Memo
 
 NO_ID = -1
 """The id of a word that is not yet part of an analysis."""
@@ -100,6 +102,8 @@ class Transcript:
     shows_overlap: bool = True
     """False where the words came from one microphone, and so one speaker at a time."""
     language: Language = field(default=ENGLISH, kw_only=True)
+    memo: Memo = field(default_factory=Memo, kw_only=True, compare=False)
+    """What was worked out from its sentences. An edit hands it on to the next version."""
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self.words):,} words by {', '.join(self.streams)}>"
@@ -110,11 +114,11 @@ class Transcript:
 
         CHAT's "xxx" and a table's punctuation or "[cough]" stay in `words`, but are in no stream.
         """
-        streams: dict[str, list[int]] = {}
+        streams: dict[str, list[int]] = defaultdict(list)
         for position, word in enumerate(self.words):
             if is_word(word.text):
-                streams.setdefault(word.speaker, []).append(position)
-        return streams
+                streams[word.speaker].append(position)
+        return dict(streams)
 
     @cached_property
     def positions(self) -> dict[int, int]:
@@ -281,6 +285,7 @@ class TaggedTranscript(Transcript):
             tuple(tags),
             tuple(surprisal),
             language=transcript.language,
+            memo=transcript.memo,
         )
         # These depend on the words alone, so a correction of tags doesn't work them out again.
         vars(tagged).update(streams=transcript.streams, has_word_times=transcript.has_word_times)

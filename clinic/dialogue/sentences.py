@@ -3,20 +3,22 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
-from clinic.core.lexicon import is_word
+import numpy as np
+from msgspec import Struct
+
 from clinic.core.transcript import Role, TaggedTranscript
+from clinic.dialogue.columns import Flags, Positions, WordColumns, run_edges
 from clinic.languages import Language
 
 _WORDS_PER_MARK = 60  # A text with fewer sentence ends than one in so many words has none to go by.
 _REPLY_WITHIN_SENTENCES = 3
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(Struct, frozen=True, gc=False):
     """One speaker's words up to a full stop or the end of an utterance, within one turn."""
 
     speaker: str
@@ -28,7 +30,7 @@ class Sentence:
     """The position of its very last word."""
     is_question: bool
 
-    @cached_property
+    @property
     def text(self) -> str:
         return " ".join(self.words)
 
@@ -52,55 +54,77 @@ class Dialogue:
         return self.transcript.language
 
     @cached_property
+    def columns(self) -> WordColumns:
+        return WordColumns(self.transcript)
+
+    @cached_property
     def is_punctuated(self) -> bool:
-        words, ends_sentence = self.transcript.words, self.language.ends_sentence
-        return _WORDS_PER_MARK * sum(ends_sentence(word.text) for word in words) >= len(words)
+        marks = self._has_final_mark
+        return _WORDS_PER_MARK * int(marks.sum()) >= len(marks)
+
+    @cached_property
+    def _has_final_mark(self) -> Flags:
+        return self.columns.texts.flag(self.language.ends_sentence)
 
     @cached_property
     def has_question_marks(self) -> bool:
-        return any(word.text.endswith("?") for word in self.transcript.words)
+        return any(text.endswith("?") for text in self.columns.texts.distinct)
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        turns = self.transcript.turns()
-        return [each for speaker, turn in turns for each in self._split_turn(speaker, turn)]
+        columns, lasts = self.columns, self._last_words
+        is_kept = columns.is_word & ~columns.normalised.flag(self.language.fillers.__contains__)
+        kept = np.flatnonzero(is_kept)
+        positions, words = kept.tolist(), columns.normalised.at(kept).strings()
+        stops = kept.searchsorted(lasts, side="right").tolist()
+        return [
+            Sentence(speaker, positions[first:stop], words[first:stop], last, is_question)
+            for speaker, (first, stop), last, is_question in zip(
+                columns.speakers.at(lasts).strings(),
+                pairwise([0, *stops]),
+                lasts.tolist(),
+                self._flag_questions(is_kept).tolist(),
+                strict=True,
+            )
+        ]
 
-    def _split_turn(self, speaker: str, turn: Sequence[int]) -> Iterator[Sentence]:
-        """Divide a turn into sentences.
+    @cached_property
+    def _last_words(self) -> Positions:
+        """The position of each sentence's last word. A turn's last word always is one."""
+        columns = self.columns
+        spoken = np.flatnonzero(columns.is_word)
+        is_last = (self._has_final_mark if self.is_punctuated else columns.ends_utterance)[spoken]
+        turn_numbers = run_edges(columns.speakers.codes).searchsorted(spoken, side="right")
+        is_last[run_edges(turn_numbers)[1:] - 1] = True
+        return spoken[is_last]
 
-        Beyond the turn's own words and tags, this reads only `is_punctuated` and
-        `has_question_marks`.
-        """
-        words, tags = self.transcript.words, self.transcript.tags
-        ends_sentence = self.language.ends_sentence
-        spoken, first = [i for i in turn if is_word(words[i].text)], 0
-        for stop, i in enumerate(spoken, 1):
-            ends = ends_sentence(words[i].text) if self.is_punctuated else tags[i].ends_utterance
-            if ends or stop == len(spoken):
-                yield self._make_sentence(speaker, spoken[first:stop])
-                first = stop
-
-    def _make_sentence(self, speaker: str, spoken: list[int]) -> Sentence:
-        words, tags, language = self.transcript.words, self.transcript.tags, self.language
-        normalise, fillers = language.normalise, language.fillers
-        plain = {i: word for i in spoken if (word := normalise(words[i].text)) not in fillers}
+    def _flag_questions(self, is_kept: Flags) -> Flags:
+        """Say of each sentence whether it asks: by its mark, or else by its opening word."""
+        columns, lasts = self.columns, self._last_words
         if self.has_question_marks:
-            is_question = "?" in words[spoken[-1]].text
-        else:
-            meant = (word for i, word in plain.items() if not tags[i].edit_term)
-            opening = next((w for w in meant if w not in language.words.sentence_openers), "")
-            is_question = language.phrases.clitic.remove(opening) in language.words.question_openers
-        return Sentence(speaker, list(plain), list(plain.values()), spoken[-1], is_question)
+            return columns.texts.at(lasts).flag(lambda text: "?" in text)
+        lists, remove_clitic = self.language.words, self.language.phrases.clitic.remove
+        is_skipped = columns.normalised.flag(lists.sentence_openers.__contains__)
+        meant = np.flatnonzero(is_kept & ~columns.is_edit_term & ~is_skipped)
+        numbers, firsts = np.unique(lasts.searchsorted(meant), return_index=True)
+        openings = columns.normalised.at(meant[firsts])
+        asks = np.zeros(len(lasts), bool)
+        asks[numbers] = openings.flag(lambda word: remove_clitic(word) in lists.question_openers)
+        return asks
 
     def within(self, positions: Collection[int]) -> list[Sentence]:
         """Return the sentences, cut down to the words at these positions."""
+        if not positions:
+            return []
+        first, last = self._last_words.searchsorted([min(positions), max(positions)])
         kept = []
-        for each in self.sentences:
+        for each in self.sentences[first : last + 1]:
             own = {i: w for i, w in zip(each.positions, each.words, strict=True) if i in positions}
             if len(own) == len(each.words) > 0:
                 kept.append(each)
             elif own:
-                kept.append(replace(each, positions=[*own], words=[*own.values()], last=max(own)))
+                words = list(own.values())
+                kept.append(Sentence(each.speaker, list(own), words, max(own), each.is_question))
         return kept
 
     @cached_property
@@ -126,7 +150,9 @@ class Dialogue:
         others = [name for name in self.transcript.streams if name != question.speaker]
         patient = next((name for name in others if self.roles.get(name) is Role.PATIENT), None)
         next_or_last = reply.speaker if reply else (spoke or others)[-1]
-        if patient is None or is_for_a_companion(question.words, self.language):
+        if patient is None or patient == next_or_last:
+            return next_or_last
+        if is_for_a_companion(question.words, self.language):
             return next_or_last
         if reply and self.roles.get(reply.speaker) is Role.CLINICIAN:
             return reply.speaker  # A companion asks the clinician.

@@ -137,9 +137,8 @@ def _pos_share(name: str, words: str, is_counted: Callable[[PartOfSpeech], bool]
     """Define the share of one part of speech. A contraction counts as its first part."""
 
     def share(sample: Sample) -> Value:
-        counts, parts_of_speech = sample.pos_counts, sample.language.parts_of_speech
-        counted = sum(counts[tag] for tag in counts if is_counted(parts_of_speech(tag)[0]))
-        return _ratio(counted, counts.total())
+        words = sample.tagged_words
+        return _ratio(int(words.are(is_counted).sum()), len(words))
 
     label, definition = f"{name.title()}s", f"{words}, over fluent words."
     return Measure(
@@ -149,12 +148,12 @@ def _pos_share(name: str, words: str, is_counted: Callable[[PartOfSpeech], bool]
 
 def _idea_density(sample: Sample) -> Value:
     words = sample.tagged_words
-    return _ratio(content.count_propositions(words, sample.language), len(words))
+    return _ratio(content.count_propositions(words), len(words))
 
 
 def _content_word_share(sample: Sample) -> Value:
     words = sample.tagged_words
-    return _ratio(content.count_content_words(words, sample.language), len(words))
+    return _ratio(content.count_content_words(words), len(words))
 
 
 def _timed(
@@ -239,7 +238,7 @@ def _phonation(sample: Sample) -> Value:
 
 def _surprisal(sample: Sample) -> Value:
     bits = sample.transcript.surprisal
-    return _mean([bits[i] for i in sample.fluent]) if bits else None
+    return _mean([bits[i] for i in sample.fluent.tolist()]) if bits else None
 
 
 def _pitch_spread(sample: Sample) -> Value:

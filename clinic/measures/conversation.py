@@ -4,9 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import pairwise
+
+import numpy as np
 
 from clinic.core.transcript import Role, TaggedTranscript
+from clinic.dialogue.columns import Flags, run_edges
 from clinic.dialogue.sentences import Dialogue
 from clinic.measures.needs import Need, lacking_in
 from clinic.measures.silences import Silence, SilenceKind, SilenceRules
@@ -35,35 +38,43 @@ class Conversation:
         """Cut the conversation down to these words, with the silences that follow them."""
         if len(positions) == len(self.transcript.words):
             return self
-        outside = set(range(len(self.transcript.words))).difference(positions)
-        return Conversation(self.dialogue, outside.union(self.left_out), self.listing, self)
+        outside = np.flatnonzero(~self.dialogue.columns.flag_at(positions) | self._is_left_out)
+        return Conversation(self.dialogue, set(outside.tolist()), self.listing, self)
 
     @property
     def transcript(self) -> TaggedTranscript:
         return self.dialogue.transcript
 
     @cached_property
+    def _is_left_out(self) -> Flags:
+        return self.dialogue.columns.flag_at(self.left_out)
+
+    @cached_property
+    def is_counted(self) -> Flags:
+        """True at the position of each word that is not left out."""
+        return self.dialogue.columns.is_word & ~self._is_left_out
+
+    @cached_property
     def streams(self) -> dict[str, list[int]]:
         """The positions of the counted words of each speaker who has any."""
-        streams = self.transcript.streams
+        streams, is_said_by = self.transcript.streams, self.dialogue.columns.is_said_by
         if not self.left_out:
             return streams
-        counted = {
-            name: [i for i in own if i not in self.left_out] for name, own in streams.items()
-        }
-        return {name: own for name, own in counted.items() if own}
+        counted = {name: np.flatnonzero(self.is_counted & is_said_by(name)) for name in streams}
+        return {name: own.tolist() for name, own in counted.items() if len(own)}
 
     @cached_property
     def counted(self) -> set[int]:
-        return set(chain.from_iterable(self.streams.values()))
+        return set(np.flatnonzero(self.is_counted).tolist())
 
     @cached_property
     def timelines(self) -> list[Timeline]:
         """A timeline for each stretch between the words that are left out."""
         # A note that is left out, such as "[Spanish]", ends a stretch as a word does.
-        spoken = sorted(self.counted.union(self.left_out))
-        blocks = (list(run) for out, run in groupby(spoken, self.left_out.__contains__) if not out)
-        return [build_timeline(self.transcript, block) for block in blocks]
+        counted = np.flatnonzero(self.is_counted)
+        edges = run_edges(self._is_left_out.cumsum()[counted])
+        columns = self.dialogue.columns
+        return [build_timeline(columns, counted[first:stop]) for first, stop in pairwise(edges)]
 
     @cached_property
     def findings(self) -> list[Finding]:

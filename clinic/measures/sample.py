@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 
 import numpy as np
 
-from clinic.core.lexicon import is_fragment
 from clinic.core.transcript import Repair, TaggedTranscript
+from clinic.dialogue.columns import Flags, Positions, WordColumns, run_edges
 from clinic.languages import Language
-from clinic.measures.content import TaggedWord
+from clinic.measures.content import TaggedWords
 from clinic.measures.conversation import Conversation
 from clinic.measures.silences import SilenceKind
 from clinic.measures.turns import Turn
@@ -34,6 +33,18 @@ class Sample:
     def language(self) -> Language:
         return self.transcript.language
 
+    @property
+    def _columns(self) -> WordColumns:
+        return self.conversation.dialogue.columns
+
+    @cached_property
+    def _is_own(self) -> Flags:
+        return self.conversation.is_counted & self._columns.is_said_by(self.speaker)
+
+    @cached_property
+    def _positions(self) -> Positions:
+        return np.flatnonzero(self._is_own)
+
     @cached_property
     def words(self) -> list[int]:
         """The positions of everything said, fillers, fragments and retraced words included."""
@@ -41,12 +52,11 @@ class Sample:
 
     @cached_property
     def texts(self) -> list[str]:
-        words = self.transcript.words
-        return [words[i].text for i in self.words]
+        return self._columns.texts.at(self._positions).strings()
 
     @cached_property
     def text_counts(self) -> Counter[str]:
-        return Counter(self.texts)
+        return self._columns.texts.at(self._positions).counts()
 
     def total(self, score: Callable[[str], int]) -> int:
         """Sum `score` over the words, working it out once for each distinct one."""
@@ -58,53 +68,40 @@ class Sample:
 
     @cached_property
     def _edit_term_counts(self) -> Counter[str]:
-        words, tags = self.transcript.words, self.transcript.tags
-        return Counter([words[i].text for i in self.words if tags[i].edit_term])
+        columns = self._columns
+        return columns.texts.at(np.flatnonzero(self._is_own & columns.is_edit_term)).counts()
 
     @cached_property
-    def fluent(self) -> list[int]:
+    def fluent(self) -> Positions:
         """The positions of the words that are no edit terms, reparanda or fragments."""
-        tags, taken_back = self.transcript.tags, self.transcript.reparandum_words
-        fragments = set(filter(is_fragment, self.text_counts))
-        return [
-            i
-            for i, text in zip(self.words, self.texts, strict=True)
-            if not (tags[i].edit_term or i in taken_back or text in fragments)
-        ]
+        return np.flatnonzero(self._is_own & self._columns.is_fluent)
 
     @cached_property
-    def pos_counts(self) -> Counter[str]:
-        """How many fluent words have each of the tagger's own part-of-speech tags."""
-        tags = self.transcript.tags
-        return Counter([tags[i].pos for i in self.fluent if tags[i].pos])
-
-    @cached_property
-    def tagged_words(self) -> list[TaggedWord]:
+    def tagged_words(self) -> TaggedWords:
         """The fluent words that have a part of speech."""
-        words, tags = self.transcript.words, self.transcript.tags
-        normalise, parts_of_speech = self.language.normalise, self.language.parts_of_speech
-        return [
-            (normalise(words[i].text), parts_of_speech(tags[i].pos))
-            for i in self.fluent
-            if tags[i].pos
-        ]
+        columns = self._columns
+        tagged = self.fluent[columns.pos.at(self.fluent).flag(bool)]
+        return TaggedWords(columns.normalised.at(tagged), columns.pos.at(tagged), self.language)
 
     @cached_property
     def repairs(self) -> list[Repair]:
-        own = set(self.words)
-        return [repair for repair in self.transcript.repairs if repair.onset in own]
+        is_own = self._is_own
+        return [repair for repair in self.transcript.repairs if is_own[repair.onset]]
 
     @cached_property
     def utterances(self) -> int:
-        own = set(self.words)
-        return sum(not own.isdisjoint(utterance) for utterance in self.transcript.utterances)
+        """How many of the speaker's utterances have a counted word."""
+        columns = self._columns
+        ends = np.flatnonzero(columns.ends_utterance & columns.is_said_by(self.speaker))
+        return len(run_edges(ends.searchsorted(self._positions))) - 1
 
     @cached_property
     def edit_runs(self) -> list[int]:
         """The length of each run of edit terms: "you know" is one of 2."""
-        tags = self.transcript.tags
-        runs = groupby([tags[i].edit_term for i in self.words])
-        return [len(list(run)) for edit, run in runs if edit]
+        is_edit_term = self._columns.is_edit_term[self._positions]
+        edges = run_edges(is_edit_term)
+        lengths: list[int] = np.diff(edges)[is_edit_term[edges[:-1]]].tolist()
+        return lengths
 
     @cached_property
     def turns(self) -> list[Turn]:
@@ -131,11 +128,7 @@ class Sample:
         runs = len(self.fluent) - MATTR_WINDOW + 1
         if runs <= 0:
             return None
-        types: dict[str, int] = {}
-        normalise = self.language.normalise
-        type_of = {text: types.setdefault(normalise(text), len(types)) for text in self.text_counts}
-        all_words = self.transcript.words
-        words = np.array([type_of[all_words[i].text] for i in self.fluent])
+        words = self._columns.normalised.codes[self.fluent]
         # A word is new in each run that holds it and begins after the word's last occurrence.
         by_type, earlier = words.argsort(kind="stable"), np.full(len(words), -1)
         is_repeat = words[by_type[1:]] == words[by_type[:-1]]

@@ -1,14 +1,16 @@
 """Who holds the floor when."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from math import inf
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from clinic.core.lexicon import is_unintelligible
-from clinic.core.transcript import Span, TaggedTranscript, Word
+from clinic.core.transcript import Span, Word
+from clinic.dialogue.columns import Positions, TextColumn, WordColumns, run_edges
 
 SILENCE_SECONDS = 0.5
 _SURELY_NO_SILENCE = SILENCE_SECONDS - 0.001  # Whatever the rounding.
@@ -25,12 +27,11 @@ class Sound(Struct, gc=False):
     words: list[int]
 
 
-@dataclass
-class Turn:
+class Turn(Struct, gc=False):
     """The words that one speaker says while holding the floor."""
 
     speaker: str
-    words: list[int] = field(default_factory=list)
+    words: list[int]
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Timeline:
 
     turns: list[Turn]
     sounds: list[Sound] = field(default_factory=list)
-    stretches: list[Span] = field(default_factory=list)
+    stretches: list[Sound] = field(default_factory=list)
     """Each speaker's speech, joined across gaps too short to be silences."""
     overlaps: int = 0
 
@@ -48,79 +49,103 @@ class Timeline:
         return max(s.end for s in self.stretches) - self.stretches[0].start if self.stretches else 0
 
 
-def build_timeline(transcript: TaggedTranscript, positions: Sequence[int]) -> Timeline:
+@dataclass(frozen=True)
+class _Pieces:
+    """The words and the unintelligible speech of a stretch, in time order."""
+
+    starts: NDArray[np.float64]
+    ends: NDArray[np.float64]
+    speakers: TextColumn
+    positions: Positions
+
+
+def build_timeline(columns: WordColumns, positions: Positions) -> Timeline:
     """Lay out in time the words at `positions`, which follow one another in the transcript."""
-    sounds = _find_sounds(transcript, positions) if transcript.has_word_times else []
-    if not sounds:
-        return Timeline(_join_turns((transcript.words[i].speaker, [i]) for i in positions))
+    pieces = _list_pieces(columns, positions) if columns.transcript.has_word_times else None
+    if pieces is None:
+        speakers, words = columns.speakers.at(positions), positions.tolist()
+        edges = run_edges(speakers.codes)
+        runs = zip(speakers.at(edges[:-1]).strings(), pairwise(edges.tolist()), strict=True)
+        return Timeline([Turn(speaker, words[first:stop]) for speaker, (first, stop) in runs])
 
+    sounds = _find_sounds(pieces)
     stretches = _join_sounds(sounds)
-    floor: list[tuple[Span, list[int]]] = []
-    overlaps, latest = 0, Span(0, 0)
-    for span, words in stretches:
-        if span.speaker != latest.speaker and span.overlap(latest) >= _OVERLAP_SECONDS:
-            overlaps += 1
-        if span.end > latest.end:  # What is said wholly during another's speech takes no turn.
-            floor.append((span, words))
-            latest = span
-    turns = _join_turns((span.speaker, words) for span, words in floor if words)
-    return Timeline(turns, sounds, [span for span, _ in stretches], overlaps)
+    floor: list[Sound] = []
+    overlaps, latest = 0, Sound(0, 0, "", [])
+    for each in stretches:
+        if each.start < latest.end and each.speaker != latest.speaker:
+            shared = min(each.end, latest.end) - max(each.start, latest.start)
+            overlaps += shared >= _OVERLAP_SECONDS
+        if each.end > latest.end:  # What is said wholly during another's speech takes no turn.
+            floor.append(each)
+            latest = each
+    return Timeline(_join_turns(each for each in floor if each.words), sounds, stretches, overlaps)
 
 
-def _join_turns(pieces: Iterator[tuple[str, list[int]]]) -> list[Turn]:
+def _join_turns(stretches: Iterable[Sound]) -> list[Turn]:
     turns: list[Turn] = []
-    for speaker, words in pieces:
-        if not turns or turns[-1].speaker != speaker:
-            turns.append(Turn(speaker))
-        turns[-1].words += words
+    for stretch in stretches:
+        if not turns or turns[-1].speaker != stretch.speaker:
+            turns.append(Turn(stretch.speaker, []))
+        turns[-1].words += stretch.words
     return turns
 
 
-def _find_sounds(transcript: TaggedTranscript, positions: Sequence[int]) -> list[Sound]:
+def _find_sounds(pieces: _Pieces) -> list[Sound]:
     """Join words into sounds, in time order. An hour has 10,000 words, but few sounds."""
-    sounds: list[Sound] = []
-    last = Sound(-inf, -inf, "", [])
-    for start, position, end, speaker in _list_pieces(transcript, positions):
-        follows = speaker == last.speaker and start - last.end < _SURELY_NO_SILENCE
-        if position == _NO_WORD:
-            last = Sound(start, end, speaker, [])
-            sounds.append(last)
-        elif follows and end >= last.end and last.words:
-            last.end = end
-            last.words.append(position)
-        else:
-            last = Sound(start, end, speaker, [position])
-            sounds.append(last)
-    return sounds
-
-
-def _list_pieces(
-    transcript: TaggedTranscript, positions: Sequence[int]
-) -> list[tuple[float, int, float, str]]:
-    """List the start, position, end and speaker of each word and each unintelligible stretch.
-
-    An untimed word or "xxx" fills the time between its timed neighbours, which is then no silence.
-    """
-    words = transcript.words
-    timed = [
-        (word.start, position, word.end, word.speaker)
-        for position in positions
-        if (word := words[position]).start is not None and word.end is not None
+    starts, ends, speakers = pieces.starts, pieces.ends, pieces.speakers.codes
+    is_word = pieces.positions != _NO_WORD
+    follows = (speakers[1:] == speakers[:-1]) & (starts[1:] - ends[:-1] < _SURELY_NO_SILENCE)
+    goes_on = follows & (ends[1:] >= ends[:-1]) & is_word[1:] & is_word[:-1]
+    edges = np.flatnonzero(np.concatenate([[True], ~goes_on, [True]]))
+    positions = pieces.positions.tolist()
+    return [
+        Sound(start, end, speaker, [] if positions[first] == _NO_WORD else positions[first:stop])
+        for start, end, speaker, (first, stop) in zip(
+            starts[edges[:-1]].tolist(),
+            ends[edges[1:] - 1].tolist(),
+            pieces.speakers.at(edges[:-1]).strings(),
+            pairwise(edges.tolist()),
+            strict=True,
+        )
     ]
-    others = []
-    if timed and len(timed) < positions[-1] - positions[0] + 1:  # Something has no time.
-        chosen = set(positions)
-        for (_, before, end, _), (start, after, _, _) in pairwise(timed):
-            for i in range(before + 1, after):
-                if i in chosen or (is_unintelligible(words[i].text) and not words[i].span):
-                    span = _place_in(Span(min(end, start), start), words[i])
-                    position = i if i in chosen else _NO_WORD
-                    others.append((span.start, position, span.end, words[i].speaker))
-    if timed and transcript.unintelligible:
-        whole = Span(min(start for start, *_ in timed), max(end for _, _, end, _ in timed))
-        inside = (span for span in transcript.unintelligible if span.overlap(whole) > 0)
-        others += [(span.start, _NO_WORD, span.end, span.speaker) for span in inside]
-    return sorted(timed + others)
+
+
+def _list_pieces(columns: WordColumns, positions: Positions) -> _Pieces | None:
+    """Sort the words and the unintelligible speech by time. Return None if no word is timed."""
+    timed = positions[~np.isnan(columns.starts[positions] + columns.ends[positions])]
+    if not len(timed):
+        return None
+    starts, ends = columns.starts[timed], columns.ends[timed]
+    whole = Span(float(starts.min()), float(ends.max()))
+    inside = [span for span in columns.transcript.unintelligible if span.overlap(whole) > 0]
+    others = [*_place_untimed(columns, positions, timed), *((span, _NO_WORD) for span in inside)]
+    others.sort(key=lambda other: (other[0].end, other[0].speaker))  # For those that start at once.
+    spans = [span for span, _ in others]
+    starts = np.append(starts, [span.start for span in spans])
+    ends = np.append(ends, [span.end for span in spans])
+    speakers = columns.speakers.at(timed).extended([span.speaker for span in spans])
+    places = np.append(timed, np.array([position for _, position in others], np.intp))
+    order = np.lexsort((places, starts))
+    return _Pieces(starts[order], ends[order], speakers.at(order), places[order])
+
+
+def _place_untimed(
+    columns: WordColumns, positions: Positions, timed: Positions
+) -> Iterator[tuple[Span, int]]:
+    """Yield a span and a position for each untimed word or "xxx" between two timed words.
+
+    It fills the time between those, which is then no silence.
+    """
+    words = columns.transcript.words
+    for gap in np.flatnonzero(np.diff(timed) > 1):
+        before, after = timed[gap : gap + 2]
+        end, start = float(columns.ends[before]), float(columns.starts[after])
+        for i in range(before + 1, after):
+            is_chosen = positions[positions.searchsorted(i)] == i
+            if is_chosen or (is_unintelligible(words[i].text) and not words[i].span):
+                span = _place_in(Span(min(end, start), start), words[i])
+                yield Span(span.start, span.end, words[i].speaker), i if is_chosen else _NO_WORD
 
 
 def _place_in(gap: Span, word: Word) -> Span:
@@ -143,7 +168,7 @@ def _goes_on(own: Sound, start: float, newest: Sound) -> bool:
     return gap_between(own.end, start) < SILENCE_SECONDS
 
 
-def _join_sounds(sounds: Sequence[Sound]) -> list[tuple[Span, list[int]]]:
+def _join_sounds(sounds: Sequence[Sound]) -> list[Sound]:
     """Join each speaker's sounds into stretches, across whatever others say meanwhile."""
     stretches: list[Sound] = []
     last: dict[str, Sound] = {}
@@ -154,4 +179,4 @@ def _join_sounds(sounds: Sequence[Sound]) -> list[tuple[Span, list[int]]]:
             stretches.append(own)
         own.end = max(own.end, sound.end)
         own.words += sound.words
-    return [(Span(each.start, each.end, each.speaker), each.words) for each in stretches]
+    return stretches

@@ -1,8 +1,10 @@
 """Signs of trouble in finding words or keeping track, each with the words that show it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -46,21 +48,60 @@ Sentences = list[Sentence]
 
 def find_signs(dialogue: Dialogue) -> list[Finding]:
     """Find every sign of word-finding trouble, in the order spoken."""
-    turns = [list(own) for _, own in groupby(dialogue.sentences, lambda each: each.speaker)]
-    language = dialogue.language
-    searches = [each for turn in turns for each in _find_word_searches(dialogue, turn)]
+    turns = [list(own) for _, own in groupby(dialogue.sentences, attrgetter("speaker"))]
+    language, turns_with = dialogue.language, _select_turns_by_phrase(dialogue, turns)
+    searches = [
+        each
+        for turn in turns_with[Sign.WORD_SEARCH]
+        for each in _find_word_searches(dialogue, turn)
+    ]
     searched = {finding.quote[-1] for finding in searches}
-    not_known = (each for turn in turns for each in _find_dont_knows(turn, language))
+    not_known = (
+        each for turn in turns_with[Sign.DONT_KNOW] for each in _find_dont_knows(turn, language)
+    )
     dont_knows = [each for each in not_known if each.quote[-1] not in searched]
     found = [
         *searches,
         *dont_knows,
-        *(each for turn in turns for each in _find_empty_words(dialogue, turn)),
+        *(
+            each
+            for turn in turns_with[Sign.EMPTY_WORD]
+            for each in _find_empty_words(dialogue, turn)
+        ),
         *_find_repeated_questions(dialogue, searched),
         *_find_answered_by_others(dialogue, turns, {finding.quote[-1] for finding in dont_knows}),
         *_find_words_supplied(dialogue, turns, searched),
     ]
     return sorted(found, key=lambda finding: finding.positions[0])
+
+
+def _select_turns_by_phrase(
+    dialogue: Dialogue, turns: Sequence[Sentences]
+) -> dict[Sign, list[Sentences]]:
+    """List for each sign the turns that hold one of its phrases, which few turns do.
+
+    After a correction, only the turns whose words changed are searched again.
+    """
+    texts = [tuple([sentence.text for sentence in turn]) for turn in turns]
+    possible = dialogue.transcript.memo.map(_list_possible_signs, texts, dialogue.language)
+    selected: dict[Sign, list[Sentences]] = defaultdict(list)
+    for turn, signs in zip(turns, possible, strict=True):
+        for sign in signs:
+            selected[sign].append(turn)
+    return selected
+
+
+def _list_possible_signs(texts: tuple[str, ...], language: Language) -> tuple[Sign, ...]:
+    """List the signs that have a phrase in any of these sentences, whatever its context."""
+    phrases = language.phrases
+    patterns = (
+        (Sign.WORD_SEARCH, phrases.word_search),
+        (Sign.WORD_SEARCH, phrases.word_is_lost),
+        (Sign.DONT_KNOW, phrases.opens_not_knowing),
+        (Sign.DONT_KNOW, phrases.only_not_knowing),
+        (Sign.EMPTY_WORD, phrases.empty_word),
+    )
+    return tuple({sign for sign, pattern in patterns if any(map(pattern.regex.search, texts))})
 
 
 def is_unfinished(dialogue: Dialogue, position: int) -> bool:
@@ -126,20 +167,27 @@ def _topic(words: Iterable[str], language: Language) -> set[str]:
     return {language.stem(word) for word in words if word not in language.conversational}
 
 
+def _question_topic(words: tuple[str, ...], language: Language) -> frozenset[str]:
+    """Return what a question asks about, or nothing if it is too short to tell."""
+    if len(words) < _MIN_QUESTION_WORDS:
+        return frozenset()
+    topic = _topic(words, language)
+    if len(topic) == 1:  # "Where is Susan?" is not "How is Susan?"
+        question_words = language.words.question_words.intersection(words)
+        topic.update(map(language.phrases.clitic.remove, question_words))
+    return frozenset(topic)
+
+
 def _find_repeated_questions(dialogue: Dialogue, searched: set[int]) -> Iterator[Finding]:
     """Find each time after the first that a speaker asks about the same things."""
-    language = dialogue.language
     last_asked: dict[tuple[str, frozenset[str]], Sentence] = {}
-    for sentence in dialogue.sentences:
-        if not sentence.is_question or sentence.last in searched:
+    questions = [each for each in dialogue.sentences if each.is_question]
+    wordings = [tuple(question.words) for question in questions]
+    topics = dialogue.transcript.memo.map(_question_topic, wordings, dialogue.language)
+    for sentence, topic in zip(questions, topics, strict=True):
+        if not topic or sentence.last in searched:
             continue
-        topic = _topic(sentence.words, language)
-        if len(sentence.words) < _MIN_QUESTION_WORDS or not topic:
-            continue
-        if len(topic) == 1:  # "Where is Susan?" is not "How is Susan?"
-            question_words = language.words.question_words.intersection(sentence.words)
-            topic.update(map(language.phrases.clitic.remove, question_words))
-        key = sentence.speaker, frozenset(topic)
+        key = sentence.speaker, topic
         earlier, last_asked[key] = last_asked.get(key), sentence
         if earlier and sentence.positions[0] - earlier.last > _MIN_WORDS_BETWEEN_ASKINGS:
             yield _make_finding(sentence, Sign.REPEATED_QUESTION)
@@ -150,6 +198,8 @@ def _find_answered_by_others(
 ) -> Iterator[Finding]:
     """Find where a companion answers before the patient does, or once the patient has passed."""
     roles = dialogue.roles
+    if Role.OTHER not in roles.values():
+        return
     for number, turn in enumerate(turns):
         questions = [sentence for sentence in turn[-2:] if sentence.last in dialogue.asked]
         if not questions or roles.get(turn[0].speaker) is not Role.CLINICIAN:
@@ -230,10 +280,12 @@ def _find_words_supplied(
         stuck, offered = turn[-1], offer[0]
         if len(offer) > 1 or len(offered.words) > _MAX_SUPPLIED_WORDS or not stuck.words:
             continue
+        content_words = set(offered.words) - language.conversational
+        if not content_words:
+            continue
         is_searching = any(sentence.last in searched for sentence in turn[-_RECENT_SENTENCES:])
         if not (is_searching or is_unfinished(dialogue, stuck.last)):
             continue
-        content_words = set(offered.words) - language.conversational
         new_words = {w for w in content_words if not _was_said(w, turn)}
         if not new_words or language.phrases.encouragement.is_in(offered.text):
             continue

@@ -3,8 +3,9 @@
 import pytest
 
 import clinic
+from clinic.dialogue.columns import TextColumn
 from clinic.languages import ENGLISH
-from clinic.measures.content import count_content_words, count_propositions
+from clinic.measures.content import TaggedWords, count_content_words, count_propositions
 from clinic.measures.word_finding import Sign
 from tests.builders import CASES, write
 
@@ -92,6 +93,6 @@ def test_the_signs_in_whole_exchanges(case, counts):
 )
 def test_propositions_and_content_words(tagged, ideas, content):
     pairs = [pair.split("/") for pair in tagged.split()]
-    words = [(word, ENGLISH.parts_of_speech(tag)) for word, tag in pairs]
-    assert count_propositions(words, ENGLISH) == ideas
-    assert count_content_words(words, ENGLISH) == content
+    words = TaggedWords(*map(TextColumn.of, zip(*pairs, strict=True)), ENGLISH)
+    assert count_propositions(words) == ideas
+    assert count_content_words(words) == content
