@@ -7,7 +7,7 @@ from string import ascii_uppercase
 
 from clinic.core.administrations import TestKind
 from clinic.core.transcript import Role
-from clinic.scoring.finding.chain import states_of
+from clinic.scoring.finding.chain import Phase, states_of
 from models.instructions.examples import (
     NO_TEST,
     UNKNOWN,
@@ -23,6 +23,7 @@ EXAMINER, PATIENT = Role.CLINICIAN, Role.PATIENT
 COMMON_LETTERS = "FFFFAAAASSSSPPPPCCLLMBRTDNWHGKEV"
 # Before a word in a drawn text, these say that it is the cue, or that it says the cue again.
 _CUE_LABELS = {"*": 1, "~": UNKNOWN}
+_OPENS_PICTURE = frozenset(states_of([TestKind.PICTURE], [Phase.OPENING]))
 _NUMBERS = "one two three four five six seven eight nine twenty seventy eighty ninety".split()
 
 
@@ -38,6 +39,8 @@ class Composer:
         self.chats = [each for each in passages if each[-1].states == NO_TEST]
         self.tests = [each for each in passages if each[-1].states != NO_TEST]
         self.remarks = [line.words for chat in self.chats for line in chat if line.role is PATIENT]
+        self.asides = [line.words for chat in self.chats for line in chat if line.role is EXAMINER]
+        self.pictures = [each for each in self.tests if each[0].states == _OPENS_PICTURE]
         self.words = words
         self.by_initial = {
             letter: [word for word in words if word[0] == letter.lower()]
@@ -50,8 +53,11 @@ class Composer:
         self.is_timed = self._chance(0.5)
         makers = [self._chat, self._near_miss, self._written_test, self._other_test]
         makers += [self._fluency_tests, self._list_trials, self._delayed_list]
+        makers += [self._delayed_story, self._picture]
         lines = list(self._chat()) if self._chance(0.6) else []
-        for make in self.random.choices(makers, [3, 3, 3.5, 2, 5, 1, 0.8], k=self._between(1, 5)):
+        for make in self.random.choices(
+            makers, [2.5, 2.5, 3.5, 2, 6, 1, 0.6, 0.4, 0.4], k=self._between(1, 5)
+        ):
             self._draw_slots()
             lines += make()
         return lines + (self._chat() if self._chance(0.5) else [])
@@ -74,6 +80,7 @@ class Composer:
             "ANY": lambda: choice(self.words),
             "CHAT": lambda: " ".join(choice(self.remarks)[:14]),
             "MENTION": lambda: "",
+            "ASIDE": lambda: " ".join(choice(self.asides)[: self._between(3, 8)]),
             "ECHO": lambda: echo,
             "ANIMAL": lambda: choice(self.categories[0].members),
             "LETTERS": lambda: self._some(ascii_uppercase, 4, 12),
@@ -137,6 +144,17 @@ class Composer:
         rest += self._say(EXAMINER, "({stop}|||)")
         return self._administer(TestKind.OTHER, [first], rest)
 
+    def _delayed_story(self) -> Passage:
+        instruction = self._say(EXAMINER, "{story delayed}")
+        answers = self._say(PATIENT, "{retelling} ({retelling}|)")
+        test = self._administer(TestKind.STORY, instruction, answers)
+        return [replace(test[0], is_delayed=1), *test[1:]]
+
+    def _picture(self) -> Passage:
+        description = self.random.choice(self.pictures)[1:]
+        instruction = self._say(EXAMINER, "{picture request}")
+        return self._administer(TestKind.PICTURE, instruction, []) + description
+
     def _fluency_tests(self) -> Passage:
         lines: Passage = []
         kind = self.random.choice([TestKind.LETTER, TestKind.CATEGORY])
@@ -149,7 +167,7 @@ class Composer:
             members = self._draw_letter() if kind is TestKind.LETTER else self._draw_category()
             instruction = self._fluency_instruction(kind, is_brief=is_brief)
             lines += self._administer(kind, instruction, self._fluency_answers(kind, members))
-            if lines[-1].role is EXAMINER and self._chance(0.3):
+            if lines[-1].role is EXAMINER and self._chance(0.4):
                 lines += self._say(PATIENT, "{afterwards}")[: self._between(1, 2)]
         return lines
 
@@ -193,6 +211,7 @@ class Composer:
             parts += ["{category preamble}"] * (not is_letter and self._chance(0.2))
             parts.append(f"{{{kind} request}}")
         extras = {f"{{{kind} rule}}": 0.3, "{timed}": 0.35, "{example given}": 0.07}
+        extras["{ASIDE}"] = 0.08
         if self.slots["MEMBER"]() in self.categories[0].members:
             extras["{animal rule}"] = 0.2
         rarity = 0.4 if is_brief else 1
@@ -213,6 +232,8 @@ class Composer:
         return lines
 
     def _list_answers(self, members: Sequence[str], count: int, remark: str) -> Passage:
+        if self._chance(0.06):  # Answers in another language, or that are unknown words.
+            members = [word[0] + word[:0:-1] + "o" for word in members[:50]]
         talkative = self.random.choice([0.03, 0.1, 0.2, 0.5])
         parts = [remark] * self._chance(0.25)
         for _ in range(count):
@@ -250,7 +271,7 @@ class Composer:
 
     def _draw_list(self) -> list[str]:
         pool = [word for each in self.random.sample(self.categories, 3) for word in each.members]
-        pool = self.random.choice([self.words, pool, pool + self.categories[0].members])
+        pool = self.random.choice([list(self.words), pool, pool + self.categories[0].members])
         return self.random.sample(pool, self.random.choice([3, 3, 5, 5, 6, 8, 10, 12, 15]))
 
     def _recall(self, items: Sequence[str]) -> Passage:

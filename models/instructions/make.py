@@ -36,18 +36,22 @@ from models.instructions.training import make_example, train_network
 from models.instructions.vectors import distil_vectors
 from tests.scoring.visits.loader import read_visits
 
-COMPOSED_VISITS, EPOCHS, LEARNING_RATE = 6000, 3, 4e-3
+COMPOSED_VISITS, EPOCHS, LEARNING_RATE = 10000, 3, 5e-3
 REHEARSED_VISITS, SCORED_COPIES, TUNING_RATE = 400, 4, 5e-4
 PIECE_TURNS, PASSAGE_TURNS = 24, 4  # Real talk is cut up, to train on alone and to mix in.
 COMMON_WORDS = 150  # The commonest words are seldom anyone's answer.
-TEMPERATURE = 1.3
+TEMPERATURE = 1.0
 
 
 def make_vectors(cache: Path) -> WordVectors:
     """Distil a vector for the teacher's words, and for those of the synthetic data."""
     text = " ".join(path.read_text("utf-8") for path in sorted(DATA.rglob("*.txt")))
     words = split_words(text.translate(str.maketrans("(){}|", "     ")))
-    return WordVectors(*distil_vectors([*words, *WORDING.letters], cache / "teacher.npz"))
+    words += split_words((DATA / "phrases.txt").read_text("utf-8").replace("|", " ")) * 3
+    words += [
+        *WORDING.letters
+    ] * 20  # These copies put the instructions' words among the commonest.
+    return WordVectors(*distil_vectors(words, cache / "teacher.npz"))
 
 
 def list_ordinary_words(passages: Sequence[Passage]) -> list[str]:
@@ -68,9 +72,9 @@ def train_models(data: Path, work: Path) -> None:
     corpora = read_real_talk(data, work / "talk.json").values()
     talks = [label_conversation(t) for own in corpora for n, t in enumerate(own) if n % FOLDS]
     passages = [passage for visit in written for passage in visit if passage]
-    mixed_in = passages + cut_talk(talks, PASSAGE_TURNS)[::10]
+    mixed_in = passages + cut_talk(talks, PASSAGE_TURNS)[::5]
     composer = Composer(mixed_in, list_ordinary_words(passages), seed=0)
-    visits = [list(chain(*visit)) for visit in written] + cut_talk(talks, PIECE_TURNS)
+    visits = [list(chain(*visit)) for visit in written] * 2 + cut_talk(talks, PIECE_TURNS) * 2
     visits += [composer.compose_visit() for _ in range(COMPOSED_VISITS)]
     examples = [make_example(visit, vectors) for visit in visits]
 

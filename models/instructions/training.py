@@ -88,7 +88,7 @@ def train_network(
             + _label_loss(outputs.begins, [example.begins for example in batch]) * BEGINNING_WEIGHT
         )
         optimiser.zero_grad()
-        (loss / len(batch)).backward()  # type: ignore[no-untyped-call]
+        (loss / len(batch)).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT)
         optimiser.step()
         schedule.step()

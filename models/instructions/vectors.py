@@ -1,5 +1,6 @@
 """Distil a pretrained sentence encoder into one small, fixed vector for each word."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -31,13 +32,14 @@ def encode_texts(texts: Sequence[str], teacher: str = TEACHER) -> NDArray[np.flo
 
 
 def distil_vectors(words: Iterable[str], cache: Path) -> tuple[list[str], NDArray[np.float32]]:
-    """Return these words and the teacher's own, with a unit vector for each.
+    """Return these words, commonest first, and then the teacher's own, with a unit vector each.
 
     The teacher reads each word alone, and its principal components are kept. `cache` is a file
     that keeps the teacher's output between runs.
     """
     own = AutoTokenizer.from_pretrained(TEACHER).get_vocab()
-    vocabulary = sorted({*words, *(word for word in own if word.isascii() and word.isalpha())})
+    vocabulary = [word for word, _ in Counter(words).most_common()]
+    vocabulary += sorted({w for w in own if w.isascii() and w.isalpha()}.difference(vocabulary))
     known = {}
     if cache.exists():
         with np.load(cache) as stored:

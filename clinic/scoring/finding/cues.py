@@ -21,6 +21,8 @@ _MIN_SAID_LETTER = 0.1  # With less, the model doesn't take a word for the lette
 _MAX_CONFIRMING_ANSWERS = 8
 _ANSWERS_ALONE = 0.7  # The most that a cue can have if only the answers suggest it.
 _MIN_CUE_WORD = 0.3
+_MIN_PARAPHRASE_WORDS = 3  # Two words, as in "zoo animals", more often narrow a category.
+_MIN_PARAPHRASE_COSINE = 0.78
 _CATEGORY_SHARPNESS = 20.0  # Turns the answers' cosines with each category into logits.
 
 
@@ -74,16 +76,26 @@ class CueReader:
     def _weigh_categories(self, stretch: Stretch) -> dict[str, float]:
         """Weigh the categories that the examiner named, and give what is left to the answers'."""
         named: dict[str, float] = {}
+        suggested = self._suggest_categories(stretch)
         for text, probability in _find_cue_phrases(stretch):
-            cue = self.name_category(text) or text
+            cue = self.name_category(text) or self._find_paraphrased(text, suggested) or text
             named[cue] = max(named.get(cue, 0), probability)
         total = max(sum(named.values()), 1)
         cues = {cue: probability / total for cue, probability in named.items()}
-        left, suggested = 1 - sum(cues.values()), self._suggest_categories(stretch)
+        left = 1 - sum(cues.values())
         return {
             cue: cues.get(cue, 0) + left * _ANSWERS_ALONE * suggested.get(cue, 0)
             for cue in cues | suggested
         }
+
+    def _find_paraphrased(self, text: str, suggested: dict[str, float]) -> str | None:
+        """Return the answers' likeliest category, if the examiner's phrase means the same."""
+        words, encode = text.split(), self.model.vectors.encode
+        likeliest = max(self.model.categories, key=lambda category: suggested[category.cue])
+        likeness = max(encode(words) @ encode(wording.split()) for wording in likeliest.wordings)
+        if len(words) >= _MIN_PARAPHRASE_WORDS and likeness >= _MIN_PARAPHRASE_COSINE:
+            return likeliest.cue
+        return None
 
     def _suggest_categories(self, stretch: Stretch) -> dict[str, float]:
         """Return how likely each known category is, by the meaning of the answers alone."""

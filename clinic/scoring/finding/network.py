@@ -13,9 +13,12 @@ from clinic.scoring.finding.features import FEATURE_COUNT, Features
 from clinic.scoring.finding.vocabulary import WordVectors
 
 WORD_WIDTH, TURN_WIDTH, HEAD_WIDTH = 96, 128, 32
+COMMON_WORDS = 1200
+"""So many of the vocabulary's first words also get a vector that is learnt for this task."""
 DILATIONS = (1, 2, 3)
 VECTOR_SCALE = 6.0  # Brings a unit vector's components near the size of the other features.
-WORD_DROPOUT, VECTOR_NOISE, TURN_DROPOUT = 0.08, 0.25, 0.2
+WORD_DROPOUT, VECTOR_NOISE, TURN_DROPOUT = 0.06, 0.15, 0.1
+LEARNT_DROPOUT = 0.25  # Keeps the network reading meanings, which carry over to rarer words.
 
 
 class Outputs(NamedTuple):
@@ -35,6 +38,8 @@ class InstructionNetwork(nn.Module):
     def __init__(self, dimensions: int) -> None:
         super().__init__()
         self.project = nn.Linear(dimensions + FEATURE_COUNT, WORD_WIDTH)
+        self.common = nn.Embedding(COMMON_WORDS + 1, WORD_WIDTH, padding_idx=COMMON_WORDS)
+        nn.init.zeros_(self.common.weight)
         self.convolutions = nn.ModuleList(nn.Linear(3 * WORD_WIDTH, WORD_WIDTH) for _ in DILATIONS)
         self.pool = nn.Sequential(
             nn.Dropout(TURN_DROPOUT),
@@ -78,11 +83,14 @@ class InstructionNetwork(nn.Module):
     ) -> Tensor:
         rows = np.concatenate([visit.rows for visit in visits])
         meanings = VECTOR_SCALE * torch.from_numpy(vectors.matrix[rows])
+        learnt = self.common(torch.from_numpy(rows).clamp(max=COMMON_WORDS))
         if self.training:
+            learnt = learnt * (torch.rand(len(rows), 1) > LEARNT_DROPOUT)
             meanings += VECTOR_NOISE * torch.randn_like(meanings)
-            meanings *= torch.rand(len(rows), 1) > WORD_DROPOUT
+            is_kept = torch.rand(len(rows), 1) > WORD_DROPOUT
+            meanings, learnt = meanings * is_kept, learnt * is_kept
         values = torch.from_numpy(np.concatenate([visit.values for visit in visits]))
-        words: Tensor = self.project(torch.cat([meanings, values], dim=1)).relu()
+        words: Tensor = (self.project(torch.cat([meanings, values], dim=1)) + learnt).relu()
         for convolution, dilation in zip(self.convolutions, DILATIONS, strict=True):
             words = words + convolution(_with_neighbours(words, turn_of, dilation)).relu()
         return words

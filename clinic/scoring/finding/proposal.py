@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -27,7 +28,9 @@ SURE = 0.9
 """The least probability of a test's kind and cue at which it is scored without a question."""
 SURE_BOUNDARIES = 0.7
 """The same for each turn that decides where a scored test's clock starts, or where it ends."""
-_EXPECTED_KIND = 1.5  # Log-odds for opening a test of a kind that the battery has.
+_FLUENCY = (TestKind.CATEGORY, TestKind.LETTER)
+_MAX_WORDS_BETWEEN = 10  # Of two administrations that follow each other at once.
+_EXPECTED_KIND = 0.5  # Log-odds for opening a test of a kind that the battery has.
 _SECOND_STATED_TEST = -1.0  # Log-odds for each opening within a stated stretch.
 
 
@@ -111,7 +114,7 @@ def divide_stated_stretch(
 
 def _take_as_stated(administration: Administration) -> Proposal:
     test = administration.test
-    needs_cue = test.kind in (TestKind.CATEGORY, TestKind.LETTER) and not test.cue
+    needs_cue = test.kind in _FLUENCY and not test.cue
     return Proposal(administration, 0.0 if needs_cue else 1.0, is_sure=not needs_cue)
 
 
@@ -135,7 +138,7 @@ def _identify_tests(
         )
         trial = trial + 1 if stretch.kind is TestKind.WORD_LIST and cue != DELAYED else 1
     if not (battery and stretches):
-        return heard
+        return _doubt_restarts(heard)
 
     proposals = []
     for stretch, own, matches in zip(stretches, heard, align(np.array(fits)), strict=True):
@@ -148,7 +151,21 @@ def _identify_tests(
         # Which unscored test it was is worth no question.
         is_unnamed = test.kind is TestKind.OTHER and not matched.is_sure
         proposals.append(own if is_extra or is_unnamed else matched)
-    return proposals
+    return _doubt_restarts(proposals)
+
+
+def _doubt_restarts(proposals: list[Proposal]) -> list[Proposal]:
+    """Make a question of a fluency test that is at once followed by the same test.
+
+    The examiner may have started it again, or may only have reminded the patient of it.
+    """
+    doubted = set()
+    for number, pair in enumerate(pairwise(proposals)):
+        first, second = (proposal.administration for proposal in pair)
+        is_adjacent = first.positions.stop + _MAX_WORDS_BETWEEN >= second.positions.start
+        if first.test == second.test and first.test.kind in _FLUENCY and is_adjacent:
+            doubted |= {number, number + 1}
+    return [replace(p, is_sure=False) if n in doubted else p for n, p in enumerate(proposals)]
 
 
 def _propose(stretch: Stretch, test: Test, probability: float) -> Proposal:

@@ -21,6 +21,7 @@ from clinic.scoring.finding.chain import (
 )
 from clinic.scoring.finding.model import ReadTurn
 
+_AFTER_CLOSING = 0.6
 _MAX_REMARK_WORDS = 2  # Whether so short a reply is inside a test hardly bears on its score.
 
 
@@ -104,7 +105,9 @@ def _describe_run(
     # The patient's next words, unless another test comes first, must not be further answers.
     for number in range(run[-1] + 1, len(turns)):
         if path[number] != OUTSIDE or turns[number].turn.role is Role.PATIENT:
-            certainties.append(1 - is_answering[number])
+            # What follows the examiner's last word is seldom answers, and so weighs less.
+            is_closed = any(turns[n].turn.is_examiners for n in range(run[-1], number))
+            certainties.append(1 - is_answering[number] * (_AFTER_CLOSING if is_closed else 1))
             break
     return Stretch(
         split_state(path[run[0]])[0],
