@@ -4,7 +4,6 @@ import math
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,13 +17,15 @@ from clinic.speech import channels
 from clinic.speech.activity import FRAMES_PER_SECOND, Track
 from clinic.speech.audio import decode
 from clinic.speech.pitch import Prosody
-from clinic.speech.recognisers import language
 from clinic.speech.recognisers.alignment import align
-from clinic.speech.recognisers.engine import Engine
+from clinic.speech.recognisers.laughter import replace_laughter
+from clinic.speech.recognisers.loading import load_recogniser
+from clinic.speech.recognisers.parakeet.weights import convert_once
 from clinic.speech.recognisers.recogniser import find_wordless_speech, recognise
 from clinic.speech.recognisers.switching import replace_other_languages
 from clinic.speech.recognisers.timing import WordTiming
-from clinic.speech.recognisers.weights import LIVE_MODELS, Weights, locate
+from clinic.speech.recognisers.weights import LIVE_MODELS, is_parakeet, locate
+from clinic.speech.recognisers.whisper.language import IDENTIFIER
 from clinic.speech.speakers.counting import CHANNEL_PRIOR, ROOM_PRIOR
 from clinic.speech.speakers.diarisation import assign_speakers
 from clinic.speech.speakers.voices import fetch_encoder
@@ -34,7 +35,7 @@ Preview = Callable[[Sequence[Word]], None]
 
 # Turns that end so far beyond the last word are probably in milliseconds.
 _MAX_TURNS_RATIO, _TURNS_SLACK_FRAMES = 10, 600 * FRAMES_PER_SECOND
-_ONE_AT_A_TIME = threading.Lock()  # The engine's cache is shared.
+_ONE_AT_A_TIME = threading.Lock()  # The loaded recogniser is shared.
 
 
 class Transcription(NamedTuple):
@@ -46,15 +47,12 @@ class Transcription(NamedTuple):
     """The probability of the number of speakers, where a model chose that number."""
 
 
-@lru_cache(maxsize=1)
-def _load_engine(folder: Path) -> Engine:
-    return Engine(Weights.load(folder))
-
-
 def fetch_models(model: str, progress: Progress = silent, *, live: bool = False) -> Path:
     """Download the models that a recording needs. `live` adds the sizes for live tagging."""
     folder = locate(model, progress)
-    for name in (language.IDENTIFIER, *(LIVE_MODELS if live else ())):
+    if is_parakeet(folder):
+        convert_once(folder, progress)
+    for name in (IDENTIFIER, *(LIVE_MODELS if live else ())):
         locate(name, progress)
     fetch_encoder(progress)
     return folder
@@ -67,6 +65,7 @@ def transcribe(
     speakers: int | None = None,
     turns: Sequence[Span] = (),
     known: Sequence[Word] = (),
+    vocabulary: Sequence[str] = (),
     progress: Progress = silent,
     preview: Preview | None = None,
 ) -> Transcription:
@@ -74,6 +73,7 @@ def transcribe(
 
     The number of `speakers` is estimated unless given. `turns`, if given, say who speaks when.
     `known` are the words that were recognised in its mixed channels before, if any.
+    `vocabulary` lists words to favour, such as drugs and names.
     """
     with _ONE_AT_A_TIME:
         progress("Reading the recording", 0)
@@ -85,9 +85,12 @@ def transcribe(
         if known and len(tracks) == 1:
             heard = [[WordTiming.of(word) for word in known]]
         else:
-            recognised = _recognise(tracks, model, progress, preview)
-            pairs, engine = zip(tracks, recognised, strict=True), _load_engine(locate(model))
-            heard = [replace_other_languages(track, words, engine) for track, words in pairs]
+            recognised = _recognise(tracks, model, vocabulary, progress, preview)
+            recogniser = load_recogniser(locate(model), vocabulary)
+            heard = [
+                replace_laughter(replace_other_languages(track, words, recogniser))
+                for track, words in zip(tracks, recognised, strict=True)
+            ]
             if not any(is_word(word.text) for own in heard for word in own):
                 raise InputError("no English speech was found in it")
 
@@ -119,11 +122,11 @@ def add_times(
     with _ONE_AT_A_TIME:
         progress("Reading the recording", 0)
         track = Track.of(channels.mix(decode(path)))
-        (heard,) = _recognise([track], model, progress, None)
+        (heard,) = _recognise([track], model, (), progress, None)
         progress("Timing the transcript", 0)
         spoken = sorted(i for stream in transcript.streams.values() for i in stream)
         placed = align(
-            track, [transcript.words[i].text for i in spoken], heard, _load_engine(locate(model))
+            track, [transcript.words[i].text for i in spoken], heard, load_recogniser(locate(model))
         )
         words = [replace(word, start=None, end=None) for word in transcript.words]
         prosody = Prosody(track)
@@ -141,7 +144,11 @@ def add_times(
 
 
 def _recognise(
-    tracks: Sequence[Track], model: str, progress: Progress, preview: Preview | None
+    tracks: Sequence[Track],
+    model: str,
+    vocabulary: Sequence[str],
+    progress: Progress,
+    preview: Preview | None,
 ) -> list[list[WordTiming]]:
     heard: list[list[WordTiming]] = []
     if any(track.speech.any() for track in tracks):
@@ -154,7 +161,7 @@ def _recognise(
                 preview([Word(w.text, "", _seconds(w.start), _seconds(w.end)) for w in words])
 
         for track in tracks:
-            heard.append(recognise(track, _load_engine(folder), report))
+            heard.append(recognise(track, load_recogniser(folder, vocabulary), report))
     if not any(heard):
         raise InputError("no speech was found in it")
     return heard

@@ -1,4 +1,4 @@
-"""Packing speech into Whisper's 30-second windows, cut at silences and without the long ones."""
+"""Packing speech into 30-second windows, cut at silences and without the long ones."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _QUIET_AND_LOUD_PERCENTILES, _CLEAR_DB = (5, 90), 32
 
 @dataclass(frozen=True)
 class AudioWindow:
-    """The frames of a track that Whisper reads at once, without its long silences."""
+    """The frames of a track that a recogniser reads at once, without its long silences."""
 
     track: Track
     frames: NDArray[np.int64]
@@ -28,6 +28,10 @@ class AudioWindow:
     @property
     def speech(self) -> Mask:
         return self.track.speech[self.frames]
+
+    @property
+    def speech_seconds(self) -> float:
+        return int(self.speech.sum()) / FRAMES_PER_SECOND
 
     @property
     def is_clear(self) -> bool:
@@ -54,7 +58,7 @@ def frames_with_margins(wanted: Mask, allowed: Mask | bool = True) -> NDArray[np
 
 
 def pack_windows(track: Track, wanted: Mask, allowed: Mask | bool = True) -> Iterator[AudioWindow]:
-    """Divide the `wanted` frames and their margins into windows that Whisper can read."""
+    """Divide the `wanted` frames and their margins into windows that a recogniser can read."""
     frames = frames_with_margins(wanted, allowed)
     while len(frames) > MAX_FRAMES:
         last = min(MAX_FRAMES, len(frames) - _MIN_LAST_FRAMES)

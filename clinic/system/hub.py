@@ -15,6 +15,7 @@ from huggingface_hub import (
     hf_hub_url,
     try_to_load_from_cache,
 )
+from platformdirs import user_cache_path
 
 from clinic.core.errors import ModelError
 
@@ -25,6 +26,7 @@ _PATIENCE = 2  # Times the hub client's usual timeout, which makes 20 s.
 
 REVISIONS = {
     "distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
+    "nvidia/parakeet-tdt-0.6b-v3": "541d1f99c6b0c3cd0b11a95167540bb8edefd82b",
     "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
     "openai/whisper-base.en": "911407f4214e0e1d82085af863093ec0b66f9cd6",
@@ -37,7 +39,8 @@ REVISIONS = {
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
 """Each model's commit, so that two clinics get the same weights. Any other model is the newest."""
-TEXT_MODELS = tuple(name for name in REVISIONS if not name.startswith("openai/whisper"))
+_RECOGNISERS = ("nvidia/parakeet", "openai/whisper")
+TEXT_MODELS = tuple(name for name in REVISIONS if not name.startswith(_RECOGNISERS))
 
 
 def load_pretrained(repository: str, loader: str) -> tuple[Any, Any]:
@@ -55,6 +58,12 @@ def shared_folder() -> Path | None:
     """Return the folder of models that an administrator has named, if there is one."""
     folder = os.environ.get(FOLDER_VARIABLE)
     return Path(folder) if folder else None
+
+
+def user_folder() -> Path:
+    """Return this user's own folder for weights that the hub's cache doesn't hold."""
+    # Only Windows uses the author's name. By default it would put this inside the workspace.
+    return user_cache_path("clinic", appauthor="clinic-models")
 
 
 def fetch(repository: str, files: tuple[str, ...], **options: Any) -> Path:

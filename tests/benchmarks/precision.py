@@ -7,10 +7,11 @@ from clinic.core.transcript import TaggedTranscript, Tags, Word
 from clinic.speech.activity import Track
 from clinic.speech.audio import decode
 from clinic.speech.channels import mix
-from clinic.speech.recognisers.engine import Engine
+from clinic.speech.recognisers.whisper.engine import Engine
 from clinic.speech.recognisers.precision import Precision
 from clinic.speech.recognisers.recogniser import recognise
-from clinic.speech.recognisers.weights import Weights, locate
+from clinic.speech.recognisers.whisper.weights import Weights
+from clinic.speech.recognisers.weights import locate
 from clinic.training.corpora.recordings import read_reference
 from clinic.training.evaluation.speech import score_speech
 

@@ -12,7 +12,7 @@ from statistics import median
 import torch
 from ctranslate2.converters import TransformersConverter
 
-from clinic.speech.recognisers.prompt import PROMPT
+from clinic.speech.recognisers.whisper.prompt import PROMPT
 from clinic.speech.recognisers.weights import locate
 from clinic.system.hub import fetch
 from tests.benchmarks.timing import clinic, timed

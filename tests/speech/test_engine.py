@@ -10,12 +10,13 @@ import whisper
 
 from clinic.languages import ENGLISH
 from clinic.speech.activity import Track
-from clinic.speech.recognisers.encoder import Encoder
-from clinic.speech.recognisers.engine import Engine
+from clinic.speech.recognisers.whisper.encoder import Encoder
+from clinic.speech.recognisers.whisper.engine import Engine
 from clinic.speech.recognisers.precision import Int8Linear, Precision, batched_matmul
-from clinic.speech.recognisers.prompt import PROMPT
+from clinic.speech.recognisers.whisper.prompt import PROMPT
 from clinic.speech.recognisers.recogniser import find_wordless_speech, recognise
-from clinic.speech.recognisers.weights import Weights, locate
+from clinic.speech.recognisers.whisper.weights import Weights
+from clinic.speech.recognisers.weights import locate
 from clinic.speech.windows import AudioWindow
 from tests.speech.sound import cut, hiss
 

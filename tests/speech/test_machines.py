@@ -14,10 +14,11 @@ from huggingface_hub.utils import build_hf_headers
 from clinic.core.errors import ModelError
 from clinic.speech.activity import Track
 from clinic.speech.recognisers import language
-from clinic.speech.recognisers.engine import Engine
+from clinic.speech.recognisers.whisper.engine import Engine
 from clinic.speech.recognisers.precision import Precision, has_usable_gpu
 from clinic.speech.recognisers.recogniser import recognise
-from clinic.speech.recognisers.weights import Weights, default_model, locate
+from clinic.speech.recognisers.whisper.weights import Weights
+from clinic.speech.recognisers.weights import default_model, locate
 from clinic.speech.silero import speech_probabilities
 from clinic.speech.speakers import voices
 from clinic.system.hub import REVISIONS, fetch

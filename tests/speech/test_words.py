@@ -4,8 +4,8 @@ import pytest
 import torch
 from whisper.tokenizer import get_tokenizer
 
-from clinic.speech.recognisers.spelling import TokenRules
-from clinic.speech.recognisers.words import split_words
+from clinic.speech.recognisers.whisper.spelling import TokenRules
+from clinic.speech.recognisers.whisper.words import split_words
 
 TOKENIZER = get_tokenizer(multilingual=False)
 VOCABULARY = 51864

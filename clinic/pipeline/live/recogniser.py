@@ -17,16 +17,16 @@ from clinic.languages import ENGLISH
 from clinic.pipeline.live.sizes import EngineSelector
 from clinic.speech.activity import FRAMES_PER_SECOND, Track
 from clinic.speech.audio import Samples
-from clinic.speech.recognisers.language import check_english
-from clinic.speech.recognisers.prompt import LIVE_PROMPT
-from clinic.speech.recognisers.recogniser import (
+from clinic.speech.recognisers.recogniser import find_wordless_speech
+from clinic.speech.recognisers.timing import WordTiming, time_words
+from clinic.speech.recognisers.whisper.language import check_english
+from clinic.speech.recognisers.whisper.prompt import LIVE_PROMPT
+from clinic.speech.recognisers.whisper.recogniser import (
     HypothesisStatus,
     classify_hypothesis,
-    find_wordless_speech,
     verify_words,
 )
-from clinic.speech.recognisers.timing import WordTiming, time_words
-from clinic.speech.recognisers.words import split_words
+from clinic.speech.recognisers.whisper.words import split_words
 from clinic.speech.windows import AudioWindow, frames_with_margins, pack_windows
 
 LONGEST_STEP = 10

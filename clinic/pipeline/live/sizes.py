@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
-from clinic.speech.recognisers.engine import Engine
-from clinic.speech.recognisers.weights import LIVE_MODELS, Weights, locate
+from clinic.core.errors import ModelError
+from clinic.speech.recognisers.weights import LIVE_MODELS, is_parakeet, locate
+from clinic.speech.recognisers.whisper.engine import Engine
+from clinic.speech.recognisers.whisper.weights import Weights
 
 _FIRST = "base.en"
 # A size is judged on the latest passes that took this long, so a slow one is soon replaced.
@@ -39,6 +41,8 @@ class EngineSelector:
     """Holds the Whisper engine in use. A `chosen` model stays, however slow it is."""
 
     def __init__(self, chosen: str | None) -> None:
+        if chosen and is_parakeet(locate(chosen)):
+            raise ModelError("live tagging needs a Whisper model; Parakeet is for recordings")
         self._fixed = chosen is not None
         self._load(chosen or _FIRST)
 

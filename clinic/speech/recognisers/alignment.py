@@ -1,29 +1,29 @@
 """Forced alignment: giving a transcript's own words their times in the recording.
 
 Recognition shows which window each word belongs to, and where the transcript left something
-out. Whisper is then made to write the transcript, and its attention places the words.
+out. The recogniser then places the transcript's words within each window.
 """
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from clinic.speech.activity import Track
 from clinic.speech.correspondence import typed_positions
-from clinic.speech.recognisers.engine import Engine
-from clinic.speech.recognisers.timing import WordTiming, time_words
+from clinic.speech.recognisers.recogniser import Recogniser
+from clinic.speech.recognisers.timing import WordTiming
 from clinic.speech.windows import pack_windows
 
 
 class _ScriptWord(NamedTuple):
-    rough_frame: int
+    rough: WordTiming
     position: int | None
     """Its place in the transcript, or None if only the recogniser has it."""
-    text: str
 
 
 def align(
-    track: Track, texts: Sequence[str], heard: Sequence[WordTiming], engine: Engine
+    track: Track, texts: Sequence[str], heard: Sequence[WordTiming], recogniser: Recogniser
 ) -> dict[int, WordTiming]:
     """Time the transcript's words that occur in the track. The keys are positions in `texts`."""
     script = _merge_with_heard(texts, heard)
@@ -31,14 +31,14 @@ def align(
     starts = [window.frames[0] for window in windows]
     by_window: list[list[_ScriptWord]] = [[] for _ in windows]
     for word in script:
-        by_window[max(bisect_right(starts, word.rough_frame) - 1, 0)].append(word)
+        by_window[max(bisect_right(starts, word.rough.start) - 1, 0)].append(word)
 
     placed = {}
     for window, own in zip(windows, by_window, strict=True):
         if all(word.position is None for word in own):
             continue
-        hypothesis, words = engine.force(window, [word.text for word in own])
-        for word, timing in zip(own, time_words(window, hypothesis, words), strict=False):
+        timings = recogniser.time_script(window, [word.rough for word in own])
+        for word, timing in zip(own, timings, strict=False):
             if word.position is not None and timing.end > timing.start:
                 placed[word.position] = timing
     return placed
@@ -49,5 +49,8 @@ def _merge_with_heard(texts: Sequence[str], heard: Sequence[WordTiming]) -> list
     positions = typed_positions(texts, [word.text for word in heard])
     script = []
     for word, own in zip(heard, positions, strict=True):
-        script += [_ScriptWord(word.start, i, word.text if i is None else texts[i]) for i in own]
+        # Typed words that were missed follow a heard one, and share its time for now.
+        for position in own:
+            text = word.text if position is None else texts[position]
+            script.append(_ScriptWord(replace(word, text=text), position))
     return script

@@ -1,9 +1,10 @@
-"""The number formats and shortcuts that make Whisper fast on this processor."""
+"""The number formats and shortcuts that make a recogniser fast on this processor."""
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -34,9 +35,32 @@ def has_int8_kernels() -> bool:
     return has_onednn and bool(torch.cpu.get_capabilities().get("avx2"))
 
 
+class Int8Weights(NamedTuple):
+    """A linear layer's weights as whole numbers, with a scale for each output."""
+
+    values: Tensor
+    """The int8 weights, as (output, input)."""
+    scales: Tensor
+    sums: Tensor
+    """The sum of each output's scaled weights."""
+
+    @classmethod
+    def quantise(cls, weights: Sequence[Tensor]) -> "Int8Weights":
+        """Round the weights of layers that read the same input, with their outputs side by side."""
+        blocks, scales, sums = [], [], []
+        for weight in weights:
+            for block in torch.split(weight, _QUANTISED_AT_ONCE):
+                scale = block.abs().amax(dim=1).clamp_(min=_MIN_SCALE) / _INT8_MAX
+                whole = (block / scale[:, None]).round_()
+                blocks.append(whole.to(torch.int8))
+                scales.append(scale)
+                sums.append(whole.sum(dim=1) * scale)
+        return cls(torch.cat(blocks), torch.cat(scales), torch.cat(sums))
+
+
 @dataclass(frozen=True)
 class Precision:
-    """The device, number formats and shortcuts with which Whisper runs."""
+    """The device, number formats and shortcuts with which a recogniser runs."""
 
     device: str = "cpu"
     floats: torch.dtype = torch.float32
@@ -66,6 +90,21 @@ class Precision:
             return Int8Linear(weights, bias)
         weight, bias = (each.to(self.device, self.floats) for each in (torch.cat(weights), bias))
         return lambda inputs: nn.functional.linear(inputs.to(self.floats), weight, bias).float()
+
+    def quantised_linear(self, weights: Int8Weights, bias: Tensor) -> Callable[[Tensor], Tensor]:
+        """Build the function of a layer that is stored in int8. It gives float32."""
+        if self.int8:
+            return Int8Linear(weights, bias)
+        values, scales, bias = (
+            each.to(self.device, copy=True) for each in (weights.values, weights.scales, bias)
+        )
+
+        def multiply(inputs: Tensor) -> Tensor:
+            # The weights are widened for each call, so that they take a quarter of the memory.
+            weight = values.to(self.floats).mul_(scales[:, None])
+            return nn.functional.linear(inputs.to(self.floats), weight) + bias
+
+        return multiply
 
     def copy(self, layer: nn.Module) -> nn.Module:
         """Copy a layer to this device. The original would keep its whole mapped file in memory."""
@@ -99,24 +138,17 @@ class Int8Linear(nn.Module):
     coarsen the others.
     """
 
-    def __init__(self, weights: Sequence[Tensor], bias: Tensor) -> None:
+    def __init__(self, weights: Sequence[Tensor] | Int8Weights, bias: Tensor) -> None:
         super().__init__()
-        blocks, scales, sums = [], [], []
-        for block in (
-            each for weight in weights for each in torch.split(weight, _QUANTISED_AT_ONCE)
-        ):
-            scale = block.abs().amax(dim=1).clamp_(min=_MIN_SCALE) / _INT8_MAX
-            whole = (block / scale[:, None]).round_()
-            blocks.append(whole.to(torch.int8))
-            scales.append(scale)
-            sums.append(whole.sum(dim=1) * scale)
-        self._sums, self._bias = torch.cat(sums), bias
+        if not isinstance(weights, Int8Weights):
+            weights = Int8Weights.quantise(weights)
+        self._sums, self._bias = weights.sums.clone(), bias
         capabilities = torch.cpu.get_capabilities()
         has_vnni = capabilities.get("avx512_vnni") or capabilities.get("avx_vnni")
         # Without VNNI, x86 sums products in 16 bits, which overflow unless inputs have 7.
         self._steps = _UINT8_MAX if has_vnni else _INT8_MAX
         kernel = _matrix_product if has_vnni else _pointwise_convolution
-        self._multiply = kernel(torch.cat(blocks), torch.cat(scales))
+        self._multiply = kernel(weights.values, weights.scales.clone())
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.float().reshape(-1, inputs.shape[-1])

@@ -12,14 +12,13 @@ import numpy as np
 
 from clinic.core.viterbi import viterbi
 from clinic.speech.activity import FRAMES_PER_SECOND, Mask, Track, fill_gaps, mask_of, true_runs
-from clinic.speech.recognisers.engine import Engine
-from clinic.speech.recognisers.language import (
+from clinic.speech.recognisers.recogniser import Recogniser, recognise
+from clinic.speech.recognisers.timing import WordTiming
+from clinic.speech.recognisers.whisper.language import (
     identify_other_language,
     language_probabilities,
     load_identifier,
 )
-from clinic.speech.recognisers.recogniser import recognise
-from clinic.speech.recognisers.timing import WordTiming
 from clinic.speech.windows import MAX_FRAMES, pack_windows
 
 FrameSpan = tuple[int, int]
@@ -35,7 +34,7 @@ _MAX_ENGLISH_AT_EDGE = 0.3  # The probability up to which a phrase belongs to a 
 
 
 def replace_other_languages(
-    track: Track, words: Sequence[WordTiming], engine: Engine
+    track: Track, words: Sequence[WordTiming], recogniser: Recogniser
 ) -> list[WordTiming]:
     """Replace the words of each stretch in another language by a note such as "[Spanish]"."""
     phrases = true_runs(fill_gaps(track.speech, _GAP_FRAMES))
@@ -52,7 +51,7 @@ def replace_other_languages(
     near = mask_of([(max(n.start - MAX_FRAMES, 0), n.end + MAX_FRAMES) for n in notes], total)
     again = mask_of([(start, end) for start, end in phrases if near[start:end].any()], total)
     english = track.speech & again & ~mask_of([(note.start, note.end) for note in notes], total)
-    heard = recognise(replace(track, speech=english), engine, check_language=False)
+    heard = recognise(replace(track, speech=english), recogniser, check_language=False)
     kept = [word for word in words if not again[word.start : word.end].any()]
     return sorted([*kept, *heard, *notes], key=lambda word: word.start)
 
@@ -60,7 +59,7 @@ def replace_other_languages(
 def _doubtful_runs(
     track: Track, phrases: Sequence[FrameSpan], words: Sequence[WordTiming]
 ) -> Iterator[tuple[int, int]]:
-    """Yield the first and stop index of each run of phrases that Whisper doubted or skipped."""
+    """Yield the first and stop index of each run of phrases that were doubted or skipped."""
     confidence = np.full(len(track.speech), _LOWEST)
     for word in words:
         confidence[word.start : word.end] = max(word.log_probability, _LOWEST)
@@ -75,7 +74,7 @@ def _note_if_foreign(
 ) -> WordTiming | None:
     """Return the note for these doubtful phrases if they are in another language, or else None.
 
-    Whisper can also be sure of what it invents, so each edge is then set by the sound alone.
+    A recogniser can also be sure of what it invents, so each edge is then set by the sound alone.
     """
 
     def speech(first: int, stop: int) -> Mask:

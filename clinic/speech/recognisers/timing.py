@@ -1,23 +1,20 @@
-"""Word times: Whisper's attention says roughly where a word is, and the signal says exactly.
+"""Word times: the recogniser says roughly where a word is, and the signal says exactly.
 
 Words are laid over speech frames only, so none can swallow a pause; and speech that is far from
 any word's attention is left unclaimed, so a missed phrase can't stretch its neighbours.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
-from whisper.tokenizer import Tokenizer
 
 from clinic.core.transcript import Word
 from clinic.languages import ENGLISH
 from clinic.speech.activity import FRAMES_PER_SECOND, Floats
-from clinic.speech.recognisers.engine import Hypothesis
-from clinic.speech.recognisers.words import WrittenWord, split_words
 from clinic.speech.windows import AudioWindow
 
 _ATTENTION_LEAD_FRAMES = 1  # Attention to a word sets in before the word does.
@@ -49,25 +46,29 @@ class WordTiming:
         return cls(word.text, start, end, 0)
 
 
-def time_hypothesis(
-    window: AudioWindow, hypothesis: Hypothesis, tokenizer: Tokenizer
-) -> list[WordTiming]:
-    """Split a hypothesis into words, and time each of them."""
-    return time_words(window, hypothesis, split_words(hypothesis.tokens, tokenizer))
+@dataclass(kw_only=True)
+class DecodedTokens:
+    """What a recogniser wrote for one window, and where in it."""
+
+    tokens: list[int] = field(default_factory=list)
+    log_probabilities: list[float] = field(default_factory=list)
+    attention: list[Floats] = field(default_factory=list)
+    """Each token's weight on each of the window's frames."""
+
+
+WrittenWord = tuple[str, list[int]]
+"""A word with its punctuation, and the positions of the tokens that spell it."""
 
 
 def time_words(
-    window: AudioWindow, hypothesis: Hypothesis, words: Sequence[WrittenWord]
+    window: AudioWindow, decoded: DecodedTokens, words: Sequence[WrittenWord]
 ) -> list[WordTiming]:
-    """Time each of `words`, which are as `split_words` gives them.
-
-    A word for which there is no speech gets no length.
-    """
+    """Time each of `words`. One for which there is no speech gets no length."""
     speech = np.flatnonzero(window.speech)
     if not words or not len(speech):
         return []
     tokens = [i for _, positions in words for i in positions]
-    attention = _attention_matrix(hypothesis, tokens)[:, speech]
+    attention = _attention_matrix(decoded, tokens)[:, speech]
     first_rows = np.cumsum([0, *(len(positions) for _, positions in words)])
     edges = _dtw(attention)[first_rows]
     word_attention = np.maximum.reduceat(attention, first_rows[:-1], axis=0)
@@ -81,14 +82,14 @@ def time_words(
             start, end = _extent(frames[own], word_attention[index, own], max_frames(text))
         else:
             start = end = int(frames[min(own.start, len(frames) - 1)])
-        score = float(np.mean([hypothesis.log_probabilities[i] for i in positions]))
+        score = float(np.mean([decoded.log_probabilities[i] for i in positions]))
         timings.append(WordTiming(text, start, end, score))
     return timings
 
 
-def _attention_matrix(hypothesis: Hypothesis, positions: list[int]) -> Floats:
-    """Compute each token's share of each frame's cross-attention, as (token, frame)."""
-    weights = np.stack([hypothesis.attention[i] for i in positions])
+def _attention_matrix(decoded: DecodedTokens, positions: list[int]) -> Floats:
+    """Compute each token's share of each frame's attention, as (token, frame)."""
+    weights = np.stack([decoded.attention[i] for i in positions])
     matrix = ndimage.uniform_filter1d(weights, _SMOOTHING_FRAMES, axis=1)
     matrix = matrix / (np.linalg.norm(matrix, axis=0) + _FAINT_ATTENTION)
     delayed = np.pad(matrix, ((0, 0), (_ATTENTION_LEAD_FRAMES, 0)))[:, : matrix.shape[1]]

@@ -17,7 +17,6 @@ from pathlib import Path
 import librosa
 import numpy as np
 import torch
-from platformdirs import user_cache_path
 from safetensors.torch import load_file, save
 from torch import nn
 
@@ -26,7 +25,7 @@ from clinic.core.progress import Progress, silent
 from clinic.speech.activity import Floats
 from clinic.speech.audio import SAMPLE_RATE
 from clinic.system.files import write_files
-from clinic.system.hub import make_download_folder, shared_folder
+from clinic.system.hub import make_download_folder, shared_folder, user_folder
 
 _PACKAGE = "Resemblyzer==0.1.4"
 _WEIGHTS_SHA256 = "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"
@@ -52,8 +51,7 @@ _MEL_FILTERS = torch.from_numpy(
 
 def cache_folder() -> Path:
     """Return the folder in which the encoder's weights are kept."""
-    # Only Windows uses the author's name. By default it would put this inside the workspace.
-    return shared_folder() or user_cache_path("clinic", appauthor="clinic-models")
+    return shared_folder() or user_folder()
 
 
 def fetch_encoder(progress: Progress = silent) -> Path:

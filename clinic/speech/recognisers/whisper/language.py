@@ -12,10 +12,10 @@ from statistics import fmean
 from whisper.tokenizer import LANGUAGES
 
 from clinic.core.errors import InputError
-from clinic.speech.activity import FRAMES_PER_SECOND
-from clinic.speech.recognisers.engine import Engine, Hypothesis
-from clinic.speech.recognisers.prompt import PROMPT
-from clinic.speech.recognisers.weights import Weights, locate
+from clinic.speech.recognisers.weights import locate
+from clinic.speech.recognisers.whisper.engine import Engine, Hypothesis
+from clinic.speech.recognisers.whisper.prompt import PROMPT
+from clinic.speech.recognisers.whisper.weights import Weights
 from clinic.speech.windows import AudioWindow
 
 IDENTIFIER = "base"
@@ -33,23 +33,34 @@ _MAX_ENGLISH_PROBABILITY, _MIN_OTHER_PROBABILITY = 0.1, 0.4
 def check_english(
     windows: Sequence[AudioWindow], hypotheses: Sequence[Hypothesis], engine: Engine
 ) -> None:
-    """Raises `InputError` if the speech is clearly in another language.
+    """Raise `InputError` if the speech is clearly in another language.
 
     `hypotheses` are what `engine` wrote for `windows`.
     """
-    durations = [int(window.speech.sum()) / FRAMES_PER_SECOND for window in windows]
-    if sum(durations) < _MIN_SPEECH_SECONDS:
-        return
-    if engine.tokenizer.language is None:
-        if _is_mostly_understood(hypotheses, durations):
-            return
-        language = identify_other_language(windows, load_identifier())
-    elif language := identify_other_language(windows, engine):
-        # A multilingual model translates with confidence, so an English one must be asked.
+    if engine.tokenizer.language is not None:
+        check_english_by_sound(windows, engine)
+    elif _is_long_enough(windows) and not _is_mostly_understood(windows, hypotheses):
+        _refuse(identify_other_language(windows, load_identifier()))
+
+
+def check_english_by_sound(windows: Sequence[AudioWindow], multilingual: Engine) -> None:
+    """Raise `InputError` if `multilingual` names another language, and no English is made out.
+
+    A multilingual model writes or translates any language with confidence, so an English one is
+    asked.
+    """
+    if _is_long_enough(windows) and (language := identify_other_language(windows, multilingual)):
         english = Engine(Weights.load(locate(ENGLISH_JUDGE)))
-        again = english.decode(windows, PROMPT)
-        if _is_mostly_understood(again, durations):
-            return
+        first = windows[: english.batch_size]
+        if not _is_mostly_understood(first, english.decode(first, PROMPT)):
+            _refuse(language)
+
+
+def _is_long_enough(windows: Sequence[AudioWindow]) -> bool:
+    return sum(window.speech_seconds for window in windows) >= _MIN_SPEECH_SECONDS
+
+
+def _refuse(language: str | None) -> None:
     if language:
         raise InputError(f"the speech seems to be {language}; only English can be analysed")
 
@@ -80,7 +91,8 @@ def identify_other_language(windows: Sequence[AudioWindow], multilingual: Engine
     return None
 
 
-def _is_mostly_understood(hypotheses: Sequence[Hypothesis], durations: Sequence[float]) -> bool:
+def _is_mostly_understood(windows: Sequence[AudioWindow], hypotheses: Sequence[Hypothesis]) -> bool:
+    durations = [window.speech_seconds for window in windows]
     understood = [_was_understood(*pair) for pair in zip(hypotheses, durations, strict=True)]
     return fmean(understood, weights=durations) >= _MIN_UNDERSTOOD_SHARE
 

@@ -5,7 +5,7 @@ The attention that gives word times is kept while decoding, so there is no secon
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -13,11 +13,12 @@ from torch import Tensor
 from whisper.tokenizer import Tokenizer, get_tokenizer
 
 from clinic.speech.activity import Floats
-from clinic.speech.recognisers.decoder import Decoder
-from clinic.speech.recognisers.encoder import Encoder
 from clinic.speech.recognisers.precision import Precision
-from clinic.speech.recognisers.spelling import TokenRules
-from clinic.speech.recognisers.weights import Weights
+from clinic.speech.recognisers.timing import DecodedTokens
+from clinic.speech.recognisers.whisper.decoder import Decoder
+from clinic.speech.recognisers.whisper.encoder import Encoder
+from clinic.speech.recognisers.whisper.spelling import TokenRules
+from clinic.speech.recognisers.whisper.weights import Weights
 from clinic.speech.windows import AudioWindow
 
 # In tokens, as `whisper.model.Whisper` counts them.
@@ -26,16 +27,15 @@ _ENGLISH_ONLY_VOCABULARY, _VOCABULARY_WITHOUT_LANGUAGES = 51864, 51765
 _SPARE_TOKENS, _MIN_FRAMES_PER_TOKEN = 10, 5
 
 
-@dataclass
-class Hypothesis:
-    """What Whisper wrote for one window."""
+@dataclass(kw_only=True)
+class Hypothesis(DecodedTokens):
+    """What Whisper wrote for one window.
+
+    Its attention is the cross-attention at the step that chose each token, and at the last step.
+    """
 
     no_speech: float
     """Whisper's probability that the window holds no speech."""
-    tokens: list[int] = field(default_factory=list)
-    log_probabilities: list[float] = field(default_factory=list)
-    attention: list[Floats] = field(default_factory=list)
-    """Cross-attention to each frame, at the step that chose each token and at the last step."""
     finished: bool = False
     """Whether Whisper ended the text itself, before its token budget ran out."""
 

@@ -20,7 +20,7 @@ from whisper.model import ResidualAttentionBlock
 
 from clinic.speech.activity import Mask
 from clinic.speech.recognisers.precision import Precision
-from clinic.speech.recognisers.weights import Weights
+from clinic.speech.recognisers.whisper.weights import Weights
 from clinic.speech.windows import AudioWindow
 
 _QUERY_BLOCK = 250  # Positions. A block's attention scores then fit the processor's cache.

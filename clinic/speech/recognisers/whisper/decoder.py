@@ -8,9 +8,9 @@ from torch import Tensor
 from torch.nn import functional
 from whisper.model import ResidualAttentionBlock
 
-from clinic.speech.recognisers.encoder import Encoding
 from clinic.speech.recognisers.precision import Precision, batched_matmul
-from clinic.speech.recognisers.weights import Weights
+from clinic.speech.recognisers.whisper.encoder import Encoding
+from clinic.speech.recognisers.whisper.weights import Weights
 
 # For all rows' keys and values of the audio, were no frames merged. This sets the batch size.
 _CACHE_BYTES = 900e6

@@ -8,9 +8,7 @@ from whisper.tokenizer import Tokenizer
 
 from clinic.core.lexicon import is_fragment
 from clinic.languages import ENGLISH
-
-WrittenWord = tuple[str, list[int]]
-"""A word with its punctuation, and the positions of the tokens that spell it."""
+from clinic.speech.recognisers.timing import WrittenWord
 
 _WHOLE_WORDS = ENGLISH.words.function | {"uh", "um", "guess", "know", "mean", "think"}
 _DOUBLED_COMPOUNDS = ("no-no", "so-so", "uh-uh")

@@ -1,0 +1,30 @@
+"""Parakeet's tokens: the text of each, and which of them English may be written in."""
+
+import re
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer
+
+_SPACE = "▁"
+# Other letters are for other languages, in which Parakeet now and then writes accented English.
+_ENGLISH_PIECE = re.compile(r"[ a-zA-Z0-9é'.,?!:/%$£€-]+|<blank>")
+
+
+class Tokens:
+    """Converts between text and tokens."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            self._tokenizer = Tokenizer.from_file(str(path))
+        except Exception as error:  # The library raises nothing more specific.
+            raise ValueError(f"{path} is no tokeniser") from error
+        tokens = range(self._tokenizer.get_vocab_size())
+        self.pieces = [self._tokenizer.id_to_token(n).replace(_SPACE, " ") for n in tokens]
+        """Each token's text. One that begins a word begins with a space."""
+        allowed = torch.tensor([bool(_ENGLISH_PIECE.fullmatch(piece)) for piece in self.pieces])
+        self.penalties = torch.where(allowed, 0, -torch.inf)
+        """What to add to each token's log-probability before one is chosen."""
+
+    def encode(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)

@@ -1,0 +1,124 @@
+"""Parakeet's weights in int8: a quarter of the size, converted once and kept on disk."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from clinic.core.errors import ModelError
+from clinic.core.progress import Progress, silent
+from clinic.speech.recognisers.precision import Int8Weights, Precision
+from clinic.speech.recognisers.weights import PARAKEET_FILES
+from clinic.system.files import write_files
+from clinic.system.hub import shared_folder, user_folder
+
+FORMAT_VERSION = 1
+"""The version of the converted file, which is in its name. Raise it when `_convert` changes."""
+
+_ORIGINAL = "model.safetensors"
+_SAMPLED_BLOCKS, _BLOCK_BYTES = 256, 4096
+_KEPT_IN_FLOATS = ("embedding", "depthwise", "subsampling.layers")
+
+
+class ParakeetWeights:
+    """A Parakeet's sizes and converted tensors, under the names that `transformers` gives them."""
+
+    def __init__(self, folder: Path, precision: Precision) -> None:
+        self.precision = precision
+        self.config = json.loads((folder / "config.json").read_bytes())
+        self._tensors = load_file(convert_once(folder))
+
+    def tensor(self, name: str) -> Tensor:
+        """Copy a tensor to the device. The original would keep the whole mapped file in memory."""
+        return self._tensors[name].to(self.precision.device, copy=True)
+
+    def linear(self, *names: str, bias: str = "") -> Callable[[Tensor], Tensor]:
+        """Build one linear layer from weights that read the same input, side by side."""
+        parts = []
+        for field in Int8Weights._fields:
+            tensors = [self._tensors[f"{name}.{field}"] for name in names]
+            parts.append(torch.cat(tensors) if len(tensors) > 1 else tensors[0])
+        weights = Int8Weights(*parts)
+        offsets = self.tensor(bias) if bias else torch.zeros(len(weights.scales))
+        return self.precision.quantised_linear(weights, offsets)
+
+    def affine(self, name: str) -> Callable[[Tensor], Tensor]:
+        """Build the linear layer of this name, which has a weight and a bias."""
+        return self.linear(f"{name}.weight", bias=f"{name}.bias")
+
+
+@contextmanager
+def reading_model(folder: Path) -> Iterator[None]:
+    """Turn a missing or damaged file of the model into a `ModelError`."""
+    try:
+        yield
+    except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
+        raise ModelError(
+            f"{folder} is not a whole Parakeet model; it needs {', '.join(PARAKEET_FILES)}"
+        ) from error
+
+
+def weights_checksum(folder: Path) -> str:
+    """Compute a checksum of the original weights from their size and evenly spaced blocks.
+
+    Reading all 2.5 GB would take longer than recognising a short recording. Any further training
+    changes nearly every block.
+    """
+    with reading_model(folder), (folder / _ORIGINAL).open("rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        digest = hashlib.sha256(str(size).encode())
+        for block in range(_SAMPLED_BLOCKS):
+            file.seek(size * block // _SAMPLED_BLOCKS)
+            digest.update(file.read(_BLOCK_BYTES))
+    return digest.hexdigest()
+
+
+def convert_once(folder: Path, progress: Progress = silent) -> Path:
+    """Return the converted file of the model in `folder`, making it if it is missing or damaged.
+
+    It is kept in the site's shared folder if this user may write there, or else in their own.
+    """
+    name = f"parakeet-{weights_checksum(folder)}-int8-v{FORMAT_VERSION}.safetensors"
+    shared = shared_folder()
+    for place in (shared, user_folder()):
+        if place and _is_whole(place / name):
+            return place / name
+    place = shared if shared and os.access(shared, os.W_OK) else user_folder()
+    with reading_model(folder):
+        converted = save(_convert(folder / _ORIGINAL, progress))
+    write_files(place, {name: converted})
+    return place / name
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        with safe_open(path, "pt"):  # This checks the file's length against its header.
+            return True
+    except (OSError, SafetensorError):
+        return False
+
+
+def _convert(original: Path, progress: Progress) -> dict[str, Tensor]:
+    """Quantise each linear layer's weights, and keep the other tensors as they are."""
+    with safe_open(original, "pt") as file:
+        names = file.keys()
+    converted = {}
+    for number, name in enumerate(names):
+        progress("Preparing Parakeet", number / len(names))
+        # Opened afresh for each tensor, since all that was read of an open file stays in memory.
+        with safe_open(original, "pt") as file:
+            tensor = file.get_tensor(name).float()
+        is_matrix = "weight" in name and tensor.ndim > 1
+        if is_matrix and not any(part in name for part in _KEPT_IN_FLOATS):
+            for field, part in Int8Weights.quantise([tensor.flatten(1)])._asdict().items():
+                converted[f"{name}.{field}"] = part
+        else:
+            converted[name] = tensor.clone()
+    return converted

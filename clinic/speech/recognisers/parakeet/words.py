@@ -1,0 +1,131 @@
+"""Turning what Parakeet writes into words by this project's conventions."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+from clinic.core.lexicon import strip_punctuation
+from clinic.languages import ENGLISH
+from clinic.speech.recognisers.timing import WrittenWord
+
+# Capitals that come this many steps of 80 ms apart are spelled out. Those of "MRI" come faster.
+_MIN_STEPS_PER_SPELLED_LETTER = 4.5
+_HYPHENATED_LETTERS = re.compile(r"[A-Za-z](-[A-Za-z])+")
+_COMPLETION_WORDS = 3  # A cut-off word is said whole within so many words, not counting fillers.
+# The pronouncing dictionary has nearly every pair of letters, as a name or an abbreviation.
+_SHORT_WORDS = frozenset(
+    "a i ad ah am an as at ax be by do ex go he hi if in is it ma me my no of oh ok on or ow ox "
+    "pa so to up us we".split()
+)
+_CONSONANTS = re.compile(r"[b-df-hj-np-tv-z]|[cpstw]h|s[cklmnptw]r?|[bcdfgpt]r|[bcfgp]l")
+_BEFORE_A_LETTER = ("letter", "letters", "vitamin", "capital")
+
+
+def is_english(text: str) -> bool:
+    """Say whether the dictionary has a written word, or each part of a hyphenated one."""
+    parts = ENGLISH.normalise(text).removesuffix("'s").split("-")
+    return all(len(part) <= 2 or ENGLISH.pronunciations(part) for part in parts)
+
+
+def split_words(pieces: Sequence[str], steps: Sequence[int]) -> list[WrittenWord]:
+    """Group tokens into words, given each one's text and the step at which it was written."""
+    groups: list[list[int]] = []
+    for position, piece in enumerate(pieces):
+        if not groups or piece.startswith(" "):
+            groups.append([])
+        groups[-1].append(position)
+    words = []
+    for group in groups:
+        # Each character, with the position of its token.
+        characters = [(each, position) for position in group for each in pieces[position].strip()]
+        for part in _split_compound(characters, steps):
+            spoken = sorted({position for character, position in part if character.isalnum()})
+            if spoken:
+                words.append(("".join(character for character, _ in part), spoken))
+    return words
+
+
+def _split_compound(
+    characters: list[tuple[str, int]], steps: Sequence[int]
+) -> list[list[tuple[str, int]]]:
+    """Split spelled letters and the parts of a number, such as "D-L-R" and "eighty-six"."""
+    text = strip_punctuation("".join(character for character, _ in characters))
+    letters = [steps[position] for character, position in characters if character.isalpha()]
+    is_spelled = bool(_HYPHENATED_LETTERS.fullmatch(text)) or (
+        text.isupper()
+        and text.isalpha()
+        and letters[-1] - letters[0] >= _MIN_STEPS_PER_SPELLED_LETTER * (len(letters) - 1)
+    )
+    if not (is_spelled or text.lower().partition("-")[0] in ENGLISH.number_words):
+        return [characters]
+    parts: list[list[tuple[str, int]]] = [[]]
+    for character, position in characters:
+        if character == "-" or (is_spelled and character.isalpha()):
+            parts.append([])
+        if character != "-":
+            parts[-1].append((character, position))
+    return parts
+
+
+def mark_fragments(texts: Sequence[str]) -> list[str]:
+    """Write a hyphen after each word that was cut off, which Parakeet writes bare: "w when"."""
+    return [
+        f"{strip_punctuation(text)}-" if _is_cut_off(texts, n) else text
+        for n, text in enumerate(texts)
+    ]
+
+
+def _is_cut_off(texts: Sequence[str], position: int) -> bool:
+    text, word = texts[position], ENGLISH.normalise(texts[position])
+    previous = texts[position - 1] if position else "."
+    # A real word is never taken as cut off: "cat, caterpillar" are two animals.
+    if not word.isalpha() or _is_whole_word(word) or ENGLISH.ends_sentence(text):
+        return False
+    following = (ENGLISH.normalise(texts[n]) for n in range(position + 1, len(texts)))
+    ahead = list(islice((w for w in following if w not in ENGLISH.fillers), _COMPLETION_WORDS))
+    if len(word) == 1 and _is_spelled_letter(text, previous, ahead):
+        return False
+    if any(later.startswith(word) and later != word for later in ahead):
+        return True
+    # Without the whole word to go by, only the consonants that can begin one are sure.
+    return bool(_CONSONANTS.fullmatch(text)) and bool(ahead)
+
+
+def _is_whole_word(word: str) -> bool:
+    if word in ENGLISH.fillers or word in _SHORT_WORDS or word in ENGLISH.conversational:
+        return True
+    return len(word) > 2 and bool(ENGLISH.pronunciations(word)) and not _CONSONANTS.fullmatch(word)
+
+
+def _is_spelled_letter(text: str, previous: str, ahead: Sequence[str]) -> bool:
+    """Say whether a lone letter was said by its name, as in "T A B", "the letter F" or "x ray"."""
+    letter, before = ENGLISH.normalise(text), ENGLISH.normalise(previous)
+    if letter == "x" or before in _BEFORE_A_LETTER or not text.isalpha():
+        return True
+    if text.isupper() and not ENGLISH.ends_sentence(previous):
+        return True
+    # "I d I did" and "a b big" are no spelling, but "c a t" is.
+    others = [each for each in (before, *ahead[:2]) if len(each) == 1 and each != letter]
+    if text.isupper() and ahead and ahead[0] in others:
+        return True
+    return any(each not in _SHORT_WORDS for each in others)
+
+
+def mend_capitals(texts: Sequence[str]) -> list[str]:
+    """Begin each sentence with a capital, and lower whole phrases that are written in capitals."""
+    shouted = [len(strip_punctuation(text)) > 1 and text.isupper() for text in texts]
+    mended: list[str] = []
+    for n, text in enumerate(texts):
+        word = ENGLISH.normalise(text)
+        in_phrase = any(shouted[max(n - 1, 0) : n]) or any(shouted[n + 1 : n + 2])
+        if shouted[n] and in_phrase and _is_whole_word(word) and not _is_abbreviation(word):
+            text = text.lower()
+        if word.partition("'")[0] == "i" or not mended or ENGLISH.ends_sentence(mended[-1]):
+            text = text[0].upper() + text[1:]
+        mended.append(text)
+    return mended
+
+
+def _is_abbreviation(word: str) -> bool:
+    """Say whether a word is said letter by letter, as "MRI" is."""
+    return ENGLISH.syllables(word) >= len(word)

@@ -1,0 +1,149 @@
+"""Whisper as a recogniser, with every word checked against the audio."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import Enum, auto
+
+import numpy as np
+
+from clinic.languages import ENGLISH
+from clinic.speech.activity import FRAMES_PER_SECOND, Track, mask_of
+from clinic.speech.recognisers.recogniser import outside_words
+from clinic.speech.recognisers.timing import WordTiming, max_frames, time_words
+from clinic.speech.recognisers.whisper.engine import Engine, Hypothesis
+from clinic.speech.recognisers.whisper.language import check_english
+from clinic.speech.recognisers.whisper.prompt import LIVE_PROMPT, PROMPT
+from clinic.speech.recognisers.whisper.words import split_words
+from clinic.speech.windows import AudioWindow, frames_with_margins
+
+_LEAK_WORDS = 6  # So many of the prompt's words in a row are no coincidence.
+_RUSH_WORDS, _RUSH_FRAMES = 8, 32  # Nobody says 8 words in 0.64 s.
+_MIN_SPLIT_FRAMES = 4 * FRAMES_PER_SECOND  # A shorter window is decoded again whole.
+# A window of whose speech so much has no words is decoded again in halves.
+_MIN_SKIPPED_FRAMES, _MAX_SKIPPED_SHARE = 3 * FRAMES_PER_SECOND, 0.4
+_LIKE_UM = re.compile(r"[^\Waeiou]{1,2}umb?")
+_LONE_GAP_FRAMES = FRAMES_PER_SECOND // 2
+# The defaults of `whisper.transcribe`. The log-probability is a mean over tokens.
+_NO_SPEECH_THRESHOLD, _LOG_PROBABILITY_THRESHOLD = 0.6, -1.0
+
+
+class HypothesisStatus(Enum):
+    """Whether the audio bears out what Whisper wrote for a window."""
+
+    GOOD = auto()
+    NO_SPEECH = auto()
+    HALLUCINATED = auto()
+
+
+class WhisperRecogniser:
+    """The `Recogniser` that runs a Whisper engine."""
+
+    min_retry_frames = 25
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self.batch_size = engine, engine.batch_size
+
+    def transcribe(
+        self, windows: Sequence[AudioWindow], *, check_language: bool = False
+    ) -> list[WordTiming]:
+        engine = self._engine
+        hypotheses = engine.decode(windows, PROMPT)
+        if check_language:
+            check_english(windows, hypotheses, engine)
+        pairs = zip(windows, hypotheses, strict=True)
+        return [word for pair in pairs for word in verify_words(*pair, engine)]
+
+    def revise(self, track: Track, words: list[WordTiming]) -> list[WordTiming]:
+        return _recover_lone_fillers(track, words, self._engine)
+
+    def time_script(self, window: AudioWindow, script: Sequence[WordTiming]) -> list[WordTiming]:
+        """Make Whisper write the words, so that its attention places them."""
+        return time_words(window, *self._engine.force(window, [word.text for word in script]))
+
+
+def _recover_lone_fillers(
+    track: Track, words: list[WordTiming], engine: Engine
+) -> list[WordTiming]:
+    """Decode each isolated word that rhymes with "um" again alone, in case it is "um".
+
+    Long silences are closed up in a window, and Whisper then hears "tiger, um" as "tiger, bum".
+    """
+    words = list(words)
+    for n, word in enumerate(words):
+        before = word.start - words[n - 1].end if n else _LONE_GAP_FRAMES
+        after = words[n + 1].start - word.end if n + 1 < len(words) else _LONE_GAP_FRAMES
+        if min(before, after) >= _LONE_GAP_FRAMES and _LIKE_UM.fullmatch(
+            ENGLISH.normalise(word.text)
+        ):
+            alone = AudioWindow(
+                track, frames_with_margins(mask_of([(word.start, word.end)], len(track.speech)))
+            )
+            (hypothesis,) = engine.decode([alone], PROMPT)
+            if ENGLISH.normalise(engine.tokenizer.decode(hypothesis.tokens)) == "um":
+                words[n] = replace(word, text=re.sub(r"\w+", "um", word.text))
+    return words
+
+
+def _time_hypothesis(
+    window: AudioWindow, hypothesis: Hypothesis, engine: Engine
+) -> list[WordTiming]:
+    return time_words(window, hypothesis, split_words(hypothesis.tokens, engine.tokenizer))
+
+
+def verify_words(window: AudioWindow, hypothesis: Hypothesis, engine: Engine) -> list[WordTiming]:
+    """Return the hypothesis's words if the audio supports them, or else decode the window again."""
+    words = _time_hypothesis(window, hypothesis, engine)
+    status = classify_hypothesis(hypothesis, words)
+    is_invented = status is HypothesisStatus.HALLUCINATED
+    is_cut_short = status is HypothesisStatus.GOOD and _skips_speech(window, words)
+    if (is_invented or is_cut_short) and len(window.frames) >= _MIN_SPLIT_FRAMES:
+        return WhisperRecogniser(engine).transcribe(window.halves())
+    if is_invented:
+        (hypothesis,) = engine.decode([window], "")
+        words = _time_hypothesis(window, hypothesis, engine)
+    if classify_hypothesis(hypothesis, words) is not HypothesisStatus.GOOD:
+        return []
+    return [word for word in words if word.end > word.start]
+
+
+def _skips_speech(window: AudioWindow, words: Sequence[WordTiming]) -> bool:
+    """Whether Whisper passed over speech in a way that a second try at the rest wouldn't mend.
+
+    Now and then it answers a whole paragraph with "My pleasure.", and would again. Or it passes
+    over the first sentence, on which its first word is then laid and drawn out to the limit.
+    """
+    first = words[0]
+    if first.end - first.start >= max_frames(first.text):
+        return True
+    skipped = outside_words(window.track, words)[window.frames[window.speech]]
+    return bool(skipped.sum() >= max(_MIN_SKIPPED_FRAMES, _MAX_SKIPPED_SHARE * len(skipped)))
+
+
+def classify_hypothesis(hypothesis: Hypothesis, words: Sequence[WordTiming]) -> HypothesisStatus:
+    """Classify a hypothesis as speech, silence or a hallucination.
+
+    Repetition in itself counts for nothing here: only whether there was time to say it.
+    """
+    if not words:
+        return HypothesisStatus.NO_SPEECH
+    if (
+        hypothesis.no_speech > _NO_SPEECH_THRESHOLD
+        and np.mean(hypothesis.log_probabilities) < _LOG_PROBABILITY_THRESHOLD
+    ):
+        return HypothesisStatus.NO_SPEECH
+    lengths = [word.end - word.start for word in words]
+    rushed = any(
+        sum(lengths[i : i + _RUSH_WORDS]) < _RUSH_FRAMES
+        for i in range(len(words) - _RUSH_WORDS + 1)
+    )
+    prompted = _ngrams(PROMPT.split()) | _ngrams(LIVE_PROMPT.split())
+    leaked = _ngrams([word.text for word in words]) & prompted
+    if rushed or leaked or not hypothesis.finished:
+        return HypothesisStatus.HALLUCINATED
+    return HypothesisStatus.GOOD
+
+
+def _ngrams(texts: Sequence[str]) -> set[tuple[str, ...]]:
+    plain = [ENGLISH.normalise(text) for text in texts]
+    return {tuple(plain[i : i + _LEAK_WORDS]) for i in range(len(plain) - _LEAK_WORDS + 1)}
