@@ -13,9 +13,7 @@ from clinic.core.errors import InputError
 from clinic.core.lexicon import is_word
 from clinic.core.progress import Progress, silent
 from clinic.core.transcript import Span, Transcript, Word
-from clinic.speech import channels
 from clinic.speech.activity import FRAMES_PER_SECOND, Track
-from clinic.speech.audio import decode
 from clinic.speech.pitch import Prosody
 from clinic.speech.recognisers.alignment import align
 from clinic.speech.recognisers.laughter import replace_laughter
@@ -29,6 +27,7 @@ from clinic.speech.recognisers.whisper.language import IDENTIFIER
 from clinic.speech.speakers.counting import CHANNEL_PRIOR, ROOM_PRIOR
 from clinic.speech.speakers.diarisation import assign_speakers
 from clinic.speech.speakers.voices import fetch_encoder
+from clinic.speech.visit_sound import VisitSound, read_sound
 
 Preview = Callable[[Sequence[Word]], None]
 """A callback that gets the words so far, before anyone knows who said them."""
@@ -59,7 +58,7 @@ def fetch_models(model: str, progress: Progress = silent, *, live: bool = False)
 
 
 def transcribe(
-    path: Path,
+    sound: VisitSound | Path,
     model: str,
     *,
     speakers: int | None = None,
@@ -77,11 +76,10 @@ def transcribe(
     """
     with _ONE_AT_A_TIME:
         progress("Reading the recording", 0)
-        samples = decode(path)
-        tracks = channels.separate(samples)
+        sound = read_sound(sound) if isinstance(sound, Path) else sound
+        tracks = sound.speaker_tracks()
         if turns or not tracks or speakers not in (None, len(tracks)):
-            tracks = [Track.of(channels.mix(samples))]
-        del samples
+            tracks = [sound.mixed_track()]
         if known and len(tracks) == 1:
             heard = [[WordTiming.of(word) for word in known]]
         else:
@@ -116,12 +114,13 @@ def transcribe(
 
 
 def add_times(
-    path: Path, transcript: Transcript, model: str, progress: Progress = silent
+    sound: VisitSound | Path, transcript: Transcript, model: str, progress: Progress = silent
 ) -> Transcript:
     """Time a transcript's words by its recording. Words that aren't found there get no time."""
     with _ONE_AT_A_TIME:
         progress("Reading the recording", 0)
-        track = Track.of(channels.mix(decode(path)))
+        sound = read_sound(sound) if isinstance(sound, Path) else sound
+        track = sound.mixed_track()
         (heard,) = _recognise([track], model, (), progress, None)
         progress("Timing the transcript", 0)
         spoken = sorted(i for stream in transcript.streams.values() for i in stream)

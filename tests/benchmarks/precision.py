@@ -7,11 +7,12 @@ from clinic.core.transcript import TaggedTranscript, Tags, Word
 from clinic.speech.activity import Track
 from clinic.speech.audio import decode
 from clinic.speech.channels import mix
-from clinic.speech.recognisers.whisper.engine import Engine
 from clinic.speech.recognisers.precision import Precision
 from clinic.speech.recognisers.recogniser import recognise
-from clinic.speech.recognisers.whisper.weights import Weights
 from clinic.speech.recognisers.weights import locate
+from clinic.speech.recognisers.whisper.engine import Engine
+from clinic.speech.recognisers.whisper.recogniser import WhisperRecogniser
+from clinic.speech.recognisers.whisper.weights import Weights
 from clinic.training.corpora.recordings import read_reference
 from clinic.training.evaluation.speech import score_speech
 
@@ -22,7 +23,7 @@ if __name__ == "__main__":
         track = Track.of(mix(decode(path)))
         for precision in (Precision.fastest(), Precision()):
             engine = Engine(Weights.load(locate("small.en")), precision)
-            words = tuple(Word(heard.text) for heard in recognise(track, engine))
+            words = tuple(Word(heard.text) for heard in recognise(track, WhisperRecogniser(engine)))
             transcript = TaggedTranscript(words, tags=(Tags(),) * len(words))
             figures = score_speech(read_reference(path), transcript).figures()
             print(path.stem, precision, {name: round(figures[name] or 0, 3) for name in SHOWN})

@@ -12,8 +12,8 @@ from statistics import median
 import torch
 from ctranslate2.converters import TransformersConverter
 
-from clinic.speech.recognisers.whisper.prompt import PROMPT
 from clinic.speech.recognisers.weights import locate
+from clinic.speech.recognisers.whisper.prompt import PROMPT
 from clinic.system.hub import fetch
 from tests.benchmarks.timing import clinic, timed
 

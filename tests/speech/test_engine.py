@@ -10,13 +10,14 @@ import whisper
 
 from clinic.languages import ENGLISH
 from clinic.speech.activity import Track
+from clinic.speech.recognisers.precision import Int8Linear, Precision, batched_matmul
+from clinic.speech.recognisers.recogniser import find_wordless_speech, recognise
+from clinic.speech.recognisers.weights import locate
 from clinic.speech.recognisers.whisper.encoder import Encoder
 from clinic.speech.recognisers.whisper.engine import Engine
-from clinic.speech.recognisers.precision import Int8Linear, Precision, batched_matmul
 from clinic.speech.recognisers.whisper.prompt import PROMPT
-from clinic.speech.recognisers.recogniser import find_wordless_speech, recognise
+from clinic.speech.recognisers.whisper.recogniser import WhisperRecogniser
 from clinic.speech.recognisers.whisper.weights import Weights
-from clinic.speech.recognisers.weights import locate
 from clinic.speech.windows import AudioWindow
 from tests.speech.sound import cut, hiss
 
@@ -113,7 +114,7 @@ def written(hypothesis, tokens):
 def test_invented_words_are_decoded_again(engine, monkeypatch, extra):
     tokens = engine.tokenizer.encode(extra)
     spoiling(engine, monkeypatch, lambda h: written(h, h.tokens + tokens), 1)
-    words = recognise(Track.of(cut(0, 3)), engine)
+    words = recognise(Track.of(cut(0, 3)), WhisperRecogniser(engine))
     assert " ".join(word.text for word in words).endswith("What brings you in today?")
 
 
@@ -125,7 +126,9 @@ def test_a_window_that_whisper_passes_over_is_decoded_in_halves(engine, monkeypa
         return written(replace(whole, attention=whole.attention[kept]), whole.tokens[kept])
 
     spoiling(engine, monkeypatch, spoil, 1)
-    heard = " ".join(ENGLISH.normalise(word.text) for word in recognise(track, engine))
+    heard = " ".join(
+        ENGLISH.normalise(word.text) for word in recognise(track, WhisperRecogniser(engine))
+    )
     assert heard.startswith("good morning what brings you in today")
     assert re.search("um it's my memory i i keep losing things and u[hm] my daughter", heard)
 
@@ -133,5 +136,5 @@ def test_a_window_that_whisper_passes_over_is_decoded_in_halves(engine, monkeypa
 def test_speech_that_yields_no_words_is_marked(engine, monkeypatch):
     spoiling(engine, monkeypatch, lambda h: written(h, []), 99)
     track = Track.of(cut(0, 3))
-    stretches = find_wordless_speech(track, recognise(track, engine))
+    stretches = find_wordless_speech(track, recognise(track, WhisperRecogniser(engine)))
     assert sum(end - start for start, end in stretches) >= track.speech.sum() > 50

@@ -13,12 +13,13 @@ from huggingface_hub.utils import build_hf_headers
 
 from clinic.core.errors import ModelError
 from clinic.speech.activity import Track
-from clinic.speech.recognisers import language
-from clinic.speech.recognisers.whisper.engine import Engine
 from clinic.speech.recognisers.precision import Precision, has_usable_gpu
 from clinic.speech.recognisers.recogniser import recognise
-from clinic.speech.recognisers.whisper.weights import Weights
 from clinic.speech.recognisers.weights import default_model, locate
+from clinic.speech.recognisers.whisper import language
+from clinic.speech.recognisers.whisper.engine import Engine
+from clinic.speech.recognisers.whisper.recogniser import WhisperRecogniser
+from clinic.speech.recognisers.whisper.weights import Weights
 from clinic.speech.silero import speech_probabilities
 from clinic.speech.speakers import voices
 from clinic.system.hub import REVISIONS, fetch
@@ -29,7 +30,7 @@ def test_apple_silicon_recognises_without_the_int8_kernels(monkeypatch):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"architecture": "arm64"})
     monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
     monkeypatch.setattr(torch.ops, "onednn", None, raising=False)
-    words = recognise(Track.of(cut(0, 3)), Engine(Weights.load(locate("base"))))
+    words = recognise(Track.of(cut(0, 3)), WhisperRecogniser(Engine(Weights.load(locate("base")))))
     assert words[-1].text == "today?"
 
 
@@ -58,7 +59,7 @@ def test_a_multilingual_model_alone_refuses_no_english(monkeypatch):
     monkeypatch.setattr(Engine, "languages", lambda self, window: {"en": 0.01, "cy": 0.99})
     monkeypatch.setattr(language, "ENGLISH_JUDGE", "base.en")
     engine = Engine(Weights.load(locate("base")))
-    assert recognise(Track.of(cut(0, 4)), engine)
+    assert recognise(Track.of(cut(0, 4)), WhisperRecogniser(engine))
 
 
 def test_on_windows_the_cache_is_outside_the_workspace(monkeypatch):

@@ -1,6 +1,7 @@
 """The recognisers' names and files: fetched once from their makers, or in a user's folder."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,10 @@ WHISPER_FILES = ("config.json", "generation_config.json", "model.safetensors")
 PARAKEET_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 
-def default_model(language: Language = ENGLISH) -> str:
+def default_model(language: Language = ENGLISH, vocabulary: Sequence[str] = ()) -> str:
+    """Name the recogniser to use where none is chosen. Only Parakeet can favour a vocabulary."""
+    if vocabulary:
+        return PARAKEET
     return language.models.gpu_recogniser if has_usable_gpu() else language.models.recogniser
 
 

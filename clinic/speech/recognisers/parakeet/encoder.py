@@ -73,7 +73,7 @@ class _Attention:
         self._distance_bias = weights.tensor(f"{name}.bias_v")[:, None]
         # The keys of the distances are the same for any sound. They are (head, size, distance).
         keys = weights.linear(f"{name}.relative_k_proj.weight")(distances).to(self._floats)
-        self._distance_keys = keys.T.unflatten(0, (len(self._content_bias), -1)).contiguous()
+        self._distance_keys = keys.T.contiguous().view(len(self._content_bias), -1, len(keys))
 
     def __call__(self, x: Tensor) -> Tensor:
         steps, (heads, size, _), floats = len(x), self._distance_keys.shape, self._floats

@@ -79,7 +79,8 @@ class ParakeetRecogniser:
         """Keep each word's rough place. Words that share one divide the speech up to the next."""
         groups = [list(own) for _, own in groupby(script, lambda word: word.start)]
         limits = [*(group[0].start for group in groups[1:]), window.frames[-1] + 1]
-        speech, spans = np.flatnonzero(window.speech), []
+        speech = np.flatnonzero(window.speech)
+        spans: list[tuple[float, float]] = []
         for group, limit in zip(groups, limits, strict=True):
             end = group[0].end if len(group) == 1 else limit
             first, stop = np.searchsorted(window.frames[speech], (group[0].start, end))

@@ -19,8 +19,10 @@ class Tokens:
             self._tokenizer = Tokenizer.from_file(str(path))
         except Exception as error:  # The library raises nothing more specific.
             raise ValueError(f"{path} is no tokeniser") from error
-        tokens = range(self._tokenizer.get_vocab_size())
-        self.pieces = [self._tokenizer.id_to_token(n).replace(_SPACE, " ") for n in tokens]
+        numbers = self._tokenizer.get_vocab()
+        self.pieces = [
+            piece.replace(_SPACE, " ") for piece in sorted(numbers, key=numbers.__getitem__)
+        ]
         """Each token's text. One that begins a word begins with a space."""
         allowed = torch.tensor([bool(_ENGLISH_PIECE.fullmatch(piece)) for piece in self.pieces])
         self.penalties = torch.where(allowed, 0, -torch.inf)

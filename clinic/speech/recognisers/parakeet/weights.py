@@ -14,6 +14,7 @@ from torch import Tensor
 
 from clinic.core.errors import ModelError
 from clinic.core.progress import Progress, silent
+from clinic.core.recipe import CHECKSUM_DIGITS
 from clinic.speech.recognisers.precision import Int8Weights, Precision
 from clinic.speech.recognisers.weights import PARAKEET_FILES
 from clinic.system.files import write_files
@@ -77,7 +78,7 @@ def weights_checksum(folder: Path) -> str:
         for block in range(_SAMPLED_BLOCKS):
             file.seek(size * block // _SAMPLED_BLOCKS)
             digest.update(file.read(_BLOCK_BYTES))
-    return digest.hexdigest()
+    return digest.hexdigest()[:CHECKSUM_DIGITS]
 
 
 def convert_once(folder: Path, progress: Progress = silent) -> Path:
