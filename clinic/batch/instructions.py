@@ -125,7 +125,7 @@ def remarks_on_statements(inputs: Sequence[VisitInstructions]) -> Iterator[str]:
             overruled.append(given.name)
     if kept:
         yield (
-            f"the roles, speakers, range or tasks that were stated earlier still hold for "
+            f"the roles, speakers, range, tasks or battery that were stated earlier still hold for "
             f"{listed(kept)}; --forget withdraws them"
         )
     if overruled:

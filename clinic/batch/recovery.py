@@ -66,7 +66,7 @@ def _recover_tasks(analysis: Analysis, typed: Document | None) -> tuple[TimedTas
     if analysis.version.tasks_proposed or (typed and typed.task_names):
         return ()
     words, tasks = analysis.version.speech.words, []
-    for task in analysis.tasks:
+    for task in analysis.version.named_stretches:
         spans = [span for position in task.positions if (span := words[position].around)]
         middles = [(span.start + span.end) / 2 for span in spans]
         if middles:

@@ -45,6 +45,11 @@ def register(commands: Commands) -> None:
         help="each recording's tasks with their start and end, in place of clinic's proposal",
     )
     add(
+        "--battery",
+        metavar="FILE|NAME",
+        help="the tests that the clinic gives: a TOML file, or ace3, animals, fas, moca or uds3",
+    )
+    add(
         "--forget",
         action="append",
         default=[],
@@ -77,6 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
     from clinic.batch.workers import start_workers
     from clinic.cli.bars import stage_bar, tell
     from clinic.cli.models import warn_if_stale
+    from clinic.scoring.battery import load_battery
 
     options = Options(
         asr_model=arguments.asr_model,
@@ -87,7 +93,10 @@ def run(arguments: argparse.Namespace) -> int:
         model_outdated=warn_if_stale(arguments.screen_model) if arguments.screen_model else None,
     )
     roles = {name: role for role in ("patient", "clinician") if (name := getattr(arguments, role))}
-    statements = Statements(roles, arguments.speakers, arguments.start, arguments.end)
+    battery = load_battery(arguments.battery) if arguments.battery else None
+    statements = Statements(
+        roles, arguments.speakers, arguments.start, arguments.end, battery=battery
+    )
     forget = set(Topic) if "all" in arguments.forget else set(map(Topic, arguments.forget))
     instructions = Instructions(statements, arguments.visits, arguments.tasks, forget)
     outcomes: list[Outcome] = []

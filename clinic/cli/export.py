@@ -16,6 +16,8 @@ FORMATS = (
     "html",
     "features",
     "tasks",
+    "scores",
+    "answers",
     "words",
 )
 

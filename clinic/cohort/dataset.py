@@ -13,7 +13,6 @@ from clinic.cohort.plan import Plan, Study
 from clinic.core.errors import InputError
 from clinic.core.explanations import Cause, Explanation
 from clinic.core.progress import Tick, in_parts
-from clinic.core.tasks import TaskKind
 from clinic.formats.text import number
 from clinic.measures.row import FeatureRow, select_task
 from clinic.screening.features import DEFAULT_FEATURES, FEATURE_SETS
@@ -211,7 +210,7 @@ def _objection(match: LabelledRow, features: Sequence[str]) -> Explanation | Non
     if match.may_be_anothers:
         return Explanation(Cause.ROLES_UNCONFIRMED, about=match.name)
     # In a word list, saying little is the very finding.
-    is_list = match.row.task_kind in (TaskKind.ANIMALS, TaskKind.LETTER)
+    is_list = match.row.task_kind and match.row.task_kind.is_fluency
     if match.row.words < MIN_WORDS and not is_list:
         return Explanation(Cause.ROW_TOO_SHORT, (MIN_WORDS,), match.name)
     missing = [name for name in features if match.row.value(name) is None]

@@ -28,7 +28,7 @@ from clinic.core.method import Source
 from clinic.core.progress import Progress, Tick, part_of, silent
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.row import select_task
-from clinic.scoring.sections import SCORES
+from clinic.scoring.columns import SCORES
 from clinic.sheets.labels import listing
 
 _ENOUGH_WORDS = 100  # A model asks for no more, however long its training samples were.

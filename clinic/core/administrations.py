@@ -4,7 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from clinic.core.tasks import Mark
+
+class Mark(StrEnum):
+    """What one answer counts as."""
+
+    CORRECT = "correct"
+    REPEAT = "repeat"
+    INTRUSION = "intrusion"
+    NO_ANSWER = "no_answer"
+    """A word of a remark, or an answer after the time limit."""
 
 
 class TestKind(StrEnum):
@@ -69,6 +77,8 @@ class Reason(StrEnum):
     """It is another form of an earlier answer: "paid" after "pay"."""
     NOT_IN_CATEGORY = "not_in_category"
     OTHER_INITIAL = "other_initial"
+    BREAKS_A_RULE = "breaks_a_rule"
+    """Release 0.2.0 did not say which."""
     NAME = "name"
     NUMBER = "number"
     MYTHICAL = "mythical"

@@ -3,14 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from clinic.core.battery import Battery
 from clinic.core.corrections import Correction
 from clinic.core.edits import Comment, Edit, replayed
 from clinic.core.facts import Facts, Standing
 from clinic.core.layers import LayerName
-from clinic.core.questions import OpenQuestion, list_questions
+from clinic.core.questions import OpenQuestion, list_questions, list_test_questions
 from clinic.core.recipe import Provenance
 from clinic.core.reference import Reference
 from clinic.core.replacements import Replacement
+from clinic.core.scores import ScoredTest, ScoreTotal
 from clinic.core.screens import Prediction, Screen
 from clinic.core.statements import Topic
 from clinic.core.tasks import Task
@@ -54,6 +56,9 @@ class Analysis:
     """What a user had changed before the `edits`, and is known only by its kind."""
     replacements: tuple[Replacement, ...] = ()
     """The parts of the recipe that the present results had to do without."""
+    scores: tuple[ScoredTest, ...] = ()
+    """The result of each administration in order, with or without a score."""
+    totals: tuple[ScoreTotal, ...] = ()
 
     def __repr__(self) -> str:
         who = ", ".join(f"{speaker.name} ({speaker.role})" for speaker in self.speakers)
@@ -75,7 +80,8 @@ class Analysis:
     @property
     def open_questions(self) -> tuple[OpenQuestion, ...]:
         """What a person has yet to say, in order. No result that rests on an answer is given."""
-        return list_questions(self.facts, len(self.version.roles))
+        about_tests = list_test_questions(self.scores, self.totals, self.visit)
+        return list_questions(self.facts, len(self.version.roles)) + about_tests
 
     @property
     def next_questions(self) -> tuple[OpenQuestion, ...]:
@@ -85,7 +91,7 @@ class Analysis:
     @property
     def in_doubt(self) -> bool:
         """Whether the patient's words may be another's, so that nobody is screened."""
-        return any(question.is_about_speakers for question in self.open_questions)
+        return self.roles_doubtful or self.count_doubtful
 
     @property
     def roles_guessed(self) -> bool:
@@ -120,6 +126,10 @@ class Analysis:
     @property
     def patient(self) -> Speaker | None:
         return next((speaker for speaker in self.speakers if speaker.role is Role.PATIENT), None)
+
+    @property
+    def battery(self) -> Battery | None:
+        return self.provenance.statements.battery
 
     @property
     def tasks(self) -> tuple[Task, ...]:

@@ -14,6 +14,15 @@ class Correction(StrEnum):
     TASK_NAMED = "task_named"
     TASKS_CONFIRMED = "tasks_confirmed"
     ANSWER_MARKED = "answer_marked"
+    TEST_ADDED = "test_added"
+    TEST_CHANGED = "test_changed"
+    TEST_STATED = "test_stated"
+    TEST_REMOVED = "test_removed"
+    UNIT_GRANTED = "unit_granted"
+    UNIT_TAKEN_AWAY = "unit_taken_away"
+    SCORE_TYPED = "score_typed"
+    SCORE_CONFIRMED = "score_confirmed"
+    TESTS_CARRIED = "tests_carried"
     COMMENT = "comment"
     COUNTED_FROM_TAGGER = "counted_from_tagger"
     COUNTED_FROM_MARKS = "counted_from_marks"
@@ -40,7 +49,16 @@ _LABELS = {
     Correction.PUT_BACK: "stretch put back",
     Correction.TASK_NAMED: "task named",
     Correction.TASKS_CONFIRMED: "tasks confirmed",
-    Correction.ANSWER_MARKED: "fluency answer marked",
+    Correction.ANSWER_MARKED: "answer marked",
+    Correction.TEST_ADDED: "test added",
+    Correction.TEST_CHANGED: "test changed",
+    Correction.TEST_STATED: "test confirmed",
+    Correction.TEST_REMOVED: "test removed",
+    Correction.UNIT_GRANTED: "unit granted",
+    Correction.UNIT_TAKEN_AWAY: "unit taken away",
+    Correction.SCORE_TYPED: "score typed",
+    Correction.SCORE_CONFIRMED: "score confirmed",
+    Correction.TESTS_CARRIED: "tests carried over",
     Correction.COMMENT: "comment written",
     Correction.COUNTED_FROM_TAGGER: "counted from the tagger",
     Correction.COUNTED_FROM_MARKS: "counted from the marks",

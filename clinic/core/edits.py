@@ -12,6 +12,7 @@ from msgspec import Struct, structs
 
 from clinic.core.corrections import Correction
 from clinic.core.facts import Fact, Standing
+from clinic.core.given_tests import GivenTest, ReleasedTasks
 from clinic.core.layers import Layer, LayerName, RepairMark, UserLayer
 from clinic.core.lexicon import is_word
 from clinic.core.recipe import Component
@@ -119,8 +120,35 @@ class PutBack(_Edit, frozen=True):
         return replace(version, left_out_ids=still_out)
 
 
+class ChangeTasks(_Edit, frozen=True):
+    """Any change to tests or named stretches. It holds each changed test whole, with its marks."""
+
+    change: Correction
+    subject: str = ""
+    """The test, task, answer or unit that it is about, for Undo's label."""
+    tests: tuple[GivenTest, ...] = ()
+    """Each is added, or replaces the one with its key."""
+    removed: tuple[int, ...] = ()
+    """The keys of the tests that are gone."""
+    stretches: tuple[tuple[str, Stretch], ...] | None = None
+    """All the named stretches from now on, if they change."""
+
+    @property
+    def correction(self) -> Correction:
+        return self.change
+
+    def apply(self, version: Version) -> Version:
+        # The tests of an analysis from release 0.2.0 are derived, so its first such edit has all.
+        before = () if version.released else version.tests
+        by_key = {given.key: given for given in (*before, *self.tests)}
+        if self.stretches is not None:
+            version = replace(version, stretch_names=_names_of(self.stretches, version))
+        kept = (given for key, given in by_key.items() if key not in self.removed)
+        return replace(version, released=None).with_tests(kept)
+
+
 class NameTask(_Edit, frozen=True):
-    """These words belong to the task `name`, or with an empty name to none."""
+    """Release 0.2.0's edit: these words belong to the task `name`, or to none if it is empty."""
 
     _correction = Correction.TASK_NAMED
     words: Stretch
@@ -129,29 +157,34 @@ class NameTask(_Edit, frozen=True):
     """Where the task was until now, if it is being moved."""
 
     def apply(self, version: Version) -> Version:
-        names = dict(version.task_names)
+        names = dict(version.stretch_names)
         names |= dict.fromkeys(self.instead_of.ids(version) if self.instead_of else (), "")
         names |= dict.fromkeys(self.words.ids(version), self.name)
         named = {word: name for word, name in names.items() if name}
-        return replace(version, task_names=named).with_stated(Topic.TASKS)
+        return ConfirmTasks().apply(replace(version, stretch_names=named))
 
 
 class ConfirmTasks(_Edit, frozen=True):
+    """Release 0.2.0's edit: the tasks are right."""
+
     _correction = Correction.TASKS_CONFIRMED
 
     def apply(self, version: Version) -> Version:
-        return version.with_stated(Topic.TASKS)
+        released = structs.replace(version.released or ReleasedTasks(), are_confirmed=True)
+        return replace(version, released=released).with_stated(Topic.TASKS)
 
 
 class MarkAnswer(_Edit, frozen=True):
-    """The fluency answer that begins at this word counts as `mark`."""
+    """Release 0.2.0's edit: the fluency answer that begins at this word counts as `mark`."""
 
     _correction = Correction.ANSWER_MARKED
     word: int
     mark: Mark
 
     def apply(self, version: Version) -> Version:
-        return replace(version, answer_marks={**version.answer_marks, self.word: self.mark})
+        released = version.released or ReleasedTasks()
+        marks = {**released.marks, self.word: self.mark}
+        return replace(version, released=structs.replace(released, marks=marks))
 
 
 class Comment(_Edit, frozen=True):
@@ -182,7 +215,9 @@ class SetRole(_Edit, frozen=True):
     speaker: str
     role: Role
     proposed: tuple[tuple[str, Stretch], ...] | None = None
-    """The tasks as they are proposed with these roles, where they were only a proposal."""
+    """The tasks that release 0.2.0 proposed with these roles."""
+    tests: tuple[GivenTest, ...] | None = None
+    """All the tests as they are with these roles, if the patient or the examiner changes."""
 
     def apply(self, version: Version) -> Version:
         roles = dict(version.roles)
@@ -197,8 +232,10 @@ class SetRole(_Edit, frozen=True):
             and Role.PATIENT in roles.values()
         )
         if self.proposed is not None:
-            names = {word: name for name, own in self.proposed for word in own.ids(version)}
-            version = replace(version, task_names=names)
+            version = replace(version, stretch_names=_names_of(self.proposed, version))
+        if self.tests is not None:
+            names = version.shown_stretch_names
+            version = replace(version, stretch_names=names, released=None).with_tests(self.tests)
         standing = Standing.OPEN if stays_open else Standing.STATED
         return replace(version, roles=roles).with_fact(Fact(Topic.ROLES, standing))
 
@@ -246,12 +283,15 @@ class Rewrite(WordEdit, frozen=True):
 
     def apply(self, version: Version) -> Version:
         old, words = self.words.positions(version), version.speech.words
-        anchors, tasks, left_out = dict(version.anchors), dict(version.task_names), []
+        anchors, tasks, left_out = dict(version.anchors), dict(version.stretch_names), []
+        origins = {word.id: position for position, word in enumerate(words[: old.start])}
         is_old = version.speech.positions.__contains__
         beside = self.words.first
         for n, word in enumerate(self.new):
             if is_old(word.id):
                 beside = word.id
+            origins[word.id] = version.speech.positions[beside]
+            if is_old(word.id):
                 continue
             anchors[word.id] = anchors.get(beside, beside)
             if beside in tasks:
@@ -259,10 +299,14 @@ class Rewrite(WordEdit, frozen=True):
             following = next((each.id for each in self.new[n:] if is_old(each.id)), beside)
             if version.left_out_ids.issuperset((beside, following)):
                 left_out.append(word.id)
+        origins |= {words[position].id: position for position in range(old.stop, len(words))}
+        retyped = {word.id for word in words[old.start : old.stop] if word not in self.new}
+        tests = (given.follow_rewrite(version.speech, origins, retyped) for given in version.tests)
         version = replace(
             _with_edit_terms(version, self.edit_terms),
             anchors=anchors,
-            task_names=tasks,
+            stretch_names=tasks,
+            tests=tuple(filter(None, tests)),
             left_out_ids=version.left_out_ids.union(left_out),
         )
         changed = [word.id for word in (*words[old.start : old.stop], *self.new)]
@@ -318,6 +362,7 @@ Edit: TypeAlias = (
     | MarkEditTerm
     | LeaveOut
     | PutBack
+    | ChangeTasks
     | NameTask
     | ConfirmTasks
     | MarkAnswer
@@ -337,6 +382,10 @@ def replayed(version: Version, edits: Iterable[Edit]) -> Version:
     for edit in edits:
         version = replace(edit.apply(version), first=version.first or version)
     return version
+
+
+def _names_of(stretches: Iterable[tuple[str, Stretch]], version: Version) -> dict[int, str]:
+    return {word: name for name, own in stretches for word in own.ids(version)}
 
 
 def _with_edit_terms(version: Version, verdicts: dict[int, bool]) -> Version:

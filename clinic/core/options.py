@@ -1,5 +1,6 @@
 """The models that a user chooses for an analysis, and whose marks it counts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,10 @@ TAGGERS = (DEFAULT_TAGGER, "transformer")
 @dataclass(frozen=True)
 class Options:
     asr_model: str | Path | None = None
-    """A Whisper model's name or folder; by default small.en, or large-v3-turbo with CUDA."""
+    """A recogniser, "parakeet" or a Whisper size, or its folder.
+
+    By default it is small.en, or large-v3-turbo with CUDA.
+    """
     tagger: str | Path = DEFAULT_TAGGER
     reference: str | Path | None = None
     """A folder from `clinic screen reference`, in place of the shipped reference group."""
@@ -25,3 +29,5 @@ class Options:
     """Count the transcriber's own disfluency marks instead of the tagger's."""
     model_outdated: "Staleness | None" = None
     """How the rows of `screen_model` have changed since it was trained. Each answer repeats it."""
+    vocabulary: Sequence[str] = ()
+    """Words to favour in a recording, such as drugs and names. They need Parakeet."""

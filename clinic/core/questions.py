@@ -9,7 +9,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from clinic.core.facts import Fact, Facts, Standing
+from clinic.core.scores import NoPercentile, NoScore, ScoredTest, ScoreTotal
 from clinic.core.statements import Topic
+from clinic.core.visit import Visit
 
 
 class QuestionCode(StrEnum):
@@ -18,14 +20,20 @@ class QuestionCode(StrEnum):
     SPEAKER_COUNT = "speaker_count"
     PATIENT = "patient"
     PATIENT_ALONE = "patient_alone"
+    TEST = "test"
+    SCORE = "score"
+    AGE = "age"
+    EDUCATION = "education"
+    SEX = "sex"
 
 
 class _Wording(NamedTuple):
     question: str
+    """It may hold {subject}, which is a test's label."""
     explanation: str
     """For a clinician, so it names no command-line option."""
     command_advice: str
-    """It may hold {count} and {names}, which are those of the speakers."""
+    """It may hold {count} and {names}, which are those of the speakers, and {subject}."""
 
 
 _WORDING = {
@@ -49,7 +57,36 @@ _WORDING = {
         "no verdict, since its only speaker may be a relative, or two people taken for one. Give "
         "a recording's --speakers, name a transcript's speakers, or confirm with --patient",
     ),
+    QuestionCode.TEST: _Wording(
+        "Was this test given: {subject}?",
+        "What the examiner said doesn't show for sure which test this was, so it has no score. "
+        "Confirm it, change it, or say that it was no test.",
+        "no score for what may be {subject}, since the instruction is unclear. State it with "
+        "--tasks or --battery, or answer in the app",
+    ),
+    QuestionCode.SCORE: _Wording(
+        "Are the answers marked rightly in {subject}?",
+        "Some answers could be marked either way, so there is no score yet. Check them, and "
+        "confirm.",
+        "no score for {subject} until its answers are checked in the app; answers.csv lists them",
+    ),
+    QuestionCode.AGE: _Wording(
+        "How old is the patient?",
+        "A score's percentile goes by age. Give it among the visit's details.",
+        "no percentile without the patient's age. Give it with --visits",
+    ),
+    QuestionCode.EDUCATION: _Wording(
+        "How many years of education has the patient had?",
+        "A score's percentile goes by education. Give it among the visit's details.",
+        "no percentile without the patient's years of education. Give them with --visits",
+    ),
+    QuestionCode.SEX: _Wording(
+        "What is the patient's sex?",
+        "The norms for one of these tests go by sex. Give it among the visit's details.",
+        "no percentile without the patient's sex. Give it with --visits",
+    ),
 }
+_TEST_QUESTIONS = {NoScore.TEST_IN_DOUBT: QuestionCode.TEST, NoScore.DOUBTED: QuestionCode.SCORE}
 
 
 @dataclass(frozen=True)
@@ -59,10 +96,12 @@ class OpenQuestion:
     code: QuestionCode
     topic: Topic
     subject: str = ""
-    """The subject of the open `Fact`, which tells several questions of one topic apart."""
+    """What tells several questions of one topic apart, such as a test's label."""
+    key: int | None = None
+    """That of the test which it is about."""
 
     def __str__(self) -> str:
-        return _WORDING[self.code].question
+        return _WORDING[self.code].question.format(subject=self.subject)
 
     @property
     def explanation(self) -> str:
@@ -77,7 +116,7 @@ class OpenQuestion:
     def advise_command(self, speakers: Sequence[str]) -> str:
         """Say how to answer it on the command line, given the visit's speakers."""
         advice = _WORDING[self.code].command_advice
-        return advice.format(count=len(speakers), names=", ".join(speakers))
+        return advice.format(count=len(speakers), names=", ".join(speakers), subject=self.subject)
 
 
 def list_questions(facts: Facts, speaker_count: int) -> tuple[OpenQuestion, ...]:
@@ -88,6 +127,29 @@ def list_questions(facts: Facts, speaker_count: int) -> tuple[OpenQuestion, ...]
         if fact.standing is Standing.OPEN
     ]
     return tuple(sorted(questions, key=lambda question: list(QuestionCode).index(question.code)))
+
+
+def list_test_questions(
+    scores: Sequence[ScoredTest], totals: Sequence[ScoreTotal], visit: Visit
+) -> tuple[OpenQuestion, ...]:
+    """Return a question for each unsure test or score, and for each detail that norms need."""
+    questions = [
+        OpenQuestion(code, Topic.TASKS, score.label, score.key)
+        for reason, code in _TEST_QUESTIONS.items()
+        for score in scores
+        if score.no_score is reason
+    ]
+    reasons = {each.no_percentile for each in scores} | {each.no_percentile for each in totals}
+    lacks_age = NoPercentile.AGE_MISSING in reasons
+    # Norms name only the first detail that they lack, and nearly all go by education too.
+    lacks_education = lacks_age and visit.education is None
+    asked = {
+        QuestionCode.AGE: lacks_age,
+        QuestionCode.EDUCATION: lacks_education or NoPercentile.EDUCATION_MISSING in reasons,
+        QuestionCode.SEX: NoPercentile.SEX_MISSING in reasons,
+    }
+    questions += [OpenQuestion(code, Topic.DETAILS, code.value) for code in asked if asked[code]]
+    return tuple(questions)
 
 
 def _choose_code(fact: Fact, speaker_count: int) -> QuestionCode:

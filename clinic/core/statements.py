@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from clinic.core.battery import Battery
 from clinic.core.errors import InputError
 from clinic.core.tasks import TimedTask
 from clinic.core.transcript import Role
@@ -18,6 +19,7 @@ class Topic(StrEnum):
     SPEAKERS = "speakers"
     RANGE = "range"
     TASKS = "tasks"
+    BATTERY = "battery"
     LANGUAGE = "language"
     DETAILS = "details"
     """The patient's code, the date and the rest of a `Visit`."""
@@ -37,6 +39,8 @@ class Statements:
     tasks: tuple[TimedTask, ...] = ()
     language: str | None = None
     """The code of the language that is spoken, such as "en"."""
+    battery: Battery | None = None
+    """The tests that the clinic gives, whole, so that a rerun needs no file."""
 
     def __post_init__(self) -> None:
         if self.speakers is not None and not 1 <= self.speakers <= MAX_SPEAKERS:
@@ -67,6 +71,7 @@ class Statements:
             ranged.end,
             newer.tasks or self.tasks,
             newer.language or self.language,
+            newer.battery or self.battery,
         )
 
     def without(self, topics: Collection[Topic]) -> "Statements":
@@ -82,4 +87,6 @@ class Statements:
             left = replace(left, tasks=())
         if Topic.LANGUAGE in topics:
             left = replace(left, language=None)
+        if Topic.BATTERY in topics:
+            left = replace(left, battery=None)
         return left

@@ -1,9 +1,11 @@
 """The tasks of a visit: named stretches of its words, each of some kind."""
 
-import re
 from enum import StrEnum
+from math import inf
 from typing import NamedTuple
 
+from clinic.core.administrations import Mark as Mark
+from clinic.core.administrations import Test
 from clinic.core.errors import InputError
 
 MAX_NAME = 60
@@ -16,6 +18,8 @@ class TaskKind(StrEnum):
     CONVERSATION = "conversation"
     PICTURE = "picture"
     ANIMALS = "animals"
+    CATEGORY = "category"
+    """Fluency for any category but animals."""
     LETTER = "letter"
     RECALL = "recall"
     OTHER_TEST = "other_test"
@@ -26,7 +30,7 @@ class TaskKind(StrEnum):
 
     @property
     def is_fluency(self) -> bool:
-        return self in (TaskKind.ANIMALS, TaskKind.LETTER)
+        return self in (TaskKind.ANIMALS, TaskKind.CATEGORY, TaskKind.LETTER)
 
     @property
     def is_connected_speech(self) -> bool:
@@ -48,6 +52,27 @@ class TimedTask(NamedTuple):
     start: float
     end: float | None
     """None where it lasts to the recording's end."""
+    test: Test | None = None
+    """The test that it is, where that is known as more than a name, as it is on Live."""
+    clock_start: float | None = None
+    """When the test's clock was started, if not as its instruction ended."""
+    by_turn: bool = False
+    """Whether `start` and `end` are instead its first and last turn, counted from 1."""
+
+    def overlaps(self, other: "TimedTask") -> bool:
+        """Say whether two tasks may share words, going by their starts and ends."""
+        if self.by_turn or other.by_turn:
+            return True
+        return max(self.start, other.start) < min(self.end or inf, other.end or inf)
+
+    @classmethod
+    def of_turns(cls, name: str, first: float | None, last: float | None) -> "TimedTask":
+        """Check a task that is given by its first and last turn. Both belong to it."""
+        if any(turn is not None and (turn < 1 or turn % 1) for turn in (first, last)):
+            raise InputError("turns are whole numbers, counted from 1")
+        if last is not None and last < (first or 1):
+            raise InputError("a task ends before it starts")
+        return cls(cls.checked(name, None, None).name, first or 1, last, by_turn=True)
 
     @classmethod
     def checked(cls, name: str, start: float | None, end: float | None) -> "TimedTask":
@@ -61,40 +86,15 @@ class TimedTask(NamedTuple):
         return cls(next(own, name), start or 0, end)
 
 
-class Mark(StrEnum):
-    """What one answer in a fluency task counts as."""
-
-    CORRECT = "correct"
-    REPEAT = "repeat"
-    INTRUSION = "intrusion"
-    NO_ANSWER = "no_answer"
-    """A word of a remark, or an answer after the minute."""
-
-
 _LABELS = {
     TaskKind.CONVERSATION: "Conversation",
     TaskKind.PICTURE: "Picture description",
     TaskKind.ANIMALS: "Animal fluency",
+    TaskKind.CATEGORY: "Category fluency",
     TaskKind.LETTER: "Letter fluency",
     TaskKind.RECALL: "Story recall",
     TaskKind.OTHER_TEST: "Other tests",
 }
-# What researchers and clinics call them, as in TalkBank's gems. The first that fits counts.
-_NAMES = {
-    TaskKind.ANIMALS: r"animal",
-    TaskKind.LETTER: r"letter|phonemic|\bfas\b|cowat",
-    TaskKind.PICTURE: r"picture|cookie|picnic|^cat\b|rockwell|umbrella|window|flood",
-    TaskKind.OTHER_TEST: r"other test|mmse|moca|\bace\b|serial|digit|orientation|naming|\bbnt\b|"
-    r"repetition|word list|counting|spelling|reading",
-    TaskKind.RECALL: r"recall|story|retell|cinderella|logical memory",
-    TaskKind.CONVERSATION: r"conversation|history|interview|chat|small talk",
-}
-
-
-def kind_named(name: str) -> TaskKind | None:
-    """Return the kind of task that a name such as "Cookie" or "Animal fluency" states, if any."""
-    plain = name.casefold().replace("_", " ")
-    return next((kind for kind, pattern in _NAMES.items() if re.search(pattern, plain)), None)
 
 
 def task_label(name: str) -> str:

@@ -1,15 +1,16 @@
 """One state of a conversation: its words, and all that is said of them. An edit gives the next."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 
 from clinic.core.facts import Fact, Facts, Standing, set_fact, standing_of
+from clinic.core.given_tests import GivenTest, ReleasedTasks
 from clinic.core.layers import Layer, LayerName, UserLayer
 from clinic.core.overlay import Baseline, Overlay, overlay
 from clinic.core.statements import Topic
-from clinic.core.tasks import Mark, Task
+from clinic.core.tasks import Task
 from clinic.core.transcript import Role, TaggedTranscript, Tags, Transcript
 
 
@@ -34,14 +35,18 @@ class Version:
     """The layer that lies under the user's."""
     user: UserLayer = field(default_factory=UserLayer)
     left_out_ids: frozenset[int] = frozenset()
-    task_names: Mapping[int, str] = field(default_factory=dict)
-    """The task of each word that is in one."""
+    stretch_names: Mapping[int, str] = field(default_factory=dict)
+    """The name that a user or the file gave to each word's task, where they gave one."""
+    tests: tuple[GivenTest, ...] = ()
+    """The administrations, in order. No two share a word."""
+    last_test_key: int = 0
+    """The highest key that any test has had, so that a removed test's is not used again."""
+    released: ReleasedTasks | None = None
+    """Set while the tasks are as release 0.2.0 stored them. The `tests` are then derived."""
     anchors: Mapping[int, int] = field(default_factory=dict)
     """For each word that was ever added, the word of the first version that it was added at."""
     changed_ids: frozenset[int] = frozenset()
     """The words that were ever added, removed, respelt, moved or tagged again."""
-    answer_marks: Mapping[int, Mark] = field(default_factory=dict)
-    """What a user says that each fluency answer counts as, by its first word."""
     comment: str = ""
     """The clinician's own, for the note."""
     first: "Version | None" = field(default=None, compare=False)
@@ -61,10 +66,21 @@ class Version:
         """Record that a person has stated or confirmed this fact."""
         return self.with_fact(Fact(topic, Standing.STATED, subject=subject))
 
+    def with_tests(self, tests: Iterable[GivenTest]) -> "Version":
+        """Return the version with these administrations, in place of those that it has."""
+        ordered = tuple(sorted(tests, key=lambda given: self.speech.positions[given.first]))
+        last_key = max([self.last_test_key, *(given.key for given in ordered)])
+        return replace(self, tests=ordered, last_test_key=last_key)
+
+    @property
+    def patient(self) -> str | None:
+        return next((name for name, role in self.roles.items() if role is Role.PATIENT), None)
+
     @property
     def tasks_proposed(self) -> bool:
-        """Whether the tasks are clinic's own proposal, which nobody has changed or confirmed."""
-        return self.standing(Topic.TASKS) is not Standing.STATED
+        """Whether clinic looked for the tests itself, and a person has yet to state them all."""
+        are_stated = self.tests and all(given.standing is Standing.STATED for given in self.tests)
+        return self.standing(Topic.TASKS) is not Standing.STATED and not are_stated
 
     @cached_property
     def transcript(self) -> TaggedTranscript:
@@ -108,11 +124,35 @@ class Version:
         """The positions of the words whose tags the user set or accepted."""
         return self._positions_of(self.user.checked)
 
+    @property
+    def shown_stretch_names(self) -> Mapping[int, str]:
+        """The `stretch_names`, unless they are only what release 0.2.0 proposed."""
+        is_old_proposal = self.released and self.standing(Topic.TASKS) is not Standing.STATED
+        return {} if is_old_proposal else self.stretch_names
+
+    @cached_property
+    def named_stretches(self) -> tuple[Task, ...]:
+        """Each run of words that a user or the file gave one name, with any tests in it."""
+        return self.runs_of(self.shown_stretch_names)
+
+    @cached_property
+    def task_names(self) -> Mapping[int, str]:
+        """The task of each word that is in one: its test's name, or else its stretch's."""
+        return {word: name for name, own in self.tasks for word in self.ids_at(own)}
+
     @cached_property
     def tasks(self) -> tuple[Task, ...]:
-        if not self.task_names:
+        """Each administration, and each named stretch around them, in order."""
+        tests = [Task(given.task_name, given.positions(self.speech)) for given in self.tests]
+        in_tests = {word: "" for _, own in tests for word in self.ids_at(own)}
+        others = self.runs_of({**self.shown_stretch_names, **in_tests})
+        return tuple(sorted([*tests, *others], key=lambda task: task.positions.start))
+
+    def runs_of(self, names_by_id: Mapping[int, str]) -> tuple[Task, ...]:
+        """Group the words into runs of one name, leaving out those that have none."""
+        if not names_by_id:
             return ()
-        names = [self.task_names.get(word.id, "") for word in self.speech.words]
+        names = [names_by_id.get(word.id, "") for word in self.speech.words]
         runs = (list(run) for name, run in groupby(range(len(names)), names.__getitem__) if name)
         return tuple(Task(names[run[0]], range(run[0], run[-1] + 1)) for run in runs)
 

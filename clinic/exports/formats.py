@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from clinic.core.analysis import Analysis
 from clinic.exports import fluent
 from clinic.exports.tables import (
+    ANSWERS,
     DICTIONARY_COLUMNS,
     FEATURES,
+    SCORES,
     TABLES,
     TASKS,
     WORDS,
@@ -69,6 +71,8 @@ def _report(analysis: Analysis) -> bytes:
 EXPORTS = {
     "features": Export("Measures per speaker (CSV)", ".features.csv", FEATURES.csv),
     "tasks": Export("Measures per task (CSV)", ".tasks.csv", TASKS.csv),
+    "scores": Export("Test scores (CSV)", ".scores.csv", SCORES.csv),
+    "answers": Export("Answers in the tests (CSV)", ".answers.csv", ANSWERS.csv),
     "words": Export("Tagged words (CSV)", ".words.csv", WORDS.csv),
     "html": Export("Report (HTML)", ".html", _report),
     "xlsx": Export("Excel workbook", ".xlsx", lambda a: workbook([a], with_words=True)),

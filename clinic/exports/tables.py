@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from clinic.core.analysis import Analysis
 from clinic.exports.rows import FEATURE_COLUMNS, WORD_COLUMNS, feature_rows, word_rows
+from clinic.exports.score_rows import ANSWER_COLUMNS, SCORE_COLUMNS, answer_rows, score_rows
 from clinic.exports.task_rows import CHANGE_COLUMNS, TASK_COLUMNS, task_rows
 from clinic.formats.tables.cells import Cell
 from clinic.formats.tables.writer import csv_rows
@@ -42,7 +43,9 @@ class ResultTable:
 FEATURES = ResultTable("features", FEATURE_COLUMNS, feature_rows)
 WORDS = ResultTable("words", WORD_COLUMNS, word_rows)
 TASKS = ResultTable("tasks", TASK_COLUMNS, task_rows)
-TABLES = (FEATURES, WORDS, TASKS)
+SCORES = ResultTable("scores", SCORE_COLUMNS, score_rows)
+ANSWERS = ResultTable("answers", ANSWER_COLUMNS, answer_rows)
+TABLES = (FEATURES, WORDS, TASKS, SCORES, ANSWERS)
 CHANGES_FILE = "changes.csv"
 """The one table whose rows come from pairs of analyses."""
 DICTIONARY_COLUMNS = ("file", "column", "unit", "definition", "flucalc")

@@ -6,18 +6,20 @@ An analysis gives its rows directly. A table of cells is parsed once, by `Featur
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from clinic.core.analysis import Analysis, Speaker
 from clinic.core.errors import InputError
 from clinic.core.method import RELEASED_LANGUAGE, Method
+from clinic.core.scores import ScoredTest
 from clinic.core.tasks import TaskKind
 from clinic.core.transcript import Role
 from clinic.core.visit import Visit
 from clinic.formats.tables.cells import Cell, column_key
 from clinic.formats.text import number
 from clinic.measures.catalogue import VALUE_NAMES
-from clinic.scoring.sections import SCORES, Sections
+from clinic.scoring.columns import SCORES, score_cells
+from clinic.scoring.sections import Sections
 
 Cells = Mapping[str, Cell]
 """A row of a table, by its columns' names."""
@@ -43,6 +45,8 @@ class FeatureRow:
     """A `Role`'s value. A user's table may have other roles, such as "carer"."""
     task: str = ""
     task_kind: TaskKind | None = None
+    score: ScoredTest | None = None
+    """The administration that the task is. A row that was read from a table has none."""
     visit: Visit = field(default_factory=Visit)
     language: str = RELEASED_LANGUAGE
     method: Method = field(default_factory=Method)
@@ -116,6 +120,23 @@ class FeatureRow:
         return self.role == Role.PATIENT
 
     @property
+    def number(self) -> int | None:
+        """Its test's order in the visit."""
+        return self.score.number if self.score else None
+
+    @property
+    def is_confirmed(self) -> bool:
+        return bool(self.score and self.score.is_confirmed)
+
+    @property
+    def test_label(self) -> str:
+        return self.score.label if self.score else ""
+
+    @property
+    def rules_label(self) -> str:
+        return self.score.rules_label if self.score else ""
+
+    @property
     def has_times(self) -> bool:
         """Whether its words were timed."""
         return self.measures.get("speaking_seconds") is not None
@@ -168,11 +189,18 @@ class FeatureRow:
 def rows_by_task(analysis: Analysis) -> list[FeatureRow]:
     """Return a row for each task and each speaker in it. A silent patient has one too."""
     sections, rows = Sections.of(analysis.version), []
+    scores = {score.key: score for score in analysis.scores}
     for section in sections.parts:
-        if not section.speakers:
+        score = None if section.key is None else scores[section.key]
+        if not (score or section.speakers):
             continue
         span = analysis.transcript.span_of(section.positions)
-        times = {"start": span.start if span else None, "end": span.end if span else None}
+        extra: Cells = {
+            "start": span.start if span else None,
+            "end": span.end if span else None,
+            "number": score.number if score else None,
+            "cue": score.test.cue if score else None,
+        }
         for speaker in analysis.speakers:
             is_patient = speaker.role is Role.PATIENT
             if not (is_patient or speaker.name in section.speakers):
@@ -180,9 +208,10 @@ def rows_by_task(analysis: Analysis) -> list[FeatureRow]:
             # An analysis of release 0.1.0 lacks the newer measures, so it is measured again.
             is_whole = len(sections.parts) == 1 and speaker.measures["word_searches"] is not None
             measures = speaker.measures if is_whole else section.measures(speaker.name)
-            if is_patient:
-                measures = measures | section.scores(speaker.name)
-            rows.append(_row(analysis, speaker, measures, times, section.name, section.kind))
+            if is_patient and score:
+                measures = measures | score_cells(score, measures["words"])
+            row = _row(analysis, speaker, measures, extra, section.name, section.kind)
+            rows.append(replace(row, score=score))
     return rows
 
 
@@ -191,6 +220,7 @@ def select_task(
 ) -> list[FeatureRow]:
     """Pick each speaker's one row for the task of this name, or else of this kind.
 
+    Where a visit has several, as it has for F, A and S, their cue picks one: "letter F".
     Raises `InputError` if nobody has such a row, unless they `may_lack` it.
     """
     wanted, by_speaker = column_key(task), defaultdict(list)
@@ -200,14 +230,22 @@ def select_task(
     for own in by_speaker.values():
         named = [row for row in own if column_key(row.task) == wanted]
         fitting = named or [row for row in own if row.task_kind == wanted]
+        fitting = fitting or [row for row in own if column_key(_name_with_cue(row)) == wanted]
         if len(fitting) == 1:
             found += fitting
     if found or may_lack:
         return found
-    if tasks := sorted({row.task for row in rows} - {""}):
+    if tasks := sorted({_name_with_cue(row) for row in rows} - {""}):
         listed = ", ".join(tasks[:_LISTED_TASKS])
         raise InputError(f"no recording has one task {task}; the tasks are {listed}")
     raise InputError("this table has no tasks; give tasks.csv, or the folder of results")
+
+
+def _name_with_cue(row: FeatureRow) -> str:
+    """Return a task's name, with its test's cue where a visit may have several of that name."""
+    has_few_cues = row.task_kind in (TaskKind.ANIMALS, TaskKind.PICTURE)
+    cue = "" if has_few_cues or row.task != row.task_kind else row.extra.get("cue")
+    return f"{row.task} {cue}" if cue else row.task
 
 
 def _row(

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from clinic.cohort.blocks.speech import Speech
 from clinic.cohort.classifier import Classifier
@@ -11,9 +10,11 @@ from clinic.core.reference import Reference
 from clinic.core.screens import Prediction, Screen, Verdict
 from clinic.core.transcript import Role
 from clinic.core.visit import Visit
+from clinic.formats.inputs import SoundFiles
 from clinic.measures.catalogue import MEASURES, measure
 from clinic.measures.row import FeatureRow, rows_by_task, select_task
 from clinic.measures.sample import Sample
+from clinic.scoring.scoresheet import apply_norms, score_tests
 from clinic.scoring.sections import Sections
 from clinic.screening.counts import COMPARED
 from clinic.screening.screen import screen_speaker
@@ -23,9 +24,9 @@ def measure_speakers(
     analysis: Analysis,
     reference: Reference,
     classifier: Classifier | None,
-    recording: Path | None = None,
+    recording: SoundFiles | None = None,
 ) -> Analysis:
-    """Measure and screen every speaker afresh, and ask the model about the patient.
+    """Measure and screen every speaker afresh, score the tests, and ask the cohort model.
 
     Only a model that listens to the sound needs the `recording`.
     """
@@ -41,7 +42,7 @@ def measure_speakers(
         counts = {count: int(MEASURES[count].compute(connected) or 0) for count in compared}
         unscreened = Screen(Verdict.NOT_ASSESSED, counts=counts)
         speakers.append(Speaker(name, version.roles[name], measures, unscreened))
-    analysis = apply_reference(replace(analysis, speakers=tuple(speakers)), reference)
+    analysis = apply_reference(score_tests(replace(analysis, speakers=tuple(speakers))), reference)
     prediction = prediction_for(analysis, classifier, recording) if classifier else None
     return with_prediction(analysis, prediction)
 
@@ -56,7 +57,7 @@ def apply_reference(analysis: Analysis, reference: Reference) -> Analysis:
 
 
 def prediction_for(
-    analysis: Analysis, classifier: Classifier, recording: Path | None
+    analysis: Analysis, classifier: Classifier, recording: SoundFiles | None
 ) -> Prediction | None:
     """Ask a cohort model about the patient. Returns None if no speaker is the patient."""
     if (patient := analysis.patient) is None:
@@ -84,7 +85,7 @@ def with_visit(
 ) -> Analysis:
     """Return the same results under another name, visit and, if given, input path.
 
-    The speakers are screened again if the patient's age or sex changes.
+    The screen and the percentiles follow any change in the patient's details.
     """
     provenance, before = analysis.provenance, analysis.visit
     if path is not None:
@@ -96,6 +97,8 @@ def with_visit(
         provenance=provenance,
         unedited=analysis.unedited and with_visit(analysis.unedited, recording, visit, path),
     )
+    if analysis.scores and analysis.visit != before:
+        analysis = apply_norms(analysis)
     is_same = (analysis.visit.age, analysis.visit.sex) == (before.age, before.sex)
     if is_same or not analysis.reference.makeup.counter:
         return analysis

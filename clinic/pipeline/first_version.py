@@ -4,7 +4,7 @@ What a user stated comes first, then what the file states, and only then clinic'
 """
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 from clinic.core.analysis import Analysis
@@ -13,15 +13,12 @@ from clinic.core.facts import Fact, Standing
 from clinic.core.layers import Layer, LayerName
 from clinic.core.likeness import same_speaker, was_split, wording_of
 from clinic.core.statements import Statements, Topic
-from clinic.core.tasks import TaskKind, TimedTask
 from clinic.core.transcript import Role, Transcript
 from clinic.core.version import Version, with_ids
 from clinic.dialogue.roles import assign_roles
-from clinic.dialogue.sentences import Dialogue
 from clinic.formats.document import Document
+from clinic.pipeline.administrations import with_tests
 from clinic.pipeline.models import ModelSet
-from clinic.scoring.proposal import proposed_tasks
-from clinic.scoring.sections import knows_tasks
 
 
 def make_first_version(
@@ -59,13 +56,9 @@ def make_first_version(
         facts,
         LayerName.TRANSCRIBER if count_marks else LayerName.TAGGER,
         left_out_ids=left_out,
-        task_names=document.task_names,
+        stretch_names=document.task_names,
     )
-    if statements.tasks:
-        first = _name_tasks(first, statements.tasks)
-    if statements.tasks or document.task_names or not knows_tasks(first):
-        return first.with_stated(Topic.TASKS)
-    return _propose_tasks(first)
+    return with_tests(first, statements)
 
 
 def follow_roles(
@@ -104,24 +97,3 @@ def _find_words_outside(
     if not inside:
         raise InputError("nobody speaks in the time range")
     return frozenset(range(len(transcript.words))).difference(inside)
-
-
-def _propose_tasks(first: Version) -> Version:
-    proposed = proposed_tasks(Dialogue(first.transcript, first.roles))
-    names = {position: task.name for task in proposed for position in task.positions}
-    return replace(first, task_names=names).with_fact(Fact(Topic.TASKS, Standing.PROPOSED))
-
-
-def _name_tasks(first: Version, given: Sequence[TimedTask]) -> Version:
-    """Put the words of each of the user's timed tasks in it, in place of the file's own tasks."""
-    names: dict[int, str] = {}
-    for task in given:
-        positions = first.speech.between(task.start, task.end)
-        if not positions:
-            raise InputError(
-                f"nobody speaks during the task {task.name}; are its times in seconds?"
-            )
-        if other := next((names[i] for i in positions if names.get(i, task.name) != task.name), ""):
-            raise InputError(f"the tasks {other} and {task.name} overlap")
-        names |= dict.fromkeys(positions, task.name)
-    return replace(first, task_names={i: n for i, n in names.items() if n != TaskKind.CONVERSATION})

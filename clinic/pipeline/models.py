@@ -1,11 +1,11 @@
 """Loading the models of an analysis: those that a user chose, or those that a recipe names."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from clinic import scoring
 from clinic.cohort.classifier import Classifier
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, ModelError
@@ -16,13 +16,22 @@ from clinic.core.replacements import Replacement, ReplacementCause
 from clinic.core.transcript import TaggedTranscript, Transcript
 from clinic.languages import ENGLISH, Language
 from clinic.pipeline.plain_tags import NO_TAGGER, tag_plainly
+from clinic.scoring.marking.rules import rule_sets
 from clinic.system.files import MODELS, file_digest, tagger_folder
 
 if TYPE_CHECKING:
     from clinic.tagging.tagger import Tagger
 
-_RULES_EDITION = "edition 1"
-"""Change this whenever a score may change: analyses from release 0.2.0 have no checksum."""
+_RULES_EDITION = "edition 2"
+"""Raise this whenever a change to the code may change a score. The data have their checksum."""
+_SCORING_DATA = (
+    "categories/{language}/**/*.*",
+    "meanings/{language}.*",
+    "pictures/*.toml",
+    "norms/*.toml",
+)
+"""The files under models/ that marks and percentiles depend on, besides the rule sets."""
+_FINDER_DATA = ("*.safetensors", "*.json", "*.toml")
 _RELEASED_RULES = {"scoring_rules": Component("edition 1")}
 """What made the scores of an analysis whose recipe names no rules."""
 
@@ -90,19 +99,23 @@ def _installed_rules(language: Language) -> dict[str, Component]:
     word_lists = {"word_lists": Component(language.code, language.checksum[:CHECKSUM_DIGITS])}
     if not language.models.test_finder:
         return word_lists
-    # The rules are code as well as data, and a checksum of both can't be forgotten in an upgrade.
-    rules = [*sorted(Path(scoring.__file__).parent.rglob("*.py")), MODELS / "animals/animals.txt"]
+    finder = MODELS / language.models.test_finder
+    finder_files = [path for pattern in _FINDER_DATA for path in sorted(finder.glob(pattern))]
+    patterns = (pattern.format(language=language.code) for pattern in _SCORING_DATA)
+    tables = [path for pattern in patterns for path in sorted(MODELS.glob(pattern))]
+    checksums = [file_digest(*tables), *(rules.checksum for rules in rule_sets().values())]
+    rules_checksum = hashlib.sha256(" ".join(checksums).encode()).hexdigest()
     return word_lists | {
-        "task_model": Component("tasks", folder_checksum(MODELS / "tasks", "tasks.json")),
-        "scoring_rules": Component(_RULES_EDITION, file_digest(*rules)[:CHECKSUM_DIGITS]),
+        "task_model": Component(finder.name, file_digest(*finder_files)[:CHECKSUM_DIGITS]),
+        "scoring_rules": Component(_RULES_EDITION, rules_checksum[:CHECKSUM_DIGITS]),
     }
 
 
 def note_upgrades(analysis: Analysis) -> Analysis:
     """Note in an analysis which of its rules differ from those that are installed.
 
-    Scores, and the measures of each task, are worked out whenever an analysis is shown. Its recipe
-    keeps the rules that it was made with, so the note is there for as long as they differ.
+    The measures of each task are worked out whenever an analysis is shown, and unconfirmed scores
+    at each edit. Its recipe keeps its own rules, so the note is there for as long as they differ.
     """
     recipe = analysis.provenance.recipe
     replacements = [

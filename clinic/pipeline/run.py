@@ -11,13 +11,13 @@ from typing import Any
 import clinic
 from clinic.core.account import Account
 from clinic.core.analysis import Analysis
+from clinic.core.battery import Battery
 from clinic.core.errors import InputError
 from clinic.core.facts import Fact, Standing
 from clinic.core.options import Options
 from clinic.core.progress import Progress, silent
 from clinic.core.recipe import Provenance, Recipe
 from clinic.core.statements import Statements, Topic
-from clinic.core.tasks import TimedTask
 from clinic.core.transcript import Word
 from clinic.core.visit import Visit
 from clinic.formats.dispatch import (
@@ -31,6 +31,8 @@ from clinic.pipeline.assessment import measure_speakers
 from clinic.pipeline.contents import VisitContents
 from clinic.pipeline.first_version import follow_roles, make_first_version
 from clinic.pipeline.models import ModelSet
+from clinic.scoring.battery import check_battery, load_battery
+from clinic.sheets.tasks import timed_task
 from clinic.sheets.visits import read_visit
 
 Preview = Callable[[Sequence[Word]], None]
@@ -45,26 +47,31 @@ def analyze(
     speakers: int | None = None,
     start: float | None = None,
     end: float | None = None,
-    tasks: Sequence[tuple[str, float | None, float | None]] = (),
+    tasks: Sequence[tuple[str, float | str | None, float | str | None]] = (),
     language: str | Language | None = None,
+    battery: str | Path | Battery | None = None,
     **options: Any,
 ) -> Analysis:
     """Analyse one conversation. `options` are the fields of `clinic.core.options.Options`.
 
     `paths` is a recording or a transcript; or a recording with its transcript or its speaker
-    turns; or a transcript for each speaker. `visit` has any of the details of VISITS.csv.
+    turns; or a transcript for each speaker. The recording may be several files: its numbered
+    parts, or one for each speaker. `visit` has any of the details of VISITS.csv.
     `roles` has "patient", "clinician" or "other" by speaker name, and `speakers` is how many speak.
     Only the words from `start` to `end`, in seconds, are measured. `tasks` has each task's name,
-    start and end, in place of clinic's proposal. `language` is the code of the language that is
-    spoken, which is English unless it is given.
+    start and end, in place of clinic's proposal; in a visit without times they are as "turn 3".
+    `language` is the code of the language that is spoken, which is English unless it is given.
+    `battery` is a battery's file, or the name of a shipped one.
     """
     if not paths:
         raise InputError("give a recording or a transcript")
     details = read_visit(visit or {})
-    timed = tuple(TimedTask.checked(*task) for task in tasks)
+    timed = tuple(timed_task(*task) for task in tasks)
     spoken = get_language(language) if isinstance(language, str) else language
     code = spoken.code if spoken else None
-    statements = Statements(dict(roles or {}), speakers, start, end, timed, code)
+    if battery is not None:
+        battery = check_battery(battery) if isinstance(battery, Battery) else load_battery(battery)
+    statements = Statements(dict(roles or {}), speakers, start, end, timed, code, battery)
     first, *more = run(
         joined([VisitFiles.single(Path(path)) for path in paths]),
         Options(**options),
@@ -101,12 +108,12 @@ def run(
     The speech is in `language`, or else in the one that was stated, or else in English.
     """
     contents = VisitContents.read(files)
-    with naming(contents.recording or files.paths[0]):
+    with naming(files.recording or files.paths[0]):
         documents = contents.documents()
         language = language or _find_stated_language(map(statements_of, documents or [""]))
     models = ModelSet.load(options, language)
-    with naming(contents.recording or files.paths[0]):
-        if contents.recording and not language.models.recogniser:
+    with naming(files.recording or files.paths[0]):
+        if files.recording and not language.models.recogniser:
             raise InputError(f"a recording in {language.name} can't be analysed; give a transcript")
         documents = {
             part: replace(document, transcript=replace(document.transcript, language=language))
@@ -119,11 +126,10 @@ def run(
         source, recipe = "transcript", models.recipe
         sound_accounts: tuple[Account, ...] = ()
         speaker_count = Fact(Topic.SPEAKERS, Standing.STATED)
-        if contents.recording:
+        if files.recording:
             from clinic.pipeline.recording import RecordingReader
 
-            file = inputs[files.paths.index(contents.recording)]
-            reader = RecordingReader(contents.recording, file, options, progress)
+            reader = RecordingReader(files.recording, inputs, options, progress)
             if documents:
                 source, sound = "aligned", reader.align(documents[""])
             else:
@@ -161,9 +167,7 @@ def run(
             )
             name, visit = part_name(files.name, part), visit_of(part).completed_by(document.visit)
             analysis = Analysis(name, first, (), models.reference, provenance, visit)
-            yield measure_speakers(
-                analysis, models.reference, models.classifier, contents.recording
-            )
+            yield measure_speakers(analysis, models.reference, models.classifier, files.recording)
 
 
 def _find_stated_language(statements: Iterable[Statements]) -> Language:

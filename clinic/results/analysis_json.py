@@ -25,13 +25,16 @@ from clinic.core.recipe import Component, Provenance, Recipe
 from clinic.core.reference import FORMAT as REFERENCE_FORMAT
 from clinic.core.reference import Reference
 from clinic.core.replacements import Replacement, ReplacementCause
+from clinic.core.scores import ScoredTest, ScoreTotal
 from clinic.core.statements import Statements, Topic
 from clinic.core.stored import StoredFormat
 from clinic.core.visit import Visit
 from clinic.formats.dispatch import naming
 from clinic.languages import get_language
 from clinic.pipeline.models import note_upgrades
+from clinic.pipeline.released_tasks import with_released_tests
 from clinic.results.stored_version import StoredVersion
+from clinic.scoring.scoresheet import score_tests
 
 # What releases 0.1.0 and 0.2.0 wrote for the corrections that have no edit to replay.
 _RELEASED_CORRECTIONS = {
@@ -96,6 +99,8 @@ class _Stored(StoredVersion, kw_only=True):
     open_questions: tuple[QuestionCode, ...] = ()
     earlier_corrections: tuple[Correction, ...] = ()
     replacements: tuple[Replacement, ...] = ()
+    scores: tuple[ScoredTest, ...] = ()
+    totals: tuple[ScoreTotal, ...] = ()
 
 
 def _from_version_2(data: bytes) -> _Stored:
@@ -202,6 +207,8 @@ def _to_stored(analysis: Analysis) -> _Stored:
         open_questions=tuple(question.code for question in analysis.open_questions),
         earlier_corrections=analysis.earlier_corrections,
         replacements=analysis.replacements,
+        scores=analysis.scores,
+        totals=analysis.totals,
         unedited=_to_stored(analysis.unedited) if analysis.unedited else None,
         **msgspec.structs.asdict(StoredVersion.of(analysis)),
     )
@@ -227,5 +234,11 @@ def _from_stored(stored: _Stored) -> Analysis:
         unedited,
         earlier,
         stored.replacements,
+        stored.scores,
+        stored.totals,
     )
+    if version.released:
+        analysis = score_tests(replace(analysis, version=with_released_tests(version)))
+    if [score.key for score in analysis.scores] != [given.key for given in analysis.version.tests]:
+        raise ValueError("the scores are not those of the tests")
     return note_upgrades(analysis)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
-from clinic.exports.tables import FEATURES, TASKS, WORDS, ResultTable
+from clinic.exports.tables import ANSWERS, FEATURES, SCORES, TASKS, WORDS, ResultTable
 from clinic.results.analysis_json import read_analysis
 from clinic.results.records import analysis_files
 from clinic.sheets.names import name_key
@@ -57,6 +57,16 @@ class Results(Mapping[str, Analysis]):
     def words(self) -> "DataFrame":
         """The table of words.csv, with a row for each word."""
         return self._frame(WORDS)
+
+    @cached_property
+    def scores(self) -> "DataFrame":
+        """The table of scores.csv, with a row for each test that was given."""
+        return self._frame(SCORES)
+
+    @cached_property
+    def answers(self) -> "DataFrame":
+        """The table of answers.csv, with a row for each answer."""
+        return self._frame(ANSWERS)
 
     def _frame(self, table: ResultTable) -> "DataFrame":
         from pandas import DataFrame

@@ -17,7 +17,7 @@ from clinic.results.output_folder import STATE
 
 PLOTLY_FILE = "plotly.min.js"
 SHARED_FILES = ("features.csv", "words.csv", "dictionary.csv", PLOTLY_FILE)
-TASK_FILES = ("tasks.csv", "changes.csv")
+TASK_FILES = ("tasks.csv", "changes.csv", "scores.csv", "answers.csv")
 """A user may keep a TASKS.csv of their own there, so only a receipt shows these to be clinic's."""
 
 

@@ -8,7 +8,9 @@ from msgspec import Struct
 
 from clinic.core.analysis import Analysis, Speaker
 from clinic.core.facts import Facts
+from clinic.core.given_tests import GivenTest, ReleasedTasks
 from clinic.core.layers import Layer, LayerName, UserLayer
+from clinic.core.tasks import Task
 from clinic.core.transcript import NO_ID, RepairKind, Span, Tags, Transcript, Word
 from clinic.core.version import Version, with_ids
 from clinic.languages import Language
@@ -53,6 +55,10 @@ class StoredVersion(Struct, kw_only=True):
     roles_guessed: bool
     speakers: tuple[Speaker, ...]
     tasks: tuple[_StoredTask, ...] = ()
+    stretches: tuple[_StoredTask, ...] | None = None
+    """The named stretches. Before version 3 there are only the `tasks`."""
+    administrations: tuple[GivenTest, ...] | None = None
+    """These name words by id. None while the tasks are as release 0.2.0 stored them."""
     checked: tuple[int, ...]
     left_out: tuple[int, ...]
     shows_overlap: bool
@@ -76,7 +82,9 @@ class StoredVersion(Struct, kw_only=True):
         return StoredVersion(
             roles_guessed=analysis.roles_guessed,
             speakers=analysis.speakers,
-            tasks=tuple(_StoredTask(name, own[0], own[-1]) for name, own in version.tasks),
+            tasks=_stored_tasks(version.tasks),
+            stretches=_stored_tasks(version.runs_of(version.stretch_names)),
+            administrations=None if version.released else version.tests,
             checked=tuple(sorted(version.checked)),
             left_out=tuple(sorted(version.left_out)),
             shows_overlap=transcript.shows_overlap,
@@ -97,7 +105,8 @@ class StoredVersion(Struct, kw_only=True):
         if roles.keys() != speech.streams.keys():
             raise ValueError("the speakers are not those of the words")
         layers = self._layers(speech, counted_from)
-        return Version(
+        stretches = self.tasks if self.stretches is None else self.stretches
+        first = Version(
             speech,
             layers,
             roles,
@@ -107,10 +116,12 @@ class StoredVersion(Struct, kw_only=True):
             frozenset(self.left_out),
             {
                 i: task.name
-                for task in self.tasks
+                for task in stretches
                 for i in range(len(words))[task.first : task.last + 1]
             },
+            released=ReleasedTasks() if self.administrations is None else None,
         )
+        return first.with_tests(self.administrations or ())
 
     def _layers(self, speech: Transcript, counted_from: LayerName) -> dict[LayerName, Layer]:
         counted = _tags(self.tags)
@@ -123,6 +134,10 @@ class StoredVersion(Struct, kw_only=True):
             without_pos = [replace(each, pos="") for each in marks]
             layers[LayerName.TRANSCRIBER] = Layer.of(speech, without_pos)
         return layers
+
+
+def _stored_tasks(tasks: Sequence[Task]) -> tuple[_StoredTask, ...]:
+    return tuple(_StoredTask(name, own[0], own[-1]) for name, own in tasks)
 
 
 def _stored_tags(tags: Sequence[Tags]) -> tuple[_Tags, ...]:

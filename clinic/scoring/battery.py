@@ -111,7 +111,7 @@ def check_battery(battery: Battery) -> Battery:
     tests: list[Test] = []
     for number, test in enumerate(battery.tests, 1):
         with _naming(f"test {number}"):
-            tests.append(_inherit_items(_check_test(test, own), tests))
+            tests.append(_inherit_items(check_test(test, own), tests))
     if not (name := _tidy(battery.name)):
         raise InputError("a battery needs a name")
     return Battery(name, tuple(tests), tuple(own))
@@ -228,7 +228,8 @@ def _check_rules(typed: str, kind: TestKind) -> str:
     return _choose(typed, names, "rule set")
 
 
-def _check_test(test: Test, own: Sequence[Norms]) -> Test:
+def check_test(test: Test, own: Sequence[Norms] = ()) -> Test:
+    """Return a test in its standard spelling. `own` are the clinic's norms, which it may name."""
     _check_seconds(test.seconds)
     if test.reliable_change is not None and not 0 < test.reliable_change < math.inf:
         raise InputError("its reliable change must be over 0")

@@ -3,7 +3,6 @@
 import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from functools import cache
 from statistics import NormalDist
 
@@ -12,6 +11,7 @@ import numpy as np
 
 from clinic.core.administrations import Test, TestKind
 from clinic.core.battery import ANY_YEARS, SUM_SIGN, Norms, NormsRow
+from clinic.core.scores import NoPercentile, Percentile
 from clinic.core.visit import Visit
 from clinic.scoring.marking.rules import DEFAULT_RULES, rules_for
 from clinic.system.files import MODELS
@@ -22,40 +22,6 @@ NO_NORMS = "none"
 """What a test names as its norms to get no percentile."""
 PERCENTILES = range(1, 100)
 """No sample here is large enough to tell the 0.1th from the 1st, so the ends mean "or beyond"."""
-
-
-class NoPercentile(StrEnum):
-    """Why a score has no percentile."""
-
-    NO_NORMS = "no_norms"
-    OTHER_LANGUAGE = "other_language"
-    OTHER_TIME_LIMIT = "other_time_limit"
-    OTHER_RULES = "other_rules"
-    OTHER_LIST = "other_list"
-    AGE_MISSING = "age_missing"
-    EDUCATION_MISSING = "education_missing"
-    SEX_MISSING = "sex_missing"
-    AGE_OUTSIDE = "age_outside"
-    EDUCATION_OUTSIDE = "education_outside"
-    SEX_OUTSIDE = "sex_outside"
-
-    @property
-    def is_question(self) -> bool:
-        """Say whether the user can get a percentile by giving a detail of the patient."""
-        return self in (self.AGE_MISSING, self.EDUCATION_MISSING, self.SEX_MISSING)
-
-
-@dataclass(frozen=True)
-class Percentile:
-    """Where a score stands in some norms. Low is poor."""
-
-    value: float
-    """From 1 to 99."""
-    z: float
-    expected: float
-    """The mean score of people like the patient."""
-    norms: str
-    source: str
 
 
 @dataclass(frozen=True)
@@ -100,7 +66,7 @@ def find_percentile(
     `own` are the battery's norms. A test that names no norms gets the clinic's own where there
     are any for it, and otherwise the defaults.
     """
-    test, reasons = _with_defaults(test), []
+    test, reasons = with_defaults(test), []
     for norms in _candidates(test, own):
         row = _misfit(norms, test, language) or _find_row(norms.rows, visit)
         if isinstance(row, NormsRow):
@@ -119,7 +85,7 @@ def add_up(scores: Sequence[tuple[Test, int | None]]) -> list[Total]:
     one of them has no score, or if a cue was given twice.
     """
     groups: dict[Test, list[int]] = {}
-    for index, test in enumerate(_with_defaults(test) for test, _ in scores):
+    for index, test in enumerate(with_defaults(test) for test, _ in scores):
         is_trial = test.kind is TestKind.WORD_LIST and test.cue.startswith("trial")
         if test.kind is TestKind.LETTER or is_trial:
             words = tuple(sorted(test.items))  # Some lists are read in a new order each time.
@@ -138,7 +104,7 @@ def add_up(scores: Sequence[tuple[Test, int | None]]) -> list[Total]:
     return totals
 
 
-def _with_defaults(test: Test) -> Test:
+def with_defaults(test: Test) -> Test:
     """Return a fluency test with its rule set and time limit stated."""
     if test.kind not in DEFAULT_RULES:
         return test

@@ -6,7 +6,7 @@ doesn't shrink in a longer sample. models/change/README.md says how it was measu
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import groupby, pairwise
 
@@ -15,15 +15,18 @@ from scipy.special import bdtr, betaincinv, ndtr
 
 from clinic.core.errors import ModelError
 from clinic.core.explanations import Cause, Explanation
+from clinic.core.facts import Standing
+from clinic.core.scores import FLUENCY_KINDS, RELEASED_RULES
 from clinic.core.stored import StoredFormat
 from clinic.measures.row import FeatureRow
+from clinic.scoring.columns import main_column
 from clinic.screening.norms import Array
 from clinic.system.files import MODELS
 
 JUDGED = ("edit_terms", "repairs", "word_searches", "empty_words", "dont_knows")
 """The counts whose change is tested."""
 JUDGED_RATES = {f"{name}_per_100_words": name for name in JUDGED}
-_SCORES = ("fluency_correct", "picture_units")
+_COOKIE_THEFT = "cookie theft"
 _TIMING = ("long_pauses_per_100_words", "syllables_per_minute")
 TAIL_PROBABILITY = 0.005
 """Two-sided 1% for each count, so that chance marks any of the five in at most 5% of visits."""
@@ -129,21 +132,42 @@ class Change:
 
     @property
     def is_reliable(self) -> bool | None:
-        return None if self.threshold is None else abs(self.after - self.before) > self.threshold
+        if self.threshold is None:
+            return None
+        change = abs(self.after - self.before)
+        # A clinic's threshold for a score is the smallest change that it calls reliable.
+        return change > self.threshold if self.measure in JUDGED_RATES else change >= self.threshold
+
+
+def series_of(row: FeatureRow) -> str:
+    """Return a text that is the same for the tasks of different visits which can be compared.
+
+    Tests must have the same kind, cue, rules, time limit and items, whatever a sheet calls them.
+    """
+    if row.score is None:
+        return row.task.casefold()
+    test = row.score.test
+    # Only its name tells one story, picture or other test from the next if nothing else does.
+    is_known = bool(test.items) or test.kind in FLUENCY_KINDS or test.cue == _COOKIE_THEFT
+    name = "" if is_known else test.name or row.task
+    rules = RELEASED_RULES if row.score.rules == RELEASED_RULES else test.rules
+    items = sorted(test.items)  # Some lists are read in a new order each time.
+    return repr((test.kind.value, test.cue, rules, test.seconds, items, name)).casefold()
 
 
 def changes(task_rows: Sequence[FeatureRow]) -> Iterator[Change]:
     """Compare each dated visit with the one before it that has the same patient code and task."""
 
     def series(row: FeatureRow) -> tuple[str, str]:
-        return row.visit.patient.casefold(), row.task.casefold()
+        return row.visit.patient.casefold(), series_of(row)
 
     dated = (row for row in task_rows if row.visit.patient and row.visit.date)
-    rows = [row for row in dated if row.is_patient and not row.in_doubt]
+    sure = (row for row in dated if not (row.score and row.score.standing is Standing.OPEN))
+    rows = [row for row in sure if row.is_patient and not row.in_doubt]
     for _, own in groupby(sorted(rows, key=lambda row: (series(row), row.visit.date)), series):
         days = [list(day) for _, day in groupby(own, lambda row: row.visit.date)]
         for earlier_day, later_day in pairwise(days):
-            # Of two recordings on the last day, it would be a guess which is meant.
+            # Of two such tasks on the last day, it would be a guess which is meant.
             if len(earlier_day) > 1:
                 continue
             for later in later_day:
@@ -178,11 +202,27 @@ def _objection(earlier: FeatureRow, later: FeatureRow, measure: str) -> Explanat
     return None
 
 
+def _compare_scores(earlier: FeatureRow, later: FeatureRow) -> Change | None:
+    """Compare two scores of one test. Only the clinic's own threshold makes a change reliable."""
+    if not (earlier.score and later.score):
+        return None
+    test, before, after = later.score.test, earlier.score.correct, later.score.correct
+    if before is None or after is None:
+        return None
+    change = Change(earlier, later, main_column(test.kind), float(before), float(after))
+    if earlier.language != later.language:
+        return replace(change, explanation=Explanation(Cause.VISITS_DIFFER_IN_LANGUAGE))
+    if test.reliable_change is None:
+        return replace(change, explanation=Explanation(Cause.NO_THRESHOLD))
+    return replace(change, threshold=test.reliable_change)
+
+
 def _compare(earlier: FeatureRow, later: FeatureRow) -> Iterator[Change]:
-    measures = list(_SCORES)
-    if later.task_kind and later.task_kind.is_connected_speech:
-        measures += [*JUDGED_RATES, *_TIMING]
-    for measure in measures:
+    if change := _compare_scores(earlier, later):
+        yield change
+    if not (later.task_kind and later.task_kind.is_connected_speech):
+        return
+    for measure in (*JUDGED_RATES, *_TIMING):
         before, after = earlier.value(measure), later.value(measure)
         if before is None or after is None:
             continue

@@ -10,7 +10,7 @@ from clinic.formats.tables.cells import Cell
 from clinic.formats.text import number
 from clinic.measures.catalogue import MEASURES, RATES, MeasureGroup
 from clinic.measures.row import SCREENED_PREFIX, FeatureRow
-from clinic.scoring.sections import SCORES
+from clinic.scoring.columns import SCORES
 from clinic.sheets.headings import Field, field_of
 from clinic.sheets.sheet import read_sheet
 from clinic.sheets.values import SCALES, is_blank

@@ -1,5 +1,6 @@
 """The rows of TASKS.csv: when each task of a recording starts and ends."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from clinic.sheets.sheet import header_with, read_sheet
 from clinic.sheets.values import read_time
 
 _FIELDS = (Field.RECORDING, Field.TASK, Field.START, Field.END)
+_TURN = re.compile(r"turn\s*(\d{1,6})", re.IGNORECASE)
 
 
 class TaskRow(NamedTuple):
@@ -39,10 +41,20 @@ def read_task_sheet(path: Path) -> list[TaskRow]:
         return rows
 
 
-def timed_task(name: str, start: str, end: str) -> TimedTask:
-    """Make a task from what a user typed. The times are in seconds or as m:ss."""
+def timed_task(name: str, start: float | str | None, end: float | str | None) -> TimedTask:
+    """Make a task from what a user gave: seconds, m:ss, or its first and last turn as "turn 3"."""
+    turns = [_read_turn(each) for each in (start, end)]
+    if any(turn is not None for turn in turns):
+        if any(turn is None and given for turn, given in zip(turns, (start, end), strict=True)):
+            raise InputError("give both a task's start and its end as turns, or both as times")
+        return TimedTask.of_turns(name, *turns)
     try:
-        times = read_time(start), read_time(end)
+        times = [read_time(each) if isinstance(each, str) else each for each in (start, end)]
     except InputError:
         raise InputError("a task's start and end must be seconds or m:ss") from None
-    return TimedTask.checked(name, *times)
+    return TimedTask.checked(name, times[0], times[1])
+
+
+def _read_turn(cell: float | str | None) -> int | None:
+    found = _TURN.fullmatch(cell.strip()) if isinstance(cell, str) else None
+    return int(found[1]) if found else None

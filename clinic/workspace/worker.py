@@ -159,17 +159,17 @@ class Job:
 
         Browsers can't play every format, and seek only roughly in MP3; in WAV they are exact.
         """
-        path = next(filter(is_recording, self._files.paths), None)
+        recording = self._files.recording
         is_regrouping = self._plan.speakers and not self._plan.files
-        if path is None or (is_regrouping and (self._folder / PLAYBACK_FILE).exists()):
+        if recording is None or (is_regrouping and (self._folder / PLAYBACK_FILE).exists()):
             return None
-        from clinic.speech.audio import SAMPLE_RATE, decode
-        from clinic.speech.channels import mix
+        from clinic.speech.audio import SAMPLE_RATE
+        from clinic.speech.visit_sound import read_sound
 
         content = io.BytesIO()
         with wave.open(content, "wb") as sound:
             sound.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-            sound.writeframes(mix(decode(path)).tobytes())
+            sound.writeframes(read_sound(recording).mixed().tobytes())
         return content.getvalue()
 
 
@@ -178,7 +178,7 @@ def _statements_of(analysis: Analysis) -> Statements:
     statements, first = analysis.provenance.statements, (analysis.unedited or analysis).version
     if statements.tasks or first.tasks_proposed or analysis.provenance.source != "recognised":
         return statements
-    spans = [(task.name, first.speech.span_of(task.positions)) for task in first.tasks]
+    spans = [(task.name, first.speech.span_of(task.positions)) for task in first.named_stretches]
     tasks = tuple(TimedTask(name, span.start, span.end) for name, span in spans if span)
     return replace(statements, tasks=tasks)
 

@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from clinic.core.administrations import Test, TestKind
 from clinic.core.battery import Norms, NormsRow
+from clinic.core.scores import Percentile
 from clinic.core.visit import Visit
 from clinic.scoring.battery import as_table
-from clinic.scoring.norms import PERCENTILES, Percentile, find_percentile
+from clinic.scoring.norms import PERCENTILES, find_percentile
 
 OUTPUT = Path(__file__).with_name("nhanes.toml")
 SOURCE = "NHANES 2011-12, United States"

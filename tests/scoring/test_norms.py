@@ -4,9 +4,10 @@ import pytest
 
 from clinic.core.administrations import Test, TestKind
 from clinic.core.battery import Norms, NormsRow
+from clinic.core.scores import NoPercentile
 from clinic.core.visit import Visit
 from clinic.scoring.battery import load_battery, parse_battery
-from clinic.scoring.norms import NoPercentile, add_up, find_percentile, shipped_norms
+from clinic.scoring.norms import add_up, find_percentile, shipped_norms
 from models.norms import make
 
 ANIMALS = Test(TestKind.CATEGORY, "animals")

@@ -5,7 +5,6 @@ roles are carried as they stood at the end. Whatever has no clear counterpart is
 """
 
 from collections.abc import Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from msgspec import structs
@@ -15,10 +14,10 @@ from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.core.version import Version
 from clinic.pipeline.corrections.carry_speakers import SpeakerCarrier
+from clinic.pipeline.corrections.carry_tasks import carry_tasks
 from clinic.pipeline.corrections.draft import DraftAnalysis
 from clinic.pipeline.corrections.losses import Loss, Losses
 
-_FOUND_SHARE = 0.5  # Of a task or a left-out stretch, this much must be found word for word.
 _TagEdit = edits.Accept | edits.Reject | edits.MarkEditTerm
 
 
@@ -44,9 +43,8 @@ def carry_over(earlier: Analysis, new: Analysis, *, count_given: bool = False) -
         elif loss := _repeat_edit(draft, edit, old):
             draft.losses[loss] += 1
         old = edit.apply(old)
-    if any(isinstance(edit, edits.NameTask | edits.ConfirmTasks) for edit in earlier.edits):
-        _carry_tasks(draft, old)
     names = speakers.finish()
+    carry_tasks(draft, earlier)
     if old.comment and old.comment != draft.version.comment:
         draft.add(edits.Comment(old.comment))
     draft.losses[Loss.UNRECORDED] = len(earlier.unrecorded_corrections)
@@ -60,13 +58,9 @@ def _repeat_edit(draft: DraftAnalysis, edit: edits.Edit, old: Version) -> Loss |
     if isinstance(edit, edits.Rewrite):
         return None if _repeat_rewrite(draft, edit, old) else Loss.WORDS
     if isinstance(edit, edits.LeaveOut | edits.PutBack):
-        if not (found := _find_stretch(draft, old, edit.words.positions(old))):
+        if not (found := draft.find_stretch(old, edit.words.positions(old))):
             return Loss.LEFT_OUT
         draft.add(structs.replace(edit, words=draft.stretch(found[0], found[-1])))
-    elif isinstance(edit, edits.MarkAnswer):
-        if not draft.positions([edit.word]):
-            return Loss.ANSWER
-        draft.add(structs.replace(edit, word=draft.ids[edit.word]))
     elif isinstance(edit, edits.CountFrom) and edit.layer is not draft.version.counted_from:
         if edit.layer not in draft.version.layers:
             return Loss.LAYER
@@ -104,7 +98,7 @@ def _repeat_tags(draft: DraftAnalysis, edit: _TagEdit, old: Version) -> bool:
 def _repeat_rewrite(draft: DraftAnalysis, edit: edits.Rewrite, old: Version) -> bool:
     """Put the user's words in place of those that were heard there, unless they already are."""
     selected, texts = edit.words.positions(old), [word.text for word in edit.new]
-    start, stop = _find_edges(draft, old, selected)
+    start, stop = draft.find_edges(old, selected)
     if start is None or stop is None:
         return False
     # The new analysis may have heard, beside the selection, the very word that the user added.
@@ -134,48 +128,3 @@ def _repeat_rewrite(draft: DraftAnalysis, edit: edits.Rewrite, old: Version) -> 
     written = draft.version.ids_at(range(start, start + len(texts)))
     draft.ids.update(zip((word.id for word in edit.new), written, strict=True))
     return True
-
-
-def _find_edges(
-    draft: DraftAnalysis, old: Version, positions: range
-) -> tuple[int | None, int | None]:
-    """Find the start and stop of an old stretch by its outermost words, or by their neighbours."""
-    last = len(old.speech.words) - 1
-
-    def find(position: int, offset: int) -> int | None:
-        found = draft.positions(old.ids_at([position]))
-        return found[0] + offset if found else None
-
-    start, stop = find(positions[0], 0), find(positions[-1], 1)
-    if start is None:
-        start = find(positions[0] - 1, 1) if positions[0] > 0 else 0
-    if stop is None:
-        end = len(draft.version.speech.words)
-        stop = find(positions[-1] + 1, 0) if positions[-1] < last else end
-    return start, stop
-
-
-def _find_stretch(draft: DraftAnalysis, old: Version, positions: range) -> range:
-    """Find a stretch of which some words may differ. The range is empty if too many do."""
-    found = draft.positions(old.ids_at(positions))
-    if len(found) < _FOUND_SHARE * len(positions):
-        return range(0)
-    start, stop = _find_edges(draft, old, positions)
-    return range(found[0] if start is None else start, found[-1] + 1 if stop is None else stop)
-
-
-def _carry_tasks(draft: DraftAnalysis, old: Version) -> None:
-    """Replace the draft's tasks by those that the user named or confirmed."""
-    words = draft.version.speech.words
-    wanted = [""] * len(words)
-    for task in old.tasks:
-        found = _find_stretch(draft, old, task.positions)
-        wanted[found.start : found.stop] = [task.name] * len(found)
-        if not found:
-            draft.losses[Loss.TASK] += 1
-    for name, group in groupby(range(len(words)), wanted.__getitem__):
-        run = list(group)
-        if any(draft.version.task_names.get(words[i].id, "") != name for i in run):
-            draft.add(edits.NameTask(draft.stretch(run[0], run[-1]), name))
-    if draft.version.tasks_proposed:
-        draft.add(edits.ConfirmTasks())

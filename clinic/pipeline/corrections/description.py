@@ -25,6 +25,8 @@ def _subject(edit: edits.Edit, version: Version) -> str:
         return f"{edit.speaker} to {edit.name}"
     if isinstance(edit, edits.SetRole):
         return f"{edit.speaker} as {edit.role}"
+    if isinstance(edit, edits.ChangeTasks):
+        return edit.subject
     if isinstance(edit, edits.NameTask) and edit.name:
         return task_label(edit.name)
     if isinstance(edit, edits.Rewrite):

@@ -9,10 +9,13 @@ from clinic.core.edits import Edit, Stretch, replayed
 from clinic.core.facts import Fact, Standing
 from clinic.core.statements import Topic
 from clinic.core.transcript import Transcript
+from clinic.core.version import Version
 from clinic.pipeline.corrections.counterparts import match_words
 from clinic.pipeline.corrections.editor import Editor
 from clinic.pipeline.corrections.losses import Loss
 from clinic.pipeline.corrections.replay import reassessed, with_edits
+
+_FOUND_SHARE = 0.5  # Of a task or a left-out stretch, this much must be found word for word.
 
 
 class DraftAnalysis:
@@ -32,6 +35,30 @@ class DraftAnalysis:
         here = self.version.speech.positions
         ids = (self.ids[word] for word in old_ids if word in self.ids)
         return [here[word] for word in ids if word in here]
+
+    def find_edges(self, old: Version, positions: range) -> tuple[int | None, int | None]:
+        """Find an old stretch's start and stop by its outermost words, or by their neighbours."""
+        last = len(old.speech.words) - 1
+
+        def find(position: int, offset: int) -> int | None:
+            found = self.positions(old.ids_at([position]))
+            return found[0] + offset if found else None
+
+        start, stop = find(positions[0], 0), find(positions[-1], 1)
+        if start is None:
+            start = find(positions[0] - 1, 1) if positions[0] > 0 else 0
+        if stop is None:
+            end = len(self.version.speech.words)
+            stop = find(positions[-1] + 1, 0) if positions[-1] < last else end
+        return start, stop
+
+    def find_stretch(self, old: Version, positions: range) -> range:
+        """Find a stretch of which some words may differ. The range is empty if too many do."""
+        found = self.positions(old.ids_at(positions))
+        if len(found) < _FOUND_SHARE * len(positions):
+            return range(0)
+        start, stop = self.find_edges(old, positions)
+        return range(found[0] if start is None else start, found[-1] + 1 if stop is None else stop)
 
     def stretch(self, first: int, last: int) -> Stretch:
         """Name the words from one position to another."""

@@ -13,34 +13,29 @@ from clinic.core.edits import Edit, Stretch
 from clinic.core.errors import InputError
 from clinic.core.layers import LayerName, RepairMark
 from clinic.core.lexicon import is_word
-from clinic.core.tasks import MAX_NAME, Mark, Task, TaskKind, TimedTask
+from clinic.core.tasks import MAX_NAME
 from clinic.core.transcript import Repair, RepairKind, Role, Word, repair_kind
-from clinic.dialogue.sentences import Dialogue
 from clinic.formats.document import split_words
+from clinic.pipeline.administrations import find_tests_again
 from clinic.pipeline.corrections.replay import with_edits
 from clinic.pipeline.corrections.retagging import with_retagging
-from clinic.scoring.proposal import proposed_tasks
+from clinic.pipeline.corrections.task_editor import TaskEditor
 
 MAX_COMMENT = 2000
 """Characters."""
 _BACKCHANNEL = 2  # Words. Someone who says more has taken the turn.
 
 
-class Editor:
+class Editor(TaskEditor):
     """Each method makes one edit. `positions` are the selected words', one after another."""
-
-    def __init__(self, analysis: Analysis) -> None:
-        self._analysis, self._version = analysis, analysis.version
-        self._transcript = analysis.transcript
 
     def set_role(self, speaker: str, role: Role) -> Analysis:
         edit = edits.SetRole(self._check_speaker(speaker), Role(role))
-        if not self._version.tasks_proposed:
+        after = edit.apply(self._version)
+        if after.roles == self._version.roles:
             return self._apply(edit)
-        # The proposal rests on who the examiner is.
-        tasks = proposed_tasks(Dialogue(self._transcript, edit.apply(self._version).roles))
-        proposed = tuple((task.name, self._stretch(task.positions)) for task in tasks)
-        return self._apply(structs.replace(edit, proposed=proposed))
+        tests = find_tests_again(after, self._analysis.battery)
+        return self._apply(structs.replace(edit, tests=tuple(tests)))
 
     def confirm_count(self) -> Analysis:
         return self._apply(edits.ConfirmCount())
@@ -176,28 +171,6 @@ class Editor:
     def leave_out(self, positions: Sequence[int], *, out: bool) -> Analysis:
         stretch = self._stretch(self._spoken_words(positions))
         return self._apply(edits.LeaveOut(stretch) if out else edits.PutBack(stretch))
-
-    def name_task(self, positions: Sequence[int], name: str) -> Analysis:
-        """Put these words in a task. An empty name takes them out of theirs."""
-        stretch = self._stretch(self._spoken_words(positions))
-        return self._apply(edits.NameTask(stretch, _checked_name(name) if name else ""))
-
-    def time_task(self, task: TimedTask, instead_of: Task | None = None) -> Analysis:
-        """Name the words of a stretch of time, as a new task or in place of one that there is."""
-        positions = self._transcript.between(task.start, task.end)
-        if not positions:
-            raise InputError("nobody speaks between those times")
-        name = "" if task.name == TaskKind.CONVERSATION else task.name
-        moved = self._stretch(instead_of.positions) if instead_of else None
-        return self._apply(edits.NameTask(self._stretch(positions), name, moved))
-
-    def confirm_tasks(self) -> Analysis:
-        return self._apply(edits.ConfirmTasks())
-
-    def mark_answer(self, position: int, mark: Mark) -> Analysis:
-        """Set the mark of the fluency answer whose first word is at `position`."""
-        (word,) = self._version.ids_at(self._spoken_words([position]))
-        return self._apply(edits.MarkAnswer(word, Mark(mark)))
 
     def comment(self, text: str) -> Analysis:
         if len(text) > MAX_COMMENT:

@@ -22,6 +22,7 @@ class Loss(StrEnum):
     LEFT_OUT = "left_out"
     TASK = "task"
     ANSWER = "answer"
+    SCORE = "score"
     LAYER = "layer"
     UNRECORDED = "unrecorded"
     """A correction of which release 0.1.0 stored only a description."""
@@ -42,7 +43,8 @@ _PHRASES = {
     Loss.TAGS: "{n} correction{s} of tags",
     Loss.LEFT_OUT: "{n} change{s} to what is left out",
     Loss.TASK: "{n} task{s}",
-    Loss.ANSWER: "{n} mark{s} of fluency answers",
+    Loss.ANSWER: "{n} mark{s} of answers",
+    Loss.SCORE: "the confirmation of {n} score{s}, since the patient's words differ",
     Loss.LAYER: "counting the transcript's own marks",
     Loss.UNRECORDED: "{n} correction{s} made with clinic 0.1.0",
 }

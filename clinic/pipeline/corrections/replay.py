@@ -10,6 +10,7 @@ from clinic.core.reference import Reference
 from clinic.core.replacements import Replacement, ReplacementCause
 from clinic.pipeline.assessment import measure_speakers
 from clinic.pipeline.models import classifier_for, note_upgrades
+from clinic.pipeline.released_tasks import with_released_tests
 
 
 def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
@@ -39,7 +40,7 @@ def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
         )
         recipe = replace(recipe, classifier=None)
 
-    version = replayed(analysis.version, edits)
+    version = with_released_tests(replayed(analysis.version, edits))
     edited = replace(
         analysis,
         version=version,

@@ -1,0 +1,222 @@
+"""Scoring each of a version's administrations, and placing the scores in their norms."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from clinic.core.administrations import Administration, Answer, Score, Test, TestKind
+from clinic.core.analysis import Analysis
+from clinic.core.facts import Standing
+from clinic.core.given_tests import GivenTest, KeptScore
+from clinic.core.scores import (
+    FLUENCY_KINDS,
+    TYPED_RULES,
+    NoPercentile,
+    NoScore,
+    Percentile,
+    ScoredTest,
+    ScoreTotal,
+)
+from clinic.core.tasks import Mark
+from clinic.core.transcript import Role
+from clinic.core.version import Version
+from clinic.dialogue.sentences import Dialogue
+from clinic.scoring.marking.clock import Clock
+from clinic.scoring.marking.fluency import mark_fluency
+from clinic.scoring.marking.rules import rule_sets
+from clinic.scoring.norms import add_up, find_percentile, with_defaults
+from clinic.scoring.recall import pictures, stories, word_lists
+from clinic.scoring.recall.read_out import fill_word_lists
+
+_WORDING_DIGITS = 16
+_RULES_LABELS = {
+    TYPED_RULES: "Typed by the examiner",
+    pictures.RULES: "Information units",
+    stories.RULES: "Story units",
+    word_lists.RULES: "Word list",
+}
+
+
+def score_tests(analysis: Analysis) -> Analysis:
+    """Return the analysis with each administration marked afresh, unless its marks are kept."""
+    if not analysis.version.tests:
+        return replace(analysis, scores=(), totals=())
+    sheet = _Scoresheet(analysis)
+    scores = tuple(map(sheet.score, range(len(analysis.version.tests))))
+    return apply_norms(replace(analysis, scores=scores))
+
+
+def mark_test(analysis: Analysis, number: int) -> Score | None:
+    """Mark one administration afresh, whatever its standing and its doubts."""
+    patient = analysis.version.patient
+    return _Scoresheet(analysis).mark(number - 1, patient) if patient else None
+
+
+def apply_norms(analysis: Analysis) -> Analysis:
+    """Give each score and each sum its percentile, by the visit's present details."""
+    own = analysis.battery.norms if analysis.battery else ()
+    language = analysis.version.speech.language.code
+
+    def place(test: Test, correct: int | None) -> tuple[Percentile | None, NoPercentile | None]:
+        if correct is None:
+            return None, None
+        found = find_percentile(test, correct, analysis.visit, language=language, own=own)
+        return (found, None) if isinstance(found, Percentile) else (None, found)
+
+    scores = []
+    for score in analysis.scores:
+        percentile, reason = place(score.test, score.correct)
+        scores.append(replace(score, percentile=percentile, no_percentile=reason))
+    totals = []
+    for total in add_up([(score.test, score.correct) for score in scores]):
+        parts = [scores[index] for index in total.parts]
+        numbers = tuple(part.number for part in parts)
+        is_confirmed = all(part.is_confirmed for part in parts)
+        placed = place(total.test, total.correct)
+        totals.append(ScoreTotal(total.test, total.correct, numbers, is_confirmed, *placed))
+    return replace(analysis, scores=tuple(scores), totals=tuple(totals))
+
+
+def keep_marks(version: Version, positions: range, score: Score) -> KeptScore:
+    """Put the marks of the test at these positions in the form in which they are stored."""
+    answers = tuple(
+        replace(answer, positions=list(version.ids_at(answer.positions)), doubt=None)
+        for answer in score.answers
+    )
+    return KeptScore(answers, score.rules, dict(score.details), _wording_of(version, positions))
+
+
+def find_kept_score(version: Version, given: GivenTest) -> Score | None:
+    """Return a test's stored marks, if it has any and the patient's words are still the same."""
+    kept, positions = given.kept, version.speech.positions
+    if kept is None or kept.wording != _wording_of(version, given.positions(version.speech)):
+        return None
+    if any(word not in positions for answer in kept.answers for word in answer.positions):
+        return None
+    answers = [renumber(answer, positions) for answer in kept.answers]
+    return Score(answers, kept.rules, kept.details)
+
+
+def renumber(answer: Answer, numbers: Mapping[int, int]) -> Answer:
+    """Return an answer with other numbers for its words, such as positions in place of ids."""
+    return replace(answer, positions=[numbers[word] for word in answer.positions])
+
+
+def _wording_of(version: Version, positions: range) -> str:
+    """Return a checksum of the patient's counted words among these."""
+    speech = version.speech
+    counted = (speech.words[i] for i in positions if i not in version.left_out)
+    own = (word.text for word in counted if version.roles.get(word.speaker) is Role.PATIENT)
+    text = " ".join(map(speech.language.normalise, own))
+    return hashlib.sha256(text.encode()).hexdigest()[:_WORDING_DIGITS]
+
+
+class _Scoresheet:
+    """What the administrations of one visit are marked from."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._version = version = analysis.version
+        self._dialogue = Dialogue(version.transcript, version.roles)
+        self._is_recognised = analysis.provenance.source == "recognised"
+        self._patient = None if analysis.in_doubt else version.patient
+        self._administrations = [given.administration(version.speech) for given in version.tests]
+        if self._patient:
+            self._administrations = fill_word_lists(
+                self._dialogue, self._administrations, self._patient
+            )
+
+    def score(self, index: int) -> ScoredTest:
+        given, administration = self._version.tests[index], self._administrations[index]
+        positions = administration.positions
+        span = self._version.speech.span_of(positions)
+        unmarked = ScoredTest(
+            key=given.key,
+            number=index + 1,
+            test=with_defaults(administration.test),
+            first=positions[0],
+            last=positions[-1],
+            start=span.start if span else None,
+            end=span.end if span else None,
+            standing=given.standing,
+            probability=given.probability,
+        )
+        if self._patient is None:
+            return replace(unmarked, no_score=NoScore.ROLES_IN_DOUBT)
+        clock = Clock.of(self._dialogue, administration, self._patient, limit_s=0)
+        result = replace(
+            unmarked,
+            test=self._name_picture(unmarked.test, administration, self._patient),
+            clock_start=clock.start,
+            clock_from=clock.running.start if clock.running.start in positions else None,
+        )
+        kept = find_kept_score(self._version, given)
+        marked = kept or self.mark(index, self._patient)
+        if marked:
+            # A list, as it is when read from JSON, so that a stored analysis equals its original.
+            answers = (replace(each, positions=list(each.positions)) for each in marked.answers)
+            result = replace(_with_rules(result, marked.rules), answers=tuple(answers))
+        if given.typed is not None:
+            return replace(_with_rules(result, TYPED_RULES), correct=given.typed, is_confirmed=True)
+        doubts = marked.doubts if marked else ()
+        if given.standing is Standing.OPEN:
+            return replace(result, no_score=NoScore.TEST_IN_DOUBT, doubts=doubts)
+        if marked is None:
+            return replace(result, no_score=NoScore.NOT_MARKED)
+        if doubts:
+            return replace(result, no_score=NoScore.DOUBTED, doubts=doubts)
+        result = replace(result, details=dict(marked.details))
+        is_confirmed = bool(kept and given.kept and given.kept.is_confirmed)
+        return replace(result, correct=marked.count(Mark.CORRECT), is_confirmed=is_confirmed)
+
+    def _name_picture(self, test: Test, administration: Administration, patient: str) -> Test:
+        """Give a picture the cue that its description makes sure."""
+        if test.kind is not TestKind.PICTURE or test.cue or test.items:
+            return test
+        known = pictures.known_picture(
+            self._dialogue, administration, patient, self._version.left_out
+        )
+        return replace(test, cue=known.cue) if known else test
+
+    def mark(self, index: int, patient: str) -> Score | None:
+        given, administration = self._version.tests[index], self._administrations[index]
+        dialogue, left_out, kind = self._dialogue, self._version.left_out, given.test.kind
+        positions = self._version.speech.positions
+        marks = {positions[word]: mark for word, mark in given.marks.items() if word in positions}
+        if kind in FLUENCY_KINDS:
+            return mark_fluency(
+                dialogue,
+                administration,
+                patient,
+                marks,
+                is_recognised=self._is_recognised,
+                left_out=left_out,
+            )
+        if kind is TestKind.WORD_LIST:
+            return word_lists.mark_word_list(
+                dialogue,
+                administration,
+                patient,
+                marks,
+                is_recognised=self._is_recognised,
+                left_out=left_out,
+                earlier_words=_list_words(self._administrations[:index]),
+            )
+        if kind is TestKind.STORY:
+            return stories.mark_story(
+                dialogue, administration, patient, given.units, left_out=left_out
+            )
+        if kind is TestKind.PICTURE:
+            return pictures.mark_picture(
+                dialogue, administration, patient, given.units, left_out=left_out
+            )
+        return None
+
+
+def _list_words(administrations: Sequence[Administration]) -> list[str]:
+    lists = (each.test for each in administrations if each.test.kind is TestKind.WORD_LIST)
+    return list(dict.fromkeys(item for test in lists for item in test.items))
+
+
+def _with_rules(result: ScoredTest, rules: str) -> ScoredTest:
+    label = rule_sets()[rules].label if rules in rule_sets() else _RULES_LABELS.get(rules, rules)
+    return replace(result, rules=rules, rules_label=label)
