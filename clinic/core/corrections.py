@@ -18,6 +18,7 @@ class Correction(StrEnum):
     TEST_CHANGED = "test_changed"
     TEST_STATED = "test_stated"
     TEST_REMOVED = "test_removed"
+    WORD_MARKED = "word_marked"
     UNIT_GRANTED = "unit_granted"
     UNIT_TAKEN_AWAY = "unit_taken_away"
     SCORE_TYPED = "score_typed"
@@ -49,11 +50,12 @@ _LABELS = {
     Correction.PUT_BACK: "stretch put back",
     Correction.TASK_NAMED: "task named",
     Correction.TASKS_CONFIRMED: "tasks confirmed",
-    Correction.ANSWER_MARKED: "answer marked",
+    Correction.ANSWER_MARKED: "fluency answer marked",
     Correction.TEST_ADDED: "test added",
     Correction.TEST_CHANGED: "test changed",
     Correction.TEST_STATED: "test confirmed",
     Correction.TEST_REMOVED: "test removed",
+    Correction.WORD_MARKED: "word-list answer marked",
     Correction.UNIT_GRANTED: "unit granted",
     Correction.UNIT_TAKEN_AWAY: "unit taken away",
     Correction.SCORE_TYPED: "score typed",

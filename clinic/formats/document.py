@@ -13,6 +13,7 @@ from clinic.core.account import Omissions
 from clinic.core.errors import InputError
 from clinic.core.lexicon import is_word
 from clinic.core.marks import Bracket, Marked, MarkedSide, in_time_order, tags_of
+from clinic.core.tasks import TimedTask
 from clinic.core.transcript import Role, Span, Tags, Transcript
 from clinic.core.visit import Visit
 from clinic.formats.limits import MAX_WORDS, check_speakers, check_words
@@ -61,6 +62,8 @@ class Draft:
     layout: str = ""
     """Where the speaker, the times and the speech stand in the file, in words for its user."""
     omissions: Omissions = field(default_factory=Omissions)
+    tasks: tuple[TimedTask, ...] = ()
+    """The tests that the file states as more than a name beside its words."""
 
     @classmethod
     def of_words(cls, rows: Iterable[Passage]) -> "Draft":
@@ -169,6 +172,8 @@ class Document:
     left_out: frozenset[int] = frozenset()
     """The positions of the words that the file says not to count."""
     visit: Visit = field(default_factory=Visit)
+    tasks: tuple[TimedTask, ...] = ()
+    """The tests that the file states, which come before its `task_names`."""
 
     @classmethod
     def of_speakers(cls, files: Sequence[tuple[str, Draft]]) -> "Document":
@@ -202,6 +207,7 @@ class Document:
             task_names={i: word.task for i, word in enumerate(words) if word.task},
             left_out=frozenset(i for i, word in enumerate(words) if word.left_out),
             visit=reduce(Visit.completed_by, (draft.visit for draft in drafts)),
+            tasks=drafts[0].tasks if len(drafts) == 1 else (),
         )
         if not any(draft.has_marks for draft in drafts):
             return document

@@ -13,18 +13,20 @@ from clinic.core.errors import InputError
 from clinic.core.facts import Fact, Standing
 from clinic.core.given_tests import GivenTest, overlap
 from clinic.core.scores import FLUENCY_KINDS
-from clinic.core.statements import Statements, Topic
+from clinic.core.statements import Topic
 from clinic.core.tasks import TaskKind, TimedTask
 from clinic.core.transcript import Transcript
 from clinic.core.turns import positions_of_turns
 from clinic.core.version import Version
 from clinic.dialogue.sentences import Dialogue
+from clinic.languages import Language
 from clinic.scoring.finding.names import find_named_test, names_conversation
 from clinic.scoring.finding.proposal import (
     Proposal,
     divide_stated_stretch,
     propose_administrations,
 )
+from clinic.scoring.marking.categories import category_named
 
 _MOST_OF_A_TASK = 0.5  # A test with this share of a named stretch's words is what the name means.
 
@@ -38,18 +40,18 @@ class StatedStretch(NamedTuple):
     clock_start: float | None = None
 
 
-def with_tests(first: Version, statements: Statements) -> Version:
-    """Give a first version its administrations, by the user's tasks, the file's, or a proposal."""
-    if statements.tasks:
-        stretches = _locate_tasks(first.speech, statements.tasks)
+def with_tests(first: Version, tasks: Sequence[TimedTask], battery: Battery | None) -> Version:
+    """Give a first version its administrations, by these tasks, its names, or a proposal."""
+    if tasks:
+        stretches = _locate_tasks(first.speech, tasks)
     else:
         stretches = [StatedStretch(task.positions, task.name) for task in first.named_stretches]
     if not stretches and first.speech.language.models.test_finder:
         proposed = first.with_fact(Fact(Topic.TASKS, Standing.PROPOSED))
-        return proposed.with_tests(propose_tests(first, statements.battery))
+        return proposed.with_tests(propose_tests(first, battery))
     named = [each for each in stretches if each.name not in ("", TaskKind.CONVERSATION)]
     names = {word: each.name for each in named for word in first.ids_at(each.positions)}
-    tests = [test for each in stretches for test in tests_within(first, each, statements.battery)]
+    tests = [test for each in stretches for test in tests_within(first, each, battery)]
     stated = replace(first, stretch_names=names).with_stated(Topic.TASKS)
     return stated.with_tests(with_new_keys(tests, first))
 
@@ -70,8 +72,14 @@ def tests_within(
         return []
     dialogue = Dialogue(version.transcript, version.roles)
     if stretch.test:
-        return [_as_one_test(version, dialogue, stretch, stretch.test)]
+        test = _complete_from(battery, _with_known_cue(stretch.test, language))
+        return [_as_one_test(version, dialogue, stretch, test)]
     named = _find_in_battery(stretch.name, battery) or find_named_test(stretch.name, language)
+    speakers = {version.speech.words[i].speaker for i in stretch.positions}
+    if named and not named.cue and speakers == {version.patient}:
+        # With no instruction to name the cue, a battery that has one such test names it.
+        fitting = {test for test in (battery.tests if battery else ()) if test.kind is named.kind}
+        named = fitting.pop() if len(fitting) == 1 else named
     proposals = divide_stated_stretch(dialogue, stretch.positions, named)
     found = [proposal.administration.positions for proposal in proposals]
     is_whole = sum(map(len, found)) >= _MOST_OF_A_TASK * len(stretch.positions)
@@ -82,9 +90,12 @@ def tests_within(
     for proposal, positions in zip(proposals, found, strict=True):
         given = _as_given(version, proposal, positions)
         given = structs.replace(given, test=_complete_from(battery, given.test))
+        if not tests:
+            given = structs.replace(given, clock_start=stretch.clock_start)
         if named and proposal.is_sure:
             given = structs.replace(given, standing=Standing.STATED, probability=None)
-        tests.append(structs.replace(given, own_name=stretch.name if is_whole else ""))
+        is_own_name = is_whole and stretch.name != TaskKind.CATEGORY
+        tests.append(structs.replace(given, own_name=stretch.name if is_own_name else ""))
     return tests
 
 
@@ -132,27 +143,33 @@ def locate_task(speech: Transcript, task: TimedTask) -> range:
 
 
 def _locate_tasks(speech: Transcript, tasks: Sequence[TimedTask]) -> list[StatedStretch]:
-    stretches: list[StatedStretch] = []
-    for task in sorted(tasks, key=lambda task: (task.by_turn, task.start)):
-        positions = locate_task(speech, task)
-        if not positions and not task.test:
+    """Find each task's words, and refuse tasks that overlap or in which nobody speaks."""
+    located = [(task, locate_task(speech, task)) for task in tasks]
+    for (task, own), (other, others) in combinations(located, 2):
+        if task.overlaps(other) and overlap(own, others):
+            raise InputError(f"the tasks {task.name} and {other.name} overlap")
+    stretches, free_from = [], 0
+    for task, own in sorted(located, key=lambda pair: _order_of(speech, *pair)):
+        if not own and not task.test:
             raise InputError(
                 f"nobody speaks during the task {task.name}; are its times in seconds?"
             )
-        name = "" if task.test else task.name
-        stretches.append(StatedStretch(positions, name, task.test, task.clock_start))
-    ordered = sorted(tasks, key=lambda task: (task.by_turn, task.start))
-    for (one, task), (other, later) in combinations(enumerate(ordered), 2):
-        if task.overlaps(later) and overlap(stretches[one].positions, stretches[other].positions):
-            raise InputError(f"the tasks {task.name} and {later.name} overlap")
-    # Two people who speak at once can put a word of one task among those of the next.
-    apart, free_from = [], 0
-    for stretch in sorted(stretches, key=lambda each: each.positions.start):
-        positions = range(max(stretch.positions.start, free_from), stretch.positions.stop)
+        if not own and task.clock_start is not None:
+            # A minute of silence scores 0. It hangs on the last word before it, the instruction's.
+            before = speech.between(0, task.start)[-1:]
+            own = range(before[0], before[0] + 1) if before else own
+        # Two people who speak at once can put a word of one task among those of the next.
+        positions = range(max(own.start, free_from), own.stop)
         if positions:  # A test that was begun on Live and left at once has no words.
-            apart.append(stretch._replace(positions=positions))
+            name = "" if task.test else task.name
+            stretches.append(StatedStretch(positions, name, task.test, task.clock_start))
             free_from = positions.stop
-    return apart
+    return stretches
+
+
+def _order_of(speech: Transcript, task: TimedTask, positions: range) -> int:
+    """Return the position at which a task begins, even if it has no words."""
+    return positions.start if positions else len(speech.between(0, task.start))
 
 
 def _as_one_test(
@@ -183,6 +200,13 @@ def _as_given(version: Version, proposal: Proposal, positions: range | None = No
     )
 
 
+def _with_known_cue(test: Test, language: Language) -> Test:
+    """Give a category its standard cue: "animals" for "Animal"."""
+    if test.kind is not TestKind.CATEGORY or not language.models.test_finder:
+        return test
+    return replace(test, cue=category_named(test.cue, language) or test.cue)
+
+
 def _find_in_battery(name: str, battery: Battery | None) -> Test | None:
     """Return the one test that the battery calls by this name."""
     tests = battery.tests if battery else ()
@@ -192,7 +216,7 @@ def _find_in_battery(name: str, battery: Battery | None) -> Test | None:
 
 def _complete_from(battery: Battery | None, test: Test) -> Test:
     """Return the battery's one test of this kind and cue, which has its rules and items."""
-    if battery is None or test in battery.tests:
+    if battery is None or test != Test(test.kind, test.cue) or test in battery.tests:
         return test
     fitting = {
         each for each in battery.tests if each.kind is test.kind and test.cue in ("", each.cue)

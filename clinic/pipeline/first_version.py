@@ -58,7 +58,7 @@ def make_first_version(
         left_out_ids=left_out,
         stretch_names=document.task_names,
     )
-    return with_tests(first, statements)
+    return with_tests(first, statements.tasks or document.tasks, statements.battery)
 
 
 def follow_roles(

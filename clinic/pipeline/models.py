@@ -13,6 +13,7 @@ from clinic.core.options import DEFAULT_TAGGER, TAGGERS, Options
 from clinic.core.recipe import CHECKSUM_DIGITS, Component, Recipe
 from clinic.core.reference import Reference
 from clinic.core.replacements import Replacement, ReplacementCause
+from clinic.core.scores import RELEASED_RULES
 from clinic.core.transcript import TaggedTranscript, Transcript
 from clinic.languages import ENGLISH, Language
 from clinic.pipeline.plain_tags import NO_TAGGER, tag_plainly
@@ -32,7 +33,7 @@ _SCORING_DATA = (
 )
 """The files under models/ that marks and percentiles depend on, besides the rule sets."""
 _FINDER_DATA = ("*.safetensors", "*.json", "*.toml")
-_RELEASED_RULES = {"scoring_rules": Component("edition 1")}
+_RELEASED_RECIPE = {"scoring_rules": Component("edition 1")}
 """What made the scores of an analysis whose recipe names no rules."""
 
 
@@ -122,12 +123,21 @@ def note_upgrades(analysis: Analysis) -> Analysis:
         each for each in analysis.replacements if each.cause is not ReplacementCause.UPGRADED
     ]
     for part, installed in _installed_rules(analysis.version.speech.language).items():
-        own = getattr(recipe, part) or _RELEASED_RULES.get(part)
-        if own is None or not (analysis.tasks or part == "word_lists"):
+        own = getattr(recipe, part) or _RELEASED_RECIPE.get(part)
+        if own is None or not (part == "word_lists" or _rests_on_rules(analysis)):
             continue
         if own.name != installed.name or not installed.checksum.startswith(own.checksum):
             replacements.append(Replacement(ReplacementCause.UPGRADED, part, own, installed))
     return replace(analysis, replacements=tuple(replacements))
+
+
+def _rests_on_rules(analysis: Analysis) -> bool:
+    """Say whether other rules than an analysis's own may change its tasks or its scores."""
+    version = analysis.version
+    if version.released and version.tasks != version.runs_of(version.stretch_names):
+        return True
+    marked = (score for score in analysis.scores if score.rules not in ("", RELEASED_RULES))
+    return not all(score.is_confirmed for score in marked)
 
 
 def tagger_component(name: str | Path) -> Component:

@@ -33,7 +33,7 @@ from clinic.formats.dispatch import naming
 from clinic.languages import get_language
 from clinic.pipeline.models import note_upgrades
 from clinic.pipeline.released_tasks import with_released_tests
-from clinic.results.stored_version import StoredVersion
+from clinic.results.stored_version import StoredVersion, without_sentences
 from clinic.scoring.scoresheet import score_tests
 
 # What releases 0.1.0 and 0.2.0 wrote for the corrections that have no edit to replay.
@@ -226,7 +226,7 @@ def _from_stored(stored: _Stored) -> Analysis:
     analysis = Analysis(
         stored.recording,
         version,
-        stored.speakers,
+        tuple(map(without_sentences, stored.speakers)),
         stored.reference,
         replace(provenance, counted_from=version.counted_from),
         stored.visit,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, structs
 
 from clinic.core.analysis import Analysis, Speaker
 from clinic.core.facts import Facts
@@ -81,7 +81,7 @@ class StoredVersion(Struct, kw_only=True):
         other = next((name for name in version.layers if name != version.counted_from), None)
         return StoredVersion(
             roles_guessed=analysis.roles_guessed,
-            speakers=analysis.speakers,
+            speakers=tuple(map(_with_sentences, analysis.speakers)),
             tasks=_stored_tasks(version.tasks),
             stretches=_stored_tasks(version.runs_of(version.stretch_names)),
             administrations=None if version.released else version.tests,
@@ -97,7 +97,7 @@ class StoredVersion(Struct, kw_only=True):
 
     def first_version(self, counted_from: LayerName, facts: Facts, language: Language) -> Version:
         """Build the version that edits start from, in which a word's id is its position."""
-        words = tuple(Word(*msgspec.structs.astuple(word)) for word in self.words)
+        words = tuple(Word(*structs.astuple(word)) for word in self.words)
         speech = Transcript(words, self.unintelligible, self.shows_overlap, language=language)
         if any(word.id != position for position, word in enumerate(words)):
             speech = with_ids(speech)
@@ -136,6 +136,30 @@ class StoredVersion(Struct, kw_only=True):
         return layers
 
 
+def _with_sentences(speaker: Speaker) -> Speaker:
+    """Put the sentence beside each of a speaker's codes, for other programs to read."""
+    screen, prediction = speaker.screen, speaker.prediction
+    if screen.stored_note is UNSET:
+        screen = structs.replace(screen, stored_note=screen.note)
+    if prediction and prediction.abstention is not UNSET:
+        prediction = structs.replace(
+            prediction,
+            stored_abstention=prediction.abstained,
+            stored_staleness=prediction.outdated,
+        )
+    return replace(speaker, screen=screen, prediction=prediction)
+
+
+def without_sentences(speaker: Speaker) -> Speaker:
+    """Drop the sentences that were written beside codes. Those of earlier releases stay."""
+    screen, prediction = speaker.screen, speaker.prediction
+    if screen.explanation or not screen.stored_note:
+        screen = structs.replace(screen, stored_note=UNSET)
+    if prediction and prediction.abstention is not UNSET:
+        prediction = structs.replace(prediction, stored_abstention=UNSET, stored_staleness=UNSET)
+    return replace(speaker, screen=screen, prediction=prediction)
+
+
 def _stored_tasks(tasks: Sequence[Task]) -> tuple[_StoredTask, ...]:
     return tuple(_StoredTask(name, own[0], own[-1]) for name, own in tasks)
 
@@ -145,7 +169,7 @@ def _stored_tags(tags: Sequence[Tags]) -> tuple[_Tags, ...]:
 
 
 def _tags(stored: Sequence[_Tags]) -> list[Tags]:
-    return [Tags(*msgspec.structs.astuple(each)) for each in stored]
+    return [Tags(*structs.astuple(each)) for each in stored]
 
 
 def _checked_marks(layer: Layer, name: LayerName, checked: frozenset[int]) -> UserLayer:
@@ -158,7 +182,7 @@ def _checked_marks(layer: Layer, name: LayerName, checked: frozenset[int]) -> Us
         last = mark.repair[-1] if mark.repair else _next_fluent(layer, mark.reparandum[-1])
         if not checked.isdisjoint(range(mark.reparandum[0], last + 1)):
             by_person = name is LayerName.TRANSCRIBER or mark.reparandum[-1] in checked
-            repairs.append(msgspec.structs.replace(mark, by_person=by_person))
+            repairs.append(structs.replace(mark, by_person=by_person))
     edit_terms = {word: layer.words[word].edit_term for word in checked & layer.words.keys()}
     return UserLayer(edit_terms, tuple(repairs), checked)
 

@@ -35,7 +35,7 @@ MAX_SECONDS = 3600
 
 _SHIPPED = MODELS / "batteries"
 _PLURALS = {"test": "tests", "row": "rows"}  # `[[test]]` is as natural to type as `[[tests]]`.
-_KINDS_WITH_ITEMS = (TestKind.WORD_LIST, TestKind.STORY, TestKind.PICTURE)
+KINDS_WITH_ITEMS = (TestKind.WORD_LIST, TestKind.STORY, TestKind.PICTURE)
 _FIRST_CUES = {TestKind.WORD_LIST: "trial 1", TestKind.STORY: "immediate"}
 _INTERFERENCE = "interference"
 """The cue of a second list that is given between the trials of the first and its recall."""
@@ -111,7 +111,7 @@ def check_battery(battery: Battery) -> Battery:
     tests: list[Test] = []
     for number, test in enumerate(battery.tests, 1):
         with _naming(f"test {number}"):
-            tests.append(_inherit_items(check_test(test, own), tests))
+            tests.append(inherit_items(check_test(test, own), tests))
     if not (name := _tidy(battery.name)):
         raise InputError("a battery needs a name")
     return Battery(name, tuple(tests), tuple(own))
@@ -248,7 +248,7 @@ def _check_items(test: Test) -> tuple[str, ...]:
     if len(test.items) > MAX_ITEMS:
         raise InputError(f"it can have at most {MAX_ITEMS} items")
     items = tuple(filter(None, map(_tidy, test.items)))
-    if items and test.kind not in _KINDS_WITH_ITEMS:
+    if items and test.kind not in KINDS_WITH_ITEMS:
         raise InputError("only a word list, a story or a picture has items")
     for item in items:
         if not any(map(str.isalnum, item)):
@@ -261,7 +261,7 @@ def _check_items(test: Test) -> tuple[str, ...]:
     return items
 
 
-def _inherit_items(test: Test, earlier: Sequence[Test]) -> Test:
+def inherit_items(test: Test, earlier: Sequence[Test]) -> Test:
     """Give a later trial or a delayed recall the list or story of the test that it follows."""
     if test.items or test.kind not in _FIRST_CUES:
         return test

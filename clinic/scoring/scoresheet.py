@@ -1,7 +1,7 @@
 """Scoring each of a version's administrations, and placing the scores in their norms."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from clinic.core.administrations import Administration, Answer, Score, Test, TestKind
@@ -50,6 +50,40 @@ def mark_test(analysis: Analysis, number: int) -> Score | None:
     """Mark one administration afresh, whatever its standing and its doubts."""
     patient = analysis.version.patient
     return _Scoresheet(analysis).mark(number - 1, patient) if patient else None
+
+
+def mark_administration(
+    dialogue: Dialogue,
+    administration: Administration,
+    patient: str,
+    *,
+    is_recognised: bool,
+    marks: Mapping[int, Mark] | None = None,
+    units: Mapping[str, bool] | None = None,
+    left_out: Collection[int] = frozenset(),
+    earlier_words: Sequence[str] = (),
+) -> Score | None:
+    """Mark a test of any kind, or return None if clinic can't.
+
+    `marks` are a user's, by position, and `units` those that a user granted or took away.
+    `earlier_words` are those of the visit's earlier word lists.
+    """
+    kind, given = administration.test.kind, (dialogue, administration, patient)
+    if kind in FLUENCY_KINDS:
+        return mark_fluency(*given, marks or {}, is_recognised=is_recognised, left_out=left_out)
+    if kind is TestKind.WORD_LIST:
+        return word_lists.mark_word_list(
+            *given,
+            marks or {},
+            is_recognised=is_recognised,
+            left_out=left_out,
+            earlier_words=earlier_words,
+        )
+    if kind is TestKind.STORY:
+        return stories.mark_story(*given, units or {}, left_out=left_out)
+    if kind is TestKind.PICTURE:
+        return pictures.mark_picture(*given, units or {}, left_out=left_out)
+    return None
 
 
 def apply_norms(analysis: Analysis) -> Analysis:
@@ -179,37 +213,17 @@ class _Scoresheet:
 
     def mark(self, index: int, patient: str) -> Score | None:
         given, administration = self._version.tests[index], self._administrations[index]
-        dialogue, left_out, kind = self._dialogue, self._version.left_out, given.test.kind
         positions = self._version.speech.positions
-        marks = {positions[word]: mark for word, mark in given.marks.items() if word in positions}
-        if kind in FLUENCY_KINDS:
-            return mark_fluency(
-                dialogue,
-                administration,
-                patient,
-                marks,
-                is_recognised=self._is_recognised,
-                left_out=left_out,
-            )
-        if kind is TestKind.WORD_LIST:
-            return word_lists.mark_word_list(
-                dialogue,
-                administration,
-                patient,
-                marks,
-                is_recognised=self._is_recognised,
-                left_out=left_out,
-                earlier_words=_list_words(self._administrations[:index]),
-            )
-        if kind is TestKind.STORY:
-            return stories.mark_story(
-                dialogue, administration, patient, given.units, left_out=left_out
-            )
-        if kind is TestKind.PICTURE:
-            return pictures.mark_picture(
-                dialogue, administration, patient, given.units, left_out=left_out
-            )
-        return None
+        return mark_administration(
+            self._dialogue,
+            administration,
+            patient,
+            is_recognised=self._is_recognised,
+            marks={positions[w]: mark for w, mark in given.marks.items() if w in positions},
+            units=given.units,
+            left_out=self._version.left_out,
+            earlier_words=_list_words(self._administrations[:index]),
+        )
 
 
 def _list_words(administrations: Sequence[Administration]) -> list[str]:

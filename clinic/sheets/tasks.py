@@ -1,6 +1,7 @@
 """The rows of TASKS.csv: when each task of a recording starts and ends."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,8 +12,9 @@ from clinic.sheets.headings import Field
 from clinic.sheets.sheet import header_with, read_sheet
 from clinic.sheets.values import read_time
 
-_FIELDS = (Field.RECORDING, Field.TASK, Field.START, Field.END)
-_TURN = re.compile(r"turn\s*(\d{1,6})", re.IGNORECASE)
+_NAMES = (Field.RECORDING, Field.TASK)
+_TURN_COLUMNS = ("first_turn", "last_turn")
+_TURN = re.compile(r"turn\s*(\d{1,6})(\.0)?", re.IGNORECASE)
 
 
 class TaskRow(NamedTuple):
@@ -22,23 +24,46 @@ class TaskRow(NamedTuple):
 
 
 def read_task_sheet(path: Path) -> list[TaskRow]:
-    """Read TASKS.csv. An empty time is the recording's own, an empty recording the one above."""
+    """Read TASKS.csv. An empty time is the recording's own, an empty recording the one above.
+
+    A task is given by its turns in the columns `first_turn` and `last_turn`, or as "turn 3".
+    """
     with reading(path):
-        is_header = header_with(*([each] for each in _FIELDS))
+        has_times = header_with(*([each] for each in (*_NAMES, Field.START, Field.END)))
+        has_names = header_with(*([each] for each in _NAMES))
+
+        def is_header(columns: Sequence[str]) -> bool:
+            has_turns = has_names(columns) and set(_TURN_COLUMNS) <= set(columns)
+            return has_turns or has_times(columns)
+
         sheet = read_sheet(path, [is_header], "recording, task, start and end")
-        recordings, names, *time_columns = (str(sheet.column_of(each)) for each in _FIELDS)
-        starts, ends = sheet.times(time_columns)
+        recordings, names = (str(sheet.column_of(each)) for each in _NAMES)
+        columns = [sheet.column_of(each) for each in (Field.START, Field.END)]
+        time_columns = [column for column in columns if column and all(columns)]
+        turns = [_take_turns(cells, time_columns) for _, cells in sheet.table.rows]
+        times = sheet.times(time_columns) or [[None] * len(turns)] * 2
         sheet.refuse_mistakes()
         rows: list[TaskRow] = []
-        for (number, cells), start, end in zip(sheet.table.rows, starts, ends, strict=True):
+        for (number, cells), own, start, end in zip(sheet.table.rows, turns, *times, strict=True):
             recording = cells[recordings] or (rows[-1].recording if rows else "")
             try:
                 if not recording:
                     raise InputError("it names no recording")
-                rows.append(TaskRow(number, recording, TimedTask.checked(cells[names], start, end)))
+                task = timed_task(cells[names], own[0] or start, own[1] or end)
+                rows.append(TaskRow(number, recording, task))
             except InputError as error:
                 raise InputError(f"row {number}: {error}") from None
         return rows
+
+
+def _take_turns(cells: dict[str, str], time_columns: Sequence[str]) -> list[str]:
+    """Return a row's first and last turn as "turn 3" or "", and clear them from among its times."""
+    turns = [cells.get(column, "") for column in _TURN_COLUMNS]
+    turns = [turn and "turn " + turn.casefold().removeprefix("turn") for turn in turns]
+    for index, column in enumerate(time_columns):
+        if _read_turn(cells[column]) is not None:
+            turns[index], cells[column] = cells[column], ""
+    return turns
 
 
 def timed_task(name: str, start: float | str | None, end: float | str | None) -> TimedTask:
@@ -51,7 +76,7 @@ def timed_task(name: str, start: float | str | None, end: float | str | None) ->
     try:
         times = [read_time(each) if isinstance(each, str) else each for each in (start, end)]
     except InputError:
-        raise InputError("a task's start and end must be seconds or m:ss") from None
+        raise InputError("a task's start and end must be seconds, m:ss or as turn 3") from None
     return TimedTask.checked(name, times[0], times[1])
 
 

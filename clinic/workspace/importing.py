@@ -144,7 +144,11 @@ def _update(
 
 def _fingerprint(analysis: Analysis) -> str:
     """Hash an analysis's words, marks and results, leaving out its name and its path."""
-    results = StoredVersion.of(analysis), analysis.reference.name
+    stored = msgspec.structs.asdict(StoredVersion.of(analysis))
+    if analysis.version.released:  # Hash it as release 0.2.0 did, which may have imported it.
+        del stored["administrations"]
+        stored["tasks"] = stored.pop("stretches")
+    results = stored, analysis.reference.name
     return hashlib.sha256(msgspec.json.encode(results, order="sorted")).hexdigest()
 
 

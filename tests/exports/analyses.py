@@ -25,7 +25,7 @@ def analysis_of(document, **provenance):
         {name: document.roles.get(name, Role.OTHER) for name in speech.streams},
         counted_from=layer,
         left_out_ids=document.left_out,
-        task_names=document.task_names,
+        stretch_names=document.task_names,
     )
     made = Provenance("transcript", Recipe(Component("none"), REFERENCE.component), layer)
     made = replace(made, **provenance)

@@ -15,6 +15,7 @@ from clinic.formats.document import Draft, Passage
 from clinic.formats.labels.openings import COLON, Opening, key_of, recurring_speakers, speaker_of
 from clinic.formats.labels.passages import assign_speakers, read_inner_labels, read_leading_labels
 from clinic.formats.limits import WordCounter, check_speakers, check_words
+from clinic.formats.tables.answer_lists import read_answer_lists
 from clinic.formats.tables.cells import (
     TITLE_ROWS,
     Grid,
@@ -61,6 +62,8 @@ _YES = ("1", "1.0", "true", "yes", "y", "x")
 
 def read_speech_table(path: Path) -> dict[str, Draft]:
     """Read a CSV, TSV or Excel file, by each recording's name or under "" if it has only one."""
+    if lists := read_answer_lists(path):
+        return lists
     if not is_workbook(path):
         table = find_speech_table(cut_text_into_grids(read_text(path)))
         if table is None:

@@ -49,7 +49,7 @@ def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
         unedited=unedited,
         replacements=tuple(replaced),
     )
-    return measure_speakers(note_upgrades(edited), reference, classifier)
+    return note_upgrades(measure_speakers(edited, reference, classifier))
 
 
 def _has_whole_reference(analysis: Analysis) -> bool:

@@ -95,13 +95,18 @@ class TaskEditor:
         return self._change(Correction.TEST_REMOVED, removed=[self._given(key)])
 
     def mark_answer(self, position: int, mark: Mark) -> Analysis:
-        """Set the mark of the answer that has the word at `position`."""
+        """Set the mark of the answer that has the word at `position`.
+
+        In a fluency test, marking a later word of an answer or a remark begins a new answer there.
+        """
         for score in (each for each in self._analysis.scores if not each.has_units):
             for answer in (each for each in score.answers if position in each.positions):
                 given = self._unconfirmed(score.key)
-                (word,) = self._version.ids_at(answer.positions[:1])
+                is_fluency = score.test.kind in FLUENCY_KINDS
+                (word,) = self._version.ids_at([position if is_fluency else answer.positions[0]])
                 given = structs.replace(given, marks={**given.marks, word: Mark(mark)})
-                return self._change(Correction.ANSWER_MARKED, [given], subject=answer.text)
+                correction = Correction.ANSWER_MARKED if is_fluency else Correction.WORD_MARKED
+                return self._change(correction, [given], subject=answer.text)
         raise InputError("choose one of the patient's words in a fluency test or a word list")
 
     def mark_unit(self, key: int, unit: str, *, granted: bool) -> Analysis:
@@ -270,11 +275,15 @@ class TaskEditor:
         return range(max(min(positions), 0), min(max(positions) + 1, len(self._transcript.words)))
 
     def _free_stretch(self, positions: Sequence[int], besides: range = range(0)) -> range:
-        """Return the selected stretch, unless another test has some of its words."""
+        """Return the selected stretch, unless another test or task has some of its words."""
         span = self._stretch_of(positions)
         for score in self._analysis.scores:
             if score.positions != besides:
                 self._refuse_overlap(span, Task(score.label, score.positions))
+        for task in self._version.named_stretches:
+            is_replaced = task.positions[0] in span and task.positions[-1] in span
+            if not (is_replaced or overlap(task.positions, besides)):
+                self._refuse_overlap(span, task)
         return span
 
     def _refuse_overlap(self, span: range, task: Task) -> None:
