@@ -4,16 +4,23 @@ import gc
 import threading
 from collections.abc import Callable
 from functools import cache
+from typing import Any
+
+import streamlit as st
 
 from clinic.core.analysis import Analysis
-from clinic.core.errors import InputError
+from clinic.core.errors import ClinicError, InputError
 from clinic.core.options import Options
 from clinic.pipeline.corrections.editor import Editor
 from clinic.pipeline.models import ModelSet
 from clinic.report.figures import figure
 from clinic.tagging.features import Token
-from clinic.ui.common import reporting_errors
+from clinic.ui.common import remember, reporting_errors, sentence
 from clinic.ui.server import workspace
+from clinic.workspace.recording import DeletedError
+
+Message = dict[str, Any]
+"""JSON that goes to a component's script, or comes from it."""
 
 
 @cache
@@ -76,3 +83,37 @@ def correct(recording: str, revision: int, change: Callable[[Editor], Analysis])
     """Apply a change from a widget's callback, and show any error on the page."""
     with reporting_errors():
         apply(recording, revision, change)
+
+
+def converse(
+    component: Any, key: str, data: Message, carry_out: Callable[[Message], Message]
+) -> None:
+    """Show a component, and carry out each of its requests once.
+
+    On the page's next run, the component's data has an `answer`: the id of the request that it is
+    `to`, and either what `carry_out` returned or an `error`.
+    """
+    answer_key = f"{key}-answer"
+
+    def handle() -> None:
+        request = st.session_state[key]["request"]
+        if not request or is_answered(request):
+            return
+        answer = {"to": request["id"]}
+        try:
+            answer |= carry_out(request)
+        except DeletedError as error:  # The page that follows has no component to show it in.
+            remember(sentence(str(error)), problem=True)
+        except ClinicError as error:
+            answer["error"] = sentence(str(error))
+        st.session_state[answer_key] = answer
+
+    def is_answered(request: Message) -> bool:
+        return bool(request["id"] == st.session_state.get(answer_key, {}).get("to"))
+
+    data = data | {"answer": st.session_state.get(answer_key)}
+    shown = component(key=key, data=data, on_request_change=handle)
+    # After the app was restarted, the first request comes before there is any callback for it.
+    if shown.request and not is_answered(shown.request):
+        handle()
+        st.rerun()

@@ -1,6 +1,7 @@
 // The transcript that plays and takes corrections. Words enter the page only as text nodes.
 
 const LEAD_IN = 1; // Seconds heard before a disfluency that was stepped to.
+const MARGIN = 0.3; // Seconds heard before and after an answer, whose times may be a little off.
 const REPLAY_STEP = 450; // Milliseconds.
 const PATIENCE = 10_000; // Milliseconds.
 const NO_ANSWER = "The app has not answered, so your last change may not be saved. If it is stopped, start it and try again.";
@@ -35,10 +36,12 @@ class Player {
     };
     for (const select of root.querySelectorAll("select")) {
       select.onchange = () => {
-        this.ask(select.name, select.value);
+        if (select.name === "task" && select.value === "test") window.clinicChecklist?.addFromSelection();
+        else this.ask(select.name, select.value);
         select.selectedIndex = 0;
       };
     }
+    this.audio.onpause = () => this.audio.paused && (this.stopAt = Infinity);
     this.audio.onplay = this.audio.onseeked = () => this.follow();
     this.listenToPage();
   }
@@ -189,7 +192,23 @@ class Player {
     this.play(word.start === null ? null : Math.max(word.start - lead, 0));
   }
 
-  // What lies elsewhere on the page: a quote, a fluency answer's mark, a point on the timeline.
+  // The first and last selected positions, or null.
+  get selection() {
+    return this.first === null ? null : [this.first, this.last];
+  }
+
+  // Plays these words and no more, and selects them so that they can be retyped.
+  hear(first, last) {
+    this.visit(first, MARGIN, last);
+    const end = this.words[last]?.end;
+    if (end) this.stopAt = end + MARGIN;
+  }
+
+  scrollTo(position) {
+    if (this.words[position]) this.reveal(this.words[position].node);
+  }
+
+  // What lies elsewhere on the page: a quote, or a point on the timeline.
   listenToPage() {
     window.clinicPlayer?.listening.abort();
     window.clinicPlayer = this;
@@ -203,11 +222,6 @@ class Player {
     on("click", ({ target }) => {
       const quote = target.closest("[data-first]")?.dataset;
       if (quote) this.visit(Number(quote.first), 0, Number(quote.last));
-    });
-    on("change", ({ target }) => {
-      if (!target.dataset.answer) return;
-      this.select(Number(target.dataset.answer));
-      this.ask("answer", target.value);
     });
     on("pointerover", ({ target }) => {
       const plot = target.closest(".st-key-timeline .js-plotly-plot");
@@ -234,6 +248,7 @@ class Player {
 
   play(time) {
     if (time === null || !this.data.audio) return;
+    this.stopAt = Infinity;
     this.audio.currentTime = time;
     // A newer click interrupts this one, which the browser reports as an error.
     this.audio.play().catch(() => {});
@@ -242,6 +257,7 @@ class Player {
   follow() {
     cancelAnimationFrame(this.frame);
     const time = this.audio.currentTime + 0.001;
+    if (time > this.stopAt) this.audio.pause();
     const word = this.timed.findLast(({ start }) => start <= time);
     const node = word && time < word.end + 0.2 ? word.node : null;
     if (node !== this.playing) {

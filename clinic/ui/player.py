@@ -1,15 +1,12 @@
 """The transcript that plays and takes corrections: the Python side of player.js."""
 
 from collections.abc import Callable
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
 
 import msgspec
-import streamlit as st
 
 from clinic.core.analysis import Analysis
-from clinic.core.errors import ClinicError, InputError
-from clinic.core.tasks import Mark
+from clinic.core.errors import InputError
 from clinic.core.transcript import mark_classes
 from clinic.measures.silences import Silence
 from clinic.pipeline.corrections.description import describe_step
@@ -18,9 +15,10 @@ from clinic.pipeline.models import tagger_for
 from clinic.report.transcript import blocks, silences_of
 from clinic.scoring.sections import Sections
 from clinic.ui import editing
-from clinic.ui.common import component, remember, sentence
+from clinic.ui.common import component
+from clinic.ui.editing import Message
 from clinic.ui.server import workspace
-from clinic.workspace.recording import DeletedError, Recording
+from clinic.workspace.recording import Recording
 
 _REPLAY_WORDS = 40
 _ACTIONS: dict[str, Callable[[Editor, range, str], Analysis]] = {
@@ -33,7 +31,6 @@ _ACTIONS: dict[str, Callable[[Editor, range, str], Analysis]] = {
     "rewrite": Editor.rewrite,
     "move": Editor.move,
     "task": Editor.name_task,
-    "answer": lambda editor, words, mark: editor.mark_answer(words.start, Mark(mark)),
     "leave-out": lambda editor, words, _: editor.leave_out(words, out=True),
     "put-back": lambda editor, words, _: editor.leave_out(words, out=False),
 }
@@ -67,7 +64,6 @@ def forget() -> None:
 
 
 def show(recording: Recording, analysis: Analysis) -> None:
-    key = f"player-{recording.id}"
     data = {
         "revision": recording.revision,
         "turns": _turns(recording.id, recording.revision),
@@ -76,13 +72,8 @@ def show(recording: Recording, analysis: Analysis) -> None:
         "uncertain": _least_certain(analysis),
         "undo": describe_step(workspace().history.next_undo(recording.id), analysis.version),
         "redo": describe_step(workspace().history.next_redo(recording.id), analysis.version),
-        "answer": st.session_state.get(f"{key}-answer"),
     }
-    shown = _component(key=key, data=data, on_request_change=lambda: _handle(recording.id, key))
-    # After the app was restarted, the first request comes before there is any callback for it.
-    if shown.request and shown.request["id"] != st.session_state.get(f"{key}-answer", {}).get("to"):
-        _handle(recording.id, key)
-        st.rerun()
+    editing.converse(_component, f"player-{recording.id}", data, partial(_carry_out, recording.id))
 
 
 def _least_certain(analysis: Analysis) -> list[tuple[int, int, float]]:
@@ -96,33 +87,24 @@ def _least_certain(analysis: Analysis) -> list[tuple[int, int, float]]:
     return sorted(repairs, key=lambda each: each[-1])
 
 
-def _handle(recording: str, key: str) -> None:
-    request = st.session_state[key]["request"]
-    if not request:
-        return
+def _carry_out(recording: str, request: Message) -> Message:
     action, revision = request["action"], request["revision"]
     words = range(request["first"], request["last"] + 1)
-    answer: dict[str, Any] = {"to": request["id"]}
-    try:
-        if action == "replay":
-            workspace().history.check(recording, revision)
-            answer["replay"] = _replay(editing.analysis_at(recording, revision), words.start)
-        elif action == "undo":
-            editing.undo(recording, revision)
-        elif action == "redo":
-            editing.redo(recording, revision)
-        else:
-            editing.apply(
-                recording, revision, lambda editor: _ACTIONS[action](editor, words, request["text"])
-            )
-    except DeletedError as error:  # The page that follows has no player to show it in.
-        remember(sentence(str(error)), problem=True)
-    except ClinicError as error:
-        answer["error"] = sentence(str(error))
-    st.session_state[f"{key}-answer"] = answer
+    if action == "replay":
+        workspace().history.check(recording, revision)
+        return {"replay": _replay(editing.analysis_at(recording, revision), words.start)}
+    if action == "undo":
+        editing.undo(recording, revision)
+    elif action == "redo":
+        editing.redo(recording, revision)
+    else:
+        editing.apply(
+            recording, revision, lambda editor: _ACTIONS[action](editor, words, request["text"])
+        )
+    return {}
 
 
-def _replay(analysis: Analysis, position: int) -> dict[str, Any]:
+def _replay(analysis: Analysis, position: int) -> Message:
     """Record the tagger's view after each word, from the start of this word's utterance."""
     from clinic.tagging.features import token_streams
 

@@ -11,7 +11,7 @@ from clinic.core.layers import LayerName
 from clinic.core.reference import COUNTS
 from clinic.exports.formats import EXPORTS, Export
 from clinic.measures.catalogue import MEASURES
-from clinic.report.evidence import tasks_html, word_finding_html
+from clinic.report.evidence import word_finding_html
 from clinic.report.figures import rates_figure
 from clinic.report.html import parts
 from clinic.report.page import report
@@ -22,7 +22,19 @@ from clinic.report.verdicts import screen_html
 from clinic.report.wording import feature_label
 from clinic.scoring.sections import Sections
 from clinic.screening.change import Change
-from clinic.ui import address, details, editing, jobs, note, player, reruns, speakers, tasks
+from clinic.ui import (
+    address,
+    checklist,
+    details,
+    editing,
+    jobs,
+    note,
+    player,
+    reruns,
+    speakers,
+    tasks,
+)
+from clinic.ui.checklist_form import has_times
 from clinic.ui.common import (
     chart,
     file_name,
@@ -41,6 +53,7 @@ _TERMS = (
     "within a repair the interregnum, and what is said instead the repair."
 )
 _FIGURES_PIXELS = 570  # With the bar above them, they fill a laptop's first screen.
+_TABS = ("Tests", "Summary", "Tasks", "Word-finding", "Note")
 _LAYERS = {LayerName.TAGGER: "tagger's tags", LayerName.TRANSCRIBER: "transcript's own marks"}
 
 
@@ -88,10 +101,21 @@ def page() -> None:
     with transcript:
         player.show(recording, stored)
     with figures:
-        summary, by_task, quotes, to_file = st.tabs(["Summary", "Tasks", "Word-finding", "Note"])
+        # Always one element, so that the tabs keep their place and their state.
+        with st.container():
+            for question in analysis.next_questions:
+                if question.is_about_speakers:
+                    speakers.ask(question, recording, analysis)
+        # The choice is kept, so that adding or removing a test doesn't turn to another tab.
+        opening = st.session_state.setdefault(
+            f"opening-tab-{recording.id}", "Tests" if analysis.scores else "Summary"
+        )
+        tests, summary, by_task, quotes, to_file = st.tabs(_TABS, default=opening)
+        with tests:
+            checklist.show(recording, analysis)
         panel = partial(st.container, height=_FIGURES_PIXELS, border=False)
         with summary, panel(key="figures"):
-            _summary(recording, analysis, sections)
+            _summary(analysis, sections)
         with by_task, panel():
             tasks.show(recording, analysis, sections)
         with quotes, panel():
@@ -107,13 +131,10 @@ def page() -> None:
         _measures(analysis)
 
 
-def _summary(recording: Recording, analysis: Analysis, sections: Sections) -> None:
-    for question in analysis.next_questions:
-        speakers.ask(question, recording, analysis)
+def _summary(analysis: Analysis, sections: Sections) -> None:
     html(
         screen_html(analysis, sections)
         + counts_html(analysis)
-        + tasks_html(analysis, sections)
         + (parts.paragraph(f"Visit: {analysis.visit}.") if str(analysis.visit) else "")
         + who_html(analysis)
         + account_html(analysis)
@@ -166,7 +187,7 @@ def _write_export(export: Export, key: str, analysis: Analysis) -> bytes:
 
 
 def _downloads(recording: Recording, analysis: Analysis, changes: Sequence[Change]) -> None:
-    timed = any(word.around for word in analysis.transcript.words)
+    timed = has_times(analysis.transcript)
     button = partial(st.download_button, on_click="ignore", width="stretch")
     with_changes = replace(EXPORTS["html"], write=partial(report, changes=changes))
     for export in (EXPORTS | {"html": with_changes}).values():

@@ -1,0 +1,133 @@
+"""A visit's tests, answers and open questions, worded for the Tests tab."""
+
+from clinic.core.administrations import Answer, Reason
+from clinic.core.analysis import Analysis
+from clinic.core.facts import Standing
+from clinic.core.questions import QuestionCode
+from clinic.core.score_wording import DOUBT_LABELS, MARK_LABELS, REASON_LABELS
+from clinic.core.scores import FLUENCY_KINDS, NoScore, ScoredTest, ScoreTotal
+from clinic.core.statements import Topic
+from clinic.core.times import clock
+from clinic.report.wording import counted
+from clinic.ui.checklist_form import fill_form
+from clinic.ui.editing import Message
+
+_WORTH_A_LISTEN = (Reason.NEAR_MISS, Reason.SOUNDS_THE_SAME, Reason.UNCHECKED)
+_NAME_A_MEMBER = (Reason.NEAR_MISS, Reason.SOUNDS_THE_SAME)
+_STANDINGS = {
+    Standing.STATED: "Not confirmed",
+    Standing.PROPOSED: "Found automatically",
+    Standing.OPEN: "Unsure",
+}
+_INSTRUCTION_WORDS = 40
+
+
+def describe_visit(analysis: Analysis) -> Message:
+    """Return all that the Tests tab shows of a visit."""
+    asked = (each for each in analysis.next_questions if each.topic is Topic.DETAILS)
+    return {
+        "inDoubt": analysis.in_doubt,
+        "details": analysis.visit.cells(),
+        "detailsAsked": {question.subject: str(question) for question in asked},
+        "marks": dict(MARK_LABELS),
+        "tests": [_describe_test(analysis, scored) for scored in analysis.scores],
+        "totals": list(map(_describe_total, analysis.totals)),
+    }
+
+
+def _describe_test(analysis: Analysis, scored: ScoredTest) -> Message:
+    questions = (each for each in analysis.next_questions if each.code is QuestionCode.TEST)
+    question = next((str(each) for each in questions if each.key == scored.key), "")
+    problems = [DOUBT_LABELS[doubt] for doubt in scored.doubts]
+    if scored.no_score and not problems and not question:
+        problems = [scored.no_score.label]
+    lacks_cue = scored.test.kind in FLUENCY_KINDS and not scored.test.cue
+    answers = () if scored.is_typed else scored.answers
+    return {
+        "key": scored.key,
+        "label": scored.label,
+        "first": scored.first,
+        "last": scored.last,
+        "score": _word_score(scored),
+        "percentile": _word_percentile(scored),
+        "standing": "Confirmed" if scored.is_confirmed else _STANDINGS[scored.standing],
+        "question": question,
+        "problems": problems,
+        "instruction": _quote_instruction(analysis, scored),
+        "basis": _word_basis(scored),
+        "isConfirmed": scored.is_confirmed,
+        "isTyped": scored.is_typed,
+        "needsTyping": scored.no_score is NoScore.NOT_MARKED,
+        "canConfirm": scored.provisional is not None,
+        "lacksCue": lacks_cue,
+        "answers": [_describe_answer(analysis, scored, answer) for answer in answers],
+        "form": fill_form(analysis, scored),
+    }
+
+
+def _describe_total(total: ScoreTotal) -> str:
+    return ", ".join(filter(None, [f"{total.label}: {total.correct}", _word_percentile(total)]))
+
+
+def _describe_answer(analysis: Analysis, scored: ScoredTest, answer: Answer) -> Message:
+    reason = REASON_LABELS[answer.reason]
+    if scored.has_units and answer.text:
+        reason = f"“{answer.text}”: {reason}"
+    elif answer.counts_as and answer.reason in _NAME_A_MEMBER:
+        reason += f" ({answer.counts_as})"
+    words = analysis.transcript.words
+    return {
+        "text": answer.counts_as if scored.has_units else answer.text,
+        "unit": answer.counts_as if scored.has_units else None,
+        "positions": list(answer.positions),
+        "words": [words[i].text for i in answer.positions],
+        "canSplit": scored.test.kind in FLUENCY_KINDS and len(answer.positions) > 1,
+        "time": "" if answer.seconds is None else f"{round(answer.seconds)} s",
+        "mark": answer.mark,
+        "reason": reason,
+        "doubt": DOUBT_LABELS[answer.doubt] if answer.doubt else "",
+        "needsListen": not scored.is_confirmed
+        and (answer.doubt is not None or answer.reason in _WORTH_A_LISTEN),
+    }
+
+
+def _word_score(scored: ScoredTest) -> str:
+    if scored.correct is None:
+        if scored.no_score is NoScore.DOUBTED:
+            return f"To check: {scored.provisional} as marked"
+        return "No score"
+    if scored.is_typed:
+        return f"Score {scored.correct}"
+    if scored.has_units:
+        return f"{scored.correct} of {counted(len(scored.answers), 'unit')}"
+    repeats, errors = counted(scored.repeats or 0, "repeat"), counted(scored.errors or 0, "error")
+    return f"{scored.correct} correct, {repeats}, {errors}"
+
+
+def _word_percentile(result: ScoredTest | ScoreTotal) -> str:
+    return f"percentile {result.percentile.value:.0f}" if result.percentile else ""
+
+
+def _word_basis(scored: ScoredTest) -> str:
+    """Say which rules, clock and norms a score rests on."""
+    sentences = [f"Rules: {scored.rules_label}."] if scored.rules_label else []
+    if scored.test.seconds and not scored.is_typed:
+        if scored.clock_start is None:
+            sentences.append("Without times, late answers count too.")
+        else:
+            sentences.append(f"{scored.test.seconds:g} s from {clock(scored.clock_start)}.")
+    if scored.percentile:
+        sentences.append(f"Norms: {scored.percentile.source.removesuffix('.')}. Low is poor.")
+    elif scored.no_percentile:
+        sentences.append(scored.no_percentile.label)
+    return " ".join(sentences)
+
+
+def _quote_instruction(analysis: Analysis, scored: ScoredTest) -> Message | None:
+    """Quote the words before the test's clock starts, by which a user knows the test."""
+    stop = scored.last + 1 if scored.clock_from is None else scored.clock_from
+    texts = [word.text for word in analysis.transcript.words[scored.first : stop]]
+    if not texts:
+        return None
+    ending = " …" if len(texts) > _INSTRUCTION_WORDS else ""
+    return {"text": " ".join(texts[:_INSTRUCTION_WORDS]) + ending, "last": stop - 1}
