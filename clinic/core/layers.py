@@ -1,6 +1,6 @@
 """Disfluency marks, in a layer for each of those who make them. Marks name words by their ids."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -59,6 +59,10 @@ class Layer(Struct, frozen=True):
                 words[ids[n]] = WordMarks(utterance, own[n].edit_term, own[n].pos, bits)
             repairs += _repair_marks(ids, own)
         return cls(words, tuple(repairs))
+
+    def words_in(self, utterances: Collection[int]) -> list[int]:
+        """List the ids of these utterances' words, removed ones included."""
+        return [word for word, marks in self.words.items() if marks.utterance in utterances]
 
     def updated(self, fresh: "Layer") -> "Layer":
         """Replace the marks of the words that `fresh` covers by its own."""

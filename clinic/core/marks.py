@@ -126,8 +126,8 @@ class RepairPart(Struct, frozen=True, gc=False):
 
 def repair_parts(
     spans: Mapping[int, tuple[int, int]],
-    texts: Sequence[str],
-    edit_terms: Sequence[bool],
+    texts: Sequence[str] | Mapping[int, str],
+    edit_terms: Sequence[bool] | Mapping[int, bool],
     language: Language,
 ) -> dict[int, RepairPart]:
     """Work out what each word of one speaker's repairs does in its repair.
@@ -137,14 +137,17 @@ def repair_parts(
     """
     parts: dict[int, RepairPart] = {}
     repaired: set[int] = set()
-    for onset, following in pairwise([*sorted(spans), len(texts)]):
+    onsets = sorted(spans)
+    next_onsets = dict(pairwise(onsets))
+    for onset in onsets:
         first, last = spans[onset]
         # "[[I + I] + I]" is a chain: the second repair replaces only what still stands.
         reparandum = [i for i in range(first, onset) if not edit_terms[i] and i not in repaired]
         if not reparandum:
             continue
         # Tags can't show a repair inside a repair, so the outer one ends where the inner begins.
-        repair = [i for i in range(onset, min(last + 1, following)) if not edit_terms[i]]
+        stop = min(last + 1, next_onsets.get(onset, last + 1))
+        repair = [i for i in range(onset, stop) if not edit_terms[i]]
         repaired.update(reparandum)
         kind = repair_kind([texts[i] for i in reparandum], [texts[i] for i in repair], language)
         tagged = repair or [onset]

@@ -1,7 +1,8 @@
 """From layers of marks to one `Tags` for each word: the user's layer, laid over another."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -9,7 +10,8 @@ from msgspec.structs import astuple
 from clinic.core.layers import Layer, RepairMark, UserLayer, WordMarks
 from clinic.core.marks import RepairPart, repair_parts
 from clinic.core.transcript import Tags, Transcript, Word, shared_tags
-from clinic.languages import Language
+
+_Value = TypeVar("_Value")
 
 
 class Overlay(NamedTuple):
@@ -61,35 +63,80 @@ def overlay(
     """
     tags = baseline.tags_for(transcript) if baseline else [Tags()] * len(transcript.words)
     users_repairs: dict[int, RepairMark] = {}
-    for positions in transcript.streams.values():
-        words = [transcript.words[i] for i in positions]
-        stream = _Stream(words, _marks(words, layer, anchors), user, transcript.language)
+    streams = [_Stream(transcript, name, layer, user, anchors) for name in transcript.streams]
+    touched = _find_touched(streams, layer, user, anchors, baseline.changed) if baseline else None
+    for stream in streams:
+        positions = stream.positions
         users_repairs |= {positions[onset]: mark for onset, mark in stream.marks.items()}
-        touched = stream.touched(layer, baseline.changed) if baseline else range(len(words))
-        stream.add_repairs(layer, {words[place].id for place in touched})
-        with_pos = _marks([words[place] for place in touched], pos_layer, anchors)
-        for place, each in zip(touched, stream.tags(touched, with_pos), strict=True):
+        places = range(len(positions)) if touched is None else sorted(stream.places_of(touched))
+        ids = [transcript.words[positions[place]].id for place in places]
+        stream.add_repairs(layer, set(ids))
+        with_pos = [_marks_of(word, pos_layer, anchors) for word in ids]
+        for place, each in zip(places, stream.tags(places, with_pos), strict=True):
             tags[positions[place]] = each
     return Overlay(tuple(tags), users_repairs)
 
 
-def _marks(words: Sequence[Word], layer: Layer, anchors: Mapping[int, int]) -> list[WordMarks]:
-    known = layer.words
-    return [known.get(word.id) or WordMarks(known[anchors[word.id]].utterance) for word in words]
+def _find_touched(
+    streams: Sequence["_Stream"],
+    layer: Layer,
+    user: UserLayer,
+    anchors: Mapping[int, int],
+    changed: frozenset[int],
+) -> set[int]:
+    """Find the ids of the words in each utterance that the user's layer or a change reaches."""
+    ids = changed.union(user.edit_terms, user.rejected)
+    utterances = {layer.words[word].utterance for word in ids if word in layer.words}
+    for stream in streams:
+        utterances.update(stream.utterances_near(ids))
+    added = (word for word in anchors if _marks_of(word, layer, anchors).utterance in utterances)
+    return {*layer.words_in(utterances), *added}
+
+
+def _marks_of(word: int, layer: Layer, anchors: Mapping[int, int]) -> WordMarks:
+    return layer.words.get(word) or WordMarks(layer.words[anchors[word]].utterance)
+
+
+class _ByPlace(dict[int, _Value]):
+    """A value for each place in a stream, worked out when it is first read."""
+
+    def __init__(self, work_out: Callable[[int], _Value]) -> None:
+        self._work_out = work_out
+
+    def __missing__(self, place: int) -> _Value:
+        value = self[place] = self._work_out(place)
+        return value
 
 
 class _Stream:
-    """One speaker's words, by their places among that speaker's. The user's repairs come first."""
+    """One speaker's words, by their places among that speaker's. The user's repairs come first.
+
+    It reads only the words that it is asked about, which after a correction are few.
+    """
 
     def __init__(
-        self, words: Sequence[Word], marks: Sequence[WordMarks], user: UserLayer, language: Language
+        self,
+        transcript: Transcript,
+        speaker: str,
+        layer: Layer,
+        user: UserLayer,
+        anchors: Mapping[int, int],
     ) -> None:
-        self._words, self._user, self._language = words, user, language
-        self._places = {word.id: place for place, word in enumerate(words)}
-        self._edit_terms = [each.edit_term for each in marks]
-        for word in self._places.keys() & user.edit_terms.keys():
-            self._edit_terms[self._places[word]] = user.edit_terms[word]
-        self._utterances = [each.utterance for each in marks]
+        self._transcript, self._user = transcript, user
+        self.positions = positions = transcript.streams[speaker]
+
+        def word_at(place: int) -> Word:
+            return transcript.words[positions[place]]
+
+        def is_edit_term(place: int) -> bool:
+            word = word_at(place).id
+            return user.edit_terms.get(word, _marks_of(word, layer, anchors).edit_term)
+
+        self._word_at = word_at
+        self._edit_terms = _ByPlace(is_edit_term)
+        self._utterances = _ByPlace(
+            lambda place: _marks_of(word_at(place).id, layer, anchors).utterance
+        )
         self._unbroken: set[int] = set()
         """The places within the user's repairs, after which no utterance can end."""
         self._spans: dict[int, tuple[int, int]] = {}
@@ -100,26 +147,30 @@ class _Stream:
                 self._place(mark, extent)
                 self._unbroken.update(range(extent.first, max(extent.onset, extent.last)))
 
-    def touched(self, layer: Layer, changed: frozenset[int]) -> list[int]:
-        """List the places in each utterance that the user's layer or a change reaches."""
-        ids = changed.union(self._user.edit_terms, self._user.rejected)
-        utterances = {layer.words[word].utterance for word in ids if word in layer.words}
-        for place in self._unbroken.union(
-            self._places[word] for word in ids if word in self._places
-        ):
-            utterances.update(self._utterances[max(place - 1, 0) : place + 2])
-        return [place for place, own in enumerate(self._utterances) if own in utterances]
+    def places_of(self, ids: Iterable[int]) -> Iterator[int]:
+        """Yield these words' places, skipping removed words and other speakers'."""
+        position_of, positions = self._transcript.positions, self.positions
+        for position in (position_of[word] for word in ids if word in position_of):
+            place = bisect_left(positions, position)
+            if place < len(positions) and positions[place] == position:
+                yield place
+
+    def utterances_near(self, ids: Iterable[int]) -> Iterator[int]:
+        """Yield the utterances of these words, of the user's repairs, and of their neighbours."""
+        for place in self._unbroken.union(self.places_of(ids)):
+            for near in range(max(place - 1, 0), min(place + 2, len(self.positions))):
+                yield self._utterances[near]
 
     def add_repairs(self, layer: Layer, among: set[int]) -> None:
         """Add the layer's repairs among these ids, unless they contradict the user."""
         users = set(self._spans)
-        settled = {self._places[word] for word in among & self._user.settled}
+        settled = set(self.places_of(among & self._user.settled))
         for mark in [mark for mark in layer.repairs if not among.isdisjoint(mark.reparandum)]:
             extent = self._extent(mark)
             if extent is None or extent.onset in users:
                 continue
             first, interruption, onset, last = astuple(extent)
-            overruled = self._words[interruption].id in self._user.rejected
+            overruled = self._word_at(interruption).id in self._user.rejected
             overruled |= not settled.isdisjoint(range(first, max(onset, last) + 1))
             # An utterance that is abandoned, not resumed, holds no repair.
             if not overruled and not any(map(self._ends_utterance, range(first, onset))):
@@ -131,17 +182,16 @@ class _Stream:
         if not reparandum:
             return None
         onset = reparandum[-1] + 1
-        while onset < len(self._words) and self._edit_terms[onset]:
+        while onset < len(self.positions) and self._edit_terms[onset]:
             onset += 1
         repair = self._find_places(mark.repair)
-        if onset == len(self._words) or (mark.repair and not repair):
+        if onset == len(self.positions) or (mark.repair and not repair):
             return None
         return _Extent(reparandum[0], reparandum[-1], onset, repair[-1] if repair else -1)
 
     def _find_places(self, ids: Sequence[int]) -> list[int]:
         """Return these words' places, skipping edit terms and other speakers' words."""
-        places = self._places
-        return [places[i] for i in ids if i in places and not self._edit_terms[places[i]]]
+        return [place for place in self.places_of(ids) if not self._edit_terms[place]]
 
     def _place(self, mark: RepairMark, extent: _Extent) -> None:
         first, last = self._spans.get(extent.onset, (extent.first, extent.last))
@@ -150,14 +200,14 @@ class _Stream:
 
     def _ends_utterance(self, place: int) -> bool:
         """Say whether an utterance ends here, as one does at each edge of the stream."""
-        if not 0 <= place < len(self._words) - 1:
+        if not 0 <= place < len(self.positions) - 1:
             return True
         is_boundary = self._utterances[place] != self._utterances[place + 1]
         return is_boundary and place not in self._unbroken
 
     def tags(self, places: Sequence[int], with_pos: Sequence[WordMarks]) -> Iterator[Tags]:
-        texts = [word.text for word in self._words] if self._spans else []
-        parts = repair_parts(self._spans, texts, self._edit_terms, self._language)
+        texts = _ByPlace(lambda place: self._word_at(place).text)
+        parts = repair_parts(self._spans, texts, self._edit_terms, self._transcript.language)
         fluent = RepairPart()
         for place, marks in zip(places, with_pos, strict=True):
             part = parts.get(place, fluent)

@@ -103,7 +103,7 @@ class Transcript:
     """False where the words came from one microphone, and so one speaker at a time."""
     language: Language = field(default=ENGLISH, kw_only=True)
     memo: Memo = field(default_factory=Memo, kw_only=True, compare=False)
-    """What was worked out from its sentences. An edit hands it on to the next version."""
+    """What was worked out from its words. An edit hands it on to the next version."""
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self.words):,} words by {', '.join(self.streams)}>"

@@ -5,13 +5,14 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clinic.core.lexicon import is_fragment, is_word
-from clinic.core.transcript import TaggedTranscript
+from clinic.core.transcript import TaggedTranscript, Tags, Word
 
 Positions = NDArray[np.intp]
 Flags = NDArray[np.bool_]
@@ -22,6 +23,7 @@ class TextColumn:
     """A string for each word, held as the distinct strings and each word's index among them."""
 
     distinct: list[str]
+    """Some of them may be no word's, as after `at`."""
     codes: Positions
 
     @classmethod
@@ -47,10 +49,15 @@ class TextColumn:
         results = TextColumn.of([function(text) for text in self.distinct])
         return TextColumn(results.distinct, results.codes[self.codes])
 
+    def spliced(self, old: slice, new: "TextColumn") -> "TextColumn":
+        """Copy the column with a slice of it replaced by another column."""
+        both = TextColumn.of([*self.distinct, *new.distinct])
+        new_codes = both.codes[len(self.distinct) :][new.codes]
+        return TextColumn(both.distinct, _splice(self.codes, old, new_codes))
+
     def extended(self, texts: Sequence[str]) -> "TextColumn":
-        """Return the column with these strings added at its end."""
-        both = TextColumn.of([*self.distinct, *texts])
-        return TextColumn(both.distinct, np.append(self.codes, both.codes[len(self.distinct) :]))
+        """Copy the column with these strings added at its end."""
+        return self.spliced(slice(len(self.codes), len(self.codes)), TextColumn.of(texts))
 
     def counts(self) -> Counter[str]:
         """Count how often each string occurs."""
@@ -65,13 +72,16 @@ class TextColumn:
 
 @dataclass(frozen=True)
 class WordColumns:
-    """The fields of a transcript's words and tags. Each column is made when it is first read."""
+    """The fields of a transcript's words and tags. Each column is made when it is first read.
+
+    After a correction, only the words that changed are read again. Never change a column in place.
+    """
 
     transcript: TaggedTranscript
 
     @cached_property
     def texts(self) -> TextColumn:
-        return TextColumn.of([word.text for word in self.transcript.words])
+        return self._read_strings(self.transcript.words, "text")
 
     @cached_property
     def normalised(self) -> TextColumn:
@@ -79,22 +89,22 @@ class WordColumns:
 
     @cached_property
     def speakers(self) -> TextColumn:
-        return TextColumn.of([word.speaker for word in self.transcript.words])
+        return self._read_strings(self.transcript.words, "speaker")
 
     @cached_property
     def pos(self) -> TextColumn:
         """The tagger's own part-of-speech tags; "" where a word has none."""
-        return TextColumn.of([each.pos for each in self.transcript.tags])
+        return self._read_strings(self.transcript.tags, "pos")
 
     @cached_property
     def starts(self) -> NDArray[np.float64]:
         """Seconds; NaN where a word has no time."""
-        return np.array([word.start for word in self.transcript.words], float)
+        return self._read_array(self.transcript.words, "start", float)
 
     @cached_property
     def ends(self) -> NDArray[np.float64]:
         """Seconds; NaN where a word has no time."""
-        return np.array([word.end for word in self.transcript.words], float)
+        return self._read_array(self.transcript.words, "end", float)
 
     @cached_property
     def is_word(self) -> Flags:
@@ -102,11 +112,11 @@ class WordColumns:
 
     @cached_property
     def is_edit_term(self) -> Flags:
-        return np.array([each.edit_term for each in self.transcript.tags], bool)
+        return self._read_array(self.transcript.tags, "edit_term", bool)
 
     @cached_property
     def ends_utterance(self) -> Flags:
-        return np.array([each.ends_utterance for each in self.transcript.tags], bool)
+        return self._read_array(self.transcript.tags, "ends_utterance", bool)
 
     @cached_property
     def is_fluent(self) -> Flags:
@@ -122,6 +132,22 @@ class WordColumns:
 
     def is_said_by(self, speaker: str) -> Flags:
         return self.is_word & self.speakers.flag(lambda name: name == speaker)
+
+    def _read_strings(self, items: Sequence[Word | Tags], field: str) -> TextColumn:
+        def make(part: Sequence[Word | Tags]) -> TextColumn:
+            return TextColumn.of(list(map(attrgetter(field), part)))
+
+        return self.transcript.memo.column(field, items, make, TextColumn.spliced)
+
+    def _read_array(self, items: Sequence[Word | Tags], field: str, dtype: type) -> NDArray[Any]:
+        def make(part: Sequence[Word | Tags]) -> NDArray[Any]:
+            return np.array(list(map(attrgetter(field), part)), dtype)
+
+        return self.transcript.memo.column(field, items, make, _splice)
+
+
+def _splice(values: NDArray[Any], old: slice, new: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate([values[: old.start], new, values[old.stop :]])
 
 
 def run_edges(values: NDArray[Any]) -> Positions:

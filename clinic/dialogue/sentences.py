@@ -68,7 +68,7 @@ class Dialogue:
 
     @cached_property
     def has_question_marks(self) -> bool:
-        return any(text.endswith("?") for text in self.columns.texts.distinct)
+        return bool(self.columns.texts.flag(lambda text: text.endswith("?")).any())
 
     @cached_property
     def sentences(self) -> list[Sentence]:

@@ -198,9 +198,11 @@ def _find_answered_by_others(
 ) -> Iterator[Finding]:
     """Find where a companion answers before the patient does, or once the patient has passed."""
     roles = dialogue.roles
-    if Role.OTHER not in roles.values():
-        return
-    for number, turn in enumerate(turns):
+    companions = {speaker for speaker, role in roles.items() if role is Role.OTHER}
+    their_turns = [number for number, turn in enumerate(turns) if turn[0].speaker in companions]
+    # The question is in the turn before the companion's, or the patient's reply lies between.
+    for number in sorted({own - back for own in their_turns for back in (1, 2) if own >= back}):
+        turn = turns[number]
         questions = [sentence for sentence in turn[-2:] if sentence.last in dialogue.asked]
         if not questions or roles.get(turn[0].speaker) is not Role.CLINICIAN:
             continue

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -109,14 +109,18 @@ class Tagger:
             tags += settled
         return tags, nats
 
-    def tag_transcript(self, transcript: Transcript) -> TaggedTranscript:
-        """Tag each speaker's words as a stream of their own."""
+    def tag_transcript(
+        self, transcript: Transcript, *, speakers: Collection[str] | None = None
+    ) -> TaggedTranscript:
+        """Tag each speaker's words as a stream of their own, or only those of some `speakers`."""
         if transcript.language is not self.model.language:
             names = self.model.language.name, transcript.language.name
             raise InputError("the tagger is for {}, and the speech is in {}".format(*names))
         tags = [Tags()] * len(transcript.words)
         bits: list[float | None] = [None] * len(tags)
         for speaker, tokens in token_streams(transcript).items():
+            if speakers is not None and speaker not in speakers:
+                continue
             stream, (found, nats) = transcript.streams[speaker], self.tag_with_surprisal(tokens)
             for position, tag in zip(stream, mark_number_restarts(tokens, found), strict=True):
                 tags[position] = tag

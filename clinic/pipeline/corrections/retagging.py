@@ -1,8 +1,7 @@
 """Tagging again the utterances whose words an edit changes, and no others."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise, takewhile
-from operator import is_
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
 from typing import TypeVar
 
 from msgspec import structs
@@ -13,6 +12,7 @@ from clinic.core.lexicon import is_word
 from clinic.core.recipe import Recipe
 from clinic.core.transcript import Transcript, Word
 from clinic.core.version import Version
+from clinic.languages.memo import count_shared_ends
 from clinic.measures.turns import SILENCE_SECONDS
 from clinic.pipeline.models import tagger_for
 from clinic.pipeline.plain_tags import NO_TAGGER, tag_plainly
@@ -37,7 +37,8 @@ def with_retagging(edit: WordChange, version: Version, recipe: Recipe) -> WordCh
         tagged, substitute = tag_plainly(window), None
     else:
         tagger, substitute = tagger_for(recipe)
-        tagged = tagger.tag_transcript(window)
+        speakers = {speech.words[position].speaker for position in positions}
+        tagged = tagger.tag_transcript(window, speakers=speakers)
     fresh = _crop_layer(Layer.of(window, tagged.tags, tagged.surprisal), stale)
     real = (mark for mark in fresh.repairs if not _spans_a_join(mark, version.speech, speech))
     fresh = structs.replace(fresh, repairs=tuple(real))
@@ -65,8 +66,7 @@ def _spans_a_join(mark: RepairMark, before: Transcript, after: Transcript) -> bo
 
 def _stale_words(before: Transcript, after: Transcript, layer: Layer) -> set[int]:
     """Find the ids of the words in each utterance that has lost, gained or changed one."""
-    head = _shared_length(before.words, after.words)
-    tail = _shared_length(before.words[head:][::-1], after.words[head:][::-1])
+    head, tail = count_shared_ends(before.words, after.words)
     old, new = (each.words[head : len(each.words) - tail] for each in (before, after))
     changed: set[int] = set()
     for speaker in {word.speaker for word in (*old, *new)}:
@@ -75,13 +75,8 @@ def _stale_words(before: Transcript, after: Transcript, layer: Layer) -> set[int
         was, now = ([*previous, *_said_by(speaker, part), *following] for part in (old, new))
         changed.update(_changed_words(was, now), _changed_words(now, was))
     utterances = {layer.words[word].utterance for word in changed if word in layer.words}
-    stale = changed.union(word for word, own in layer.words.items() if own.utterance in utterances)
+    stale = changed.union(layer.words_in(utterances))
     return stale & after.positions.keys()
-
-
-def _shared_length(ours: Sequence[Word], theirs: Sequence[Word]) -> int:
-    """Count the words at the start of both that an edit has left alone."""
-    return len(list(takewhile(bool, map(is_, ours, theirs))))
 
 
 def _said_by(speaker: str, words: Iterable[Word]) -> Iterator[Word]:
