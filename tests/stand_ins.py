@@ -9,7 +9,6 @@ from clinic.core.progress import silent
 from clinic.core.transcript import Transcript, Word
 from clinic.speech.audio import SAMPLE_RATE
 from clinic.speech.transcribe import Transcription
-from clinic.speech.visit_sound import VisitSound, read_sound
 from tests.builders import TURNS
 
 
@@ -25,7 +24,6 @@ def transcribe(sound, model, *, speakers=None, progress=silent, **_):
 
 def add_times(sound, transcript, *_):
     """Give every word an equal share of the recording."""
-    sound = sound if isinstance(sound, VisitSound) else read_sound(sound)
     seconds_each = sound.channels.shape[1] / SAMPLE_RATE / len(transcript.words)
     words = [
         replace(word, start=number * seconds_each, end=(number + 1) * seconds_each)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from clinic.core.account import Account, Omission
 from clinic.core.errors import InputError, NotATranscriptError
@@ -11,12 +10,11 @@ from clinic.core.transcript import Span
 from clinic.formats.dispatch import (
     TRANSCRIPT_ENDINGS,
     TURN_ENDINGS,
-    is_recording,
     read_drafts,
     read_turns,
 )
 from clinic.formats.document import Document, Draft
-from clinic.formats.inputs import VisitFiles, as_text
+from clinic.formats.inputs import SoundFiles, VisitFiles, as_text
 from clinic.formats.unread import refuse_unread
 
 
@@ -24,7 +22,7 @@ from clinic.formats.unread import refuse_unread
 class VisitContents:
     """What a visit's files hold."""
 
-    recording: Path | None = None
+    recording: SoundFiles | None = None
     turns: Sequence[Span] = ()
     drafts: list[tuple[str, dict[str, Draft]]] = field(default_factory=list)
     """Each transcript, after the name that its user knows it by."""
@@ -33,10 +31,8 @@ class VisitContents:
     def read(cls, files: VisitFiles) -> "VisitContents":
         for path in files.paths:
             refuse_unread(path)
-        recordings = list(filter(is_recording, files.paths))
-        if len(recordings) > 1:
-            raise InputError(f"{recordings[1]}: one conversation can have only one recording")
-        contents = cls(next(iter(recordings), None))
+        contents = cls(files.recording)
+        recordings = contents.recording.paths if contents.recording else ()
         for path, name in files.named_paths():
             if path in recordings:
                 continue

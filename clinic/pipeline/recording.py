@@ -1,6 +1,6 @@
 """A visit's recording as a document: its words, or its times for typed ones.
 
-Importing this loads Whisper's code, so a transcript alone never does.
+Importing this loads the recognisers' code, so a transcript alone never does.
 """
 
 from collections.abc import Sequence
@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 
 import clinic
-from clinic.core.account import Account, Omissions
+from clinic.core.account import Account
 from clinic.core.analysis import Analysis
 from clinic.core.facts import Fact, Standing
-from clinic.core.identity import InputFile, Inputs
+from clinic.core.identity import Inputs
 from clinic.core.lexicon import is_word
 from clinic.core.options import Options
 from clinic.core.progress import Progress
@@ -23,10 +23,13 @@ from clinic.core.transcript import Span, Word
 from clinic.formats.document import Document
 from clinic.formats.inputs import SoundFiles
 from clinic.pipeline.models import folder_checksum
-from clinic.speech.recognisers.weights import default_model, locate
+from clinic.pipeline.seams import SEAM, mark_seams
+from clinic.speech.recognisers.parakeet.weights import weights_checksum
+from clinic.speech.recognisers.weights import default_model, is_parakeet, locate
 from clinic.speech.speakers import counting
 from clinic.speech.speakers.voices import fetch_encoder
 from clinic.speech.transcribe import Preview, add_times, transcribe
+from clinic.speech.visit_sound import VisitSound, read_sound
 
 _STATED_COUNT = Fact(Topic.SPEAKERS, Standing.STATED)
 
@@ -39,30 +42,25 @@ class RecordingResult:
     recogniser: Component
     voice_encoder: Component | None = None
     accounts: tuple[Account, ...] = ()
-    """One for the recording, if any of it is not counted."""
+    """One for the recording, if it was put together or if any of it is not counted."""
     speaker_count: Fact = _STATED_COUNT
 
 
 class RecordingReader:
-    """Runs the speech models on the recording at `path`, which its user knows as `file`."""
+    """Runs the speech models on a visit's sound files, which are among its `inputs`."""
 
     def __init__(
-        self,
-        path: Path | SoundFiles,
-        file: InputFile | Inputs,
-        options: Options,
-        progress: Progress,
+        self, files: SoundFiles, inputs: Inputs, options: Options, progress: Progress
     ) -> None:
-        # TRANSITIONAL
-        path = path if isinstance(path, Path) else path.paths[0]
-        file = file if isinstance(file, InputFile) else next(f for f in file if f.is_recording)
-        self._path, self._file, self._progress = path, file, progress
+        self._files, self._inputs, self._progress = files, inputs, progress
         self._model = str(options.asr_model or default_model())
 
     def align(self, typed: Document) -> RecordingResult:
         """Give a typed transcript the times of its words in the recording."""
-        transcript = add_times(self._path, typed.transcript, self._model, self._progress)
-        return RecordingResult(replace(typed, transcript=transcript), self._recogniser)
+        sound = self._read_sound()
+        transcript = add_times(sound, typed.transcript, self._model, self._progress)
+        document = mark_seams(replace(typed, transcript=transcript), sound.seams)
+        return RecordingResult(document, self._recogniser, accounts=self._accounts(sound))
 
     def recognise(
         self,
@@ -72,8 +70,9 @@ class RecordingReader:
         earlier: Analysis | None,
     ) -> RecordingResult:
         """Recognise the words and their speakers, reusing an `earlier` analysis's if they fit."""
+        sound = self._read_sound()
         transcription = transcribe(
-            self._path,
+            sound,
             self._model,
             speakers=speakers,
             turns=turns,
@@ -86,17 +85,25 @@ class RecordingReader:
             standing = Standing.OPEN if transcription.count_doubtful else Standing.PROPOSED
             speaker_count = Fact(Topic.SPEAKERS, standing, transcription.count_probability)
         notes = {n: word for n, word in enumerate(transcript.words) if not is_word(word.text)}
-        omissions = Omissions()
         for note in notes.values():
             reason = f"speech that seems to be {note.text.strip('[]')}"
-            omissions.add(reason, f"{clock(note.start or 0)} to {clock(note.end or 0)}")
+            sound.omissions.add(reason, f"{clock(note.start or 0)} to {clock(note.end or 0)}")
         return RecordingResult(
-            Document(transcript, left_out=frozenset(notes)),
+            mark_seams(Document(transcript, left_out=frozenset(notes)), sound.seams),
             self._recogniser,
             None if turns else _voice_encoder(),
-            (Account(self._file.name, omissions=omissions.gathered()),) if notes else (),
+            self._accounts(sound),
             speaker_count,
         )
+
+    def _read_sound(self) -> VisitSound:
+        self._progress("Reading the recording", 0)
+        return read_sound(self._files)
+
+    def _accounts(self, sound: VisitSound) -> tuple[Account, ...]:
+        """Say how the sound was read, unless it was one plain recording that all counts."""
+        account = Account(", ".join(self._files.names), sound.layout, sound.omissions.gathered())
+        return (account,) if account.layout or account.omissions else ()
 
     def _reusable_words(self, earlier: Analysis) -> Sequence[Word]:
         """Return the uncorrected earlier words, if recognising them again would give the same."""
@@ -104,16 +111,22 @@ class RecordingReader:
         is_same = (
             provenance.source == "recognised"
             and not speech.shows_overlap
-            and self._file.checksum in (file.checksum for file in provenance.inputs)
+            and _sound_checksums(self._inputs) == _sound_checksums(provenance.inputs)
             and provenance.versions.get("clinic") == clinic.__version__
             and provenance.recipe.recogniser == self._recogniser
         )
-        return speech.words if is_same else ()
+        return [word for word in speech.words if word.text != SEAM] if is_same else ()
 
     @cached_property
     def _recogniser(self) -> Component:
         folder = locate(self._model, self._progress)
+        if is_parakeet(folder):
+            return Component(Path(self._model).name, weights_checksum(folder))
         return Component(Path(self._model).name, folder_checksum(folder, "*.safetensors"))
+
+
+def _sound_checksums(inputs: Inputs) -> list[str]:
+    return [file.checksum for file in inputs if file.is_recording]
 
 
 def _voice_encoder() -> Component:
