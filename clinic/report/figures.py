@@ -10,20 +10,16 @@ from plotly.graph_objects import Figure
 
 from clinic.core.analysis import Analysis
 from clinic.core.reference import COUNTS
-from clinic.core.tasks import Mark
 from clinic.formats.tables.cells import Cell
 from clinic.measures.catalogue import MEASURES
 from clinic.report.summary import shown_speakers, title_of
 from clinic.report.tables import is_like_the_reference
 from clinic.report.wording import feature_label
-from clinic.scoring.fluency import BIN_SECONDS, SECONDS
-from clinic.scoring.sections import Section
 
 COLOURS = ("#2f7ed8", "#e08a00", "#2a9d8f", "#b065c9", "#e5484d", "#8a8f98")
 GRID = "rgba(136, 136, 136, 0.2)"
 _CLEAR = "rgba(0, 0, 0, 0)"
 _DATE_LABELS = 4  # Across a plot's width. More would overprint.
-_TASK_RATES = ("edit_terms", "repairs", "word_searches", "empty_words", "dont_knows", "long_pauses")
 
 
 def as_text(text: object) -> str:
@@ -95,43 +91,6 @@ def rates_figure(analysis: Analysis) -> Figure:
     x = {"title": "Per 100 words, with 95% intervals", "rangemode": "tozero"}
     traces = [band, *points] if is_comparable else points
     return figure(traces, 300, x, labels | {"autorange": "reversed", "showgrid": False})
-
-
-def task_figure(section: Section, speaker: str) -> Figure | None:
-    """Draw a fluency task's answers by time, or another's rates. Return None if it is empty."""
-    if fluency := section.fluency(speaker):
-        quarters = [
-            f"{start} to {start + BIN_SECONDS} s" for start in range(0, SECONDS, BIN_SECONDS)
-        ]
-        marks = {Mark.CORRECT: COLOURS[0], Mark.REPEAT: COLOURS[1], Mark.INTRUSION: COLOURS[4]}
-        bars = [
-            {
-                "type": "bar",
-                "name": mark.title(),
-                "x": quarters,
-                "y": counts,
-                "marker_color": colour,
-            }
-            for mark, colour in marks.items()
-            if (counts := fluency.by_quarter(mark))
-        ]
-        y = {"title": "Answers", "tickformat": "d"}
-        return figure(bars, 190, {"showgrid": False}, y, barmode="stack") if bars else None
-    if speaker not in section.speakers:
-        return None
-    values = section.measures(speaker)
-    names = [name for name in _TASK_RATES if values[name] is not None]
-    bar = {
-        "type": "bar",
-        "x": [MEASURES[name].label for name in names],
-        "y": [values[f"{name}_per_100_words"] for name in names],
-        "text": [f"{values[name]:.0f}" for name in names],
-        "marker_color": COLOURS[0],
-        "hovertemplate": "%{text} in all, %{y:.1f} per 100 words<extra></extra>",
-    }
-    return figure(
-        [bar], 170, {"showgrid": False}, {"title": "Per 100 words", "rangemode": "tozero"}
-    )
 
 
 def visits_figure(

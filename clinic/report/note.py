@@ -1,138 +1,85 @@
-"""What a clinician files: the change since the last visit, and a paragraph for the notes."""
+"""The note that a clinician files, which is both the report's first page and the Word letter."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from markupsafe import Markup
-
-from clinic.core.analysis import Analysis, Speaker
-from clinic.core.screens import SENSITIVITY_UNKNOWN, Screen, Verdict
-from clinic.core.tasks import task_label
-from clinic.measures.catalogue import MEASURES
-from clinic.report.evidence import score_text
-from clinic.report.html import parts
-from clinic.report.summary import screened_counts
-from clinic.report.tables import count_labels
-from clinic.report.wording import NO_FIGURES, counted, feature_label, listed
+from clinic.core.analysis import Analysis
+from clinic.core.visit import Visit
+from clinic.report.changes import describe_speech_changes
+from clinic.report.layout import Blanks, Bullets, Element, Grid, Prose, Style, Subheading, cells
+from clinic.report.scores import tabulate_scores
+from clinic.report.summary import describe_account, describe_unconfirmed, describe_who, list_notes
+from clinic.report.tables import tabulate_counts
+from clinic.report.verdicts import describe_screens
+from clinic.report.wording import NO_DIAGNOSIS, NO_FIGURES
 from clinic.scoring.sections import Sections
-from clinic.screening.change import JUDGED_RATES, Change
+from clinic.screening.change import Change
 
-_COUNT_NAMES = {
-    "edit_terms": ("filler or aside", "fillers and asides"),
-    "filled_pauses": ("filled pause", "filled pauses"),
-    "repairs": ("self-repair", "self-repairs"),
+_VISIT_LABELS = {
+    "patient": "Patient code",
+    "visit": "Date",
+    "age": "Age",
+    "sex": "Sex",
+    "education": "Education, years",
+    "examiner": "Examiner",
 }
-_SIGN_NAMES = {
-    "word_searches": ("word search", "word searches"),
-    "empty_words": ("empty word", ""),
-    "dont_knows": ('"I don\'t know" answer', ""),
-    "repeated_questions": ("repeated question", ""),
-    "answered_by_others": ("question answered by a companion", "questions answered by a companion"),
-    "words_supplied": ("word supplied by others", "words supplied by others"),
-}
-_BASIS_OF_CHANGE = (
-    "Reliable means more than the variation within one visit; visits on different days may vary "
-    "more."
-)
-_VERDICTS = {
-    Verdict.TYPICAL: "Disfluency was within the reference group's range.",
-    Verdict.ELEVATED: "Disfluency was higher than in about 95% of the reference group.",
-    Verdict.NOT_ASSESSED: "Disfluency was not compared with a reference group.",
-}
+_NOT_GIVEN = "not given"
 
 
-def paragraph(analysis: Analysis, sections: Sections, changes: Sequence[Change] = ()) -> str:
-    """Describe the visit in a few sentences of plain text."""
-    visit = f": {analysis.visit}" if str(analysis.visit) else ""
-    way = "transcribed automatically" if analysis.provenance.source == "recognised" else "typed"
-    checked = "corrected by hand" if analysis.is_corrected else "not corrected by hand"
-    sentences = [f"Speech analysis ({way}, {checked}){visit}."]
-    if analysis.in_doubt:
-        sentences.append(NO_FIGURES)
-    elif not analysis.patient:
-        sentences.append("No speaker is marked as the patient, so nobody was screened.")
-    else:
-        sentences += _result_sentences(analysis.patient, sections)
-        sentences += _change_sentences(changes)
-    sentences += [f"Still to be answered: {question}" for question in analysis.open_questions]
-    return " ".join([*sentences, "This describes speech, and is not a diagnosis."])
+@dataclass(frozen=True)
+class ClinicalNote:
+    """A note's content. The `header` and the `footer` are repeated on every page."""
+
+    title: str
+    header: str
+    body: Sequence[Element]
+    footer: str
 
 
-def _result_sentences(patient: Speaker, sections: Sections) -> Iterator[str]:
-    counts = screened_counts(patient)
-    if words := counts["words"]:
-        # Without a tagger, only the filled pauses are counted.
-        names = ("edit_terms", "repairs") if "repairs" in counts else ("filled_pauses",)
-        rates = (
-            f"{counted(counts[name], *_COUNT_NAMES[name])} "
-            f"({100 * counts[name] / words:.1f} per 100 words)"
-            for name in names
-        )
-        yield f"In {counted(words, 'word')} of connected speech: {listed(rates)}."
-        yield _VERDICTS[patient.screen.verdict]
-        if signs := [
-            counted(counts[n], *nouns) for n, nouns in _SIGN_NAMES.items() if counts.get(n)
-        ]:
-            yield f"Word-finding: {listed(signs)}."
-        yield _word_finding_sentence(patient.screen)
-        if Verdict.TYPICAL in (patient.screen.verdict, patient.screen.word_finding):
-            yield SENSITIVITY_UNKNOWN
-    for part in sections.parts:
-        if score := score_text(part, patient.name):
-            yield f"{task_label(part.name)}: {score}."
+def compose_note(
+    analysis: Analysis, sections: Sections, changes: Sequence[Change] = ()
+) -> ClinicalNote:
+    """Write the note. `changes` are those since the patient's last visit.
 
-
-def _word_finding_sentence(screen: Screen) -> str:
-    if screen.word_finding is Verdict.ELEVATED:
-        signs = count_labels(screen.word_finding_drivers)
-        return (
-            f"Signs of word-finding trouble were above the reference group's range, mainly {signs}."
-        )
-    if screen.word_finding is Verdict.TYPICAL:
-        return "Signs of word-finding trouble were within the reference group's range."
-    return "Word-finding was not compared with a reference group."
-
-
-def _change_sentences(changes: Sequence[Change]) -> Iterator[str]:
-    for date in dict.fromkeys(change.earlier.visit.date for change in changes):
-        own = [change for change in changes if change.earlier.visit.date == date]
-        told = [
-            f"{feature_label(change.measure).lower()} in "
-            f"{task_label(change.later.task).lower()} went from {change.before:.3g} to "
-            f"{change.after:.3g} ({_judgement(change)})"
-            for change in own
-            if change.is_reliable or change.measure not in MEASURES
-        ]
-        if any(c.is_reliable is False for c in own) and not any(c.is_reliable for c in own):
-            told.append("no rate changed reliably")
-        reasons = dict.fromkeys(c.note for c in own if c.measure in JUDGED_RATES and c.note)
-        told += [f"rates are not compared ({reason})" for reason in reasons]
-        if told:
-            yield f"Since {date}: {'; '.join(told)}."
-    if any(change.is_reliable is not None for change in changes):
-        yield _BASIS_OF_CHANGE
-
-
-def _judgement(change: Change) -> str:
-    if change.is_reliable is None:
-        return change.note
-    if change.is_reliable:
-        return f"a reliable {'rise' if change.after > change.before else 'fall'}"
-    return "no reliable change"
-
-
-def changes_html(changes: Sequence[Change]) -> Markup:
-    """Show each measure's change, beside the least that would be reliable."""
-    rows = [
-        [
-            task_label(change.later.task),
-            feature_label(change.measure),
-            f"{change.before:.3g} ({change.earlier.visit.date})",
-            f"{change.after:.3g}",
-            f"{change.threshold:.2g}" if change.threshold else "",
-            parts.strong(_judgement(change)) if change.is_reliable else _judgement(change),
-        ]
-        for change in changes
-        if change.before or change.after
+    The caveats come before the counts and the comment, so that neither can push them off the
+    first page. The footer repeats the two that no page may be read without.
+    """
+    visit = analysis.visit
+    body = [
+        _tabulate_visit(visit),
+        Subheading("Tests"),
+        *_tests(analysis, changes),
+        Subheading("Speech"),
+        *_speech(analysis, sections, changes),
     ]
-    header = ["Task", "Measure", "Last visit", "Now", "Threshold", "Change"]
-    return parts.table(header, rows) + parts.remark(_BASIS_OF_CHANGE) if rows else Markup()
+    if analysis.version.comment.strip():
+        body += [Subheading("Clinician's comment"), Prose(analysis.version.comment, Style.COMMENT)]
+    body.append(Blanks(["Name and role", "Signature", "Date signed"]))
+    return ClinicalNote(
+        title=f"Speech analysis: {analysis.recording}",
+        header=f"Patient code: {visit.patient or _NOT_GIVEN}. Date: {visit.date or _NOT_GIVEN}.",
+        body=body,
+        footer=f"{describe_unconfirmed(analysis)} {NO_DIAGNOSIS}".strip(),
+    )
+
+
+def _tabulate_visit(visit: Visit) -> Grid:
+    details = visit.cells()
+    values = (_NOT_GIVEN if details[n] in (None, "") else str(details[n]) for n in _VISIT_LABELS)
+    header = cells(*_VISIT_LABELS.values())
+    return Grid("visit", header, [cells(*values)], (20, 14, 11, 11, 20, 24))
+
+
+def _tests(analysis: Analysis, changes: Sequence[Change]) -> list[Element]:
+    if analysis.in_doubt:
+        return [Prose(NO_FIGURES)]
+    return tabulate_scores(analysis, changes) or [Prose("No test is recorded for this visit.")]
+
+
+def _speech(analysis: Analysis, sections: Sections, changes: Sequence[Change]) -> Iterator[Element]:
+    yield from describe_screens(analysis, sections)
+    if not analysis.in_doubt and (since := " ".join(describe_speech_changes(changes))):
+        yield Prose(since)
+    sources = [describe_who(analysis), *map(describe_account, analysis.provenance.accounts)]
+    yield Bullets([*list_notes(analysis), *(f"{each.lead} {each.text}" for each in sources)])
+    yield from tabulate_counts(analysis)

@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 
 from clinic.core.analysis import Analysis
-from clinic.core.tasks import task_label
+from clinic.core.times import clock
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.silences import Silence
-from clinic.report import evidence, note, summary, tables, verdicts
-from clinic.report.figures import rates_figure, task_figure
+from clinic.report import evidence, tables
+from clinic.report.answers import answers_html, has_answers_to_show
+from clinic.report.changes import changes_html
+from clinic.report.figures import rates_figure
 from clinic.report.html import document
+from clinic.report.layout import to_html
+from clinic.report.note import compose_note
+from clinic.report.paragraph import paragraph
+from clinic.report.scores import is_score_change, name_test
 from clinic.report.timeline import timeline_figure
 from clinic.report.transcript import blocks, silences_of
 from clinic.scoring.sections import Sections
@@ -37,16 +43,14 @@ def report(
     """Render the report as HTML. `changes` are those since the patient's last visit."""
     sections = Sections.of(analysis.version)
     silences = silences_of(analysis, sections)
+    note = compose_note(analysis, sections, changes)
     return document(
         "report",
         plotly_file,
         analysis=analysis,
-        paragraph=note.paragraph(analysis, sections, changes),
-        screen=verdicts.screen_html(analysis, sections),
-        task_table=evidence.tasks_html(analysis, sections),
-        counts=tables.counts_html(analysis),
-        reliability=summary.who_html(analysis) + summary.account_html(analysis),
-        cautions=summary.notes_html(analysis),
+        note=note,
+        note_html=to_html(note.body),
+        paragraph=paragraph(analysis, changes),
         details=None if analysis.in_doubt else _details(analysis, sections, silences, changes),
         turns=blocks(analysis, silences),
     )
@@ -56,20 +60,15 @@ def _details(
     analysis: Analysis, sections: Sections, silences: Sequence[Silence], changes: Sequence[Change]
 ) -> dict[str, object]:
     """Gather the tables and charts that follow the first page."""
-    tasks = [
-        (
-            task_label(part.name),
-            evidence.stretches_text(analysis, part),
-            evidence.section_html(analysis, part)
-            + tables.section_measures_html(part, analysis.patient.name),
-            task_figure(part, analysis.patient.name),
-        )
-        for part in sections.parts
-        if analysis.tasks and analysis.patient and part.speakers
+    tests = [
+        (name_test(analysis, scored), _when(scored.start, scored.end), answers_html(scored))
+        for scored in analysis.scores
+        if has_answers_to_show(scored)
     ]
     return {
-        "changes": note.changes_html(changes),
-        "tasks": tasks,
+        "tests": tests,
+        "changes": changes_html([each for each in changes if not is_score_change(each)]),
+        "tasks": tables.tasks_html(analysis, sections),
         "quotes": evidence.word_finding_html(analysis, sections),
         "rate_table": tables.rates_html(analysis),
         "rates": rates_figure(analysis),
@@ -77,3 +76,7 @@ def _details(
         "main_measures": tables.measures_html(analysis, _PRINTED),
         "all_measures": tables.measures_html(analysis, list(MEASURES)),
     }
+
+
+def _when(start: float | None, end: float | None) -> str:
+    return "" if start is None or end is None else f"{clock(start)} to {clock(end)}"

@@ -4,19 +4,29 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
+from clinic.core.account import Account
 from clinic.core.analysis import Analysis, Speaker
+from clinic.core.corrections import Correction
 from clinic.core.lexicon import is_word
 from clinic.core.reference import COUNTS
 from clinic.formats.document import UNNAMED
 from clinic.measures.catalogue import MEASURES
-from clinic.report.html import Macros, parts
+from clinic.report.html import parts
+from clinic.report.layout import Prose, to_html
+from clinic.report.wording import listed
 from clinic.screening.counts import SIGNS
 from clinic.screening.screen import MIN_WORDS
 
-_SUMMARY = Macros("summary")
 _MAX_SHOWN = 4  # Speakers side by side.
 _SHORT = 300  # Words.
 _UNINTELLIGIBLE_SHARE = 0.05
+_CORRECTIONS_OF_SPEECH = {
+    Correction.TAGS_ACCEPTED,
+    Correction.TAGS_ADDED,
+    Correction.TAGS_REJECTED,
+    Correction.WORDS_CHANGED,
+    Correction.WORDS_MOVED,
+}
 
 
 def shown_speakers(analysis: Analysis) -> list[Speaker]:
@@ -74,19 +84,62 @@ def cautions(analysis: Analysis) -> Iterator[str]:
     yield from analysis.replaced
 
 
-def who_html(analysis: Analysis) -> Markup:
+def is_speech_corrected(analysis: Analysis) -> bool:
+    """Say whether a person corrected any words or tags. Confirming a score corrects neither."""
+    return not _CORRECTIONS_OF_SPEECH.isdisjoint(analysis.correction_codes)
+
+
+def describe_unconfirmed(analysis: Analysis) -> str:
+    """Say in one sentence what no person has confirmed, or return "" if there is nothing."""
+    subjects = ["who is who"] if analysis.roles_guessed else []
+    scores = [scored for scored in analysis.scores if scored.correct is not None]
+    unconfirmed = sum(not scored.is_confirmed for scored in scores)
+    if unconfirmed == len(scores) > 0:
+        subjects.append("the test score" if unconfirmed == 1 else "the test scores")
+    elif unconfirmed:
+        subjects.append(f"{unconfirmed} of the {len(scores)} test scores")
+    codes, provenance = analysis.correction_codes, analysis.provenance
+    if provenance.source == "recognised":
+        some_changed = Correction.WORDS_CHANGED in codes
+        subjects.append(f"the {'rest of the ' if some_changed else ''}automatic transcript")
+    if provenance.counted_from != "marks":
+        subjects.append("the automatic counts of disfluency")
+    return f"Nobody has confirmed {listed(subjects, 'or')}." if subjects else ""
+
+
+def describe_who(analysis: Analysis) -> Prose:
+    """Name each speaker and their role, and say if the roles are a guess."""
     if analysis.in_doubt:
-        return _SUMMARY.who(map(title_of, analysis.speakers), analysis.roles_guessed)
-    people = [f"{title_of(s)}, {s.measures['words']:,.0f} words" for s in analysis.speakers]
-    return _SUMMARY.who(people, analysis.roles_guessed)
+        people = [title_of(speaker) for speaker in analysis.speakers]
+    else:
+        people = [f"{title_of(s)}, {s.measures['words']:,.0f} words" for s in analysis.speakers]
+    text = f"{'; '.join(people)}."
+    if analysis.roles_guessed:
+        text += " The roles are a guess from what was said; please check them."
+    return Prose(text, lead="Who is who:")
+
+
+def who_html(analysis: Analysis) -> Markup:
+    return to_html([describe_who(analysis)])
+
+
+def describe_account(account: Account) -> Prose:
+    """Say how a file was read, and what in it was not counted."""
+    if account.omissions:
+        text = f"Not counted: {'; '.join(map(str, account.omissions))}."
+    else:
+        text = "Everything in it but labels and times is counted as speech."
+    if account.layout:
+        return Prose(f"{account.layout}. {text}", lead=f"Read from {account.file}:")
+    return Prose(text, lead=f"Read from {account.file}.")
 
 
 def account_html(analysis: Analysis) -> Markup:
-    """Show how each file was read, and what in it was not counted."""
-    return Markup().join(map(_SUMMARY.account, analysis.provenance.accounts))
+    return to_html(map(describe_account, analysis.provenance.accounts))
 
 
-def notes_html(analysis: Analysis) -> Markup:
+def list_notes(analysis: Analysis) -> list[str]:
+    """List the cautions, how far the tagger agrees with a file's marks, and what was corrected."""
     notes = list(cautions(analysis))
     for speaker in shown_speakers(analysis):
         scores = {
@@ -102,4 +155,8 @@ def notes_html(analysis: Analysis) -> Markup:
             )
     if analysis.is_corrected:
         notes.append(f"Corrected by hand: {analysis.corrected}.")
-    return parts.bullets(notes)
+    return notes
+
+
+def notes_html(analysis: Analysis) -> Markup:
+    return parts.bullets(list_notes(analysis))

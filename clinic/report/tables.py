@@ -7,14 +7,17 @@ from markupsafe import Markup
 from clinic.core.analysis import Analysis, Speaker
 from clinic.core.method import Method
 from clinic.core.reference import COUNTS
+from clinic.core.screens import NOT_A_DIAGNOSIS
+from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
-from clinic.report.html import Macros, parts
+from clinic.report.html import parts
+from clinic.report.layout import Element, Grid, GridCell, Prose, Style, to_html
 from clinic.report.summary import screened_counts, shown_speakers, title_of
 from clinic.report.wording import NO_FIGURES, feature_label, listed, shown_percentile
-from clinic.scoring.sections import Section
+from clinic.scoring.sections import Section, Sections
 from clinic.screening.counts import REVISED, REVISED_PARTS, SIGNS
 
-_SUMMARY = Macros("summary")
+_DIRECTION = "Here a high percentile is more disfluent, whereas for a test a low one is poor."
 _PER_TASK = ("words", "edit_terms", "repairs", "long_pauses", *SIGNS)
 
 
@@ -45,9 +48,13 @@ def shown_counts(analysis: Analysis) -> tuple[str, ...]:
 
 
 def counts_html(analysis: Analysis) -> Markup:
+    return to_html(tabulate_counts(analysis))
+
+
+def tabulate_counts(analysis: Analysis) -> list[Element]:
     """Tabulate the patient's disfluency and word-finding: each count, its rate and percentile."""
     if analysis.in_doubt:
-        return Markup()
+        return []
     speaker = shown_speakers(analysis)[0]
     counts = screened_counts(speaker)
     if counts.keys() >= set(REVISED_PARTS):
@@ -55,23 +62,41 @@ def counts_html(analysis: Analysis) -> Markup:
     words = counts["words"]
     typical = analysis.reference.typical if is_like_the_reference(analysis) else {}
 
-    def row(name: str) -> list[object]:
+    def row(name: str) -> list[GridCell]:
         percentile = speaker.screen.percentiles.get(name)
         if name in SIGNS and counts[name] == 1:
             percentile = None  # One event says too little to rank anyone by.
         return [
-            count_label(name),
-            _SUMMARY.count(counts[name]),
-            f"{100 * counts[name] / words:.1f}" if words else "",
-            "{:.1f} to {:.1f}".format(*typical[name][::2]) if name in typical else "",
-            shown_percentile(percentile, counts[name]),
+            GridCell(count_label(name)),
+            GridCell(str(counts[name]), is_bold=True),
+            GridCell(f"{100 * counts[name] / words:.1f}" if words else ""),
+            GridCell("{:.1f} to {:.1f}".format(*typical[name][::2]) if name in typical else ""),
+            GridCell(shown_percentile(percentile, counts[name])),
         ]
 
-    heading = f"{speaker.name}, in {words:,} words"
-    groups = [
-        [row(name) for name in names if name in counts] for names in (shown_counts(analysis), SIGNS)
+    def table(title: str, names: Iterable[str]) -> Grid:
+        header = [
+            GridCell(title),
+            GridCell("Count"),
+            GridCell("Per 100", "words"),
+            GridCell("Usual"),
+            GridCell("Percentile", "High is poor"),
+        ]
+        rows = [row(name) for name in names if name in counts]
+        return Grid("counts", header, rows, (33, 12, 15, 20, 20))
+
+    tables = [table("Disfluency", shown_counts(analysis)), table("Word-finding", SIGNS)]
+    remark = "Word lists and other tests are not in these counts."
+    if (group := analysis.reference).name:
+        remark += (
+            " A percentile is among people like this speaker who said as much. Usual is the middle "
+            f"90% of the whole reference group: {group.name}. {group.description} {NOT_A_DIAGNOSIS}"
+        )
+    return [
+        Prose(_DIRECTION, lead=f"{speaker.name}, in {words:,} words."),
+        *(each for each in tables if each.rows),
+        Prose(remark, Style.QUIET),
     ]
-    return _SUMMARY.counts(heading, groups, analysis.reference)
 
 
 def rates_html(analysis: Analysis) -> Markup:
@@ -86,7 +111,7 @@ def rates_html(analysis: Analysis) -> Markup:
         )
         if rate is None:
             return "not measured"
-        return _SUMMARY.own_rate(speaker.measures[name], rate, low, high)
+        return parts.own_rate(speaker.measures[name], rate, low, high)
 
     rows = ([MEASURES[n].label, *(cell(speaker, n) for speaker in speakers)] for n in COUNTS)
     table = parts.table(["In the whole recording", *map(title_of, speakers)], rows)
@@ -114,10 +139,26 @@ def measures_html(analysis: Analysis, names: list[str]) -> Markup:
     return parts.table(["", *map(title_of, speakers)], (row for row in rows if any(row[1:])))
 
 
-def section_measures_html(section: Section, speaker: str) -> Markup:
-    """Show a speaker's main counts in one task, in a line."""
+def _main_counts(section: Section, speaker: str) -> str:
     values = section.measures(speaker)
     counts = (
         f"{MEASURES[name].label.lower()} {values[name]:.0f}" for name in _PER_TASK if values[name]
     )
-    return parts.remark(f"{speaker}: {', '.join(counts) or 'no words'}.")
+    return ", ".join(counts) or "no words"
+
+
+def section_measures_html(section: Section, speaker: str) -> Markup:
+    """Show a speaker's main counts in one task, in a line."""
+    return parts.remark(f"{speaker}: {_main_counts(section, speaker)}.")
+
+
+def tasks_html(analysis: Analysis, sections: Sections) -> Markup:
+    """Tabulate the patient's main counts in each task of connected speech."""
+    if analysis.in_doubt or not (analysis.tasks and analysis.patient):
+        return Markup()
+    rows = [
+        [task_label(part.name), _main_counts(part, analysis.patient.name)]
+        for part in sections.parts
+        if part.speakers and part.kind.is_connected_speech
+    ]
+    return parts.table(["Task", title_of(analysis.patient)], rows) if rows else Markup()

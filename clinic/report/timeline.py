@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from plotly.graph_objects import Figure
 
 from clinic.core.analysis import Analysis
-from clinic.core.tasks import task_label
 from clinic.core.times import clock
 from clinic.core.transcript import RepairKind
 from clinic.measures.silences import LONG_SECONDS, Silence
 from clinic.report.figures import COLOURS, as_text, figure
+from clinic.report.scores import label_tasks
 from clinic.report.summary import shown_speakers, title_of
 
 _EVENTS = {
@@ -23,6 +23,7 @@ _EVENTS = {
 _TIMELINE_SLOTS = 200  # Points nearer than this allows would hide each other, and slow the page.
 _TICK_SECONDS = (5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 _MAX_TICKS = 10
+_LETTER_SHARE = 0.012  # The share of a printed plot's width that a letter of a task's label takes.
 _KINDS = dict(zip(RepairKind, ("Repetition", "Revision", "False start"), strict=True))
 
 
@@ -91,15 +92,21 @@ def timeline_figure(analysis: Analysis, silences: Sequence[Silence]) -> Figure:
         )
         ticks = list(range(0, int(length) + step, step))
         x = {"tickvals": ticks, "ticktext": list(map(clock, ticks)), "rangemode": "tozero"}
-    return figure(traces, 90 + 60 * len(lanes), x, y, shapes=list(_task_bands(analysis)))
+    return figure(traces, 90 + 60 * len(lanes), x, y, shapes=list(_task_bands(analysis, length)))
 
 
-def _task_bands(analysis: Analysis) -> Iterator[dict[str, Any]]:
-    for name, positions in analysis.tasks:
+def _task_bands(analysis: Analysis, length: float) -> Iterator[dict[str, Any]]:
+    for name, positions in label_tasks(analysis):
         start, end = positions.start + 0.5, positions.stop + 0.5
         if analysis.transcript.has_word_times and (span := analysis.transcript.span_of(positions)):
             start, end = span.start, span.end
-        label = {"text": as_text(task_label(name)), "textposition": "bottom center"}
+        label: dict[str, Any] = {
+            "text": as_text(name),
+            "textposition": "middle center",
+            "textangle": -90,
+        }
+        if end - start > len(name) * _LETTER_SHARE * length:
+            label |= {"textposition": "bottom center", "textangle": 0}
         yield {
             **{"type": "rect", "x0": start, "x1": end, "yref": "paper", "y0": 0, "y1": 1},
             **{"fillcolor": "rgba(53, 132, 228, 0.1)", "line": {"width": 0}, "layer": "below"},

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from clinic.core.analysis import Analysis
-from clinic.core.tasks import task_label
 from clinic.core.times import clock
 from clinic.core.transcript import mark_classes
 from clinic.measures.silences import Silence
 from clinic.measures.turns import SILENCE_SECONDS
+from clinic.report.scores import label_tasks
 from clinic.scoring.sections import Sections
 
 
@@ -50,11 +50,9 @@ def blocks(analysis: Analysis, silences: Sequence[Silence]) -> Iterator[ShownTur
         for position in marked:
             classes[position] = f"{classes[position]} {name}".strip()
     before, after = _between_words(analysis, silences), {}
-    for name, own in analysis.tasks:
-        before[own[0]].append(
-            ShownItem(f"start of {task_label(name).lower()}", "task", None, None, None)
-        )
-        after[own[-1]] = ShownItem(f"end of {task_label(name).lower()}", "task", None, None, None)
+    for label, own in label_tasks(analysis):
+        before[own[0]].append(ShownItem(f"Start: {label}", "task", None, None, None))
+        after[own[-1]] = ShownItem(f"End: {label}", "task", None, None, None)
     for speaker, positions in transcript.turns():
         pieces: list[ShownItem] = []
         for i in positions:

@@ -5,35 +5,47 @@ from markupsafe import Markup
 from clinic.core.analysis import Analysis, Speaker
 from clinic.core.screens import SENSITIVITY_UNKNOWN, Prediction, Screen, Verdict
 from clinic.core.tasks import task_label
-from clinic.report.html import Macros, parts
+from clinic.report.html import DEMONSTRATION
+from clinic.report.layout import Prose, Style, to_html
 from clinic.report.summary import screened_counts
 from clinic.report.tables import count_labels, shown_counts
 from clinic.report.wording import feature_label, listed
 from clinic.scoring.sections import Sections
 from clinic.screening.screen import MIN_WORDS
 
-_SUMMARY = Macros("summary")
 _HIGH_PERCENTILE = 95
 
 
 def screen_html(analysis: Analysis, sections: Sections) -> Markup:
-    """Show the patient's two verdicts with their reasons, and any model's answer."""
+    return to_html(describe_screens(analysis, sections))
+
+
+def describe_screens(analysis: Analysis, sections: Sections) -> list[Prose]:
+    """Give the patient's two verdicts with their reasons, and any model's answer."""
     patient = analysis.patient
     if patient is None:
-        return parts.box("No speaker is marked as the patient, so there is no screen.", "")
+        return [Prose("No speaker is marked as the patient, so there is no screen.", Style.BOX)]
     screen = patient.screen
     reason = screen_reason(analysis, screen)
     if analysis.in_doubt or screen.verdict is Verdict.NOT_ASSESSED:
-        html = _SUMMARY.screen("Disfluency screen", Verdict.NOT_ASSESSED, reason)
-        html += _SUMMARY.screen("Word-finding screen", Verdict.NOT_ASSESSED, "The same applies.")
+        paragraphs = [
+            _verdict_box("Disfluency", Verdict.NOT_ASSESSED, reason),
+            _verdict_box("Word-finding", Verdict.NOT_ASSESSED, "The same applies."),
+        ]
     else:
-        html = _SUMMARY.screen("Disfluency screen", screen.verdict, reason)
-        reason = _word_finding_reason(screen)
-        html += _SUMMARY.screen("Word-finding screen", screen.word_finding, reason)
-        html += parts.remark(f"{SENSITIVITY_UNKNOWN} {_scope(patient, sections)} {screen.note}")
+        paragraphs = [
+            _verdict_box("Disfluency", screen.verdict, reason),
+            _verdict_box("Word-finding", screen.word_finding, _word_finding_reason(screen)),
+            Prose(f"{SENSITIVITY_UNKNOWN} {_scope(patient, sections)} {screen.note}", Style.QUIET),
+        ]
     if patient.prediction and not analysis.in_doubt:
-        html += _SUMMARY.model_answer(patient.prediction, _moves(patient.prediction))
-    return html
+        paragraphs += _describe_prediction(patient.prediction)
+    return paragraphs
+
+
+def _verdict_box(subject: str, verdict: Verdict, reason: str) -> Prose:
+    style = Style.ALERT if verdict is Verdict.ELEVATED else Style.BOX
+    return Prose(reason, style, lead=f"{subject} screen: {verdict.replace('_', ' ')}.")
 
 
 def _word_finding_reason(screen: Screen) -> str:
@@ -71,18 +83,37 @@ def screen_reason(analysis: Analysis, screen: Screen) -> str:
 def _scope(patient: Speaker, sections: Sections) -> str:
     """Say what the screen looked at, and what it didn't."""
     own = [part for part in sections.parts if patient.name in part.speakers]
-    screened, others = (
-        [task_label(part.name).lower() for part in own if part.kind.is_connected_speech is wanted]
-        for wanted in (True, False)
+    screened = dict.fromkeys(
+        task_label(part.name).lower() for part in own if part.kind.is_connected_speech
     )
+    others = ["pauses", "memory"]
+    if not all(part.kind.is_connected_speech for part in own):
+        others.insert(0, "tests with short answers")
     words = screened_counts(patient)["words"]
-    return (
-        f"Screened: {words:,} words of {listed(screened)}. "
-        f"Not screened: {listed([*others, 'pauses', 'memory'])}."
-    )
+    return f"Screened: {words:,} words of {listed(screened)}. Not screened: {listed(others)}."
 
 
-def _moves(prediction: Prediction) -> list[str]:
+def _describe_prediction(prediction: Prediction) -> list[Prose]:
     style = "+.1f" if prediction.target else "+.0%"
-    moves = prediction.drivers.items()
-    return [f"{feature_label(name)} ({move:{style}})" for name, move in moves]
+    moves = ", ".join(
+        f"{feature_label(name)} ({move:{style}})" for name, move in prediction.drivers.items()
+    )
+    if prediction.abstained:
+        answer = f"no answer: {prediction.abstained}."
+    elif prediction.target:
+        answer = (
+            f"{prediction.target} is estimated at {prediction.estimate:.1f}, moved most by {moves}."
+        )
+    else:
+        answer = (
+            f"{prediction.probability:.0%} for the label {prediction.positive}, "
+            f"moved most by {moves}."
+        )
+    box = Prose(f"{answer} {prediction.caveats}", Style.BOX, lead=f"Model {prediction.model}:")
+    if prediction.demonstration:
+        return [box, Prose("", Style.QUIET, lead=DEMONSTRATION)]
+    limit = (
+        "The answer holds for people like those that the model was trained on. "
+        "It is not a diagnosis."
+    )
+    return [box, Prose(limit, Style.QUIET)]

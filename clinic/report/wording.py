@@ -4,14 +4,17 @@ from collections.abc import Iterable
 
 from clinic.cohort.blocks.speech import SOUND, TAGS, WORDS
 from clinic.measures.catalogue import MEASURES
+from clinic.screening.change import Change
 
+NO_DIAGNOSIS = "This is not a diagnosis."
 NO_FIGURES = "It is not sure which words are the patient's, so no figures are given."
 _SCORE_LABELS = {
-    "picture_units": "Cookie Theft units",
-    "picture_units_per_100_words": "Cookie Theft units per 100 words",
+    "picture_units": "Picture's units",
+    "picture_units_per_100_words": "Picture's units per 100 words",
     "fluency_correct": "Correct answers",
     "fluency_repeats": "Repeated answers",
-    "fluency_intrusions": "Intrusions",
+    "fluency_intrusions": "Errors",
+    "test_correct": "Score",
 }
 SHOWN_SCORES = tuple(_SCORE_LABELS)
 _OTHER_LABELS = _SCORE_LABELS | {
@@ -33,10 +36,10 @@ def feature_label(name: str) -> str:
     return f"{measure.label}{' ' if measure.unit.startswith('per') else ', '}{measure.unit}"
 
 
-def listed(items: Iterable[str]) -> str:
+def listed(items: Iterable[str], conjunction: str = "and") -> str:
     """Join items as in "a, b and c"."""
     *first, last = [*items] or [""]
-    return f"{', '.join(first)} and {last}" if first else last
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
 
 
 def counted(count: float, one: str, several: str = "") -> str:
@@ -49,3 +52,19 @@ def shown_percentile(percentile: float | None, count: int | None = None) -> str:
     if percentile is None or count == 0:
         return ""
     return f"{min(max(percentile, 1), 99):.0f}"
+
+
+def ordinal(number: int) -> str:
+    """Write a number as in "1st", "12th" and "22nd"."""
+    if number % 100 in (11, 12, 13):
+        return f"{number}th"
+    return f"{number}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th') }"
+
+
+def judge_change(change: Change) -> str:
+    """Say in a phrase whether a change is reliable, or why that can't be said."""
+    if change.is_reliable is None:
+        return change.note
+    if change.is_reliable:
+        return f"a reliable {'rise' if change.after > change.before else 'fall'}"
+    return "no reliable change"

@@ -1,32 +1,48 @@
-"""Review's Note tab: the paragraph for the notes, the clinician's comment, and the change."""
+"""Review's Note tab: the paragraph for the notes, the clinician's comment, and the note to file."""
 
 from collections.abc import Sequence
 
 import streamlit as st
 
 from clinic.core.analysis import Analysis
+from clinic.exports import letter
 from clinic.pipeline.corrections.editor import MAX_COMMENT
+from clinic.report.changes import changes_html
 from clinic.report.html import parts
-from clinic.report.note import changes_html, paragraph
-from clinic.scoring.sections import Sections
+from clinic.report.paragraph import paragraph
 from clinic.screening.change import Change
-from clinic.ui.common import component, html
+from clinic.ui.common import component, file_name, html
+from clinic.ui.server import workspace
 from clinic.workspace.recording import Recording
 
 _comment_box = component("comment")
 
 
-def show(
-    recording: Recording, analysis: Analysis, sections: Sections, changes: Sequence[Change]
-) -> None:
+def with_typed_comment(key: str, analysis: Analysis) -> Analysis:
+    """Give an analysis its recording's present comment, since typing doesn't run the page again."""
+    recording = workspace().recording(key)
+    if recording and recording.comment is not None:
+        return analysis.with_comment(recording.comment)
+    return analysis
+
+
+def show(recording: Recording, analysis: Analysis, changes: Sequence[Change]) -> None:
     html(parts.caption("For the notes", "The button in its corner copies it."))
-    st.code(paragraph(analysis, sections, changes), language=None, wrap_lines=True)
+    st.code(paragraph(analysis, changes), language=None, wrap_lines=True)
     box = {
         "address": f"comment/{recording.id}",
         "comment": analysis.version.comment,
         "maxLength": MAX_COMMENT,
     }
     _comment_box(key=f"comment-{recording.id}", data=box)
-    st.link_button("Open the note to print", f"report/{recording.id}", type="primary")
+    with st.container(horizontal=True):
+        st.link_button("Open the note to print", f"report/{recording.id}", type="primary")
+        st.download_button(
+            "Download as a Word letter",
+            lambda: letter.write(with_typed_comment(recording.id, analysis), changes),
+            file_name(recording.name) + letter.ENDING,
+            key=f"letter-{recording.id}",
+            on_click="ignore",
+        )
     if changes and not analysis.in_doubt:
         html(parts.caption("Since the last visit") + changes_html(changes))

@@ -1,18 +1,22 @@
-"""The Patient page: one person's measures across visits, a task at a time."""
+"""The Patient page: one person's measures across visits, a test or a task at a time."""
 
+import hashlib
+from collections import Counter
 from collections.abc import Sequence
 
 import streamlit as st
 
+from clinic.core.facts import Standing
 from clinic.core.tasks import TaskKind, task_label
 from clinic.core.transcript import Role
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.row import FeatureRow
+from clinic.report.changes import changes_html
 from clinic.report.figures import visits_figure
 from clinic.report.html import parts
-from clinic.report.note import changes_html
+from clinic.report.scores import history_html, name_rules
 from clinic.report.wording import SHOWN_SCORES, feature_label, listed
-from clinic.screening.change import changes, difference_in_method
+from clinic.screening.change import changes, difference_in_method, series_of
 from clinic.ui import address, editing
 from clinic.ui.common import chart, go_to, html, notice, selected_point
 from clinic.ui.server import workspace
@@ -24,6 +28,8 @@ from clinic.workspace.views import visits_of
 _RATES = [
     f"{name}_per_100_words" for name in ("edit_terms", "repairs", "word_searches", "long_pauses")
 ]
+_MAIN_SCORES = ("fluency_correct", "picture_units", "test_correct")
+_KEY_DIGITS = 12
 
 
 def page() -> None:
@@ -49,43 +55,82 @@ def page() -> None:
             )
             return
         st.query_params["of"] = by_code[named.details.patient.casefold()].id
-    who, what, which = st.columns([2, 2, 5])
+    who, what, which = st.columns([2, 4, 4])
     with who:
         code = codes[address.choice("Patient code", "of", codes)]
     visits = sorted(visits_of(workspace(), code), key=lambda each: each.details.date)
     rows = [r for each in visits for r in task_rows_of(workspace(), each) if r.is_patient]
-    tasks = {row.task.casefold(): task_label(row.task) for row in rows}
+    series = _group_like_with_like(rows)
     with what:
-        task = address.choice("Task", "task", tasks, default="conversation") if tasks else ""
-    own = [row for row in rows if row.task.casefold() == task]
+        task = address.choice("Task", "task", _label_series(series)) if series else ""
+    own = series.get(task, [])
     with which:
         labels = {name: feature_label(name) for name in (*MEASURES, *SHOWN_SCORES)}
         names = address.choices("Measures", "measure", labels, _usual(own))
-    _say_what_is_missing(visits, rows, own)
+    _say_what_is_missing(visits, rows, own, names)
     _plots([row for row in own if row.visit.date], names)
+    html(history_html(own))
     latest = [change for change in changes(own) if change.later.visit.date == own[-1].visit.date]
     if table := changes_html(latest):
         html(parts.caption("Since the last visit") + table)
     _visits(visits, code)
 
 
+def _group_like_with_like(rows: Sequence[FeatureRow]) -> dict[str, list[FeatureRow]]:
+    """Group the rows that can be compared, with the tests first, under keys for the address."""
+    series: dict[str, list[FeatureRow]] = {}
+    for row in sorted(rows, key=lambda row: row.score is None):
+        if row.in_doubt or (row.score and row.score.standing is Standing.OPEN):
+            continue
+        key = series_of(row)
+        if row.score:  # Its text may hold a clinic's whole word list or story.
+            key = hashlib.sha256(f"{key} {row.language}".encode()).hexdigest()[:_KEY_DIGITS]
+        series.setdefault(key, []).append(row)
+    return series
+
+
+def _label_series(series: dict[str, list[FeatureRow]]) -> dict[str, str]:
+    """Name each series. Tests of one name are told apart by their rules and their first visit."""
+    names = Counter(rows[-1].test_label for rows in series.values())
+    labels = {}
+    for key, rows in series.items():
+        first, last = rows[0], rows[-1]
+        if last.score is None:
+            labels[key] = task_label(last.task)
+        elif names[last.test_label] == 1:
+            labels[key] = last.test_label
+        else:
+            marks = (name_rules(last.score), f"from {first.visit.date or first.recording}")
+            labels[key] = f"{last.test_label} ({', '.join(filter(None, marks))})"
+    return labels
+
+
 def _usual(rows: Sequence[FeatureRow]) -> list[str]:
     scores = [
-        name for name in SHOWN_SCORES if any(row.measures.get(name) is not None for row in rows)
+        name for name in _MAIN_SCORES if any(row.measures.get(name) is not None for row in rows)
     ]
-    return scores or _RATES
+    is_speech = all(row.task_kind and row.task_kind.is_connected_speech for row in rows)
+    return scores or (_RATES if is_speech else [])
 
 
 def _say_what_is_missing(
-    visits: Sequence[Recording], rows: Sequence[FeatureRow], own: Sequence[FeatureRow]
+    visits: Sequence[Recording],
+    rows: Sequence[FeatureRow],
+    own: Sequence[FeatureRow],
+    names: Sequence[str],
 ) -> None:
     with_patient = {row.recording_id for row in rows}
     if without := [each.name for each in visits if each.id not in with_patient]:
         notice(f"Not plotted, since no speaker is marked as the patient: {listed(without)}.")
+    if doubtful := dict.fromkeys(row.recording for row in rows if row.in_doubt):
+        notice(f"Not plotted until it is sure which words are the patient's: {listed(doubtful)}.")
+    unsure = (row for row in rows if row.score and row.score.standing is Standing.OPEN)
+    if recordings := dict.fromkeys(row.recording for row in unsure):
+        notice(f"A test is not plotted until Review knows which it was, in {listed(recordings)}.")
     if undated := [row.recording for row in own if not row.visit.date]:
         notice(f"Not plotted until it has a date, under Details in Review: {listed(undated)}.")
     differences = sorted({str(d) for row in own if (d := difference_in_method(own[0], row))})
-    if differences:
+    if differences and any(name in MEASURES for name in names):
         notice(f"Rates may differ just because {listed(differences)}.", problem=True)
 
 
@@ -102,7 +147,9 @@ def _plots(dated: Sequence[FeatureRow], names: Sequence[str]) -> None:
             chart(visits_figure([row.cells() for row in dated], name, band), name, clickable=True)
         if recording := selected_point(name):
             go_to("review", id=recording)
-    remarks = ["Click a point to open its visit. Bars are 95% intervals."] * bool(measured)
+    remarks = ["Click a point to open its visit."] if measured else []
+    if any(f"{name}_low" in row.measures for row in dated for name in measured):
+        remarks.append("Bars are 95% intervals.")
     if measured and typical:
         remarks.append("A band is the reference group's middle 90%.")
     elif measured and not is_alike:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from html import unescape
 
 import pytest
 
@@ -14,13 +13,15 @@ from clinic.exports.rows import FEATURE_COLUMNS, feature_row
 from clinic.measures.row import FeatureRow
 from clinic.pipeline.assessment import apply_reference
 from clinic.report import evidence, tables
+from clinic.report.changes import changes_html
 from clinic.report.figures import rates_figure
-from clinic.report.note import changes_html, paragraph
 from clinic.report.page import report
+from clinic.report.paragraph import paragraph
 from clinic.results.analysis_json import dumps, loads
 from clinic.scoring.sections import Sections
 from clinic.screening.change import changes
 from tests.builders import CASES, TURNS, typed, write
+from tests.report.visits import text_of
 
 AMBER = 'class="box elevated"'
 
@@ -30,16 +31,8 @@ def impaired():
     return clinic.analyze(CASES / "visits/visit81.txt")
 
 
-def note_of(analysis, since=()):
-    return paragraph(analysis, Sections.of(analysis.version), since)
-
-
 def page_of(analysis, since=()):
     return report(analysis, "plotly.min.js", since).decode()
-
-
-def text_of(html):
-    return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
 
 
 def visit(date, repairs, source="transcript"):
@@ -51,7 +44,7 @@ def visit(date, repairs, source="transcript"):
 def test_the_table_the_note_and_the_report_give_one_verdict_on_word_finding(impaired):
     assert feature_row(impaired, impaired.patient)["word_finding_screen"] == "elevated"
     assert "word_finding_screen" in FEATURE_COLUMNS
-    assert "word-finding trouble were above the reference group's range" in note_of(impaired)
+    assert "word-finding trouble were above the reference group's range" in paragraph(impaired)
     page = page_of(impaired)
     assert "Word-finding screen: elevated" in page
     assert page.count(AMBER) == 1
@@ -64,27 +57,27 @@ def test_one_factual_dont_know_raises_no_flag():
     assert "Word-finding screen: typical" in page
     assert AMBER not in page
     assert "top 5%" not in page
-    assert '1 "I don\'t know" answer' in note_of(analysis)
+    assert '1 "I don\'t know" answer' in paragraph(analysis)
 
 
 def test_finding_no_sign_is_not_given_as_reassurance(tmp_path):
     fluent = [("Doctor", "How are you?"), ("Patient", "Um, I have been sleeping badly since May.")]
     analysis = clinic.analyze(write(tmp_path / "a.txt", typed(fluent * 20)))
-    assert "sensitivity) is unknown" in note_of(analysis)
+    assert "sensitivity) is unknown" in paragraph(analysis)
     assert "no sign" not in page_of(analysis).lower()
 
 
 def test_a_short_sample_gives_its_signs_but_no_verdict():
     analysis = clinic.analyze(CASES / "talk/anomia_no_signs.txt")
-    assert "4 word searches" in note_of(analysis)
-    assert "Word-finding was not compared" in note_of(analysis)
+    assert "4 word searches" in paragraph(analysis)
+    assert "Word-finding was not compared" in paragraph(analysis)
     assert analysis.patient.screen.word_finding == "not_assessed"
 
 
 def test_the_note_gives_the_counts_and_the_scores(impaired):
-    counts, note = impaired.patient.screen.counts, note_of(impaired)
+    counts, note = impaired.patient.screen.counts, paragraph(impaired)
     assert f"In {counts['words']} words of connected speech: {counts['edit_terms']} fillers" in note
-    assert "Animal fluency: 6 correct" in note
+    assert "Category fluency: animals, score 6 (not confirmed" in note
     together = counts["substitutions"] + counts["deletes"]
     assert f"Revisions with false starts {together} " in text_of(tables.counts_html(impaired))
 
@@ -107,7 +100,7 @@ def test_while_the_speakers_are_in_doubt_no_part_gives_a_figure(impaired, topic)
         tables.rates_html(doubtful),
         tables.measures_html(doubtful, ["words"]),
         evidence.word_finding_html(doubtful, sections),
-        *(evidence.section_html(doubtful, part) for part in sections.parts),
+        tables.tasks_html(doubtful, sections),
     )
     assert not re.search(r"\d", text_of("".join(in_the_app)))
 
@@ -126,11 +119,11 @@ def test_a_group_from_another_tagger_gives_no_usual_range(tmp_path):
 
 def test_a_change_says_what_it_is_measured_against_or_why_it_is_not_judged(impaired):
     risen = list(changes([visit("2025-01-01", 18), visit("2026-01-01", 90)]))
-    assert "a reliable rise" in note_of(impaired, risen)
-    for text in (note_of(impaired, risen), changes_html(risen)):
+    assert "a reliable rise" in paragraph(impaired, risen)
+    for text in (paragraph(impaired, risen), changes_html(risen)):
         assert "variation within one visit" in text
     unlike = list(changes([visit("2025-01-01", 18, "recognised"), visit("2026-01-01", 90)]))
-    assert "rates are not compared (one visit was typed" in note_of(impaired, unlike)
+    assert "rates are not compared (one visit was typed" in paragraph(impaired, unlike)
 
 
 def test_an_earlier_releases_analysis_says_that_sensitivity_is_unknown():

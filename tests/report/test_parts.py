@@ -1,8 +1,6 @@
 """Each part of the report and the note, on visits that are small enough to check by hand."""
 
-import re
 from dataclasses import replace
-from html import unescape
 
 import pytest
 
@@ -13,25 +11,17 @@ from clinic.core.screens import Verdict
 from clinic.core.statements import Topic
 from clinic.core.visit import Visit
 from clinic.report import evidence, summary, tables, verdicts
-from clinic.report.figures import as_text, rates_figure, task_figure, visits_figure
-from clinic.report.note import paragraph
+from clinic.report.figures import as_text, rates_figure, visits_figure
 from clinic.report.page import report
+from clinic.report.paragraph import paragraph
 from clinic.report.timeline import timeline_figure
 from clinic.report.transcript import blocks, silences_of
 from clinic.scoring.sections import Sections
-from tests.report.visits import ANIMALS, TALK, visit_of, with_fact, with_screen
+from tests.report.visits import ANIMALS, TALK, text_of, visit_of, with_fact, with_screen
 
 
 def sections_of(analysis):
     return Sections.of(analysis.version)
-
-
-def note_of(analysis):
-    return paragraph(analysis, sections_of(analysis))
-
-
-def text_of(html):
-    return " ".join(unescape(re.sub(r"<[^>]*>", "", re.sub(r"</t[dh]>", " ", html))).split())
 
 
 def turns_of(analysis):
@@ -43,7 +33,7 @@ def timeline_of(analysis):
 
 
 def test_the_note_gives_counts_and_rates_and_is_no_diagnosis():
-    note = note_of(visit_of())
+    note = paragraph(visit_of())
     assert note.startswith("Speech analysis (typed, not corrected by hand). In 8 words")
     assert "1 filler or aside (12.5 per 100 words) and 2 self-repairs (25.0 per 100 words)" in note
     assert "Disfluency was not compared" in note
@@ -52,7 +42,7 @@ def test_the_note_gives_counts_and_rates_and_is_no_diagnosis():
 
 def test_the_note_names_the_visit_and_how_its_words_were_made():
     analysis = replace(visit_of(source="recognised"), visit=Visit("P7", "2026-02-28", age=72.0))
-    assert note_of(analysis).startswith(
+    assert paragraph(analysis).startswith(
         "Speech analysis (transcribed automatically, not corrected by hand): "
         "patient P7, seen on 2026-02-28, aged 72."
     )
@@ -60,10 +50,14 @@ def test_the_note_names_the_visit_and_how_its_words_were_made():
 
 @pytest.mark.parametrize(
     ("correction", "words"),
-    [(Correction.TAGS_ADDED, "typed, corrected"), (Correction.COUNT_GIVEN, "not corrected")],
+    [
+        (Correction.TAGS_ADDED, "typed, corrected"),
+        (Correction.COUNT_GIVEN, "not corrected"),
+        (Correction.SCORE_CONFIRMED, "not corrected"),
+    ],
 )
-def test_only_a_change_counts_as_corrected_by_hand(correction, words):
-    assert words in note_of(replace(visit_of(), earlier_corrections=(correction,)))
+def test_only_a_change_to_the_speech_counts_as_corrected_by_hand(correction, words):
+    assert words in paragraph(replace(visit_of(), earlier_corrections=(correction,)))
 
 
 @pytest.mark.parametrize(
@@ -71,14 +65,14 @@ def test_only_a_change_counts_as_corrected_by_hand(correction, words):
     [(Verdict.TYPICAL, "was within the", True), (Verdict.ELEVATED, "was higher than", False)],
 )
 def test_a_typical_verdict_comes_with_its_warning(verdict, words, warns):
-    note = note_of(with_screen(visit_of(), verdict=verdict))
+    note = paragraph(with_screen(visit_of(), verdict=verdict))
     assert f"Disfluency {words}" in note
     assert ("rules nothing out" in note) is warns
 
 
 def test_without_a_patient_nobody_is_screened():
     analysis = visit_of(roles={})
-    assert "nobody was screened" in note_of(analysis)
+    assert "nobody was screened" in paragraph(analysis)
     assert "there is no screen" in verdicts.screen_html(analysis, sections_of(analysis))
 
 
@@ -92,21 +86,19 @@ def test_without_a_patient_nobody_is_screened():
 )
 def test_the_note_and_the_screen_ask_an_open_question_in_place_of_figures(topic, turns, question):
     analysis = with_fact(visit_of(turns), topic, Standing.OPEN)
-    assert f"Still to be answered: {question}" in note_of(analysis)
-    assert not any(map(str.isdigit, note_of(analysis)))
+    assert f"Still to be answered: {question}" in paragraph(analysis)
+    assert not any(map(str.isdigit, paragraph(analysis)))
     shown = text_of(verdicts.screen_html(analysis, sections_of(analysis)))
     assert analysis.open_questions[0].explanation in shown
     assert not tables.counts_html(analysis)
 
 
 @pytest.mark.parametrize("standing", [Standing.STATED, Standing.PROPOSED])
-def test_proposed_roles_and_tasks_say_that_nobody_checked_them(standing):
-    analysis = with_fact(visit_of(ANIMALS), Topic.ROLES, standing)
-    analysis = with_fact(analysis, Topic.TASKS, standing)
+def test_proposed_roles_say_that_nobody_checked_them(standing):
+    analysis = with_fact(visit_of(), Topic.ROLES, standing)
     is_proposed = standing is Standing.PROPOSED
     assert ("a guess" in summary.who_html(analysis)) is is_proposed
-    table = evidence.tasks_html(analysis, sections_of(analysis))
-    assert ("nobody has checked" in table) is is_proposed
+    assert ("Nobody has confirmed who is who" in paragraph(analysis)) is is_proposed
 
 
 def test_an_elevated_screen_names_what_raised_it():
@@ -168,8 +160,8 @@ def test_a_turn_shows_its_time_the_silence_before_it_and_each_mark():
 
 def test_the_transcript_shows_where_a_task_starts_and_ends():
     *_, instruction, answers = turns_of(visit_of(TALK + ANIMALS))
-    assert instruction.pieces[0].text == "start of animal fluency"
-    assert answers.pieces[-1].text == "end of animal fluency"
+    assert instruction.pieces[0].text == "Start: Category fluency: animals"
+    assert answers.pieces[-1].text == "End: Category fluency: animals"
 
 
 @pytest.mark.parametrize(("timed", "places"), [(True, [4.0, 4.5, 6.5]), (False, [5, 6, 10])])
@@ -185,20 +177,10 @@ def test_the_timeline_omits_left_out_words_and_shades_each_task():
     assert [(band.x0, band.x1) for band in figure.layout.shapes] == [(10.0, 19.5)]
 
 
-def test_a_fluency_score_is_the_same_in_the_note_the_table_and_the_chart():
-    analysis = visit_of(ANIMALS, timed=True)
-    sections, score = sections_of(analysis), "3 correct, 1 repeat, 1 intrusion"
-    assert f"Animal fluency: {score}." in note_of(analysis)
-    assert f"0:00 to 0:09 5 {score}" in text_of(evidence.tasks_html(analysis, sections))
-    bars = task_figure(sections.parts[0], "Ann").data
-    assert {bar.name: sum(bar.y) for bar in bars} == {"Correct": 3, "Repeat": 1, "Intrusion": 1}
-
-
-def test_only_the_app_lets_an_answers_mark_be_changed():
-    analysis = visit_of(ANIMALS)
-    (section,) = sections_of(analysis).parts
-    assert evidence.section_html(analysis, section, editable=True).count("<select") == 5
-    assert "<select" not in evidence.section_html(analysis, section)
+def test_the_counts_say_which_way_their_percentiles_run():
+    shown = text_of(tables.counts_html(visit_of()))
+    assert "a high percentile is more disfluent" in shown
+    assert "for a test a low one is poor" in shown
 
 
 def test_a_sign_of_word_finding_trouble_is_quoted_with_its_words():
@@ -227,5 +209,5 @@ def test_a_label_cannot_be_read_as_markup_by_plotly():
 def test_the_page_has_the_note_and_the_comment_as_text():
     analysis = visit_of().with_comment("Tired <today>.")
     page = report(analysis, "plotly.min.js").decode()
-    assert note_of(analysis) in text_of(page)
+    assert paragraph(analysis) in text_of(page)
     assert "Tired &lt;today&gt;." in page

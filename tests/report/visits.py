@@ -1,14 +1,24 @@
 """Small invented visits with hand-made tags, so that the report is tested without any model."""
 
+import re
 from dataclasses import replace
+from html import unescape
 
 from msgspec import structs
 
-from clinic.core.facts import Fact
+from clinic.core import administrations
+from clinic.core.facts import Fact, Standing
+from clinic.core.scores import NoPercentile, Percentile, ScoredTest
+from clinic.core.statements import Statements
 from clinic.core.transcript import Role, Transcript, Word
+from clinic.core.visit import Visit
 from clinic.formats.document import Document
+from clinic.measures.row import FeatureRow
+from clinic.pipeline.administrations import with_tests
+from clinic.pipeline.assessment import measure_speakers
+from clinic.screening.change import Change
 from tests.builders import marked
-from tests.exports.analyses import analysis_of
+from tests.exports.analyses import REFERENCE, analysis_of
 
 ROLES = {"Doctor": Role.CLINICIAN, "Ann": Role.PATIENT}
 TALK = [
@@ -38,7 +48,9 @@ def visit_of(turns=TALK, *, timed=False, roles=ROLES, left_out=(), **provenance)
             clock += 0.5
         clock += 2
     document = Document(Transcript(tuple(words)), roles, tuple(marks), tasks, frozenset(left_out))
-    return analysis_of(document, **provenance)
+    analysis = analysis_of(document, **provenance)
+    with_given = replace(analysis, version=with_tests(analysis.version, Statements()))
+    return measure_speakers(with_given, REFERENCE, None)
 
 
 def with_fact(analysis, topic, standing):
@@ -54,3 +66,35 @@ def with_screen(analysis, **fields):
         for each in analysis.speakers
     )
     return replace(analysis, speakers=speakers)
+
+
+def scored(number, cue, correct, *, kind=None, percentile=None, **fields):
+    """Make a test's result by hand. Unless a `kind` is given, a cue of one letter is a letter."""
+    kind = administrations.TestKind(kind or ("letter" if len(cue) == 1 else "category"))
+    rules = "COWAT" if kind == "letter" else "CERAD"
+    defaults = {"standing": Standing.PROPOSED, "rules": rules.lower(), "rules_label": rules}
+    if percentile:
+        source = "Tombaugh, Kozak and Rees 1999, Canada"
+        defaults["percentile"] = Percentile(percentile, 0, 0, "tombaugh", source)
+    elif correct is not None:
+        defaults["no_percentile"] = NoPercentile.NO_NORMS
+    test = administrations.Test(kind, cue, seconds=60)
+    return ScoredTest(
+        key=number, number=number, test=test, first=0, last=0, correct=correct, **defaults | fields
+    )
+
+
+def with_scores(*scores, totals=()):
+    return replace(visit_of(), scores=scores, totals=totals)
+
+
+def last_visit(number, before, after, *, date="2025-01-08", threshold=None):
+    """Make the change in the score of the test with this number, since an unconfirmed one."""
+    earlier = FeatureRow(visit=Visit(date=date), score=scored(1, "animals", before))
+    later = FeatureRow(score=scored(number, "animals", after))
+    return Change(earlier, later, "fluency_correct", before, after, threshold)
+
+
+def text_of(html):
+    """Return what a reader sees, with a space between a table's cells."""
+    return " ".join(unescape(re.sub(r"<[^>]*>", "", re.sub(r"</t[dh]>", " ", html))).split())
