@@ -65,13 +65,18 @@ class Memo:
 
 def count_shared_ends(ours: Sequence[object], theirs: Sequence[object]) -> tuple[int, int]:
     """Count the equal items at the start of two sequences, and then those at their end."""
-    head = _count_shared_start(ours, theirs)
-    return head, _count_shared_start(ours[head:][::-1], theirs[head:][::-1])
+    if ours is theirs:
+        return len(ours), 0
+    most = min(len(ours), len(theirs))
+    head = _count_equal(lambda a, b: ours[a:b] == theirs[a:b], most)
+    tail = _count_equal(lambda a, b: ours[-b : -a or None] == theirs[-b : -a or None], most - head)
+    return head, tail
 
 
-def _count_shared_start(ours: Sequence[object], theirs: Sequence[object]) -> int:
-    shared, most = 0, min(len(ours), len(theirs))
+def _count_equal(are_equal: Callable[[int, int], bool], most: int) -> int:
+    """Count the items up to the first that differs, given a test of those from `a` up to `b`."""
+    equal = 0
     for step in (_BLOCK_ITEMS, 1):
-        while (stop := shared + step) <= most and ours[shared:stop] == theirs[shared:stop]:
-            shared = stop
-    return shared
+        while equal + step <= most and are_equal(equal, equal + step):
+            equal += step
+    return equal
