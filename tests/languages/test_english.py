@@ -74,5 +74,13 @@ def test_the_search_finds_any_word_of_the_pronouncing_dictionary():
     assert not any(map(ENGLISH.pronunciations, ["", "'", "blorfle", "zzzzz", "水"]))
 
 
+@pytest.mark.parametrize(
+    ("tag", "owner"), [("NNPOS", "NOUN"), ("NNSPOS", "NOUN"), ("NNPPOS", "PROPN")]
+)
+def test_a_possessive_keeps_both_its_parts(tag, owner):
+    first, ending = ENGLISH.parts_of_speech(tag)
+    assert (first.tag, ending.features) == (owner, {"Poss=Yes"})
+
+
 def test_a_contraction_has_two_parts_of_speech():
     assert [part.tag for part in ENGLISH.parts_of_speech("PRPVBP")] == ["PRON", "VERB"]

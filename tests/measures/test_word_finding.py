@@ -87,6 +87,7 @@ def test_the_signs_in_whole_exchanges(case, counts):
     ("tagged", "ideas", "content"),
     [
         ("the/DT old/JJ man/NN has/VBZ a/DT dog/NN", 2, 3),
+        ("the/DT dog's/NNPOS bowl/NN", 1, 2),
         ("she/PRP is/VBZ not/RB going/VBG to/TO sing/VB", 3, 2),
         ("i'm/PRPVBP tired/JJ and/CC she's/PRPBES in/IN my/PRP$ bed/NN", 5, 2),
     ],
