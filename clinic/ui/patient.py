@@ -1,22 +1,21 @@
 """The Patient page: one person's measures across visits, a test or a task at a time."""
 
-import hashlib
-from collections import Counter
 from collections.abc import Sequence
 
 import streamlit as st
 
 from clinic.core.facts import Standing
-from clinic.core.tasks import TaskKind, task_label
+from clinic.core.tasks import TaskKind
 from clinic.core.transcript import Role
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.row import FeatureRow
 from clinic.report.changes import changes_html
 from clinic.report.figures import visits_figure
 from clinic.report.html import parts
-from clinic.report.scores import history_html, name_rules
+from clinic.report.scores import history_html
+from clinic.report.series import group_like_with_like, label_series
 from clinic.report.wording import SHOWN_SCORES, feature_label, listed
-from clinic.screening.change import changes, difference_in_method, series_of
+from clinic.screening.change import changes, difference_in_method
 from clinic.ui import address, editing
 from clinic.ui.common import chart, go_to, html, notice, selected_point
 from clinic.ui.server import workspace
@@ -29,7 +28,6 @@ _RATES = [
     f"{name}_per_100_words" for name in ("edit_terms", "repairs", "word_searches", "long_pauses")
 ]
 _MAIN_SCORES = ("fluency_correct", "picture_units", "test_correct")
-_KEY_DIGITS = 12
 
 
 def page() -> None:
@@ -60,9 +58,9 @@ def page() -> None:
         code = codes[address.choice("Patient code", "of", codes)]
     visits = sorted(visits_of(workspace(), code), key=lambda each: each.details.date)
     rows = [r for each in visits for r in task_rows_of(workspace(), each) if r.is_patient]
-    series = _group_like_with_like(rows)
+    series = group_like_with_like(rows)
     with what:
-        task = address.choice("Task", "task", _label_series(series)) if series else ""
+        task = address.choice("Task", "task", label_series(series)) if series else ""
     own = series.get(task, [])
     with which:
         labels = {name: feature_label(name) for name in (*MEASURES, *SHOWN_SCORES)}
@@ -74,35 +72,6 @@ def page() -> None:
     if table := changes_html(latest):
         html(parts.caption("Since the last visit") + table)
     _visits(visits, code)
-
-
-def _group_like_with_like(rows: Sequence[FeatureRow]) -> dict[str, list[FeatureRow]]:
-    """Group the rows that can be compared, with the tests first, under keys for the address."""
-    series: dict[str, list[FeatureRow]] = {}
-    for row in sorted(rows, key=lambda row: row.score is None):
-        if row.in_doubt or (row.score and row.score.standing is Standing.OPEN):
-            continue
-        key = series_of(row)
-        if row.score:  # Its text may hold a clinic's whole word list or story.
-            key = hashlib.sha256(f"{key} {row.language}".encode()).hexdigest()[:_KEY_DIGITS]
-        series.setdefault(key, []).append(row)
-    return series
-
-
-def _label_series(series: dict[str, list[FeatureRow]]) -> dict[str, str]:
-    """Name each series. Tests of one name are told apart by their rules and their first visit."""
-    names = Counter(rows[-1].test_label for rows in series.values())
-    labels = {}
-    for key, rows in series.items():
-        first, last = rows[0], rows[-1]
-        if last.score is None:
-            labels[key] = task_label(last.task)
-        elif names[last.test_label] == 1:
-            labels[key] = last.test_label
-        else:
-            marks = (name_rules(last.score), f"from {first.visit.date or first.recording}")
-            labels[key] = f"{last.test_label} ({', '.join(filter(None, marks))})"
-    return labels
 
 
 def _usual(rows: Sequence[FeatureRow]) -> list[str]:

@@ -9,7 +9,6 @@ from msgspec import structs
 from clinic.core import administrations
 from clinic.core.facts import Fact, Standing
 from clinic.core.scores import NoPercentile, Percentile, ScoredTest
-from clinic.core.statements import Statements
 from clinic.core.transcript import Role, Transcript, Word
 from clinic.core.visit import Visit
 from clinic.formats.document import Document
@@ -49,7 +48,9 @@ def visit_of(turns=TALK, *, timed=False, roles=ROLES, left_out=(), **provenance)
         clock += 2
     document = Document(Transcript(tuple(words)), roles, tuple(marks), tasks, frozenset(left_out))
     analysis = analysis_of(document, **provenance)
-    with_given = replace(analysis, version=with_tests(analysis.version, Statements()))
+    if not tasks:
+        return analysis
+    with_given = replace(analysis, version=with_tests(analysis.version, (), None))
     return measure_speakers(with_given, REFERENCE, None)
 
 
@@ -68,7 +69,7 @@ def with_screen(analysis, **fields):
     return replace(analysis, speakers=speakers)
 
 
-def scored(number, cue, correct, *, kind=None, percentile=None, **fields):
+def scored(number, cue, correct, *, kind=None, percentile=None, seconds=60, **fields):
     """Make a test's result by hand. Unless a `kind` is given, a cue of one letter is a letter."""
     kind = administrations.TestKind(kind or ("letter" if len(cue) == 1 else "category"))
     rules = "COWAT" if kind == "letter" else "CERAD"
@@ -78,7 +79,7 @@ def scored(number, cue, correct, *, kind=None, percentile=None, **fields):
         defaults["percentile"] = Percentile(percentile, 0, 0, "tombaugh", source)
     elif correct is not None:
         defaults["no_percentile"] = NoPercentile.NO_NORMS
-    test = administrations.Test(kind, cue, seconds=60)
+    test = administrations.Test(kind, cue, seconds=seconds)
     return ScoredTest(
         key=number, number=number, test=test, first=0, last=0, correct=correct, **defaults | fields
     )
