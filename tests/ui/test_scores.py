@@ -6,8 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 import clinic
+from clinic.system.files import SAMPLE_RECORDING
 from clinic.workspace.importing import import_analysis
-from tests.builders import read_csv, typed, write
+from clinic.workspace.worker import work
+from tests.builders import read_csv, recorded, typed, write
 from tests.ui.driver import button, click_twice, download, seeking, settle
 from tests.ui.test_review import fix, word
 from tests.ui.test_visit import tab
@@ -25,6 +27,18 @@ TYPED_VISIT = [
     ("Doctor", "Take seven from a hundred, and keep going."),
     ("Patient", "Ninety-three, eighty-six, eighty."),
 ]
+
+
+@pytest.fixture(scope="module")
+def sample():
+    """The analysis of the app's own sample, which has a picture and an animal test."""
+    return clinic.analyze(SAMPLE_RECORDING)
+
+
+@pytest.fixture
+def stored_sample(workspace, sample):
+    import_analysis(workspace, sample, [recorded(SAMPLE_RECORDING)])
+    work(workspace)
 
 
 def region(page, label):
@@ -54,7 +68,7 @@ def wait_for_saving(page):
     settle(page)
 
 
-def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample, workspace):
+def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
     page, picture = review, sample.scores[0]
     expect(button(page, "Confirm")).to_be_in_viewport(ratio=1)
     page.get_by_label("How old is the patient?").fill("seventy-ish")
