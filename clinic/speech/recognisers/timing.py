@@ -5,7 +5,7 @@ any word's attention is left unclaimed, so a missed phrase can't stretch its nei
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,7 +14,7 @@ from scipy import ndimage
 
 from clinic.core.transcript import Word
 from clinic.languages import ENGLISH
-from clinic.speech.activity import FRAMES_PER_SECOND, Floats
+from clinic.speech.activity import FRAMES_PER_SECOND, Floats, fill_gaps, true_runs
 from clinic.speech.windows import AudioWindow
 
 _ATTENTION_LEAD_FRAMES = 1  # Attention to a word sets in before the word does.
@@ -23,6 +23,7 @@ _FAINT_ATTENTION = 0.01  # This much means little: a word gets about 0.1 a frame
 _CLOSURE_FRAMES = 10  # Silences shorter than this occur inside words, before a "p" or "t".
 _MIN_TOKEN_FRAMES = 2
 _MAX_SNAP_FRAMES = 6  # A piece of speech this short is no word on its own.
+_MAX_TAIL_FRAMES = 20  # Longer speech beside a word may be a word of its own.
 # How long a word may last when it is drawn out.
 _MAX_FILLER_FRAMES = 100
 _MAX_WORD_FRAMES, _EXTRA_FRAMES_PER_LETTER = 55, 5
@@ -85,6 +86,27 @@ def time_words(
         score = float(np.mean([decoded.log_probabilities[i] for i in positions]))
         timings.append(WordTiming(text, start, end, score))
     return timings
+
+
+def attach_tails(window: AudioWindow, words: Sequence[WordTiming]) -> list[WordTiming]:
+    """Lengthen each word over a scrap of wordless speech that runs on from it, or into it."""
+    words, first = list(words), int(window.frames[0])
+    own = np.zeros(window.frames[-1] + 1 - first, dtype=bool)
+    own[window.frames[window.speech] - first] = True
+    wordless = fill_gaps(own, _CLOSURE_FRAMES)
+    for word in words:
+        wordless[word.start - first : word.end - first] = False
+    by_end = {word.end: n for n, word in enumerate(words) if word.end > word.start}
+    by_start = {word.start: n for n, word in enumerate(words) if word.end > word.start}
+    for start, end in ((first + a, first + b) for a, b in true_runs(wordless)):
+        # A gap between two words stays, since it may be a short silence or a missed word.
+        if end - start > _MAX_TAIL_FRAMES or (start in by_end and end in by_start):
+            continue
+        if start in by_end:
+            words[by_end[start]] = replace(words[by_end[start]], end=end)
+        elif end in by_start:
+            words[by_start[end]] = replace(words[by_start[end]], start=start)
+    return words
 
 
 def _attention_matrix(decoded: DecodedTokens, positions: list[int]) -> Floats:

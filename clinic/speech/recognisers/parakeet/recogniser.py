@@ -10,6 +10,7 @@ import torch
 
 from clinic.languages import ENGLISH
 from clinic.speech.activity import Floats, Track
+from clinic.speech.recognisers.lone_fillers import recover_lone_fillers
 from clinic.speech.recognisers.parakeet.encoder import FRAMES_PER_STEP, ConformerEncoder
 from clinic.speech.recognisers.parakeet.rescoring import Draft, favour_vocabulary, spell_out_numbers
 from clinic.speech.recognisers.parakeet.tokens import Tokens
@@ -22,13 +23,14 @@ from clinic.speech.recognisers.parakeet.words import (
     split_words,
 )
 from clinic.speech.recognisers.precision import Precision
-from clinic.speech.recognisers.timing import DecodedTokens, WordTiming, time_words
+from clinic.speech.recognisers.timing import DecodedTokens, WordTiming, attach_tails, time_words
 from clinic.speech.recognisers.whisper.language import check_english_by_sound, load_identifier
 from clinic.speech.windows import AudioWindow
 
-# A token's weight on its own frames, and the frames over which that falls to a third beside them.
-_PEAK_ATTENTION, _FADE_FRAMES = 0.1, 6
-_LAG_FRAMES = 0  # How long after its step's start a token's sound begins.
+_PEAK_ATTENTION = 0.1  # A token's weight on its own frames.
+# The frames over which that falls to a third. A token is written at the start of its sound.
+_FADE_BEFORE_FRAMES, _FADE_AFTER_FRAMES = 2, 20
+_LEAD_FRAMES = 2  # A token's sound begins so long before its step does.
 # Parakeet is as sure of Spanish as of English, so a word that English lacks counts as no surer.
 _UNKNOWN_WORD_LOG_PROBABILITY = -1.5
 # Speech is English without asking Whisper if it has at least these.
@@ -72,6 +74,10 @@ class ParakeetRecogniser:
         return [self._doubt_if_unknown(word) for word in words]
 
     def revise(self, track: Track, words: list[WordTiming]) -> list[WordTiming]:
+        def hear(window: AudioWindow) -> str:
+            return " ".join(word.text for word in self.transcribe([window]))
+
+        words = recover_lone_fillers(track, words, hear)
         texts = mend_capitals(mark_fragments([word.text for word in words]))
         return [replace(word, text=text) for word, text in zip(words, texts, strict=True)]
 
@@ -90,7 +96,8 @@ class ParakeetRecogniser:
         decoded = DecodedTokens(
             log_probabilities=[0] * len(script), attention=_attend_to(window, spans)
         )
-        return time_words(window, decoded, [(word.text, [n]) for n, word in enumerate(script)])
+        words = [(word.text, [n]) for n, word in enumerate(script)]
+        return attach_tails(window, time_words(window, decoded, words))
 
     def _time_emissions(
         self, window: AudioWindow, emissions: Sequence[Emission]
@@ -99,11 +106,12 @@ class ParakeetRecogniser:
         decoded = DecodedTokens(
             tokens=[each.token for each in emissions],
             log_probabilities=[each.log_probability for each in emissions],
-            attention=_attend_to(window, (steps * FRAMES_PER_STEP + _LAG_FRAMES).tolist()),
+            attention=_attend_to(window, (steps * FRAMES_PER_STEP - _LEAD_FRAMES).tolist()),
         )
         pieces = [self._network.tokens.pieces[token] for token in decoded.tokens]
         words = split_words(pieces, [each.step for each in emissions])
-        return [word for word in time_words(window, decoded, words) if word.end > word.start]
+        timed = [word for word in time_words(window, decoded, words) if word.end > word.start]
+        return attach_tails(window, timed)
 
     def _doubt_if_unknown(self, word: WordTiming) -> WordTiming:
         listed = (ENGLISH.normalise(part) for term in self._vocabulary for part in term.split())
@@ -117,8 +125,12 @@ class ParakeetRecogniser:
 def _attend_to(window: AudioWindow, spans: Sequence[tuple[float, float]]) -> list[Floats]:
     """Turn each token's first and end frame into weights such as Whisper's attention gives."""
     frames = np.arange(len(window.frames), dtype=np.float32)
-    outside = (np.maximum(start - frames, frames + 1 - end).clip(min=0) for start, end in spans)
-    return [_PEAK_ATTENTION * np.exp(-distance / _FADE_FRAMES) for distance in outside]
+    weights = []
+    for start, end in spans:
+        early = (start - frames) / _FADE_BEFORE_FRAMES
+        late = (frames + 1 - end) / _FADE_AFTER_FRAMES
+        weights.append(_PEAK_ATTENTION * np.exp(-np.maximum(early, late).clip(min=0)))
+    return weights
 
 
 def _is_plainly_english(windows: Sequence[AudioWindow], words: Sequence[WordTiming]) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save
+from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from clinic.core.errors import ModelError
@@ -17,7 +17,7 @@ from clinic.core.progress import Progress, silent
 from clinic.core.recipe import CHECKSUM_DIGITS
 from clinic.speech.recognisers.precision import Int8Weights, Precision
 from clinic.speech.recognisers.weights import PARAKEET_FILES
-from clinic.system.files import write_files
+from clinic.system.files import remove_abandoned, staged, writing_to
 from clinic.system.hub import shared_folder, user_folder
 
 FORMAT_VERSION = 1
@@ -93,9 +93,27 @@ def convert_once(folder: Path, progress: Progress = silent) -> Path:
             return place / name
     place = shared if shared and os.access(shared, os.W_OK) else user_folder()
     with reading_model(folder):
-        converted = save(_convert(folder / _ORIGINAL, progress))
-    write_files(place, {name: converted})
+        converted = _convert(folder / _ORIGINAL, progress)
+    _write_whole(converted, place / name)
     return place / name
+
+
+def _write_whole(tensors: dict[str, Tensor], path: Path) -> None:
+    """Write the file aside and move it into place, without a second copy of it in memory."""
+    with writing_to(path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        remove_abandoned(path.parent)
+        with staged(path.parent, {path.name: b""}) as aside:
+            draft = aside / path.name
+            usual_mode = draft.stat().st_mode  # A site's other users must be able to read it.
+            try:
+                save_file(tensors, draft)
+            except SafetensorError as error:
+                raise ModelError(f"Parakeet can't be saved in {path.parent}: {error}") from error
+            draft.chmod(usual_mode)
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            draft.replace(path)
 
 
 def _is_whole(path: Path) -> bool:

@@ -11,6 +11,7 @@ from clinic.speech.recognisers.timing import WrittenWord
 # Capitals that come this many steps of 80 ms apart are spelled out. Those of "MRI" come faster.
 _MIN_STEPS_PER_SPELLED_LETTER = 4.5
 _HYPHENATED_LETTERS = re.compile(r"[A-Za-z](-[A-Za-z])+")
+_UM_SPELLED_OM = re.compile(r"^[Oo]m+(?=\W*$)")
 _COMPLETION_WORDS = 3  # A cut-off word is said whole within so many words, not counting fillers.
 # The pronouncing dictionary has nearly every pair of letters, as a name or an abbreviation.
 _SHORT_WORDS = frozenset(
@@ -41,7 +42,8 @@ def split_words(pieces: Sequence[str], steps: Sequence[int]) -> list[WrittenWord
         for part in _split_compound(characters, steps):
             spoken = sorted({position for character, position in part if character.isalnum()})
             if spoken:
-                words.append(("".join(character for character, _ in part), spoken))
+                text = "".join(character for character, _ in part)
+                words.append((_UM_SPELLED_OM.sub("um", text), spoken))
     return words
 
 

@@ -1,29 +1,26 @@
 """Whisper as a recogniser, with every word checked against the audio."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
 from enum import Enum, auto
 
 import numpy as np
 
 from clinic.languages import ENGLISH
-from clinic.speech.activity import FRAMES_PER_SECOND, Track, mask_of
+from clinic.speech.activity import FRAMES_PER_SECOND, Track
+from clinic.speech.recognisers.lone_fillers import recover_lone_fillers
 from clinic.speech.recognisers.recogniser import outside_words
 from clinic.speech.recognisers.timing import WordTiming, max_frames, time_words
 from clinic.speech.recognisers.whisper.engine import Engine, Hypothesis
 from clinic.speech.recognisers.whisper.language import check_english
 from clinic.speech.recognisers.whisper.prompt import LIVE_PROMPT, PROMPT
 from clinic.speech.recognisers.whisper.words import split_words
-from clinic.speech.windows import AudioWindow, frames_with_margins
+from clinic.speech.windows import AudioWindow
 
 _LEAK_WORDS = 6  # So many of the prompt's words in a row are no coincidence.
 _RUSH_WORDS, _RUSH_FRAMES = 8, 32  # Nobody says 8 words in 0.64 s.
 _MIN_SPLIT_FRAMES = 4 * FRAMES_PER_SECOND  # A shorter window is decoded again whole.
 # A window of whose speech so much has no words is decoded again in halves.
 _MIN_SKIPPED_FRAMES, _MAX_SKIPPED_SHARE = 3 * FRAMES_PER_SECOND, 0.4
-_LIKE_UM = re.compile(r"[^\Waeiou]{1,2}umb?")
-_LONE_GAP_FRAMES = FRAMES_PER_SECOND // 2
 # The defaults of `whisper.transcribe`. The log-probability is a mean over tokens.
 _NO_SPEECH_THRESHOLD, _LOG_PROBABILITY_THRESHOLD = 0.6, -1.0
 
@@ -55,34 +52,15 @@ class WhisperRecogniser:
         return [word for pair in pairs for word in verify_words(*pair, engine)]
 
     def revise(self, track: Track, words: list[WordTiming]) -> list[WordTiming]:
-        return _recover_lone_fillers(track, words, self._engine)
+        def hear(window: AudioWindow) -> str:
+            (hypothesis,) = self._engine.decode([window], PROMPT)
+            return str(self._engine.tokenizer.decode(hypothesis.tokens))
+
+        return recover_lone_fillers(track, words, hear)
 
     def time_script(self, window: AudioWindow, script: Sequence[WordTiming]) -> list[WordTiming]:
         """Make Whisper write the words, so that its attention places them."""
         return time_words(window, *self._engine.force(window, [word.text for word in script]))
-
-
-def _recover_lone_fillers(
-    track: Track, words: list[WordTiming], engine: Engine
-) -> list[WordTiming]:
-    """Decode each isolated word that rhymes with "um" again alone, in case it is "um".
-
-    Long silences are closed up in a window, and Whisper then hears "tiger, um" as "tiger, bum".
-    """
-    words = list(words)
-    for n, word in enumerate(words):
-        before = word.start - words[n - 1].end if n else _LONE_GAP_FRAMES
-        after = words[n + 1].start - word.end if n + 1 < len(words) else _LONE_GAP_FRAMES
-        if min(before, after) >= _LONE_GAP_FRAMES and _LIKE_UM.fullmatch(
-            ENGLISH.normalise(word.text)
-        ):
-            alone = AudioWindow(
-                track, frames_with_margins(mask_of([(word.start, word.end)], len(track.speech)))
-            )
-            (hypothesis,) = engine.decode([alone], PROMPT)
-            if ENGLISH.normalise(engine.tokenizer.decode(hypothesis.tokens)) == "um":
-                words[n] = replace(word, text=re.sub(r"\w+", "um", word.text))
-    return words
 
 
 def _time_hypothesis(
