@@ -1,7 +1,6 @@
 """The Review page: one recording's summary, its transcript to hear and correct, and its exports."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -9,12 +8,14 @@ import streamlit as st
 from clinic.core.analysis import Analysis
 from clinic.core.layers import LayerName
 from clinic.core.reference import COUNTS
-from clinic.exports.formats import EXPORTS, Export
+from clinic.exports import letter
+from clinic.exports.formats import EXPORTS
 from clinic.measures.catalogue import MEASURES
 from clinic.report.evidence import word_finding_html
 from clinic.report.figures import rates_figure
 from clinic.report.html import parts
 from clinic.report.page import report
+from clinic.report.scores import scores_html
 from clinic.report.summary import account_html, notes_html, who_html
 from clinic.report.tables import counts_html, measures_html, rates_html
 from clinic.report.timeline import timeline_figure
@@ -115,13 +116,13 @@ def page() -> None:
             checklist.show(recording, analysis)
         panel = partial(st.container, height=_FIGURES_PIXELS, border=False)
         with summary, panel(key="figures"):
-            _summary(analysis, sections)
+            _summary(analysis, sections, changes)
         with by_task, panel():
             tasks.show(recording, analysis, sections)
         with quotes, panel():
             html(word_finding_html(analysis, sections, editable=True))
         with to_file, panel():
-            note.show(recording, analysis, sections, changes)
+            note.show(recording, analysis, changes)
     timeline, measures = st.tabs(["Timeline", "Rates and measures"])
     with timeline:
         chart(
@@ -131,9 +132,10 @@ def page() -> None:
         _measures(analysis)
 
 
-def _summary(analysis: Analysis, sections: Sections) -> None:
+def _summary(analysis: Analysis, sections: Sections, changes: Sequence[Change]) -> None:
     html(
-        screen_html(analysis, sections)
+        scores_html(analysis, changes)
+        + screen_html(analysis, sections)
         + counts_html(analysis)
         + (parts.paragraph(f"Visit: {analysis.visit}.") if str(analysis.visit) else "")
         + who_html(analysis)
@@ -178,23 +180,24 @@ def _details(recording: Recording, analysis: Analysis) -> None:
     html(parts.remark(f"Made by {analysis.provenance}."))
 
 
-def _write_export(export: Export, key: str, analysis: Analysis) -> bytes:
-    """Write an export with the comment as it is now, since typing doesn't run the page again."""
-    recording = workspace().recording(key)
-    if recording and recording.comment is not None:
-        analysis = analysis.with_comment(recording.comment)
-    return export.write(analysis)
+def _write_export(write: Callable[[Analysis], bytes], key: str, analysis: Analysis) -> bytes:
+    return write(note.with_typed_comment(key, analysis))
 
 
 def _downloads(recording: Recording, analysis: Analysis, changes: Sequence[Change]) -> None:
     timed = has_times(analysis.transcript)
     button = partial(st.download_button, on_click="ignore", width="stretch")
-    with_changes = replace(EXPORTS["html"], write=partial(report, changes=changes))
-    for export in (EXPORTS | {"html": with_changes}).values():
+    # Only the app knows the patient's other visits, with which these two compare.
+    with_changes = {
+        "html": partial(report, changes=changes),
+        "letter": partial(letter.write, changes=changes),
+    }
+    for name, export in EXPORTS.items():
+        write = with_changes.get(name, export.write)
         if timed or not export.needs_times:
             button(
                 export.label,
-                partial(_write_export, export, recording.id, analysis),
+                partial(_write_export, write, recording.id, analysis),
                 file_name(recording.name) + export.ending,
             )
     if analysis.corrections:
