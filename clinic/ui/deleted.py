@@ -1,4 +1,4 @@
-"""The Bin page: deleted recordings, models and reference groups, to restore or to erase."""
+"""The Bin page: whatever was deleted, to restore or to erase."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,6 +8,7 @@ from clinic.report.html import parts
 from clinic.ui import player
 from clinic.ui.common import attempt, html
 from clinic.ui.server import workspace
+from clinic.workspace.batteries import Batteries
 from clinic.workspace.bin import Bin
 from clinic.workspace.models import Models
 from clinic.workspace.references import References
@@ -17,11 +18,12 @@ def page() -> None:
     recordings = sorted(Bin(workspace()).recordings(), key=lambda each: -(each.deleted or 0))
     models = Models(workspace()).all(in_bin=True)
     groups = References(workspace()).all(in_bin=True)
+    batteries = Batteries(workspace()).all(in_bin=True)
     st.subheader("Bin", anchor=False)
-    if not (recordings or models or groups):
+    if not (recordings or models or groups or batteries):
         st.info("The bin is empty. What you delete waits here until you empty it.")
         return
-    seen = [each.id for each in recordings], list(models), list(groups)
+    seen = [each.id for each in recordings], list(models), list(groups), list(batteries)
     # The key names what is listed, so that a click can never erase what came into the bin later.
     key = f"empty-{hash(repr(seen))}"
     with st.popover("Empty the bin", key=key):
@@ -43,6 +45,8 @@ def page() -> None:
     for group_key, group in groups.items():
         detail = f"Reference group, made on {group.made}" if group.made else "Reference group"
         _show_item(group_key, group.name, detail, References(workspace()).restore)
+    for battery_key, battery in batteries.items():
+        _show_item(battery_key, battery.name, "Battery", Batteries(workspace()).restore)
 
 
 def _show_item(key: str, name: str, detail: str, restore: Callable[[str], None]) -> None:
@@ -57,8 +61,14 @@ def _show_item(key: str, name: str, detail: str, restore: Callable[[str], None])
         )
 
 
-def _erase(recordings: Sequence[str], models: Sequence[str], groups: Sequence[str]) -> None:
+def _erase(
+    recordings: Sequence[str],
+    models: Sequence[str],
+    groups: Sequence[str],
+    batteries: Sequence[str],
+) -> None:
     Bin(workspace()).erase(recordings)
     Models(workspace()).erase(models)
     References(workspace()).erase(groups)
+    Batteries(workspace()).erase(batteries)
     player.forget()

@@ -1,18 +1,19 @@
 // Streams the microphone to the app, and shows what comes back. Words enter only as text nodes.
 
-// Sends a tenth of a second at a time, and what is left when it is told to stop.
+// Sends a tenth of a second at a time, and what is left when it is given a message for the app.
+// The message follows that sound, so the app knows its time in the recording to the sample.
 const CAPTURE = `registerProcessor("capture", class extends AudioWorkletProcessor {
   samples = [];
   constructor() {
     super();
-    this.port.onmessage = () => this.send(true);
+    this.port.onmessage = ({ data }) => this.send(data);
   }
-  send(last) {
-    this.port.postMessage({ sound: Int16Array.from(this.samples.splice(0)), last });
+  send(message) {
+    this.port.postMessage({ sound: Int16Array.from(this.samples.splice(0)), message });
   }
   process([[channel = []]]) {
     for (const value of channel) this.samples.push(32767 * Math.max(-1, Math.min(1, value)));
-    if (this.samples.length >= sampleRate / 10) this.send(false);
+    if (this.samples.length >= sampleRate / 10) this.send(null);
     return true;
   }
 })`;
@@ -70,11 +71,130 @@ class Transcript {
   }
 }
 
+// The battery's buttons, the countdown and the counts. The app decides what each press does.
+class Tests {
+  constructor(root, send) {
+    Object.assign(this, { root, send, labels: [] });
+    this.find = (selector) => root.querySelector(selector);
+    this.find(".start-clock").onclick = (event) => this.press(event, { action: "clock" });
+    this.find(".end-test").onclick = (event) => this.press(event, { action: "end" });
+    this.find(".undo").onclick = (event) => this.press(event, { action: "undo" });
+    this.clear();
+  }
+
+  clear() {
+    Object.assign(this, { counts: [], seconds: 0 });
+    this.setGiven({ given: [], canUndo: false });
+  }
+
+  press(event, press) {
+    if (event.detail < 2) this.send(press); // More is the second half of a double click.
+  }
+
+  setBattery(labels) {
+    this.labels = labels;
+    this.find(".battery").replaceChildren(...labels.map((label, test) => {
+      const button = element("button", "", label);
+      button.onclick = (event) => this.press(event, { action: "begin", test });
+      return button;
+    }));
+    this.show();
+  }
+
+  setGiven({ given, canUndo }) {
+    Object.assign(this, { given, canUndo });
+    this.find(".given").replaceChildren(...given.map(({ label, start }) => {
+      const button = element("button", "", "Remove");
+      button.ariaLabel = `Remove ${label} at ${clock(start)}`;
+      button.onclick = (event) => this.press(event, { action: "remove", start });
+      return element("li", "", label, element("span", "quiet"), button);
+    }));
+    this.show();
+    const startClock = this.find(".start-clock");
+    if (!startClock.disabled) startClock.focus({ preventScroll: true }); // So that Space starts it.
+  }
+
+  update(changes) {
+    Object.assign(this, changes);
+    this.show();
+  }
+
+  // Text that is set again would be read out again by a screen reader.
+  write(node, text) {
+    if (node.textContent !== text) node.textContent = text;
+  }
+
+  countOf(test) {
+    return this.counts.find(({ start }) => start === test?.start);
+  }
+
+  // The test that is under way, or else the one that has just ended, stays in view.
+  show() {
+    const last = this.given.at(-1);
+    const isUnderWay = Boolean(this.isRecording && last && this.seconds < (last.end ?? Infinity));
+    const needsClock = isUnderWay && last.clockStart === null;
+    this.root.hidden = !this.labels.length && !last;
+    this.find(".start-clock").disabled = !needsClock;
+    this.find(".end-test").disabled = !isUnderWay;
+    this.find(".undo").disabled = !(this.isRecording && this.canUndo);
+    this.showBattery(isUnderWay);
+    this.showGiven();
+
+    const isTimeUp = this.showClock(last);
+    this.find(".now").classList.toggle("time-up", isTimeUp && isUnderWay);
+    this.write(this.find(".test-name"), last?.label ?? "");
+    this.write(this.find(".advice"), this.advise(isUnderWay, needsClock, isTimeUp));
+    const count = this.countOf(last);
+    const note = count?.is_one_voice ? "provisional; voices not told apart" : "correct, provisional";
+    this.write(this.find(".count"), count ? String(count.correct) : "");
+    this.write(this.find(".count-note"), count ? note : "");
+  }
+
+  advise(isUnderWay, needsClock, isTimeUp) {
+    if (!this.isRecording) return this.given.length ? "" : "Start recording, and then press a test to begin it.";
+    if (!isUnderWay) return `${isTimeUp ? "Time is up. " : ""}Press a test, and then read its instruction.`;
+    if (needsClock) return "Read the instruction, and start the clock as you finish.";
+    return isTimeUp ? "Time is up." : "The clock is running.";
+  }
+
+  // Returns whether the time is up.
+  showClock(test) {
+    const now = Math.min(this.seconds, test?.end ?? Infinity);
+    const used = Math.max(now - (test?.clockStart ?? now), 0);
+    const shown = test?.limit ? Math.max(Math.ceil(test.limit - used), 0) : used;
+    this.write(this.find(".countdown"), test ? clock(shown) : "");
+    this.write(this.find(".countdown-note"), !test ? "" : test.limit ? "left" : "no time limit");
+    return Boolean(test?.limit && used >= test.limit);
+  }
+
+  showBattery(isUnderWay) {
+    // A battery may list the same test twice, so each giving ticks the first that is still free.
+    const ticked = [];
+    for (const { places } of this.given) ticked.push(places.find((place) => !ticked.includes(place)) ?? places[0]);
+    const next = (ticked.at(-1) ?? -1) + 1;
+    [...this.find(".battery").children].forEach((button, place) => {
+      button.disabled = !this.isRecording;
+      button.ariaCurrent = String(isUnderWay && place === ticked.at(-1));
+      button.classList.toggle("was-given", ticked.includes(place));
+      button.classList.toggle("plain", place !== next || ticked.includes(place));
+    });
+  }
+
+  showGiven() {
+    [...this.find(".given").children].forEach((item, number) => {
+      const count = this.countOf(this.given[number]);
+      this.write(item.querySelector("span"), count ? ` · about ${count.correct}` : "");
+      item.querySelector("button").hidden = !this.isRecording;
+    });
+  }
+}
+
 class Live {
   constructor(root) {
     this.find = (selector) => root.querySelector(selector);
     this.find(".start").onclick = () => this.start();
     this.find(".stop").onclick = () => this.stop();
+    this.tests = new Tests(this.find(".tests"), (press) => this.tell(JSON.stringify(press)));
     const warn = (event) => this.microphone && event.preventDefault();
     addEventListener("beforeunload", warn);
     const watch = setInterval(() => {
@@ -88,14 +208,29 @@ class Live {
   }
 
   update(data, setState) {
+    const isOtherBattery = data.battery !== this.data?.battery;
     [this.data, this.setState] = [data, setState];
+    if (isOtherBattery) {
+      this.tests.setBattery(data.tests);
+      this.tellBattery();
+    }
     this.showButtons();
     if (data.replaced && data.replaced === this.recording) {
       this.find(".panels").hidden = true;
       this.find(".clock").textContent = "";
       this.say("");
+      this.tests.clear();
       if (this.used && !this.microphone) this.connect();
     }
+  }
+
+  // Sends text to the app, in its place among the sound.
+  tell(message) {
+    this.microphone?.port.postMessage(message);
+  }
+
+  tellBattery() {
+    this.tell(JSON.stringify({ action: "battery", battery: this.data.battery }));
   }
 
   say(status) {
@@ -152,8 +287,10 @@ class Live {
       this.complain(`The microphone was disconnected. ${KEPT}`);
       this.stop();
     };
-    Object.assign(this, { used: true, unsaved: true, cutOff: false, recording: null, seconds: 0, lastSound: 0, model: null });
+    Object.assign(this, { used: true, unsaved: true, cutOff: false, recording: null, samples: 0, seconds: 0, lastSound: 0, model: null });
     this.transcript = new Transcript(this.find(".turns"), this.find("table"));
+    this.tests.clear();
+    this.tellBattery();
     this.find(".panels").hidden = false;
     this.say("Recording. The first words take a moment.");
   }
@@ -164,22 +301,23 @@ class Live {
     const holdsOldCode = this.recording && !this.cutOff && this.data.ended !== this.recording;
     this.find(".start").disabled = Boolean(this.starting || this.microphone || holdsOldCode);
     this.find(".stop").disabled = this.find("meter").hidden = !this.microphone;
+    this.tests.update({ isRecording: Boolean(this.microphone) });
   }
 
-  captured({ sound, last }, rate) {
+  captured({ sound, message }, rate) {
     if (sound.length) this.socket.send(sound);
-    if (last) {
-      this.socket.send("stop");
-      return this.release();
-    }
+    if (message) this.socket.send(message);
+    if (message === "stop") return this.release();
     const peak = sound.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
     const wasSilent = this.seconds - this.lastSound > SILENT_SECONDS;
-    this.seconds += sound.length / rate;
+    this.samples += sound.length;
+    this.seconds = this.samples / rate;
     if (peak) this.lastSound = this.seconds;
     const silent = this.seconds - this.lastSound > SILENT_SECONDS;
     if (silent !== wasSilent) this.complain(silent ? "The microphone gives no sound at all. Is it muted?" : "");
     this.find("meter").value = 20 * Math.log10((peak + 1) / 32768);
     this.find(".clock").textContent = clock(this.seconds);
+    this.tests.update({ seconds: this.seconds });
     if (this.model) this.showListening();
   }
 
@@ -194,7 +332,7 @@ class Live {
   }
 
   stop() {
-    this.microphone?.port.postMessage("stop");
+    this.tell("stop");
   }
 
   release() {
@@ -210,12 +348,17 @@ class Live {
       this.transcript.update(message, this.data.labels);
       Object.assign(this, { heard: message.heard, model: message.asr_model });
       if (this.microphone) this.showListening();
+    } else if (message.given) {
+      this.tests.setGiven(message);
+    } else if (message.counts) {
+      this.tests.update({ counts: message.counts });
     } else if (message.recording) {
       this.setState("recording", (this.recording = message.recording));
     } else if (message.status) {
       if (this.microphone) this.say(`Recording. ${message.status}`);
     } else if (message.problem) {
       this.model = null;
+      this.tests.update({ counts: [] });
       if (this.microphone) this.complain(`No more words can be shown: ${message.problem}. The recording goes on.`);
     } else if (message.saved) {
       this.unsaved = false;

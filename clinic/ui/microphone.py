@@ -1,6 +1,7 @@
 """The WebSocket that takes a microphone's sound, stores it, and answers with tagged words.
 
-The page sends a JSON object to begin, then 16-bit samples, then any text to stop.
+The page sends a JSON object to begin, then 16-bit samples with the examiner's presses among them as
+JSON, and then "stop".
 """
 
 import asyncio
@@ -20,12 +21,14 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from clinic.core.errors import ClinicError
 from clinic.core.statements import Statements
+from clinic.ui.live_tests import Examination
 from clinic.workspace.recorder import Recorder
 from clinic.workspace.store import Workspace
 
 _IDLE_SECONDS = 600
 _LOST_SECONDS = 60  # Without sound, as when a laptop sleeps and its connection is never closed.
 _LAST_WORDS_SECONDS = 15
+_STOP = "stop"
 
 
 class _LiveProcess:
@@ -56,14 +59,18 @@ class _LiveProcess:
                 pipe.write(data)
                 pipe.flush()
 
-    async def forward(self, socket: WebSocket) -> None:
-        """Send each line that the process prints to the page."""
+    async def forward(self, socket: WebSocket, examination: Examination) -> None:
+        """Send each line that the process prints to the page, and then the tests' counts."""
         assert self._process.stdout
         # Its own thread, or a few open tabs would take all those that write recordings.
         wait_for = partial(asyncio.get_running_loop().run_in_executor, self._reader)
         with suppress(WebSocketDisconnect, RuntimeError):
             while line := await wait_for(self._process.stdout.readline):
                 await socket.send_text(line.decode())
+                if "changes" not in (update := json.loads(line)):
+                    continue
+                if counts := await wait_for(examination.take_words, update):
+                    await socket.send_json(counts)
             if await wait_for(self._process.wait):
                 await socket.send_json({"problem": "the recogniser stopped unexpectedly"})
 
@@ -77,11 +84,11 @@ class _LiveProcess:
 async def serve_microphone(socket: WebSocket, workspace: Workspace) -> None:
     """Record from one page's microphone until it stops or the connection is lost."""
     await socket.accept()
-    service = _LiveProcess()
-    words = asyncio.create_task(service.forward(socket))
+    service, examination = _LiveProcess(), Examination()
+    words = asyncio.create_task(service.forward(socket, examination))
     try:
         with suppress(WebSocketDisconnect, RuntimeError, TimeoutError):
-            await socket.send_json(await _record(socket, workspace, service))
+            await socket.send_json(await _record(socket, workspace, service, examination))
             service.give(None)
             await asyncio.wait([words], timeout=_LAST_WORDS_SECONDS)
             await socket.close()
@@ -90,10 +97,12 @@ async def serve_microphone(socket: WebSocket, workspace: Workspace) -> None:
         service.kill()
 
 
-async def _record(socket: WebSocket, workspace: Workspace, service: _LiveProcess) -> dict[str, Any]:
-    """Store the sound as it arrives, and return the message that says how the recording ended.
+async def _record(
+    socket: WebSocket, workspace: Workspace, service: _LiveProcess, examination: Examination
+) -> dict[str, Any]:
+    """Store the sound and the presses as they arrive. Return a message of how it ended.
 
-    However it ends, the sound that came is kept.
+    However it ends, whatever came is kept.
     """
     try:
         request = await asyncio.wait_for(socket.receive_json(), _IDLE_SECONDS)
@@ -104,8 +113,17 @@ async def _record(socket: WebSocket, workspace: Workspace, service: _LiveProcess
         try:
             service.give(json.dumps({"speakers": speakers}).encode() + b"\n")
             await socket.send_json({"recording": recorder.id})
-            while sound := (await asyncio.wait_for(socket.receive(), _LOST_SECONDS)).get("bytes"):
-                service.give(await asyncio.to_thread(recorder.write, sound))
+            while True:
+                message = await asyncio.wait_for(socket.receive(), _LOST_SECONDS)
+                if sound := message.get("bytes"):
+                    service.give(await asyncio.to_thread(recorder.write, sound))
+                elif (press := message.get("text") or _STOP) != _STOP:
+                    tests = await asyncio.to_thread(examination.take_press, press, recorder)
+                    # A page that has gone may have sent more sound, which is still to be stored.
+                    with suppress(WebSocketDisconnect, RuntimeError):
+                        await socket.send_json(tests)
+                else:
+                    break
         finally:
             recorder.close()
     except TimeoutError:
@@ -114,6 +132,6 @@ async def _record(socket: WebSocket, workspace: Workspace, service: _LiveProcess
         return {"error": str(error)}
     except (OSError, av.FFmpegError):
         return {"error": "its sound can't be written; free some space on the disk"}
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, LookupError, TypeError):
         return {"error": "the page sent something other than sound; reload it"}
     return {"saved": True}

@@ -13,10 +13,11 @@ from filelock import FileLock, Timeout
 
 from clinic.core.errors import InputError
 from clinic.core.identity import InputFile
+from clinic.core.statements import Statements
 from clinic.core.visit import Visit
 from clinic.speech.audio import MAX_HOURS, SAMPLE_RATE, check_rate
 from clinic.workspace.intake import insert, new_recording
-from clinic.workspace.recording import State, StoredFile
+from clinic.workspace.recording import State, StoredFile, encode_statements
 from clinic.workspace.store import Workspace
 
 _FILE = "1.wav"
@@ -63,6 +64,15 @@ class Recorder:
             os.fsync(self._file.fileno())
             self._synced = time.monotonic()
         return stored
+
+    @property
+    def seconds(self) -> float:
+        """Return the length of the sound so far, which is the present time in the recording."""
+        return self._samples / self._rate
+
+    def state(self, statements: Statements) -> None:
+        """Store the battery and the tests given so far, for the analysis that follows."""
+        self._workspace.update(self.id, State.RECORDING, statements=encode_statements(statements))
 
     def close(self) -> None:
         """Hand the recording to the queue, even if its last moment can't be written."""

@@ -12,6 +12,7 @@ import msgspec
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError
 from clinic.core.identity import InputFile
+from clinic.core.statements import Statements
 from clinic.core.visit import Visit
 from clinic.pipeline.assessment import with_visit
 
@@ -78,6 +79,12 @@ class Recording:
     revision: int
     stopped: str
     comment: str | None
+    statements: str
+
+    @property
+    def stated_for_analysis(self) -> Statements:
+        """Return what was stated for its first analysis. Later ones follow the one before."""
+        return msgspec.json.decode(self.statements, type=Statements)
 
     @property
     def given(self) -> Visit:
@@ -120,6 +127,11 @@ class Recording:
 
 
 COLUMNS = ", ".join(field.name for field in fields(Recording))
+
+
+def encode_statements(statements: Statements) -> str:
+    """Return the value of the `statements` column."""
+    return msgspec.json.encode(statements).decode()
 
 
 def select(db: sqlite3.Connection, condition: str, *values: object) -> list[Recording]:

@@ -48,7 +48,8 @@ _TABLES = (
         imported TEXT NOT NULL DEFAULT '', -- JSON: what `clinic import` last brought.
         revision INTEGER NOT NULL DEFAULT 0, -- Rises with each change of the analysis, an undo too.
         stopped TEXT NOT NULL DEFAULT '',  -- 'failed' or 'cancelled', of an analysed visit's job.
-        comment TEXT                       -- As typed in the app; if NULL, the analysis's.
+        comment TEXT,                      -- As typed in the app; if NULL, the analysis's.
+        statements TEXT NOT NULL DEFAULT '{}' -- JSON: its battery, and the tests given on Live.
     )""",
     "CREATE INDEX recordings_by_name ON recordings (name COLLATE NOCASE)",
     # A recording's inputs, in the order of their rowids. The columns are those of `InputFile`.
@@ -88,6 +89,7 @@ def migrate(db: sqlite3.Connection, version: int, folder: Path) -> None:
             db.execute("ALTER TABLE recordings ADD COLUMN covariates TEXT NOT NULL DEFAULT '{}'")
         db.execute("ALTER TABLE recordings ADD COLUMN stopped TEXT NOT NULL DEFAULT ''")
         db.execute("ALTER TABLE recordings ADD COLUMN comment TEXT")
+        db.execute("ALTER TABLE recordings ADD COLUMN statements TEXT NOT NULL DEFAULT '{}'")
         db.execute("ALTER TABLE steps ADD COLUMN losses TEXT NOT NULL DEFAULT '{}'")
         db.execute("ALTER TABLE steps ADD COLUMN restores TEXT")
         db.execute(_UNDONE_STEPS)

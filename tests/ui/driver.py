@@ -91,18 +91,20 @@ def _serve(arguments, environment, log_path):
     main(arguments)
 
 
+def launch(browser_type, *flags):
+    quiet = ["--disable-background-networking", "--disable-component-update", "--mute-audio"]
+    return closing(browser_type.launch(executable_path=CHROMIUM, args=[*quiet, *flags]))
+
+
 @contextmanager
 def chromium(*flags):
-    quiet = ["--disable-background-networking", "--disable-component-update", "--mute-audio"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*quiet, *flags])
+    with sync_playwright() as playwright, launch(playwright.chromium, *flags) as browser:
         yield browser
-        browser.close()
 
 
-def microphone(folder):
-    """The flags with which Chromium's microphone plays the synthetic sample."""
-    sound = save(Path(folder, "microphone.wav"), sample_sound())
+def microphone(folder, samples=None):
+    """The flags with which Chromium's microphone plays these samples, or the synthetic sample."""
+    sound = save(Path(folder, "microphone.wav"), sample_sound() if samples is None else samples)
     return "--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={sound}%noloop"
 
 
@@ -229,9 +231,9 @@ def seeking(page, action):
     return float(page.locator("audio[data-to]").get_attribute("data-to"))
 
 
-def choose(page, label, option):
+def choose(page, label, option, within=None):
     """In a box that can be searched."""
-    box = page.get_by_role("combobox", name=label, exact=True)
+    box = (within or page).get_by_role("combobox", name=label, exact=True)
     is_in_form = box.evaluate("box => Boolean(box.closest('[data-testid=stForm]'))")
     is_quiet = is_in_form or box.input_value() == option
     box.click()
@@ -240,6 +242,29 @@ def choose(page, label, option):
     with nullcontext() if is_quiet else next_run(page):
         page.get_by_role("option", name=option, exact=True).click()
     expect(box).to_have_value(option)
+
+
+def fill(within, label, text):
+    """Types in a box and leaves it, and waits until the page has taken that in."""
+    box = within.get_by_role("textbox", name=label, exact=True)
+    box.wait_for()
+    with next_run(box.page):
+        box.fill(text)
+        box.blur()
+
+
+def battery_test(page, number):
+    """The boxes of the test with this number in the battery that is being edited."""
+    return page.locator("[class*=st-key-battery-test-]").nth(number - 1)
+
+
+def add_test_to_battery(page, kind, cue):
+    number = page.locator("[class*=st-key-battery-test-]").count() + 1
+    with next_run(page):
+        button(page, "Add a test").click()
+    choose(page, "Kind", kind, within=battery_test(page, number))
+    fill(battery_test(page, number), "Cue", cue)
+    return battery_test(page, number)
 
 
 def cell(page, heading, row):
