@@ -229,6 +229,8 @@ def select_task(
     found = []
     for own in by_speaker.values():
         named = [row for row in own if column_key(row.task) == wanted]
+        # A few words of talk around a test may have the same name as the test.
+        named = [row for row in named if row.extra.get("number")] or named
         fitting = named or [row for row in own if row.task_kind == wanted]
         fitting = fitting or [row for row in own if column_key(_name_with_cue(row)) == wanted]
         if len(fitting) == 1:

@@ -19,7 +19,7 @@ from clinic.core.transcript import Transcript
 from clinic.core.turns import positions_of_turns
 from clinic.core.version import Version
 from clinic.dialogue.sentences import Dialogue
-from clinic.languages import Language
+from clinic.languages import ENGLISH, Language
 from clinic.scoring.finding.names import find_named_test, names_conversation
 from clinic.scoring.finding.proposal import (
     Proposal,
@@ -68,34 +68,36 @@ def tests_within(
 ) -> list[GivenTest]:
     """Return the administrations within a stated stretch. They have no keys yet."""
     language = version.speech.language
-    if stretch.name and names_conversation(stretch.name, language):
+    # Clinic's own names for tasks are English, whatever is spoken.
+    language_of_names = language if language.models.test_finder else ENGLISH
+    if stretch.name and names_conversation(stretch.name, language_of_names):
         return []
     dialogue = Dialogue(version.transcript, version.roles)
     if stretch.test:
         test = _complete_from(battery, _with_known_cue(stretch.test, language))
         return [_as_one_test(version, dialogue, stretch, test)]
-    named = _find_in_battery(stretch.name, battery) or find_named_test(stretch.name, language)
+    named = _find_in_battery(stretch.name, battery)
+    named = named or find_named_test(stretch.name, language_of_names)
     speakers = {version.speech.words[i].speaker for i in stretch.positions}
     if named and not named.cue and speakers == {version.patient}:
         # With no instruction to name the cue, a battery that has one such test names it.
         fitting = {test for test in (battery.tests if battery else ()) if test.kind is named.kind}
         named = fitting.pop() if len(fitting) == 1 else named
     proposals = divide_stated_stretch(dialogue, stretch.positions, named)
-    found = [proposal.administration.positions for proposal in proposals]
-    is_whole = sum(map(len, found)) >= _MOST_OF_A_TASK * len(stretch.positions)
-    if proposals and is_whole:
-        starts = [stretch.positions.start, *(own.start for own in found[1:])]
-        found = list(map(range, starts, [*starts[1:], stretch.positions.stop]))
-    tests = []
-    for proposal, positions in zip(proposals, found, strict=True):
-        given = _as_given(version, proposal, positions)
+    in_tests = sum(len(proposal.administration.positions) for proposal in proposals)
+    is_whole = in_tests >= _MOST_OF_A_TASK * len(stretch.positions)
+    tests: list[GivenTest] = []
+    for proposal in proposals:
+        given = _as_given(version, proposal)
         given = structs.replace(given, test=_complete_from(battery, given.test))
         if not tests:
             given = structs.replace(given, clock_start=stretch.clock_start)
         if named and proposal.is_sure:
             given = structs.replace(given, standing=Standing.STATED, probability=None)
-        is_own_name = is_whole and stretch.name != TaskKind.CATEGORY
-        tests.append(structs.replace(given, own_name=stretch.name if is_own_name else ""))
+        is_other_cue = named is not None and named.cue not in ("", given.test.cue)
+        if is_whole and not is_other_cue and stretch.name not in set(TaskKind):
+            given = structs.replace(given, own_name=stretch.name)
+        tests.append(given)
     return tests
 
 

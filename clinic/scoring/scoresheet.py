@@ -176,16 +176,14 @@ class _Scoresheet:
         )
         if self._patient is None:
             return replace(unmarked, no_score=NoScore.ROLES_IN_DOUBT)
-        clock = Clock.of(self._dialogue, administration, self._patient, limit_s=0)
-        result = replace(
-            unmarked,
-            test=self._name_picture(unmarked.test, administration, self._patient),
-            clock_start=clock.start,
-            clock_from=clock.running.start if clock.running.start in positions else None,
-        )
+        test = self._name_picture(unmarked.test, administration, self._patient)
+        result = replace(unmarked, test=test, clock_start=given.clock_start)
         kept = find_kept_score(self._version, given)
         marked = kept or self.mark(index, self._patient)
         if marked:
+            clock = Clock.of(self._dialogue, administration, self._patient, limit_s=0)
+            clock_from = clock.running.start if clock.running.start in positions else None
+            result = replace(result, clock_start=clock.start, clock_from=clock_from)
             # A list, as it is when read from JSON, so that a stored analysis equals its original.
             answers = (replace(each, positions=list(each.positions)) for each in marked.answers)
             result = replace(_with_rules(result, marked.rules), answers=tuple(answers))

@@ -8,7 +8,10 @@ from clinic.cohort.blocks.speech import Speech
 from clinic.cohort.labels import Labels, read_labels
 from clinic.cohort.people import people_of
 from clinic.cohort.plan import Study
+from clinic.core.administrations import Answer
 from clinic.core.errors import InputError
+from clinic.core.scores import ScoredTest
+from clinic.core.visit import Visit
 from clinic.measures.row import FeatureRow, rows_by_task
 from clinic.screening.features import read_features
 from clinic.sheets.labels import Label
@@ -30,15 +33,26 @@ def task_rows_of(workspace: Workspace, recording: Recording) -> list[FeatureRow]
             path=recording.path,
             visit=recording.details,
         )
-        for row in _task_rows(workspace, recording.id, recording.revision)
+        for row in _task_rows(workspace, recording.id, recording.revision, recording.details)
     ]
 
 
 @lru_cache(maxsize=2048)
-def _task_rows(workspace: Workspace, key: str, revision: int) -> list[FeatureRow]:
-    """Measure a recording's tasks once for each revision. The cache holds nobody's words."""
+def _task_rows(workspace: Workspace, key: str, revision: int, details: Visit) -> list[FeatureRow]:
+    """Measure a recording's tasks once for each revision, and for the details that norms go by.
+
+    The cache holds nobody's words, so the answers keep only their marks.
+    """
     analysis = workspace.history.latest(key)
-    return rows_by_task(analysis) if analysis else []
+    if analysis is None:
+        return []
+    scores = tuple(map(_without_words, analysis.scores))
+    return rows_by_task(replace(analysis, scores=scores))
+
+
+def _without_words(score: ScoredTest) -> ScoredTest:
+    answers = (Answer((), "", answer.mark, answer.reason) for answer in score.answers)
+    return replace(score, answers=tuple(answers))
 
 
 def labels_in(workspace: Workspace, target: str = "") -> Labels:

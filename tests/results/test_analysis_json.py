@@ -7,10 +7,12 @@ import pytest
 
 import clinic
 from clinic.core.corrections import Correction
+from clinic.core.explanations import Cause, Explanation
 from clinic.core.facts import Standing
 from clinic.core.replacements import ReplacementCause
+from clinic.core.screens import Prediction
 from clinic.core.statements import Topic
-from clinic.pipeline import models
+from clinic.pipeline.assessment import with_prediction
 from clinic.pipeline.corrections.editor import Editor
 from clinic.pipeline.corrections.replay import undone
 from clinic.results.analysis_json import dumps, loads, read_analysis
@@ -79,8 +81,20 @@ def test_scoring_rules_do_not_matter_until_a_visit_has_a_task(tmp_path):
     assert Editor(talk).name_task(range(8, 12), "animals").replaced
 
 
-def test_a_new_edition_of_the_rules_is_noted_in_an_analysis_without_checksums(monkeypatch):
-    path = STORED / "release_0_2_0" / "tests.corrected.json"
-    assert read_analysis(path).replaced == ()
-    monkeypatch.setitem(models._RELEASED_RULES, "scoring_rules", models.Component("edition 0"))
-    assert "in place of edition 0" in read_analysis(path).replaced[0]
+def test_the_new_rules_are_noted_only_where_they_touch_an_analysis_of_release_0_2_0():
+    stored = STORED / "release_0_2_0"
+    assert read_analysis(stored / "tests.corrected.json").replaced == ()
+    assert "in place of edition 1" in read_analysis(stored / "results" / "tests.json").replaced[0]
+
+
+def test_each_code_has_its_sentence_beside_it_for_other_programs():
+    analysis = visit_of()
+    abstention = Explanation(Cause.AT_CHANCE)
+    prediction = Prediction("ours", "case", abstention=abstention, staleness=None)
+    analysis = with_prediction(analysis, prediction)
+    stored = json.loads(dumps(analysis))["speakers"]
+    assert [each["screen"]["note"] for each in stored] == [s.screen.note for s in analysis.speakers]
+    assert any(each["screen"]["note"] for each in stored)
+    (written,) = (each["prediction"] for each in stored if each["prediction"])
+    assert (written["abstained"], written["outdated"]) == (str(abstention), "")
+    assert loads(dumps(analysis)).speakers == analysis.speakers

@@ -10,10 +10,14 @@ from pathlib import Path
 import pytest
 
 import clinic
+from clinic.core.administrations import Test as SpokenTest
+from clinic.core.administrations import TestKind as Kind
 from clinic.exports.formats import EXPORTS
 from clinic.exports.rows import feature_rows, word_rows
 from clinic.exports.task_rows import task_rows
+from clinic.pipeline.corrections.carry import carry_over
 from clinic.pipeline.corrections.editor import Editor
+from clinic.pipeline.corrections.replay import undone
 from clinic.results import analysis_json
 from clinic.results.analysis_json import read_analysis
 from clinic.system.files import SAMPLE_COHORT
@@ -39,6 +43,10 @@ def old(tmp_path):
     return folder
 
 
+def without_tasks(row):
+    return {name: cell for name, cell in row.items() if name not in ("tasks", "replaced")}
+
+
 def assert_holds(rows, old_rows):
     for row, old_row in zip(rows, old_rows, strict=True):
         assert {name: row[name] for name in old_row} == old_row
@@ -48,8 +56,11 @@ def assert_gives(analysis, expected):
     tags = (f"{r['word']}/{r['disfluency_tag']}/{r['utterance_tag']}" for r in word_rows(analysis))
     assert " ".join(tags) == expected["tags"]
     assert analysis.version.comment == expected["comment"]
-    assert_holds(feature_rows(analysis), expected["features"])
-    assert_holds(task_rows(analysis), expected["tasks"])
+    if analysis.replaced:  # What nobody had confirmed is found and marked by today's rules.
+        assert_holds(feature_rows(analysis), map(without_tasks, expected["features"]))
+    else:
+        assert_holds(feature_rows(analysis), expected["features"])
+        assert_holds(task_rows(analysis), expected["tasks"])
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -93,12 +104,41 @@ def test_a_corrected_analysis_opens_and_is_written_again_the_same(name):
 def test_results_give_the_tables_that_they_gave(folder):
     analyses = clinic.load(STORED / folder).values()
     for table, rows_of in (("features", feature_rows), ("tasks", task_rows)):
-        rows = [row for analysis in analyses for row in rows_of(analysis)]
-        for row, old_row in zip(rows, read_csv(STORED / folder / f"{table}.csv"), strict=True):
+        compared = [each for each in analyses if table == "features" or not each.replaced]
+        names = {each.recording for each in compared}
+        rows = [row for analysis in compared for row in rows_of(analysis)]
+        old_rows = [
+            r for r in read_csv(STORED / folder / f"{table}.csv") if r["recording"] in names
+        ]
+        for row, old_row in zip(rows, map(without_tasks, old_rows), strict=True):
             cells = {name: "" if row.get(name) is None else str(row[name]) for name in old_row}
             if table == "tasks":  # These are measured again, while the features are stored.
                 cells |= {name: old_row[name] for name in MENDED}
             assert cells == old_row
+
+
+def test_confirmed_scores_are_unchanged_and_stay_so_through_todays_edits():
+    analysis = read_analysis(STORED / "tests.corrected.json")
+    rows = [row for row in EXPECTED["tests"][-1]["tasks"] if "fluency_correct" in row]
+    filed = [(r["fluency_correct"], r["fluency_repeats"], r["fluency_intrusions"]) for r in rows]
+    assert len(filed) == 2
+    added = Editor(analysis).add_test(SpokenTest(Kind.OTHER, name="Clock"), range(8))
+    carried = carry_over(analysis, clinic.analyze(STORED / "study" / "tests.csv")).analysis
+    for each in (analysis, added, analysis_json.loads(analysis_json.dumps(added)), carried):
+        scores = [score for score in each.scores if score.correct is not None]
+        assert [(score.correct, score.repeats, score.errors) for score in scores] == filed
+        assert {(score.rules, score.is_confirmed) for score in scores} == {("clinic_0_2", True)}
+    assert undone(added).scores == analysis.scores
+
+
+def test_a_score_with_answer_marks_is_unchanged_but_not_called_confirmed():
+    analysis = undone(undone(read_analysis(STORED / "tests.corrected.json")))
+    filed = [
+        row["fluency_correct"] for row in EXPECTED["tests"][2]["tasks"] if "fluency_correct" in row
+    ]
+    assert [(score.correct, score.is_confirmed) for score in analysis.scores] == [
+        (correct, False) for correct in filed
+    ]
 
 
 def test_a_results_folder_grows_and_keeps_its_visits_details(old, run):

@@ -122,6 +122,7 @@ class TaskEditor:
         """Give a test the examiner's own score, or with None take that away again."""
         if correct is not None and correct not in range(MAX_SCORE + 1):
             raise InputError(f"a score must be a whole number from 0 to {MAX_SCORE}")
+        self._patients_score(key)
         typed = None if correct is None else int(correct)
         return self._change(
             Correction.SCORE_TYPED, [structs.replace(self._stated(key), typed=typed)]
@@ -129,9 +130,7 @@ class TaskEditor:
 
     def confirm_score(self, key: int) -> Analysis:
         """Confirm a test and its marks as they stand, and store them."""
-        score = self._score(key)
-        if score.no_score is NoScore.ROLES_IN_DOUBT:
-            raise InputError("say first who the patient is")
+        score = self._patients_score(key)
         if score.provisional is None:
             raise InputError("clinic can't mark this test, so type its score")
         return self._change(Correction.SCORE_CONFIRMED, [self._confirmed(score)])
@@ -205,8 +204,9 @@ class TaskEditor:
         if names is None:
             names = dict(version.shown_stretch_names)
             # A test's own name goes with the test, and must not stay behind on words that it left.
-            for old in (each for each in version.tests if each.key in keys and each.own_name):
-                names |= dict.fromkeys(version.ids_at(old.positions(version.speech)), "")
+            for old in (each for each in version.tests if each.key in keys):
+                if old.own_name or names.get(old.first) in set(TaskKind):
+                    names |= dict.fromkeys(version.ids_at(old.positions(version.speech)), "")
         if version.released:
             tests = [*tests, *(given for given in version.tests if given.key not in keys)]
         renamed = replace(version, released=None, stretch_names=names).named_stretches
@@ -227,6 +227,12 @@ class TaskEditor:
             if score.key == key:
                 return score
         raise InputError("this test is not there any more")
+
+    def _patients_score(self, key: int) -> ScoredTest:
+        score = self._score(key)
+        if score.no_score is NoScore.ROLES_IN_DOUBT:
+            raise InputError("say first who the patient is")
+        return score
 
     def _stated(self, key: int) -> GivenTest:
         given = self._given(key)

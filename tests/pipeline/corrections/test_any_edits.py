@@ -2,12 +2,16 @@
 
 import random
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import get_args
 
 import pytest
 
 import clinic
-from clinic.core.edits import Edit
+from clinic.core import edits
+from clinic.core.administrations import Test as SpokenTest
+from clinic.core.administrations import TestKind as Kind
+from clinic.core.corrections import Correction
 from clinic.core.errors import InputError
 from clinic.core.layers import LayerName
 from clinic.core.tasks import Mark
@@ -21,6 +25,22 @@ from tests.builders import CASES, TURNS, word_table
 SEEDS, EDITS = 20, 25
 PHRASES = ["the", "the the", "uh", "I I went", "to the shop, uh, the bank.", ""]
 SPEAKERS = ["Doctor", "Patient", "PAR", "INV", "Carer"]
+TESTS_GIVEN = [
+    ("Doctor", "Now name as many animals as you can in one minute. Go."),
+    ("Patient", "Dog, cat, polar bear, um, cow, dog, table, sheep."),
+    ("Doctor", "Thank you. Tell me everything you see going on in this picture."),
+    ("Patient", "The boy is on a stool stealing cookies from the jar, and the sink overflows."),
+]
+TESTS = [
+    SpokenTest(Kind.CATEGORY, "animals"),
+    SpokenTest(Kind.LETTER, "S", rules="ace3"),
+    SpokenTest(Kind.WORD_LIST, "trial 1", items=("dog", "fall", "sheep")),
+    SpokenTest(Kind.STORY, "immediate", items=("a fall", "on Monday", "the boy")),
+    SpokenTest(Kind.OTHER, name="Clock"),
+]
+RELEASED_EDITS = {edits.NameTask, edits.ConfirmTasks, edits.MarkAnswer}
+"""Only release 0.2.0 made these."""
+TEST_CORRECTIONS = [each for each in Correction if each.startswith(("test_", "unit_", "score_"))]
 
 
 @dataclass
@@ -33,6 +53,8 @@ class Expected:
     """Whether a reparandum ends at the word, with the words on which that verdict rests."""
     left_out: dict = field(default_factory=dict)
     task: dict = field(default_factory=dict)
+    confirmed: dict = field(default_factory=dict)
+    """By a test's key, its confirmed score with the patient's words in it."""
     role: tuple = ()
     counted_from: str = ""
 
@@ -56,12 +78,63 @@ class Expected:
             if word in self.left_out:
                 assert (at[word] in analysis.left_out) == self.left_out[word]
             if word in self.task:
-                names = [task.name for task in analysis.tasks if at[word] in task.positions]
-                assert "".join(names) == self.task[word]
+                assert version.stretch_names.get(word, "") == self.task[word]
+        assert all(a.positions.stop <= b.positions.start for a, b in pairwise(analysis.tasks))
+        for score in analysis.scores:
+            assert score.correct is None or not analysis.in_doubt
+            assert all(i in score.positions for each in score.answers for i in each.positions)
+            if score.is_confirmed and not score.is_typed:
+                assert self.confirmed[score.key] == (score.correct, said_in(analysis, score))
         assert not self.role or analysis.roles[self.role[0]] == self.role[1]
         assert analysis.provenance.counted_from == (self.counted_from or version.counted_from)
         assert replace(version, first=None).transcript == transcript  # Without the short cut.
         assert len(transcript.repairs) == sum(tags.reach > 0 for tags in transcript.tags)
+
+
+def said_in(analysis, score):
+    words, normalise = analysis.transcript.words, analysis.transcript.language.normalise
+    counted = (words[i] for i in score.positions if i not in analysis.left_out)
+    return [normalise(word.text) for word in counted if word.speaker == analysis.version.patient]
+
+
+def with_a_test_edited(analysis, expected, dice):
+    """One random edit of a test, which must leave every other test as it was."""
+    editor, count = Editor(analysis), len(analysis.transcript.words)
+    kind = dice.choice("add change span clock state remove answer unit type confirm".split())
+    first = dice.randrange(count)
+    stretch = range(first, min(first + dice.randint(1, 25), count))
+    score = dice.choice(analysis.scores) if analysis.scores and kind != "add" else None
+    answer = dice.choice(score.answers) if score and score.answers else None
+    if score is None:
+        after = editor.add_test(dice.choice(TESTS), stretch)
+    elif kind == "change":
+        after = editor.change_test(score.key, test=dice.choice(TESTS))
+    elif kind == "span":
+        after = editor.change_test(score.key, positions=stretch)
+    elif kind == "clock":
+        after = editor.change_test(score.key, clock_from=dice.choice(score.positions))
+    elif kind == "remove":
+        after = editor.remove_test(score.key)
+    elif kind in ("answer", "unit") and answer and score.has_units:
+        after = editor.mark_unit(score.key, answer.counts_as, granted=dice.random() < 0.5)
+    elif kind in ("answer", "unit") and answer:
+        word, mark = answer.positions[0], dice.choice(list(Mark))
+        after = editor.mark_answer(word, mark)
+        assert [a.mark for s in after.scores for a in s.answers if word in a.positions] == [mark]
+    elif kind == "type":
+        after = editor.type_score(score.key, typed := dice.randint(0, 30))
+        assert after.scores[score.number - 1].correct == typed
+    elif kind == "confirm":
+        after = editor.confirm_score(score.key)
+        assert after.scores[score.number - 1].correct == score.provisional
+        if not score.is_typed:
+            expected.confirmed[score.key] = score.provisional, said_in(analysis, score)
+    else:
+        after = editor.state_test(score.key)
+    others = [each for each in analysis.version.tests if not score or each.key != score.key]
+    assert all(each in after.version.tests for each in others)
+    expected.task.clear()  # A test takes its name with it.
+    return after
 
 
 def extent(analysis, repair):
@@ -81,7 +154,8 @@ def edited(analysis, expected, dice):
     ends = {transcript.words[r.reparandum[-1]].id: extent(analysis, r) for r in touched}
     kind = dice.choice(
         "accept reject filler repair rewrite move rename out task role layer".split()
-        + "count tasks answer comment".split()
+        + "count tasks comment".split()
+        + ["test"] * 5
     )
 
     if kind == "accept":
@@ -136,14 +210,18 @@ def edited(analysis, expected, dice):
         expected.left_out |= dict.fromkeys(ids, out)
     elif kind == "task":
         after = editor.name_task(chosen, name := dice.choice(["picture", "animals", ""]))
-        expected.task |= dict.fromkeys(ids, name)
+        expected.task = dict.fromkeys(ids, name)
     elif kind == "role":
         expected.role = speaker, dice.choice(list(Role))
         after = editor.set_role(*expected.role)
     elif kind == "tasks":
         after = editor.confirm_tasks()
-    elif kind == "answer":
-        after = editor.mark_answer(first, dice.choice(list(Mark)))
+        expected.task.clear()
+        for score in (each for each in analysis.scores if each.correct is not None):
+            if not score.is_typed:
+                expected.confirmed[score.key] = score.correct, said_in(analysis, score)
+    elif kind == "test":
+        after = with_a_test_edited(analysis, expected, dice)
     elif kind == "comment":
         after = editor.comment(dice.choice(PHRASES))
     elif kind == "count":
@@ -160,7 +238,9 @@ def edited(analysis, expected, dice):
 def machines(tmp_path_factory):
     timed = word_table(tmp_path_factory.mktemp("timed") / "visit.csv", TURNS * 2)
     marked = CASES / "visit_marked.cha"
-    return [clinic.analyze(timed), clinic.analyze(marked), clinic.analyze(marked, count_marks=True)]
+    tested = word_table(timed.with_name("tested.csv"), TURNS + TESTS_GIVEN)
+    counted = clinic.analyze(marked, count_marks=True)
+    return [clinic.analyze(timed), clinic.analyze(marked), counted, clinic.analyze(tested)]
 
 
 def sequence(machine, seed):
@@ -200,5 +280,8 @@ def test_edits_hold_and_export_and_are_undone(machines, workspace, seed):
 
 
 def test_the_random_edits_are_of_every_kind(machines):
-    kinds = {type(edit) for seed in range(6) for edit in sequence(machines[1], seed)[-1].edits}
-    assert kinds == set(get_args(Edit))
+    sequences = [sequence(machine, seed)[-1] for seed in range(4) for machine in machines[1::2]]
+    kinds = {type(edit) for each in sequences for edit in each.edits}
+    assert kinds == set(get_args(edits.Edit)) - RELEASED_EDITS
+    made = {edit.correction for each in sequences for edit in each.edits}
+    assert made >= {Correction.TASK_NAMED, Correction.ANSWER_MARKED, *TEST_CORRECTIONS}

@@ -15,7 +15,7 @@ from clinic.pipeline.corrections.editor import Editor
 from clinic.pipeline.corrections.losses import Loss, describe, forecast
 from clinic.results import analysis_json
 from tests.builders import CASES, TURNS, timed_words, word_table, write_csv
-from tests.pipeline.corrections.test_any_edits import sequence
+from tests.pipeline.corrections.test_any_edits import TESTS_GIVEN, sequence
 
 VISIT = [
     ("doctor", "How have you been since the last visit?"),
@@ -56,12 +56,18 @@ def text(analysis, positions=None):
     return " ".join(words[i].text for i in positions or range(len(words)))
 
 
+def marks_of(analysis):
+    return {word: mark for given in analysis.version.tests for word, mark in given.marks.items()}
+
+
 def corrected(analysis, patient):
     analysis = Editor(analysis).set_role(patient, Role.PATIENT)
     analysis = Editor(analysis).rename("Speaker 1", "Dr Okafor")
     analysis = Editor(analysis).rename(patient, "Mr Lindqvist")
     analysis = Editor(analysis).rewrite(at(analysis, "stove"), "oven.")
     analysis = Editor(analysis).mark_edit_term(at(analysis, "suppose"))
+    for score in analysis.scores:
+        analysis = Editor(analysis).remove_test(score.key)
     analysis = Editor(analysis).name_task(at(analysis, "Cat", "goat"), "animals")
     analysis = Editor(analysis).mark_answer(at(analysis, "potato")[0], Mark.CORRECT)
     analysis = Editor(analysis).leave_out(at(analysis, "Where", "fall?"), out=True)
@@ -89,7 +95,7 @@ def test_a_split_speaker_becomes_a_question_and_all_else_is_kept(heard):
     assert text(new) == text(earlier)
     assert (new.tasks, new.left_out) == (earlier.tasks, earlier.left_out)
     assert new.transcript.tags[at(new, "suppose")[0]].edit_term
-    assert new.version.answer_marks == earlier.version.answer_marks
+    assert marks_of(new) == marks_of(earlier) != {}
     assert new.version.comment == "Seen with his daughter."
     assert analysis_json.loads(analysis_json.dumps(new)) == new
 
@@ -109,7 +115,7 @@ def test_words_that_were_heard_differently(heard):
     assert "by the oven. He" in text(new)
     assert text(new, new.tasks[-1].positions).endswith("sheep, and I propose a coat.")
     assert text(new, sorted(new.left_out)) == "Where did you fall?"
-    assert new.version.answer_marks == {at(later, "potato")[0]: Mark.CORRECT}
+    assert marks_of(new) == {at(later, "potato")[0]: Mark.CORRECT}
 
 
 def test_a_word_that_the_user_added_and_is_now_heard_is_not_doubled(heard):
@@ -146,7 +152,8 @@ def test_corrections_that_are_only_described_are_announced_and_not_claimed(heard
 @pytest.fixture(scope="module")
 def machines(tmp_path_factory):
     timed = word_table(tmp_path_factory.mktemp("timed") / "visit.csv", TURNS * 2)
-    return [clinic.analyze(timed), clinic.analyze(CASES / "visit_marked.cha")]
+    tested = word_table(timed.with_name("tested.csv"), TURNS + TESTS_GIVEN)
+    return [clinic.analyze(path) for path in (timed, CASES / "visit_marked.cha", tested)]
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -161,7 +168,13 @@ def test_any_edits_are_all_carried_to_an_analysis_that_is_the_same(machines, see
     assert (new.roles, new.left_out) == (earlier.roles, earlier.left_out)
     assert new.version.checked == earlier.version.checked
     assert new.version.comment == earlier.version.comment
-    assert new.tasks == earlier.tasks or earlier.version.tasks_proposed
+    assert new.version.named_stretches == earlier.version.named_stretches
+
+    def stated(analysis):
+        own = (score for score in analysis.scores if score.standing == "stated")
+        return [replace(score, key=0, number=0) for score in own]
+
+    assert stated(new) == stated(earlier)
 
 
 def main_person(analysis, speaker):
@@ -196,8 +209,8 @@ def test_nothing_lands_on_another_person_or_word_or_is_lost_in_silence(heard, se
     assert new.roles_doubtful or new.patient.name == "Mr X"
 
     def marked(analysis):
-        words, marks = analysis.transcript.words, analysis.version.answer_marks
+        words, marks = analysis.transcript.words, marks_of(analysis)
         return {word.start: marks[word.id] for word in words if word.id in marks and word.start}
 
-    if not losses.keys() & {Loss.ANSWER, Loss.WORDS}:
+    if not losses.keys() & {Loss.ANSWER, Loss.WORDS, Loss.TASK}:
         assert marked(new) == marked(earlier)
