@@ -49,12 +49,12 @@ CORRECTIONS: dict[str, Callable[[Any, int], Any]] = {
     "delete a word": lambda editor, at: editor.rewrite([at], ""),
     "move a word": lambda editor, at: editor.move([at], "Doctor"),
     "leave out": lambda editor, at: editor.leave_out([at], out=True),
-    "set a role": lambda editor, _: editor.set_role("Patient", "patient"),
+    "confirm a role": lambda editor, _: editor.set_role("Patient", "patient"),
     "name a task": lambda editor, at: editor.name_task([at, at + 1], "story"),
     "move to a third speaker": lambda editor, at: editor.move([at], "Daughter"),
 }
 FIRST = "add words, first after opening"
-RENAME = "rename a speaker"
+RENAME, SWAP = "rename a speaker", "swap the roles"
 
 
 class OpenVisit:
@@ -92,6 +92,9 @@ class OpenVisit:
         editor = self._editor(self._analysis)
         if name == RENAME:
             self._analysis = editor.rename(next(iter(self._analysis.roles)), f"Dr {revision}")
+        elif name == SWAP:
+            is_swapped = self._analysis.roles["Patient"] != "patient"
+            self._analysis = editor.set_role("Patient", "patient" if is_swapped else "clinician")
         else:
             self._analysis = CORRECTIONS["add words" if name == FIRST else name](editor, at)
         self._history.save_edit(self._key, revision, self._analysis)
@@ -201,7 +204,7 @@ def compare_checkouts(here: Path, release: Path, archive: Path, folder: Path) ->
     for title, source in write_visits(archive, folder).items():
         print(title)
         with open_in(here, source) as ours, open_in(release, source) as releases:
-            for name in (FIRST, *CORRECTIONS, RENAME):
+            for name in (FIRST, *CORRECTIONS, RENAME, SWAP):
                 compare(name, partial(ours, name), partial(releases, name))
 
     print("A ten-line transcript, as a whole process")
