@@ -137,6 +137,8 @@ class Transcript:
         Some aligners time no fragment or filled pause at all, so those don't count against it.
         """
         texts = [word.text for word in self.words if word.start is None or word.end is None]
+        if len(texts) == len(self.words):
+            return False
         untimed = list(filter(is_word, texts))
         timed = sum(map(len, self.streams.values())) - len(untimed)
         is_filled_pause = self.language.is_filled_pause

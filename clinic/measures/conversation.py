@@ -99,7 +99,7 @@ class Conversation:
     @cached_property
     def lacks(self) -> frozenset[Need]:
         """What some measures need, and the transcript or its language doesn't have."""
-        return self.whole.lacks if self.whole else lacking_in(self.transcript)
+        return self.whole.lacks if self.whole else lacking_in(self.dialogue.columns)
 
     @cached_property
     def minutes(self) -> float:

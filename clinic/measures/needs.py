@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from clinic.core.transcript import Transcript
+from clinic.dialogue.columns import WordColumns
 from clinic.languages import Language
 
 
@@ -54,14 +54,17 @@ def lacking_in_language(language: Language) -> frozenset[Need]:
     return frozenset(need for need in is_met if not is_met[need])
 
 
-def lacking_in(transcript: Transcript) -> frozenset[Need]:
+def lacking_in(columns: WordColumns) -> frozenset[Need]:
     """Find what a transcript, or its language, lacks."""
-    words, language = transcript.words, transcript.language
-    texts = {word.text for word in words}
+    transcript, language = columns.transcript, columns.transcript.language
     is_met = {
         Need.WORD_TIMES: transcript.has_word_times,
-        Need.RECORDING: any(word.level_db is not None or word.pitch_hz for word in words),
+        Need.RECORDING: any(
+            word.level_db is not None or word.pitch_hz for word in transcript.words
+        ),
         # Recognisers and most typists never write it, so its absence alone means nothing.
-        Need.WRITTEN_STUTTERING: any(any(language.stuttering(text)) for text in texts),
+        Need.WRITTEN_STUTTERING: any(
+            any(language.stuttering(text)) for text in columns.texts.counts()
+        ),
     }
     return lacking_in_language(language).union(need for need in is_met if not is_met[need])

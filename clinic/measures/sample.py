@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,7 @@ class Sample:
 
     conversation: Conversation
     speaker: str
+    _totals: dict[Callable[[str], int], int] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def transcript(self) -> TaggedTranscript:
@@ -60,7 +61,10 @@ class Sample:
 
     def total(self, score: Callable[[str], int]) -> int:
         """Sum `score` over the words, working it out once for each distinct one."""
-        return sum(times * score(text) for text, times in self.text_counts.items())
+        if score not in self._totals:  # A count, its rate and the screen all ask for the same.
+            counts = self.text_counts.items()
+            self._totals[score] = sum(times * score(text) for text, times in counts)
+        return self._totals[score]
 
     def edit_terms(self, counts: Callable[[str], bool]) -> int:
         """Count the edit terms for which `counts` holds. An "uh" that a user rejected is none."""

@@ -50,11 +50,14 @@ CORRECTIONS: dict[str, Callable[[Any, int], Any]] = {
     "move a word": lambda editor, at: editor.move([at], "Doctor"),
     "leave out": lambda editor, at: editor.leave_out([at], out=True),
     "confirm a role": lambda editor, _: editor.set_role("Patient", "patient"),
-    "name a task": lambda editor, at: editor.name_task([at, at + 1], "story"),
     "move to a third speaker": lambda editor, at: editor.move([at], "Daughter"),
+    "swap the roles": lambda editor, _: editor.set_role("Patient", "clinician"),
+    "name a task": lambda editor, at: editor.name_task([at, at + 1], "story"),
 }
 FIRST = "add words, first after opening"
-RENAME, SWAP = "rename a speaker", "swap the roles"
+RENAME = "rename a speaker"
+FROM_OPENING = (FIRST, "swap the roles", "name a task")
+"""These are made on the visit as it is opened, while its tests are still only proposed."""
 
 
 class OpenVisit:
@@ -84,17 +87,15 @@ class OpenVisit:
 
     def time_correction(self, name: str) -> float:
         """Make and save one correction, and return its seconds of processor time."""
-        if name == FIRST:
+        if name in FROM_OPENING:
             self._open()
         revision = next(self._revisions)
         at = self._find_word(revision * STRIDE_WORDS % (WORDS - STRIDE_WORDS))
         start = time.process_time()
         editor = self._editor(self._analysis)
         if name == RENAME:
-            self._analysis = editor.rename(next(iter(self._analysis.roles)), f"Dr {revision}")
-        elif name == SWAP:
-            is_swapped = self._analysis.roles["Patient"] != "patient"
-            self._analysis = editor.set_role("Patient", "patient" if is_swapped else "clinician")
+            old, new = ("Doctor", "Dr") if "Doctor" in self._analysis.roles else ("Dr", "Doctor")
+            self._analysis = editor.rename(old, new)
         else:
             self._analysis = CORRECTIONS["add words" if name == FIRST else name](editor, at)
         self._history.save_edit(self._key, revision, self._analysis)
@@ -204,7 +205,7 @@ def compare_checkouts(here: Path, release: Path, archive: Path, folder: Path) ->
     for title, source in write_visits(archive, folder).items():
         print(title)
         with open_in(here, source) as ours, open_in(release, source) as releases:
-            for name in (FIRST, *CORRECTIONS, RENAME, SWAP):
+            for name in (*CORRECTIONS, FIRST, RENAME):
                 compare(name, partial(ours, name), partial(releases, name))
 
     print("A ten-line transcript, as a whole process")

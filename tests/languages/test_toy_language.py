@@ -10,6 +10,7 @@ import pytest
 import clinic
 from clinic.core.errors import InputError, ModelError
 from clinic.core.transcript import Transcript, Word
+from clinic.dialogue.columns import WordColumns
 from clinic.exports.formats import EXPORTS
 from clinic.languages import get_language
 from clinic.measures.catalogue import MEASURES
@@ -57,7 +58,7 @@ def test_its_analysis_keeps_its_language_and_says_why_a_measure_is_empty(toy, ta
     analysis = loads(dumps(clinic.analyze(table, language="xx")))
     assert analysis.transcript.language is toy
     assert analysis.provenance.recipe.language == "xx"
-    lacks = lacking_in(analysis.transcript)
+    lacks = lacking_in(WordColumns(analysis.transcript))
     reasons = [MEASURES[name].why_empty(lacks) for name in ("words", "repairs", "word_searches")]
     assert reasons == [None, Need.TAGGER, Need.WORD_LISTS]
 
