@@ -8,11 +8,12 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from clinic.core.battery import Battery
 from clinic.core.errors import ClinicError
 from clinic.formats.dispatch import ENDINGS
 from clinic.formats.unread import why_unread
 from clinic.system.files import SAMPLE_RECORDING
-from clinic.ui import jobs, upload_details
+from clinic.ui import batteries, jobs, upload_details
 from clinic.ui.common import notice, remember, reporting_errors, showing_errors
 from clinic.ui.server import workspace
 from clinic.ui.upload_details import NewVisit, TypedDetails
@@ -87,11 +88,12 @@ def _show_form(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
         _offer_to_join(visits)
     with st.container():
         upload_details.show(drafts, visits)
+    battery = batteries.choose_battery(f"battery-{drafts.key}")
     refusals = list(filter(None, map(_why_refused, uploads)))
     with st.container(horizontal=True):
         if st.button("Analyse", "analyse", type="primary", disabled=not uploads) and uploads:
             with reporting_errors():
-                st.session_state[_REFUSALS] = refusals + _queue_visits(drafts, visits)
+                st.session_state[_REFUSALS] = refusals + _queue_visits(drafts, visits, battery)
                 _start_new_upload()
             st.rerun()
         if st.button("Try the synthetic sample"):
@@ -127,7 +129,9 @@ def _offer_to_join(visits: Sequence[NewVisit]) -> None:
         st.caption(f"These {len(files)} files belong together, and are analysed as one visit.")
 
 
-def _queue_visits(drafts: TypedDetails, visits: Sequence[NewVisit]) -> list[str]:
+def _queue_visits(
+    drafts: TypedDetails, visits: Sequence[NewVisit], battery: Battery | None
+) -> list[str]:
     """Queue each visit with its own details, and return the reasons for which any was refused."""
     refusals, remarks = [], []
     stated = upload_details.read_details(drafts, visits)
@@ -135,7 +139,8 @@ def _queue_visits(drafts: TypedDetails, visits: Sequence[NewVisit]) -> list[str]
     for visit, (details, speakers) in zip(visits, stated, strict=True):
         files = [(file.name, file) for file in visit.files]
         try:
-            remarks.append(add_upload(workspace(), visit.name, files, details, speakers).remark)
+            added = add_upload(workspace(), visit.name, files, details, speakers, battery)
+            remarks.append(added.remark)
         except ClinicError as error:
             refusals.append(str(error) if visit.title in str(error) else f"{visit.title}: {error}")
     for remark in filter(None, remarks):

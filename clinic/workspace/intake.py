@@ -5,14 +5,17 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from io import BufferedIOBase
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from clinic.core.battery import Battery
 from clinic.core.identity import Evidence, InputFile, checksums
 from clinic.core.likeness import Wording
+from clinic.core.statements import Statements
 from clinic.core.visit import Visit
 from clinic.formats.dispatch import ENDINGS, is_recording
 from clinic.formats.inputs import VisitFiles, checksum_of, grouped, joined
@@ -28,6 +31,7 @@ from clinic.workspace.recording import (
     Recording,
     State,
     StoredFile,
+    encode_statements,
     files_of,
     free_name,
     set_columns,
@@ -105,6 +109,7 @@ def add_upload(
     files: Sequence[tuple[str, BufferedIOBase]],
     visit: Visit | None = None,
     speakers: int | None = None,
+    battery: Battery | None = None,
 ) -> UploadResult:
     """Queue one visit for analysis, given each file's name and content."""
     for file_name, _ in files:
@@ -114,15 +119,23 @@ def add_upload(
     with workspace.changing_files():
         new = Evidence(inputs, visit, partial(_read_wording, workspace, files))
         decision = find_visit(workspace, new)
-        if decision.same:
-            return _add_to_known_visit(
-                workspace, decision.same, decision.absorbed, name, contents, visit, speakers
+        if known := decision.same:
+            if battery and not known.revision:
+                stated = replace(known.stated_for_analysis, battery=battery)
+                workspace.update(known.id, statements=encode_statements(stated))
+            result = _add_to_known_visit(
+                workspace, known, decision.absorbed, name, contents, visit, speakers
             )
+            if battery and known.revision and battery != known.stated_for_analysis.battery:
+                advice = f"To analyse it with {battery.name}, delete it first and add it again."
+                return result._replace(remark=f"{result.remark} {advice}".strip())
+            return result
+        statements = encode_statements(Statements(battery=battery))
         with new_recording(workspace) as key:
             stored = store_files(workspace, key, contents)
             job = {"state": State.QUEUED, "speakers": speakers, "path": inputs[0].name}
             with workspace.database.writing() as db:
-                insert(db, key, name, stored, **job, **visit.cells())
+                insert(db, key, name, stored, **job, statements=statements, **visit.cells())
         return UploadResult(key)
 
 
