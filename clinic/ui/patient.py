@@ -59,8 +59,10 @@ def page() -> None:
     visits = sorted(visits_of(workspace(), code), key=lambda each: each.details.date)
     rows = [r for each in visits for r in task_rows_of(workspace(), each) if r.is_patient]
     series = group_like_with_like(rows)
+    scored = (key for key, own in series.items() if _main_scores(own))
+    default = next(scored, TaskKind.CONVERSATION.value)
     with what:
-        task = address.choice("Task", "task", label_series(series)) if series else ""
+        task = address.choice("Task", "task", label_series(series), default) if series else ""
     own = series.get(task, [])
     with which:
         labels = {name: feature_label(name) for name in (*MEASURES, *SHOWN_SCORES)}
@@ -74,12 +76,14 @@ def page() -> None:
     _visits(visits, code)
 
 
+def _main_scores(rows: Sequence[FeatureRow]) -> list[str]:
+    return [n for n in _MAIN_SCORES if any(row.measures.get(n) is not None for row in rows)]
+
+
 def _usual(rows: Sequence[FeatureRow]) -> list[str]:
-    scores = [
-        name for name in _MAIN_SCORES if any(row.measures.get(name) is not None for row in rows)
-    ]
+    """Choose what to plot at first: a test's score, or else the main rates of connected speech."""
     is_speech = all(row.task_kind and row.task_kind.is_connected_speech for row in rows)
-    return scores or (_RATES if is_speech else [])
+    return _main_scores(rows) or (_RATES if is_speech else [])
 
 
 def _say_what_is_missing(
