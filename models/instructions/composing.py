@@ -56,7 +56,7 @@ class Composer:
         makers += [self._delayed_story, self._picture]
         lines = list(self._chat()) if self._chance(0.6) else []
         for make in self.random.choices(
-            makers, [2.5, 2.5, 3.5, 2, 6, 1, 0.6, 0.4, 0.4], k=self._between(1, 5)
+            makers, [2.5, 2.2, 3.5, 2, 6, 1, 0.6, 0.4, 0.4], k=self._between(1, 5)
         ):
             self._draw_slots()
             lines += make()
@@ -179,7 +179,7 @@ class Composer:
     def _draw_letter(self) -> Sequence[str]:
         letter = self.random.choice(COMMON_LETTERS.replace(self.slots["X"](), ""))
         spellings = WORDING.letter_spellings[letter] or [letter]
-        said = self.random.choice(spellings) if self._chance(0.2) else letter
+        said = self.random.choice(spellings) if self._chance(0.3) else letter
         self._set_cue(said, self.by_initial[letter])
         return self.by_initial[letter]
 
@@ -243,6 +243,8 @@ class Composer:
 
     def _fluency_answers(self, kind: TestKind, members: Sequence[str]) -> Passage:
         prompt = f"({{prompt}}|{{prompt}}|{{{kind} prompt}})"
+        if self.is_timed and self._chance(0.06):  # The patient says nothing at all.
+            return self._after_silence(self._say(EXAMINER, "{stop}"), 1)
         is_blank = self._chance(0.08)
         start = self.random.random()
         if is_blank or start < 0.05:

@@ -36,8 +36,8 @@ from models.instructions.training import make_example, train_network
 from models.instructions.vectors import distil_vectors
 from tests.scoring.visits.loader import read_visits
 
-COMPOSED_VISITS, EPOCHS, LEARNING_RATE = 10000, 3, 5e-3
-REHEARSED_VISITS, SCORED_COPIES, TUNING_RATE = 400, 4, 5e-4
+COMPOSED_VISITS, EPOCHS, LEARNING_RATE = 9000, 3, 5e-3
+REHEARSED_VISITS, SCORED_COPIES, TUNING_RATE = 600, 4, 3e-4
 PIECE_TURNS, PASSAGE_TURNS = 24, 4  # Real talk is cut up, to train on alone and to mix in.
 COMMON_WORDS = 150  # The commonest words are seldom anyone's answer.
 TEMPERATURE = 1.0

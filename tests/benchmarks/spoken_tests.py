@@ -106,7 +106,7 @@ def tally_visit(
             totals["invented"] += 1
         if is_fluency:
             totals["fluency_sure"] += given is not None
-            right = given and (given.battery if has_battery else given.default)
+            right = (given.battery if has_battery else given.default) if given else None
             totals.update(tally_score(dialogue, found, right))
     return totals
 
@@ -116,10 +116,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--folds", type=Path, nargs="+", default=[])
     arguments = parser.parse_args()
-    tagger, models = Tagger.load(), [load_model(path) for path in arguments.folds] or [None]
+    tagger, models = Tagger.load(), [load_model(path) for path in arguments.folds]
     totals = {False: Counter[str](), True: Counter[str]()}
     for number, visit in enumerate(read_visits(arguments.folder)):
-        dialogue, model = visit.dialogue(tagger), models[number % len(models)]
+        dialogue, model = visit.dialogue(tagger), models[number % len(models)] if models else None
         for has_battery, own in totals.items():
             battery = visit.battery if has_battery else ()
             proposals = propose_administrations(dialogue, battery, model=model)

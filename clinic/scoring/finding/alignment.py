@@ -14,6 +14,7 @@ _NEXT, _SKIP, _EACH_FURTHER_SKIP, _BACK, _EXTRA = 0.7, 0.1, 0.7, 0.02, 0.05
 _GOOD_FIT = 0.5  # An administration that fits one of the battery's tests this well is no extra.
 _NO_FIT = 1e-6
 _OTHER_TRIAL = 0.1  # The fit of a list's trial whose number isn't the one that we counted.
+_OWN_WORDS = 0.5  # The least fit of a list or story that was read out.
 _MIN_ITEMS_READ = 0.5  # Of a list's or story's words, the share that shows it was this one.
 
 
@@ -43,7 +44,8 @@ def measure_fit(
         return fit
     share_read = len(items.intersection(stretch.instructed_words)) / len(items)
     if share_read >= _MIN_ITEMS_READ:
-        return max(fit, _OTHER_TRIAL) ** 0.3  # Its own words outweigh our count of the trials.
+        # Its own words outweigh our count of the trials.
+        return max(fit, _OWN_WORDS)
     return fit * share_read
 
 

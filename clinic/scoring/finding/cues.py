@@ -1,15 +1,15 @@
 """Say what an instruction asks for: which letter, which category, or which trial."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import exp
 
 import numpy as np
 
 from clinic.core.administrations import TestKind
 from clinic.languages import Language
-from clinic.scoring.finding.features import share_initials
+from clinic.scoring.finding.features import list_followed_letters, share_initials
 from clinic.scoring.finding.model import InstructionModel
 from clinic.scoring.finding.stretches import Stretch
 from clinic.scoring.marking.categories import category_named
@@ -20,6 +20,7 @@ _UNSAID_LETTER = 0.0005  # The weight of a letter that the examiner wasn't heard
 _MIN_SAID_LETTER = 0.1  # With less, the model doesn't take a word for the letter at all.
 _MAX_CONFIRMING_ANSWERS = 8
 _ANSWERS_ALONE = 0.7  # The most that a cue can have if only the answers suggest it.
+_MIN_SHARED_ITEMS = 2
 _MIN_CUE_WORD = 0.3
 _MIN_PARAPHRASE_WORDS = 3  # Two words, as in "zoo animals", more often narrow a category.
 _MIN_PARAPHRASE_COSINE = 0.78
@@ -46,6 +47,16 @@ class CueReader:
             return {at_once: 1 - is_delayed, DELAYED: is_delayed}
         return {"": 1.0}
 
+    def number_trials(self, stretches: Sequence[Stretch]) -> list[int]:
+        """Return each stretch's number in a run of word lists that read out the same words."""
+        numbers = [1] * len(stretches)
+        for number, (earlier, later) in enumerate(pairwise(stretches), 1):
+            shared = set(earlier.instructed_words) & set(later.instructed_words)
+            is_same_list = len(shared - self.language.conversational) >= _MIN_SHARED_ITEMS
+            if earlier.kind is TestKind.WORD_LIST and is_same_list:
+                numbers[number] = numbers[number - 1] + 1
+        return numbers
+
     def name_category(self, text: str) -> str | None:
         """Return the usual cue for a way of saying a known category: "vegetables" for "Veg"."""
         said = " ".join(map(self.language.normalise, text.split()))
@@ -61,6 +72,10 @@ class CueReader:
             for word, is_cue in zip(each.turn.words, each.is_cue.tolist(), strict=True):
                 if letter := self.model.wording.letters.get(word):
                     said[letter] = max(said[letter], is_cue)
+        turns = [each.turn for each in (*stretch.instruction[-1:], *stretch.answers)]
+        followed = set[str]().union(*list_followed_letters(turns, self.model.wording.letters))
+        if max(said.values()) < _MIN_SAID_LETTER:  # As where the letter C was heard as "see".
+            said |= dict.fromkeys(followed, _MIN_SAID_LETTER)
         shares = share_initials(stretch.answered_words)
         answers = min(len(set(stretch.answered_words)), _MAX_CONFIRMING_ANSWERS)
         weights = {
@@ -68,8 +83,11 @@ class CueReader:
             for letter, weight in said.items()
         }
         total = sum(weights.values())
+        asked = {letter for letter, weight in said.items() if weight >= _MIN_SAID_LETTER}
+        if asked and followed - asked:
+            total *= 2  # The examiner said another letter and was followed: it may be two tests.
         return {
-            letter: weight / total * (1 if said[letter] >= _MIN_SAID_LETTER else _ANSWERS_ALONE)
+            letter: weight / total * (1 if letter in asked else _ANSWERS_ALONE)
             for letter, weight in weights.items()
         }
 

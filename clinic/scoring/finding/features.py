@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from clinic.scoring.finding.vocabulary import WordVectors
 
 FEATURE_COUNT = 17
 _MIN_ANSWER_LETTERS = 3  # Shorter words are mostly fillers, and the small words of remarks.
+_MIN_FOLLOWED_SHARE = 0.45  # Of a reply's words, those with a letter that it takes up.
 _FEW_WORDS = 2  # Added below a share, so that one or two words with an initial prove little.
 
 
@@ -29,6 +31,17 @@ def share_initials(words: Iterable[str]) -> dict[str, float]:
     different = {word for word in words if len(word) >= _MIN_ANSWER_LETTERS}
     counts = Counter(word[0].upper() for word in different)
     return {letter: count / (len(different) + _FEW_WORDS) for letter, count in counts.items()}
+
+
+def list_followed_letters(turns: Sequence[Turn], letters: Mapping[str, str]) -> list[set[str]]:
+    """Return for each turn the letters that the examiner says in it, and the reply takes up."""
+    followed: list[set[str]] = [set() for _ in turns]
+    for number, (asking, reply) in enumerate(pairwise(turns)):
+        if asking.is_examiners and not reply.is_examiners:
+            shares = share_initials(reply.words)
+            said = {letters[word] for word in asking.words if word in letters}
+            followed[number] = {each for each in said if shares.get(each, 0) >= _MIN_FOLLOWED_SHARE}
+    return followed
 
 
 def describe_words(

@@ -13,11 +13,20 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
+from clinic.core.administrations import TestKind
 from clinic.core.errors import ModelError
 from clinic.core.stored import StoredFormat
+from clinic.core.transcript import Role
 from clinic.languages import Language
-from clinic.scoring.finding.chain import Floats, rule_out_states
-from clinic.scoring.finding.features import describe_words
+from clinic.scoring.finding.chain import (
+    OUTSIDE,
+    STATE_COUNT,
+    Floats,
+    Phase,
+    rule_out_states,
+    states_of,
+)
+from clinic.scoring.finding.features import describe_words, list_followed_letters
 from clinic.scoring.finding.network import InstructionNetwork
 from clinic.scoring.finding.turns import Turn
 from clinic.scoring.finding.vocabulary import Wording, WordVectors, load_wording
@@ -26,6 +35,12 @@ from clinic.tagging.threads import single_threaded
 
 SETTINGS_FILE, VECTORS_FILE = "instructions.json", "vectors.safetensors"
 WEIGHTS_FILE = "weights.safetensors"
+# Log-odds for an opening: where the reply takes up a letter that was said, where that letter is not
+# the last one ("And S." is too short to go by alone), and where the examiner waits out a silence.
+_LETTER_FOLLOWED, _NEW_LETTER_FOLLOWED, _SILENT_TEST = 1.0, 4.0, 2.5
+_MIN_SILENT_TEST_S = 40.0
+# Log-odds for talk, where a reply has none of the vocabulary's commonest words (a bare list).
+_BARE_LIST, _MIN_LIST_WORDS, _SMALL_WORDS = -1.0, 5, 60
 VECTOR_STEPS = 200
 """A word vector is stored as bytes, in steps of one over this."""
 
@@ -84,6 +99,7 @@ class InstructionModel:
         with single_threaded(), torch.inference_mode():
             outputs = self.network([features], self.vectors)
         scores = outputs.states.double().numpy() / self.temperature + rule_out_states(turns)
+        scores += self._weigh_answers(turns)
         is_delayed = outputs.is_delayed.sigmoid().tolist()
         is_cue = outputs.is_cue.sigmoid().double().split(features.turn_lengths)
         begins = outputs.begins.split(features.turn_lengths)
@@ -97,6 +113,25 @@ class InstructionModel:
             )
             for n, turn in enumerate(turns)
         ]
+
+    def _weigh_answers(self, turns: Sequence[Turn]) -> Floats:
+        """Return (turn, state) log-odds by which the answers, or their absence, confirm a test."""
+        odds, current = np.zeros((len(turns), STATE_COUNT)), set[str]()
+        opens_letter, opens_category = states_of(
+            [TestKind.LETTER, TestKind.CATEGORY], [Phase.OPENING]
+        )
+        for number, followed in enumerate(list_followed_letters(turns, self.wording.letters)):
+            if followed and followed.isdisjoint(current):
+                odds[number, opens_letter] = _NEW_LETTER_FOLLOWED if current else _LETTER_FOLLOWED
+            current = followed or current
+        for number, later in enumerate(turns[1:]):
+            if later.is_examiners and later.silence_before_s >= _MIN_SILENT_TEST_S:
+                odds[number, [opens_letter, opens_category]] = _SILENT_TEST
+        for number, turn in enumerate(turns):
+            if turn.role is Role.PATIENT and len(turn.words) >= _MIN_LIST_WORDS:
+                is_common = self.vectors.rows(turn.words) < _SMALL_WORDS
+                odds[number, OUTSIDE] = 0 if is_common.any() else _BARE_LIST
+        return odds
 
     def save(self, folder: Path) -> None:
         settings = _Settings(self.temperature, self.categories, list(self.vectors.words))

@@ -19,7 +19,7 @@ from clinic.scoring.finding.chain import (
     Phase,
     states_of,
 )
-from clinic.scoring.finding.cues import DELAYED, CueReader
+from clinic.scoring.finding.cues import CueReader
 from clinic.scoring.finding.model import InstructionModel, model_for
 from clinic.scoring.finding.stretches import Stretch, find_stretches
 from clinic.scoring.finding.turns import split_turns
@@ -31,6 +31,8 @@ SURE_BOUNDARIES = 0.7
 _FLUENCY = (TestKind.CATEGORY, TestKind.LETTER)
 _MAX_WORDS_BETWEEN = 10  # Of two administrations that follow each other at once.
 _EXPECTED_KIND = 0.5  # Log-odds for opening a test of a kind that the battery has.
+_LIKE_TALK = -2.0  # The same for the kinds that ordinary questions and lists most resemble.
+_CONTEXT_WORDS = 500  # Read on each side of a stated stretch.
 _SECOND_STATED_TEST = -1.0  # Log-odds for each opening within a stated stretch.
 
 
@@ -57,8 +59,9 @@ def propose_administrations(
     if model is None:
         return []
     priors = np.zeros(STATE_COUNT)
+    priors[states_of([TestKind.OTHER, TestKind.WORD_LIST], [Phase.OPENING])] = _LIKE_TALK
     expected = {test.kind for test in battery} - {TestKind.OTHER}
-    priors[states_of(expected, [Phase.OPENING])] = _EXPECTED_KIND
+    priors[states_of(expected, [Phase.OPENING])] += _EXPECTED_KIND
     turns = model.read(split_turns(dialogue.transcript, dialogue.roles))
     stretches = find_stretches(turns, priors, first=MOVES[OUTSIDE])
     return _identify_tests(stretches, battery, CueReader(model, language))
@@ -75,7 +78,9 @@ def divide_stated_stretch(
     """
     language = dialogue.transcript.language
     model = model_for(language)
-    turns = split_turns(dialogue.transcript, dialogue.roles, {positions.start, positions.stop})
+    window = range(positions.start - _CONTEXT_WORDS, positions.stop + _CONTEXT_WORDS)
+    edges = {positions.start, positions.stop}
+    turns = split_turns(dialogue.transcript, dialogue.roles, edges, window)
     read = model.read(turns) if model else []
     inside = [each for each in read if each.turn.positions[0] in positions]
     if model is None or not inside:
@@ -122,8 +127,8 @@ def _identify_tests(
     stretches: Sequence[Stretch], battery: Sequence[Test], reader: CueReader
 ) -> list[Proposal]:
     """Give each stretch its test: one of the battery's where it fits, or else what was heard."""
-    heard, fits, trial = [], [], 1
-    for stretch in stretches:
+    heard, fits = [], []
+    for stretch, trial in zip(stretches, reader.number_trials(stretches), strict=True):
         kinds = [kind for kind in KINDS if kind is stretch.kind or battery]
         cues = {kind: reader.weigh_cues(stretch, kind, trial) for kind in kinds}
         cue, probability = max(cues[stretch.kind].items(), key=lambda pair: pair[1])
@@ -136,9 +141,8 @@ def _identify_tests(
                 for test in battery
             ]
         )
-        trial = trial + 1 if stretch.kind is TestKind.WORD_LIST and cue != DELAYED else 1
     if not (battery and stretches):
-        return _doubt_restarts(heard)
+        return _doubt_by_neighbours(heard)
 
     proposals = []
     for stretch, own, matches in zip(stretches, heard, align(np.array(fits)), strict=True):
@@ -151,13 +155,14 @@ def _identify_tests(
         # Which unscored test it was is worth no question.
         is_unnamed = test.kind is TestKind.OTHER and not matched.is_sure
         proposals.append(own if is_extra or is_unnamed else matched)
-    return _doubt_restarts(proposals)
+    return _doubt_by_neighbours(proposals)
 
 
-def _doubt_restarts(proposals: list[Proposal]) -> list[Proposal]:
-    """Make a question of a fluency test that is at once followed by the same test.
+def _doubt_by_neighbours(proposals: list[Proposal]) -> list[Proposal]:
+    """Make questions of the proposals that their neighbours put in doubt.
 
-    The examiner may have started it again, or may only have reminded the patient of it.
+    Where a fluency test is at once followed by the same test, the examiner may have started it
+    again or only reminded the patient of it. After an unsure trial, later numbers are unsure.
     """
     doubted = set()
     for number, pair in enumerate(pairwise(proposals)):
@@ -165,6 +170,9 @@ def _doubt_restarts(proposals: list[Proposal]) -> list[Proposal]:
         is_adjacent = first.positions.stop + _MAX_WORDS_BETWEEN >= second.positions.start
         if first.test == second.test and first.test.kind in _FLUENCY and is_adjacent:
             doubted |= {number, number + 1}
+        is_next_trial = first.test.kind is second.test.kind is TestKind.WORD_LIST and is_adjacent
+        if is_next_trial and (number in doubted or not pair[0].is_sure):
+            doubted.add(number + 1)
     return [replace(p, is_sure=False) if n in doubted else p for n, p in enumerate(proposals)]
 
 

@@ -27,12 +27,16 @@ class Turn:
 
 
 def split_turns(
-    transcript: Transcript, roles: Mapping[str, Role], breaks: Collection[int] = ()
+    transcript: Transcript,
+    roles: Mapping[str, Role],
+    breaks: Collection[int] = (),
+    window: range | None = None,
 ) -> list[Turn]:
-    """Return the visit's turns. A new one also begins at each position in `breaks`."""
+    """Return the visit's turns, or those in `window`. One also begins at each of `breaks`."""
+    first, stop = (max(window.start, 0), window.stop) if window else (0, None)
     turns: list[Turn] = []
     last_end, is_broken = None, False
-    for position, word in enumerate(transcript.words):
+    for position, word in enumerate(transcript.words[first:stop], first):
         is_broken = is_broken or position in breaks
         span = word.around
         silence = max(span.start - last_end, 0.0) if span and last_end is not None else 0.0
