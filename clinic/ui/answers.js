@@ -4,8 +4,8 @@ const PATIENCE_MS = 20_000;
 const NO_ANSWER = "The app has not answered, so your last change may not be saved. If it is stopped, start it and try again.";
 const MARK_KEYS = { c: "correct", r: "repeat", e: "intrusion", x: "no_answer" };
 const UNIT_MARKS = { correct: "Granted", no_answer: "Not granted" };
-const KEYS_HINT = "Click an answer to hear it. ↑ and ↓ go on; C, R, E and X mark it.";
-const UNIT_KEYS_HINT = "Click a unit to hear it. ↑ and ↓ go on; C grants it, and X takes it away.";
+const KEYS_HINT = "Keys: ↑ and ↓ go from answer to answer; C, R, E and X mark it.";
+const UNIT_KEYS_HINT = "Keys: ↑ and ↓ go from unit to unit; C grants it, and X takes it away.";
 const CUE_LABELS = { category: "Category", letter: "Letter", word_list: "Trial", story: "Recall", picture: "Picture" };
 const KINDS_WITH_ITEMS = ["word_list", "story", "picture"];
 const NEW_TEST = { kind: "category", cue: "animals", name: "", seconds: "", rules: "", norms: "", items: "", from: "", to: "", clock: "" };
@@ -278,7 +278,9 @@ class Checklist {
   }
 
   draw() {
-    const { tests, totals } = this.data;
+    const { tests, totals, inDoubt } = this.data;
+    // A question about the speakers stands above the tabs, and takes some of their room.
+    this.root.classList.toggle("in-doubt", inDoubt);
     if (this.openKey !== null && !tests.some(({ key }) => key === this.openKey)) {
       this.openKey = (tests.find((test) => test.question) ?? tests.find((test) => !test.isConfirmed))?.key;
     }
@@ -288,7 +290,7 @@ class Checklist {
     const old = new Map([...this.list.children].map((node) => [node.state, node]));
     const nodes = tests.map((test) => {
       const isOpen = test.key === this.openKey;
-      const state = JSON.stringify([test, isOpen && [this.splitAt, this.typingFor, this.data.inDoubt]]);
+      const state = JSON.stringify([test, isOpen && [this.splitAt, this.typingFor]]);
       return old.get(state) ?? Object.assign(this.drawTest(test, isOpen), { state });
     });
     if (!tests.length) nodes.push(element("p", "quiet", "No test was found in this visit. If one was given, add it."));
@@ -347,23 +349,29 @@ class Checklist {
       yield element("p", "", button("quote", `“${instruction.text}”`, () => window.clinicPlayer?.hear(test.first, instruction.last)));
     }
     if (test.question) yield this.drawQuestion(test);
-    if (test.problems.length) yield element("div", "box elevated", test.problems.join(" "));
+    if (test.problems.length) {
+      const gaps = this.data.hasSound ? test.gaps : [];
+      const listen = gaps.map((gap) => button("link", `Hear ${gap.clock}`, () => window.clinicPlayer?.hearTimes(gap.start, gap.end)));
+      yield element("div", "box elevated", test.problems.join(" "), ...listen);
+    }
     if (test.basis) yield element("p", "quiet", test.basis);
+    if (!test.question) yield element("div", "line actions", ...this.drawActions(test));
     if (test.needsTyping || test.isTyped || this.typingFor === key) yield this.drawTypedScore(test);
     for (const answer of answers) {
       if (answer.canSplit && answer.positions[0] === this.splitAt) yield* this.drawWords(test, answer);
       else yield this.drawAnswer(test, answer);
     }
     if (answers.length) yield element("p", "quiet", answers[0].unit ? UNIT_KEYS_HINT : KEYS_HINT);
-    if (test.question) return;
-    const actions = element("div", "line", button("", "Change the test", () => this.form.open(test)));
-    if (test.isTyped) {
-      actions.append(button("", "Drop the typed score", () => this.change({ action: "drop-score", key })));
-    } else if (test.canConfirm && this.typingFor !== key) {
-      actions.append(button("", "Type the score", () => this.startTyping(key)));
-    }
-    actions.append(button("", "Remove the test", () => this.change({ action: "remove", key })));
-    yield actions;
+    if (test.details) yield element("p", "quiet", test.details);
+  }
+
+  *drawActions(test) {
+    const { key } = test;
+    if (this.data.hasSound) yield button("", "Hear it all", () => window.clinicPlayer?.hear(test.first, test.last));
+    yield button("", "Change the test", () => this.form.open(test));
+    if (test.isTyped) yield button("", "Drop the typed score", () => this.change({ action: "drop-score", key }));
+    else if (test.canConfirm && this.typingFor !== key) yield button("", "Type the score", () => this.startTyping(key));
+    yield button("", "Remove the test", () => this.change({ action: "remove", key }));
   }
 
   drawQuestion(test) {
@@ -411,7 +419,7 @@ class Checklist {
     said.place = JSON.stringify(request);
     const reason = Object.assign(element("span", "quiet reason", answer.reason), { title: answer.doubt });
     if (answer.canSplit) {
-      const split = button("split", "split", () => {
+      const split = button("link", "split", () => {
         this.splitAt = positions[0];
         this.draw();
       });

@@ -46,6 +46,7 @@ _component = component("answers")
 def show(recording: Recording, analysis: Analysis) -> None:
     data = {
         "revision": recording.revision,
+        "hasSound": workspace().playback(recording.id) is not None,
         **checklist_view.describe_visit(analysis),
         "choices": checklist_form.list_choices(analysis),
     }

@@ -1,6 +1,8 @@
 """A visit's tests, answers and open questions, worded for the Tests tab."""
 
-from clinic.core.administrations import Answer, Reason
+import math
+
+from clinic.core.administrations import Answer, Doubt, Reason
 from clinic.core.analysis import Analysis
 from clinic.core.facts import Standing
 from clinic.core.questions import QuestionCode
@@ -8,7 +10,9 @@ from clinic.core.score_wording import DOUBT_LABELS, MARK_LABELS, REASON_LABELS
 from clinic.core.scores import FLUENCY_KINDS, NoScore, ScoredTest, ScoreTotal
 from clinic.core.statements import Topic
 from clinic.core.times import clock
-from clinic.report.wording import counted
+from clinic.report.answers import describe_details
+from clinic.report.scores import name_test
+from clinic.report.wording import counted, ordinal
 from clinic.ui.checklist_form import fill_form
 from clinic.ui.editing import Message
 
@@ -45,7 +49,7 @@ def _describe_test(analysis: Analysis, scored: ScoredTest) -> Message:
     answers = () if scored.is_typed else scored.answers
     return {
         "key": scored.key,
-        "label": scored.label,
+        "label": name_test(analysis, scored),
         "first": scored.first,
         "last": scored.last,
         "score": _word_score(scored),
@@ -54,6 +58,8 @@ def _describe_test(analysis: Analysis, scored: ScoredTest) -> Message:
         "question": question,
         "problems": problems,
         "instruction": _quote_instruction(analysis, scored),
+        "gaps": _list_gaps(analysis, scored),
+        "details": describe_details(scored),
         "basis": _word_basis(scored),
         "isConfirmed": scored.is_confirmed,
         "isTyped": scored.is_typed,
@@ -92,20 +98,21 @@ def _describe_answer(analysis: Analysis, scored: ScoredTest, answer: Answer) -> 
 
 
 def _word_score(scored: ScoredTest) -> str:
-    if scored.correct is None:
-        if scored.no_score is NoScore.DOUBTED:
-            return f"To check: {scored.provisional} as marked"
-        return "No score"
+    """Word a test's score, or the one that confirming its doubted marks would give."""
     if scored.is_typed:
         return f"Score {scored.correct}"
+    if scored.no_score not in (None, NoScore.DOUBTED):
+        return "No score"
+    text = f"{scored.provisional} correct"
     if scored.has_units:
-        return f"{scored.correct} of {counted(len(scored.answers), 'unit')}"
-    repeats, errors = counted(scored.repeats or 0, "repeat"), counted(scored.errors or 0, "error")
-    return f"{scored.correct} correct, {repeats}, {errors}"
+        text = f"{scored.provisional} of {counted(len(scored.answers), 'unit')}"
+    if scored.repeats is not None and scored.errors is not None:
+        text += f", {counted(scored.repeats, 'repeat')}, {counted(scored.errors, 'error')}"
+    return f"To check: {text}" if scored.no_score else text
 
 
 def _word_percentile(result: ScoredTest | ScoreTotal) -> str:
-    return f"percentile {result.percentile.value:.0f}" if result.percentile else ""
+    return f"{ordinal(round(result.percentile.value))} percentile" if result.percentile else ""
 
 
 def _word_basis(scored: ScoredTest) -> str:
@@ -121,6 +128,20 @@ def _word_basis(scored: ScoredTest) -> str:
     elif scored.no_percentile:
         sentences.append(scored.no_percentile.label)
     return " ".join(sentences)
+
+
+def _list_gaps(analysis: Analysis, scored: ScoredTest) -> list[Message]:
+    """List the speech that gave no words, where it puts a score in doubt, so that it is heard."""
+    if Doubt.UNINTELLIGIBLE not in scored.doubts or scored.start is None or scored.end is None:
+        return []
+    # An answer that was missed may come after the test's last recognised word.
+    following = analysis.transcript.span_of(range(scored.last + 1, len(analysis.transcript.words)))
+    end = max(scored.end, following.start) if following else math.inf
+    return [
+        {"clock": clock(gap.start), "start": gap.start, "end": gap.end}
+        for gap in analysis.transcript.unintelligible
+        if scored.start < gap.end and gap.start < end
+    ]
 
 
 def _quote_instruction(analysis: Analysis, scored: ScoredTest) -> Message | None:

@@ -204,6 +204,11 @@ class Player {
     if (end) this.stopAt = end + MARGIN;
   }
 
+  hearTimes(start, end) {
+    this.play(Math.max(start - MARGIN, 0));
+    this.stopAt = end + MARGIN;
+  }
+
   scrollTo(position) {
     if (this.words[position]) this.reveal(this.words[position].node);
   }

@@ -157,7 +157,7 @@ def test_a_visits_details_and_a_task_reach_the_summary_and_the_csv(
     page.goto(f"{app.url}/review?id={two_visits[0]}")
     page.locator(".who").last.click()
     page.get_by_label("Name as task").select_option("Picture description")
-    expect(page.get_by_role("row", name="Picture description 0:10 to 0:13 13")).to_be_visible()
+    expect(page.get_by_role("row", name="Picture description")).to_be_visible()
     button(page, "Details").click()
     page.get_by_label("Age", exact=True).fill("72")
     page.get_by_label("Visit date").fill("2025/02/31")

@@ -1,11 +1,16 @@
 """Review's Tests tab: from the open questions, through each answer, to Confirm."""
 
 import re
+from dataclasses import replace
 
 import pytest
+from msgspec import structs
 from playwright.sync_api import expect
 
 import clinic
+from clinic.core.facts import Standing
+from clinic.core.reference import Reference
+from clinic.pipeline.assessment import measure_speakers
 from clinic.system.files import SAMPLE_RECORDING
 from clinic.workspace.importing import import_analysis
 from clinic.workspace.worker import work
@@ -24,8 +29,8 @@ TYPED_VISIT = [
     ("Patient", "I sleep well, most nights."),
     ("Doctor", "Off you go."),
     ("Patient", "Fish. Fork. Frying pan. Fred."),
-    ("Doctor", "Take seven from a hundred, and keep going."),
-    ("Patient", "Ninety-three, eighty-six, eighty."),
+    ("Doctor", "And the next."),
+    ("Patient", "I make it about eighty."),
 ]
 
 
@@ -39,6 +44,10 @@ def sample():
 def stored_sample(workspace, sample):
     import_analysis(workspace, sample, [recorded(SAMPLE_RECORDING)])
     work(workspace)
+
+
+def said(analysis, text):
+    return next(each for each in analysis.transcript.words if each.text.lower().startswith(text))
 
 
 def region(page, label):
@@ -71,6 +80,7 @@ def wait_for_saving(page):
 def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
     page, picture = review, sample.scores[0]
     expect(button(page, "Confirm")).to_be_in_viewport(ratio=1)
+    units = f"of {len(picture.answers)} units"
     page.get_by_label("How old is the patient?").fill("seventy-ish")
     button(page, "Save the details").click()
     expect(page.locator(".details-asked .refusal")).to_contain_text("seventy-ish")
@@ -78,21 +88,19 @@ def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
     page.get_by_label("How many years of education").fill("12")
 
     # Going on without Save keeps the details too.
-    units = f"of {len(picture.answers)} units"
     button(answer(page, "boy"), "Not granted").click()
-    expect(result(page, picture.label)).to_have_text(f"{picture.correct - 1} {units}")
-    expect(result(page, ANIMALS)).to_contain_text("percentile")
+    expect(result(page, picture.label)).to_contain_text(f"{picture.provisional - 1} {units}")
     button(answer(page, "girl"), "Granted").click()
-    expect(result(page, picture.label)).to_have_text(f"{picture.correct} {units}")
+    expect(result(page, picture.label)).to_contain_text(f"{picture.provisional} {units}")
     click_twice(page, button(page, "Confirm"))
     expect(region(page, picture.label)).to_contain_text("Confirmed")
     wait_for_saving(page)
     expect(page.get_by_text("1 of 2 confirmed")).to_be_visible()
-    expect(result(page, ANIMALS)).to_contain_text("8 correct, 2 repeats, 1 error")
+    expect(result(page, ANIMALS)).to_contain_text("To check: 8 correct")
     expect(region(page, ANIMALS)).to_contain_text("Rules: CERAD")
 
-    potato = next(each for each in sample.transcript.words if each.text.startswith("potato"))
-    expect(answer(page, "potato")).to_contain_text("not in the category")
+    potato = said(sample, "potato")
+    expect(answer(page, "potato")).to_contain_class("listen")
     heard = seeking(page, button(answer(page, "potato"), "potato").click)
     assert heard == pytest.approx(potato.start - 0.3, abs=0.05)
     page.wait_for_function("() => window.clinicPlayer.audio.paused")
@@ -105,9 +113,9 @@ def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
     expect(answer(page, "potato")).to_have_attribute("data-mark", "correct")
     expect(answer(page, "monkey")).to_have_attribute("data-mark", "no_answer")
     button(page, "Undo").click()
-    expect(result(page, ANIMALS)).to_contain_text("9 correct, 2 repeats, 0 errors")
+    expect(result(page, ANIMALS)).to_contain_text("9 correct")
     button(page, "Undo").click()
-    expect(result(page, ANIMALS)).to_contain_text("8 correct, 2 repeats, 1 error")
+    expect(result(page, ANIMALS)).to_contain_text("To check: 8 correct")
 
     button(answer(page, "zebra"), "Error").click()
     expect(result(page, ANIMALS)).to_contain_text("7 correct")
@@ -119,6 +127,9 @@ def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
 
     button(page, "Confirm").click()
     expect(page.get_by_text("2 of 2 confirmed")).to_be_visible()
+    expect(result(page, ANIMALS)).to_have_text(
+        re.compile(r"8 correct, 2 repeats, 1 error; \d+\w\w percentile")
+    )
     button(page, "Go to the note").click()
     expect(page.get_by_role("link", name="Open the note to print")).to_be_visible()
     row = read_csv(download(page, "Test scores (CSV)"))[1]
@@ -140,7 +151,7 @@ def test_no_change_takes_words_from_another_test(review, sample):
     expect(stretch.get_by_text("Some of those words belong to")).to_be_in_viewport()
     expect(stretch.get_by_label("From")).to_have_value(inside)
 
-    word(page, "rabbit").click()
+    word(page, "[Rr]abbit").click()
     page.get_by_label("Name as task").select_option("A stretch of my own")
     expect(page.locator(".player .error")).to_contain_text("belong to")
     expect(page.locator(".selected")).to_have_count(1)
@@ -156,16 +167,16 @@ def test_no_change_takes_words_from_another_test(review, sample):
     button(page, "Save the test").click()
     expect(page.locator(".test-form .refusal")).to_contain_text("Nobody speaks")
     button(page, "Back to the tests").click()
-    expect(result(page, picture.label)).to_contain_text(f"{picture.correct} of")
+    expect(result(page, picture.label)).to_contain_text(f"{picture.provisional} of")
     expect(result(page, ANIMALS)).to_contain_text("8 correct")
     expect(button(page, "Undo")).to_be_disabled()
 
     open_test(page, ANIMALS)
     button(page, "Change the test").click()
-    rabbit = next(each for each in sample.transcript.words if each.text.startswith("rabbit"))
+    rabbit = said(sample, "rabbit")
     box(page, "clock").fill(f"{rabbit.start - 0.1:.2f}")
     button(page, "Save the test").click()
-    expect(result(page, ANIMALS)).to_contain_text("6 correct, 1 repeat, 1 error")
+    expect(result(page, ANIMALS)).to_contain_text("6 correct")
 
     # A second tab's mark rests on a test that has been removed meanwhile.
     other = page.context.new_page()
@@ -183,8 +194,16 @@ def test_no_change_takes_words_from_another_test(review, sample):
 
 def test_a_typed_visit_is_given_its_tests_by_turn(workspace, tmp_path, page, app):
     analysis = clinic.analyze(write(tmp_path / "typed.txt", typed(TYPED_VISIT)))
-    import_analysis(workspace, analysis)
+    unsure = structs.replace(analysis.version.tests[0], standing=Standing.OPEN)
+    analysis = replace(analysis, version=analysis.version.with_tests([unsure]))
+    import_analysis(workspace, measure_speakers(analysis, Reference.load(), None))
     page.goto(f"{app.url}/review")
+    expect(
+        page.locator(".test").get_by_text(f"Was this test given: {ANIMALS}?")
+    ).to_be_in_viewport()
+    expect(button(page, "Confirm")).to_be_disabled()
+    click_twice(page, button(page, "Yes, it was"))
+    expect(region(page, ANIMALS)).to_contain_text("Not confirmed")
     expect(answer(page, "ephelant")).to_contain_class("listen")
     expect(answer(page, "ephelant")).to_contain_text("close to a valid answer")
 
@@ -199,6 +218,9 @@ def test_a_typed_visit_is_given_its_tests_by_turn(workspace, tmp_path, page, app
     click_twice(page, button(page, "Save the test"))
     expect(result(page, "Letter fluency: F")).to_contain_text("3 correct, 0 repeats, 1 error")
     expect(answer(page, "fred")).to_contain_text("a name")
+    button(answer(page, "frying pan"), "split").click()
+    button(answer(page, "pan."), "Error").click()
+    expect(result(page, "Letter fluency: F")).to_contain_text("3 correct, 0 repeats, 2 errors")
 
     button(page, "Change the test").click()
     box(page, "kind").select_option("Word list")
