@@ -14,6 +14,7 @@ FORMATS = (
     "xlsx",
     "fluent",
     "html",
+    "letter",
     "features",
     "tasks",
     "scores",

@@ -284,7 +284,7 @@ class Rewrite(WordEdit, frozen=True):
     def apply(self, version: Version) -> Version:
         old, words = self.words.positions(version), version.speech.words
         anchors, tasks, left_out = dict(version.anchors), dict(version.stretch_names), []
-        origins = {word.id: position for position, word in enumerate(words[: old.start])}
+        origins: dict[int, int] = {}
         is_old = version.speech.positions.__contains__
         beside = self.words.first
         for n, word in enumerate(self.new):
@@ -299,9 +299,10 @@ class Rewrite(WordEdit, frozen=True):
             following = next((each.id for each in self.new[n:] if is_old(each.id)), beside)
             if version.left_out_ids.issuperset((beside, following)):
                 left_out.append(word.id)
-        origins |= {words[position].id: position for position in range(old.stop, len(words))}
         retyped = {word.id for word in words[old.start : old.stop] if word not in self.new}
-        tests = (given.follow_rewrite(version.speech, origins, retyped) for given in version.tests)
+        tests = (
+            each.follow_rewrite(version.speech, old, origins, retyped) for each in version.tests
+        )
         version = replace(
             _with_edit_terms(version, self.edit_terms),
             anchors=anchors,

@@ -77,14 +77,19 @@ class GivenTest(Struct, frozen=True, omit_defaults=True):
         return Administration(self.test, self.positions(speech), end, self.clock_start)
 
     def follow_rewrite(
-        self, before: Transcript, origins: Mapping[int, int], retyped: Collection[int]
+        self, before: Transcript, rewritten: range, new: Mapping[int, int], retyped: Collection[int]
     ) -> "GivenTest | None":
         """Return it as it is once some words are rewritten, or None if none of its own are left.
 
-        `origins` has every word from then on, in order, with the position in `before` of that word
-        or of the one beside which it was added. An answer that is `retyped` loses its user's mark.
+        `new` has each word that replaces the `rewritten` ones, with its position in `before` or
+        that of the one beside which it was added. An answer that is `retyped` loses its mark.
         """
-        old = self.administration(before)
+        old, words = self.administration(before), before.words
+        origins = {
+            **{words[i].id: i for i in old.positions if i < rewritten.start},
+            **new,
+            **{words[i].id: i for i in old.positions if i >= rewritten.stop},
+        }
         own = [word for word, origin in origins.items() if origin in old.positions]
         if not own:
             return None

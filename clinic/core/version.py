@@ -144,6 +144,8 @@ class Version:
     def tasks(self) -> tuple[Task, ...]:
         """Each administration, and each named stretch around them, in order."""
         tests = [Task(given.task_name, given.positions(self.speech)) for given in self.tests]
+        if not self.shown_stretch_names:
+            return tuple(tests)
         in_tests = {word: "" for _, own in tests for word in self.ids_at(own)}
         others = self.runs_of({**self.shown_stretch_names, **in_tests})
         return tuple(sorted([*tests, *others], key=lambda task: task.positions.start))

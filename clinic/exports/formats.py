@@ -68,6 +68,12 @@ def _report(analysis: Analysis) -> bytes:
     return report(analysis)
 
 
+def _letter(analysis: Analysis) -> bytes:
+    from clinic.exports import letter
+
+    return letter.write(analysis)
+
+
 EXPORTS = {
     "features": Export("Measures per speaker (CSV)", ".features.csv", FEATURES.csv),
     "tasks": Export("Measures per task (CSV)", ".tasks.csv", TASKS.csv),
@@ -75,6 +81,7 @@ EXPORTS = {
     "answers": Export("Answers in the tests (CSV)", ".answers.csv", ANSWERS.csv),
     "words": Export("Tagged words (CSV)", ".words.csv", WORDS.csv),
     "html": Export("Report (HTML)", ".html", _report),
+    "letter": Export("Note as a Word letter", ".letter.docx", _letter),
     "xlsx": Export("Excel workbook", ".xlsx", lambda a: workbook([a], with_words=True)),
     "chat": Export("CHAT, for CLAN", ".cha", chat.write),
     "textgrid": Export("TextGrid, for Praat", ".TextGrid", _textgrid, needs_times=True),

@@ -42,7 +42,8 @@ def measure_speakers(
         counts = {count: int(MEASURES[count].compute(connected) or 0) for count in compared}
         unscreened = Screen(Verdict.NOT_ASSESSED, counts=counts)
         speakers.append(Speaker(name, version.roles[name], measures, unscreened))
-    analysis = apply_reference(score_tests(replace(analysis, speakers=tuple(speakers))), reference)
+    scored = score_tests(replace(analysis, speakers=tuple(speakers)), sections.whole.dialogue)
+    analysis = apply_reference(scored, reference)
     prediction = prediction_for(analysis, classifier, recording) if classifier else None
     return with_prediction(analysis, prediction)
 

@@ -12,6 +12,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from clinic.core.administrations import Test, TestKind
+from clinic.core.edits import Edit, SetRole
 from clinic.core.facts import Standing
 from clinic.core.given_tests import GivenTest, ReleasedTasks
 from clinic.core.statements import Topic
@@ -28,9 +29,15 @@ from clinic.pipeline.administrations import (
 from clinic.scoring.scoresheet import keep_marks
 
 
-def with_released_tests(version: Version) -> Version:
-    """Return a version with its administrations, if it is still as release 0.2.0 stored it."""
+def with_released_tests(version: Version, edits: Sequence[Edit] | None = None) -> Version:
+    """Return a version with its administrations, if it is still as release 0.2.0 stored it.
+
+    If it had them before these `edits`, they are found again only where that may change them.
+    """
     if version.released is None:
+        return version
+    is_untouched = version.released == ReleasedTasks()
+    if edits and is_untouched and not any(isinstance(edit, SetRole) for edit in edits):
         return version
     released, version = version.released, replace(version, tests=(), last_test_key=0)
     by_name: dict[str, list[range]] = defaultdict(list)
@@ -38,7 +45,9 @@ def with_released_tests(version: Version) -> Version:
         by_name[name].append(positions)
     kept = [test for name, own in by_name.items() for test in _keep(version, released, name, own)]
     if version.standing(Topic.TASKS) is Standing.STATED:
-        stretches = (StatedStretch(own, name) for name, own in version.named_stretches)
+        scored = {given.own_name for given in kept}
+        named = (task for task in version.named_stretches if task.name not in scored)
+        stretches = (StatedStretch(task.positions, task.name) for task in named)
         found = [test for each in stretches for test in tests_within(version, each, None)]
     else:
         found = propose_tests(version, None) if by_name else []

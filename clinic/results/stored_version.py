@@ -139,7 +139,7 @@ class StoredVersion(Struct, kw_only=True):
 def _with_sentences(speaker: Speaker) -> Speaker:
     """Put the sentence beside each of a speaker's codes, for other programs to read."""
     screen, prediction = speaker.screen, speaker.prediction
-    if screen.stored_note is UNSET:
+    if screen.explanation:
         screen = structs.replace(screen, stored_note=screen.note)
     if prediction and prediction.abstention is not UNSET:
         prediction = structs.replace(
@@ -153,7 +153,7 @@ def _with_sentences(speaker: Speaker) -> Speaker:
 def without_sentences(speaker: Speaker) -> Speaker:
     """Drop the sentences that were written beside codes. Those of earlier releases stay."""
     screen, prediction = speaker.screen, speaker.prediction
-    if screen.explanation or not screen.stored_note:
+    if screen.explanation:
         screen = structs.replace(screen, stored_note=UNSET)
     if prediction and prediction.abstention is not UNSET:
         prediction = structs.replace(prediction, stored_abstention=UNSET, stored_staleness=UNSET)

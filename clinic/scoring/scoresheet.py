@@ -37,11 +37,14 @@ _RULES_LABELS = {
 }
 
 
-def score_tests(analysis: Analysis) -> Analysis:
-    """Return the analysis with each administration marked afresh, unless its marks are kept."""
+def score_tests(analysis: Analysis, dialogue: Dialogue | None = None) -> Analysis:
+    """Return the analysis with each administration marked afresh, unless its marks are kept.
+
+    Its `dialogue`, if the caller has it, saves dividing the transcript into sentences again.
+    """
     if not analysis.version.tests:
         return replace(analysis, scores=(), totals=())
-    sheet = _Scoresheet(analysis)
+    sheet = _Scoresheet(analysis, dialogue)
     scores = tuple(map(sheet.score, range(len(analysis.version.tests))))
     return apply_norms(replace(analysis, scores=scores))
 
@@ -99,7 +102,10 @@ def apply_norms(analysis: Analysis) -> Analysis:
 
     scores = []
     for score in analysis.scores:
-        percentile, reason = place(score.test, score.correct)
+        percentile, reason = place(score.test, score.provisional)
+        if score.correct is None:
+            # A detail that its norms will need is asked for together with its answers.
+            percentile, reason = None, reason if reason and reason.is_question else None
         scores.append(replace(score, percentile=percentile, no_percentile=reason))
     totals = []
     for total in add_up([(score.test, score.correct) for score in scores]):
@@ -148,9 +154,9 @@ def _wording_of(version: Version, positions: range) -> str:
 class _Scoresheet:
     """What the administrations of one visit are marked from."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, dialogue: Dialogue | None = None) -> None:
         self._version = version = analysis.version
-        self._dialogue = Dialogue(version.transcript, version.roles)
+        self._dialogue = dialogue or Dialogue(version.transcript, version.roles)
         self._is_recognised = analysis.provenance.source == "recognised"
         self._patient = None if analysis.in_doubt else version.patient
         self._administrations = [given.administration(version.speech) for given in version.tests]

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from clinic.core.scores import FLUENCY_KINDS
 from clinic.core.tasks import TaskKind
@@ -35,15 +34,6 @@ class Section:
         """The speakers who have any counted words in it."""
         return list(self.conversation.streams)
 
-    def fluency(self, speaker: str) -> Any:
-        return None
-
-    def picture(self, speaker: str) -> Any:
-        return None
-
-    def scores(self, speaker: str) -> Values:
-        return {}
-
     def measures(self, speaker: str) -> Values:
         return measure(Sample(self.conversation, speaker))
 
@@ -64,14 +54,19 @@ class Sections:
             Section(given.task_name, given.task_kind, list(own), given.key, whole)
             for given, own in tests
         ]
-        in_tests = {position for _, own in tests for position in own}
+        in_tests, conversation = {own for _, own in tests}, TaskKind.CONVERSATION.value
         by_name: dict[str, list[int]] = defaultdict(list)
-        for position, word in enumerate(version.speech.words):
-            if position not in in_tests:
-                name = version.task_names.get(word.id, TaskKind.CONVERSATION.value)
-                by_name[name].append(position)
+        stop = 0
+        for name, own in version.tasks:
+            by_name[conversation] += range(stop, own.start)
+            if own not in in_tests:
+                by_name[name] += own
+            stop = max(stop, own.stop)
+        by_name[conversation] += range(stop, len(version.speech.words))
         parts += [
-            Section(name, TaskKind.CONVERSATION, own, None, whole) for name, own in by_name.items()
+            Section(name, TaskKind.CONVERSATION, own, None, whole)
+            for name, own in by_name.items()
+            if own
         ]
         return cls(whole, sorted(parts, key=lambda part: part.positions[0]))
 

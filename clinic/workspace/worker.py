@@ -86,7 +86,7 @@ class Job:
 
     def _analyse(self) -> Analysis:
         before = self._workspace.history.latest(self._recording.id)
-        statements = _statements_of(before) if before else Statements()
+        statements = _statements_of(before) if before else self._recording.stated_for_analysis
         if speakers := self._plan.speakers or (None if before else self._recording.speakers):
             statements = replace(statements, speakers=speakers)
         first, *more = run(

@@ -79,7 +79,7 @@ def test_praat_reads_our_textgrid(timed, tmp_path):
     assert call(grid, "Get label of interval", 7, at) == "repeat"
 
 
-@pytest.mark.parametrize("name", [name for name in EXPORTS if name not in ("scores", "answers")])
+@pytest.mark.parametrize("name", sorted(EXPORTS.keys() - {"scores", "answers", "letter"}))
 def test_the_visit_and_its_tasks_reach_every_export(timed, tmp_path, name):
     visit = Visit("code-4711", "2025-02-28", 72, "female", 11, "Dr Quill")
     analysis = Editor(with_visit(timed, "visit", visit)).name_task(range(24, 41), "my story")

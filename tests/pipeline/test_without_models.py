@@ -12,10 +12,9 @@ from clinic.core.statements import Topic
 from clinic.exports.formats import EXPORTS
 from clinic.languages import ENGLISH, language
 from clinic.pipeline.corrections.editor import Editor
-from clinic.report.note import paragraph
 from clinic.report.page import report
+from clinic.report.paragraph import paragraph
 from clinic.results.analysis_json import dumps, loads
-from clinic.scoring.sections import Sections
 from tests.builders import CONSULTATION, TURNS, word_table
 
 MODEL_LINES = r"(?m)^(taggers|recogniser|gpu_recogniser|reference|test_finder|lemmatiser) =.*\n"
@@ -42,7 +41,7 @@ def test_a_correction_keeps_the_language_and_borrows_no_english_model(analysis):
 
 def test_the_note_gives_what_was_counted_and_no_score(analysis):
     named = Editor(analysis).name_task(range(8), "animals")
-    note = paragraph(named, Sections.of(named.version))
+    note = paragraph(named)
     assert "16 filled pauses" in note
     assert "self-repair" not in note
     assert "Animal fluency" not in note

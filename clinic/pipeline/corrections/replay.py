@@ -40,7 +40,7 @@ def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
         )
         recipe = replace(recipe, classifier=None)
 
-    version = with_released_tests(replayed(analysis.version, edits))
+    version = with_released_tests(replayed(analysis.version, edits), edits)
     edited = replace(
         analysis,
         version=version,

@@ -294,7 +294,6 @@ class TaskEditor:
 
     def _refuse_overlap(self, span: range, task: Task) -> None:
         if overlap(span, task.positions):
-            raise InputError(
-                f"some of those words belong to {task_label(task.name)}; "
-                "shorten or remove that first"
-            )
+            tests = (each for each in self._analysis.scores if each.positions == task.positions)
+            label = next((score.label for score in tests), task_label(task.name))
+            raise InputError(f"some of those words belong to {label}; shorten or remove that first")
