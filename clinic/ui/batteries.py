@@ -27,7 +27,7 @@ def page() -> None:
     if draft := st.session_state.get(DRAFT):
         battery_editor.show(draft)
         return
-    own, shipped = st.columns(2, gap="large")
+    own, shipped = st.columns([4, 5], gap="large")
     with own:
         st.subheader("Your batteries", anchor=False)
         st.caption("A battery is the tests that you give, in their order.")
@@ -39,9 +39,7 @@ def page() -> None:
         st.subheader("Batteries that come with clinic", anchor=False)
         st.caption("Choose one as it is on Add or Live, or start your own from it.")
         for key, battery in _list_shipped().items():
-            with st.container(border=True, horizontal=True, key=f"battery-card-{key}"):
-                _describe(battery)
-                st.button("Start from this", f"copy-{key}", on_click=_open_copy, args=(battery,))
+            _show_shipped(key, battery)
 
 
 def choose_battery(key: str) -> Battery | None:
@@ -91,6 +89,14 @@ def _show_own(key: str, battery: Battery) -> None:
                 args=(Batteries(workspace()).put_in_bin, key),
                 kwargs={"done": f"{battery.name} was moved to the bin."},
             )
+
+
+def _show_shipped(key: str, battery: Battery) -> None:
+    with st.container(border=True, key=f"battery-card-{key}"):
+        description, action = st.columns([3, 1], vertical_alignment="center")
+        with description:
+            _describe(battery)
+        action.button("Start from this", f"copy-{key}", on_click=_open_copy, args=(battery,))
 
 
 def _show_upload() -> None:

@@ -46,6 +46,29 @@ def test_tags_come_during_the_recording_and_the_full_analysis_after_it(page, app
     assert "memory" not in app.log.read_text()
 
 
+def test_presses_can_be_taken_back_and_outlast_a_killed_app(workspace, held_queue, page, app):
+    start(page, app)
+    choose(page, "Battery", "FAS and animals (built in)")
+    given = page.get_by_role("list", name="Tests given").get_by_role("listitem")
+    click_twice(page, button(page, "Letter fluency: A"))
+    expect(button(page, "Start the clock")).to_be_focused()
+    page.keyboard.press("Space")
+    expect(page.locator(".countdown")).to_have_text(re.compile("0:5"))
+    button(page, "Letter fluency: S").click()
+    expect(given).to_have_count(2)
+    click_twice(page, button(page, "Undo"))
+    expect(page.get_by_text("The clock is running")).to_be_visible()
+    button(page, "Category fluency: animals").click()
+    given.last.filter(has_text="animals").get_by_role("button").click()
+    expect(given).to_have_count(1)
+    app.kill()
+
+    stated = workspace.recordings()[0].stated_for_analysis
+    (task,) = stated.tasks
+    assert (stated.battery.name, task.test) == ("FAS and animals", stated.battery.tests[1])
+    assert task.start < task.clock_start < task.end <= seconds_stored(app) + 0.1
+
+
 def test_it_says_when_the_words_are_behind(page, app):
     start(page, app)
     expect(page.get_by_text("listening with Whisper")).to_be_visible(timeout=ANALYSIS_MS)

@@ -50,9 +50,9 @@ class RunningTests:
             self.battery = battery
 
     def begin(self, test: Test, now: float) -> None:
-        """Begin a test, with its instruction, and end the one that is under way."""
+        """Begin a test, with its instruction, and end any other that is under way."""
         current = self.current(now)
-        if not (current and current.test == test and now - current.start < SLIP_SECONDS):
+        if not (current and current.test == test):
             self._change((*self._ended(now), TimedTask(test_label(test), now, None, test)))
 
     def start_clock(self, now: float) -> None:

@@ -34,6 +34,7 @@ def test_double_presses_and_slips_state_nothing_more():
     tests.begin(ANIMALS, 10.3)
     tests.start_clock(18)
     tests.start_clock(18.3)
+    tests.begin(ANIMALS, 30)
     tests.end(40)
     tests.end(40.3)
     tests.start_clock(41)
