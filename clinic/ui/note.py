@@ -27,8 +27,6 @@ def with_typed_comment(key: str, analysis: Analysis) -> Analysis:
 
 
 def show(recording: Recording, analysis: Analysis, changes: Sequence[Change]) -> None:
-    html(parts.caption("For the notes", "The button in its corner copies it."))
-    st.code(paragraph(analysis, changes), language=None, wrap_lines=True)
     box = {
         "address": f"comment/{recording.id}",
         "comment": analysis.version.comment,
@@ -44,5 +42,7 @@ def show(recording: Recording, analysis: Analysis, changes: Sequence[Change]) ->
             key=f"letter-{recording.id}",
             on_click="ignore",
         )
+    html(parts.caption("For the notes", "The button in its corner copies it."))
+    st.code(paragraph(analysis, changes), language=None, wrap_lines=True)
     if changes and not analysis.in_doubt:
         html(parts.caption("Since the last visit") + changes_html(changes))
