@@ -56,15 +56,12 @@ def lacking_in_language(language: Language) -> frozenset[Need]:
 
 def lacking_in(columns: WordColumns) -> frozenset[Need]:
     """Find what a transcript, or its language, lacks."""
-    transcript, language = columns.transcript, columns.transcript.language
+    transcript, texts = columns.transcript, columns.texts.counts()
+    words, language = transcript.words, transcript.language
     is_met = {
         Need.WORD_TIMES: transcript.has_word_times,
-        Need.RECORDING: any(
-            word.level_db is not None or word.pitch_hz for word in transcript.words
-        ),
+        Need.RECORDING: any(word.level_db is not None or word.pitch_hz for word in words),
         # Recognisers and most typists never write it, so its absence alone means nothing.
-        Need.WRITTEN_STUTTERING: any(
-            any(language.stuttering(text)) for text in columns.texts.counts()
-        ),
+        Need.WRITTEN_STUTTERING: any(any(language.stuttering(text)) for text in texts),
     }
     return lacking_in_language(language).union(need for need in is_met if not is_met[need])
