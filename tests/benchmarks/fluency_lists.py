@@ -11,8 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from clinic.core.administrations import Administration, Answer, Test, TestKind
-from clinic.core.tasks import Mark
+from clinic.core.administrations import Administration, Answer, Mark, Test, TestKind
 from clinic.core.transcript import Role, TaggedTranscript, Tags, Transcript, Word
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.marking.fluency import mark_fluency

@@ -3,22 +3,9 @@
 from collections.abc import Collection, Hashable, Sequence
 from statistics import fmean, linear_regression
 
-from clinic.core.administrations import Answer
-from clinic.core.tasks import Mark
+from clinic.core.administrations import Answer, Mark
 
 QUARTERS = 4
-DETAILS = {
-    "clusters": "Runs of two or more answers from one subcategory, or that begin or end alike.",
-    "mean_cluster_size": "The mean length of a run, counted from its second answer.",
-    "switches": "Moves from one run to the next, where a lone answer is a run too.",
-    "first_answer_s": "Seconds from the start of the clock to the first correct answer.",
-    **{
-        f"correct_quarter_{n}": f"Correct answers in quarter {n} of the time limit."
-        for n in range(1, QUARTERS + 1)
-    },
-    "decay": "How many fewer correct answers each quarter has than the last, by a straight line.",
-}
-"""The names and definitions of what a fluency test has in `Score.details`."""
 
 
 def measure_clusters(groups: Sequence[Collection[Hashable]]) -> dict[str, float | None]:

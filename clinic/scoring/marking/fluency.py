@@ -6,13 +6,13 @@ from clinic.core.administrations import (
     Administration,
     Answer,
     Doubt,
+    Mark,
     Reason,
     Score,
     Test,
     TestKind,
 )
 from clinic.core.lexicon import is_unintelligible, is_word
-from clinic.core.tasks import Mark
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.marking.category_target import CategoryTarget
 from clinic.scoring.marking.clock import Clock

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from clinic.core.administrations import Answer, Doubt, Reason
-from clinic.core.tasks import Mark
+from clinic.core.administrations import Answer, Doubt, Mark, Reason
 from clinic.scoring.marking.clock import Clock
 from clinic.scoring.marking.items import Item
 from clinic.scoring.marking.parsing import Reading

@@ -8,10 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from clinic.core.administrations import Test, TestKind
+from clinic.core.administrations import Mark, Test, TestKind
 from clinic.core.errors import InputError
 from clinic.core.recipe import CHECKSUM_DIGITS
-from clinic.core.tasks import Mark
 
 DEFAULT_RULES = {TestKind.CATEGORY: "cerad", TestKind.LETTER: "cowat"}
 

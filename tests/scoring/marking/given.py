@@ -5,8 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import groupby
 
-from clinic.core.administrations import Administration
-from clinic.core.tasks import Mark
+from clinic.core.administrations import Administration, Mark
 from clinic.scoring.marking.fluency import mark_fluency
 from tests.scoring.visits.loader import PATIENT
 

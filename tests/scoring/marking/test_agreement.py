@@ -1,6 +1,6 @@
 """Marking against real people's lists, and against the synthetic development visits."""
 
-from clinic.core.tasks import Mark
+from clinic.core.administrations import Mark
 from tests.benchmarks.fluency_lists import mark_lists, read_lists
 from tests.scoring.marking.given import count_agreement
 from tests.scoring.visits.loader import read_visits

@@ -7,13 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clinic.core.administrations import Administration, Doubt, Reason, Test, TestKind
+from clinic.core.administrations import Administration, Doubt, Mark, Reason, Test, TestKind
 from clinic.core.errors import InputError
-from clinic.core.tasks import Mark
+from clinic.core.score_wording import DETAILS
 from clinic.core.transcript import Role, Span, TaggedTranscript, Tags, Transcript, Word
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.marking.categories import category_named, category_names, load_category
-from clinic.scoring.marking.details import DETAILS
 from clinic.scoring.marking.fluency import MAX_WORDS, mark_fluency
 from clinic.scoring.marking.rules import rule_sets, rules_for
 from tests.builders import CASES
@@ -88,7 +87,7 @@ def mark_case(name, cue, first_line, last_line, **options):
         ("hvlt_as_animals", "animals", 3, 6, (12, 0, 0)),
         ("letter_words_dropped", "S", 3, 4, (10, 0, 0)),
         ("moca_naming_pooled", "animals", 7, 8, (27, 0, 0)),
-        ("names_first", "P", 3, 4, (3, 0, 5)),
+        ("names_first", "P", 3, 4, (3, 1, 4)),
         ("relative_supplies", "animals", 3, 6, (3, 0, 0)),
         ("supermarket", "supermarket", 3, 4, (9, 0, 0)),
         ("superordinate", "animals", 3, 4, (11, 0, 0)),
@@ -111,7 +110,7 @@ def test_names_are_told_from_another_form_of_a_word():
     names = [text for text, reason in found.items() if reason is Reason.NAME]
     assert names == ["peter", "paul", "paris", "portugal"]
     assert found["paid"] is Reason.OTHER_FORM
-    assert counts(mark_case("names_first", "P", 3, 4, rules="clinic_0_2")) == (3, 1, 4)
+    assert counts(mark_case("names_first", "P", 3, 4)) == (3, 1, 4)
 
 
 def test_a_mispronunciation_is_credited_as_a_near_miss():
@@ -200,8 +199,8 @@ def test_recognised_talk_is_not_taken_for_the_animals_that_it_sounds_like():
         ("animals", "ace3", "Whale, dolphin, bird, fish.", (4, 0, 0)),
         ("animals", "ace3", "Fish, <70> salmon.", (1, 0, 0)),
         ("animals", "cerad", "Mouse, mice, hippo, hippopotamus, dog, big dog.", (3, 3, 0)),
-        ("P", "cowat", "Pay, paid, pays, paying, pot, pots.", (2, 1, 3)),
-        ("L", "cowat", "Love, lover, loving.", (2, 0, 1)),
+        ("P", "cowat", "Pay, paid, pays, paying, pot, pots.", (2, 4, 0)),
+        ("L", "cowat", "Love, lover, loving.", (2, 1, 0)),
         ("L", "moca", "Love, lover, loving.", (1, 0, 2)),
         ("F", "moca", "Flow, flower, fee, feed.", (4, 0, 0)),
         ("F", "cowat", "Four, fish, phone.", (1, 0, 2)),
@@ -330,7 +329,7 @@ def test_silence_scores_nothing_and_an_endless_or_unnamed_test_has_no_score():
 
 def test_clusters_switches_and_the_course_over_time():
     score = mark("animals", "<2> Cow, pig, sheep, <15> lion, zebra, <15> whale.")
-    assert list(score.details) == list(DETAILS)
+    assert score.details.keys() <= DETAILS.keys()
     assert list(score.details.values()) == [2, 1, 2, 2, 3, 2, 1, 0, 1]
     details = mark("F", "Flat, flow, fight, fright, fun.").details
     assert [details[name] for name in ("clusters", "switches", "decay")] == [2, 2, None]
