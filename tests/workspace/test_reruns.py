@@ -8,8 +8,7 @@ from clinic.core.errors import InputError
 from clinic.core.identity import InputFile
 from clinic.pipeline.corrections.editor import Editor
 from clinic.pipeline.corrections.losses import Loss
-from clinic.report.note import paragraph
-from clinic.scoring.sections import Sections
+from clinic.report.paragraph import paragraph
 from clinic.workspace import reruns
 from clinic.workspace.bin import Bin
 from clinic.workspace.importing import import_analysis
@@ -84,7 +83,7 @@ def test_a_number_of_speakers_is_no_correction_by_hand(workspace, key):
     work(workspace)
     latest = workspace.history.latest(key)
     assert latest.provenance.statements.speakers == 2
-    assert "not corrected by hand" in paragraph(latest, Sections.of(latest.version))
+    assert "not corrected by hand" in paragraph(latest)
 
 
 def test_a_label_follows_its_speaker_or_is_reported(workspace, key):
