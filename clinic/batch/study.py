@@ -42,7 +42,7 @@ def speech_beside(table: Path) -> SpeechSource | None:
 
     def speech_of(row: FeatureRow) -> Speech:
         analysis, recording = load(f"{row.recording}.json")
-        return Speech.of(analysis, row.speaker, row.task, recording)
+        return Speech.of(analysis, row, recording)
 
     return speech_of if records else None
 

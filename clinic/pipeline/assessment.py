@@ -69,7 +69,7 @@ def prediction_for(
         if not (fitting := select_task(own, classifier.task, may_lack=True)):
             return classifier.abstain_for_task()
         (row,) = fitting
-    return classifier.predict(row, partial(Speech.of, analysis, patient.name, row.task, recording))
+    return classifier.predict(row, partial(Speech.of, analysis, row, recording))
 
 
 def with_prediction(analysis: Analysis, prediction: Prediction | None) -> Analysis:

@@ -80,7 +80,7 @@ def _speech_of(workspace: Workspace, row: FeatureRow) -> Speech:
     key = row.recording_id
     if (analysis := workspace.history.latest(key)) is None:
         raise InputError(f"{row.recording} has not been analysed")
-    return Speech.of(analysis, row.speaker, row.task, workspace.playback(key))
+    return Speech.of(analysis, row, workspace.playback(key))
 
 
 def split_by_date(study: Study, date: str) -> tuple[Study, Study]:

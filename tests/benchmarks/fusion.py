@@ -24,6 +24,6 @@ if __name__ == "__main__":
     labels = [
         Label(f"p{n}", str(n % 2), covariates={"age": str(60 + n % 23)}) for n in range(PEOPLE)
     ]
-    study = Study(rows, Labels(labels), lambda row: Speech.of(analysis, row.speaker, "", recording))
+    study = Study(rows, Labels(labels), lambda row: Speech.of(analysis, row, recording))
     seconds, _ = timed(lambda: train(study, Plan(["1"], model="fusion")))
     print(f"{seconds:.0f} s, which is {seconds / analysing:.1f} times analysing the recording once")

@@ -248,7 +248,7 @@ def test_the_tables_reach_the_folder_the_export_and_the_library(run, timed, tmp_
         assert getattr(loaded, name).shape == (len(rows), len(rows[0]))
         assert [r["column"] for r in explained if r["file"] == f"{name}.csv"] == list(rows[0])
     assert list(loaded.scores.sum_correct[:3]) == [8, 8, 8]
-    own = loaded.tasks.query("role == 'patient'")
+    own = loaded.tasks.query("role == 'patient' and recording == 'visit'")
     assert list(own.task) == ["conversation", "letter", "letter", "letter", "animals"]
     assert json.loads((out / "visit.json").read_bytes())["scores"][3]["correct"] == 4
 

@@ -11,7 +11,7 @@ ANIMALS = ("category", "animals")
 # Each test's kind, cue, and correct answers, repeats and errors. Unmarked tests are left out.
 EXPECTED = {
     "anecdote": [(*ANIMALS, 3, 0, 0)],
-    "birds_pooled": [(*ANIMALS, 3, 0, 0)],
+    "birds_pooled": [(*ANIMALS, 3, 0, 0), ("category", "birds", 4, 0, 0)],
     "distortions": [(*ANIMALS, 5, 0, 0)],
     "hobby_as_animals": [(*ANIMALS, 6, 0, 0)],
     "hvlt_as_animals": [("word_list", "trial 1", 8, 0, 0), (*ANIMALS, 12, 0, 0)],

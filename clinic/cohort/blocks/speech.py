@@ -13,6 +13,7 @@ from clinic.core.lexicon import is_fragment
 from clinic.core.transcript import RepairKind, Span
 from clinic.formats.inputs import SoundFiles
 from clinic.measures.conversation import Conversation
+from clinic.measures.row import FeatureRow
 from clinic.measures.sample import Sample
 from clinic.measures.silences import SilenceKind
 from clinic.scoring.sections import Sections
@@ -38,14 +39,21 @@ class Speech:
 
     @classmethod
     def of(
-        cls, analysis: Analysis, speaker: str, task: str, recording: Path | SoundFiles | None
+        cls, analysis: Analysis, row: FeatureRow, recording: Path | SoundFiles | None
     ) -> "Speech":
-        """Take a speaker's counted words from the named task, or for "" from the whole visit."""
-        sections = Sections.of(analysis.version)
-        parts = {part.name: part for part in sections.parts}
-        if speaker not in analysis.roles or (task and task not in parts):
+        """Take the counted words of a row's speaker: in its task, or else in the whole visit."""
+        sections, numbers = (
+            Sections.of(analysis.version),
+            {s.key: s.number for s in analysis.scores},
+        )
+        parts = [part for part in sections.parts if part.name == row.task]
+        if len(parts) > 1:
+            parts = [
+                p for p in parts if p.key is not None and numbers[p.key] == row.value("number")
+            ]
+        if row.speaker not in analysis.roles or (row.task and not parts):
             raise InputError(f"{analysis.recording}: its analysis has no such speaker or task")
-        sample = Sample(parts[task].conversation if task else sections.whole, speaker)
+        sample = Sample(parts[0].conversation if row.task else sections.whole, row.speaker)
         spans = [span for i in sample.words if (span := analysis.transcript.spans[i])]
         has_sound = recording and analysis.transcript.has_word_times
         return cls(

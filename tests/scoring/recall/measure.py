@@ -17,7 +17,7 @@ from clinic.scoring.recall.pictures import known_picture, mark_picture
 from clinic.scoring.recall.read_out import fill_word_lists
 from clinic.scoring.recall.stories import mark_story
 from clinic.scoring.recall.word_lists import mark_word_list
-from models.tasks.visits import FOLDER, read_synthetic_visits
+from tests.scoring.recall.synthetic_visits import FOLDER, read_synthetic_visits
 from tests.scoring.visits.loader import PATIENT, ROLES, read_visits
 
 HERE = Path(__file__).parent
@@ -118,9 +118,7 @@ def measure_pictures(tagger, name):
 def measure_knowing_the_picture(tagger):
     """Count the descriptions that are taken for the Cookie Theft, by what they really are of."""
     counts = Counter()
-    for path in [*FOLDER.glob("*.txt"), HERE.parent / "visits_test.txt"]:
-        if "# picture cookie" not in path.read_text("utf-8"):
-            continue  # This file doesn't say which picture is which.
+    for path in FOLDER.glob("*.txt"):
         for visit in read_synthetic_visits(path):
             for stretch in (each for each in visit.stretches if each.kind == "picture"):
                 turns = visit.turns[stretch.first : stretch.stop]

@@ -3,14 +3,12 @@
 A line "=== 01" begins a visit, and a line such as "# animals 9 2 1" a stretch of its turns.
 """
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from clinic.core.tasks import TaskKind
 
-FOLDER = Path(__file__).with_name("data")
+FOLDER = Path(__file__).with_name("visits")
 
 
 @dataclass
@@ -24,27 +22,12 @@ class Stretch:
     stop: int = 0
     """`first` and `stop` are turn numbers, and `stop` is exclusive."""
 
-    def is_among(self, found: Iterable[tuple[str, int, int]]) -> bool:
-        """Whether one of these kinds, first turns and stops is this task, to within a turn."""
-        return any(
-            kind == self.kind and abs(first - self.first) <= 1 and abs(stop - self.stop) <= 1
-            for kind, first, stop in found
-        )
-
 
 @dataclass
 class SyntheticVisit:
     turns: list[tuple[str, str]] = field(default_factory=list)
     """The speaker and the text of each."""
     stretches: list[Stretch] = field(default_factory=list)
-
-    @property
-    def tasks(self) -> list[Stretch]:
-        return [each for each in self.stretches if each.kind is not TaskKind.CONVERSATION]
-
-    def unpunctuated(self) -> "SyntheticVisit":
-        turns = [(who, re.sub(r"[.,?!:;]", "", text).lower()) for who, text in self.turns]
-        return SyntheticVisit(turns, self.stretches)
 
 
 def read_synthetic_visits(path: Path) -> list[SyntheticVisit]:
