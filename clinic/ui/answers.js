@@ -136,7 +136,7 @@ class TestForm {
     const { kinds, battery, turns } = this.choices;
     this.key = test?.key ?? null;
     this.seen = test?.form.boxes ?? NEW_TEST;
-    this.find(".title").textContent = test ? `Change ${test.label}` : "A new test";
+    this.find(".title").textContent = test ? test.label : "A new test";
     offer(this.box("kind"), Object.entries(kinds).map(([kind, { label }]) => [kind, label]));
     offer(this.box("battery"), [["", ""], ...battery.map(({ label }, place) => [place, label])]);
     this.box("battery").parentElement.hidden = !battery.length;
@@ -229,7 +229,11 @@ class Checklist {
 
   update(data, send) {
     [this.data, this.requests.send] = [data, send];
+    const top = () => this.list.offsetTop;
+    const before = top();
     this.details.draw(data);
+    // A question that appears above the answers must not move the one that is being marked.
+    if (this.root.getRootNode().activeElement?.closest(".row")) this.find(".scrolling").scrollTop += top() - before;
     this.draw();
     this.requests.receive(data.answer);
   }
@@ -255,6 +259,9 @@ class Checklist {
   }
 
   confirm(key) {
+    const typed = this.find(".test.open .typed-score");
+    const { needsTyping } = this.data.tests.find((test) => test.key === key);
+    if (needsTyping || typed?.querySelector("input").value.trim()) return typed.requestSubmit();
     this.change({ action: "confirm", key }, () => this.goOn(key));
   }
 
@@ -323,7 +330,7 @@ class Checklist {
     this.root.getRootNode().host.toggleAttribute("data-saving", isSaving);
     const progress = tests.length ? `${confirmed} of ${tests.length} confirmed` : "";
     this.find(".progress").textContent = isSaving ? "Saving ..." : progress;
-    this.find(".confirm").disabled = !open?.canConfirm || open.isConfirmed || Boolean(open.question);
+    this.find(".confirm").disabled = !(open?.canConfirm || open?.needsTyping) || open.isConfirmed || Boolean(open.question);
     this.find(".confirm").hidden = confirmed === tests.length;
     this.find(".to-note").disabled = isSaving;
     this.find(".to-note").classList.toggle("primary", confirmed === tests.length);
@@ -335,7 +342,7 @@ class Checklist {
       this.open(isOpen ? null : test.key);
       if (!isOpen) window.clinicPlayer?.scrollTo(test.first);
     });
-    heading.append(element("span", "standing", test.standing), element("span", "result", result));
+    heading.append(element("span", "standing", test.standing), element("span", "result", result), element("span", "quiet rules", test.rules));
     Object.assign(heading, { ariaExpanded: isOpen, place: `heading ${test.key}` });
     const node = element("section", `test ${isOpen ? "open" : ""} ${test.isConfirmed ? "confirmed" : ""}`, heading);
     node.ariaLabel = test.label;
@@ -349,12 +356,7 @@ class Checklist {
       yield element("p", "", button("quote", `“${instruction.text}”`, () => window.clinicPlayer?.hear(test.first, instruction.last)));
     }
     if (test.question) yield this.drawQuestion(test);
-    if (test.problems.length) {
-      const gaps = this.data.hasSound ? test.gaps : [];
-      const listen = gaps.map((gap) => button("link", `Hear ${gap.clock}`, () => window.clinicPlayer?.hearTimes(gap.start, gap.end)));
-      yield element("div", "box elevated", test.problems.join(" "), ...listen);
-    }
-    if (test.basis) yield element("p", "quiet", test.basis);
+    yield* this.drawProblems(test);
     if (!test.question) yield element("div", "line actions", ...this.drawActions(test));
     if (test.needsTyping || test.isTyped || this.typingFor === key) yield this.drawTypedScore(test);
     for (const answer of answers) {
@@ -362,7 +364,18 @@ class Checklist {
       else yield this.drawAnswer(test, answer);
     }
     if (answers.length) yield element("p", "quiet", answers[0].unit ? UNIT_KEYS_HINT : KEYS_HINT);
-    if (test.details) yield element("p", "quiet", test.details);
+    yield element("p", "quiet", `${test.basis} ${test.details}`);
+  }
+
+  // A doubt that the user settles is struck out in its place, so that no answer moves under the pointer.
+  *drawProblems(test) {
+    if (this.problemsShown?.key !== test.key || test.isConfirmed || !test.answers.length) this.problemsShown = { key: test.key, texts: new Set() };
+    test.problems.forEach((text) => this.problemsShown.texts.add(text));
+    if (!this.problemsShown.texts.size) return;
+    const texts = [...this.problemsShown.texts].map((text) => element(test.problems.includes(text) ? "span" : "s", "", `${text} `));
+    const gaps = this.data.hasSound ? test.gaps : [];
+    const listen = gaps.map((gap) => button("link", `Hear ${gap.clock}`, () => window.clinicPlayer?.hearTimes(gap.start, gap.end)));
+    yield element("div", `box ${test.problems.length ? "elevated" : "done"}`, ...texts, ...listen);
   }
 
   *drawActions(test) {

@@ -11,7 +11,7 @@ from clinic.core.scores import FLUENCY_KINDS, NoScore, ScoredTest, ScoreTotal
 from clinic.core.statements import Topic
 from clinic.core.times import clock
 from clinic.report.answers import describe_details
-from clinic.report.scores import name_test
+from clinic.report.scores import name_rules, name_test
 from clinic.report.wording import counted, ordinal
 from clinic.ui.checklist_form import fill_form
 from clinic.ui.editing import Message
@@ -54,6 +54,7 @@ def _describe_test(analysis: Analysis, scored: ScoredTest) -> Message:
         "last": scored.last,
         "score": _word_score(scored),
         "percentile": _word_percentile(scored),
+        "rules": name_rules(scored) if scored.rules else "",
         "standing": "Confirmed" if scored.is_confirmed else _STANDINGS[scored.standing],
         "question": question,
         "problems": problems,
@@ -116,13 +117,13 @@ def _word_percentile(result: ScoredTest | ScoreTotal) -> str:
 
 
 def _word_basis(scored: ScoredTest) -> str:
-    """Say which rules, clock and norms a score rests on."""
-    sentences = [f"Rules: {scored.rules_label}."] if scored.rules_label else []
+    """Say which clock and norms a score rests on."""
+    sentences = []
     if scored.test.seconds and not scored.is_typed:
         if scored.clock_start is None:
             sentences.append("Without times, late answers count too.")
         else:
-            sentences.append(f"{scored.test.seconds:g} s from {clock(scored.clock_start)}.")
+            sentences.append(f"The clock starts at {clock(scored.clock_start)}.")
     if scored.percentile:
         sentences.append(f"Norms: {scored.percentile.source.removesuffix('.')}. Low is poor.")
     elif scored.no_percentile:

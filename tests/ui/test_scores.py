@@ -97,7 +97,7 @@ def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
     wait_for_saving(page)
     expect(page.get_by_text("1 of 2 confirmed")).to_be_visible()
     expect(result(page, ANIMALS)).to_contain_text("To check: 8 correct")
-    expect(region(page, ANIMALS)).to_contain_text("Rules: CERAD")
+    expect(region(page, ANIMALS)).to_contain_text("CERAD rules, 60 s")
 
     potato = said(sample, "potato")
     expect(answer(page, "potato")).to_contain_class("listen")
@@ -238,7 +238,7 @@ def test_a_typed_visit_is_given_its_tests_by_turn(workspace, tmp_path, page, app
     button(page, "Save the test").click()
     sevens = region(page, "Serial <b>sevens</b>")
     sevens.get_by_label("Score").fill("two")
-    button(page, "Save the score").click()
+    button(page, "Confirm").click()
     expect(page.get_by_text("as a whole number")).to_be_in_viewport()
     expect(sevens.get_by_label("Score")).to_have_value("two")
     sevens.get_by_label("Score").fill("2")
@@ -246,3 +246,13 @@ def test_a_typed_visit_is_given_its_tests_by_turn(workspace, tmp_path, page, app
     expect(sevens).to_contain_text("Confirmed")
     expect(sevens).to_contain_text("Score 2")
     expect(region(page, ANIMALS)).to_contain_class("open")
+
+    # Confirm takes a score that was typed over the marks, and two presses confirm one test.
+    button(page, "Type the score").click()
+    page.keyboard.type("5")
+    button(page, "Confirm").focus()
+    page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    expect(result(page, ANIMALS)).to_have_text("Score 5")
+    wait_for_saving(page)
+    expect(page.get_by_text("2 of 3 confirmed")).to_be_visible()
