@@ -5,7 +5,7 @@ Importing this loads the recognisers' code, so a transcript alone never does.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import clinic
@@ -71,15 +71,18 @@ class RecordingReader:
     ) -> RecordingResult:
         """Recognise the words and their speakers, reusing an `earlier` analysis's if they fit."""
         sound = self._read_sound()
-        transcription = transcribe(
-            sound,
-            self._model,
-            speakers=speakers,
-            turns=turns,
-            known=self._reusable_words(earlier) if earlier else (),
-            progress=self._progress,
-            preview=preview,
-        )
+        hear = partial(transcribe, sound, self._model, progress=self._progress, preview=preview)
+        known = self._reusable_words(earlier) if earlier else ()
+        transcription = hear(speakers=speakers, turns=turns, known=known)
+        if sound.broadcast and known:  # The earlier words may be the broadcast's too.
+            transcription = hear(speakers=speakers, turns=turns)
+        if sound.broadcast and speakers != 1:
+            # If only one voice is left, the other may have been as soft as the broadcast.
+            is_stated = speakers or turns
+            voices = hear(known=transcription.transcript.words) if is_stated else transcription
+            if len(voices.transcript.streams) == 1:
+                sound.keeps_broadcast = True
+                transcription = hear(speakers=speakers, turns=turns)
         transcript, speaker_count = transcription.transcript, _STATED_COUNT
         if not (speakers or turns):
             standing = Standing.OPEN if transcription.count_doubtful else Standing.PROPOSED
@@ -102,7 +105,7 @@ class RecordingReader:
 
     def _accounts(self, sound: VisitSound) -> tuple[Account, ...]:
         """Say how the sound was read, unless it was one plain recording that all counts."""
-        account = Account(", ".join(self._files.names), sound.layout, sound.omissions.gathered())
+        account = Account(", ".join(self._files.names), sound.layout, sound.list_omissions())
         return (account,) if account.layout or account.omissions else ()
 
     def _reusable_words(self, earlier: Analysis) -> Sequence[Word]:

@@ -1,7 +1,7 @@
 """Voice activity detection: Silero's judgement, with its edges moved to the signal's."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -94,6 +94,8 @@ class Track:
     speech_probability: Floats
     """Silero's own judgement, of which `speech` is the refined form."""
     speech: Mask
+    obscured: Mask | None = None
+    """The frames whose pitch may be that of music, if the track had any."""
 
     @classmethod
     def of(cls, samples: Samples) -> "Track":
@@ -123,7 +125,13 @@ class Track:
             self.gain[frame:],
             self.speech_probability[frame:],
             self.speech[frame:],
+            None if self.obscured is None else self.obscured[frame:],
         )
+
+    def without(self, frames: Mask) -> "Track":
+        """Return a copy in which these frames are no speech, and are silent to a recogniser."""
+        gain = np.where(frames, 0, self.gain).astype(np.float32)
+        return replace(self, speech=self.speech & ~frames, gain=gain)
 
     def levelled(self, start: int, end: int) -> Floats:
         """Return the samples of these frames, between -1 and 1, with the gain applied."""

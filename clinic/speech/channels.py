@@ -1,6 +1,6 @@
 """What a recording's channels are: a microphone for each speaker, or copies of one sound."""
 
-from dataclasses import replace
+from collections.abc import Callable
 
 import numpy as np
 from scipy import ndimage
@@ -20,10 +20,10 @@ _DILATION_FRAMES, _CLOSING_FRAMES = 7, 9  # These keep a word's soft edges and g
 _BLOCK_SAMPLES = 60 * SAMPLE_RATE
 
 
-def separate(channels: Samples) -> list[Track]:
+def separate(channels: Samples, make_track: Callable[[Samples], Track] = Track.of) -> list[Track]:
     """Return a track for each speaker if each has a channel, and otherwise an empty list."""
     owned = find_own_channels(channels)
-    tracks = [_remove_crosstalk(channels[number], drowned) for number, drowned in owned.items()]
+    tracks = [_remove_crosstalk(make_track(channels[n]), drowned) for n, drowned in owned.items()]
     spoken = [track for track in tracks if track.speech.any()]
     return spoken if len(spoken) > 1 else []
 
@@ -54,14 +54,11 @@ def find_own_channels(channels: Samples) -> dict[int, Mask]:
     return {active[i]: echoes[i] | (level[i] < loudest - _CROSSTALK_DB) for i in owners}
 
 
-def _remove_crosstalk(samples: Samples, drowned: Mask) -> Track:
-    """Build a channel's track, silenced where others leak into it but not where both speak."""
-    track = Track.of(samples)
+def _remove_crosstalk(track: Track, drowned: Mask) -> Track:
+    """Silence a channel's track where others leak into it but not where both speak."""
     own = ndimage.maximum_filter1d(~drowned & track.speech, _DILATION_FRAMES)
     own = ndimage.binary_closing(own, np.ones(_CLOSING_FRAMES, dtype=bool)) | own
-    crosstalk = track.speech & ~own
-    gain = np.where(crosstalk, 0, track.gain).astype(np.float32)
-    return replace(track, speech=track.speech & own, gain=gain)
+    return track.without(track.speech & ~own)
 
 
 def mix(channels: Samples) -> Samples:

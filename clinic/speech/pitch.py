@@ -46,6 +46,8 @@ class Prosody:
         starts = range(0, len(track.level), _BLOCK_FRAMES)
         blocks = (track.samples[at * FRAME : (at + _BLOCK_FRAMES) * FRAME] for at in starts)
         self._f0 = np.concatenate([fundamental_frequency(b.astype(np.float32)) for b in blocks])
+        if track.obscured is not None:
+            self._f0[np.repeat(track.obscured, STEPS_PER_FRAME)] = 0
 
     def of(self, start: int, end: int) -> tuple[float | None, float]:
         """Return these frames' median pitch in Hz (None if too few are voiced) and level in dB."""

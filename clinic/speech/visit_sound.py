@@ -7,11 +7,12 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from clinic.core.account import Omissions
+from clinic.core.account import Omission, Omissions
 from clinic.core.errors import InputError
 from clinic.core.times import clock
+from clinic.core.transcript import Span
 from clinic.formats.inputs import SoundFiles, name_order
-from clinic.speech.activity import Track
+from clinic.speech.activity import FRAMES_PER_SECOND, Track, true_runs
 from clinic.speech.arrangement import Arrangement, find_arrangement, find_copies
 from clinic.speech.audio import (
     MAX_CHANNELS,
@@ -21,10 +22,13 @@ from clinic.speech.audio import (
     decode_tracks,
     side_by_side,
 )
+from clinic.speech.background import find_broadcast
 from clinic.speech.channels import find_own_channels, mix, separate
 from clinic.speech.envelopes import Envelope
+from clinic.speech.music import remove_music
 
 MAX_FILES = 24
+_MIN_LISTED_SECONDS = 1.0
 
 _REFUSALS = {
     Arrangement.SHIFTED: (
@@ -49,18 +53,61 @@ class VisitSound:
     seams: tuple[float, ...] = ()
     """The seconds at which one part ends and the next begins."""
     omissions: Omissions = field(default_factory=Omissions)
+    keeps_broadcast: bool = False
+    """Whether what seems to be a television or radio is heard as speech all the same."""
+    broadcast: list[Span] = field(default_factory=list, init=False)
+    """Where one was set aside in the tracks that were made last."""
+    has_music: bool = field(default=False, init=False)
+    """Whether music was removed from those tracks."""
 
     def mixed(self) -> Samples:
         """Mix the sound to mono. Its times are those of the words."""
         return mix(self.channels)
 
     def mixed_track(self) -> Track:
-        """Find the speech in the mixed channels."""
-        return Track.of(self.mixed())
+        """Find the speakers' speech in the mixed channels."""
+        self.broadcast, self.has_music = [], False
+        return self._set_broadcast_aside(self._make_track(self.mixed()))
 
     def speaker_tracks(self) -> list[Track]:
         """Return a track for each speaker if each has a channel, and otherwise an empty list."""
-        return separate(self.channels)
+        self.broadcast, self.has_music = [], False
+        return list(map(self._set_broadcast_aside, separate(self.channels, self._make_track)))
+
+    def list_omissions(self) -> tuple[Omission, ...]:
+        """List what isn't counted: of the files, and of the tracks that were made last."""
+        omissions = Omissions()
+        omissions.extend(self.omissions)
+        if self.has_music:
+            omissions.add("music behind the speakers")
+        seconds = sum(span.duration for span in self.broadcast)
+        reason = f"{seconds:.0f} s of faint speech that seems to be a television or radio"
+        for span in self.broadcast:
+            if span.duration >= _MIN_LISTED_SECONDS:
+                omissions.add(reason, f"{clock(span.start)} to {clock(span.end)}")
+        return omissions.gathered()
+
+    def _make_track(self, samples: Samples) -> Track:
+        track = Track.of(samples)
+        if (cleaned := remove_music(track)) is None:
+            return track
+        self.has_music = True
+        return cleaned
+
+    def _set_broadcast_aside(self, track: Track) -> Track:
+        if self.keeps_broadcast:
+            return track
+        frames = find_broadcast(track)
+        spans = [
+            Span(start / FRAMES_PER_SECOND, end / FRAMES_PER_SECOND)
+            for start, end in true_runs(frames)
+            if track.speech[start:end].any()
+        ]
+        # Nothing is set aside that the account wouldn't name.
+        if all(span.duration < _MIN_LISTED_SECONDS for span in spans):
+            return track
+        self.broadcast += spans
+        return track.without(frames)
 
 
 @dataclass(frozen=True, eq=False)
