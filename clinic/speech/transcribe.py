@@ -114,14 +114,18 @@ def transcribe(
 
 
 def add_times(
-    sound: VisitSound | Path, transcript: Transcript, model: str, progress: Progress = silent
+    sound: VisitSound | Path,
+    transcript: Transcript,
+    model: str,
+    progress: Progress = silent,
+    vocabulary: Sequence[str] = (),
 ) -> Transcript:
     """Time a transcript's words by its recording. Words that aren't found there get no time."""
     with _ONE_AT_A_TIME:
         progress("Reading the recording", 0)
         sound = read_sound(sound) if isinstance(sound, Path) else sound
         track = sound.mixed_track()
-        (heard,) = _recognise([track], model, (), progress, None)
+        (heard,) = _recognise([track], model, vocabulary, progress, None)
         progress("Timing the transcript", 0)
         spoken = sorted(i for stream in transcript.streams.values() for i in stream)
         placed = align(

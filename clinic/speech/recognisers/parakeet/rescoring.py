@@ -95,7 +95,8 @@ def favour_vocabulary(draft: Draft, vocabulary: Sequence[str]) -> None:
     proposals = []
     for n, (first, _) in enumerate(words):
         for _, stop in words[n : n + longest]:
-            bonus = _choose_bonus(draft, first, stop)
+            if not (bonus := _choose_bonus(draft, first, stop)):
+                continue
             written = draft.text(first, stop)
             alike = process.extract(
                 _letters(written),
@@ -104,9 +105,9 @@ def favour_vocabulary(draft: Draft, vocabulary: Sequence[str]) -> None:
                 score_cutoff=_MIN_LIKENESS,
                 limit=_CANDIDATES,
             )
-            if not (bonus and alike):
+            terms = [vocabulary[n] for _, _, n in alike if draft.tokens.can_spell(vocabulary[n])]
+            if not terms:
                 continue
-            terms = [vocabulary[index] for _, _, index in alike]
             # Parakeet writes a word that it doesn't know as a name, with a capital.
             capitals = [term[0].upper() + term[1:] for term in terms]
             own, *scores = draft.score(first, stop, [written, *terms, *capitals])

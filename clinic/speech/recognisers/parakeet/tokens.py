@@ -30,3 +30,7 @@ class Tokens:
 
     def encode(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def can_spell(self, text: str) -> bool:
+        """Say whether there are tokens for all of a text's characters."""
+        return "".join(self.pieces[token] for token in self.encode(text)).strip() == text

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
 from clinic.core.lexicon import strip_punctuation
 from clinic.languages import ENGLISH
@@ -79,13 +79,12 @@ def mark_fragments(texts: Sequence[str]) -> list[str]:
 
 def _is_cut_off(texts: Sequence[str], position: int) -> bool:
     text, word = texts[position], ENGLISH.normalise(texts[position])
-    previous = texts[position - 1] if position else "."
     # A real word is never taken as cut off: "cat, caterpillar" are two animals.
     if not word.isalpha() or _is_whole_word(word) or ENGLISH.ends_sentence(text):
         return False
     following = (ENGLISH.normalise(texts[n]) for n in range(position + 1, len(texts)))
     ahead = list(islice((w for w in following if w not in ENGLISH.fillers), _COMPLETION_WORDS))
-    if len(word) == 1 and _is_spelled_letter(text, previous, ahead):
+    if len(word) == 1 and _is_spelled_letter(texts, position):
         return False
     if any(later.startswith(word) and later != word for later in ahead):
         return True
@@ -99,18 +98,19 @@ def _is_whole_word(word: str) -> bool:
     return len(word) > 2 and bool(ENGLISH.pronunciations(word)) and not _CONSONANTS.fullmatch(word)
 
 
-def _is_spelled_letter(text: str, previous: str, ahead: Sequence[str]) -> bool:
+def _is_spelled_letter(texts: Sequence[str], position: int) -> bool:
     """Say whether a lone letter was said by its name, as in "T A B", "the letter F" or "x ray"."""
-    letter, before = ENGLISH.normalise(text), ENGLISH.normalise(previous)
-    if letter == "x" or before in _BEFORE_A_LETTER or not text.isalpha():
+    text, previous = texts[position], texts[position - 1] if position else "."
+    if text in "xX" or not text.isalpha() or ENGLISH.normalise(previous) in _BEFORE_A_LETTER:
         return True
     if text.isupper() and not ENGLISH.ends_sentence(previous):
         return True
-    # "I d I did" and "a b big" are no spelling, but "c a t" is.
-    others = [each for each in (before, *ahead[:2]) if len(each) == 1 and each != letter]
-    if text.isupper() and ahead and ahead[0] in others:
-        return True
-    return any(each not in _SHORT_WORDS for each in others)
+    letters: set[str] = set()
+    for side in (range(position, -1, -1), range(position, len(texts))):
+        words = (ENGLISH.normalise(texts[n]) for n in side)
+        letters.update(takewhile(lambda word: len(word) == 1, words))
+    # "I d I did" and "a b b big" are no spelling, but "c a t" is.
+    return len(letters - _SHORT_WORDS) > 1
 
 
 def mend_capitals(texts: Sequence[str]) -> list[str]:
