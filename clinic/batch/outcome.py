@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError
+from clinic.core.statements import Topic
 from clinic.formats.inputs import VisitFiles
 
 _LISTED = 10  # Names in a message.
@@ -56,5 +57,7 @@ def _remarks(analysis: Analysis) -> Iterator[str]:
             f"only {timed:,} of the transcript's {len(spoken):,} words were found in the "
             "recording. All are counted, but pauses and rates of speech are not measured"
         )
+    details = [each for each in analysis.next_questions if each.topic is Topic.DETAILS]
     for question in analysis.next_questions:
-        yield question.advise_command(list(analysis.roles))
+        if question not in details[1:]:  # One sheet answers them all, so one line will do.
+            yield question.advise_command(list(analysis.roles))

@@ -120,6 +120,8 @@ class Doubt(StrEnum):
     """Some of the patient's speech could not be made out."""
     PARAPHRASE = "paraphrase"
     """What was said may or may not mean a story's unit."""
+    CUT_SHORT = "cut_short"
+    """The examiner ended the test before its time was up."""
     TIME_LIMIT = "time_limit"
     """The times don't show whether an answer came within the limit."""
 

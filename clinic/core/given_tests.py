@@ -46,6 +46,8 @@ class GivenTest(Struct, frozen=True, omit_defaults=True):
     instruction_end: int | None = None
     clock_start: float | None = None
     """In seconds of the recording, where a person stated it."""
+    clock_stop: float | None = None
+    """In seconds of the recording, where the examiner ended the test with a press."""
     own_name: str = ""
     """What the user's sheet or file calls this task."""
     marks: dict[int, Mark] = {}

@@ -73,7 +73,7 @@ _WORDING = {
     QuestionCode.AGE: _Wording(
         "How old is the patient?",
         "A score's percentile goes by age. Give it among the visit's details.",
-        "no percentile without the patient's age. Give it with --visits",
+        "no percentile without the patient's age. Give it, and their education, with --visits",
     ),
     QuestionCode.EDUCATION: _Wording(
         "How many years of education has the patient had?",

@@ -46,6 +46,7 @@ DOUBT_LABELS = {
     Doubt.MISHEARD: "A word may have been misheard.",
     Doubt.UNINTELLIGIBLE: "Some of the patient's speech could not be made out.",
     Doubt.PARAPHRASE: "What was said may or may not mean one of the story's units.",
+    Doubt.CUT_SHORT: "The test was ended before its time was up.",
     Doubt.TIME_LIMIT: "The times don't show whether an answer came within the limit.",
 }
 DETAILS = {

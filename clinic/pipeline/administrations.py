@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from clinic.core.administrations import Test, TestKind
+from clinic.core.administrations import Mark, Test, TestKind
 from clinic.core.battery import Battery
 from clinic.core.errors import InputError
 from clinic.core.facts import Fact, Standing
@@ -27,6 +27,7 @@ from clinic.scoring.finding.proposal import (
     propose_administrations,
 )
 from clinic.scoring.marking.categories import category_named
+from clinic.scoring.scoresheet import mark_administration
 
 _MOST_OF_A_TASK = 0.5  # A test with this share of a named stretch's words is what the name means.
 
@@ -38,6 +39,7 @@ class StatedStretch(NamedTuple):
     name: str = ""
     test: Test | None = None
     clock_start: float | None = None
+    clock_stop: float | None = None
 
 
 def with_tests(first: Version, tasks: Sequence[TimedTask], battery: Battery | None) -> Version:
@@ -110,7 +112,7 @@ def find_tests_again(version: Version, battery: Battery | None) -> list[GivenTes
     for given in version.tests:
         if given.standing is Standing.STATED:
             positions = given.positions(version.speech)
-            stretch = StatedStretch(positions, test=given.test, clock_start=given.clock_start)
+            stretch = StatedStretch(positions, "", given.test, given.clock_start, given.clock_stop)
             (again,) = tests_within(version, stretch, battery)
             kept.append(structs.replace(again, key=given.key, own_name=given.own_name))
     if version.standing(Topic.TASKS) is Standing.STATED:
@@ -164,7 +166,8 @@ def _locate_tasks(speech: Transcript, tasks: Sequence[TimedTask]) -> list[Stated
         positions = range(max(own.start, free_from), own.stop)
         if positions:  # A test that was begun on Live and left at once has no words.
             name = "" if task.test else task.name
-            stretches.append(StatedStretch(positions, name, task.test, task.clock_start))
+            stop = task.end if task.test and not task.by_turn else None
+            stretches.append(StatedStretch(positions, name, task.test, task.clock_start, stop))
             free_from = positions.stop
     return stretches
 
@@ -179,13 +182,31 @@ def _as_one_test(
 ) -> GivenTest:
     """Take a stretch as exactly one stated test, and find only where its instruction ends."""
     found, *_ = divide_stated_stretch(dialogue, stretch.positions, test)
-    return structs.replace(
+    given = structs.replace(
         _as_given(version, found, stretch.positions),
         test=test,
         standing=Standing.STATED,
         probability=None,
-        clock_start=stretch.clock_start,
+        clock_stop=stretch.clock_stop,
     )
+    if _is_answered_before(version, dialogue, given, stretch.clock_start):
+        return given  # The clock was pressed late, so it starts as the instruction ends.
+    return structs.replace(given, clock_start=stretch.clock_start)
+
+
+def _is_answered_before(
+    version: Version, dialogue: Dialogue, given: GivenTest, time: float | None
+) -> bool:
+    """Say whether a fluency test has a correct answer between its instruction and this time."""
+    patient, words = version.patient, version.speech.words
+    is_silent = given.first == given.last  # Its one word only gives it a place in the visit.
+    if is_silent or not (time and patient and given.test.kind in FLUENCY_KINDS):
+        return False
+    administration = given.administration(version.speech)
+    score = mark_administration(dialogue, administration, patient, is_recognised=True)
+    answers = score.answers if score else ()
+    spans = (words[each.positions[0]].span for each in answers if each.mark is Mark.CORRECT)
+    return any(span and span.end <= time for span in spans)
 
 
 def _as_given(version: Version, proposal: Proposal, positions: range | None = None) -> GivenTest:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from clinic.cohort.blocks.speech import Speech
 from clinic.cohort.classifier import Classifier
@@ -58,7 +59,7 @@ def apply_reference(analysis: Analysis, reference: Reference) -> Analysis:
 
 
 def prediction_for(
-    analysis: Analysis, classifier: Classifier, recording: SoundFiles | None
+    analysis: Analysis, classifier: Classifier, recording: Path | SoundFiles | None
 ) -> Prediction | None:
     """Ask a cohort model about the patient. Returns None if no speaker is the patient."""
     if (patient := analysis.patient) is None:

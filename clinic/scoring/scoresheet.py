@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from clinic.core.administrations import Administration, Answer, Score, Test, TestKind
+from clinic.core.administrations import Administration, Answer, Doubt, Score, Test, TestKind
 from clinic.core.analysis import Analysis
 from clinic.core.facts import Standing
 from clinic.core.given_tests import GivenTest, KeptScore
@@ -29,6 +29,7 @@ from clinic.scoring.recall import pictures, stories, word_lists
 from clinic.scoring.recall.read_out import fill_word_lists
 
 _WORDING_DIGITS = 16
+_EARLY_STOP_S = 5  # An examiner's own watch may be this far ahead of the clock.
 _RULES_LABELS = {
     TYPED_RULES: "Typed by the examiner",
     pictures.RULES: "Information units",
@@ -196,6 +197,8 @@ class _Scoresheet:
         if given.typed is not None:
             return replace(_with_rules(result, TYPED_RULES), correct=given.typed, is_confirmed=True)
         doubts = marked.doubts if marked else ()
+        if marked and not kept and _is_cut_short(result, given.clock_stop):
+            doubts += (Doubt.CUT_SHORT,)
         if given.standing is Standing.OPEN:
             return replace(result, no_score=NoScore.TEST_IN_DOUBT, doubts=doubts)
         if marked is None:
@@ -228,6 +231,14 @@ class _Scoresheet:
             left_out=self._version.left_out,
             earlier_words=_list_words(self._administrations[:index]),
         )
+
+
+def _is_cut_short(result: ScoredTest, clock_stop: float | None) -> bool:
+    """Say whether a fluency test was ended well before its time limit."""
+    limit_s, start = result.test.seconds, result.clock_start
+    if result.test.kind not in FLUENCY_KINDS or not limit_s or start is None or clock_stop is None:
+        return False
+    return clock_stop < start + limit_s - _EARLY_STOP_S
 
 
 def _list_words(administrations: Sequence[Administration]) -> list[str]:

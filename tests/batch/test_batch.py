@@ -37,6 +37,8 @@ def test_the_outputs(tmp_path, run):
         "tasks.csv",
         "changes.csv",
         "dictionary.csv",
+        "scores.csv",
+        "answers.csv",
         "plotly.min.js",
         "visit.json",
         "visit.html",

@@ -205,18 +205,23 @@ def test_a_visit_without_times_is_given_its_tests_by_turn(run, tmp_path, rows):
         clinic.analyze(path, tasks=[("animals", "turn 11", "turn 13")])
 
 
-def test_tests_that_were_begun_live_are_stated_and_a_silent_one_scores_nought(timed):
-    *_, (_, asked, _, _), (_, _, end, _) = timed_turns(VISIT)
-    pets, letter = SpokenTest(Kind.CATEGORY, "animals", rules="ace3"), SpokenTest(Kind.LETTER, "P")
-    for task, correct in (
-        (TimedTask("Animals", asked, None, pets), 4),
-        (TimedTask("P", end + 1, None, letter, clock_start=end + 1), 0),
+def test_tests_that_were_begun_live_are_stated_and_keep_to_their_clock(timed):
+    *_, (_, asked, _, _), (_, answered, end, _) = timed_turns(VISIT)
+    animals = SpokenTest(Kind.CATEGORY, "animals", rules="ace3")
+    for task, correct, doubts in (
+        (TimedTask("Whole", asked, answered + 60, animals), 4, ()),
+        (TimedTask("Cut short", asked, answered + 30, animals), None, ("cut_short",)),
+        (TimedTask("Late clock", asked, None, animals, clock_start=answered + 0.6), 4, ()),
+        (TimedTask("Silent", end + 1, None, animals, clock_start=end + 1), 0, ()),
     ):
         stated = Statements(tasks=(task,))
         files = VisitFiles.single(timed)
         (analysis,) = run_pipeline(files, Options(), statements_of=lambda _, s=stated: s)
         (score,) = analysis.scores
-        assert (score.test.cue, score.standing, score.correct) == (task.test.cue, "stated", correct)
+        assert (score.standing, score.correct, score.doubts) == ("stated", correct, doubts), (
+            task.name
+        )
+        assert Editor(analysis).confirm_score(score.key).scores[0].correct == score.provisional
         assert loads(dumps(analysis)) == analysis
 
 

@@ -113,7 +113,10 @@ def test_moving_a_task_and_marking_an_answer_are_stored(timed):
 
 
 def test_the_proposal_follows_the_roles(tmp_path):
-    turns = [("A", "Name as many animals as you can."), ("B", "Dog, cat, cow, pig, hen, fox.")]
+    turns = [
+        ("A", "Name as many animals as you can in one minute."),
+        ("B", "Dog, cat, cow, pig, hen, fox."),
+    ]
     path = write(tmp_path / "a.txt", typed([("A", "Hello."), ("B", "Hello."), *turns]))
     swapped = clinic.analyze(path, roles={"A": "patient", "B": "clinician"})
     mended = Editor(swapped).set_role("B", Role.PATIENT)

@@ -25,7 +25,7 @@ def analysis():
 def known(row):
     in_both_tables = (name for name in row.measures if name in TASK_COLUMNS)
     measures = {n: row.measures[n] for n in in_both_tables if row.measures[n] is not None}
-    return replace(row, measures=measures, extra={})
+    return replace(row, measures=measures, extra={}, score=None)
 
 
 @pytest.mark.parametrize("table", ["features", "tasks"])
@@ -36,7 +36,8 @@ def test_a_table_gives_back_the_rows_of_its_analysis(analysis, tmp_path, table):
     if table == "tasks":
         own = rows_by_task(analysis)
     assert list(map(known, read_features(path))) == list(map(known, own))
-    assert path.read_text().splitlines()[0].endswith(",language")
+    last = ",language,number,cue,test_correct" if table == "tasks" else ",language"
+    assert path.read_text().splitlines()[0].endswith(last)
 
 
 def test_a_bare_row_is_an_english_patients_and_keeps_a_users_columns():

@@ -6,6 +6,7 @@ import pytest
 from openpyxl import Workbook
 
 from clinic.core.errors import InputError
+from clinic.core.tasks import TimedTask
 from clinic.core.visit import Visit
 from clinic.sheets.tasks import read_task_sheet
 from clinic.sheets.visits import VisitRow, read_visits
@@ -85,7 +86,7 @@ def test_the_command_names_cells_without_a_value_and_keeps_the_others(tmp_path, 
 
 def test_a_task_lasts_twenty_seconds():
     (row,) = read_task_sheet(TASKS / "tasks.csv")
-    assert row.task == ("animals", 0, 20)
+    assert row.task == TimedTask("animals", 0, 20)
 
 
 @pytest.mark.parametrize("name", ["tasks_excel.xlsx", "tasks_excel.csv"])
@@ -101,4 +102,4 @@ def test_excels_times_with_seconds_are_read(tmp_path):
     book.active.append(["File", "Test", "Start time", "End time"])
     book.active.append(["a", "animals", time(0, 2), time(0, 3, 5)])
     book.save(tmp_path / "tasks.xlsx")
-    assert read_task_sheet(tmp_path / "tasks.xlsx")[0].task == ("animals", 120, 185)
+    assert read_task_sheet(tmp_path / "tasks.xlsx")[0].task == TimedTask("animals", 120, 185)

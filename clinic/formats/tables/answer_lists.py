@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from pathlib import Path
 
 from clinic.core.account import Omissions
@@ -79,7 +79,7 @@ def _looks_like_answer(text: str) -> bool:
 def _make_draft(rows: Sequence[_Row], column: str, who: str, cue: str) -> Draft:
     times = _read_times(rows)
     words = []
-    for (line, cells), time in zip(rows, times or [None] * len(rows), strict=True):
+    for (line, cells), time in zip_longest(rows, times or ()):
         *first, last = split_words(cells[column].replace("_", " ")) or [cells[column]]
         # The full stop keeps each row an answer of its own. Only its onset is known.
         texts = [*first, last.rstrip(",.") + "."]
