@@ -18,7 +18,7 @@ from clinic.ui.common import attempt, file_name, html, notice, sentence
 from clinic.ui.server import workspace
 from clinic.workspace.batteries import Batteries
 
-_UPLOADER = "battery-uploader"
+_UPLOADER, _REFUSAL = "battery-uploader", "refused-battery"
 _NO_BATTERY = "none"
 _MAX_UPLOAD_MB = 1
 
@@ -102,20 +102,22 @@ def _show_shipped(key: str, battery: Battery) -> None:
 def _show_upload() -> None:
     key = st.session_state.setdefault(_UPLOADER, new_key())
     upload = st.file_uploader("Or open a battery's file", key=key, max_upload_size=_MAX_UPLOAD_MB)
+    if refusal := st.session_state.get(_REFUSAL):
+        notice(refusal, problem=True)
     if upload is None:
         return
     try:
         battery = Batteries(workspace()).read_upload(upload.getvalue(), Path(upload.name).stem)
+        _open(BatteryDraft.copy_of(battery))
     except ClinicError as error:
-        notice(sentence(f"the file can't be used: {error}"), problem=True)
-        return
-    del st.session_state[_UPLOADER]  # A new key empties the box.
-    _open(BatteryDraft.copy_of(battery))
+        st.session_state[_REFUSAL] = sentence(f"the file can't be used: {error}")
+    del st.session_state[_UPLOADER]  # A new key empties the box, for the next or a mended file.
     st.rerun()
 
 
 def _open(draft: BatteryDraft) -> None:
     st.session_state[DRAFT] = draft
+    st.session_state.pop(_REFUSAL, None)
 
 
 def _open_copy(battery: Battery) -> None:

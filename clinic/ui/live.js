@@ -26,6 +26,7 @@ const REFUSALS = {
 };
 const SILENT_SECONDS = 5;
 const BEHIND_SECONDS = 5;
+const DOUBLE_PRESS_MS = 500;
 const KEPT = "What was recorded until then is saved, and will be analysed.";
 
 const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
@@ -87,8 +88,12 @@ class Tests {
     this.setGiven({ given: [], canUndo: false });
   }
 
+  // The second half of a double press is dropped. A touch screen or a key gives no count of clicks.
   press(event, press) {
-    if (event.detail < 2) this.send(press); // More is the second half of a double click.
+    const what = `${press.action} ${press.test}`;
+    const isRepeat = what === this.last?.what && event.timeStamp - this.last.time < DOUBLE_PRESS_MS;
+    this.last = { what, time: event.timeStamp };
+    if (event.detail < 2 && !isRepeat) this.send(press);
   }
 
   setBattery(labels) {

@@ -12,6 +12,7 @@ from tests.ui.driver import (
     fill,
     go,
     next_run,
+    settle,
     wait_until,
 )
 
@@ -90,6 +91,7 @@ def test_a_battery_is_copied_downloaded_binned_uploaded_and_chosen(workspace, pa
     file.write_text('[[tests]]\nkind = "letter"\ncue = "FAS"')
     page.locator("input[type=file]").set_input_files(file)
     expect(page.get_by_text("its cue must be one letter")).to_be_visible()
+    settle(page)
     file.write_text('[[tests]]\nkind = "letter"\ncue = "f"\nseconds = 30')
     page.locator("input[type=file]").set_input_files(file)
     save(page)

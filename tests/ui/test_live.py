@@ -56,7 +56,7 @@ def test_presses_can_be_taken_back_and_outlast_a_killed_app(workspace, held_queu
     expect(page.locator(".countdown")).to_have_text(re.compile("0:5"))
     button(page, "Letter fluency: S").click()
     expect(given).to_have_count(2)
-    click_twice(page, button(page, "Undo"))
+    button(page, "Undo").dblclick()
     expect(page.get_by_text("The clock is running")).to_be_visible()
     button(page, "Category fluency: animals").click()
     given.last.filter(has_text="animals").get_by_role("button").click()
