@@ -101,6 +101,7 @@ class Tests {
     this.find(".battery").replaceChildren(...labels.map((label, test) => {
       const button = element("button", "", label);
       button.onclick = (event) => this.press(event, { action: "begin", test });
+      button.onmousedown = (event) => event.preventDefault(); // The focus is for "Start the clock".
       return button;
     }));
     this.show();
