@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import datetime
 
 import av
@@ -22,6 +23,7 @@ from clinic.workspace.store import Workspace
 
 _FILE = "1.wav"
 _SYNC_SECONDS = 2
+_BYTES_PER_SECOND = 2 * SAMPLE_RATE  # The file's header adds only milliseconds.
 
 
 class Recorder:
@@ -81,7 +83,7 @@ class Recorder:
                 self._store(self._stream.encode(None))
                 os.fsync(self._file.fileno())
         finally:
-            self._workspace.update(self.id, State.RECORDING, state=State.QUEUED)
+            _queue(self._workspace, self.id)
 
     def _store(self, packets: "Iterable[av.Packet[AudioStream]]") -> bytes:
         stored = b""
@@ -89,6 +91,19 @@ class Recorder:
             stored += bytes(packet)
             self._container.mux(packet)
         return stored
+
+
+def _queue(workspace: Workspace, key: str) -> None:
+    """Queue a recording that has ended. A test that was under way ends with its sound."""
+    recording, path = workspace.recording(key), workspace.folder_of(key) / _FILE
+    if recording is None:
+        return
+    seconds = path.stat().st_size / _BYTES_PER_SECOND if path.exists() else 0
+    stated = recording.stated_for_analysis
+    begun = (task for task in stated.tasks if task.start < seconds)
+    tasks = tuple(task._replace(end=min(task.end or seconds, seconds)) for task in begun)
+    statements = encode_statements(replace(stated, tasks=tasks))
+    workspace.update(key, State.RECORDING, state=State.QUEUED, statements=statements)
 
 
 def _lock(workspace: Workspace, recording: str) -> FileLock:
@@ -102,6 +117,6 @@ def queue_abandoned(workspace: Workspace) -> None:
     for recording in workspace.recordings(State.RECORDING):
         try:
             with _lock(workspace, recording.id):
-                workspace.update(recording.id, State.RECORDING, state=State.QUEUED)
+                _queue(workspace, recording.id)
         except Timeout:
             continue

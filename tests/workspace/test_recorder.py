@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
 
+from clinic.core.administrations import Test, TestKind
 from clinic.core.errors import InputError
+from clinic.core.statements import Statements
+from clinic.core.tasks import TimedTask
 from clinic.speech.audio import decode
 from clinic.workspace.recorder import Recorder, queue_abandoned
 from clinic.workspace.store import Workspace
@@ -26,6 +29,23 @@ def test_the_file_is_whole_while_it_grows_and_is_queued_when_closed(tmp_path, ra
     recording = workspace.recording(recorder.id)
     assert (recording.state, recording.patient, recording.speakers) == ("queued", "P1", 2)
     np.testing.assert_allclose(decode(path)[0][50:-50], tone(16_000)[50:-50], atol=20)
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_test_that_is_under_way_ends_with_the_sound(tmp_path, is_killed):
+    workspace = Workspace(tmp_path)
+    recorder = Recorder(workspace, 48_000, "", None)
+    recorder.write(tone(48_000).tobytes())
+    assert recorder.seconds == 1
+    task = TimedTask("F", 0.2, 65.5, Test(TestKind.LETTER, "F"), clock_start=0.5)
+    recorder.state(Statements(tasks=(task,)))
+    if is_killed:
+        recorder._open.close()
+        queue_abandoned(workspace)
+    else:
+        recorder.close()
+    (stored,) = workspace.recordings("queued")[0].stated_for_analysis.tasks
+    assert stored == task._replace(end=pytest.approx(1, abs=0.01))
 
 
 def test_the_limits_keep_what_came_before_them(tmp_path, monkeypatch):
