@@ -13,6 +13,7 @@ from itertools import groupby, pairwise
 import numpy as np
 from scipy.special import bdtr, betaincinv, ndtr
 
+from clinic.core.administrations import Test, TestKind
 from clinic.core.errors import ModelError
 from clinic.core.explanations import Cause, Explanation
 from clinic.core.facts import Standing
@@ -139,6 +140,17 @@ class Change:
         return change > self.threshold if self.measure in JUDGED_RATES else change >= self.threshold
 
 
+def _name_of_test(row: FeatureRow, test: Test) -> str | None:
+    """Return the name that tells a test from others of its kind and cue, or "" if none is needed.
+
+    Return None if it needs a name and has none, as a story without its units does.
+    """
+    has_telling_cue = test.kind in (*FLUENCY_KINDS, TestKind.OTHER) or test.cue == _COOKIE_THEFT
+    if test.items or (test.cue and has_telling_cue):
+        return test.name if test.kind is TestKind.OTHER else ""
+    return test.name or (None if row.task == row.task_kind else row.task)
+
+
 def series_of(row: FeatureRow) -> str:
     """Return a text that is the same for the tasks of different visits which can be compared.
 
@@ -147,9 +159,9 @@ def series_of(row: FeatureRow) -> str:
     if row.score is None:
         return row.task.casefold()
     test = row.score.test
-    # Only its name tells one story, picture or other test from the next if nothing else does.
-    is_known = bool(test.items) or test.kind in FLUENCY_KINDS or test.cue == _COOKIE_THEFT
-    name = "" if is_known else test.name or row.task
+    name = _name_of_test(row, test)
+    if name is None and not (row.task_kind and row.task_kind.is_connected_speech):
+        return repr((row.recording, row.number))  # Nothing shows which test it was.
     rules = RELEASED_RULES if row.score.rules == RELEASED_RULES else test.rules
     items = sorted(test.items)  # Some lists are read in a new order each time.
     return repr((test.kind.value, test.cue, rules, test.seconds, items, name)).casefold()
@@ -207,7 +219,7 @@ def _compare_scores(earlier: FeatureRow, later: FeatureRow) -> Change | None:
     if not (earlier.score and later.score):
         return None
     test, before, after = later.score.test, earlier.score.correct, later.score.correct
-    if before is None or after is None:
+    if before is None or after is None or _name_of_test(later, test) is None:
         return None
     change = Change(earlier, later, main_column(test.kind), float(before), float(after))
     if earlier.language != later.language:

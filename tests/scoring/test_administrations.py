@@ -281,3 +281,14 @@ def test_only_like_is_compared_with_like(visit, tmp_path, later_test, reliable):
     later = clinic.analyze(path, visit=DETAILS_GIVEN | {"visit": "2026-01-01"}, battery=battery)
     found = changes([*rows_by_task(visit), *rows_by_task(later)])
     assert [each.is_reliable for each in found if each.measure == "fluency_correct"] == reliable
+
+
+@pytest.mark.parametrize(("name", "compared"), [("", []), ("Clock", [(5, 3)])])
+def test_typed_scores_of_other_tests_are_compared_only_by_their_name(visit, name, compared):
+    rows = []
+    for date, correct in (("2025-01-01", 5), ("2026-01-01", 3)):
+        added = Editor(visit).add_test(SpokenTest(Kind.OTHER, name=name), range(12))
+        scored = Editor(added).type_score(added.scores[0].key, correct)
+        rows += rows_by_task(with_visit(scored, date, Visit("P1", date)))
+    found = [each for each in changes(rows) if each.measure == "test_correct"]
+    assert [(each.before, each.after) for each in found] == compared

@@ -12,6 +12,8 @@ import pytest
 import clinic
 from clinic.core.administrations import Test as SpokenTest
 from clinic.core.administrations import TestKind as Kind
+from clinic.core.tasks import TaskKind
+from clinic.dialogue.sentences import Dialogue
 from clinic.exports.formats import EXPORTS
 from clinic.exports.rows import feature_rows, word_rows
 from clinic.exports.task_rows import task_rows
@@ -20,12 +22,13 @@ from clinic.pipeline.corrections.editor import Editor
 from clinic.pipeline.corrections.replay import undone
 from clinic.results import analysis_json
 from clinic.results.analysis_json import read_analysis
+from clinic.scoring.release_0_2_0 import score_as_released
 from clinic.system.files import SAMPLE_COHORT
 from clinic.workspace.bin import Bin
 from clinic.workspace.models import Models
 from clinic.workspace.references import References
 from clinic.workspace.store import Workspace
-from tests.builders import read_csv, word_table, write
+from tests.builders import read_csv, typed, word_table, write
 
 STORED = Path(__file__).with_name("release_0_2_0")
 EXPECTED = json.loads(gzip.decompress((STORED / "expected.json.gz").read_bytes()))
@@ -129,6 +132,14 @@ def test_confirmed_scores_are_unchanged_and_stay_so_through_todays_edits():
         assert [(score.correct, score.repeats, score.errors) for score in scores] == filed
         assert {(score.rules, score.is_confirmed) for score in scores} == {("clinic_0_2", True)}
     assert undone(added).scores == analysis.scores
+
+
+def test_the_released_scorer_keeps_its_own_stems(tmp_path):
+    turns = [("Doctor", "Words with the letter P."), ("Patient", "Pay, paid, pot, pots.")]
+    analysis = clinic.analyze(write(tmp_path / "visit.txt", typed(turns)))
+    dialogue = Dialogue(analysis.transcript, analysis.roles)
+    _, score = score_as_released(dialogue, dialogue.sentences, TaskKind.LETTER, "", "Patient", {})
+    assert [answer.mark for answer in score.answers] == ["correct"] * 3 + ["repeat"]
 
 
 def test_a_score_with_answer_marks_is_unchanged_but_not_called_confirmed():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from clinic.languages import ENGLISH
+from clinic.scoring.release_0_2_0.words import singulars
 
 MAX_NAME_WORDS = 3
 _FULL_NAMES = {
@@ -31,8 +31,7 @@ def animal_named(words: Sequence[str]) -> str | None:
     """Return the animal that these normalised words name: "hippopotamus" for "hippos"."""
     *first, last = " ".join(words).replace("-", " ").split() or [""]
     # The singular comes first, since WordNet also lists some plurals, such as "cows".
-    forms = ENGLISH.lemma(last), last
-    name = next((each for form in forms if (each := _spaced(first, form))), None)
+    name = next((each for form in singulars(last) if (each := _spaced(first, form))), None)
     return name and _FULL_NAMES.get(name, name).replace(" ", "")
 
 

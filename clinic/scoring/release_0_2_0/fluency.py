@@ -13,13 +13,14 @@ from clinic.core.transcript import Role
 from clinic.dialogue.sentences import Dialogue, Sentence
 from clinic.languages import ENGLISH
 from clinic.scoring.release_0_2_0.animals import MAX_NAME_WORDS, animal_named
+from clinic.scoring.release_0_2_0.words import FUNCTION_WORDS, NUMBER_WORDS, REPLIES, stem
 
 SECONDS, BIN_SECONDS = 60, 15
 _MIN_TRIAL_ANSWERS = 2
 
 # These may stand between answers, and make no remark of them.
 _LINKS = frozenset("a an the and or then also plus some oh well eh em ooh hmm mm".split())
-_SMALL_WORDS = ENGLISH.words.function | ENGLISH.words.acknowledgements | ENGLISH.words.replies
+_SMALL_WORDS = FUNCTION_WORDS | REPLIES
 _REMARK_WORDS = (
     _SMALL_WORDS
     | _LINKS
@@ -261,9 +262,7 @@ def _letter_item(dialogue: Dialogue, position: int) -> _Item:
     is_name = text[0].isupper() and before.text.islower() and not ENGLISH.ends_sentence(before.text)
     is_name = is_name and position > 0 and before.speaker == words[position].speaker
     word = ENGLISH.normalise(text)
-    return _Item(
-        [position], ENGLISH.stem(word), fits=not is_name and word not in ENGLISH.number_words
-    )
+    return _Item([position], stem(word), fits=not is_name and word not in NUMBER_WORDS)
 
 
 def lone_initials(dialogue: Dialogue, sentences: Sequence[Sentence]) -> Counter[str]:
@@ -274,7 +273,7 @@ def lone_initials(dialogue: Dialogue, sentences: Sequence[Sentence]) -> Counter[
         for words in [[w for w in _text(dialogue, clause).split() if w not in _LINKS]]
         if len(words) == 1 or not dialogue.is_punctuated
         for word in words
-        if word not in _REMARK_WORDS and word not in ENGLISH.number_words and len(word) > 1
+        if word not in _REMARK_WORDS and word not in NUMBER_WORDS and len(word) > 1
     )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from clinic.dialogue.sentences import Dialogue, Sentence
-from clinic.languages import ENGLISH
+from clinic.scoring.release_0_2_0.words import FUNCTION_WORDS
 
 _BOY = r"(boy|son|brother|lad|laddie|young (fellow|fella|man)|johnny|junior)"
 _GIRL = r"(girl|daughter|sister|lass|lassie)"
@@ -118,7 +118,6 @@ def _strange_nouns(dialogue: Dialogue, sentences: Sequence[Sentence]) -> set[str
         word
         for sentence in sentences
         for position, word in zip(sentence.positions, sentence.words, strict=True)
-        if dialogue.transcript.tags[position].pos in ("NN", "NNS")
-        and word not in ENGLISH.words.function
+        if dialogue.transcript.tags[position].pos in ("NN", "NNS") and word not in FUNCTION_WORDS
         if not any(each.fullmatch(word) for each in (_NEAR_MISSES, *_PATTERNS.values()))
     }
