@@ -45,11 +45,12 @@ def add_visits(workspace: Workspace) -> None:
         workspace.update(added.id, patient="SAMPLE", visit=visit)
 
 
-def show_tasks_and_note(page: Page, workspace: Workspace) -> None:
-    page.get_by_role("tab", name="Tasks").click()
+def show_tests_and_note(page: Page, workspace: Workspace) -> None:
+    page.get_by_role("tab", name="Tests").click()
+    page.get_by_role("button", name="Category fluency: animals").click()
     page.get_by_role("button", name="potato").click()
     page.locator("audio").evaluate("audio => audio.pause()")
-    shoot(page, "tasks")
+    shoot(page, "tests")
     add_visits(workspace)
     note = page.context.new_page()
     note.set_viewport_size({"width": 800, "height": 1150})
@@ -76,7 +77,7 @@ def main() -> None:
             shoot(page, "add", wait_ms=0)
             open_result(page)
             shoot(page, "review")
-            show_tasks_and_note(page, Workspace(app.workspace))
+            show_tests_and_note(page, Workspace(app.workspace))
             go(page, "Patient")
             shoot(page, "patient")
             go(page, "Cohort")

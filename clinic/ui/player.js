@@ -56,7 +56,11 @@ class Player {
       const title = data[action] ? `${verb}: ${data[action]}` : `There is nothing to ${action}`;
       Object.assign(this.find(`[data-action=${action}]`), { disabled: !data[action], title });
     }
-    if (data.revision !== before.revision) this.draw();
+    // A mark given in the Tests tab changes no word, and must not clear one that is being retyped.
+    if (data.revision !== before.revision) {
+      this.find(".stepped").hidden = true;
+      if (this.asked || data.turns !== before.turns) this.draw();
+    }
     if (data.answer && data.answer.to === this.asked) {
       this.asked = null;
       this.answered(data.answer);
@@ -76,7 +80,6 @@ class Player {
     const turns = JSON.parse(this.data.turns);
     const [old, nodes] = [this.shown, [...this.turns.children]];
     this.select(null);
-    this.find(".stepped").hidden = true;
     this.words = [];
     this.shown = turns.map((turn) => JSON.stringify(turn));
     turns.forEach((turn, index) => {

@@ -8,8 +8,9 @@ from msgspec import structs
 from playwright.sync_api import expect
 
 import clinic
-from clinic.core.facts import Standing
+from clinic.core.facts import Fact, Standing
 from clinic.core.reference import Reference
+from clinic.core.statements import Topic
 from clinic.pipeline.assessment import measure_speakers
 from clinic.system.files import SAMPLE_RECORDING
 from clinic.workspace.importing import import_analysis
@@ -118,8 +119,8 @@ def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
     expect(result(page, ANIMALS)).to_contain_text("To check: 8 correct")
 
     button(answer(page, "zebra"), "Error").click()
-    expect(result(page, ANIMALS)).to_contain_text("7 correct")
     button(answer(page, "zebra"), "zebra").click()
+    expect(result(page, ANIMALS)).to_contain_text("7 correct")
     fix(page, "bear")
     expect(answer(page, "bear")).to_contain_text("a valid answer")
     expect(answer(page, "cat")).to_have_attribute("data-mark", "correct")
@@ -256,3 +257,33 @@ def test_a_typed_visit_is_given_its_tests_by_turn(workspace, tmp_path, page, app
     expect(result(page, ANIMALS)).to_have_text("Score 5")
     wait_for_saving(page)
     expect(page.get_by_text("2 of 3 confirmed")).to_be_visible()
+
+
+def test_the_patient_is_asked_for_first_and_a_batterys_test_can_be_added(
+    workspace, tmp_path, page, app
+):
+    path = write(tmp_path / "typed.txt", typed(TYPED_VISIT))
+    own = 'name = "Ward"\n[[tests]]\nkind = "letter"\ncue = "F"\nname = "Ward F"\nseconds = 90\n'
+    analysis = clinic.analyze(path, battery=write(tmp_path / "ward.toml", own))
+    version = analysis.version.with_tests(analysis.version.tests[:1])
+    doubtful = replace(analysis, version=version.with_fact(Fact(Topic.ROLES, Standing.OPEN)))
+    import_analysis(workspace, measure_speakers(doubtful, Reference.load(), None))
+    page.goto(f"{app.url}/review")
+    expect(page.get_by_text("Who is the patient?", exact=True)).to_be_in_viewport()
+    expect(button(page, "Confirm")).to_be_disabled()
+    expect(button(page, "Confirm")).to_be_in_viewport(ratio=1)
+    settle(page)
+    click_twice(page, button(page, "Patient"))
+    expect(answer(page, "horse")).to_be_visible()
+
+    button(page, "Add a test").click()
+    box(page, "battery").select_option("Ward F")
+    box(page, "from").select_option("5")
+    box(page, "to").select_option("8")
+    button(page, "Save the test").click()
+    expect(region(page, "Ward F")).to_contain_text("90 s")
+    button(page, "Change the test").click()
+    box(page, "clock").select_option("8")
+    button(page, "Save the test").click()
+    expect(result(page, "Ward F")).to_contain_text("3 correct, 0 repeats, 1 error")
+    expect(region(page, "Ward F").locator(".quote")).to_contain_text("Off you go.")
