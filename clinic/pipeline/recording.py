@@ -3,6 +3,7 @@
 Importing this loads the recognisers' code, so a transcript alone never does.
 """
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -16,22 +17,25 @@ from clinic.core.identity import Inputs
 from clinic.core.lexicon import is_word
 from clinic.core.options import Options
 from clinic.core.progress import Progress
-from clinic.core.recipe import Component
+from clinic.core.recipe import CHECKSUM_DIGITS, Component
 from clinic.core.statements import Topic
 from clinic.core.times import clock
-from clinic.core.transcript import Span, Word
+from clinic.core.transcript import Span, Transcript, Word
 from clinic.formats.document import Document
 from clinic.formats.inputs import SoundFiles
 from clinic.pipeline.models import folder_checksum
 from clinic.pipeline.seams import SEAM, mark_seams
+from clinic.speech.recognisers.laughter import LAUGHTER
 from clinic.speech.recognisers.parakeet.weights import weights_checksum
+from clinic.speech.recognisers.vocabulary import list_terms
 from clinic.speech.recognisers.weights import default_model, is_parakeet, locate
 from clinic.speech.speakers import counting
 from clinic.speech.speakers.voices import fetch_encoder
-from clinic.speech.transcribe import Preview, add_times, transcribe
+from clinic.speech.transcribe import Preview, Transcription, add_times, transcribe
 from clinic.speech.visit_sound import VisitSound, read_sound
 
 _STATED_COUNT = Fact(Topic.SPEAKERS, Standing.STATED)
+_ONE_VOICE_SHARE = 0.9  # Of the words.
 
 
 @dataclass(frozen=True)
@@ -53,12 +57,15 @@ class RecordingReader:
         self, files: SoundFiles, inputs: Inputs, options: Options, progress: Progress
     ) -> None:
         self._files, self._inputs, self._progress = files, inputs, progress
-        self._model = str(options.asr_model or default_model())
+        self._vocabulary = list_terms(options.vocabulary)
+        self._model = str(options.asr_model or default_model(vocabulary=self._vocabulary))
 
     def align(self, typed: Document) -> RecordingResult:
         """Give a typed transcript the times of its words in the recording."""
         sound = self._read_sound()
-        transcript = add_times(sound, typed.transcript, self._model, self._progress)
+        transcript = add_times(
+            sound, typed.transcript, self._model, self._progress, self._vocabulary
+        )
         document = mark_seams(replace(typed, transcript=transcript), sound.seams)
         return RecordingResult(document, self._recogniser, accounts=self._accounts(sound))
 
@@ -71,25 +78,16 @@ class RecordingReader:
     ) -> RecordingResult:
         """Recognise the words and their speakers, reusing an `earlier` analysis's if they fit."""
         sound = self._read_sound()
-        hear = partial(transcribe, sound, self._model, progress=self._progress, preview=preview)
         known = self._reusable_words(earlier) if earlier else ()
-        transcription = hear(speakers=speakers, turns=turns, known=known)
-        if sound.broadcast and known:  # The earlier words may be the broadcast's too.
-            transcription = hear(speakers=speakers, turns=turns)
-        if sound.broadcast and speakers != 1:
-            # If only one voice is left, the other may have been as soft as the broadcast.
-            is_stated = speakers or turns
-            voices = hear(known=transcription.transcript.words) if is_stated else transcription
-            if len(voices.transcript.streams) == 1:
-                sound.keeps_broadcast = True
-                transcription = hear(speakers=speakers, turns=turns)
+        transcription = self._transcribe(sound, turns, speakers, preview, known)
         transcript, speaker_count = transcription.transcript, _STATED_COUNT
         if not (speakers or turns):
             standing = Standing.OPEN if transcription.count_doubtful else Standing.PROPOSED
             speaker_count = Fact(Topic.SPEAKERS, standing, transcription.count_probability)
         notes = {n: word for n, word in enumerate(transcript.words) if not is_word(word.text)}
         for note in notes.values():
-            reason = f"speech that seems to be {note.text.strip('[]')}"
+            name = note.text.strip("[]")
+            reason = name if note.text == LAUGHTER else f"speech that seems to be {name}"
             sound.omissions.add(reason, f"{clock(note.start or 0)} to {clock(note.end or 0)}")
         return RecordingResult(
             mark_seams(Document(transcript, left_out=frozenset(notes)), sound.seams),
@@ -98,6 +96,36 @@ class RecordingReader:
             self._accounts(sound),
             speaker_count,
         )
+
+    def _transcribe(
+        self,
+        sound: VisitSound,
+        turns: Sequence[Span],
+        speakers: int | None,
+        preview: Preview | None,
+        known: Sequence[Word],
+    ) -> Transcription:
+        """Transcribe the sound, and do so again if a speaker may have been set aside in it."""
+        hear = partial(
+            transcribe,
+            sound,
+            self._model,
+            vocabulary=self._vocabulary,
+            progress=self._progress,
+            preview=preview,
+        )
+        transcription = hear(speakers=speakers, turns=turns, known=known)
+        if sound.broadcast and known:  # The earlier words may be the broadcast's too.
+            transcription = hear(speakers=speakers, turns=turns)
+        if not sound.broadcast or speakers == 1:
+            return transcription
+        # If only one voice is left, the other may have been as soft as the broadcast.
+        is_stated = speakers or turns
+        voices = hear(known=transcription.transcript.words) if is_stated else transcription
+        if not _is_one_voice(voices.transcript):
+            return transcription
+        sound.keeps_broadcast = True
+        return hear(speakers=speakers, turns=turns)
 
     def _read_sound(self) -> VisitSound:
         self._progress("Reading the recording", 0)
@@ -124,8 +152,19 @@ class RecordingReader:
     def _recogniser(self) -> Component:
         folder = locate(self._model, self._progress)
         if is_parakeet(folder):
-            return Component(Path(self._model).name, weights_checksum(folder))
-        return Component(Path(self._model).name, folder_checksum(folder, "*.safetensors"))
+            checksum = weights_checksum(folder)
+        else:
+            checksum = folder_checksum(folder, "*.safetensors")
+        if self._vocabulary:  # Another list may give other words.
+            listed = hashlib.sha256("\n".join(self._vocabulary).encode()).hexdigest()
+            checksum += f"+{listed[:CHECKSUM_DIGITS]}"
+        return Component(Path(self._model).name, checksum)
+
+
+def _is_one_voice(transcript: Transcript) -> bool:
+    """Tell whether one speaker has all the words, apart from scraps."""
+    counts = [len(stream) for stream in transcript.streams.values()]
+    return max(counts, default=0) >= _ONE_VOICE_SHARE * sum(counts)
 
 
 def _sound_checksums(inputs: Inputs) -> list[str]:
