@@ -30,6 +30,7 @@ SURE_BOUNDARIES = 0.7
 """The same for each turn that decides where a scored test's clock starts, or where it ends."""
 _FLUENCY = (TestKind.CATEGORY, TestKind.LETTER)
 _MAX_WORDS_BETWEEN = 10  # Of two administrations that follow each other at once.
+_WHOLE_INSTRUCTION_WORDS, _CONFIRMING_ANSWERS = 10, 2
 _EXPECTED_KIND = 0.5  # Log-odds for opening a test of a kind that the battery has.
 _LIKE_TALK = -2.0  # The same for the kinds that ordinary questions and lists most resemble.
 _CONTEXT_WORDS = 500  # Read on each side of a stated stretch.
@@ -179,4 +180,17 @@ def _doubt_by_neighbours(proposals: list[Proposal]) -> list[Proposal]:
 def _propose(stretch: Stretch, test: Test, probability: float) -> Proposal:
     has_boundaries = test.kind is TestKind.OTHER or stretch.boundaries >= SURE_BOUNDARIES
     administration = Administration(test, stretch.positions, stretch.instruction_end)
-    return Proposal(administration, probability, probability >= SURE and has_boundaries)
+    is_sure = probability >= SURE and has_boundaries and not _may_be_a_hint(stretch, test)
+    return Proposal(administration, probability, is_sure)
+
+
+def _may_be_a_hint(stretch: Stretch, test: Test) -> bool:
+    """Say whether a few words about a letter or category got too few answers to confirm a test.
+
+    "It begins with P" is a hint in a naming test. A whole instruction needs no answer at all.
+    """
+    is_brief = len(stretch.instructed_words) < _WHOLE_INSTRUCTION_WORDS
+    answers = {word for word in stretch.answered_words if not word.endswith("-")}
+    if test.kind is TestKind.LETTER:
+        answers = {word for word in answers if word.startswith(test.cue.lower())}
+    return test.kind in _FLUENCY and is_brief and len(answers) < _CONFIRMING_ANSWERS

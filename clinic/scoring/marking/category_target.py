@@ -52,7 +52,6 @@ _MODIFIER_SHARE = {
 }
 _DESCRIBED = 0.005  # As in "a big dog".
 _NEAR_SPELLING = 0.72  # The least share of letters that a mispronunciation keeps, in their order.
-_SURE_SPELLING = 0.8
 _NEAR_SPELLING_LETTERS = 5
 
 
@@ -135,10 +134,8 @@ class CategoryTarget:
         if nearest is None:
             return None
         member = self._everyday[nearest[0]]
-        is_sure = nearest[1] >= _SURE_SPELLING or sorted(nearest[0]) == sorted(word)
-        doubt = None if is_sure else Doubt.UNKNOWN_WORD
-        if self._is_recognised:
-            doubt = Doubt.MISHEARD
+        # A typist spells a mispronunciation as it was said; a recogniser may have made it up.
+        doubt = Doubt.MISHEARD if self._is_recognised else None
         chance = _EVERYDAY_MEMBER * _MISPRONOUNCED
         return Reading(chance, Reason.NEAR_MISS, member.name, member, doubt)
 
@@ -200,7 +197,14 @@ class CategoryTarget:
         if member := head.member:
             kinds = (member.name, *member.kinds)
             member = structs.replace(member, name=name, is_everyday=False, kinds=kinds)
-        return replace(head, chance=chance, identity=name, member=member)
+        reading = replace(head, chance=chance, identity=name, member=member)
+        if (
+            self._category.coverage is Coverage.FULL
+            and self._look_up([modifier, tokens[-1].word]).is_noun
+        ):
+            # The dictionary knows the two as one thing, but not as a member: a teddy bear.
+            return replace(reading, doubt=Doubt.UNKNOWN_WORD)
+        return reading
 
     def _read_unchecked(self, name: str, word_class: WordClass) -> Reading:
         """Credit an answer that a list which is not full lacks."""

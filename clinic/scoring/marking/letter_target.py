@@ -53,6 +53,8 @@ class LetterTarget:
             return replace(valid, reason=Reason.NUMBER)
         if token.is_capitalised and token.word not in self._language.words.function:
             return replace(valid, reason=Reason.NAME)
+        if token.is_capitalised is None and self._vocabulary.may_be_a_name(token.word):
+            return replace(valid, doubt=Doubt.UNKNOWN_WORD)
         if entry.word_class is WordClass.NAME:
             # Small letters in a typed text say that it is a word, though the dictionary has a name.
             if token.is_capitalised is False:
@@ -96,6 +98,8 @@ class LetterTarget:
         head = self._read_with_the_letter(first)
         name = f"{first.word} {self._vocabulary.singular(second.word)}"
         listed, second_class = (self._vocabulary.look_up(w).word_class for w in (name, second.word))
+        if listed is WordClass.UNKNOWN:  # The dictionary may have it as "flip-flop".
+            listed = self._vocabulary.look_up(name.replace(" ", "-")).word_class
         if listed is WordClass.NAME:
             return Reading(_LISTED_COMPOUND, Reason.NAME, name)
         if self._has_the_letter(second.word):

@@ -104,7 +104,7 @@ def parse_list(
 ) -> Parse:
     """Find the likeliest division of the tokens, and weigh it against all the others."""
     answers = list(_find_answers(tokens, target))
-    stretches = [*answers, *_find_lead_ins(tokens, vocabulary)]
+    stretches = [*answers, *_find_lead_ins(tokens, vocabulary, is_punctuated)]
     stretches += _find_talk(tokens, answers, target, vocabulary)
     stretches.sort(key=lambda stretch: stretch.first)
     run_on = _run_on_rate(tokens, answers) if is_punctuated else _RUN_ON_WITHOUT_PUNCTUATION
@@ -194,12 +194,17 @@ def _find_answers(tokens: Sequence[Token], target: Target) -> Iterator[Stretch]:
             yield Stretch(Kind.ANSWER, first, stop, log(reading.chance) + inner, reading)
 
 
-def _find_lead_ins(tokens: Sequence[Token], vocabulary: Vocabulary) -> Iterator[Stretch]:
+def _find_lead_ins(
+    tokens: Sequence[Token], vocabulary: Vocabulary, is_punctuated: bool
+) -> Iterator[Stretch]:
     for first, stop in _spans(tokens, MAX_ANSWER_WORDS):
         text = " ".join(token.word for token in tokens[first:stop])
         if text in vocabulary.phrases.lead_ins:
             is_joined = stop < len(tokens) and tokens[stop].break_before < Break.COMMA
             chance = _LEAD_IN if is_joined or text in vocabulary.phrases.links else _LONE_LEAD_IN
+            if first and tokens[first].break_before is Break.NONE and is_punctuated:
+                # "Cat and dog" has two answers, but "for the bread" has none.
+                chance *= 1 if tokens[first].word in vocabulary.phrases.links else _LEAST_RUN_ON
             yield Stretch(Kind.LEAD_IN, first, stop, log(chance))
 
 

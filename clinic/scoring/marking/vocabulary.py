@@ -111,6 +111,17 @@ class Vocabulary:
             return Entry(WordClass.NAME)
         return Entry(WordClass.NOUN, base=lemma if lemma != word else "")
 
+    def may_be_a_name(self, word: str) -> bool:
+        """Say whether a rare noun is also a name, as "anna" is both a coin and Anna."""
+        import simplemma
+
+        entry, code = self.look_up(word), self.language.models.lemmatiser
+        if not code or entry.is_common or entry.word_class is not WordClass.NOUN:
+            return False
+        name = word.title()
+        is_known = simplemma.is_known(name, code, low_memory=True)
+        return is_known and simplemma.lemmatize(name, code, low_memory=True) == name
+
     def common_words(self, initial: str) -> dict[str, Entry]:
         """Return the common words and names with this initial."""
         first, stop = (bisect_left(self._lines, key) for key in (initial, initial + "\uffff"))

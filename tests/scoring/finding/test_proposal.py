@@ -53,6 +53,11 @@ def sure_tests(proposals):
     return [f"{test.kind} {test.cue}".strip() for test in tests]
 
 
+def test_a_hint_in_a_naming_test_is_no_sure_letter_test():
+    dialogue = dialogue_of("E: And this one?\nP: Oh, um.\nE: It begins with P.\nP: P- p- pig.")
+    assert "letter P" not in sure_tests(propose_administrations(dialogue))
+
+
 def said(dialogue, positions):
     return " ".join(dialogue.transcript.words[position].text for position in positions)
 

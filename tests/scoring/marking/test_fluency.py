@@ -371,3 +371,23 @@ def test_every_word_is_in_exactly_one_answer(said, cue, is_recognised):
     spoken = [i for i, w in enumerate(words) if w.speaker == "Patient" and re.search(r"\w", w.text)]
     if score is not None:
         assert sorted(i for answer in score.answers for i in answer.positions) == spoken
+
+
+@pytest.mark.parametrize(
+    ("cue", "speech", "correct"),
+    [
+        ("F", "Food. Flour, for the bread. Face.", 3),
+        ("F", "Fern, forest, flip flops.", 3),
+        ("fruits", "Apple. Stawbelly. Pear.", 3),
+    ],
+)
+def test_small_words_compounds_and_typed_near_misses_leave_no_doubt(cue, speech, correct):
+    score = mark(cue, speech)
+    assert (score.count(Mark.CORRECT), score.doubts) == (correct, ())
+
+
+@pytest.mark.parametrize(
+    ("cue", "speech"), [("A", "Apple. Anna. After."), ("animals", "Dog. Teddy bear. Shark.")]
+)
+def test_what_may_be_a_name_or_a_toy_is_left_to_a_person(cue, speech):
+    assert not mark(cue, speech).is_trusted
