@@ -369,7 +369,8 @@ class Checklist {
 
   // A doubt that the user settles is struck out in its place, so that no answer moves under the pointer.
   *drawProblems(test) {
-    if (this.problemsShown?.key !== test.key || test.isConfirmed || !test.answers.length) this.problemsShown = { key: test.key, texts: new Set() };
+    const shownFor = `${test.key} ${test.rules} ${test.isConfirmed}`;
+    if (this.problemsShown?.shownFor !== shownFor) this.problemsShown = { shownFor, texts: new Set() };
     test.problems.forEach((text) => this.problemsShown.texts.add(text));
     if (!this.problemsShown.texts.size) return;
     const texts = [...this.problemsShown.texts].map((text) => element(test.problems.includes(text) ? "span" : "s", "", `${text} `));

@@ -119,7 +119,7 @@ def _word_percentile(result: ScoredTest | ScoreTotal) -> str:
 def _word_basis(scored: ScoredTest) -> str:
     """Say which clock and norms a score rests on."""
     sentences = []
-    if scored.test.seconds and not scored.is_typed:
+    if scored.test.seconds and scored.rules and not scored.is_typed:
         if scored.clock_start is None:
             sentences.append("Without times, late answers count too.")
         else:
