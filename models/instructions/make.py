@@ -34,7 +34,7 @@ from models.instructions.phrases import read_categories
 from models.instructions.talk import FOLDS, read_real_talk
 from models.instructions.training import make_example, train_network
 from models.instructions.vectors import distil_vectors
-from tests.scoring.visits.loader import FURTHER, read_visits
+from tests.scoring.visits.loader import read_visits
 
 COMPOSED_VISITS, EPOCHS, LEARNING_RATE = 9000, 3, 5e-3
 REHEARSED_VISITS, SCORED_COPIES, TUNING_RATE = 600, 4, 3e-4
@@ -82,8 +82,7 @@ def train_models(data: Path, work: Path) -> None:
     network = InstructionNetwork(vectors.matrix.shape[1])
     network = train_network(network, examples, vectors, epochs=EPOCHS, learning_rate=LEARNING_RATE)
 
-    scored_visits = [*read_visits(), *read_visits(FURTHER)]
-    scored = [make_example(list(chain(*label_scored_visit(v))), vectors) for v in scored_visits]
+    scored = [make_example(list(chain(*label_scored_visit(v))), vectors) for v in read_visits()]
     rehearsed = Random(0).sample(examples, REHEARSED_VISITS)
     for fold in (None, *range(FOLDS)):
         kept = [example for number, example in enumerate(scored) if number % FOLDS != fold]

@@ -13,7 +13,6 @@ from clinic.dialogue.sentences import Dialogue
 from clinic.tagging.tagger import Tagger
 
 DEVELOPMENT = Path(__file__).with_name("development")
-FURTHER = DEVELOPMENT.with_name("further")
 PATIENT = "Patient"
 ROLES = {"Examiner": Role.CLINICIAN, PATIENT: Role.PATIENT, "Relative": Role.OTHER}
 WORD_S, BETWEEN_TURNS_S = 0.35, 0.4
