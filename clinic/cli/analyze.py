@@ -20,6 +20,13 @@ def register(commands: Commands) -> None:
     add("inputs", nargs="+", type=Path, metavar="INPUT")
     add("--out", type=Path, required=True, metavar="DIR")
     add_speech_options(parser)
+    add(
+        "--vocabulary",
+        type=Path,
+        metavar="FILE",
+        help="words to favour in recordings, such as drugs and names, one on each line "
+        "(uses Parakeet)",
+    )
     add_tagger(parser)
     add("--patient", metavar="SPEAKER", help="in place of the guess, such as 'Speaker 1'")
     add("--clinician", metavar="SPEAKER")
@@ -72,6 +79,14 @@ def _parse_time(text: str) -> float | None:
         raise argparse.ArgumentTypeError(f"{text!r} is neither seconds nor m:ss") from None
 
 
+def _read_vocabulary(path: Path) -> tuple[str, ...]:
+    from clinic.formats.dispatch import reading
+    from clinic.formats.text import read_text
+
+    with reading(path):
+        return tuple(read_text(path).splitlines())
+
+
 def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
@@ -91,6 +106,7 @@ def run(arguments: argparse.Namespace) -> int:
         screen_model=arguments.screen_model,
         count_marks=arguments.count_marks,
         model_outdated=warn_if_stale(arguments.screen_model) if arguments.screen_model else None,
+        vocabulary=_read_vocabulary(arguments.vocabulary) if arguments.vocabulary else (),
     )
     roles = {name: role for role in ("patient", "clinician") if (name := getattr(arguments, role))}
     battery = load_battery(arguments.battery) if arguments.battery else None

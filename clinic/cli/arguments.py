@@ -43,5 +43,5 @@ def add_speech_options(
     parser.add_argument(
         "--asr-model",
         metavar="NAME|DIR",
-        help=f"Whisper model (default: {model})",
+        help=f"recogniser: a Whisper size, or parakeet except live (default: {model})",
     )
