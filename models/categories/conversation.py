@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clinic.languages import ENGLISH
 from clinic.scoring.marking.talk import EDGE, class_token
-from clinic.scoring.marking.vocabulary import Entry, WordClass
+from clinic.scoring.marking.vocabulary import WordClass, WordEntry
 
 OWN_TOKENS = 700  # So many of the commonest words stand for themselves, and the rest for a class.
 REMARK_WEIGHT = 150  # Each written remark counts as so many of the corpus's sentences.
@@ -35,7 +35,7 @@ def count_spellings(utterances: Iterable[Sequence[str]]) -> Counter[str]:
 
 
 def count_pairs(
-    utterances: Sequence[Sequence[str]], remarks: Sequence[str], entries: Mapping[str, Entry]
+    utterances: Sequence[Sequence[str]], remarks: Sequence[str], entries: Mapping[str, WordEntry]
 ) -> dict[str, dict[str, int]]:
     """Count, for each token, the tokens that follow it."""
 
@@ -67,7 +67,7 @@ def count_pairs(
     }
 
 
-def _split_sentences(words: Sequence[str], entries: Mapping[str, Entry]) -> Iterator[list[str]]:
+def _split_sentences(words: Sequence[str], entries: Mapping[str, WordEntry]) -> Iterator[list[str]]:
     """Split an utterance at its capitals, which is all that the corpus keeps of its sentences."""
     sentence: list[str] = []
     for word in words:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from clinic.languages import ENGLISH
-from clinic.scoring.marking.vocabulary import Entry, WordClass
+from clinic.scoring.marking.vocabulary import WordClass, WordEntry
 from models.categories.wordnet import Key, WordNet
 
 FUNCTION_WORDS = ENGLISH.words.function
@@ -40,7 +40,7 @@ class WordDescriber:
         self.pronounced = {word for word, _ in ENGLISH.dictionary}
         self.common_senses = cache(self._common_senses)
 
-    def describe_all(self) -> dict[str, Entry]:
+    def describe_all(self) -> dict[str, WordEntry]:
         spoken = {word.lower() for word, uses in self.spellings.items() if uses >= COMMON_USES}
         irregular = {form for forms in self.wordnet.irregular.values() for form in forms}
         words = {*self.wordnet.senses, *self.pronounced, *spoken, *irregular, *FUNCTION_WORDS}
@@ -59,7 +59,7 @@ class WordDescriber:
         }
         return {part: keys for part, keys in senses.items() if keys}
 
-    def _describe(self, word: str) -> Entry | None:
+    def _describe(self, word: str) -> WordEntry | None:
         singular, base = self._find_singular(word), self._find_base(word)
         word_class = self._classify(word, singular, base)
         if word_class is None or (" " in word and word_class not in COMPOUND_CLASSES):
@@ -68,9 +68,9 @@ class WordDescriber:
         uses = self.wordnet.uses[lemma].total() + self.spellings[word] + self.spellings[lemma]
         if word_class is WordClass.NAME:
             is_attested = self.spellings[word.title()] > 0 or word in self.wordnet.senses
-            return Entry(word_class, is_attested)
+            return WordEntry(word_class, is_attested)
         root = self._find_root(lemma)
-        return Entry(word_class, uses >= COMMON_USES, singular, base, root * (root != word))
+        return WordEntry(word_class, uses >= COMMON_USES, singular, base, root * (root != word))
 
     def _classify(self, word: str, singular: str, base: str) -> WordClass | None:
         if word in ENGLISH.number_words - ORDINARY_WORDS or re.fullmatch("(b|tr)illion", word):

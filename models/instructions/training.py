@@ -20,9 +20,9 @@ from clinic.scoring.finding.chain import (
     rule_out_states,
     state_probabilities,
 )
-from clinic.scoring.finding.features import Features, describe_words
+from clinic.scoring.finding.features import NetworkInput, describe_words
 from clinic.scoring.finding.network import InstructionNetwork
-from clinic.scoring.finding.turns import Turn
+from clinic.scoring.finding.turns import RoleTurn
 from clinic.scoring.finding.vocabulary import WordVectors
 from models.instructions.examples import UNKNOWN, WORDING, Passage, join_turns
 
@@ -32,7 +32,7 @@ BEGINNING_WEIGHT = 0.3  # Where an instruction begins within its turn changes no
 
 
 class Example(NamedTuple):
-    features: Features
+    features: NetworkInput
     possible: Floats
     """(turn, state): `IMPOSSIBLE` where no visit could have that state, and else 0."""
     labelled: Floats
@@ -44,7 +44,7 @@ class Example(NamedTuple):
 
 def make_example(lines: Passage, vectors: WordVectors) -> Example:
     lines = join_turns(lines)
-    turns = [Turn(line.role, line.words, [], line.silence_before_s) for line in lines]
+    turns = [RoleTurn(line.role, line.words, [], line.silence_before_s) for line in lines]
     possible = rule_out_states(turns)
     labelled = np.full_like(possible, IMPOSSIBLE)
     begins = []

@@ -7,7 +7,7 @@ import numpy as np
 from clinic.core.administrations import Test, TestKind
 from clinic.scoring.finding.chain import Floats, state_probabilities
 from clinic.scoring.finding.cues import DELAYED, CueReader
-from clinic.scoring.finding.stretches import Stretch
+from clinic.scoring.finding.stretches import TestStretch
 
 # The weights of moves from one place in the battery to another.
 _NEXT, _SKIP, _EACH_FURTHER_SKIP, _BACK, _EXTRA = 0.7, 0.1, 0.7, 0.02, 0.05
@@ -19,7 +19,7 @@ _MIN_ITEMS_READ = 0.5  # Of a list's or story's words, the share that shows it w
 
 
 def measure_fit(
-    test: Test, stretch: Stretch, cues: Mapping[str, float], reader: CueReader
+    test: Test, stretch: TestStretch, cues: Mapping[str, float], reader: CueReader
 ) -> float:
     """Return from 0 to 1 how well a stretch fits a test, supposing that it is of that kind."""
     if test.kind is TestKind.LETTER:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinic.core.administrations import TestKind
-from clinic.scoring.finding.turns import Turn
+from clinic.scoring.finding.turns import RoleTurn
 
 Floats = NDArray[np.float64]
 
@@ -58,7 +58,7 @@ MOVES = _allowed_moves()
 """(earlier state, later state): 1 where one may follow the other, and else 0."""
 
 
-def rule_out_states(turns: Sequence[Turn]) -> Floats:
+def rule_out_states(turns: Sequence[RoleTurn]) -> Floats:
     """Return (turn, state) scores that are `IMPOSSIBLE` where a turn can't be in a state."""
     scores = np.zeros((len(turns), STATE_COUNT))
     openings = states_of(KINDS, [Phase.OPENING])

@@ -11,7 +11,7 @@ from clinic.core.administrations import TestKind
 from clinic.languages import Language
 from clinic.scoring.finding.features import list_followed_letters, share_initials
 from clinic.scoring.finding.model import InstructionModel
-from clinic.scoring.finding.stretches import Stretch
+from clinic.scoring.finding.stretches import TestStretch
 from clinic.scoring.marking.categories import category_named
 
 DELAYED, IMMEDIATE = "delayed", "immediate"
@@ -32,7 +32,7 @@ class CueReader:
     model: InstructionModel
     language: Language
 
-    def weigh_cues(self, stretch: Stretch, kind: TestKind, trial: int) -> dict[str, float]:
+    def weigh_cues(self, stretch: TestStretch, kind: TestKind, trial: int) -> dict[str, float]:
         """Return the probability of each cue that a stretch may have, if it is of that kind.
 
         They may add up to less than 1. `trial` is its number, should it be a word list's trial.
@@ -47,7 +47,7 @@ class CueReader:
             return {at_once: 1 - is_delayed, DELAYED: is_delayed}
         return {"": 1.0}
 
-    def number_trials(self, stretches: Sequence[Stretch]) -> list[int]:
+    def number_trials(self, stretches: Sequence[TestStretch]) -> list[int]:
         """Return each stretch's number in a run of word lists that read out the same words."""
         numbers = [1] * len(stretches)
         for number, (earlier, later) in enumerate(pairwise(stretches), 1):
@@ -65,7 +65,7 @@ class CueReader:
                 return category.cue
         return category_named(text, self.language)
 
-    def _weigh_letters(self, stretch: Stretch) -> dict[str, float]:
+    def _weigh_letters(self, stretch: TestStretch) -> dict[str, float]:
         """Weigh each letter by whether the examiner asked for it, and the answers begin with it."""
         said = dict.fromkeys(self.model.wording.letter_spellings, _UNSAID_LETTER)
         for each in stretch.examiners_turns:
@@ -91,7 +91,7 @@ class CueReader:
             for letter, weight in weights.items()
         }
 
-    def _weigh_categories(self, stretch: Stretch) -> dict[str, float]:
+    def _weigh_categories(self, stretch: TestStretch) -> dict[str, float]:
         """Weigh the categories that the examiner named, and give what is left to the answers'."""
         named: dict[str, float] = {}
         suggested = self._suggest_categories(stretch)
@@ -115,7 +115,7 @@ class CueReader:
             return likeliest.cue
         return None
 
-    def _suggest_categories(self, stretch: Stretch) -> dict[str, float]:
+    def _suggest_categories(self, stretch: TestStretch) -> dict[str, float]:
         """Return how likely each known category is, by the meaning of the answers alone."""
         encode, categories = self.model.vectors.encode, self.model.categories
         answers = encode(set(stretch.answered_words) - self.language.conversational)
@@ -125,7 +125,7 @@ class CueReader:
         return {category.cue: share for category, share in zip(categories, shares, strict=True)}
 
 
-def _find_cue_phrases(stretch: Stretch) -> Iterator[tuple[str, float]]:
+def _find_cue_phrases(stretch: TestStretch) -> Iterator[tuple[str, float]]:
     """Yield each run of the examiner's words that may name the category, with its probability."""
     for each in stretch.examiners_turns:
         words = zip(each.turn.words, each.is_cue.tolist(), strict=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinic.core.transcript import Role
-from clinic.scoring.finding.turns import LONG_SILENCE_S, Turn
+from clinic.scoring.finding.turns import LONG_SILENCE_S, RoleTurn
 from clinic.scoring.finding.vocabulary import WordVectors
 
 FEATURE_COUNT = 17
@@ -18,7 +18,7 @@ _MIN_FOLLOWED_SHARE = 0.45  # Of a reply's words, those with a letter that it ta
 _FEW_WORDS = 2  # Added below a share, so that one or two words with an initial prove little.
 
 
-class Features(NamedTuple):
+class NetworkInput(NamedTuple):
     rows: NDArray[np.int64]
     """Each word's row among the word vectors."""
     values: NDArray[np.float32]
@@ -33,7 +33,7 @@ def share_initials(words: Iterable[str]) -> dict[str, float]:
     return {letter: count / (len(different) + _FEW_WORDS) for letter, count in counts.items()}
 
 
-def list_followed_letters(turns: Sequence[Turn], letters: Mapping[str, str]) -> list[set[str]]:
+def list_followed_letters(turns: Sequence[RoleTurn], letters: Mapping[str, str]) -> list[set[str]]:
     """Return for each turn the letters that the examiner says in it, and the reply takes up."""
     followed: list[set[str]] = [set() for _ in turns]
     for number, (asking, reply) in enumerate(pairwise(turns)):
@@ -45,8 +45,8 @@ def list_followed_letters(turns: Sequence[Turn], letters: Mapping[str, str]) -> 
 
 
 def describe_words(
-    turns: Sequence[Turn], vectors: WordVectors, letters: Mapping[str, str]
-) -> Features:
+    turns: Sequence[RoleTurn], vectors: WordVectors, letters: Mapping[str, str]
+) -> NetworkInput:
     """Compute the network's input. `letters` has the letter that a word may name."""
     words = [word for turn in turns for word in turn.words]
     lengths = [len(turn.words) for turn in turns]
@@ -92,4 +92,4 @@ def describe_words(
         likeness(np.repeat(padded[2:], lengths, axis=0)),  # To the reply.
         likeness(np.pad(own, ((1, 0), (0, 0)))[:-1]),  # To the word before.
     ]
-    return Features(rows, np.column_stack([values, *computed]).astype(np.float32), lengths)
+    return NetworkInput(rows, np.column_stack([values, *computed]).astype(np.float32), lengths)

@@ -28,7 +28,7 @@ from clinic.scoring.finding.chain import (
 )
 from clinic.scoring.finding.features import describe_words, list_followed_letters
 from clinic.scoring.finding.network import InstructionNetwork
-from clinic.scoring.finding.turns import Turn
+from clinic.scoring.finding.turns import RoleTurn
 from clinic.scoring.finding.vocabulary import Wording, WordVectors, load_wording
 from clinic.system.files import MODELS, write_files
 from clinic.tagging.threads import single_threaded
@@ -72,7 +72,7 @@ _FORMAT = StoredFormat("instruction model", _Settings, version=1, error=ModelErr
 class ReadTurn:
     """A turn with what the model says of it."""
 
-    turn: Turn
+    turn: RoleTurn
     scores: Floats
     """For each state of the chain, in logarithms."""
     is_delayed: float
@@ -92,7 +92,7 @@ class InstructionModel:
     temperature: float
     """Divides the network's scores, which are too confident of unfamiliar wording."""
 
-    def read(self, turns: Sequence[Turn]) -> list[ReadTurn]:
+    def read(self, turns: Sequence[RoleTurn]) -> list[ReadTurn]:
         if not turns:
             return []
         features = describe_words(turns, self.vectors, self.wording.letters)
@@ -114,7 +114,7 @@ class InstructionModel:
             for n, turn in enumerate(turns)
         ]
 
-    def _weigh_answers(self, turns: Sequence[Turn]) -> Floats:
+    def _weigh_answers(self, turns: Sequence[RoleTurn]) -> Floats:
         """Return (turn, state) log-odds by which the answers, or their absence, confirm a test."""
         odds, current = np.zeros((len(turns), STATE_COUNT)), set[str]()
         opens_letter, opens_category = states_of(

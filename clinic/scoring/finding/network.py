@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from clinic.scoring.finding.chain import KINDS, STATE_COUNT, Phase
-from clinic.scoring.finding.features import FEATURE_COUNT, Features
+from clinic.scoring.finding.features import FEATURE_COUNT, NetworkInput
 from clinic.scoring.finding.vocabulary import WordVectors
 
 WORD_WIDTH, TURN_WIDTH, HEAD_WIDTH = 96, 128, 32
@@ -57,7 +57,7 @@ class InstructionNetwork(nn.Module):
         self.word_context = nn.Linear(2 * TURN_WIDTH, HEAD_WIDTH)
         self.word_head = nn.Linear(HEAD_WIDTH, 2)
 
-    def forward(self, visits: Sequence[Features], vectors: WordVectors) -> Outputs:
+    def forward(self, visits: Sequence[NetworkInput], vectors: WordVectors) -> Outputs:
         lengths = torch.tensor([length for visit in visits for length in visit.turn_lengths])
         turn_of = torch.repeat_interleave(lengths)
         words = self._encode_words(visits, vectors, turn_of)
@@ -79,7 +79,7 @@ class InstructionNetwork(nn.Module):
         return Outputs(own + functional.pad(shared, (1, 0)), is_delayed[:, 0], is_cue, begins)
 
     def _encode_words(
-        self, visits: Sequence[Features], vectors: WordVectors, turn_of: Tensor
+        self, visits: Sequence[NetworkInput], vectors: WordVectors, turn_of: Tensor
     ) -> Tensor:
         rows = np.concatenate([visit.rows for visit in visits])
         meanings = VECTOR_SCALE * torch.from_numpy(vectors.matrix[rows])

@@ -21,7 +21,7 @@ from clinic.scoring.finding.chain import (
 )
 from clinic.scoring.finding.cues import CueReader
 from clinic.scoring.finding.model import InstructionModel, model_for
-from clinic.scoring.finding.stretches import Stretch, find_stretches
+from clinic.scoring.finding.stretches import TestStretch, find_stretches
 from clinic.scoring.finding.turns import split_turns
 
 SURE = 0.9
@@ -125,7 +125,7 @@ def _take_as_stated(administration: Administration) -> Proposal:
 
 
 def _identify_tests(
-    stretches: Sequence[Stretch], battery: Sequence[Test], reader: CueReader
+    stretches: Sequence[TestStretch], battery: Sequence[Test], reader: CueReader
 ) -> list[Proposal]:
     """Give each stretch its test: one of the battery's where it fits, or else what was heard."""
     heard, fits = [], []
@@ -177,14 +177,14 @@ def _doubt_by_neighbours(proposals: list[Proposal]) -> list[Proposal]:
     return [replace(p, is_sure=False) if n in doubted else p for n, p in enumerate(proposals)]
 
 
-def _propose(stretch: Stretch, test: Test, probability: float) -> Proposal:
+def _propose(stretch: TestStretch, test: Test, probability: float) -> Proposal:
     has_boundaries = test.kind is TestKind.OTHER or stretch.boundaries >= SURE_BOUNDARIES
     administration = Administration(test, stretch.positions, stretch.instruction_end)
     is_sure = probability >= SURE and has_boundaries and not _may_be_a_hint(stretch, test)
     return Proposal(administration, probability, is_sure)
 
 
-def _may_be_a_hint(stretch: Stretch, test: Test) -> bool:
+def _may_be_a_hint(stretch: TestStretch, test: Test) -> bool:
     """Say whether a few words about a letter or category got too few answers to confirm a test.
 
     "It begins with P" is a hint in a naming test. A whole instruction needs no answer at all.

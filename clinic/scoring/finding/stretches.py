@@ -26,7 +26,7 @@ _MAX_REMARK_WORDS = 2  # Whether so short a reply is inside a test hardly bears 
 
 
 @dataclass(frozen=True)
-class Stretch:
+class TestStretch:
     """The turns of one administration."""
 
     kind: TestKind
@@ -62,7 +62,7 @@ class Stretch:
         return [word for turn in patients for word in turn.words]
 
 
-def find_stretches(turns: Sequence[ReadTurn], priors: Floats, first: Floats) -> list[Stretch]:
+def find_stretches(turns: Sequence[ReadTurn], priors: Floats, first: Floats) -> list[TestStretch]:
     """Return the likeliest administrations in order.
 
     `priors` is added to each turn's scores, and `first` weighs the states of the first turn.
@@ -87,7 +87,7 @@ def find_stretches(turns: Sequence[ReadTurn], priors: Floats, first: Floats) -> 
 
 def _describe_run(
     run: list[int], turns: Sequence[ReadTurn], path: list[int], probabilities: Floats
-) -> Stretch:
+) -> TestStretch:
     answers = [number for number in run if split_state(path[number])[1] is Phase.ANSWERS]
     instruction = run[: len(run) - len(answers)]
     replies = [number for number in answers if turns[number].turn.role is Role.PATIENT]
@@ -109,7 +109,7 @@ def _describe_run(
             is_closed = any(turns[n].turn.is_examiners for n in range(run[-1], number))
             certainties.append(1 - is_answering[number] * (_AFTER_CLOSING if is_closed else 1))
             break
-    return Stretch(
+    return TestStretch(
         split_state(path[run[0]])[0],
         [turns[number] for number in instruction],
         [turns[number] for number in answers],

@@ -11,7 +11,7 @@ LONG_SILENCE_S = 5.0
 
 
 @dataclass
-class Turn:
+class RoleTurn:
     """A run of words from speakers of one role. It has no punctuation, and needs no times."""
 
     role: Role
@@ -31,10 +31,10 @@ def split_turns(
     roles: Mapping[str, Role],
     breaks: Collection[int] = (),
     window: range | None = None,
-) -> list[Turn]:
+) -> list[RoleTurn]:
     """Return the visit's turns, or those in `window`. One also begins at each of `breaks`."""
     first, stop = (max(window.start, 0), window.stop) if window else (0, None)
-    turns: list[Turn] = []
+    turns: list[RoleTurn] = []
     last_end, is_broken = None, False
     for position, word in enumerate(transcript.words[first:stop], first):
         is_broken = is_broken or position in breaks
@@ -46,7 +46,7 @@ def split_turns(
         role = roles.get(word.speaker, Role.OTHER)
         waited = role is Role.CLINICIAN and silence >= LONG_SILENCE_S
         if not turns or turns[-1].role is not role or waited or is_broken:
-            turns.append(Turn(role, silence_before_s=silence))
+            turns.append(RoleTurn(role, silence_before_s=silence))
             is_broken = False
         turns[-1].words.append(transcript.language.normalise(word.text))
         turns[-1].positions.append(position)

@@ -20,7 +20,7 @@ from clinic.scoring.marking.categories import (
 from clinic.scoring.marking.parsing import ANY_WORD, Reading
 from clinic.scoring.marking.sounds import Sound, exact_sounds, rough_sounds, sound_endings
 from clinic.scoring.marking.talk import is_small_talk
-from clinic.scoring.marking.tokens import Break, Token
+from clinic.scoring.marking.tokens import Break, ListWord
 from clinic.scoring.marking.vocabulary import Vocabulary, WordClass
 
 # The chance that an answer is one particular name of each sort.
@@ -71,7 +71,7 @@ class CategoryTarget:
         self._cue_words = {vocabulary.singular(self._language.normalise(w)) for w in cue.split()}
         self._is_recognised = is_recognised
 
-    def read(self, tokens: Sequence[Token]) -> Reading | None:
+    def read(self, tokens: Sequence[ListWord]) -> Reading | None:
         words = [token.word for token in tokens]
         if member := self._category.member(words):
             return self._read_member(words, member)
@@ -95,7 +95,7 @@ class CategoryTarget:
         doubt = Doubt.UNKNOWN_WORD if member.is_ambiguous else None
         return Reading(chance, Reason.VALID, member.name, member, doubt)
 
-    def _read_by_sound(self, token: Token) -> Reading | None:
+    def _read_by_sound(self, token: ListWord) -> Reading | None:
         """Read a recognised word as the member that it sounds like."""
         if not self._is_recognised:
             return None
@@ -119,7 +119,7 @@ class CategoryTarget:
                     return Reading(chance, Reason.NEAR_MISS, member.name, member, Doubt.MISHEARD)
         return None
 
-    def _read_mispronounced(self, token: Token) -> Reading | None:
+    def _read_mispronounced(self, token: ListWord) -> Reading | None:
         word = self._vocabulary.singular(token.word)
         entry = self._vocabulary.look_up(word)
         if member := self._find_broken_name(token.after_fragment, word):
@@ -147,7 +147,7 @@ class CategoryTarget:
                 return member
         return None
 
-    def _read_unlisted(self, token: Token) -> Reading | None:
+    def _read_unlisted(self, token: ListWord) -> Reading | None:
         """Read one word that names no listed member."""
         entry, word = self._vocabulary.look_up(token.word), self._vocabulary.singular(token.word)
         if is_small_talk(token.word, self._vocabulary) or self._names_the_category(word):
@@ -178,7 +178,7 @@ class CategoryTarget:
             return None
         return Reading(_OTHER_SHARE * ANY_WORD, Reason.NOT_IN_CATEGORY, name)
 
-    def _read_modified(self, tokens: Sequence[Token]) -> Reading | None:
+    def _read_modified(self, tokens: Sequence[ListWord]) -> Reading | None:
         """Read an answer with a word before it, such as "Exmoor pony" or "big dog"."""
         modifier, head = tokens[0].word, self.read(tokens[1:])
         if head is None or modifier in self._language.conversational or modifier == tokens[1].word:

@@ -10,12 +10,12 @@ from clinic.scoring.marking.parsing import (
     MAX_ANSWER_WORDS,
     Kind,
     Reading,
-    Stretch,
+    Segment,
     Target,
     parse_list,
 )
-from clinic.scoring.marking.tokens import Break, Token, read_tokens
-from clinic.scoring.marking.vocabulary import Phrases, begins_with_any, vocabulary_of
+from clinic.scoring.marking.tokens import Break, ListWord, read_tokens
+from clinic.scoring.marking.vocabulary import FixedPhrases, begins_with_any, vocabulary_of
 
 SURE = 0.7
 """The least chance at which words are taken for an answer, or for none, without a doubt."""
@@ -24,7 +24,7 @@ _MAX_EXPLANATION_WORDS = 7
 
 @dataclass(frozen=True)
 class Item:
-    tokens: Sequence[Token]
+    tokens: Sequence[ListWord]
     reading: Reading | None = None
     """What it is as an answer, or would be. None for a remark."""
     is_answer: bool = False
@@ -55,7 +55,7 @@ def find_items(dialogue: Dialogue, positions: Sequence[int], target: Target) -> 
     return list(_doubt_lists_in_anecdotes(items, vocabulary.phrases)) if is_punctuated else items
 
 
-def _doubt_lists_in_anecdotes(items: Sequence[Item], phrases: Phrases) -> Iterator[Item]:
+def _doubt_lists_in_anecdotes(items: Sequence[Item], phrases: FixedPhrases) -> Iterator[Item]:
     """Doubt the members that go on from a mention, as in "We had robins, blackbirds, a wren"."""
     is_in_anecdote = False
     remark: list[str] = []
@@ -84,7 +84,7 @@ def split_items(items: Sequence[Item], starts: Collection[int], target: Target) 
 
 
 def _find_mentions(
-    tokens: Sequence[Token], chances: Sequence[float], target: Target
+    tokens: Sequence[ListWord], chances: Sequence[float], target: Target
 ) -> Iterator[Item]:
     """Divide talk into the words that would be answers, and the remarks around them."""
     remark_start = first = 0
@@ -108,11 +108,11 @@ def _find_mentions(
 
 
 def _in_context(
-    answer: Stretch,
-    tokens: Sequence[Token],
-    stretches: Sequence[Stretch],
+    answer: Segment,
+    tokens: Sequence[ListWord],
+    stretches: Sequence[Segment],
     target: Target,
-    phrases: Phrases,
+    phrases: FixedPhrases,
 ) -> Reading:
     """Settle an answer that no list has by what the speaker says of it next, if anything."""
     reading = answer.reading

@@ -8,7 +8,7 @@ from clinic.core.administrations import Doubt, Reason
 from clinic.scoring.marking.parsing import ANY_WORD, Reading
 from clinic.scoring.marking.sounds import Sound, exact_sounds
 from clinic.scoring.marking.talk import is_small_talk
-from clinic.scoring.marking.tokens import Token
+from clinic.scoring.marking.tokens import ListWord
 from clinic.scoring.marking.vocabulary import Vocabulary, WordClass, without_accents
 
 # The chance that an answer is one particular word of each sort.
@@ -30,7 +30,7 @@ class LetterTarget:
         self._vocabulary, self._language = vocabulary, vocabulary.language
         self._is_recognised = is_recognised
 
-    def read(self, tokens: Sequence[Token]) -> Reading | None:
+    def read(self, tokens: Sequence[ListWord]) -> Reading | None:
         if len(set(tokens[0].word)) == 1:
             return None  # The letter itself is no answer, and nor is "fff".
         if len(tokens) == 2:
@@ -44,7 +44,7 @@ class LetterTarget:
     def _has_the_letter(self, word: str) -> bool:
         return without_accents(word).startswith(self._letter)
 
-    def _read_with_the_letter(self, token: Token) -> Reading:
+    def _read_with_the_letter(self, token: ListWord) -> Reading:
         entry, word = self._vocabulary.look_up(token.word), self._vocabulary.singular(token.word)
         valid = Reading(_CONTRACTION if "'" in word else _WITH_THE_LETTER, Reason.VALID, word)
         if self._vocabulary.look_up(word).word_class is WordClass.VERB:
@@ -89,7 +89,7 @@ class LetterTarget:
         found = (self._by_sound.get((each, is_name)) for each in exact_sounds(word, self._language))
         return next(filter(None, found), None)
 
-    def _read_compound(self, first: Token, second: Token) -> Reading | None:
+    def _read_compound(self, first: ListWord, second: ListWord) -> Reading | None:
         """Read two words as one answer, such as "frying pan" or "San Francisco"."""
         if not self._has_the_letter(first.word):
             return None

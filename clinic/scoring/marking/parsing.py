@@ -19,7 +19,7 @@ from numpy import logaddexp
 from clinic.core.administrations import Doubt, Reason
 from clinic.scoring.marking.categories import Member
 from clinic.scoring.marking.talk import EDGE, load_talk_model
-from clinic.scoring.marking.tokens import Break, Token
+from clinic.scoring.marking.tokens import Break, ListWord
 from clinic.scoring.marking.vocabulary import Vocabulary
 
 MAX_ANSWER_WORDS = 4
@@ -67,7 +67,7 @@ class Target(Protocol):
     topic_share: float
     """Of the things that talk during the test names, the share that would be answers."""
 
-    def read(self, tokens: Sequence[Token]) -> Reading | None:
+    def read(self, tokens: Sequence[ListWord]) -> Reading | None:
         """Read these words as one answer, or return None if they can't be one."""
 
 
@@ -78,7 +78,7 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
+class Segment:
     kind: Kind
     first: int
     stop: int
@@ -89,7 +89,7 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Parse:
-    stretches: Sequence[Stretch]
+    stretches: Sequence[Segment]
     """The likeliest division of the tokens."""
     answer_chances: Sequence[float]
     """For each token, the chance over all divisions that a fitting answer ends with it."""
@@ -100,7 +100,7 @@ State = tuple[int, Kind]
 
 
 def parse_list(
-    tokens: Sequence[Token], target: Target, vocabulary: Vocabulary, *, is_punctuated: bool
+    tokens: Sequence[ListWord], target: Target, vocabulary: Vocabulary, *, is_punctuated: bool
 ) -> Parse:
     """Find the likeliest division of the tokens, and weigh it against all the others."""
     answers = list(_find_answers(tokens, target))
@@ -119,7 +119,7 @@ def parse_list(
     ends = [(len(tokens), Kind.ANSWER), (len(tokens), Kind.TALK)]
     forward, backward, best = (defaultdict[State, float](lambda: -inf) for _ in range(3))
     forward[start] = best[start] = 0
-    came_by: dict[State, tuple[State, Stretch]] = {}
+    came_by: dict[State, tuple[State, Segment]] = {}
     for state, stretch, weight in steps:
         after = (stretch.stop, stretch.kind)
         forward[after] = _add(forward[after], forward[state] + weight)
@@ -165,7 +165,7 @@ def _chance_of_step(before: Kind, after: Kind, gap: Break, run_on: float) -> flo
     return chance * run_on * _ANSWER_RUNS_ON_FROM_TALK * (0.1 if after is Kind.LEAD_IN else 1)
 
 
-def _run_on_rate(tokens: Sequence[Token], answers: Sequence[Stretch]) -> float:
+def _run_on_rate(tokens: Sequence[ListWord], answers: Sequence[Segment]) -> float:
     """Estimate how often this typist or recogniser leaves no mark between two answers."""
     fitting = {(a.first, a.stop): a.reading for a in answers if a.reading and a.reading.fits}
     gaps = [
@@ -178,7 +178,7 @@ def _run_on_rate(tokens: Sequence[Token], answers: Sequence[Stretch]) -> float:
     return max(_LEAST_RUN_ON, (gaps.count(Break.NONE) - 0.9) / (len(gaps) + 1))
 
 
-def _spans(tokens: Sequence[Token], longest: int) -> Iterator[tuple[int, int]]:
+def _spans(tokens: Sequence[ListWord], longest: int) -> Iterator[tuple[int, int]]:
     """Yield the first and stop of each run of tokens that has no full break in it."""
     for first in range(len(tokens)):
         for stop in range(first + 1, min(first + longest, len(tokens)) + 1):
@@ -187,16 +187,16 @@ def _spans(tokens: Sequence[Token], longest: int) -> Iterator[tuple[int, int]]:
             yield first, stop
 
 
-def _find_answers(tokens: Sequence[Token], target: Target) -> Iterator[Stretch]:
+def _find_answers(tokens: Sequence[ListWord], target: Target) -> Iterator[Segment]:
     for first, stop in _spans(tokens, MAX_ANSWER_WORDS):
         if reading := target.read(tokens[first:stop]):
             inner = sum(log(_ANSWER_GOES_ON[t.break_before]) for t in tokens[first + 1 : stop])
-            yield Stretch(Kind.ANSWER, first, stop, log(reading.chance) + inner, reading)
+            yield Segment(Kind.ANSWER, first, stop, log(reading.chance) + inner, reading)
 
 
 def _find_lead_ins(
-    tokens: Sequence[Token], vocabulary: Vocabulary, is_punctuated: bool
-) -> Iterator[Stretch]:
+    tokens: Sequence[ListWord], vocabulary: Vocabulary, is_punctuated: bool
+) -> Iterator[Segment]:
     for first, stop in _spans(tokens, MAX_ANSWER_WORDS):
         text = " ".join(token.word for token in tokens[first:stop])
         if text in vocabulary.phrases.lead_ins:
@@ -205,12 +205,12 @@ def _find_lead_ins(
             if first and tokens[first].break_before is Break.NONE and is_punctuated:
                 # "Cat and dog" has two answers, but "for the bread" has none.
                 chance *= 1 if tokens[first].word in vocabulary.phrases.links else _LEAST_RUN_ON
-            yield Stretch(Kind.LEAD_IN, first, stop, log(chance))
+            yield Segment(Kind.LEAD_IN, first, stop, log(chance))
 
 
 def _find_talk(
-    tokens: Sequence[Token], answers: Sequence[Stretch], target: Target, vocabulary: Vocabulary
-) -> Iterator[Stretch]:
+    tokens: Sequence[ListWord], answers: Sequence[Segment], target: Target, vocabulary: Vocabulary
+) -> Iterator[Segment]:
     model = load_talk_model(vocabulary)
     symbols = [model.token(token.word) for token in tokens]
     within_class = [1.0 if model.has_own_token(token.word) else ANY_WORD for token in tokens]
@@ -233,4 +233,4 @@ def _find_talk(
         else:
             so_far += links[last - 1] + log(_TALK_GOES_ON[tokens[last].break_before])
         so_far += log(within_class[last])
-        yield Stretch(Kind.TALK, first, stop, so_far + log(model.chance(symbols[last], EDGE)))
+        yield Segment(Kind.TALK, first, stop, so_far + log(model.chance(symbols[last], EDGE)))

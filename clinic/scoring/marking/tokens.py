@@ -27,7 +27,7 @@ class Break(IntEnum):
 
 
 @dataclass(frozen=True)
-class Token:
+class ListWord:
     position: int
     word: str
     """Normalised."""
@@ -38,12 +38,12 @@ class Token:
     """The cut-off word just before it, without its hyphen."""
 
 
-def read_tokens(dialogue: Dialogue, positions: Iterable[int]) -> list[Token]:
+def read_tokens(dialogue: Dialogue, positions: Iterable[int]) -> list[ListWord]:
     """Read one speaker's words, without filled pauses, cut-off words and notes."""
     words, language = dialogue.transcript.words, dialogue.transcript.language
     positions, contractions = list(positions), vocabulary_of(language).contractions
     capitals_tell = _capitals_show_names(dialogue, positions)
-    tokens: list[Token] = []
+    tokens: list[ListWord] = []
     pending, fragment, starts_sentence = Break.FULL, "", True
     for previous, position in zip([None, *positions], positions, strict=False):
         text = words[position].text
@@ -61,7 +61,7 @@ def read_tokens(dialogue: Dialogue, positions: Iterable[int]) -> list[Token]:
             is_telling = capitals_tell and not (starts_sentence and is_capitalised)
             case = is_capitalised if is_telling else None
             word = language.normalise(text)
-            tokens.append(Token(position, contractions.get(word, word), pending, case, fragment))
+            tokens.append(ListWord(position, contractions.get(word, word), pending, case, fragment))
             pending, fragment = Break.NONE, ""
     return tokens
 

@@ -36,7 +36,7 @@ class WordClass(StrEnum):
         return self in (WordClass.THING, WordClass.NOUN, WordClass.PLURAL)
 
 
-class Entry(NamedTuple):
+class WordEntry(NamedTuple):
     """What is known of a word, or of a noun of two words. What doesn't apply is ""."""
 
     word_class: WordClass = WordClass.UNKNOWN
@@ -51,12 +51,12 @@ class Entry(NamedTuple):
         return "\t".join((self.word_class, str(int(self.is_common)), *self[2:]))
 
     @classmethod
-    def from_line(cls, line: str) -> "Entry":
+    def from_line(cls, line: str) -> "WordEntry":
         word_class, is_common, *rest = line.split("\t")
         return cls(WordClass(word_class), is_common == "1", *rest)
 
 
-class Phrases(msgspec.Struct, frozen=True):
+class FixedPhrases(msgspec.Struct, frozen=True):
     """A language's fixed phrases, each explained in its phrases.toml."""
 
     links: frozenset[str]
@@ -81,25 +81,25 @@ class Vocabulary:
         return gzip.decompress((self.folder / f"{name}.gz").read_bytes())
 
     @cached_property
-    def phrases(self) -> Phrases:
-        return msgspec.toml.decode((self.folder / "phrases.toml").read_bytes(), type=Phrases)
+    def phrases(self) -> FixedPhrases:
+        return msgspec.toml.decode((self.folder / "phrases.toml").read_bytes(), type=FixedPhrases)
 
     @cached_property
     def _lines(self) -> list[str]:
         """The sorted table of words. Searching it is far quicker than parsing all of it."""
         return self.read_table("words.tsv").decode().split("\n")
 
-    def look_up(self, word: str) -> Entry:
+    def look_up(self, word: str) -> WordEntry:
         """Return the entry of a normalised word, which is an empty one if the word is unknown."""
         key = without_accents(word) + "\t"
         at = bisect_left(self._lines, key)
-        entry = Entry()
+        entry = WordEntry()
         if at < len(self._lines) and self._lines[at].startswith(key):
-            entry = Entry.from_line(self._lines[at].removeprefix(key))
+            entry = WordEntry.from_line(self._lines[at].removeprefix(key))
         is_guess = entry.word_class in (WordClass.UNKNOWN, WordClass.NAME) and not entry.is_common
         return (is_guess and " " not in word and self._ask_lemmatiser(word)) or entry
 
-    def _ask_lemmatiser(self, word: str) -> Entry | None:
+    def _ask_lemmatiser(self, word: str) -> WordEntry | None:
         """Look a word up in the lemmatiser's dictionary, which has newer ones, such as "selfie"."""
         import simplemma
 
@@ -108,8 +108,8 @@ class Vocabulary:
             return None
         lemma = simplemma.lemmatize(word, code, low_memory=True)
         if not lemma.islower():
-            return Entry(WordClass.NAME)
-        return Entry(WordClass.NOUN, base=lemma if lemma != word else "")
+            return WordEntry(WordClass.NAME)
+        return WordEntry(WordClass.NOUN, base=lemma if lemma != word else "")
 
     def may_be_a_name(self, word: str) -> bool:
         """Say whether a rare noun is also a name, as "anna" is both a coin and Anna."""
@@ -122,11 +122,11 @@ class Vocabulary:
         is_known = simplemma.is_known(name, code, low_memory=True)
         return is_known and simplemma.lemmatize(name, code, low_memory=True) == name
 
-    def common_words(self, initial: str) -> dict[str, Entry]:
+    def common_words(self, initial: str) -> dict[str, WordEntry]:
         """Return the common words and names with this initial."""
         first, stop = (bisect_left(self._lines, key) for key in (initial, initial + "\uffff"))
         rows = (line.split("\t", 1) for line in self._lines[first:stop])
-        entries = {word: Entry.from_line(rest) for word, rest in rows if len(word) > 1}
+        entries = {word: WordEntry.from_line(rest) for word, rest in rows if len(word) > 1}
         return {word: entry for word, entry in entries.items() if entry.is_common}
 
     @cached_property
