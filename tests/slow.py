@@ -18,6 +18,7 @@ PATHS = {
     "speech/test_engine.py",
     "speech/test_first_download.py",
     "speech/test_machines.py",
+    "speech/test_parakeet.py",
     "speech/test_spoken_cases.py",
     "speech/test_transcribe.py",
     "tagging/test_prophecy.py",

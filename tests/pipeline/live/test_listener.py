@@ -76,7 +76,7 @@ def test_speech_without_words_is_reported_and_odd_sound_is_refused(monkeypatch):
     for sound in (np.zeros((2, 9000), np.int16), np.full(9000, 300.0), np.zeros(9, int), b"odd"):
         with pytest.raises(InputError, match="mono"):
             listener.feed(sound)
-    for module in ("speech.recognisers.timing", "pipeline.live.recogniser"):
+    for module in ("speech.recognisers.whisper.recogniser", "pipeline.live.recogniser"):
         monkeypatch.setattr(f"clinic.{module}.split_words", lambda *_: [])
     updates = [*listener.feed(cut(0, 3.5)), listener.finish()]
     assert not final_words(updates)
