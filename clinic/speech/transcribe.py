@@ -27,7 +27,7 @@ from clinic.speech.recognisers.whisper.language import IDENTIFIER
 from clinic.speech.speakers.counting import CHANNEL_PRIOR, ROOM_PRIOR
 from clinic.speech.speakers.diarisation import assign_speakers
 from clinic.speech.speakers.voices import fetch_encoder
-from clinic.speech.visit_sound import VisitSound, read_sound
+from clinic.speech.visit_sound import VisitSound
 
 Preview = Callable[[Sequence[Word]], None]
 """A callback that gets the words so far, before anyone knows who said them."""
@@ -58,7 +58,7 @@ def fetch_models(model: str, progress: Progress = silent, *, live: bool = False)
 
 
 def transcribe(
-    sound: VisitSound | Path,
+    sound: VisitSound,
     model: str,
     *,
     speakers: int | None = None,
@@ -76,7 +76,6 @@ def transcribe(
     """
     with _ONE_AT_A_TIME:
         progress("Reading the recording", 0)
-        sound = read_sound(sound) if isinstance(sound, Path) else sound
         tracks = sound.speaker_tracks()
         if turns or not tracks or speakers not in (None, len(tracks)):
             tracks = [sound.mixed_track()]
@@ -114,7 +113,7 @@ def transcribe(
 
 
 def add_times(
-    sound: VisitSound | Path,
+    sound: VisitSound,
     transcript: Transcript,
     model: str,
     progress: Progress = silent,
@@ -123,7 +122,6 @@ def add_times(
     """Time a transcript's words by its recording. Words that aren't found there get no time."""
     with _ONE_AT_A_TIME:
         progress("Reading the recording", 0)
-        sound = read_sound(sound) if isinstance(sound, Path) else sound
         track = sound.mixed_track()
         (heard,) = _recognise([track], model, vocabulary, progress, None)
         progress("Timing the transcript", 0)
