@@ -209,7 +209,9 @@ class Composer:
             parts.append("({timed}|) ({letter chosen}|{letter chosen}|{letter again})")
         else:
             parts += ["{category preamble}"] * (not is_letter and self._chance(0.2))
-            parts.append(f"{{{kind} request}}")
+            parts.append(
+                f"({{{kind} request}}|{{{kind} request}}|{{{kind} request}}|{{plain {kind}}})"
+            )
         extras = {f"{{{kind} rule}}": 0.3, "{timed}": 0.35, "{example given}": 0.07}
         extras["{ASIDE}"] = 0.08
         if self.slots["MEMBER"]() in self.categories[0].members:
@@ -236,7 +238,10 @@ class Composer:
             members = [word[0] + word[:0:-1] + "o" for word in members[:50]]
         talkative = self.random.choice([0.03, 0.1, 0.2, 0.5])
         parts = [remark] * self._chance(0.25)
+        # Many impaired patients answer in the manner of talk: "Well, a dog, and a cat".
+        lead_in = "{answer lead-in}" if self._chance(0.3) else ""
         for _ in range(count):
+            parts.append(lead_in)
             parts.append(self.random.choice(self.words if self._chance(0.06) else members))
             parts += [remark] * self._chance(talkative)
         return self._say(PATIENT, " ".join(parts))
@@ -253,7 +258,8 @@ class Composer:
             lines = self._after_silence(self._say(EXAMINER, prompt), 1)
             lines += self._list_answers(members, self._between(1, 8), "{remark}")
         else:
-            lines = self._list_answers(members, self._between(1, 16), "{remark}")
+            most = self.random.choice([5, 16, 16])
+            lines = self._list_answers(members, self._between(1, most), "{remark}")
         for _ in range(self.random.choice([0, 0, 0, 1, 1, 2, 3])):
             interruption = self.random.random()
             if interruption < 0.15:

@@ -13,6 +13,7 @@ from clinic.core.administrations import (
     TestKind,
 )
 from clinic.core.lexicon import is_unintelligible, is_word
+from clinic.core.transcript import Span
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.marking.category_target import CategoryTarget
 from clinic.scoring.marking.clock import Clock
@@ -29,6 +30,7 @@ from clinic.scoring.marking.vocabulary import Vocabulary, vocabulary_of
 MAX_WORDS = 3000
 """A stretch with more words is no fluency test: five fast minutes have under a thousand."""
 _MIN_FOREIGN_ANSWERS = 4
+_LONGEST_TAIL_S, _TOUCHING_S = 0.35, 0.05
 
 
 def mark_fluency(
@@ -78,10 +80,17 @@ def mark_fluency(
     timing = measure_timing(answers, clock.limit_s, has_word_times=transcript.has_word_times)
     doubts = [answer.doubt for answer in answers if answer.doubt]
     missed = (span for span in transcript.unintelligible if span.speaker in (patient, ""))
-    if any(map(clock.covers, missed)):
+    if any(clock.covers(span) and not _is_a_tail(span, dialogue, spoken) for span in missed):
         doubts.append(Doubt.UNINTELLIGIBLE)
     details = measure_clusters(groups) | timing
     return Score(answers, rules.name, details, tuple(dict.fromkeys(doubts)))
+
+
+def _is_a_tail(span: Span, dialogue: Dialogue, spoken: Sequence[int]) -> bool:
+    """Say whether unintelligible sound is only the rest of a word whose time was cut short."""
+    words = (dialogue.transcript.words[position].span for position in spoken)
+    touches = any(word and word.overlap(span) > -_TOUCHING_S for word in words)
+    return touches and span.duration <= _LONGEST_TAIL_S
 
 
 def _choose_target(test: Test, vocabulary: Vocabulary, is_recognised: bool) -> Target | None:

@@ -53,6 +53,16 @@ def sure_tests(proposals):
     return [f"{test.kind} {test.cue}".strip() for test in tests]
 
 
+@pytest.mark.parametrize(
+    "answers",
+    ["Well, a dog and a cat, horse, um, lion.", "Dog. Um. Cat.", "Oh dear. Um. A dog. I can't."],
+)
+def test_the_plainest_instruction_is_a_sure_test_however_poor_the_answers(answers):
+    before, after = "E: How are you?\nP: Not so bad.", "E: Thank you. Do you drive?\nP: No."
+    dialogue = dialogue_of(f"{before}\nE: Name as many animals as you can.\nP: {answers}\n{after}")
+    assert sure_tests(propose_administrations(dialogue)) == ["category animals"]
+
+
 def test_a_hint_in_a_naming_test_is_no_sure_letter_test():
     dialogue = dialogue_of("E: And this one?\nP: Oh, um.\nE: It begins with P.\nP: P- p- pig.")
     assert "letter P" not in sure_tests(propose_administrations(dialogue))

@@ -391,3 +391,12 @@ def test_small_words_compounds_and_typed_near_misses_leave_no_doubt(cue, speech,
 )
 def test_what_may_be_a_name_or_a_toy_is_left_to_a_person(cue, speech):
     assert not mark(cue, speech).is_trusted
+
+
+def test_the_tail_of_a_word_puts_no_score_in_doubt():
+    words = words_of([INSTRUCTION, "Patient: Dog. <10> Cat."])
+    test, end = Administration(fluency_test("animals"), range(len(words)), 4), words[-2].end
+    for start, is_trusted in ((end, True), (end + 2, False)):
+        dialogue = dialogue_of(words, [Span(start, start + 0.2, "Patient")])
+        score = mark_fluency(dialogue, test, "Patient", {}, is_recognised=True)
+        assert score.is_trusted == is_trusted
