@@ -3,18 +3,18 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from clinic.core.errors import ClinicError, InputError
 from clinic.core.identity import Evidence, InputFile, Inputs, Match, VisitIndex, decide
-from clinic.core.likeness import Wording
 from clinic.core.visit import Visit
 from clinic.formats.inputs import VisitFiles, as_text, input_file
 from clinic.formats.unread import refuse_unread
 from clinic.pipeline.contents import read_wording
+from clinic.results.folder import Output
 from clinic.results.records import Record
 
 MAX_NAME_BYTES = 250
@@ -38,6 +38,8 @@ class BatchEntry:
     predecessors: list[Record] = field(default_factory=list)
     """Other visits, whose files once lay where its own do. Their results stay."""
     name: str = ""
+    copy_of: "BatchEntry | None" = None
+    """The entry that holds the same, and is counted in its place."""
     error: ClinicError | None = None
     """The reason why it can't be analysed, if there is one."""
 
@@ -60,12 +62,12 @@ def make_entry(files: VisitFiles) -> BatchEntry:
 def plan_batch(
     unplanned: Sequence[BatchEntry],
     records: Sequence[Record],
-    wording_of: Callable[[Record], Mapping[str, Wording]],
+    output: Output,
     details: Mapping[VisitFiles, Visit],
 ) -> list[BatchEntry]:
     """Return the entries with their earlier records and their names.
 
-    `wording_of` reads a record's words, and `details` are what the user's sheet says of an input.
+    `output` holds the records' analyses, and `details` are what the user's sheet says of an input.
     """
     entries = [replace(entry) for entry in unplanned]
     _skip_copies([entry for entry in entries if not entry.error], records)
@@ -75,7 +77,12 @@ def plan_batch(
     for number, record in enumerate(records):
         index.add(number, record.inputs)
         visit = record.visits.get("", Visit())
-        unmatched[number] = Evidence(record.inputs, visit, partial(wording_of, record))
+        unmatched[number] = Evidence(
+            record.inputs,
+            visit,
+            partial(output.wording, record),
+            is_mostly_tests=partial(output.is_mostly_tests, record),
+        )
 
     # The best evidence goes first, so that two files which swap names are both followed.
     found = [(entry, index.candidates(entry.inputs)) for entry in doable]
@@ -125,6 +132,7 @@ def _skip_copies(entries: Sequence[BatchEntry], records: Sequence[Record]) -> No
         if same is None:
             index.add(number, entry.inputs)
         else:
+            entry.copy_of = ranked[same]
             original = ranked[same].files.paths[0]
             entry.error = CopyError(
                 f"{entry.files.paths[0]}: it is the same visit as {original}, which is counted once"

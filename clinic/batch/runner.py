@@ -36,6 +36,7 @@ from clinic.pipeline.models import ModelSet, folder_checksum
 from clinic.pipeline.run import part_name
 from clinic.results.folder import Output
 from clinic.results.records import Record, read_records
+from clinic.sheets.names import name_key
 
 _WAITING_PER_WORKER = 2  # Jobs, so that no worker waits for the next one.
 
@@ -85,7 +86,7 @@ class Batch:
         # Rows are found by the entries' names, but may then show an entry to be another visit.
         details: dict[VisitFiles, Visit] = {}
         for _ in range(2):
-            self._entries = plan_batch(unplanned, records, self._output.wording, details)
+            self._entries = plan_batch(unplanned, records, self._output, details)
             doable = [entry for entry in self._entries if not entry.error]
             self._sheets = CommandSheets(self._instructions, doable, records)
             for entry in doable:
@@ -94,6 +95,22 @@ class Batch:
             if not details:
                 break
         self._sheets.check()
+        for entry in self._entries:
+            self._refuse_disputed_copy(entry)
+
+    def _refuse_disputed_copy(self, entry: BatchEntry) -> None:
+        """Make a copy a failure if the visit sheet says that it is another visit."""
+        if entry.copy_of is None:
+            return
+        own = self._sheets.row_of(name_key(entry.files.name), "")
+        other = self._sheets.row_of(entry.copy_of.name, "")
+        if own and other and own.visit.contradicts(other.visit):
+            entry.error = InputError(
+                f"{entry.files.paths[0]}: it is not analysed, since it holds the same as "
+                f"{entry.copy_of.files.paths[0]}, but rows {own.number} and {other.number} of the "
+                "visit sheet differ in patient or date. Check that each is the right file. If two "
+                "visits have the very same words, type each one's code or date above its first turn"
+            )
 
     def _with_statements(self, record: Record) -> Record:
         """Return the record, with its statements recovered if its format didn't store them."""

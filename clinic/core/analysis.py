@@ -128,6 +128,14 @@ class Analysis:
         return next((speaker for speaker in self.speakers if speaker.role is Role.PATIENT), None)
 
     @property
+    def is_mostly_tests(self) -> bool:
+        """Whether most of the patient's words lie in tests, or most of all words if no one is."""
+        speech, patient = self.version.speech, self.patient
+        said = speech.streams.get(patient.name, ()) if patient else range(len(speech.words))
+        tested = {position for score in self.scores for position in score.positions}
+        return 2 * len(tested.intersection(said)) > len(said)
+
+    @property
     def battery(self) -> Battery | None:
         return self.provenance.statements.battery
 

@@ -11,7 +11,7 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from clinic.core.likeness import Wording, is_same_talk, may_be_set_passage
+from clinic.core.likeness import Wording, has_same_answers, is_same_talk, may_be_set_passage
 from clinic.core.visit import Visit
 
 Key = TypeVar("Key", bound=Hashable)
@@ -54,6 +54,8 @@ class Evidence:
     """Returns the words under "", or under each of a table's recordings; none if unreadable."""
     former_inputs: Inputs = ()
     """What the files are known to have been before they were renamed or corrected."""
+    is_mostly_tests: Callable[[], bool] = lambda: False
+    """Says whether its analysis, if it has one, consists mostly of tests."""
 
     @cached_property
     def wording(self) -> Mapping[str, Wording]:
@@ -128,12 +130,13 @@ def _is_namesake(one: InputFile, another: InputFile) -> bool:
 
 def _is_correction(new: Evidence, old: Evidence) -> bool:
     """Say whether a transcript under a known name is still the same conversation."""
+    is_alike = has_same_answers if old.is_mostly_tests() else is_same_talk
     for part in new.wording.keys() & old.wording.keys():
         wording = new.wording[part]
         # Two readings of one passage have the same words, so only their details tell them apart.
         if may_be_set_passage(wording) and new.visit.contradicts(old.visit):
             continue
-        if is_same_talk(wording, old.wording[part]):
+        if is_alike(wording, old.wording[part]):
             return True
     return False
 

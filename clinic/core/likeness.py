@@ -14,6 +14,10 @@ Wording = Mapping[str, WordPairs]
 SHARED_BOTH_WAYS = 0.6
 SHARED_ONE_WAY = 0.85
 _MOST = 0.5
+# In a test, the share of a speaker's pairs that a correction may change. One word changes two.
+_CHANGED_IN_TESTS = 0.1
+_PAIRS_OF_A_WORD = 2
+_FEW_ANSWERS = 8  # Pairs. Many people's first animals are "cat, dog, mouse", give or take one.
 _MAIN_SPEAKERS = 2
 _BYSTANDER_PAIRS = 10  # With fewer, one correction may change most of what a further speaker said.
 _STOCK_ANSWER_PAIRS = 20
@@ -34,6 +38,31 @@ def is_same_talk(ours: Wording, theirs: Wording) -> bool:
     if min(share_found(ours, theirs), share_found(theirs, ours)) >= SHARED_BOTH_WAYS:
         return True
     return _is_part_of(ours, theirs) or _is_part_of(theirs, ours)
+
+
+def has_same_answers(ours: Wording, theirs: Wording) -> bool:
+    """Say whether two transcripts of tests differ by no more than a slight correction.
+
+    Many people give much the same answers to a test, so sharing most words shows little.
+    """
+    if _has_few_answers(ours) or _has_few_answers(theirs):
+        has_same_words = _union(ours.values()) == _union(theirs.values())
+        return has_same_words or _is_part_of(ours, theirs) or _is_part_of(theirs, ours)
+    return is_same_talk(ours, theirs) and (_adds_little(ours, theirs) or _adds_little(theirs, ours))
+
+
+def _has_few_answers(wording: Wording) -> bool:
+    """Say whether one of the two main speakers has too few words to tell a correction by."""
+    sizes = sorted(map(len, wording.values()), reverse=True)[:_MAIN_SPEAKERS]
+    return min(sizes, default=0) < _FEW_ANSWERS
+
+
+def _adds_little(ours: Wording, theirs: Wording) -> bool:
+    available = _union(theirs.values())
+    return all(
+        len(own - available) <= max(_PAIRS_OF_A_WORD, _CHANGED_IN_TESTS * len(own))
+        for own in ours.values()
+    )
 
 
 def _is_part_of(short: Wording, long: Wording) -> bool:

@@ -58,6 +58,11 @@ class Output:
         analyses = self.analyses(record) or []
         return {each.provenance.part: wording_of(each.version.speech) for each in analyses}
 
+    def is_mostly_tests(self, record: Record) -> bool:
+        """Say whether each of its analyses consists mostly of tests."""
+        analyses = self.analyses(record) or []
+        return bool(analyses) and all(each.is_mostly_tests for each in analyses)
+
     def holder_of(self, name: str) -> Record | None:
         """Return the record that has this name, in any letter case."""
         return self.records.get(name) or self.records.get(

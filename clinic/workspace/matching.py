@@ -6,6 +6,7 @@ from functools import partial
 
 import msgspec
 
+from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.core.identity import Decision, Evidence, InputFile, Match, compare_files, decide
 from clinic.core.likeness import Wording, wording_of
@@ -73,7 +74,8 @@ def gather_evidence(workspace: Workspace, db: sqlite3.Connection, recording: Rec
     paths = tuple(folder / each.stored_as for each in held)
     files = VisitFiles(recording.name, paths, "", file_names=tuple(e.file.name for e in held))
     words = partial(_read_stored_wording, workspace, recording, files)
-    return Evidence([each.file for each in stored], recording.given, words)
+    inputs, tested = [each.file for each in stored], partial(_is_mostly_tests, workspace, recording)
+    return Evidence(inputs, recording.given, words, is_mostly_tests=tested)
 
 
 def _read_stored_wording(
@@ -82,11 +84,21 @@ def _read_stored_wording(
     """Read a recording's words from its transcripts, or from its analysis if it has none."""
     if wording := read_wording(files):
         return wording
-    try:
-        analysis = None if recording.deleted else workspace.history.latest(recording.id)
-    except InputError:
-        return {}
+    analysis = _read_analysis(workspace, recording)
     return {"": wording_of(analysis.version.speech)} if analysis else {}
+
+
+def _is_mostly_tests(workspace: Workspace, recording: Recording) -> bool:
+    analysis = _read_analysis(workspace, recording)
+    return analysis is not None and analysis.is_mostly_tests
+
+
+def _read_analysis(workspace: Workspace, recording: Recording) -> Analysis | None:
+    """Return a recording's latest analysis, or None if it has none that can be read."""
+    try:
+        return None if recording.deleted else workspace.history.latest(recording.id)
+    except InputError:
+        return None
 
 
 def _find_by_path(db: sqlite3.Connection, name: str, path: str) -> list[Recording]:

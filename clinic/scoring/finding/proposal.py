@@ -31,6 +31,7 @@ SURE_BOUNDARIES = 0.7
 _FLUENCY = (TestKind.CATEGORY, TestKind.LETTER)
 _MAX_WORDS_BETWEEN = 10  # Of two administrations that follow each other at once.
 _WHOLE_INSTRUCTION_WORDS, _CONFIRMING_ANSWERS = 10, 2
+_BRIEF_ANSWER_WORDS = 2
 _EXPECTED_KIND = 0.5  # Log-odds for opening a test of a kind that the battery has.
 _LIKE_TALK = -2.0  # The same for the kinds that ordinary questions and lists most resemble.
 _CONTEXT_WORDS = 500  # Read on each side of a stated stretch.
@@ -65,7 +66,19 @@ def propose_administrations(
     priors[states_of(expected, [Phase.OPENING])] += _EXPECTED_KIND
     turns = model.read(split_turns(dialogue.transcript, dialogue.roles))
     stretches = find_stretches(turns, priors, first=MOVES[OUTSIDE])
+    if len(stretches) == 1 and not battery and _is_passing_question(stretches[0]):
+        return []
     return _identify_tests(stretches, battery, CueReader(model, language))
+
+
+def _is_passing_question(stretch: TestStretch) -> bool:
+    """Say whether a stretch is at most an unsure, unscored test with a word or two for an answer.
+
+    Whether it was a test changes no score and hardly any measure, so it is worth no question.
+    """
+    scored = sum(share for kind, share in stretch.kinds.items() if kind is not TestKind.OTHER)
+    is_brief = len(stretch.answered_words) <= _BRIEF_ANSWER_WORDS
+    return is_brief and stretch.kinds[TestKind.OTHER] < SURE and scored < 1 - SURE
 
 
 def divide_stated_stretch(
