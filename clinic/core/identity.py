@@ -11,7 +11,13 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from clinic.core.likeness import Wording, has_same_answers, is_same_talk, may_be_set_passage
+from clinic.core.likeness import (
+    Wording,
+    has_same_answers,
+    is_few_words,
+    is_same_talk,
+    may_be_set_passage,
+)
 from clinic.core.visit import Visit
 
 Key = TypeVar("Key", bound=Hashable)
@@ -130,12 +136,13 @@ def _is_namesake(one: InputFile, another: InputFile) -> bool:
 
 def _is_correction(new: Evidence, old: Evidence) -> bool:
     """Say whether a transcript under a known name is still the same conversation."""
-    is_alike = has_same_answers if old.is_mostly_tests() else is_same_talk
+    is_tested = old.is_mostly_tests()
     for part in new.wording.keys() & old.wording.keys():
         wording = new.wording[part]
         # Two readings of one passage have the same words, so only their details tell them apart.
         if may_be_set_passage(wording) and new.visit.contradicts(old.visit):
             continue
+        is_alike = has_same_answers if is_tested or is_few_words(wording) else is_same_talk
         if is_alike(wording, old.wording[part]):
             return True
     return False

@@ -88,6 +88,11 @@ def share_found(ours: Wording, theirs: Wording) -> float:
     return min((len(own & available) / len(own) for own in counted), default=0)
 
 
+def is_few_words(wording: Wording) -> bool:
+    """Say whether nobody says more than a few words, as in a bare list of answers."""
+    return all(len(pairs) < _FEW_ANSWERS for pairs in wording.values())
+
+
 def may_be_set_passage(wording: Wording) -> bool:
     """Say whether it is short enough to be a text that several people were given to read."""
     return all(len(pairs) <= _LONGEST_PASSAGE for pairs in wording.values())

@@ -66,6 +66,8 @@ def analyze(
     if not paths:
         raise InputError("give a recording or a transcript")
     details = read_visit(visit or {})
+    if not all(isinstance(task, tuple | list) and len(task) == 3 for task in tasks):
+        raise InputError('give each task as its name, start and end, as in ("animals", 60, 125)')
     timed = tuple(timed_task(*task) for task in tasks)
     spoken = get_language(language) if isinstance(language, str) else language
     code = spoken.code if spoken else None

@@ -67,7 +67,12 @@ class VisitSheet(NamedTuple):
 
 
 def read_visit(cells: Mapping[str, object], date_orders: Iterable[str] = ANY_ORDER) -> Visit:
-    """Read details under the names that `Visit.cells` has. Any may be absent or empty."""
+    """Read details under the names that `Visit.cells` has. Any may be absent or empty.
+
+    The date may also be under "date", as in a `Visit` itself.
+    """
+    if "visit" not in cells:
+        cells = {"visit" if name == "date" else name: cell for name, cell in cells.items()}
     if unknown := cells.keys() - DETAILS.values():
         raise InputError(f"a visit has no {min(unknown)}; it has {', '.join(DETAILS.values())}")
     texts = dict.fromkeys(DETAILS.values(), "")

@@ -66,3 +66,9 @@ def test_only_visits_that_are_wholly_among_the_new_files_are_absorbed():
     assert decide(evidence("d.csv=1 p.csv=2"), parts) == Decision("doctor", ["patient"])
     readers = {"ann": evidence("a.wav=1 t.txt=3"), "bob": evidence("b.wav=2 t.txt=3")}
     assert decide(evidence("t.txt=3"), readers) == Decision("ann", [])
+
+
+def test_two_bare_lists_that_begin_alike_are_two_visits():
+    known = {"first": evidence("a.txt=1", "cat dog mouse")}
+    assert decide(evidence("a.txt=2", "cat dog horse"), known).same is None
+    assert decide(evidence("a.txt=2", "Cat dog mouse"), known).same == "first"
