@@ -13,6 +13,7 @@ class Correction(StrEnum):
     PUT_BACK = "put_back"
     TASK_NAMED = "task_named"
     TASKS_CONFIRMED = "tasks_confirmed"
+    """Only corrections that were made in release 0.2.0 have this code."""
     ANSWER_MARKED = "answer_marked"
     TEST_ADDED = "test_added"
     TEST_CHANGED = "test_changed"

@@ -10,6 +10,7 @@ from typing import ClassVar, NamedTuple, TypeAlias
 
 from msgspec import Struct, structs
 
+from clinic.core.administrations import Mark
 from clinic.core.corrections import Correction
 from clinic.core.facts import Fact, Standing
 from clinic.core.given_tests import GivenTest, ReleasedTasks
@@ -17,7 +18,6 @@ from clinic.core.layers import Layer, LayerName, RepairMark, UserLayer
 from clinic.core.lexicon import is_word
 from clinic.core.recipe import Component
 from clinic.core.statements import Topic
-from clinic.core.tasks import Mark
 from clinic.core.transcript import Role, Word
 from clinic.core.version import Version
 

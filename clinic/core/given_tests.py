@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct, structs
 
-from clinic.core.administrations import Administration, Answer, Test, TestKind
+from clinic.core.administrations import Administration, Answer, Mark, Test, TestKind
 from clinic.core.facts import Standing
-from clinic.core.tasks import Mark, TaskKind
+from clinic.core.tasks import TaskKind
 from clinic.core.transcript import Transcript
 
 ANIMALS = "animals"

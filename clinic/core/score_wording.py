@@ -1,7 +1,6 @@
 """What a clinician reads for a mark, its reason, a doubt and each detail of a score."""
 
-from clinic.core.administrations import Doubt, Reason
-from clinic.core.tasks import Mark
+from clinic.core.administrations import Doubt, Mark, Reason
 
 MARK_LABELS = {
     Mark.CORRECT: "Correct",

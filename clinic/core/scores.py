@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from clinic.core.administrations import Answer, Doubt, Test, TestKind
+from clinic.core.administrations import Answer, Doubt, Mark, Test, TestKind
 from clinic.core.facts import Standing
-from clinic.core.tasks import Mark
 
 TYPED_RULES = "typed"
 """Stands in place of a rule set's name for a score that a user typed."""

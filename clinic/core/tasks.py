@@ -4,7 +4,6 @@ from enum import StrEnum
 from math import inf
 from typing import NamedTuple
 
-from clinic.core.administrations import Mark as Mark
 from clinic.core.administrations import Test
 from clinic.core.errors import InputError
 

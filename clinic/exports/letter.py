@@ -15,7 +15,16 @@ from docx.table import Table, _Cell
 from docx.text.paragraph import Paragraph
 
 from clinic.core.analysis import Analysis
-from clinic.report.layout import Blanks, Bullets, Element, Grid, GridCell, Prose, Style, Subheading
+from clinic.report.layout import (
+    Blanks,
+    Bullets,
+    Element,
+    PrintedCell,
+    PrintedTable,
+    Prose,
+    Style,
+    Subheading,
+)
 from clinic.report.note import compose_note
 from clinic.scoring.sections import Sections
 from clinic.screening.change import Change
@@ -90,12 +99,12 @@ def _add_element(letter: Document, element: Element) -> None:
         case Bullets(lines):
             for line in lines:
                 _add_text(letter.add_paragraph(style="List Bullet"), line)
-        case Grid():
-            _add_grid(letter, element)
+        case PrintedTable():
+            _add_printed_table(letter, element)
         case Blanks(labels):
             (row,) = _add_table(letter, 1, [1] * len(labels)).rows
             for cell, label in zip(row.cells, labels, strict=True):
-                _fill_cell(cell, GridCell(_BLANK_LINE, label))
+                _fill_cell(cell, PrintedCell(_BLANK_LINE, label))
                 cell.paragraphs[0].paragraph_format.space_before = Pt(30)
 
 
@@ -112,21 +121,21 @@ def _add_table(letter: Document, row_count: int, widths: Sequence[int]) -> Table
     return table
 
 
-def _add_grid(letter: Document, grid: Grid) -> None:
-    table = _add_table(letter, 1 + len(grid.rows), grid.widths)
+def _add_printed_table(letter: Document, printed: PrintedTable) -> None:
+    table = _add_table(letter, 1 + len(printed.rows), printed.widths)
     table.style = "Table Grid"
     header, *rows = table.rows
     header._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # Repeat it on each page.
-    for cell, content in zip(header.cells, grid.header, strict=True):
-        _fill_cell(cell, GridCell(content.text, content.remark, is_bold=True))
-    for row, contents in zip(rows, grid.rows, strict=True):
-        if len(contents) < len(grid.header):
+    for cell, content in zip(header.cells, printed.header, strict=True):
+        _fill_cell(cell, PrintedCell(content.text, content.remark, is_bold=True))
+    for row, contents in zip(rows, printed.rows, strict=True):
+        if len(contents) < len(printed.header):
             row.cells[len(contents) - 1].merge(row.cells[-1])
         for cell, content in zip(row.cells, contents, strict=False):
             _fill_cell(cell, content)
 
 
-def _fill_cell(cell: _Cell, content: GridCell) -> None:
+def _fill_cell(cell: _Cell, content: PrintedCell) -> None:
     paragraph = cell.paragraphs[0]
     paragraph.style = _TABLE_TEXT
     _add_text(paragraph, content.text, is_bold=content.is_bold)

@@ -5,11 +5,10 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from clinic.core.administrations import Answer
+from clinic.core.administrations import Answer, Mark
 from clinic.core.score_wording import DOUBT_LABELS, MARK_LABELS, REASON_LABELS
 from clinic.core.scores import NoScore, ScoredTest
-from clinic.core.tasks import Mark
-from clinic.report.layout import Element, Grid, GridCell, Prose, Style, cells, to_html
+from clinic.report.layout import Element, PrintedCell, PrintedTable, Prose, Style, cells, to_html
 
 _DETAIL_LABELS = {
     "first_answer_s": "Seconds to the first answer",
@@ -53,23 +52,23 @@ def answers_html(scored: ScoredTest) -> Markup:
     return to_html(elements)
 
 
-def _tabulate_units(scored: ScoredTest) -> Grid:
+def _tabulate_units(scored: ScoredTest) -> PrintedTable:
     rows = [
         [*cells(answer.counts_as, answer.text if answer.positions else ""), *_mark(scored, answer)]
         for answer in scored.answers
     ]
-    return Grid("marks", cells("Unit", "Said", "Mark", "Reason"), rows, (25, 30, 15, 30))
+    return PrintedTable("marks", cells("Unit", "Said", "Mark", "Reason"), rows, (25, 30, 15, 30))
 
 
-def _tabulate_answers(scored: ScoredTest) -> Grid:
+def _tabulate_answers(scored: ScoredTest) -> PrintedTable:
     answers = list(_join_remarks(scored.answers))
-    rows = [[GridCell(_answer_text(answer)), *_mark(scored, answer)] for answer in answers]
+    rows = [[PrintedCell(_answer_text(answer)), *_mark(scored, answer)] for answer in answers]
     header = cells("Answer", "Mark", "Reason")
     if all(answer.seconds is None for answer in answers):
-        return Grid("marks", header, rows, (40, 15, 45))
+        return PrintedTable("marks", header, rows, (40, 15, 45))
     times = ("" if answer.seconds is None else f"{answer.seconds:.1f}" for answer in answers)
-    timed = [[GridCell(time), *row] for time, row in zip(times, rows, strict=True)]
-    return Grid("marks", [GridCell("Seconds"), *header], timed, (10, 35, 15, 40))
+    timed = [[PrintedCell(time), *row] for time, row in zip(times, rows, strict=True)]
+    return PrintedTable("marks", [PrintedCell("Seconds"), *header], timed, (10, 35, 15, 40))
 
 
 def _answer_text(answer: Answer) -> str:
@@ -78,11 +77,14 @@ def _answer_text(answer: Answer) -> str:
     return f"{answer.text} (as {answer.counts_as})"
 
 
-def _mark(scored: ScoredTest, answer: Answer) -> list[GridCell]:
+def _mark(scored: ScoredTest, answer: Answer) -> list[PrintedCell]:
     """Make the cells of an answer's mark and reason. A doubt ends when the score is given."""
     reason = REASON_LABELS[answer.reason]
     if answer.doubt and scored.no_score:
-        return [GridCell("To check", is_bold=True), GridCell(reason, DOUBT_LABELS[answer.doubt])]
+        return [
+            PrintedCell("To check", is_bold=True),
+            PrintedCell(reason, DOUBT_LABELS[answer.doubt]),
+        ]
     return cells(MARK_LABELS[answer.mark], reason)
 
 

@@ -42,7 +42,7 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class GridCell:
+class PrintedCell:
     """A table's cell. Its `remark` stands under the text, in small print."""
 
     text: str = ""
@@ -51,13 +51,13 @@ class GridCell:
 
 
 @dataclass(frozen=True)
-class Grid:
+class PrintedTable:
     """A table. In a row with too few cells, the last one takes up the remaining columns."""
 
     name: str
     """Its class in the style sheets."""
-    header: Sequence[GridCell]
-    rows: Sequence[Sequence[GridCell]]
+    header: Sequence[PrintedCell]
+    rows: Sequence[Sequence[PrintedCell]]
     widths: Sequence[int]
     """The columns' widths, relative to each other."""
 
@@ -69,12 +69,12 @@ class Blanks:
     labels: Sequence[str]
 
 
-Element = Subheading | Prose | Bullets | Grid | Blanks
+Element = Subheading | Prose | Bullets | PrintedTable | Blanks
 
 
-def cells(*texts: str) -> list[GridCell]:
+def cells(*texts: str) -> list[PrintedCell]:
     """Make a row of plain cells."""
-    return [GridCell(text) for text in texts]
+    return [PrintedCell(text) for text in texts]
 
 
 def to_html(elements: Iterable[Element]) -> Markup:

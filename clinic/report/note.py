@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from clinic.core.analysis import Analysis
 from clinic.core.visit import Visit
 from clinic.report.changes import describe_speech_changes
-from clinic.report.layout import Blanks, Bullets, Element, Grid, Prose, Style, Subheading, cells
+from clinic.report.layout import (
+    Blanks,
+    Bullets,
+    Element,
+    PrintedTable,
+    Prose,
+    Style,
+    Subheading,
+    cells,
+)
 from clinic.report.scores import tabulate_scores
 from clinic.report.summary import describe_account, describe_unconfirmed, describe_who, list_notes
 from clinic.report.tables import tabulate_counts
@@ -63,11 +72,11 @@ def compose_note(
     )
 
 
-def _tabulate_visit(visit: Visit) -> Grid:
+def _tabulate_visit(visit: Visit) -> PrintedTable:
     details = visit.cells()
     values = (_NOT_GIVEN if details[n] in (None, "") else str(details[n]) for n in _VISIT_LABELS)
     header = cells(*_VISIT_LABELS.values())
-    return Grid("visit", header, [cells(*values)], (20, 14, 11, 11, 20, 24))
+    return PrintedTable("visit", header, [cells(*values)], (20, 14, 11, 11, 20, 24))
 
 
 def _tests(analysis: Analysis, changes: Sequence[Change]) -> list[Element]:

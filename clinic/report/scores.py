@@ -11,7 +11,7 @@ from clinic.core.scores import FLUENCY_KINDS, NoScore, ScoredTest, ScoreTotal
 from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.row import FeatureRow
-from clinic.report.layout import Element, Grid, GridCell, Prose, Style, to_html
+from clinic.report.layout import Element, PrintedCell, PrintedTable, Prose, Style, to_html
 from clinic.report.wording import counted, judge_change, ordinal
 from clinic.screening.change import Change
 
@@ -184,30 +184,32 @@ def _tabulate(heading: str, entries: Sequence[_Entry]) -> list[Element]:
         return []
     has_last = any(entry.last for entry in entries)
     header = [
-        GridCell(heading),
-        GridCell("Score"),
-        GridCell("Percentile", "Low is poor"),
-        *([GridCell("Last visit")] if has_last else []),
-        GridCell("Confirmed"),
+        PrintedCell(heading),
+        PrintedCell("Score"),
+        PrintedCell("Percentile", "Low is poor"),
+        *([PrintedCell("Last visit")] if has_last else []),
+        PrintedCell("Confirmed"),
     ]
     widths = (26, 17, 24, 25, 10) if has_last else (32, 18, 38, 12)
-    table = Grid("scores", header, [_row(entry, has_last=has_last) for entry in entries], widths)
+    table = PrintedTable(
+        "scores", header, [_row(entry, has_last=has_last) for entry in entries], widths
+    )
     return [table, Prose(_NO_THRESHOLD, Style.QUIET)] if has_last else [table]
 
 
-def _row(entry: _Entry, *, has_last: bool) -> list[GridCell]:
+def _row(entry: _Entry, *, has_last: bool) -> list[PrintedCell]:
     if entry.no_score:
-        return [GridCell(entry.label), GridCell(f"No score. {entry.no_score.label}")]
+        return [PrintedCell(entry.label), PrintedCell(f"No score. {entry.no_score.label}")]
     row = [
-        GridCell(entry.label, entry.rules),
-        GridCell(entry.score, entry.faults, is_bold=True),
-        GridCell(entry.percentile or "None", entry.norms, is_bold=bool(entry.percentile)),
+        PrintedCell(entry.label, entry.rules),
+        PrintedCell(entry.score, entry.faults, is_bold=True),
+        PrintedCell(entry.percentile or "None", entry.norms, is_bold=bool(entry.percentile)),
     ]
     if last := entry.last:
-        row.append(GridCell(f"{last.correct:g} on {last.date}", "; ".join(last.remarks)))
+        row.append(PrintedCell(f"{last.correct:g} on {last.date}", "; ".join(last.remarks)))
     elif has_last:
-        row.append(GridCell(remark="None to compare"))
-    return [*row, GridCell("Yes") if entry.is_confirmed else GridCell("No", is_bold=True)]
+        row.append(PrintedCell(remark="None to compare"))
+    return [*row, PrintedCell("Yes") if entry.is_confirmed else PrintedCell("No", is_bold=True)]
 
 
 def scores_html(analysis: Analysis, changes: Sequence[Change] = ()) -> Markup:

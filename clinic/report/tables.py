@@ -11,7 +11,7 @@ from clinic.core.screens import NOT_A_DIAGNOSIS
 from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
 from clinic.report.html import parts
-from clinic.report.layout import Element, Grid, GridCell, Prose, Style, to_html
+from clinic.report.layout import Element, PrintedCell, PrintedTable, Prose, Style, to_html
 from clinic.report.summary import screened_counts, shown_speakers, title_of
 from clinic.report.wording import NO_FIGURES, feature_label, listed, shown_percentile
 from clinic.scoring.sections import Section, Sections
@@ -62,28 +62,28 @@ def tabulate_counts(analysis: Analysis) -> list[Element]:
     words = counts["words"]
     typical = analysis.reference.typical if is_like_the_reference(analysis) else {}
 
-    def row(name: str) -> list[GridCell]:
+    def row(name: str) -> list[PrintedCell]:
         percentile = speaker.screen.percentiles.get(name)
         if name in SIGNS and counts[name] == 1:
             percentile = None  # One event says too little to rank anyone by.
         return [
-            GridCell(count_label(name)),
-            GridCell(str(counts[name]), is_bold=True),
-            GridCell(f"{100 * counts[name] / words:.1f}" if words else ""),
-            GridCell("{:.1f} to {:.1f}".format(*typical[name][::2]) if name in typical else ""),
-            GridCell(shown_percentile(percentile, counts[name])),
+            PrintedCell(count_label(name)),
+            PrintedCell(str(counts[name]), is_bold=True),
+            PrintedCell(f"{100 * counts[name] / words:.1f}" if words else ""),
+            PrintedCell("{:.1f} to {:.1f}".format(*typical[name][::2]) if name in typical else ""),
+            PrintedCell(shown_percentile(percentile, counts[name])),
         ]
 
-    def table(title: str, names: Iterable[str]) -> Grid:
+    def table(title: str, names: Iterable[str]) -> PrintedTable:
         header = [
-            GridCell(title),
-            GridCell("Count"),
-            GridCell("Per 100", "words"),
-            GridCell("Usual"),
-            GridCell("Percentile", "High is poor"),
+            PrintedCell(title),
+            PrintedCell("Count"),
+            PrintedCell("Per 100", "words"),
+            PrintedCell("Usual"),
+            PrintedCell("Percentile", "High is poor"),
         ]
         rows = [row(name) for name in names if name in counts]
-        return Grid("counts", header, rows, (33, 12, 15, 20, 20))
+        return PrintedTable("counts", header, rows, (33, 12, 15, 20, 20))
 
     tables = [table("Disfluency", shown_counts(analysis)), table("Word-finding", SIGNS)]
     remark = "Word lists and other tests are not in these counts."

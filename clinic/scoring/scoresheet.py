@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from clinic.core.administrations import Administration, Answer, Doubt, Score, Test, TestKind
+from clinic.core.administrations import Administration, Answer, Doubt, Mark, Score, Test, TestKind
 from clinic.core.analysis import Analysis
 from clinic.core.facts import Standing
 from clinic.core.given_tests import GivenTest, KeptScore
@@ -17,7 +17,6 @@ from clinic.core.scores import (
     ScoredTest,
     ScoreTotal,
 )
-from clinic.core.tasks import Mark
 from clinic.core.transcript import Role
 from clinic.core.version import Version
 from clinic.dialogue.sentences import Dialogue

@@ -7,9 +7,9 @@ the analysis that the user saw.
 from collections.abc import Callable
 from functools import partial
 
+from clinic.core.administrations import Mark
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
-from clinic.core.tasks import Mark
 from clinic.pipeline.corrections.editor import Editor
 from clinic.sheets.visits import read_visit
 from clinic.ui import checklist_form, checklist_view, editing

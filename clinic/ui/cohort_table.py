@@ -48,10 +48,10 @@ def _row_id(row: Cells) -> str:
     return json.dumps({name: row[name] for name in _IDENTITY})
 
 
-def _grid_row(row: Cells) -> grid.GridRow:
+def _grid_row(row: Cells) -> grid.EditableRow:
     screens = {name: str(row[name] or "").replace("_", " ") for name in _SCREENS}
     title = f"{row['recording']}, {row['speaker']}"
-    return grid.GridRow(_row_id(row), title, {**row, **screens})
+    return grid.EditableRow(_row_id(row), title, {**row, **screens})
 
 
 def _save(edit: grid.CellEdit) -> None:

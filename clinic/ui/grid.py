@@ -31,7 +31,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class GridRow:
+class EditableRow:
     """A row of the table, which edits name by its id."""
 
     id: str
@@ -57,7 +57,7 @@ class CellEdit:
 def show(
     key: str,
     columns: Sequence[Column],
-    rows: Sequence[GridRow],
+    rows: Sequence[EditableRow],
     save: Callable[[CellEdit], None],
     view: str,
 ) -> None:

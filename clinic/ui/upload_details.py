@@ -158,7 +158,7 @@ def _show_table(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
             title += f" ({sum(file.size for file in visit.files):,} bytes)"
         problems = _find_problems(texts, date_orders)
         rows.append(
-            grid.GridRow(" ".join(visit.file_ids), title, texts | {"files": title}, problems)
+            grid.EditableRow(" ".join(visit.file_ids), title, texts | {"files": title}, problems)
         )
     with st.container():
         st.caption(f"These are {len(visits)} visits, each with its own details. All are optional.")

@@ -1,6 +1,6 @@
 """Fits the speaker model on visits in simulated rooms, and prints its card's figures.
 
-python models/speakers/make.py DATA_DIR
+python -m models.speakers.make DATA_DIR
 """
 
 import sys
@@ -19,7 +19,7 @@ from clinic.core.statements import MAX_SPEAKERS
 from clinic.core.transcript import Word
 from clinic.speech.activity import FRAMES_PER_SECOND, Track
 from clinic.speech.recognisers.timing import WordTiming
-from clinic.speech.speakers.clustering import Evidence, Phrases, cluster_phrases
+from clinic.speech.speakers.clustering import PairEvidence, Phrases, cluster_phrases
 from clinic.speech.speakers.counting import FORMAT, SHIPPED, SURE, SpeakerModel, total_evidence
 from clinic.speech.speakers.diarisation import embed_phrases, split_phrases
 from clinic.system.files import write_files
@@ -124,7 +124,7 @@ def fit_weights(evidence: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 
 def fit(visits: list[Visit]) -> SpeakerModel:
-    weights = np.array([FIRST_WEIGHTS.get(name, 0) for name in Evidence._fields], dtype=float)
+    weights = np.array([FIRST_WEIGHTS.get(name, 0) for name in PairEvidence._fields], dtype=float)
     # The odds must hold for new voices, so no visit is projected by a fit on its own.
     others = ([visit for visit in visits if visit.fold != fold] for fold in range(FOLDS))
     models = [SpeakerModel(*fit_discriminant(each), weights) for each in others]
@@ -165,7 +165,7 @@ def main(data: Path) -> None:
     cast = rooms.VoicePool.read(data, hear, held_out=False)
     model = fit([simulate_visit(cast, seed) for seed in range(VISITS)])
     write_files(SHIPPED.parent, {SHIPPED.name: FORMAT.encode(model)})
-    print(dict(zip(Evidence._fields, model.evidence_weights.round(1).tolist(), strict=True)))
+    print(dict(zip(PairEvidence._fields, model.evidence_weights.round(1).tolist(), strict=True)))
 
 
 if __name__ == "__main__":

@@ -12,8 +12,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from clinic.core.administrations import Administration, TestKind
-from clinic.core.tasks import Mark
+from clinic.core.administrations import Administration, Mark, TestKind
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.finding.model import load_model
 from clinic.scoring.finding.proposal import Proposal, propose_administrations

@@ -5,10 +5,9 @@ from dataclasses import replace
 import pytest
 
 from clinic.core import administrations
-from clinic.core.administrations import Answer, Doubt, Reason
+from clinic.core.administrations import Answer, Doubt, Mark, Reason
 from clinic.core.facts import Standing
 from clinic.core.scores import NoPercentile, NoScore, ScoreTotal
-from clinic.core.tasks import Mark
 from clinic.report import scores
 from clinic.report.answers import answers_html
 from clinic.report.page import report

@@ -162,7 +162,9 @@ def test_a_removed_test_is_conversation_and_stays_away_after_a_new_analysis(visi
 
 
 def test_a_confirmation_is_carried_only_to_the_same_words(visit, tmp_path):
-    confirmed = Editor(visit).confirm_tasks()
+    confirmed = visit
+    for score in visit.scores:
+        confirmed = Editor(confirmed).confirm_score(score.key)
     misheard = [(who, text.replace("zebra", "cobra")) for who, text in VISIT]
     new = clinic.analyze(word_table(tmp_path / "visit.csv", misheard))
     carried, losses, _ = carry_over(confirmed, new)

@@ -5,8 +5,9 @@ import re
 import pytest
 
 import clinic
+from clinic.core.administrations import Mark
 from clinic.core.errors import InputError
-from clinic.core.tasks import Mark, TimedTask
+from clinic.core.tasks import TimedTask
 from clinic.core.transcript import Role
 from clinic.exports.task_rows import task_rows
 from clinic.pipeline.corrections.editor import Editor

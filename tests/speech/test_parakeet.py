@@ -16,7 +16,7 @@ from clinic.speech.audio import FULL_SCALE, SAMPLE_RATE
 from clinic.speech.recognisers.loading import load_recogniser
 from clinic.speech.recognisers.parakeet import weights
 from clinic.speech.recognisers.parakeet.recogniser import ParakeetNetwork, ParakeetRecogniser
-from clinic.speech.recognisers.parakeet.rescoring import Draft, spell_out_numbers
+from clinic.speech.recognisers.parakeet.rescoring import WindowDraft, spell_out_numbers
 from clinic.speech.recognisers.precision import Precision
 from clinic.speech.recognisers.recogniser import find_wordless_speech, recognise
 from clinic.speech.recognisers.weights import PARAKEET, locate
@@ -80,7 +80,7 @@ def test_digits_become_the_reading_that_was_said(network):
     (window,) = pack_windows(track, track.speech)
     encoding = network.encoder(window.samples())
     (emissions,) = network.transducer.decode([encoding], network.tokens.penalties)
-    draft = Draft(network.transducer, network.tokens, encoding, emissions)
+    draft = WindowDraft(network.transducer, network.tokens, encoding, emissions)
     original = draft.text(0, len(emissions))
     for spoken, digits in (("two hundred and fifty dollars", "$250"), ("nineteen forty", "1940")):
         words = draft.find_words()

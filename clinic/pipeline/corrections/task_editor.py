@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from clinic.core.administrations import Test
+from clinic.core.administrations import Mark, Test
 from clinic.core.analysis import Analysis
 from clinic.core.corrections import Correction
 from clinic.core.edits import ChangeTasks, Stretch
@@ -14,7 +14,7 @@ from clinic.core.facts import Standing
 from clinic.core.given_tests import GivenTest, overlap
 from clinic.core.lexicon import is_word
 from clinic.core.scores import FLUENCY_KINDS, NoScore, ScoredTest, test_label
-from clinic.core.tasks import Mark, Task, TaskKind, TimedTask, task_label
+from clinic.core.tasks import Task, TaskKind, TimedTask, task_label
 from clinic.pipeline.administrations import (
     StatedStretch,
     locate_task,
@@ -134,16 +134,6 @@ class TaskEditor:
         if score.provisional is None:
             raise InputError("clinic can't mark this test, so type its score")
         return self._change(Correction.SCORE_CONFIRMED, [self._confirmed(score)])
-
-    def confirm_tasks(self) -> Analysis:
-        """Confirm every test that raises no question, with its marks."""
-        tests = []
-        for score in self._analysis.scores:
-            if score.correct is not None:
-                tests.append(self._confirmed(score))
-            elif score.no_score is NoScore.NOT_MARKED:
-                tests.append(structs.replace(self._given(score.key), standing=Standing.STATED))
-        return self._change(Correction.TASKS_CONFIRMED, tests)
 
     def name_task(self, positions: Sequence[int], name: str) -> Analysis:
         """Put these words in a task. An empty name takes them out of theirs."""

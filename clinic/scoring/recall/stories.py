@@ -6,8 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from clinic.core.administrations import Administration, Answer, Doubt, Reason, Score
-from clinic.core.tasks import Mark
+from clinic.core.administrations import Administration, Answer, Doubt, Mark, Reason, Score
 from clinic.dialogue.sentences import Dialogue
 from clinic.languages import Language
 from clinic.scoring.recall.speech import Term, can_mark, find_speech_doubts, read_terms, start_clock

@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from clinic.core.administrations import Answer, Doubt, Reason
-from clinic.core.tasks import Mark
+from clinic.core.administrations import Answer, Doubt, Mark, Reason
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.marking.clock import Clock
 from clinic.scoring.recall.speech import Term

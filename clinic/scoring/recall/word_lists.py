@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from clinic.core.administrations import Administration, Answer, Doubt, Reason, Score
+from clinic.core.administrations import Administration, Answer, Doubt, Mark, Reason, Score
 from clinic.core.lexicon import is_word
-from clinic.core.tasks import Mark
 from clinic.dialogue.sentences import Dialogue
 from clinic.languages import Language
 from clinic.scoring.marking.sounds import exact_sounds

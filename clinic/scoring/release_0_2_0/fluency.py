@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from clinic.core.administrations import Mark
 from clinic.core.lexicon import is_fragment
-from clinic.core.tasks import Mark, TaskKind
+from clinic.core.tasks import TaskKind
 from clinic.core.transcript import Role
 from clinic.dialogue.sentences import Dialogue, Sentence
 from clinic.languages import ENGLISH

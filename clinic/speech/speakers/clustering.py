@@ -66,7 +66,7 @@ class Phrases:
         return np.asarray(shares @ self.vectors / shares.sum(axis=1, keepdims=True))
 
 
-class Evidence(NamedTuple):
+class PairEvidence(NamedTuple):
     """The features that show whether two clusters are two people; the model weights them."""
 
     constant: float
@@ -95,7 +95,7 @@ class Grouping(NamedTuple):
     """An assignment of the phrases to some number of speakers."""
 
     labels: Labels
-    weakest: Evidence | None
+    weakest: PairEvidence | None
     """The evidence for the two clusters least likely to be two people; None for one cluster."""
 
 
@@ -175,8 +175,10 @@ def _renumber(labels: Labels) -> Labels:
     return np.unique(labels, return_inverse=True)[1]
 
 
-def _pair_evidence(phrases: Phrases, labels: Labels) -> Iterator[tuple[tuple[int, int], Evidence]]:
-    """Yield each pair of cluster numbers with its `Evidence`."""
+def _pair_evidence(
+    phrases: Phrases, labels: Labels
+) -> Iterator[tuple[tuple[int, int], PairEvidence]]:
+    """Yield each pair of cluster numbers with its `PairEvidence`."""
     count, weights, means = labels.max() + 1, phrases.weights, phrases.means(labels)
     sizes = np.bincount(labels, weights)
     squares = np.square(phrases.vectors - means[labels]).sum(axis=1)
@@ -198,7 +200,7 @@ def _pair_evidence(phrases: Phrases, labels: Labels) -> Iterator[tuple[tuple[int
         distance = np.square(means[small] - means[large]).sum() - errors
         log_distance = np.log(max(distance, _SMALLEST_DISTANCE))
         shared = within[small, large] + within[large, small]
-        evidence = Evidence(
+        evidence = PairEvidence(
             constant=1,
             distance=distance,
             log_distance=log_distance,

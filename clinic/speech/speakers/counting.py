@@ -15,7 +15,7 @@ from scipy.special import softmax
 from clinic.core.errors import ModelError
 from clinic.core.stored import StoredFormat
 from clinic.speech.activity import Floats
-from clinic.speech.speakers.clustering import Evidence, Grouping, Phrases, cluster_phrases
+from clinic.speech.speakers.clustering import Grouping, PairEvidence, Phrases, cluster_phrases
 from clinic.system.files import MODELS
 
 SHIPPED = MODELS / "speakers" / "speakers.json"
@@ -45,7 +45,7 @@ class SpeakerModel:
     projection: Floats
     """Maps an embedding, less `centre`, to the directions in which people in one room differ."""
     evidence_weights: Floats
-    """The weight of each field of `Evidence`, in log-odds."""
+    """The weight of each field of `PairEvidence`, in log-odds."""
 
     @staticmethod
     @cache
@@ -70,7 +70,7 @@ class SpeakerModel:
 
 def total_evidence(choices: Sequence[Grouping]) -> Floats:
     """Sum the evidence for the splits that lead to each number of speakers: (count, feature)."""
-    none = [0.0] * len(Evidence._fields)
+    none = [0.0] * len(PairEvidence._fields)
     return np.cumsum([choice.weakest or none for choice in choices], axis=0, dtype=np.float32)
 
 

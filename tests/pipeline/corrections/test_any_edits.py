@@ -9,12 +9,12 @@ import pytest
 
 import clinic
 from clinic.core import edits
+from clinic.core.administrations import Mark
 from clinic.core.administrations import Test as SpokenTest
 from clinic.core.administrations import TestKind as Kind
 from clinic.core.corrections import Correction
 from clinic.core.errors import InputError
 from clinic.core.layers import LayerName
-from clinic.core.tasks import Mark
 from clinic.core.transcript import Role
 from clinic.exports.formats import EXPORTS
 from clinic.pipeline.corrections.editor import Editor
@@ -154,7 +154,7 @@ def edited(analysis, expected, dice):
     ends = {transcript.words[r.reparandum[-1]].id: extent(analysis, r) for r in touched}
     kind = dice.choice(
         "accept reject filler repair rewrite move rename out task role layer".split()
-        + "count tasks comment".split()
+        + "count comment".split()
         + ["test"] * 5
     )
 
@@ -214,12 +214,6 @@ def edited(analysis, expected, dice):
     elif kind == "role":
         expected.role = speaker, dice.choice(list(Role))
         after = editor.set_role(*expected.role)
-    elif kind == "tasks":
-        after = editor.confirm_tasks()
-        expected.task.clear()
-        for score in (each for each in analysis.scores if each.correct is not None):
-            if not score.is_typed:
-                expected.confirmed[score.key] = score.correct, said_in(analysis, score)
     elif kind == "test":
         after = with_a_test_edited(analysis, expected, dice)
     elif kind == "comment":
@@ -280,7 +274,7 @@ def test_edits_hold_and_export_and_are_undone(machines, workspace, seed):
 
 
 def test_the_random_edits_are_of_every_kind(machines):
-    sequences = [sequence(machine, seed)[-1] for seed in range(4) for machine in machines[1::2]]
+    sequences = [sequence(machine, seed)[-1] for seed in range(8) for machine in machines[1::2]]
     kinds = {type(edit) for each in sequences for edit in each.edits}
     assert kinds == set(get_args(edits.Edit)) - RELEASED_EDITS
     made = {edit.correction for each in sequences for edit in each.edits}

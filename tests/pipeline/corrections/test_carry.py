@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 import clinic
+from clinic.core.administrations import Mark
 from clinic.core.corrections import Correction
-from clinic.core.tasks import Mark
 from clinic.core.transcript import Role
 from clinic.pipeline.corrections.carry import carry_over
 from clinic.pipeline.corrections.editor import Editor

@@ -9,8 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import clinic
-from clinic.core.administrations import Administration, Test, TestKind
-from clinic.core.tasks import Mark
+from clinic.core.administrations import Administration, Mark, Test, TestKind
 from clinic.core.transcript import Transcript, Word
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.recall.pictures import known_picture, mark_picture

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from clinic.core.administrations import Administration, Doubt, Reason, Test, TestKind
-from clinic.core.tasks import Mark
+from clinic.core.administrations import Administration, Doubt, Mark, Reason, Test, TestKind
 from clinic.core.transcript import Transcript, Word
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.recall.pictures import mark_picture

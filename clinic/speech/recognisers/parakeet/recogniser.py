@@ -12,7 +12,11 @@ from clinic.languages import ENGLISH
 from clinic.speech.activity import Floats, Track
 from clinic.speech.recognisers.lone_fillers import recover_lone_fillers
 from clinic.speech.recognisers.parakeet.encoder import FRAMES_PER_STEP, ConformerEncoder
-from clinic.speech.recognisers.parakeet.rescoring import Draft, favour_vocabulary, spell_out_numbers
+from clinic.speech.recognisers.parakeet.rescoring import (
+    WindowDraft,
+    favour_vocabulary,
+    spell_out_numbers,
+)
 from clinic.speech.recognisers.parakeet.tokens import Tokens
 from clinic.speech.recognisers.parakeet.transducer import Emission, Transducer
 from clinic.speech.recognisers.parakeet.weights import ParakeetWeights, reading_model
@@ -65,7 +69,7 @@ class ParakeetRecogniser:
         written = network.transducer.decode(encodings, network.tokens.penalties)
         words = []
         for window, encoding, emissions in zip(windows, encodings, written, strict=True):
-            draft = Draft(network.transducer, network.tokens, encoding, emissions)
+            draft = WindowDraft(network.transducer, network.tokens, encoding, emissions)
             spell_out_numbers(draft)
             favour_vocabulary(draft, self._vocabulary)
             words += self._time_emissions(window, draft.emissions)

@@ -32,7 +32,7 @@ _BONUS_OVER_UNKNOWN, _BONUS_OVER_ENGLISH = 2.0, 0.5
 
 
 @dataclass
-class Draft:
+class WindowDraft:
     """One window's tokens, which may still be replaced. Positions are those of `emissions`."""
 
     transducer: Transducer
@@ -77,7 +77,7 @@ class Draft:
         ]
 
 
-def spell_out_numbers(draft: Draft) -> None:
+def spell_out_numbers(draft: WindowDraft) -> None:
     """Replace each word that has digits by the reading that fits its sound best."""
     for first, stop in reversed(draft.find_words()):
         text = draft.text(first, stop)
@@ -86,7 +86,7 @@ def spell_out_numbers(draft: Draft) -> None:
             draft.rewrite(first, stop, readings[int(np.argmax(scores))])
 
 
-def favour_vocabulary(draft: Draft, vocabulary: Sequence[str]) -> None:
+def favour_vocabulary(draft: WindowDraft, vocabulary: Sequence[str]) -> None:
     """Put listed words in place of doubtful ones that look alike, if they fit the sound as well."""
     if not vocabulary:
         return
@@ -122,7 +122,7 @@ def favour_vocabulary(draft: Draft, vocabulary: Sequence[str]) -> None:
         draft.rewrite(first, stop, term)
 
 
-def _choose_bonus(draft: Draft, first: int, stop: int) -> float:
+def _choose_bonus(draft: WindowDraft, first: int, stop: int) -> float:
     """Return how much to favour a listed word over these tokens, or 0 if they must stay."""
     texts = draft.text(first, stop).split()
     if any(ENGLISH.is_filled_pause(text) for text in texts):
