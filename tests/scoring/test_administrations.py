@@ -120,6 +120,15 @@ def test_no_upgrade_changes_a_confirmed_score(visit, monkeypatch):
     assert upgraded.scores[3] == confirmed.scores[3]
 
 
+def test_a_left_out_word_is_marked_only_once_it_is_put_back(visit):
+    carrot = at(visit, "carrot")
+    left_out = Editor(visit).leave_out([carrot], out=True)
+    with pytest.raises(InputError, match="put it back"):
+        Editor(left_out).mark_answer(carrot, Mark.CORRECT)
+    put_back = Editor(left_out).leave_out([carrot], out=False)
+    assert Editor(put_back).mark_answer(carrot, Mark.CORRECT).scores[3].correct == 5
+
+
 def test_a_retyped_answer_is_marked_afresh_and_needs_confirming_again(visit):
     carrot = at(visit, "carrot")
     marked = Editor(visit).mark_answer(carrot, Mark.NO_ANSWER)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from clinic.core.administrations import Mark, Test
+from clinic.core.administrations import Mark, Reason, Test
 from clinic.core.analysis import Analysis
 from clinic.core.corrections import Correction
 from clinic.core.edits import ChangeTasks, Stretch
@@ -101,8 +101,10 @@ class TaskEditor:
         """
         for score in (each for each in self._analysis.scores if not each.has_units):
             for answer in (each for each in score.answers if position in each.positions):
-                given = self._unconfirmed(score.key)
                 is_fluency = score.test.kind in FLUENCY_KINDS
+                if is_fluency and answer.reason is Reason.LEFT_OUT:
+                    raise InputError("this word is left out, so put it back before you mark it")
+                given = self._unconfirmed(score.key)
                 (word,) = self._version.ids_at([position if is_fluency else answer.positions[0]])
                 given = structs.replace(given, marks={**given.marks, word: Mark(mark)})
                 correction = Correction.ANSWER_MARKED if is_fluency else Correction.WORD_MARKED
