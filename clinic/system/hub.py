@@ -110,7 +110,7 @@ def _download(repository: str, name: str, revision: str | None, options: dict[st
     The hub's client would keep trying a blocked host for minutes, and then not name it.
     """
     timeout = _PATIENCE * constants.HF_HUB_ETAG_TIMEOUT
-    url = hf_hub_url(repository, name, revision=revision)
+    url = hf_hub_url(repository, name, revision=revision, endpoint=options.get("endpoint"))
     with _naming_host(repository, url):
         storage_url = get_hf_file_metadata(url, token=False, timeout=timeout).location
     with _naming_host(repository, storage_url):

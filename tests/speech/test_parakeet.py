@@ -185,7 +185,9 @@ def test_weights_are_converted_once_and_again_if_cut_short_or_changed(small_mode
     made = path.stat()
     assert list(path.parent.iterdir()) == [path]
     assert made.st_mode == write(small_model / "plain.txt", "").stat().st_mode
-    assert (path.parent.name, weights.convert_once(small_model).stat()) == ("shared", made)
+    again = weights.convert_once(small_model).stat()
+    assert (again.st_ino, again.st_mtime_ns) == (made.st_ino, made.st_mtime_ns)
+    assert path.parent.name == "shared"
     path.write_bytes(path.read_bytes()[:-3])
     assert load_file(weights.convert_once(small_model))["a.weight.values"].trace() == 4 * 127
     save_file({"a.weight": -torch.eye(4)}, small_model / "model.safetensors")
