@@ -101,6 +101,17 @@ def sample():
 
 
 @pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    """One Chromium for all the tests of a process, in which Playwright can start only once."""
+    from tests.ui.driver import CHROMIUM, chromium, microphone
+
+    if not CHROMIUM:
+        pytest.skip("neither Chromium nor Chrome is on the PATH")
+    with chromium(*microphone(tmp_path_factory.mktemp("sound"))) as real:
+        yield real
+
+
+@pytest.fixture(scope="session")
 def data():
     folder = Path(os.environ.get("CLINIC_DATA", Path(__file__).parents[2] / "shared" / "data"))
     if not folder.is_dir():

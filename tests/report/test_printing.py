@@ -14,20 +14,14 @@ from clinic.report.page import report
 from clinic.report.summary import cautions
 from clinic.report.wording import NO_DIAGNOSIS
 from tests.report.visits import last_visit, scored, with_scores, with_screen
-from tests.ui.driver import CHROMIUM, chromium
 
 CODE = 'Ö-12"; } </style><b>\\41'
 PDFTOTEXT = shutil.which("pdftotext")
 CUES = ["animals", "vegetables", "fruit", "tools", *"FASCLPRW"]
-pytestmark = pytest.mark.parametrize("paper", ["A4", "Letter"])
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (CHROMIUM and PDFTOTEXT):
-        pytest.skip("Chromium and pdftotext must be on the PATH")
-    with chromium() as real:
-        yield real
+pytestmark = [
+    pytest.mark.parametrize("paper", ["A4", "Letter"]),
+    pytest.mark.skipif(not PDFTOTEXT, reason="pdftotext is not on the PATH"),
+]
 
 
 def visit_with(count, comment):

@@ -6,15 +6,7 @@ from clinic.ui.access import link, read_secret
 from clinic.workspace.importing import import_analysis
 from clinic.workspace.worker import work
 from tests.builders import CONSULTATION, TURNS, recorded, word_table
-from tests.ui.driver import CHROMIUM, ForkedApp, chromium, laptop, microphone, open_result
-
-
-@pytest.fixture(scope="package")
-def browser(tmp_path_factory):
-    if not CHROMIUM:
-        pytest.skip("neither Chromium nor Chrome is on the PATH")
-    with chromium(*microphone(tmp_path_factory.mktemp("sound"))) as real:
-        yield real
+from tests.ui.driver import ForkedApp, laptop, open_result
 
 
 @pytest.fixture

@@ -7,13 +7,14 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 from shutil import which
 from urllib.parse import urlsplit
 from weakref import WeakKeyDictionary
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
@@ -24,6 +25,7 @@ CHROMIUM = next(filter(None, map(which, ("chromium", "chromium-browser", "google
 ANALYSIS_MS = 240_000
 STEP_MS = 90_000  # Ample for a page's first load on a busy machine.
 POLL_MS = 100
+OPENING_TRIES, OPENING_MS = 5, 4000
 expect.set_options(timeout=STEP_MS)
 
 
@@ -236,11 +238,18 @@ def choose(page, label, option, within=None):
     box = (within or page).get_by_role("combobox", name=label, exact=True)
     is_in_form = box.evaluate("box => Boolean(box.closest('[data-testid=stForm]'))")
     is_quiet = is_in_form or box.input_value() == option
-    box.click()
-    box.fill(option)
+    listed = page.get_by_role("option", name=option, exact=True)
+    # The list closes again if the page is still scrolling to the box, or is being redrawn.
+    for _ in range(OPENING_TRIES):
+        box.click()
+        box.fill(option)
+        with suppress(PlaywrightTimeout):
+            listed.click(trial=True, timeout=OPENING_MS)
+            break
+        box.blur()
     # The page doesn't run again for a box in a form, or for the option that was chosen already.
     with nullcontext() if is_quiet else next_run(page):
-        page.get_by_role("option", name=option, exact=True).click()
+        listed.click()
     expect(box).to_have_value(option)
 
 

@@ -57,7 +57,8 @@ def test_what_is_being_typed_outlasts_the_end_of_the_job(
     with next_run(page):
         code.fill("A-1")
     held_queue.release()
-    expect(button(page, "Open")).to_have_count(2, timeout=ANALYSIS_MS)
+    # The arrow of each list box is a button called "Open" too.
+    expect(page.locator("[class*=st-key-open-]")).to_have_count(2, timeout=ANALYSIS_MS)
     expect(code).to_have_value("A-1")
     button(page, "Save").click()
     expect(card(page, "anne")).to_contain_text("A-1")

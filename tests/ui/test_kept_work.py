@@ -158,7 +158,7 @@ def test_another_number_of_speakers_keeps_the_work_or_says_so(three_speakers, pa
         page.get_by_text("Not carried over to the new analysis: who the patient")
     ).to_be_visible()
     tab(page, "Summary")
-    expect(page.get_by_text("Is this the patient alone?")).to_be_visible()
+    expect(page.get_by_text("Is this the patient alone?", exact=True)).to_be_visible()
     expect(comment_box(page)).to_have_value("Seen with his daughter.")
     button(page, "Undo").click()
     expect(page.get_by_text("Undone: new analysis.")).to_be_visible()

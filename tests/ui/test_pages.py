@@ -74,6 +74,7 @@ def test_fusion_estimates_the_mmse_and_says_when_it_is_out_of_date(sheet, worksp
     filler = next(i for i, tags in enumerate(analysis.transcript.tags) if tags.edit_term)
     workspace.history.save_edit(first.id, first.revision, Editor(analysis).reject([filler]))
     page.goto(f"{app.url}/review?id={first.id}")
+    page.get_by_role("tab", name="Summary").click()
     expect(
         page.get_by_text(re.compile("mmse is estimated at.*out of fold.*1 corrected"))
     ).to_be_visible()

@@ -138,6 +138,7 @@ def test_corrections_outlast_fixed_words_and_a_switch_to_the_marks(workspace, pa
     expect(word(page, "chair")).to_be_visible()
     expect(turn.locator(".word").nth(1)).not_to_contain_class("reparandum")
 
+    page.get_by_role("tab", name="Summary").click()
     button(page, "Details").click()
     button(page, "Count the transcript's own marks").click()
     expect(page.get_by_text("The counts are the transcriber's marks")).to_be_visible()

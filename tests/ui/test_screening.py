@@ -120,7 +120,7 @@ def test_visits_from_two_recognisers_are_not_compared(workspace, page, app, tmp_
         recipe = replace(recipe, tagger=Component("mine", "12345678+12345678"))
         provenance = replace(analysis.provenance, source="recognised", recipe=recipe)
         import_analysis(workspace, replace(analysis, provenance=provenance))
-    page.goto(f"{app.url}/patient")
+    page.goto(f"{app.url}/patient?task=conversation")
     expect(page.get_by_role("cell", name="by different recognisers").first).to_be_visible()
     expect(page.get_by_text("The reference group is not shown")).to_be_visible()
     expect(page.get_by_text("a reliable rise")).to_have_count(0)
