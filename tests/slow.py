@@ -54,6 +54,17 @@ NAMES = {
     "test_the_gates_shut_out_a_branch_of_noise",
     "test_the_intervals_cover_the_truth_without_an_effect",
     "test_two_good_branches_beat_either",
+    # These take a few seconds for other reasons.
+    "test_a_single_step_gives_the_networks_numbers",
+    "test_a_soft_speaker_is_no_broadcast",
+    "test_chat_with_any_tags_is_valid_and_reads_back_the_same",
+    "test_each_frames_mfccs_come_from_that_frame_alone",
+    "test_none_is_misread_and_nearly_all_are_read",
+    "test_rolling_back_equals_never_having_seen_the_words",
+    "test_surprisal_is_that_of_the_streams_prediction",
+    "test_the_app_and_the_command_give_equal_rows",
+    "test_the_random_edits_are_of_every_kind",
+    "test_the_simulated_cohort_is_validated_and_marked",
     # These try many generated cases, or a long transcript, in one go.
     "test_a_correction_stores_only_itself",
     "test_agreement_on_the_development_visits_does_not_fall",
