@@ -82,7 +82,8 @@ def _speakers(everyone: Sequence[Cells]) -> None:
             attach_labels([FeatureRow.parse(cells) for cells in everyone])
     more = address.choices("More columns", "column", _MEASURES, _USUAL_COLUMNS, "None")
     plotted = [each for each in (name, against) if each in MEASURES]
-    measures = list(dict.fromkeys([*plotted, *more]))
+    # The table always has the number of words.
+    measures = [each for each in dict.fromkeys([*plotted, *more]) if each != "words"]
     cohort_table.show(everyone, rows, measures, filters=repr((roles, text)))
 
 
