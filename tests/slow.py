@@ -13,7 +13,11 @@ FIXTURES = {"browser", "data", "sample", "like_words"}
 PATHS = {
     "ui",
     "cohort/test_models.py",
+    "measures/test_after_edits.py",
+    "pipeline/corrections/test_any_edits.py",
     "pipeline/live/test_listener.py",
+    "speech/test_audio.py",
+    "speech/test_background.py",
     "speech/test_counting.py",
     "speech/test_engine.py",
     "speech/test_first_download.py",
@@ -21,6 +25,7 @@ PATHS = {
     "speech/test_parakeet.py",
     "speech/test_spoken_cases.py",
     "speech/test_transcribe.py",
+    "tagging/test_clinic_speech.py",
     "tagging/test_prophecy.py",
     "training/test_trainer.py",
 }
