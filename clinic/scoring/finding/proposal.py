@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from clinic.core.administrations import Administration, Test, TestKind
+from clinic.core.lexicon import is_fragment
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.finding.alignment import align, measure_fit
 from clinic.scoring.finding.chain import (
@@ -203,7 +204,7 @@ def _may_be_a_hint(stretch: TestStretch, test: Test) -> bool:
     "It begins with P" is a hint in a naming test. A whole instruction needs no answer at all.
     """
     is_brief = len(stretch.instructed_words) < _WHOLE_INSTRUCTION_WORDS
-    answers = {word for word in stretch.answered_words if not word.endswith("-")}
+    answers = {word for word in stretch.answered_words if not is_fragment(word)}
     if test.kind is TestKind.LETTER:
         answers = {word for word in answers if word.startswith(test.cue.lower())}
     return test.kind in _FLUENCY and is_brief and len(answers) < _CONFIRMING_ANSWERS

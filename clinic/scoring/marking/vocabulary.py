@@ -101,26 +101,28 @@ class Vocabulary:
 
     def _ask_lemmatiser(self, word: str) -> WordEntry | None:
         """Look a word up in the lemmatiser's dictionary, which has newer ones, such as "selfie"."""
-        import simplemma
-
-        code = self.language.models.lemmatiser
-        if not (word and code and simplemma.is_known(word, code, low_memory=True)):
+        lemma = self._find_lemma(word)
+        if lemma is None:
             return None
-        lemma = simplemma.lemmatize(word, code, low_memory=True)
         if not lemma.islower():
             return WordEntry(WordClass.NAME)
         return WordEntry(WordClass.NOUN, base=lemma if lemma != word else "")
 
     def may_be_a_name(self, word: str) -> bool:
         """Say whether a rare noun is also a name, as "anna" is both a coin and Anna."""
+        entry = self.look_up(word)
+        if entry.is_common or entry.word_class is not WordClass.NOUN:
+            return False
+        return self._find_lemma(word.title()) == word.title()
+
+    def _find_lemma(self, word: str) -> str | None:
+        """Return a word's lemma with its capitals, or None if the lemmatiser doesn't know it."""
         import simplemma
 
-        entry, code = self.look_up(word), self.language.models.lemmatiser
-        if not code or entry.is_common or entry.word_class is not WordClass.NOUN:
-            return False
-        name = word.title()
-        is_known = simplemma.is_known(name, code, low_memory=True)
-        return is_known and simplemma.lemmatize(name, code, low_memory=True) == name
+        code = self.language.models.lemmatiser
+        if not (word and code and simplemma.is_known(word, code, low_memory=True)):
+            return None
+        return simplemma.lemmatize(word, code, low_memory=True)
 
     def common_words(self, initial: str) -> dict[str, WordEntry]:
         """Return the common words and names with this initial."""
