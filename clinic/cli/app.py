@@ -95,12 +95,12 @@ def _run_fetch(arguments: argparse.Namespace) -> None:
     from clinic.cli.bars import stage_bar
     from clinic.speech.recognisers.weights import default_model
     from clinic.speech.transcribe import fetch_models
-    from clinic.system.hub import TEXT_MODEL_FILES, TEXT_MODELS, fetch
+    from clinic.system.hub import TEXT_MODELS, fetch_text_model
 
     with stage_bar() as progress:
         fetch_models(arguments.asr_model or default_model(), progress, live=True)
         if arguments.all:
             for repository in TEXT_MODELS:
                 progress(f"Downloading {repository}", 0)
-                fetch(repository, TEXT_MODEL_FILES)
+                fetch_text_model(repository)
     print(f"The {'speech and text' if arguments.all else 'speech'} models are on this machine.")

@@ -104,8 +104,12 @@ class ModelNames(Struct, frozen=True, forbid_unknown_fields=True):
     reference: str = ""
     """The folder in models/ that has a reference group for each of the taggers."""
     test_finder: str = ""
+    clarification: str = ""
+    """The folder in models/ that has a model of requests for clarification."""
     lemmatiser: str = ""
     """The code by which simplemma knows the language."""
+    name_recogniser: str = ""
+    """Its repository on the hub. It needs the language's files in models/names too."""
 
     @property
     def tagger(self) -> str:

@@ -21,11 +21,20 @@ from clinic.core.errors import ModelError
 
 FOLDER_VARIABLE = "CLINIC_MODELS"
 """The environment variable that names a folder of models which all of a site's users share."""
-TEXT_MODEL_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+_TEXT_MODEL_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+_OWN_FILES = {
+    "dslim/bert-base-NER": (
+        "config.json",
+        "vocab.txt",
+        "tokenizer_config.json",
+        "model.safetensors",
+    )
+}
 _PATIENCE = 2  # Times the hub client's usual timeout, which makes 20 s.
 
 REVISIONS = {
     "distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
+    "dslim/bert-base-NER": "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc",
     "nvidia/parakeet-tdt-0.6b-v3": "541d1f99c6b0c3cd0b11a95167540bb8edefd82b",
     "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
@@ -49,9 +58,14 @@ def load_pretrained(repository: str, loader: str) -> tuple[Any, Any]:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    folder = fetch(repository, TEXT_MODEL_FILES)
+    folder = fetch_text_model(repository)
     model = getattr(transformers, loader).from_pretrained(folder)
     return model.eval(), transformers.AutoTokenizer.from_pretrained(folder)
+
+
+def fetch_text_model(repository: str) -> Path:
+    """Return the folder of a text model, downloading it if it is missing."""
+    return fetch(repository, _OWN_FILES.get(repository, _TEXT_MODEL_FILES))
 
 
 def shared_folder() -> Path | None:
