@@ -7,17 +7,21 @@ from functools import lru_cache
 from pathlib import Path
 
 from clinic.cohort.blocks.speech import Speech
-from clinic.cohort.labels import FROM_FOLDERS, read_labels
+from clinic.cohort.labels import FROM_FOLDERS, labels_from_columns, read_labels
 from clinic.cohort.manifest import StudyFiles
 from clinic.cohort.plan import Plan, SpeechSource, Study
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
+from clinic.core.transcript import Role
+from clinic.exports.tables import TABLE_COLUMNS
 from clinic.formats.inputs import SoundFiles, recording_among
+from clinic.formats.tables.cells import column_key
 from clinic.measures.row import FeatureRow
 from clinic.results.analysis_json import read_analysis
 from clinic.results.output_folder import STATE
 from clinic.results.records import analysis_files, read_records
 from clinic.screening.features import read_features
+from clinic.sheets.headings import Field, field_of
 
 
 def table_of(given: Path, task: str) -> Path:
@@ -51,7 +55,14 @@ def read_study(files: StudyFiles, plan: Plan) -> Study:
     table = table_of(Path(files.features), plan.task)
     rows = read_features(table, needs_dates=False)
     columns = replace(files.columns, label=plan.target or files.columns.label)
-    labels = read_labels(files.labels, rows, plan.positive, columns)
+    person_field = field_of(column_key(columns.person or ""))
+    if plan.speaker is Role.CLINICIAN and person_field is Field.EXAMINER:
+        columns = replace(columns, person=None)  # The examiner is the person in any case.
+    if files.labels:
+        labels = read_labels(files.labels, rows, plan.positive, columns)
+    else:
+        own = [name for row in rows[:1] for name in row.extra if name not in TABLE_COLUMNS]
+        labels = labels_from_columns(rows, own, columns)
     labels.notes += labels.odd_cells
     return Study(rows, labels, speech_beside(table))
 

@@ -34,6 +34,7 @@ def train(arguments: argparse.Namespace) -> None:
     from clinic.batch.study import absolute
     from clinic.cohort.manifest import StudyFiles
     from clinic.cohort.plan import Plan
+    from clinic.core.transcript import Role
     from clinic.formats.tables.cells import column_key
     from clinic.sheets.labels import ColumnChoices
 
@@ -53,6 +54,8 @@ def train(arguments: argparse.Namespace) -> None:
         prevalence=arguments.prevalence,
         seed=arguments.seed,
         name=arguments.out.resolve().name,
+        leave_out=column_key(arguments.leave_out),
+        speaker=Role(arguments.speaker),
     )
     columns = ColumnChoices(arguments.label_column, arguments.person_column, arguments.not_person)
     files, test = absolute(StudyFiles(arguments.features_file, arguments.labels, columns)), None
@@ -146,9 +149,9 @@ def predict(arguments: argparse.Namespace) -> None:
     classifier = replace(Classifier.load(arguments.model), staleness=warn_if_stale(arguments.model))
     table = table_of(arguments.features_file, classifier.task)
     rows = read_features(table, needs_dates=False)
-    rows = [row for row in rows if arguments.all_speakers or row.is_patient]
+    rows = [row for row in rows if arguments.all_speakers or row.role == classifier.speaker]
     if not rows:
-        raise InputError(f"{table}: no row is a patient's; try --all-speakers")
+        raise InputError(f"{table}: no row is a {classifier.speaker}'s; try --all-speakers")
     if not classifier.task and len({row.task for row in rows}) > 1:
         raise InputError(f"{table}: this model is for whole visits, so give it features.csv")
     speech_of = speech_beside(table) if classifier.blocks else None

@@ -55,9 +55,10 @@ def _register_train(actions: Commands) -> None:
     add(
         "--labels",
         nargs="+",
-        required=True,
+        default=(),
         metavar="LABELS",
-        help="tables, a folder of CHAT files, or the word folders",
+        help="tables, a folder of CHAT files, or the word folders (default: the columns that "
+        "the results have from the sheet of visits)",
     )
     add("--negative", nargs="+", default=(), metavar="VALUE", help="with more than two labels")
     add("--label-column", metavar="NAME", help="if it isn't called label, dx, diagnosis or group")
@@ -84,6 +85,14 @@ def _register_train(actions: Commands) -> None:
     add("--branch", choices=("sound", "words"), help="for fusion with one branch alone")
     add("--task", default="", metavar="NAME", help="use this task alone, such as picture")
     add(
+        "--speaker",
+        choices=("patient", "clinician"),
+        default="patient",
+        type=str.lower,
+        help="whose speech to study; a clinician's takes the patient's label, and each examiner "
+        "is one person",
+    )
+    add(
         "--prevalence",
         type=float,
         metavar="SHARE",
@@ -98,6 +107,7 @@ def _register_train(actions: Commands) -> None:
         metavar="NAME,...",
         help="to compare speech with and adjust for (default: age, sex and education)",
     )
+    add("--leave-out", default="", metavar="COLUMN", help="such as site: test on each in turn")
     add("--test", metavar=_ROWS, help="a separate set of other people to score")
     add("--test-labels", nargs="+", metavar="LABELS", help="if --labels doesn't have theirs")
     add("--seed", type=int, default=0, metavar="N")

@@ -21,6 +21,7 @@ from clinic.core.method import RELEASED_LANGUAGE, Method
 from clinic.core.recipe import CHECKSUM_DIGITS
 from clinic.core.screens import Prediction
 from clinic.core.stored import StoredFormat
+from clinic.core.transcript import Role
 from clinic.measures.row import FeatureRow
 
 FILE_NAME = "model.json"
@@ -28,7 +29,7 @@ PATIENT_DATA = (
     "This is patient data, and it is not anonymous. A model and its files can show who took part, "
     "with their measures and labels. Store and share them as you would the visits themselves."
 )
-_ADDED_IN_VERSION_3 = ("notice", "staleness", "recognisers", "methods", "language")
+_ADDED_IN_VERSION_3 = ("notice", "staleness", "recognisers", "methods", "language", "speaker")
 _FAR = 3.0  # Standard deviations beyond the most extreme training value.
 _FAR_BLOCK = 1.5  # Times the distance of the training row that lay furthest from the mean.
 _DRIVERS = 3
@@ -80,6 +81,8 @@ class Classifier:
     methods: list[Method] = field(default_factory=list)
     """The sources and counters of the training rows, without their recognisers."""
     language: str = RELEASED_LANGUAGE
+    speaker: Role = Role.PATIENT
+    """Whose speech it is for."""
 
     def __post_init__(self) -> None:
         # This raises ValueError if the shapes in a stored model disagree.
@@ -175,6 +178,8 @@ class Classifier:
         """Raise `AbstentionError` unless the row is whole, and measured as the training rows."""
         if row.in_doubt:
             raise AbstentionError(Cause.PATIENT_IN_DOUBT)
+        if self.speaker is Role.CLINICIAN and row.role != Role.CLINICIAN:
+            raise AbstentionError(Cause.TRAINED_ON_CLINICIANS)
         if row.language != self.language:
             raise AbstentionError(Cause.TRAINED_ON_OTHER_LANGUAGE)
         if row.words < self.min_words:

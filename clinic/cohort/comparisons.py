@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clinic.cohort.blocks.speech import SOUND, TAGS, WORDS
+from clinic.cohort.clinicians import are_clinicians
 from clinic.cohort.covariates import Covariate, covariate_of
 from clinic.cohort.dataset import Dataset, table_values
 from clinic.cohort.fitting.fusion import FUSION
@@ -60,17 +61,20 @@ def _with_values(dataset: Dataset, values: Array) -> Cohort:
 def baselines(
     dataset: Dataset, rows: Sequence[FeatureRow], covariates: Mapping[str, Covariate]
 ) -> Iterator[Rival]:
-    """Yield the baselines, which use nothing of how the patient speaks."""
+    """Yield the baselines, which use nothing of how the labelled person speaks."""
     own = [match.row for match in dataset.matches]
     yield Rival("recording length", _with_values(dataset, table_values(own, ["words"])))
-    clinicians = {row.recording: row for row in rows if row.role == Role.CLINICIAN}
+    partner, title = Role.CLINICIAN, "interviewer alone"
+    if are_clinicians(dataset.matches):
+        partner, title = Role.PATIENT, "patient alone"
+    by_recording = {row.recording: row for row in rows if row.role == partner}
     partners = [
-        FeatureRow() if row.role == Role.CLINICIAN else clinicians.get(row.recording, FeatureRow())
+        FeatureRow() if row.role == partner else by_recording.get(row.recording, FeatureRow())
         for row in own
     ]
     names = [name for name in dataset.features if not name.startswith("conversation_")]
     values = table_values(partners, names or FEATURE_SETS[DEFAULT_FEATURES])
-    yield Rival("interviewer alone", _with_values(dataset, values))
+    yield Rival(title, _with_values(dataset, values))
     if kinds := covariate_of([f"{row.method} {row.has_times}" for row in own]):
         yield Rival("kind of transcript", _with_values(dataset, kinds.values))
     for name, covariate in covariates.items():

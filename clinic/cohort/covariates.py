@@ -51,26 +51,30 @@ def covariates_of(
     `besides` names the columns that the labels came from. The `wanted` ones are always kept.
     """
     names = dict.fromkeys([*USUAL, *(name for match in matches for name in match.covariates)])
-    excluded = {_name_among(names, heading) for heading in besides}
+    # The table of features may have a wanted column itself, from the sheet of visits.
+    names |= dict.fromkeys(name_among(names, heading) for heading in wanted)
+    excluded = {name_among(names, heading) for heading in besides}
     found = {}
     for name in names:
         if name not in excluded and (covariate := covariate_of([_text(m, name) for m in matches])):
             found[name] = covariate
-    preferred = {*USUAL, *(_name_among(found, heading) for heading in wanted)}
+    preferred = {*USUAL, *(name_among(found, heading) for heading in wanted)}
     kept = sorted(found, key=lambda name: name not in preferred)[:_MAX_COVARIATES]
     return {name: found[name] for name in kept}
 
 
-def _name_among(names: Collection[str], heading: str) -> str:
+def name_among(names: Collection[str], heading: str) -> str:
     """Return the covariate's name for a heading, such as "sex" for "Gender"."""
     key = column_key(heading)
-    return key if key in names else str(field_of(key) or key)
+    if key in names or not (field := field_of(key)):
+        return key
+    return next((name for name in names if field_of(name) is field), str(field))
 
 
 def _text(match: LabelledRow, name: str) -> str:
     # A visit's age, sex and education are the patient's.
-    of_visit = match.row.cell(name) if name in USUAL and match.is_patient else None
-    text = match.covariates.get(name) or ("" if of_visit is None else str(of_visit))
+    is_anothers = name in USUAL and not match.is_patient
+    text = match.covariates.get(name, "") if is_anothers else match.text_of(name)
     return text if is_in_range(name, text) else ""
 
 
@@ -79,7 +83,7 @@ def adjusted_for(known: dict[str, Covariate], wanted: Sequence[str] | None) -> l
     if wanted is None:
         usual = (name for name in known if name in USUAL)
         return [name for name in usual if np.isnan(known[name].values).mean() < 0.5]
-    names = [_name_among(known, heading) for heading in wanted]
+    names = [name_among(known, heading) for heading in wanted]
     if absent := [name for name in names if name not in known]:
         raise InputError(
             f"there is no covariate {absent[0]} with numbers or up to {MAX_CATEGORIES} categories "

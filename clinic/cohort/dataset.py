@@ -6,13 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clinic.cohort.blocks.speech import SOUND
+from clinic.cohort.clinicians import are_clinicians, identify_clinicians, pass_to_clinicians
 from clinic.cohort.fitting.samples import MEASURED, MIN_PEOPLE, Array, Cohort
 from clinic.cohort.matching import LabelledRow, match_labels
-from clinic.cohort.people import names_question, people_by_names, people_of
+from clinic.cohort.people import names_question, patient_code, people_by_names, people_of
 from clinic.cohort.plan import Plan, Study
+from clinic.cohort.sites import number_sites, refuse_unusable_sites
 from clinic.core.errors import InputError
 from clinic.core.explanations import Cause, Explanation
 from clinic.core.progress import Tick, in_parts
+from clinic.core.transcript import Role
 from clinic.formats.text import number
 from clinic.measures.row import FeatureRow, select_task
 from clinic.screening.features import DEFAULT_FEATURES, FEATURE_SETS
@@ -39,19 +42,29 @@ class Dataset:
     notes: list[Explanation]
 
 
-def labelled_rows(study: Study, task: str) -> tuple[list[LabelledRow], list[Explanation]]:
+def labelled_rows(
+    study: Study, task: str, speaker: Role = Role.PATIENT
+) -> tuple[list[LabelledRow], list[Explanation]]:
     """Match the study's labels to its rows, and explain each that is left without a partner."""
-    speakers = {(row.recording, row.speaker): row for row in study.rows}
+    if not task and len({row.task for row in study.rows}) > 1:
+        raise InputError("this table has rows for several tasks; say which to train on")
+    rows = study.rows
+    if task:
+        rows = list({(row.recording, row.speaker): row for row in rows}.values())
+    matches, problems = match_labels(rows, study.labels.labels)
+    if speaker is Role.CLINICIAN:
+        matches, without_clinician = pass_to_clinicians(matches, rows)
+        problems += without_clinician
+    if are_clinicians(matches):
+        matches, unnamed = identify_clinicians(matches)
+        problems += unnamed
     if not task:
-        if len({row.task for row in study.rows}) > 1:
-            raise InputError("this table has rows for several tasks; say which to train on")
-        return match_labels(study.rows, study.labels.labels)
+        return matches, problems
     own = {(row.recording, row.speaker): row for row in select_task(study.rows, task)}
-    matches, problems = match_labels(list(speakers.values()), study.labels.labels)
     found = []
     for match in matches:
         if row := own.get((match.row.recording, match.row.speaker)):
-            found.append(replace(match, row=row))
+            found.append(replace(match, row=replace(row, visit=match.row.visit)))
         else:
             problems.append(Explanation(Cause.LACKS_TASK, (task,), match.name))
     return found, problems
@@ -59,7 +72,12 @@ def labelled_rows(study: Study, task: str) -> tuple[list[LabelledRow], list[Expl
 
 def rows_with_targets(study: Study, plan: Plan) -> tuple[list[LabelledRow], list[Explanation]]:
     """Keep the labelled rows that are in either class or, for a regression, have a number."""
-    matches, problems = labelled_rows(study, plan.task)
+    matches, problems = labelled_rows(study, plan.task, plan.speaker)
+    if not matches and any(each.code is Cause.LACKS_EXAMINER for each in problems):
+        raise InputError(
+            "it is not known which visits had the same clinician; give each visit its examiner, "
+            "in a column of that name"
+        )
     if not matches:
         raise InputError(
             f"no label matches a recording; for one, {problems[0]}" if problems else "no rows"
@@ -120,9 +138,11 @@ def select(study: Study, plan: Plan, tick: Tick) -> Dataset:
             f"{names_question(codes)}. Give each visit its patient code on the Cohort page, by "
             "typing it or by attaching a table"
         )
+    if plan.leave_out and not any(match.text_of(plan.leave_out) for match in matches):
+        raise InputError(f"neither the labels nor the visits have a column {plan.leave_out}")
     features, usable, notes = _features(matches, plan, problems), [], []
     for match in matches:
-        if objection := _objection(match, features):
+        if objection := _objection(match, features, plan):
             problems.append(objection)
         else:
             usable.append(match)
@@ -160,23 +180,36 @@ def cohort_of(matches: Sequence[LabelledRow], plan: Plan) -> tuple[list[str], Co
     people = people_of([match.row for match in matches], [match.code for match in matches])
     target = np.array([target_of(match, plan) for match in matches])
     person = np.unique(people, return_inverse=True)[1]
-    return people, Cohort(np.zeros((len(matches), 0)), target, person)
+    cohort = Cohort(np.zeros((len(matches), 0)), target, person)
+    if plan.leave_out:
+        cohort = replace(cohort, site=number_sites(matches, plan.leave_out)[1])
+    if are_clinicians(matches):
+        patients = [patient_code(match.row) or match.name for match in matches]
+        cohort = replace(cohort, patient=np.unique(patients, return_inverse=True)[1])
+    return people, cohort
 
 
 def _refuse_too_few(matches: Sequence[LabelledRow], plan: Plan) -> None:
     cohort = cohort_of(matches, plan)[1]
-    if cohort.is_enough:
-        return
-    if plan.target:
+    who = "clinicians" if are_clinicians(matches) else "people"
+    if plan.target and not cohort.has_people(MIN_PEOPLE):
         raise InputError(
-            f"too few people: a regression needs {2 * MIN_PEOPLE} who differ in {plan.target}, "
+            f"too few {who}: a regression needs {2 * MIN_PEOPLE} who differ in {plan.target}, "
             f"and there are {cohort.people}"
         )
-    count = int(cohort.person_targets.sum())
-    raise InputError(
-        f"too few people: each class needs {MIN_PEOPLE}, and there are {count} with "
-        f"{' or '.join(plan.positive)} and {cohort.people - count} without"
-    )
+    if not cohort.has_people(MIN_PEOPLE):
+        negative, positive = cohort.people_by_class
+        raise InputError(
+            f"too few {who}: each class needs {MIN_PEOPLE}, and there are {positive} with "
+            f"{' or '.join(plan.positive)} and {negative} without"
+        )
+    if plan.leave_out:
+        refuse_unusable_sites(cohort, number_sites(matches, plan.leave_out)[0], plan.leave_out)
+    if not cohort.is_enough:
+        raise InputError(
+            f"too few {who} are left to train on, once a fold leaves out every visit of its "
+            "own people and of their patients"
+        )
 
 
 def _features(matches: Sequence[LabelledRow], plan: Plan, problems: list[Explanation]) -> list[str]:
@@ -205,10 +238,12 @@ def _features(matches: Sequence[LabelledRow], plan: Plan, problems: list[Explana
     return list(dict.fromkeys(features))
 
 
-def _objection(match: LabelledRow, features: Sequence[str]) -> Explanation | None:
+def _objection(match: LabelledRow, features: Sequence[str], plan: Plan) -> Explanation | None:
     """Say why a labelled row can't be trained on, if so."""
     if match.may_be_anothers:
         return Explanation(Cause.ROLES_UNCONFIRMED, about=match.name)
+    if plan.leave_out and not match.text_of(plan.leave_out):
+        return Explanation(Cause.LACKS_TARGET, (plan.leave_out,), match.name)
     # In a word list, saying little is the very finding.
     is_list = match.row.task_kind and match.row.task_kind.is_fluency
     if match.row.words < MIN_WORDS and not is_list:

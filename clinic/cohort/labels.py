@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
+from clinic.cohort.covariates import USUAL
 from clinic.cohort.matching import match_labels
 from clinic.cohort.people import are_people_known, names_question, people_by_names, pitt_person
 from clinic.core.errors import InputError
@@ -13,6 +14,7 @@ from clinic.formats.dispatch import reading
 from clinic.formats.tables.cells import column_key
 from clinic.formats.text import read_text
 from clinic.measures.row import FeatureRow
+from clinic.sheets.headings import Field, field_of, read_heading
 from clinic.sheets.labels import (
     ColumnChoices,
     Label,
@@ -88,6 +90,37 @@ def read_labels(
         )
     if FILE_NAMES not in map(column_key, choices.not_person):
         _link_by_names(found, rows, is_confirmed=names_are_people)
+    return found
+
+
+def labels_from_columns(
+    rows: Sequence[FeatureRow], columns: Sequence[str], choices: ColumnChoices
+) -> Labels:
+    """Take the labels and covariates from the `columns` that the rows have from a sheet."""
+    wanted = column_key(choices.label or Field.LABEL)
+    fitting = [name for name in columns if name == wanted or field_of(name) == wanted]
+    if wanted in columns or wanted in USUAL:
+        fitting = [wanted]
+    if not fitting:
+        raise InputError(
+            f"the results have no column {choices.label or 'label, diagnosis or group'}; "
+            "give a sheet that has one with --labels"
+        )
+    column = min(fitting, key=lambda name: getattr(read_heading(name), "rank", 0))
+    person = column_key(choices.person or "")
+    if person not in ("", FILE_NAMES, *columns):
+        raise InputError(f"the results have no column {choices.person}")
+    others = [name for name in columns if name not in (column, person)]
+    found = Labels([], other_columns=others, label_columns=[column], has_checked_names=True)
+    for row in rows:
+        if row.is_patient:
+            cells = {name: row.cell(name) for name in (column, person, *others)}
+            texts = {name: "" if cell is None else str(cell) for name, cell in cells.items()}
+            label, code = texts.pop(column), texts.pop(person)
+            found.labels.append(Label(row.recording, label, code, covariates=texts))
+    found.notes.append(Explanation(Cause.COLUMNS_TAKEN, ("the results", "label", column)))
+    if FILE_NAMES not in map(column_key, choices.not_person):
+        _link_by_names(found, rows, is_confirmed=person == FILE_NAMES)
     return found
 
 

@@ -41,6 +41,18 @@ class LabelledRow:
     def is_patient(self) -> bool:
         return self.row.is_patient
 
+    def text_of(self, column: str) -> str:
+        """Return what the label sheet, or else the row, has in a column; or "" if neither has it.
+
+        A known column is found under any of its headings, as the site is under "centre".
+        """
+        cells = {**dict(self.row.visit.columns), **self.row.extra}
+        cells |= {name: text for name, text in self.covariates.items() if text}
+        cell = cells.get(column, self.row.cell(column))
+        if cell in (None, "") and (field := field_of(column)):
+            cell = next((cell for name, cell in cells.items() if field_of(name) is field), None)
+        return "" if cell is None else str(cell).strip()
+
 
 class _Recordings:
     """Finds the recordings that a sheet's row means."""

@@ -10,6 +10,7 @@ from statistics import fmean, variance
 from clinic.cohort.matching import LabelledRow
 from clinic.core.errors import InputError
 from clinic.core.explanations import Cause, Explanation
+from clinic.core.transcript import Role
 from clinic.measures.row import FeatureRow
 from clinic.sheets.labels import USUAL_VISITS, label_key
 from clinic.sheets.names import name_key
@@ -53,16 +54,23 @@ def pitt_person(path: str, *, in_pitt: bool = False) -> str:
     return numbered[1] if in_pitt or is_part or (has_group and has_task) else ""
 
 
+def patient_code(row: FeatureRow) -> str:
+    """Return the code of the patient in a row's visit, or else ""."""
+    return name_key(row.visit.patient or pitt_person(row.path))
+
+
 def own_code(row: FeatureRow) -> str:
     """Return the speaker's code as far as their row tells it, or else ""."""
-    patient = name_key(row.visit.patient or pitt_person(row.path))
+    if row.role == Role.CLINICIAN and row.visit.examiner:
+        return name_key(row.visit.examiner)
+    patient = patient_code(row)
     if not patient or row.is_patient:
         return patient
     return f"{patient} {row.role}"  # Such as the carer who comes along.
 
 
 def are_people_known(rows: Sequence[FeatureRow]) -> bool:
-    return all(map(own_code, rows))
+    return all(map(patient_code, rows))
 
 
 def people_of(rows: Sequence[FeatureRow], codes: Sequence[str]) -> list[str]:

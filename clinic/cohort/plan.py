@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from clinic.cohort.blocks.speech import ENCODER, SOUND, TAGS, WORDS, Speech
 from clinic.cohort.labels import Labels
 from clinic.core.errors import InputError
+from clinic.core.transcript import Role
 from clinic.measures.row import FeatureRow
 from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING
 
@@ -51,6 +52,10 @@ class Plan:
     seed: int = 0
     name: str = "model"
     encoder: str = ENCODER
+    leave_out: str = ""
+    """A column, such as the site. Validation then leaves out each of its values in turn."""
+    speaker: Role = Role.PATIENT
+    """Whose speech is studied. A clinician's takes the label of the patient in that visit."""
 
     def __post_init__(self) -> None:
         if bool(self.positive) == bool(self.target):

@@ -17,6 +17,7 @@ class Folds(StrEnum):
 
     LEAVE_ONE_OUT = "leave_one_person_out"
     TEN = "ten_by_person"
+    LEAVE_SITE_OUT = "leave_one_site_out"
 
 
 def sentences(stored: Iterable[Any]) -> list[str]:

@@ -94,10 +94,11 @@ def _records_of(study: Study, classifier: Classifier, details: Sequence[str]) ->
     rows: Sequence[FeatureRow] = (
         select_task(study.rows, task, may_lack=True) if task else study.rows
     )
-    matches = {id(match.row): match for match in labelled_rows(study, task)[0]} if rows else {}
+    labelled = labelled_rows(study, task, classifier.speaker)[0] if rows else []
+    matches = {(match.name, match.row.speaker): match for match in labelled}
     return [
-        RowRecord.of(matches[id(row)], classifier.features, details)
-        if id(row) in matches
+        RowRecord.of(match, classifier.features, details)
+        if (match := matches.get((row.recording, row.speaker)))
         else RowRecord(TrainingRow.of(row, classifier.features))
         for row in rows
     ]

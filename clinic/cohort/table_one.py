@@ -1,12 +1,13 @@
 """A paper's first table: each measure and covariate by group, or against a regression's target."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import stats
 
 from clinic.cohort.covariates import Covariate
-from clinic.cohort.fitting.samples import Array, Cohort
+from clinic.cohort.fitting.samples import Array, Cohort, Numbers
 from clinic.cohort.fitting.scores import Figures
 
 _CONSTANT = 1e-9
@@ -18,8 +19,14 @@ def describe(
 ) -> list[Figures]:
     """Describe each column that enough people have, taking one mean value for each person.
 
-    A column that is one of the covariates, as `age` or `sex: male`, is adjusted for the others.
+    A clinician has one for each group of their patients. A column that is one of the covariates,
+    as `age` or `sex: male`, is adjusted for the others.
     """
+    clinician = None
+    if cohort.patient is not None:
+        pairs = np.column_stack([cohort.person, cohort.target])
+        _, first_rows, pair = np.unique(pairs, axis=0, return_index=True, return_inverse=True)
+        clinician, cohort = cohort.person[first_rows], replace(cohort, person=pair.ravel())
     controls = {
         name: np.column_stack([_person_means(cohort, each) for each in covariate.values.T])
         for name, covariate in adjusting.items()
@@ -37,9 +44,57 @@ def describe(
             row = _group_difference(values[known], target[known])
         else:
             continue
-        rows.append({"feature": name, **row, **_adjusted(values, target, others)})
+        row |= _adjusted(values, target, others)
+        if clinician is not None:
+            row |= _by_clinician(row, values, target, others, clinician)
+        rows.append({"feature": name, **row})
     corrected = stats.false_discovery_control([row["p"] for row in rows]) if rows else []
     return [row | {"p_corrected": float(p)} for row, p in zip(rows, corrected, strict=True)]
+
+
+def _by_clinician(
+    row: Figures, values: Array, target: Array, covariates: Sequence[Array], clinician: Numbers
+) -> Figures:
+    """Work out a row's p-value and interval again, with each clinician as one person.
+
+    Where every clinician sees both groups, the p-value is that of the paired t-test.
+    """
+    known = ~np.isnan(values)
+    figures: Figures = {}
+    if target.dtype != bool:
+        figures["people"] = len(np.unique(clinician[known]))
+    slope, error, freedom = _jackknife_slope(values, target, [], clinician)
+    is_constant = abs(slope) < _CONSTANT
+    t = 0.0 if is_constant else abs(slope) / max(error, _CONSTANT)
+    figures["p"] = float(2 * stats.t.sf(t, freedom)) if freedom else 1.0
+    if row["adjusted"] is not None:
+        slope, error, freedom = _jackknife_slope(values, target, covariates, clinician)
+        if freedom and abs(slope) >= _CONSTANT:
+            # The adjusted effect is this slope on another scale.
+            half = stats.t.ppf(0.975, freedom) * error * abs(row["adjusted"] / slope)
+            limit = np.inf if target.dtype == bool else 1
+            ends = np.clip([row["adjusted"] - half, row["adjusted"] + half], -limit, limit)
+            figures["adjusted_interval"] = ends.tolist()
+    return figures
+
+
+def _jackknife_slope(
+    values: Array, target: Array, covariates: Sequence[Array], clinician: Numbers
+) -> tuple[float, float, int]:
+    """Return the slope of the values on the target, its standard error and degrees of freedom.
+
+    The error comes from leaving out each clinician in turn.
+    """
+    table = np.column_stack([values, target, np.ones(len(values)), *covariates])
+    complete = ~np.isnan(table).any(axis=1)
+    table, clinician = table[complete], clinician[complete]
+
+    def slope(rows: Array) -> float:
+        return float(np.linalg.lstsq(rows[:, 1:], rows[:, 0])[0][0])
+
+    without_each = [slope(table[clinician != each]) for each in np.unique(clinician)]
+    freedom = len(without_each) - 1
+    return slope(table), float(np.sqrt(freedom * np.var(without_each))), freedom
 
 
 def covariate_columns(covariates: Mapping[str, Covariate]) -> dict[str, Array]:

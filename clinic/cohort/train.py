@@ -8,7 +8,8 @@ import numpy as np
 
 from clinic.cohort import comparisons
 from clinic.cohort.classifier import Classifier
-from clinic.cohort.covariates import USUAL, Covariate, adjusted_for, covariates_of
+from clinic.cohort.clinicians import are_clinicians
+from clinic.cohort.covariates import USUAL, Covariate, adjusted_for, covariates_of, name_among
 from clinic.cohort.dataset import Dataset, labelled_rows, select, table_values
 from clinic.cohort.fitting import fusion, svm
 from clinic.cohort.fitting.models import Learner
@@ -21,11 +22,13 @@ from clinic.cohort.people import people_notes, refuse_shared_names
 from clinic.cohort.plan import FUSION, USUAL_PREVALENCE, Plan, Study
 from clinic.cohort.predictions import Scored, score_test_set, scored_rows
 from clinic.cohort.results import Folds
+from clinic.cohort.sites import figures_by_site, number_sites
 from clinic.cohort.staleness import StudyRecord
 from clinic.cohort.table_one import covariate_columns, describe
 from clinic.core.explanations import Cause, Explanation
 from clinic.core.method import Source
 from clinic.core.progress import Progress, Tick, part_of, silent
+from clinic.core.transcript import Role
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.row import select_task
 from clinic.scoring.columns import SCORES
@@ -60,7 +63,7 @@ def train(
     reading = 0.6 if plan.blocks else 0.0  # The share of the time that encoding the speech takes.
     dataset = select(study, plan, part_of(whole, 0, reading))
     if test:
-        refuse_shared_names(dataset.matches, labelled_rows(test, plan.task)[0])
+        refuse_shared_names(dataset.matches, labelled_rows(test, plan.task, plan.speaker)[0])
     tick = part_of(whole, reading, 1)
     covariates = covariates_of(dataset.matches, study.labels.label_columns, plan.covariates or ())
     adjusting = {name: covariates[name] for name in adjusted_for(covariates, plan.covariates)}
@@ -68,6 +71,9 @@ def train(
 
     validation = Validation.run(cohort, learner, plan.seed, part_of(tick, 0, 0.2))
     results = _performance(validation, plan)
+    if plan.leave_out:
+        sites = number_sites(dataset.matches, plan.leave_out)[0]
+        results["sites"] = figures_by_site(validation, sites)
     results |= permutation_test(cohort, learner, random, part_of(tick, 0.2, 0.35))
     results["beats_chance"] = _beats_chance(results)
     classifier = _classifier(dataset, validation, plan, beats_chance=results["beats_chance"])
@@ -87,7 +93,8 @@ def train(
     ]
     folds = [row.fold + 1 for row in classifier.training_rows]
     predictions = scored_rows(dataset.matches, dataset.people, classifier, validation.scores, folds)
-    details = [name for name in dict.fromkeys([*USUAL, *covariates]) if name != plan.target]
+    columns = dict.fromkeys([*USUAL, *covariates, plan.leave_out])
+    details = [name for name in columns if name not in ("", plan.target)]
     test_matches, tested = list[LabelledRow](), list[Scored]()
     if test:
         scoring = part_of(tick, 0.95, 1)
@@ -112,7 +119,8 @@ def _performance(validation: Validation, plan: Plan) -> Figures:
         prevalence = plan.prevalence or USUAL_PREVALENCE
         scored = cohort.target, validation.scores, cohort.person
         results |= decision_figures(*scored, CROSS_VALIDATED, prevalence)
-        results["positive_people"] = int(cohort.person_targets.sum())
+        results["positive_people"] = cohort.people_by_class[1]
+        results["negative_people"] = cohort.people_by_class[0]
     return results | {"gate_usage": validation.gate_usage()}
 
 
@@ -137,7 +145,7 @@ def _classifier(
         " or ".join(plan.positive),
         features,
         _learner(plan).fit(cohort, np.random.default_rng(plan.seed)),
-        0.0 if plan.target else plan.prevalence or float(cohort.person_targets.mean()),
+        0.0 if plan.target else plan.prevalence or cohort.positive_share,
         measured.min(axis=0).tolist(),
         measured.max(axis=0).tolist(),
         min_words=int(min(_ENOUGH_WORDS, *(row.words for row in rows))),
@@ -156,11 +164,13 @@ def _classifier(
             for match, fold in zip(dataset.matches, folds, strict=True)
         ],
         recognisers=sorted({row.method.recogniser for row in rows} - {""}),
+        speaker=Role.CLINICIAN if are_clinicians(dataset.matches) else Role.PATIENT,
     )
     return replace(classifier, furthest=classifier.distances(cohort.values))
 
 
 def _description(dataset: Dataset, classifier: Classifier, plan: Plan) -> Figures:
+    folds = Folds.LEAVE_ONE_OUT if dataset.cohort.leaves_one_out else Folds.TEN
     return {
         "demonstration": classifier.demonstration,
         "model": plan.model,
@@ -172,7 +182,9 @@ def _description(dataset: Dataset, classifier: Classifier, plan: Plan) -> Figure
         "language": classifier.language,
         "methods": classifier.methods,
         "rows": len(dataset.matches),
-        "folds": Folds.LEAVE_ONE_OUT if dataset.cohort.leaves_one_out else Folds.TEN,
+        "folds": Folds.LEAVE_SITE_OUT if plan.leave_out else folds,
+        "leave_out": plan.leave_out,
+        "speaker": classifier.speaker,
         "left_out": dataset.left_out,
     }
 
@@ -186,7 +198,10 @@ def _compare_with_rivals(
     tick: Tick,
 ) -> Figures:
     rows = select_task(study.rows, plan.task) if plan.task else study.rows
-    baselines = list(comparisons.baselines(dataset, rows, covariates))
+    # A site that is left out is new to the model, so its name can predict nothing.
+    left_out = name_among(covariates, plan.leave_out)
+    others = {name: covariate for name, covariate in covariates.items() if name != left_out}
+    baselines = list(comparisons.baselines(dataset, rows, others))
     parts = list(comparisons.parts_of_fusion(dataset)) if plan.model == FUSION else []
     results: Figures = {
         "baselines": comparisons.validate_rivals(baselines, plan.seed, part_of(tick, 0, 0.5)),

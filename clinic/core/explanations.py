@@ -43,6 +43,7 @@ class Cause(StrEnum):
     NEEDS_MORE_WORDS = auto()
     NEEDS_FEATURES = auto()
     PATIENT_IN_DOUBT = auto()
+    TRAINED_ON_CLINICIANS = auto()
     FAR_FROM_TRAINING = auto()
     TRAINED_ON_OTHER_LANGUAGE = auto()
     TRAINED_ON_OTHER_METHOD = auto()
@@ -67,6 +68,7 @@ class Cause(StrEnum):
     LACKS_FEATURE = auto()
     LACKS_SOUND = auto()
     LACKS_WORDS = auto()
+    LACKS_EXAMINER = auto()
     NEITHER_CLASS = auto()
     ROLES_UNCONFIRMED = auto()
     ROW_TOO_SHORT = auto()
@@ -140,6 +142,7 @@ _SENTENCES = {
     Cause.NEEDS_MORE_WORDS: "too little speech: it needs {0} words",
     Cause.NEEDS_FEATURES: "missing features: {all}",
     Cause.PATIENT_IN_DOUBT: "it is not sure who the patient is",
+    Cause.TRAINED_ON_CLINICIANS: "it was trained on clinicians' speech",
     Cause.FAR_FROM_TRAINING: "far outside the training data in {all}",
     Cause.TRAINED_ON_OTHER_LANGUAGE: "it was trained on speech in another language",
     Cause.TRAINED_ON_OTHER_METHOD: "it was trained on {0}, not on {1}",
@@ -164,6 +167,7 @@ _SENTENCES = {
     Cause.LACKS_FEATURE: "lacks {0}",
     Cause.LACKS_SOUND: _NO_SOUND,
     Cause.LACKS_WORDS: "has no words",
+    Cause.LACKS_EXAMINER: "has no examiner, so it is not known who the clinician is",
     Cause.NEITHER_CLASS: "{0} is in neither class",
     Cause.ROLES_UNCONFIRMED: "it is not sure who the patient is; confirm the roles",
     Cause.ROW_TOO_SHORT: "fewer than {0} words",

@@ -17,10 +17,13 @@ class Visit:
     education: float | None = None
     """In years."""
     examiner: str = ""
+    columns: tuple[tuple[str, str], ...] = ()
+    """A sheet's own columns, such as the site or the MMSE, as pairs of a name and a text."""
 
     def completed_by(self, other: "Visit") -> "Visit":
         """Fill in the unknown details from the other visit."""
         known = {name: value for name, value in asdict(self).items() if value not in (None, "")}
+        known["columns"] = tuple((dict(other.columns) | dict(self.columns)).items())
         return replace(other, **known)
 
     def contradicts(self, other: "Visit") -> bool:

@@ -25,6 +25,7 @@ ALL_FILES = (
     PREDICTIONS_FILE,
     TEST_FILE,
     "performance.csv",
+    "sites.csv",
     "comparisons.csv",
     "table_1.csv",
 )

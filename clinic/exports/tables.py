@@ -48,6 +48,8 @@ ANSWERS = ResultTable("answers", ANSWER_COLUMNS, answer_rows)
 TABLES = (FEATURES, WORDS, TASKS, SCORES, ANSWERS)
 CHANGES_FILE = "changes.csv"
 """The one table whose rows come from pairs of analyses."""
+TABLE_COLUMNS = frozenset(CHANGE_COLUMNS).union(*(table.columns for table in TABLES))
+"""The names of all the columns that clinic itself gives any table."""
 DICTIONARY_COLUMNS = ("file", "column", "unit", "definition", "flucalc")
 
 

@@ -9,7 +9,7 @@ from clinic.cohort.manifest import Manifest
 from clinic.cohort.plan import SVM
 from clinic.cohort.results import Folds
 from clinic.core.method import MARKS, Method, Source
-from clinic.report.validation_tables import ValidationResults
+from clinic.report.validation_tables import ValidationResults, are_clinicians
 from clinic.report.wording import feature_label, listed
 
 _WORKS = {
@@ -47,6 +47,12 @@ def _data(results: ValidationResults) -> Iterator[str]:
     methods = msgspec.convert(results["methods"], list[Method])
     task = f", in the task {results['task']}" if results["task"] else ""
     yield f"We analysed {results['rows']} samples of speech from {results['people']} people{task}."
+    if are_clinicians(results):
+        yield (
+            "The people were clinicians, and each sample had its patient's label. No clinician "
+            "and no patient was in both the training and the test side of a fold. Table 1's "
+            "standard errors are from a jackknife over the clinicians."
+        )
     if methods:
         yield f"They were {listed(map(str, methods))}."
     if any(method.source is Source.RECOGNISED for method in methods):
@@ -90,7 +96,11 @@ def _model(results: ValidationResults, manifest: Manifest) -> Iterator[str]:
 
 
 def _validation(results: ValidationResults) -> Iterator[str]:
-    folds = "leave-one-person-out" if results["folds"] == Folds.LEAVE_ONE_OUT else "ten-fold"
+    folds = {
+        Folds.LEAVE_ONE_OUT: "leave-one-person-out",
+        Folds.TEN: "ten-fold",
+        Folds.LEAVE_SITE_OUT: f"leave-one-{results.get('leave_out')}-out",
+    }[results["folds"]]
     yield (
         f"Performance was estimated by {folds} cross-validation, with each person's samples kept "
         "together and all scaling, tuning and calibration inside the folds."

@@ -12,12 +12,22 @@ from clinic.cohort.results import Folds, sentences
 from clinic.report.html import DEMONSTRATION, Macros, document, parts
 from clinic.report.methods import describe_methods
 from clinic.report.validation_figures import figures
-from clinic.report.validation_tables import ReportTable, ValidationResults, estimate, tables
+from clinic.report.validation_tables import (
+    ReportTable,
+    ValidationResults,
+    are_clinicians,
+    estimate,
+    tables,
+)
 from clinic.report.wording import feature_label
 
 AT_CHANCE = "This model did no better than chance, so it gives no answer for any patient."
 _PARTS = Macros("validation_parts")
-_FOLDS = {Folds.LEAVE_ONE_OUT: "leave one person out", Folds.TEN: "10, by person"}
+_FOLDS = {
+    Folds.LEAVE_ONE_OUT: "leave one person out",
+    Folds.TEN: "10, by person",
+    Folds.LEAVE_SITE_OUT: "leave one {} out",
+}
 _LISTED_INPUTS = 12
 
 
@@ -50,11 +60,15 @@ def headlines(results: ValidationResults) -> Iterator[str]:
     """Yield the lines that the command prints after training."""
     if results["demonstration"]:
         yield DEMONSTRATION
+    who = "clinicians" if are_clinicians(results) else "people"
     name = "rmse" if results["target"] else "auc"
-    line = f"{name.upper()} {estimate(results, name)} on {results['people']} people"
+    line = f"{name.upper()} {estimate(results, name)} on {results['people']} {who}"
     if results["target"]:
         line += f", against {results['predicting_the_mean']['rmse']:.2f} for predicting the mean"
     yield line
+    for site in results.get("sites", ()):
+        figure = estimate(site, name) or "can't be given"
+        yield f"  {site['site']}, {site['people']} {who}: {name.upper()} {figure}"
     if test := results.get("test"):
         yield f"{name.upper()} {estimate(test, name)} on the test set's {test['people']} people"
     if not results["beats_chance"]:
@@ -64,7 +78,8 @@ def headlines(results: ValidationResults) -> Iterator[str]:
 def overview_html(results: ValidationResults) -> Markup:
     warning = "" if results.get("beats_chance", True) else AT_CHANCE
     notes = sentences(results.get("notes", ()))
-    return _PARTS.overview(results, warning, _FOLDS[results["folds"]], notes)
+    folds = _FOLDS[results["folds"]].format(results.get("leave_out"))
+    return _PARTS.overview(results, warning, folds, notes, are_clinicians(results))
 
 
 def table_html(table: ReportTable) -> Markup:

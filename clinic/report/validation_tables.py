@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from clinic.cohort.comparisons import PARTS_OF_FUSION
+from clinic.core.transcript import Role
 from clinic.formats.tables.cells import Cell
 from clinic.report.wording import feature_label, listed
 
@@ -27,7 +28,14 @@ class ReportTable(NamedTuple):
 
 
 def tables(results: ValidationResults) -> list[ReportTable]:
-    return [_performance(results), _comparisons(results), _table_one(results)]
+    """Build the report's tables, of which Table 1 is the last."""
+    sites = [_sites(results)] if results.get("sites") else []
+    return [_performance(results), *sites, _comparisons(results), _table_one(results)]
+
+
+def are_clinicians(results: ValidationResults) -> bool:
+    """Tell whether the model is of clinicians' speech."""
+    return results.get("speaker") == Role.CLINICIAN
 
 
 def estimate(figures: ValidationResults, name: str) -> str:
@@ -71,6 +79,26 @@ def _performance(results: ValidationResults) -> ReportTable:
         f"p = {results['permutation_p']:.3f}."
     )
     return ReportTable("performance", "Performance", ["", *columns], rows, remark, cells)
+
+
+def _sites(results: ValidationResults) -> ReportTable:
+    column, target = results["leave_out"], results["target"]
+    names = _ERRORS if target else {"auc": "AUC"}
+    counts = {"people": "People"}
+    if not target:
+        counts["positive_people"] = f"With {results['positive']}"
+    rows, cells = [], list[Sequence[Cell]]()
+    cells.append([column, *counts, *(n + end for n in names for end in ("", "_low", "_high"))])
+    for site in results["sites"]:
+        first = [site["site"], *(site[count] for count in counts)]
+        rows.append([*first, *(estimate(site, name) for name in names)])
+        cells.append([*first, *(cell for name in names for cell in _with_ends(site, name))])
+    remark = (
+        f"Each {column} was scored by a model that was trained on the others. One with fewer than "
+        "four people, or whose labels are all alike, has no figure of its own."
+    )
+    header = ["", *counts.values(), *names.values()]
+    return ReportTable("sites", f"Each {column} on its own", header, rows, remark, cells)
 
 
 def _compared(results: ValidationResults) -> Iterator[tuple[str, ValidationResults]]:
@@ -145,7 +173,11 @@ def _table_one(results: ValidationResults) -> ReportTable:
         cells.append(
             [*map(row.get, columns), *_with_ends(row, "adjusted"), row["p"], row["p_corrected"]]
         )
-    remark = f"One value for each person, and {test} with Benjamini-Hochberg correction. "
+    unit = "each person"
+    if are_clinicians(results):
+        unit = f"each clinician and {target or 'group'}"
+        test = "t-tests that count each clinician once,"
+    remark = f"One value for {unit}, and {test} with Benjamini-Hochberg correction. "
     if covariates := results.get("covariates"):
         remark += f"The adjusted effect, with its 95% interval, holds {listed(covariates)} equal."
     else:

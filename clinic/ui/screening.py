@@ -3,6 +3,7 @@
 from functools import partial
 
 import streamlit as st
+from markupsafe import Markup
 
 from clinic.cohort.classifier import PATIENT_DATA
 from clinic.exports.model_files import ALL_FILES, REPORT_FILE
@@ -93,8 +94,8 @@ def _downloads(models: Models, key: str) -> None:
 
 def _report(models: Models, key: str) -> None:
     results = models.results(key)
-    performance, comparisons, table_one = map(table_html, tables(results))
-    html(overview_html(results) + performance + comparisons)
+    *first, table_one = map(table_html, tables(results))
+    html(overview_html(results) + Markup().join(first))
     columns = st.columns(2)
     for number, (title, figure) in enumerate(figures(results).items()):
         with columns[number % 2]:

@@ -11,8 +11,10 @@ import streamlit as st
 from clinic.cohort.covariates import USUAL, covariate_of
 from clinic.cohort.fitting.samples import MIN_PEOPLE
 from clinic.cohort.plan import FUSION, SVM, USUAL_PREVALENCE, Plan
+from clinic.cohort.sites import MAX_SITES
 from clinic.core.progress import Progress
 from clinic.core.tasks import TaskKind, task_label
+from clinic.core.transcript import Role
 from clinic.measures.catalogue import MEASURES
 from clinic.report.wording import feature_label
 from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING, FEATURE_SETS
@@ -93,11 +95,21 @@ def _form(models: Models) -> None:
         )
         plan = replace(plan, negative=negative, prevalence=percent / 100)
     plan = _with_inputs(plan)
+    hint = "A clinician's speech takes the patient's label, and each examiner is one person."
+    speakers = (Role.PATIENT, Role.CLINICIAN)
+    speaker = st.selectbox("Whose speech", speakers, 0, lambda role: f"The {role}'s", help=hint)
     with st.expander("Validation"):
         names = [name for name in known if name != plan.target]
         hint = "Speech is compared with these, and Table 1 is adjusted for them."
         covariates = st.multiselect(
             "Covariates", names, [n for n in names if n in USUAL], help=hint
+        )
+        splits = [name for name in columns if 1 < len(set(columns[name]) - {""}) <= MAX_SITES]
+        leave_out = st.selectbox(
+            "Leave out, one at a time",
+            ["", *(name for name in splits if name not in (*USUAL, plan.target))],
+            format_func=lambda name: f"Each {name}" if name else "People",
+            help="To leave out each site shows how the model does at a site that it has not seen.",
         )
         hint = "They take no part in training, and are scored at the end."
         since = st.date_input(
@@ -111,7 +123,8 @@ def _form(models: Models) -> None:
     if st.button("Train and validate", type="primary", disabled=not is_whole):
         # The usual ones are passed over where they don't vary, and are not refused.
         is_usual = covariates == [name for name in names if name in USUAL]
-        plan = named(replace(plan, covariates=None if is_usual else covariates))
+        plan = replace(plan, covariates=None if is_usual else covariates)
+        plan = named(replace(plan, leave_out=leave_out, speaker=speaker))
         start(partial(models.train_on_workspace, plan, str(since or "")))
 
 
@@ -138,7 +151,9 @@ def _with_inputs(plan: Plan) -> Plan:
 def named(plan: Plan) -> Plan:
     """Name a plan after what it does and the present time."""
     inputs = plan.features if 0 < len(plan.features) < 3 else [plan.model, *plan.branches]
-    what = [plan.target, *plan.positive, *inputs, plan.task, f"{datetime.now():%Y-%m-%d %H:%M}"]
+    what = [plan.target, *plan.positive, *inputs, plan.task]
+    what += ["clinicians"] if plan.speaker is Role.CLINICIAN else []
+    what += [plan.leave_out and f"by {plan.leave_out}", f"{datetime.now():%Y-%m-%d %H:%M}"]
     return replace(plan, name=", ".join(filter(None, what)))
 
 

@@ -18,6 +18,8 @@ LEAVE_ONE_OUT_UP_TO = 40
 """The most people for whom a classifier is validated by leaving one out at a time."""
 MIN_PEOPLE = 5
 """The fewest people in each class. A regression needs twice as many in all."""
+MIN_TRAINING_PEOPLE = MIN_PEOPLE - 1
+"""The same for the training side of a fold."""
 OUTER_FOLDS, INNER_FOLDS = 10, 4
 
 
@@ -33,10 +35,19 @@ class Cohort:
     """Each row's person, numbered from 0."""
     blocks: tuple[tuple[str, int], ...] = ()
     """Each run of columns that belong together, as its name and width. By default there is one."""
+    site: Numbers | None = None
+    """Each row's site as a number, if validation is to leave out one site at a time."""
+    patient: Numbers | None = None
+    """Each row's patient as a number, if the people are clinicians.
+
+    The targets are then their patients', so one person may well have rows of both classes.
+    """
 
     def __getitem__(self, rows: Flags | Numbers) -> "Cohort":
         person = np.unique(self.person[rows], return_inverse=True)[1]
-        return Cohort(self.values[rows], self.target[rows], person, self.blocks)
+        site = None if self.site is None else self.site[rows]
+        patient = None if self.patient is None else self.patient[rows]
+        return Cohort(self.values[rows], self.target[rows], person, self.blocks, site, patient)
 
     @property
     def is_regression(self) -> bool:
@@ -56,13 +67,31 @@ class Cohort:
         return np.bincount(self.person, column) / np.bincount(self.person)
 
     @property
-    def is_enough(self) -> bool:
-        """Whether there are enough people, with enough variety in the target, to fit a model."""
+    def positive_share(self) -> float:
+        """The share of the positive class, with each person counted once."""
+        return float(self.person_means(self.target).mean())
+
+    @property
+    def people_by_class(self) -> tuple[int, int]:
+        """How many people have a negative row, and how many have a positive one."""
+        negative, positive = self.person[~self.target], self.person[self.target]
+        return len(np.unique(negative)), len(np.unique(positive))
+
+    def has_people(self, least: int) -> bool:
+        """Tell whether each class has so many people, or a regression twice as many who differ."""
         if not len(self.person):
             return False
         if self.is_regression:
-            return self.people >= 2 * MIN_PEOPLE and bool(np.ptp(self.person_targets))
-        return bool(np.bincount(self.person_targets, minlength=2).min() >= MIN_PEOPLE)
+            return self.people >= 2 * least and bool(np.ptp(self.target))
+        return min(self.people_by_class) >= least
+
+    @property
+    def is_enough(self) -> bool:
+        """Whether there are enough people to fit a model, and to validate it."""
+        if not self.has_people(MIN_PEOPLE):
+            return False
+        folds = self.outer_folds(np.random.default_rng(0))
+        return all(self[training].has_people(MIN_TRAINING_PEOPLE) for training, _ in folds)
 
     @property
     def columns(self) -> dict[str, slice]:
@@ -109,7 +138,7 @@ class Cohort:
     def folds(self, count: int, random: Random) -> list[tuple[Flags, Flags]]:
         """Split the people into stratified folds. Returns (training, test) row masks."""
         order = random.permutation(self.people)
-        order = order[np.argsort(self.person_targets[order], kind="stable")]
+        order = order[np.argsort(self.person_means(self.target)[order], kind="stable")]
         places = np.argsort(order)
         if self.is_regression:
             # Each run of neighbours is dealt in a new order, or the first fold would be the lowest.
@@ -120,19 +149,67 @@ class Cohort:
 
     @property
     def leaves_one_out(self) -> bool:
-        return self.people <= LEAVE_ONE_OUT_UP_TO and not self.is_regression
+        is_small = self.people <= LEAVE_ONE_OUT_UP_TO and not self.is_regression
+        return is_small and self.site is None
 
     def outer_folds(self, random: Random) -> Iterator[tuple[Flags, Flags]]:
         """Yield the training and test row masks for the outer loop of nested cross-validation."""
-        if not self.leaves_one_out:
-            yield from self.folds(OUTER_FOLDS, random)
-            return
+        if self.site is not None:
+            yield from self.site_folds()
+        elif self.leaves_one_out:
+            yield from self._leave_one_out(random)
+        else:
+            for _, test in self.folds(OUTER_FOLDS, random):
+                yield self._strangers_to(test), test
+
+    def site_folds(self) -> Iterator[tuple[Flags, Flags]]:
+        """Yield the training and test row masks that leave out each site, in order."""
+        assert self.site is not None
+        for site in np.unique(self.site):
+            test = self.site == site
+            yield self._strangers_to(test), test
+
+    def _leave_one_out(self, random: Random) -> Iterator[tuple[Flags, Flags]]:
         # Leaving one person out tips the training set against their class, which drags the AUC
         # below chance. Leaving out one of the other class as well keeps every fold's mix equal.
-        classes = self.person_targets
+        shares = self.person_means(self.target)
         for person in range(self.people):
-            other = random.choice(np.flatnonzero(classes != classes[person]))
-            yield ~np.isin(self.person, (person, other)), self.person == person
+            test = self.person == person
+            training = self._strangers_to(test)
+            opposites = np.flatnonzero(np.abs(shares - shares[person]) == 1)
+            if len(opposites):  # Someone with rows of both classes has none.
+                training &= self.person != random.choice(opposites)
+            yield training, test
+
+    def _strangers_to(self, test: Flags) -> Flags:
+        """Mark the rows that share neither a person nor a patient with any of these."""
+        strangers = ~np.isin(self.person, self.person[test])
+        if self.patient is not None:
+            strangers &= ~np.isin(self.patient, self.patient[test])
+        return strangers
+
+    def permutations(self, count: int, random: Random) -> Iterator["Cohort"]:
+        """Yield the cohort with its true targets, and then `count` times with them shuffled.
+
+        Targets are shuffled among the people of each site. Where a clinician's patients differ in
+        the target, theirs are shuffled among those patients.
+        """
+        owner = self.person
+        pool = np.zeros_like(owner) if self.site is None else self.site
+        if self.patient is not None:
+            varies = np.array([len(set(self.target[owner == n])) > 1 for n in range(self.people)])
+            pool = np.where(varies[owner], pool.max() + 1 + owner, pool)
+            pairs = np.column_stack([owner, np.where(varies[owner], self.patient, 0)])
+            owner = np.unique(pairs, axis=0, return_inverse=True)[1].ravel()
+        targets = replace(self, person=owner).person_targets
+        pool_of_owner = pool[np.unique(owner, return_index=True)[1]]
+        yield replace(self, target=targets[owner])
+        for _ in range(count):
+            shuffled = targets.copy()
+            for each in np.unique(pool_of_owner):
+                members = pool_of_owner == each
+                shuffled[members] = random.permutation(targets[members])
+            yield replace(self, target=shuffled[owner])
 
 
 def block_columns(blocks: Collection[tuple[str, int]]) -> dict[str, slice]:

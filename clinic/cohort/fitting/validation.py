@@ -1,7 +1,7 @@
 """Validating the whole of a model's fitting on people it hasn't seen."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -75,7 +75,7 @@ class Validation:
         true = self.cohort.target
         if self.cohort.is_regression:
             return {"estimates": {"true": true.tolist(), "estimated": self.scores.tolist()}}
-        chances = probability(self.scores, float(self.cohort.person_targets.mean()))
+        chances = probability(self.scores, self.cohort.positive_share)
         alarms, hits, _ = roc_curve(true, chances)
         seen, said = calibration_curve(true, chances, n_bins=_CALIBRATION_BINS, strategy="quantile")
         return {
@@ -123,14 +123,16 @@ def permutation_test(
     count = _PERMUTATIONS_IF_LARGE if len(cohort.person) >= _LARGE_ROWS else _PERMUTATIONS
     cohort = cohort.sample(_LARGE_ROWS, random)
 
-    def score(targets: Array) -> float:
-        dealt, scores = replace(cohort, target=targets[cohort.person]), np.zeros(len(cohort.person))
-        for training, test in dealt.folds(INNER_FOLDS, random):
+    def score(dealt: Cohort) -> float:
+        scores = np.zeros(len(dealt.person))
+        folds = dealt.folds(INNER_FOLDS, random) if dealt.site is None else dealt.site_folds()
+        for training, test in folds:
             scores[test] = learner.fit_untuned(dealt[training]).scores(dealt.values[test])
         return score_predictions(dealt.target, scores)
 
-    observed, as_good = score(cohort.person_targets), 0
-    for done in range(count):
-        as_good += score(random.permutation(cohort.person_targets)) >= observed
-        tick((done + 1) / count)
+    cohorts = cohort.permutations(count, random)
+    observed, as_good = score(next(cohorts)), 0
+    for done, shuffled in enumerate(cohorts, 1):
+        as_good += score(shuffled) >= observed
+        tick(done / count)
     return {"permutation_p": (as_good + 1) / (count + 1), "permutations": count}
