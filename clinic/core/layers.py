@@ -99,6 +99,8 @@ class UserLayer(Struct, frozen=True):
     """The words that can be in no repair but those of this layer."""
     rejected: frozenset[int] = frozenset()
     """The last reparandum word of each rejected repair. No other layer's repair follows one."""
+    utterance_ends: dict[int, bool] = {}
+    """Whether an utterance ends with a word, for each word of which the user has said so."""
 
     @property
     def checked(self) -> frozenset[int]:

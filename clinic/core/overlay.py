@@ -85,7 +85,7 @@ def _find_touched(
     changed: frozenset[int],
 ) -> set[int]:
     """Find the ids of the words in each utterance that the user's layer or a change reaches."""
-    ids = changed.union(user.edit_terms, user.rejected)
+    ids = changed.union(user.edit_terms, user.rejected, user.utterance_ends)
     utterances = {layer.words[word].utterance for word in ids if word in layer.words}
     for stream in streams:
         utterances.update(stream.utterances_near(ids))
@@ -203,6 +203,8 @@ class _Stream:
         if not 0 <= place < len(self.positions) - 1:
             return True
         is_boundary = self._utterances[place] != self._utterances[place + 1]
+        if self._user.utterance_ends:
+            is_boundary = self._user.utterance_ends.get(self._word_at(place).id, is_boundary)
         return is_boundary and place not in self._unbroken
 
     def tags(self, places: Sequence[int], with_pos: Sequence[WordMarks]) -> Iterator[Tags]:

@@ -15,6 +15,8 @@ from clinic.languages.memo import Memo
 NO_ID = -1
 """The id of a word that is not yet part of an analysis."""
 _MIN_TIMED_SHARE = 0.9
+_MAX_ABUTTING_SHARE = 0.8  # Of the changes of speaker.
+_ABUTTING_SECONDS = 0.015
 
 
 class Role(StrEnum):
@@ -144,6 +146,27 @@ class Transcript:
         is_filled_pause = self.language.is_filled_pause
         missed = sum(not (is_fragment(text) or is_filled_pause(text)) for text in untimed)
         return timed > 0 and timed >= _MIN_TIMED_SHARE * (timed + missed)
+
+    @cached_property
+    def has_turn_times(self) -> bool:
+        """Whether it is known when each turn starts and ends, from its words or as a whole.
+
+        Where nearly every turn ends just as the next starts, as captions often do, the ends are
+        only the next starts, and would hide every gap.
+        """
+        if self.has_word_times:
+            return True
+        spoken = [word for word in self.words if is_word(word.text)]
+        timed = [(word.speaker, span) for word in spoken if (span := word.around)]
+        if not timed or len(timed) < _MIN_TIMED_SHARE * len(spoken):
+            return False
+        abutting = [
+            abs(second.start - first.end) < _ABUTTING_SECONDS
+            or (first.start, first.end) == (second.start, second.end)
+            for (speaker, first), (next_speaker, second) in pairwise(timed)
+            if speaker != next_speaker
+        ]
+        return sum(abutting) <= _MAX_ABUTTING_SHARE * len(abutting)
 
     def span_of(self, positions: Iterable[int]) -> Span | None:
         """Return the time from the first of these words to the last, if any has a time."""

@@ -152,7 +152,8 @@ class FeatureRow:
         """
         value = _as_number(self.cell(column))
         if value is None:
-            return 0.0 if column.endswith("_mean_seconds") and self.has_times else None
+            has_turn_times = self.has_times or self.measures.get("floor_share") is not None
+            return 0.0 if column.endswith("_mean_seconds") and has_turn_times else None
         return float(value)
 
     def cell(self, column: str) -> Cell:
@@ -163,7 +164,7 @@ class FeatureRow:
             return self.extra[column]
         if column.startswith(SCREENED_PREFIX):
             return self.screened.get(column.removeprefix(SCREENED_PREFIX))
-        return self._identity_cells().get(column)
+        return (dict(self.visit.columns) | self._identity_cells()).get(column)
 
     def cells(self) -> dict[str, Cell]:
         """Return the row by column name. The `method` is left out, as it has only checksums."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 from msgspec import Struct
@@ -36,7 +36,7 @@ class Turn(Struct, gc=False):
 
 @dataclass(frozen=True)
 class Timeline:
-    """One unbroken stretch of a conversation. Without word times it has only turns."""
+    """One unbroken stretch of a conversation. Without times it has only turns."""
 
     turns: list[Turn]
     sounds: list[Sound] = field(default_factory=list)
@@ -61,14 +61,17 @@ class _Pieces:
 
 def build_timeline(columns: WordColumns, positions: Positions) -> Timeline:
     """Lay out in time the words at `positions`, which follow one another in the transcript."""
-    pieces = _list_pieces(columns, positions) if columns.transcript.has_word_times else None
-    if pieces is None:
+    if columns.transcript.has_word_times:
+        pieces = _list_pieces(columns, positions)
+        sounds = _find_sounds(pieces) if pieces else []
+    else:
+        sounds = _list_passages(columns, positions) if columns.transcript.has_turn_times else []
+    if not sounds:
         speakers, words = columns.speakers.at(positions), positions.tolist()
         edges = run_edges(speakers.codes)
         runs = zip(speakers.at(edges[:-1]).strings(), pairwise(edges.tolist()), strict=True)
         return Timeline([Turn(speaker, words[first:stop]) for speaker, (first, stop) in runs])
 
-    sounds = _find_sounds(pieces)
     stretches = _join_sounds(sounds)
     floor: list[Sound] = []
     overlaps, latest = 0, Sound(0, 0, "", [])
@@ -109,6 +112,41 @@ def _find_sounds(pieces: _Pieces) -> list[Sound]:
             strict=True,
         )
     ]
+
+
+def _list_passages(columns: WordColumns, positions: Positions) -> list[Sound]:
+    """Make a sound of each timed turn or caption, for words that have no times of their own."""
+    words, sounds = columns.transcript.words, list[Sound]()
+
+    def times(position: int) -> tuple[float, float] | None:
+        span = words[position].around
+        return (span.start, span.end) if span else None
+
+    for span, run in groupby(positions.tolist(), times):
+        if span is None:
+            # Speech without times fills the time up to the next passage, which is then no gap.
+            span = (sounds[-1].end, np.nan) if sounds else (np.nan, np.nan)
+        inside, (start, end) = list(run), span
+        # Two speakers in one caption spoke one after the other, so they share its time.
+        seconds_per_word = (end - start) / len(inside)
+        for speaker, own in groupby(inside, lambda position: words[position].speaker):
+            said = list(own)
+            stop = end if said[-1] == inside[-1] else start + seconds_per_word * len(said)
+            sounds.append(Sound(start, stop, speaker, said))
+            start = stop
+    timed = [sound for sound in sounds if not np.isnan(sound.end)]
+    if not timed:
+        return []
+    following = max(sound.end for sound in timed)
+    for sound in reversed(sounds):
+        if np.isnan(sound.end):
+            sound.start = following if np.isnan(sound.start) else sound.start
+            sound.end = max(following, sound.start)
+        following = sound.start
+    whole = Span(sounds[0].start, max(sound.end for sound in timed))
+    inside_whole = (each for each in columns.transcript.unintelligible if each.overlap(whole) > 0)
+    sounds += [Sound(each.start, each.end, each.speaker, []) for each in inside_whole]
+    return sorted(sounds, key=lambda sound: sound.start)
 
 
 def _list_pieces(columns: WordColumns, positions: Positions) -> _Pieces | None:
