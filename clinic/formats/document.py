@@ -16,15 +16,17 @@ from clinic.core.marks import Bracket, Marked, MarkedSide, in_time_order, tags_o
 from clinic.core.tasks import TimedTask
 from clinic.core.transcript import Role, Span, Tags, Transcript
 from clinic.core.visit import Visit
+from clinic.formats.duel import duel_words, is_duel
 from clinic.formats.limits import MAX_WORDS, check_speakers, check_words
 from clinic.formats.markup import has_markup, marked_words
 from clinic.formats.notes import has_notes, has_unintelligible_note, without_notes
+from clinic.languages.segmenting import is_segmented, segment
 
 UNNAMED = "Unnamed"
 """The one speaker of a file that names none."""
 
 # Typists leave out the space after a dash, dots or a comma.
-_BETWEEN_WORDS = re.compile(r"\s+|(?:(?<=--)|(?<=\.\.)|(?<=[—–…,;?!]))(?=[^\W\d_])")
+_BETWEEN_WORDS = re.compile(r"\s+|(?:(?<=--)|(?<=\.\.)|(?<=[—–…,;?!]))(?=[¿¡]?[^\W\d_])")
 _NOTES = "notes such as [coughs] or (nods)"
 _SILENCE_LABELS = ("sil", "sp", "spn", "#")  # Forced aligners write these in word tiers.
 
@@ -89,14 +91,18 @@ class Draft:
         """
         passages = _settle_speakers(rows)
         draft = cls(has_marks=any(has_markup(passage.text) for passage in passages))
+        in_duel = draft.has_marks and any(is_duel(passage.text) for passage in passages)
+        is_spaced = is_segmented(passage.text for passage in passages)
         slashes = draft.has_marks and any(p.text.rstrip().endswith("/") for p in passages)
         sides: dict[str, MarkedSide] = {}
         for passage in passages:
-            if draft.has_marks:
-                side = sides.setdefault(passage.speaker, MarkedSide())
-                words = marked_words(passage.text, side, ends_utterance=not slashes)
+            side = sides.setdefault(passage.speaker, MarkedSide())
+            if in_duel:
+                words = duel_words(passage.text, side)
+            elif draft.has_marks:
+                words = marked_words(passage.text, side, not slashes, is_spaced=is_spaced)
             else:
-                words = [Marked(text) for text in split_words(passage.text)]
+                words = [Marked(text) for text in split_words(passage.text, is_spaced=is_spaced)]
             if timed_words:
                 words = [word for word in words if word.text not in _SILENCE_LABELS]
             for word in words:
@@ -127,13 +133,16 @@ class Draft:
         return replace(self, unintelligible=spans, roles={})
 
 
-def split_words(text: str) -> list[str]:
-    """Split free text into its spoken words. Loose punctuation joins the word before it."""
+def split_words(text: str, *, is_spaced: bool = False) -> list[str]:
+    """Split free text into its spoken words. Loose punctuation joins the word before it.
+
+    Chinese is split by a dictionary, unless it `is_spaced` into words already.
+    """
     words: list[str] = []
     for token in _BETWEEN_WORDS.split(without_notes(text)):
         if is_word(bare := token.strip("()")):
-            words.append(bare)
-        elif words and token[:1] in tuple(".,?!"):
+            words += segment(bare, by_dictionary=not is_spaced)
+        elif words and token[:1] in tuple(".,?!。，？！"):
             words[-1] += token
     return words
 

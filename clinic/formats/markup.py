@@ -6,6 +6,7 @@ from clinic.core.lexicon import is_word
 from clinic.core.marks import Marked, MarkedSide
 from clinic.formats.notes import TAG, is_event, without_unmarked_notes
 from clinic.formats.speech_clues import LAYOUT_LANGUAGE
+from clinic.languages.segmenting import segment
 
 _EDIT_TERM = re.compile(r"\{[FDE] ")
 _PLUS = re.compile(r"(?P<open>[\[(])(?P<before>[^][()+]{1,200})\s\+(?=[\s\])])(?P<after>[^][()+]*)")
@@ -34,13 +35,18 @@ def _is_repair(match: re.Match[str]) -> bool:
     return LAYOUT_LANGUAGE.repeats(before[0], after[0])
 
 
-def marked_words(text: str, side: MarkedSide, *, ends_utterance: bool) -> list[Marked]:
+def marked_words(
+    text: str, side: MarkedSide, ends_utterance: bool, *, is_spaced: bool = False
+) -> list[Marked]:
     """Return a marked text's words, and add them to those of its speaker's `side`."""
     first = len(side.words)
     for token in _TOKEN.findall(without_unmarked_notes(_NOT_WORDS.sub(" ", text))):
         token = {"(": "[", ")": "]", "-/": "/"}.get(token, token)
-        if token[0] in "[]{}+" or token == "/" or is_word(token):
+        if token[0] in "[]{}+" or token == "/":
             side.read(token)
+        elif is_word(token):
+            for word in segment(token, by_dictionary=not is_spaced):
+                side.read(word)
     if ends_utterance and not side.inside_markup:
         side.read("/")
     return side.words[first:]

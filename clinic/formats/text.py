@@ -23,10 +23,15 @@ _INVISIBLE = re.compile(
 
 def read_text(path: Path) -> str:
     """Read a file's text, with "\\n" for line ends."""
+    return decode_text(path.read_bytes())
+
+
+def decode_text(content: bytes) -> str:
+    """Decode a file's bytes, with "\\n" for line ends."""
     # Only the opening is judged for oddness, with a high threshold. Further on, CHAT's control
     # characters and transcribers' symbols would make valid UTF-8 look like a wrong guess.
     text = from_bytes(
-        path.read_bytes(), cp_isolation=_ENCODINGS, steps=1, chunk_size=32, threshold=2.5
+        content, cp_isolation=_ENCODINGS, steps=1, chunk_size=32, threshold=2.5
     ).best()
     if text is None:
         raise InputError("not a text file")

@@ -8,13 +8,23 @@ from functools import cache, cached_property, lru_cache, partial, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from msgspec import Struct
+
 from clinic.core import lexicon
 from clinic.core.errors import InputError
 from clinic.core.stuttering import Stuttering, count_marks, remove_marks
-from clinic.languages.data import LanguageSettings, ModelNames, PhrasePatterns, WordLists, read_data
+from clinic.languages.data import (
+    LanguageSettings,
+    ModelNames,
+    PhrasePatterns,
+    WordList,
+    WordLists,
+    read_data,
+)
 from clinic.languages.numbers import spell_numbers
 from clinic.languages.parts_of_speech import PartOfSpeech, to_universal
 from clinic.languages.pronunciations import PronouncingDictionary, Pronunciation
+from clinic.languages.segmenting import segment
 from clinic.languages.stuttering import count_typed_prolongations, in_chat_notation
 from clinic.system.files import file_digest
 
@@ -23,7 +33,7 @@ SEARCH_PATH = [Path(__file__).parent]
 
 _SETTINGS = "language.toml"
 _CHECKSUM_DIGITS = 8
-_SENTENCE_END = re.compile(r"(?<!\.)[.?!。？！][\"”’')]*$")
+_SENTENCE_END = re.compile(r"(?<!\.)[.?!。？！؟।][\"”’')»«“」』）]*$")
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -41,6 +51,24 @@ def _remember(
     return cached_property(bind)
 
 
+_NO_WORDS = WordList()
+
+
+class HesitationWords(Struct, frozen=True, forbid_unknown_fields=True):
+    """The lists of hesitation.toml, by which a word's surroundings decide what it is."""
+
+    murmurs: WordList = _NO_WORDS
+    """Sounds that are filled pauses within one's own speech, and else a listener's."""
+    placeholders: WordList = _NO_WORDS
+    """Words that are filled pauses where they are drawn out or set off, such as 那个."""
+    lone_replies: WordList = _NO_WORDS
+    """Filled pauses that mean "yes" where they are short, and the whole turn."""
+    doubled: WordList = _NO_WORDS
+    """Words that fluent speakers say twice, as in "nous nous levons"."""
+    doubled_after_comma: WordList = _NO_WORDS
+    """Words that may open a clause twice over, as in "die Frau, die die Zeitung liest"."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Language:
     """A language of speech. There is one object for each, which `get_language` returns."""
@@ -49,6 +77,7 @@ class Language:
     settings: LanguageSettings
     words: WordLists
     phrases: PhrasePatterns
+    hesitation: HesitationWords
 
     def __repr__(self) -> str:
         return f"<Language: {self.code}>"
@@ -97,7 +126,7 @@ class Language:
 
     def tokens(self, text: str) -> list[str]:
         """Split a text into words, each with its case and punctuation."""
-        return [found[0] for found in self.settings.spelling.token.regex.finditer(text)]
+        return [word for piece in text.split() for word in segment(piece)]
 
     @_remember
     def normalise(self, text: str) -> str:
@@ -118,6 +147,11 @@ class Language:
     def is_filled_pause(self, text: str) -> bool:
         """Say whether a written word is a filled pause, as "erm" is in English and "mm" is not."""
         return self.normalise(text) in self.fillers
+
+    def may_be_filled_pause(self, text: str) -> bool:
+        """Say whether a word is a filled pause where it is an edit term, as 那个 sometimes is."""
+        word, lists = self.normalise(text), self.hesitation
+        return word in self.fillers or word in lists.murmurs or word in lists.placeholders
 
     @_remember
     def repeats(self, first: str, second: str) -> bool:
@@ -233,6 +267,7 @@ def _load(folder: Path) -> Language:
         read_data(folder / _SETTINGS, LanguageSettings),
         read_data(folder / "words.toml", WordLists),
         read_data(folder / "phrases.toml", PhrasePatterns),
+        read_data(folder / "hesitation.toml", HesitationWords),
     )
 
 

@@ -80,7 +80,7 @@ def test_the_english_tagger_refuses_it(toy):
 
 
 def test_an_unknown_code_is_refused_with_the_known_ones(toy):
-    with pytest.raises(InputError, match="en, xx"):
+    with pytest.raises(InputError, match=r"en, .*xx"):
         get_language("../en")
 
 

@@ -6,6 +6,7 @@ from clinic.core.account import Omissions
 from clinic.core.errors import InputError
 from clinic.core.marks import in_time_order
 from clinic.formats.document import Draft, Passage
+from clinic.formats.duel import UTTERANCE_TIER, is_duel
 from clinic.formats.labels.openings import COLON
 from clinic.formats.labels.passages import read_leading_labels
 from clinic.formats.limits import WordCounter
@@ -39,6 +40,11 @@ def read_tiers(tiers: Sequence[Tier], omissions: Omissions) -> Draft:
     counter = WordCounter()
     for tier in tiers:
         counter.add(" ".join(interval.text for interval in tier.intervals))
+    if duel := _duel_speech(tiers):
+        for tier in tiers:
+            if tier not in duel.values():
+                omissions.add("DUEL's tiers of turns, laughter, parts and comments", tier.place)
+        return _read_duel(duel, omissions)
     statements = list(filter(is_statement, tiers))
     ours = _exported_speech(tiers)
     who = next((tier for tier in tiers if _names_speakers(tier, tiers)), None)
@@ -62,6 +68,24 @@ def read_tiers(tiers: Sequence[Tier], omissions: Omissions) -> Draft:
             word.start = word.end = word.passage = None
     apply_statements(statements, draft)
     return draft
+
+
+def _duel_speech(tiers: Sequence[Tier]) -> dict[str, Tier]:
+    """Find each speaker's tier of utterances, if the file is one of the DUEL corpus."""
+    named = {found["speaker"]: t for t in tiers if (found := UTTERANCE_TIER.fullmatch(t.name))}
+    labels = (interval.text for tier in named.values() for interval in tier.intervals)
+    return named if any(map(is_duel, labels)) else {}
+
+
+def _read_duel(speech: dict[str, Tier], omissions: Omissions) -> Draft:
+    draft = Draft.of_passages(
+        Passage(speaker, text, start, end, tier.place)
+        for speaker, tier in speech.items()
+        for start, end, text in tier.intervals
+    )
+    draft.words = in_time_order(draft.words)
+    layout = ", ".join(f"utterances on {tier.place}" for tier in speech.values())
+    return draft.with_account(layout, omissions)
 
 
 def _passages(tier: Tier, speaker: str, who: Tier | None, *, is_alone: bool) -> list[Passage]:

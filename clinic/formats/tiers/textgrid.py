@@ -29,7 +29,12 @@ def read_textgrid(path: Path) -> Draft:
 
 
 def parse(text: str) -> Draft:
-    """Read the text of a TextGrid, and refuse one that is damaged."""
+    """Read the conversation in the text of a TextGrid."""
+    return read_tiers(*parse_tiers(text))
+
+
+def parse_tiers(text: str) -> tuple[list[Tier], Omissions]:
+    """Read a TextGrid's interval tiers, and refuse one that is damaged."""
     if "ooTextFile" not in text[:200]:
         raise InputError("not a TextGrid in text form; in Praat, choose Save as text file")
     values = _Values(text)
@@ -55,7 +60,7 @@ def parse(text: str) -> Draft:
                 values.string()
             omissions.add("point tiers", f"tier {number}")
     values.check_finished()
-    return read_tiers(tiers, omissions)
+    return tiers, omissions
 
 
 class _Values:
