@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from clinic.core.battery import Battery
 from clinic.core.corrections import Correction
-from clinic.core.edits import Comment, Edit, replayed
+from clinic.core.edits import Comment, Edit, MarkNames, replayed
 from clinic.core.facts import Facts, Standing
 from clinic.core.layers import LayerName
 from clinic.core.questions import OpenQuestion, list_questions, list_test_questions
@@ -150,9 +150,9 @@ class Analysis:
 
     @property
     def correction_codes(self) -> tuple[Correction, ...]:
-        """What a user changed, in order. A comment is not among them."""
-        replayable = (edit.correction for edit in self.edits if not isinstance(edit, Comment))
-        return (*self.earlier_corrections, *replayable)
+        """What a user changed, in order. Comments and names for sharing are not among them."""
+        changes = (edit for edit in self.edits if not isinstance(edit, Comment | MarkNames))
+        return (*self.earlier_corrections, *(edit.correction for edit in changes))
 
     @property
     def corrections(self) -> tuple[str, ...]:
@@ -191,6 +191,8 @@ class Analysis:
 
     def agreement(self, speaker: str) -> dict[str, float | None]:
         """Return F-scores between the tagger and the transcript's own marks, if it has any."""
+        if self.version.shared:
+            return self.version.shared.agreement[speaker]
         if len(self.version.layers) < len(LayerName):
             return {}
         ours, theirs = self.version.tags_by_layer.values()

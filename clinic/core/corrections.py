@@ -26,6 +26,7 @@ class Correction(StrEnum):
     SCORE_CONFIRMED = "score_confirmed"
     TESTS_CARRIED = "tests_carried"
     COMMENT = "comment"
+    NAMES_MARKED = "names_marked"
     COUNTED_FROM_TAGGER = "counted_from_tagger"
     COUNTED_FROM_MARKS = "counted_from_marks"
     ROLES_SET = "roles_set"
@@ -63,6 +64,7 @@ _LABELS = {
     Correction.SCORE_CONFIRMED: "score confirmed",
     Correction.TESTS_CARRIED: "tests carried over",
     Correction.COMMENT: "comment written",
+    Correction.NAMES_MARKED: "names for sharing changed",
     Correction.COUNTED_FROM_TAGGER: "counted from the tagger",
     Correction.COUNTED_FROM_MARKS: "counted from the marks",
     Correction.ROLES_SET: "roles set",

@@ -17,6 +17,7 @@ from clinic.core.given_tests import GivenTest, ReleasedTasks
 from clinic.core.layers import Layer, LayerName, RepairMark, UserLayer
 from clinic.core.lexicon import is_word
 from clinic.core.recipe import Component
+from clinic.core.sharing import Identifier
 from clinic.core.statements import Topic
 from clinic.core.transcript import Role, Word
 from clinic.core.version import Version
@@ -195,6 +196,19 @@ class Comment(_Edit, frozen=True):
         return replace(version, comment=self.text)
 
 
+class MarkNames(_Edit, frozen=True):
+    """These phrases are to be replaced when the visit is shared, or else to stay.
+
+    It names words by their spelling, so that it holds in the comment and after a new analysis.
+    """
+
+    _correction = Correction.NAMES_MARKED
+    verdicts: dict[str, Identifier | None]
+
+    def apply(self, version: Version) -> Version:
+        return replace(version, name_verdicts={**version.name_verdicts, **self.verdicts})
+
+
 class CountFrom(_Edit, frozen=True):
     layer: LayerName
 
@@ -368,6 +382,7 @@ Edit: TypeAlias = (
     | ConfirmTasks
     | MarkAnswer
     | Comment
+    | MarkNames
     | CountFrom
     | SetRole
     | ConfirmCount

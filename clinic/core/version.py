@@ -9,6 +9,7 @@ from clinic.core.facts import Fact, Facts, Standing, set_fact, standing_of
 from clinic.core.given_tests import GivenTest, ReleasedTasks
 from clinic.core.layers import Layer, LayerName, UserLayer
 from clinic.core.overlay import Baseline, Overlay, overlay
+from clinic.core.sharing import Identifier, SharedCopy
 from clinic.core.statements import Topic
 from clinic.core.tasks import Task
 from clinic.core.transcript import Role, TaggedTranscript, Tags, Transcript
@@ -49,6 +50,12 @@ class Version:
     """The words that were ever added, removed, respelt, moved or tagged again."""
     comment: str = ""
     """The clinician's own, for the note."""
+    name_verdicts: Mapping[str, Identifier | None] = field(default_factory=dict)
+    """By normalised phrase, what a user says it gives away. None means that it may be shared."""
+    shared: SharedCopy | None = None
+    """Set in a version that was made for sharing. Such a version can't be corrected."""
+    shared_tags: tuple[Tags, ...] = ()
+    """Its tags as they were. A repair's kind can't be told from words that have been replaced."""
     first: "Version | None" = field(default=None, compare=False)
     """The version that the edits began from; None in that one itself."""
 
@@ -89,7 +96,7 @@ class Version:
         bits = [
             known[word.id].surprisal if word.id in known else None for word in self.speech.words
         ]
-        return TaggedTranscript.of(self.speech, self._counted.tags, bits)
+        return TaggedTranscript.of(self.speech, self.shared_tags or self._counted.tags, bits)
 
     @cached_property
     def tags_by_layer(self) -> dict[LayerName, tuple[Tags, ...]]:

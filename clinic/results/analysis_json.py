@@ -26,6 +26,7 @@ from clinic.core.reference import FORMAT as REFERENCE_FORMAT
 from clinic.core.reference import Reference
 from clinic.core.replacements import Replacement, ReplacementCause
 from clinic.core.scores import ScoredTest, ScoreTotal
+from clinic.core.sharing import SharedCopy
 from clinic.core.statements import Statements, Topic
 from clinic.core.stored import StoredFormat
 from clinic.core.visit import Visit
@@ -101,6 +102,7 @@ class _Stored(StoredVersion, kw_only=True):
     replacements: tuple[Replacement, ...] = ()
     scores: tuple[ScoredTest, ...] = ()
     totals: tuple[ScoreTotal, ...] = ()
+    shared: SharedCopy | None = None
 
 
 def _from_version_2(data: bytes) -> _Stored:
@@ -209,6 +211,7 @@ def _to_stored(analysis: Analysis) -> _Stored:
         replacements=analysis.replacements,
         scores=analysis.scores,
         totals=analysis.totals,
+        shared=analysis.version.shared,
         unedited=_to_stored(analysis.unedited) if analysis.unedited else None,
         **msgspec.structs.asdict(StoredVersion.of(analysis)),
     )
@@ -220,6 +223,13 @@ def _from_stored(stored: _Stored) -> Analysis:
         unedited, earlier = None, stored.earlier_corrections
         language = get_language(provenance.recipe.language)
         version = stored.first_version(stored.provenance.counted_from, stored.facts, language)
+        if stored.shared:
+            version = replace(
+                version,
+                comment=stored.comment,
+                shared=stored.shared,
+                shared_tags=stored.counted_tags(),
+            )
     else:
         unedited = _from_stored(stored.unedited)
         earlier, version = unedited.earlier_corrections, replayed(unedited.version, stored.edits)

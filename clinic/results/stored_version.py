@@ -123,8 +123,11 @@ class StoredVersion(Struct, kw_only=True):
         )
         return first.with_tests(self.administrations or ())
 
+    def counted_tags(self) -> tuple[Tags, ...]:
+        return _tags(self.tags)
+
     def _layers(self, speech: Transcript, counted_from: LayerName) -> dict[LayerName, Layer]:
-        counted = _tags(self.tags)
+        counted = self.counted_tags()
         other = _tags(self.other_tags) if self.other_tags else None
         tagger, marks = (counted, other) if counted_from is LayerName.TAGGER else (other, counted)
         if tagger is None:
@@ -168,8 +171,8 @@ def _stored_tags(tags: Sequence[Tags]) -> tuple[_Tags, ...]:
     return msgspec.convert(tags, tuple[_Tags, ...], from_attributes=True)
 
 
-def _tags(stored: Sequence[_Tags]) -> list[Tags]:
-    return [Tags(*structs.astuple(each)) for each in stored]
+def _tags(stored: Sequence[_Tags]) -> tuple[Tags, ...]:
+    return tuple(Tags(*structs.astuple(each)) for each in stored)
 
 
 def _checked_marks(layer: Layer, name: LayerName, checked: frozenset[int]) -> UserLayer:

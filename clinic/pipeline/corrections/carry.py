@@ -47,6 +47,8 @@ def carry_over(earlier: Analysis, new: Analysis, *, count_given: bool = False) -
     carry_tasks(draft, earlier)
     if old.comment and old.comment != draft.version.comment:
         draft.add(edits.Comment(old.comment))
+    if old.name_verdicts.items() - draft.version.name_verdicts.items():
+        draft.add(edits.MarkNames(dict(old.name_verdicts)))
     draft.losses[Loss.UNRECORDED] = len(earlier.unrecorded_corrections)
     return Carried(draft.finish(), dict(+draft.losses), names)
 

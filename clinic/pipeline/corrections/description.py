@@ -27,6 +27,8 @@ def _subject(edit: edits.Edit, version: Version) -> str:
         return f"{edit.speaker} as {edit.role}"
     if isinstance(edit, edits.ChangeTasks):
         return edit.subject
+    if isinstance(edit, edits.MarkNames):
+        return _quote(" ".join(edit.verdicts).split())
     if isinstance(edit, edits.NameTask) and edit.name:
         return task_label(edit.name)
     if isinstance(edit, edits.Rewrite):

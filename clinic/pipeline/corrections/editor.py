@@ -13,6 +13,7 @@ from clinic.core.edits import Edit, Stretch
 from clinic.core.errors import InputError
 from clinic.core.layers import LayerName, RepairMark
 from clinic.core.lexicon import is_word
+from clinic.core.sharing import Identifier
 from clinic.core.tasks import MAX_NAME
 from clinic.core.transcript import Repair, RepairKind, Role, Word, repair_kind
 from clinic.formats.document import split_words
@@ -176,6 +177,12 @@ class Editor(TaskEditor):
         if len(text) > MAX_COMMENT:
             raise InputError(f"a comment can have {MAX_COMMENT:,} characters")
         return self._apply(edits.Comment(text.strip()))
+
+    def mark_name(self, phrase: str, kind: Identifier | None) -> Analysis:
+        """Have a normalised phrase replaced when the visit is shared, or with None have it stay."""
+        if not phrase.strip():
+            raise InputError("give the name, or the words, that are to be replaced")
+        return self._apply(edits.MarkNames({phrase: kind}))
 
     def count_from(self, layer: LayerName) -> Analysis:
         if layer not in self._version.layers:

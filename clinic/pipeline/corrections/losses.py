@@ -78,7 +78,8 @@ def forecast(analysis: Analysis | None) -> str:
         )
     if edits.Merge in kinds:
         sentences.append("A number of speakers that you give replaces your merges.")
-    if kinds - {edits.Rename, edits.SetRole, edits.Merge, edits.Comment, edits.ConfirmCount}:
+    of_speakers = {edits.Rename, edits.SetRole, edits.Merge, edits.ConfirmCount}
+    if kinds - of_speakers - {edits.Comment, edits.MarkNames}:
         sentences.append("A correction is lost if its words change or are split between speakers.")
     return " ".join([*sentences, "It can be undone."])
 

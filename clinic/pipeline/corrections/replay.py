@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from clinic.core.analysis import Analysis
 from clinic.core.edits import Edit, WordEdit, replayed
+from clinic.core.errors import InputError
 from clinic.core.recipe import Component
 from clinic.core.reference import Reference
 from clinic.core.replacements import Replacement, ReplacementCause
@@ -17,6 +18,11 @@ def with_edits(analysis: Analysis, edits: Sequence[Edit]) -> Analysis:
     """Apply further edits and measure again, noting any part of the recipe that is missing."""
     if not edits:
         return analysis
+    if analysis.version.shared:
+        raise InputError(
+            "a shared copy can't be corrected, since its figures rest on words that it doesn't "
+            "hold. Correct the original, and share it again"
+        )
     unedited, all_edits = analysis.unedited or analysis, (*analysis.edits, *edits)
     recipe, replaced = unedited.provenance.recipe, list(unedited.replacements)
     substitutes = (edit.substitute for edit in all_edits if isinstance(edit, WordEdit))

@@ -15,6 +15,7 @@ from clinic.core.administrations import TestKind as Kind
 from clinic.core.corrections import Correction
 from clinic.core.errors import InputError
 from clinic.core.layers import LayerName
+from clinic.core.sharing import Identifier
 from clinic.core.transcript import Role
 from clinic.exports.formats import EXPORTS
 from clinic.pipeline.corrections.editor import Editor
@@ -217,7 +218,9 @@ def edited(analysis, expected, dice):
     elif kind == "test":
         after = with_a_test_edited(analysis, expected, dice)
     elif kind == "comment":
-        after = editor.comment(dice.choice(PHRASES))
+        text = dice.choice(PHRASES)
+        is_name = text.startswith("the")
+        after = editor.mark_name(text, Identifier.PERSON) if is_name else editor.comment(text)
     elif kind == "count":
         after = editor.confirm_count()
     else:
