@@ -7,6 +7,7 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from clinic.core.coding import WordCodes
 from clinic.core.errors import InputError
 from clinic.core.transcript import RepairKind, Span, Tags, Word, repair_kind, shared_tags
 from clinic.languages import ENGLISH, Language
@@ -29,6 +30,8 @@ class Marked:
     task: str = ""
     left_out: bool = False
     """The file says that no measure should count it."""
+    codes: WordCodes | None = None
+    """Its tags, where the file is one of clinic's own exports."""
 
     def word(self) -> Word:
         return Word(self.text, self.speaker, self.start, self.end, self.passage)

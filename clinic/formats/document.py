@@ -10,6 +10,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from clinic.core.account import Omissions
+from clinic.core.coding import WordCodes
 from clinic.core.errors import InputError
 from clinic.core.lexicon import is_word
 from clinic.core.marks import Bracket, Marked, MarkedSide, in_time_order, tags_of
@@ -183,6 +184,8 @@ class Document:
     visit: Visit = field(default_factory=Visit)
     tasks: tuple[TimedTask, ...] = ()
     """The tests that the file states, which come before its `task_names`."""
+    codes: dict[int, WordCodes] = field(default_factory=dict, kw_only=True)
+    """The tags in one of clinic's own exports, by the words' positions."""
 
     @classmethod
     def of_speakers(cls, files: Sequence[tuple[str, Draft]]) -> "Document":
@@ -215,6 +218,7 @@ class Document:
             roles,
             task_names={i: word.task for i, word in enumerate(words) if word.task},
             left_out=frozenset(i for i, word in enumerate(words) if word.left_out),
+            codes={i: word.codes for i, word in enumerate(words) if word.codes},
             visit=reduce(Visit.completed_by, (draft.visit for draft in drafts)),
             tasks=drafts[0].tasks if len(drafts) == 1 else (),
         )

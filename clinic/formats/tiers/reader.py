@@ -11,6 +11,7 @@ from clinic.formats.labels.openings import COLON
 from clinic.formats.labels.passages import read_leading_labels
 from clinic.formats.limits import WordCounter
 from clinic.formats.tiers.choice import choose_speech_tiers
+from clinic.formats.tiers.codes import add_codes
 from clinic.formats.tiers.contents import MOST, Interval, Tier
 from clinic.formats.tiers.names import TierKind
 from clinic.formats.tiers.own_tiers import (
@@ -36,7 +37,7 @@ def check_size(*, tiers: int = 0, labels: int = 0) -> None:
 
 def read_tiers(tiers: Sequence[Tier], omissions: Omissions) -> Draft:
     """Read the conversation in a file's tiers. `omissions` has what was left out already."""
-    tiers = [tier for tier in tiers if tier.intervals]
+    all_tiers, tiers = tiers, [tier for tier in tiers if tier.intervals]
     counter = WordCounter()
     for tier in tiers:
         counter.add(" ".join(interval.text for interval in tier.intervals))
@@ -67,6 +68,7 @@ def read_tiers(tiers: Sequence[Tier], omissions: Omissions) -> Draft:
         if (span := word.word().around) and not span.duration:
             word.start = word.end = word.passage = None
     apply_statements(statements, draft)
+    add_codes(all_tiers, draft)
     return draft
 
 
