@@ -19,6 +19,13 @@ class Standing(StrEnum):
     """Clinic isn't sure, so it asks. What rests on the answer is not given."""
 
 
+class Doubt(StrEnum):
+    """A cause of doubt that has a question of its own."""
+
+    FAINT_SPEECH = "faint_speech"
+    """A soft speaker may be lost with a television, or mixed up with it."""
+
+
 @dataclass(frozen=True)
 class Fact:
     topic: Topic
@@ -27,6 +34,8 @@ class Fact:
     """The chance that clinic's proposal is right, where its model gives one."""
     subject: str = ""
     """Which of a topic's several facts this is, such as "age" among the details."""
+    doubt: Doubt | None = None
+    """Why it is open, unless that is only for a low probability."""
 
 
 Facts = tuple[Fact, ...]

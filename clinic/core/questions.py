@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from clinic.core.facts import Fact, Facts, Standing
+from clinic.core.facts import Doubt, Fact, Facts, Standing
 from clinic.core.scores import NoPercentile, NoScore, ScoredTest, ScoreTotal
 from clinic.core.statements import Topic
 from clinic.core.visit import Visit
@@ -17,6 +17,8 @@ from clinic.core.visit import Visit
 class QuestionCode(StrEnum):
     """What is asked, in the order of asking. Analyses store these values."""
 
+    LANGUAGE = "language"
+    FAINT_SPEECH = "faint_speech"
     SPEAKER_COUNT = "speaker_count"
     PATIENT = "patient"
     PATIENT_ALONE = "patient_alone"
@@ -37,6 +39,22 @@ class _Wording(NamedTuple):
 
 
 _WORDING = {
+    QuestionCode.LANGUAGE: _Wording(
+        "Which language is spoken?",
+        "The words don't show for sure which language this is, and every measure depends on it. "
+        "Choose the language.",
+        "no verdict, since it is not sure which language is spoken. Run this again with --language "
+        "and its code, such as de",
+    ),
+    QuestionCode.FAINT_SPEECH: _Wording(
+        "A television or radio seems to be on. How many people spoke?",
+        "A soft speaker can't be told from faint speech in the background. Listen to the long "
+        "pauses. If somebody's words are missing there, give one more speaker than was found, and "
+        "the faint speech is transcribed too.",
+        "no verdict, since a television or radio seems to be on, and a soft speaker may be taken "
+        "for it. Run this again with --speakers and the number of people ({count} found). With "
+        "more than were found, the faint speech is transcribed too",
+    ),
     QuestionCode.SPEAKER_COUNT: _Wording(
         "How many people spoke?",
         "The voices don't show for sure how many people spoke, so the patient's words may be mixed "
@@ -153,6 +171,10 @@ def list_test_questions(
 
 
 def _choose_code(fact: Fact, speaker_count: int) -> QuestionCode:
+    if fact.topic is Topic.LANGUAGE:
+        return QuestionCode.LANGUAGE
+    if fact.doubt is Doubt.FAINT_SPEECH:
+        return QuestionCode.FAINT_SPEECH
     if fact.topic is Topic.SPEAKERS:
         return QuestionCode.SPEAKER_COUNT
     if fact.topic is Topic.ROLES:

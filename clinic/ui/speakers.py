@@ -6,7 +6,7 @@ import streamlit as st
 
 from clinic.core.analysis import Analysis
 from clinic.core.questions import OpenQuestion, QuestionCode
-from clinic.core.statements import MAX_SPEAKERS
+from clinic.core.statements import MAX_SPEAKERS, Topic
 from clinic.core.transcript import Role
 from clinic.pipeline.corrections.editor import Editor
 from clinic.pipeline.corrections.losses import forecast
@@ -86,7 +86,7 @@ def show(recording: Recording, analysis: Analysis) -> None:
 
 def ask(question: OpenQuestion, recording: Recording, analysis: Analysis) -> None:
     """Show an open question about the speakers, with a button for each answer."""
-    if question.code is QuestionCode.SPEAKER_COUNT:
+    if question.topic is Topic.SPEAKERS:
         _ask_for_count(question, recording, analysis)
     else:
         _ask_for_patient(question, recording, analysis)
