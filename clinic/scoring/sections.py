@@ -1,8 +1,8 @@
 """A version divided by its tasks, with each part's measures."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from clinic.core.scores import FLUENCY_KINDS
@@ -24,6 +24,8 @@ class Section:
     key: int | None
     """That of its administration, if it is one."""
     whole: Conversation
+    kept: Mapping[str, Values] | None = None
+    """In a shared copy, the measures that each speaker's real words gave."""
 
     @cached_property
     def conversation(self) -> Conversation:
@@ -35,6 +37,8 @@ class Section:
         return list(self.conversation.streams)
 
     def measures(self, speaker: str) -> Values:
+        if self.kept is not None:
+            return dict(self.kept[speaker])
         return measure(Sample(self.conversation, speaker))
 
 
@@ -68,7 +72,11 @@ class Sections:
             for name, own in by_name.items()
             if own
         ]
-        return cls(whole, sorted(parts, key=lambda part: part.positions[0]))
+        parts.sort(key=lambda part: part.positions[0])
+        if version.shared:
+            kept = zip(parts, version.shared.task_measures, strict=True)
+            parts = [replace(part, kept=own) for part, own in kept]
+        return cls(whole, parts)
 
     @cached_property
     def connected_speech(self) -> Conversation:
