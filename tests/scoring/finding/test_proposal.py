@@ -18,7 +18,7 @@ from clinic.scoring.finding.proposal import divide_stated_stretch, propose_admin
 from clinic.system.files import MODELS
 from clinic.tagging.tagger import Tagger
 from tests.builders import CASES
-from tests.scoring.visits.loader import ScoredVisit, read_visits
+from tests.scoring.visits.loader import WRITERS, read_visit
 
 CATEGORY, LETTER = TestKind.CATEGORY, TestKind.LETTER
 ROLES = {"Patient": Role.PATIENT, "P": Role.PATIENT, "Wife": Role.OTHER}
@@ -282,8 +282,9 @@ def test_proposals_for_any_words_are_ordered_and_apart(seed):
     assert positions == list(stated)
 
 
-@pytest.mark.parametrize("visit", read_visits()[1:3], ids=lambda visit: visit.name)
-def test_a_visit_read_from_its_file_has_its_tests(visit: ScoredVisit, tmp_path):
+@pytest.mark.parametrize("name", ["visit_02", "visit_03"])
+def test_a_visit_read_from_its_file_has_its_tests(name, tmp_path):
+    visit = read_visit(WRITERS[0] / f"{name}.txt")
     analysis = clinic.analyze(visit.write(tmp_path))
     proposals = propose_administrations(Dialogue(analysis.transcript, analysis.roles))
     assert sure_tests(proposals) == [f"{given.kind} {given.cue}" for given in visit.tests]

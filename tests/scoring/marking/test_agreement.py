@@ -3,7 +3,7 @@
 from clinic.core.administrations import Mark
 from tests.benchmarks.fluency_lists import mark_lists, read_lists
 from tests.scoring.marking.given import count_agreement
-from tests.scoring.visits.loader import read_visits
+from tests.scoring.visits.loader import WRITERS, read_visits
 
 
 def test_hardly_any_of_real_peoples_animals_are_called_errors(data):
@@ -18,7 +18,7 @@ def test_hardly_any_of_real_peoples_animals_are_called_errors(data):
     assert len(refused) <= 0.005 * len(answers)
 
 
-def test_agreement_on_the_development_visits_does_not_fall(tagger):
-    for counts in count_agreement(read_visits(), tagger).values():
+def test_agreement_on_one_writers_visits_does_not_fall(tagger):
+    for counts in count_agreement(read_visits(WRITERS[0]), tagger).values():
         assert counts["trusted"] >= 68
         assert counts["trusted, number correct differs"] <= 5

@@ -13,6 +13,8 @@ from clinic.dialogue.sentences import Dialogue
 from clinic.tagging.tagger import Tagger
 
 DEVELOPMENT = Path(__file__).with_name("development")
+WRITERS = sorted(DEVELOPMENT.glob("writer_*"))
+"""The folders of development visits. Each has one writer's habits."""
 PATIENT = "Patient"
 ROLES = {"Examiner": Role.CLINICIAN, PATIENT: Role.PATIENT, "Relative": Role.OTHER}
 WORD_S, BETWEEN_TURNS_S = 0.35, 0.4
@@ -89,7 +91,8 @@ class ScoredVisit:
 
 
 def read_visits(folder: Path = DEVELOPMENT) -> list[ScoredVisit]:
-    return [read_visit(path) for path in sorted(folder.glob("*.txt"))]
+    """Read the visits in a folder and in its subfolders."""
+    return [read_visit(path) for path in sorted(folder.rglob("*.txt"))]
 
 
 def read_visit(path: Path) -> ScoredVisit:
