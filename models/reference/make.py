@@ -1,8 +1,9 @@
 """Fit the shipped reference groups, and print their card's figures.
 
-python -m models.reference.make DATA_DIR [--recognise]
+python -m models.reference.make DATA_DIR [--recognise CACHE_DIR]
 
-The factors for recognised speech are those already shipped, unless --recognise is given.
+The factors for recognised speech are those already shipped, unless --recognise is given. Its folder
+keeps the recognised words, so that another tagger needs no new recognition.
 """
 
 import argparse
@@ -20,7 +21,6 @@ from clinic.core.method import Source
 from clinic.core.options import DEFAULT_TAGGER, TAGGERS
 from clinic.core.reference import COUNTS, Adjustment, Makeup, Reference, shipped_folder
 from clinic.core.screens import Verdict
-from clinic.formats.tables.writer import csv_rows
 from clinic.measures.conversation import Conversation
 from clinic.measures.row import FeatureRow
 from clinic.measures.sample import Sample
@@ -31,6 +31,7 @@ from clinic.screening.norms import fit_adjustment, fit_norm
 from clinic.screening.screen import MIN_WORDS, screen_speaker, word_finding_score
 from clinic.tagging.tagger import Tagger
 from clinic.training.corpora.recordings import read_reference
+from models.recognised import recognise_once, write_word_table
 from models.reference.corpora import Counts, cabnc, counted, patients_name, primock, switchboard
 from models.reference.talk import (
     COMPARED_SIGNS,
@@ -80,18 +81,20 @@ def totals(analysis: Analysis) -> Counts:
     }
 
 
-def both_ways(data: Path) -> dict[str, tuple[Counts, Counts]]:
+def both_ways(data: Path, cache: Path) -> dict[str, tuple[Counts, Counts]]:
     """Count each interview and the AMI meeting, as typed and as recognised."""
+
+    def count(typed: Path, sound: Path) -> tuple[Counts, Counts]:
+        return totals(clinic.analyze(typed)), totals(clinic.analyze(recognise_once(sound, cache)))
+
     pairs = {}
     for path in sorted(data.glob("interviews/*.txt")):
         (sound,) = set(path.parent.glob(f"{path.stem}.*")) - {path}
-        pairs[path.stem] = totals(clinic.analyze(path)), totals(clinic.analyze(sound))
+        pairs[path.stem] = count(path, sound)
     (sound,) = data.glob("ami/ES2002a*.flac")
     with tempfile.TemporaryDirectory() as folder:
-        rows = [(w.speaker, w.start, w.end, w.text) for w in read_reference(sound).words]
-        table = Path(folder, "ami.csv")
-        table.write_bytes(csv_rows([("speaker", "start", "end", "word"), *rows]))
-        pairs["AMI"] = totals(clinic.analyze(table)), totals(clinic.analyze(sound))
+        table = write_word_table(read_reference(sound).words, Path(folder, "ami.csv"))
+        pairs["AMI"] = count(table, sound)
     return pairs
 
 
@@ -234,7 +237,7 @@ def patient_row(analysis: Analysis) -> Counts:
     return counted(Sample(conversation, patients_name(analysis)))
 
 
-def main(data: Path, *, recognise: bool) -> None:
+def main(data: Path, cache: Path | None) -> None:
     tagger = Tagger.load()
     sides = {name: list(switchboard(data / "switchboard", Tagger.load(name))) for name in TAGGERS}
     consultations = {name: list(primock(data / "primock57.tar.xz", name)) for name in TAGGERS}
@@ -249,7 +252,9 @@ def main(data: Path, *, recognise: bool) -> None:
         "CABNC, 60 and over": older_cabnc_talk(data / "cabnc.tar.xz", tagger),
     }
     signs = {name: list(sign_rows(list(own))) for name, own in talks.items()}
-    factors = recognition_factors(both_ways(data)) if recognise else shipped_recognition_factors()
+    factors = (
+        recognition_factors(both_ways(data, cache)) if cache else shipped_recognition_factors()
+    )
     callers = [s for s in sides[DEFAULT_TAGGER] if not s["is_test"] and s["words"] >= MIN_WORDS]
     adjustments = adjustments_from(everyday, callers, factors)
     for name in TAGGERS:
@@ -261,6 +266,6 @@ def main(data: Path, *, recognise: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--recognise", action="store_true")
+    parser.add_argument("--recognise", type=Path, metavar="CACHE_DIR")
     arguments = parser.parse_args()
-    main(arguments.data, recognise=arguments.recognise)
+    main(arguments.data, arguments.recognise)
