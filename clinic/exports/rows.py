@@ -1,15 +1,17 @@
 """The columns of features.csv and words.csv, and the cells of their rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from clinic.core.analysis import Analysis, Speaker
 from clinic.core.reference import COUNTS
 from clinic.core.screens import Prediction, Screen
 from clinic.formats.tables.cells import Cell
 from clinic.measures.catalogue import MEASURES, RATES
+from clinic.measures.clarification import REQUESTS
 from clinic.measures.row import Cells, FeatureRow
 from clinic.screening.counts import COMPARED, WITH_NORMS, WITH_QUANTILES
 
+_NEWER_MEASURES = (REQUESTS,)
 _WHO = {
     "recording": "The file's name without its ending, made unique where names clash.",
     "speaker": "The name in the transcript, or Speaker 1, 2 ... in order of first speaking.",
@@ -110,7 +112,12 @@ def _feature_columns() -> Iterator[tuple[str, str]]:
     yield "language", "The code of the language that was spoken, such as en."
 
 
-FEATURE_COLUMNS = dict(_feature_columns())
+def keep_released_places(columns: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Move the columns of newer measures to the end, so that no released column changes place."""
+    return dict(sorted(columns, key=lambda column: column[0].startswith(_NEWER_MEASURES)))
+
+
+FEATURE_COLUMNS = keep_released_places(_feature_columns())
 
 
 def prediction_cells(prediction: Prediction | None) -> dict[str, Cell]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from clinic.core.analysis import Analysis
 from clinic.core.facts import Standing
 from clinic.core.tasks import TaskKind
-from clinic.exports.rows import FEATURE_COLUMNS, provenance_cells
+from clinic.exports.rows import FEATURE_COLUMNS, keep_released_places, provenance_cells
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.row import Cells, rows_by_task
 from clinic.scoring.columns import FIRST_SCORES, LATER_SCORES
@@ -27,7 +27,7 @@ _FROM_FEATURES = (
     "recogniser",
     "language",
 )
-TASK_COLUMNS = {
+_TASK_COLUMNS = {
     "recording": FEATURE_COLUMNS["recording"],
     "task": "conversation, picture, animals, category, letter, recall, other_test, or a user's "
     "own name. Each test that was given has its own rows.",
@@ -44,6 +44,7 @@ TASK_COLUMNS = {
     "cue": "The test's `cue` in scores.csv.",
     **LATER_SCORES,
 }
+TASK_COLUMNS = keep_released_places(_TASK_COLUMNS.items())
 CHANGE_COLUMNS = {
     "patient": FEATURE_COLUMNS["patient"],
     "task": TASK_COLUMNS["task"],

@@ -15,6 +15,7 @@ from clinic.core.lexicon import is_fragment
 from clinic.core.transcript import RepairKind
 from clinic.languages.parts_of_speech import PartOfSpeech
 from clinic.measures import content
+from clinic.measures.clarification import REQUESTS
 from clinic.measures.needs import Need
 from clinic.measures.sample import MATTR_WINDOW, Sample
 from clinic.measures.silences import SilenceKind as Kind
@@ -36,6 +37,7 @@ class MeasureGroup(StrEnum):
     LANGUAGE = "Language"
     INTERACTION = "Pauses and turns"
     VOICE = "Voice"
+    OTHER_REPAIR = "Repair between speakers"
 
 
 @dataclass(frozen=True)
@@ -382,6 +384,11 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
             _pitch_spread, (Need.RECORDING,)),
     Measure("loudness_sd_db", "Loudness variation", "dB", MeasureGroup.VOICE,
             "Standard deviation of the words' levels.", _loudness_spread, (Need.RECORDING,)),
+    *_count(REQUESTS, "Requests for clarification",
+            'Turns that ask for what was just said to be repeated, explained or confirmed: '
+            '"Pardon?", "The what?", "On Tuesdays?", "You mean at night?"',
+            lambda s: s.conversation.count(REQUESTS, s.speaker), (Need.CLARIFICATION_MODEL,),
+            MeasureGroup.OTHER_REPAIR),
 )}
 # fmt: on
 

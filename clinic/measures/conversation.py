@@ -11,10 +11,12 @@ import numpy as np
 from clinic.core.transcript import Role, TaggedTranscript
 from clinic.dialogue.columns import Flags, run_edges
 from clinic.dialogue.sentences import Dialogue
+from clinic.measures.clarification import find_requests
+from clinic.measures.findings import Finding, apply_verdicts
 from clinic.measures.needs import Need, lacking_in
 from clinic.measures.silences import Silence, SilenceKind, SilenceRules
 from clinic.measures.turns import Timeline, build_timeline
-from clinic.measures.word_finding import Finding, Sign, find_signs
+from clinic.measures.word_finding import Sign, find_signs
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Conversation:
     """The positions within fluency tasks, where the floor stays with whoever is listing."""
     whole: "Conversation | None" = field(default=None, repr=False)
     """The conversation from which this one was cut by `part`, if it was."""
+    verdicts: Mapping[tuple[str, int], bool] = field(default_factory=dict, kw_only=True)
+    """What a user said of findings, as `apply_verdicts` takes it."""
 
     @classmethod
     def of(
@@ -78,21 +82,25 @@ class Conversation:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        found = self.whole.findings if self.whole else find_signs(self.dialogue)
+        if self.whole:
+            found = self.whole.findings
+        else:
+            proposed = [*find_signs(self.dialogue), *find_requests(self.dialogue)]
+            found = apply_verdicts(proposed, self.verdicts, self.dialogue)
         return [finding for finding in found if finding.positions[0] not in self.left_out]
 
-    def count(self, sign: Sign, speaker: str) -> int:
+    def count(self, sign: str, speaker: str) -> int:
         return self._signs[sign, speaker]
 
     @cached_property
-    def _signs(self) -> Counter[tuple[Sign, str]]:
+    def _signs(self) -> Counter[tuple[str, str]]:
         return Counter((finding.sign, finding.speaker) for finding in self.findings)
 
     @cached_property
     def silences(self) -> list[Silence]:
         if self.whole:
             return [each for each in self.whole.silences if each.last_word in self.counted]
-        searches = {each.quote[-1] for each in self.findings if each.sign is Sign.WORD_SEARCH}
+        searches = {each.quote[-1] for each in self.findings if each.sign == Sign.WORD_SEARCH}
         rules = SilenceRules(self.dialogue, searches, self.listing)
         return [silence for each in self.timelines for silence in rules.between(each.sounds)]
 

@@ -18,6 +18,7 @@ class Need(StrEnum):
     UH_AND_UM = "uh_and_um"
     WORD_LISTS = "word_lists"
     SYLLABLES = "syllables"
+    CLARIFICATION_MODEL = "clarification_model"
 
 
 DESCRIPTIONS = {
@@ -30,6 +31,7 @@ DESCRIPTIONS = {
     Need.UH_AND_UM: 'a language whose filled pauses are like "uh" and "um"',
     Need.WORD_LISTS: "the language's function words and word-finding phrases",
     Need.SYLLABLES: "a way to count the language's syllables",
+    Need.CLARIFICATION_MODEL: "a model of the language's requests for clarification",
 }
 """Each need in words that complete the sentence "It needs ..."."""
 
@@ -50,6 +52,7 @@ def lacking_in_language(language: Language) -> frozenset[Need]:
         Need.UH_AND_UM: language.fillers >= {"uh", "um"},
         Need.WORD_LISTS: all(word_lists),
         Need.SYLLABLES: bool(language.settings.spelling.vowel),
+        Need.CLARIFICATION_MODEL: bool(language.models.clarification),
     }
     return frozenset(need for need in is_met if not is_met[need])
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
@@ -13,6 +12,7 @@ from clinic.core.lexicon import is_fragment
 from clinic.core.transcript import Role
 from clinic.dialogue.sentences import Dialogue, Sentence
 from clinic.languages import Language
+from clinic.measures.findings import Finding, make_finding
 
 
 class Sign(StrEnum):
@@ -26,17 +26,6 @@ class Sign(StrEnum):
     WORD_SUPPLIED = "words_supplied"
 
 
-class Finding(NamedTuple):
-    """One occurrence of a sign, with the words that show it."""
-
-    sign: Sign
-    speaker: str
-    """The speaker whose count it adds to. Someone else may have said the words, for them."""
-    positions: Sequence[int]
-    quote: range
-    """The positions of what to show and play."""
-
-
 _MIN_QUESTION_WORDS, _MAX_SUPPLIED_WORDS = 3, 5
 _MIN_WORDS_BETWEEN_ASKINGS = 8  # Asking again at once is only insisting.
 _RECENT_SENTENCES = 4  # A word search earlier in a turn has been given up, or has ended.
@@ -47,7 +36,7 @@ Sentences = list[Sentence]
 
 
 def find_signs(dialogue: Dialogue) -> list[Finding]:
-    """Find every sign of word-finding trouble, in the order spoken."""
+    """Find every sign of word-finding trouble."""
     turns = [list(own) for _, own in groupby(dialogue.sentences, attrgetter("speaker"))]
     language, turns_with = dialogue.language, _select_turns_by_phrase(dialogue, turns)
     searches = [
@@ -60,7 +49,7 @@ def find_signs(dialogue: Dialogue) -> list[Finding]:
         each for turn in turns_with[Sign.DONT_KNOW] for each in _find_dont_knows(turn, language)
     )
     dont_knows = [each for each in not_known if each.quote[-1] not in searched]
-    found = [
+    return [
         *searches,
         *dont_knows,
         *(
@@ -72,7 +61,6 @@ def find_signs(dialogue: Dialogue) -> list[Finding]:
         *_find_answered_by_others(dialogue, turns, {finding.quote[-1] for finding in dont_knows}),
         *_find_words_supplied(dialogue, turns, searched),
     ]
-    return sorted(found, key=lambda finding: finding.positions[0])
 
 
 def _select_turns_by_phrase(
@@ -116,11 +104,6 @@ def is_unfinished(dialogue: Dialogue, position: int) -> bool:
     return breaks_off or needs_more or word in language.fillers or not ends_utterance
 
 
-def _make_finding(sentence: Sentence, sign: Sign, positions: Sequence[int] = ()) -> Finding:
-    quote = range(sentence.positions[0], sentence.last + 1)
-    return Finding(sign, sentence.speaker, positions or sentence.positions, quote)
-
-
 def _find_word_searches(dialogue: Dialogue, turn: Sentences) -> Iterator[Finding]:
     lists, phrases = dialogue.language.words, dialogue.language.phrases
     # From a clinician who then waits, "What is it called?" is a real question.
@@ -137,7 +120,7 @@ def _find_word_searches(dialogue: Dialogue, turn: Sentences) -> Iterator[Finding
             if follows_a_gap:
                 searches.append(positions)
         for positions in searches:
-            yield _make_finding(sentence, Sign.WORD_SEARCH, positions)
+            yield make_finding(sentence, Sign.WORD_SEARCH, positions)
         is_stuck = bool(searches) or not lists.determiners.isdisjoint(sentence.words[-1:])
 
 
@@ -146,14 +129,14 @@ def _find_empty_words(dialogue: Dialogue, turn: Sentences) -> Iterator[Finding]:
     for sentence in turn:
         for positions in sentence.matches(dialogue.language.phrases.empty_word.regex):
             if positions[0] not in taken_back:
-                yield _make_finding(sentence, Sign.EMPTY_WORD, positions)
+                yield make_finding(sentence, Sign.EMPTY_WORD, positions)
 
 
 def _find_dont_knows(turn: Sentences, language: Language) -> Iterator[Finding]:
     pattern = language.phrases.opens_not_knowing
     for sentence in turn:
         for positions in sentence.matches(pattern.regex):
-            yield _make_finding(sentence, Sign.DONT_KNOW, positions)
+            yield make_finding(sentence, Sign.DONT_KNOW, positions)
         if not _only_acknowledges(sentence, language):
             pattern = language.phrases.only_not_knowing
 
@@ -190,7 +173,7 @@ def _find_repeated_questions(dialogue: Dialogue, searched: set[int]) -> Iterator
         key = sentence.speaker, topic
         earlier, last_asked[key] = last_asked.get(key), sentence
         if earlier and sentence.positions[0] - earlier.last > _MIN_WORDS_BETWEEN_ASKINGS:
-            yield _make_finding(sentence, Sign.REPEATED_QUESTION)
+            yield make_finding(sentence, Sign.REPEATED_QUESTION)
 
 
 def _find_answered_by_others(

@@ -1,4 +1,4 @@
-"""The words behind each sign of word-finding trouble.
+"""The words behind each sign of word-finding trouble, and each request for clarification.
 
 In the app a quote plays its sound when it is clicked: player.js listens for that.
 """
@@ -11,7 +11,9 @@ from markupsafe import Markup
 from clinic.core.analysis import Analysis
 from clinic.core.times import clock
 from clinic.measures.catalogue import MEASURES
-from clinic.measures.word_finding import Finding, Sign
+from clinic.measures.clarification import REQUESTS
+from clinic.measures.findings import Finding
+from clinic.measures.word_finding import Sign
 from clinic.report.html import Macros, parts
 from clinic.report.wording import NO_FIGURES
 from clinic.scoring.sections import Sections
@@ -19,6 +21,10 @@ from clinic.scoring.sections import Sections
 _EVIDENCE = Macros("evidence")
 _CONTEXT_WORDS = 7  # On each side of a quote's own words.
 _MAX_QUOTES = 100  # For each kind of sign. The count is always whole.
+_NO_SIGNS = (
+    "There is no sign of word-finding trouble to quote. Only set phrases and patterns of turns are "
+    "looked for, so such trouble can go unnoticed."
+)
 
 
 class Quote(NamedTuple):
@@ -28,6 +34,9 @@ class Quote(NamedTuple):
     after: str
     first: int
     last: int
+    sign: str
+    position: int
+    """That of the first of the words that show the sign."""
 
 
 def word_finding_html(analysis: Analysis, sections: Sections, *, editable: bool = False) -> Markup:
@@ -39,7 +48,21 @@ def word_finding_html(analysis: Analysis, sections: Sections, *, editable: bool 
     groups = [
         (MEASURES[sign].label, len(found), list(_quotes(analysis, found[:_MAX_QUOTES])))
         for sign in Sign
-        if (found := [finding for finding in own if finding.sign is sign])
+        if (found := [finding for finding in own if finding.sign == sign])
+    ]
+    return _EVIDENCE.quotes(groups, editable) if groups else parts.paragraph(_NO_SIGNS)
+
+
+def clarification_html(analysis: Analysis, sections: Sections, *, editable: bool = False) -> Markup:
+    """Quote each speaker's requests for clarification. Returns nothing if there are none."""
+    if analysis.in_doubt:
+        return Markup()
+    requests = [finding for finding in sections.whole.findings if finding.sign == REQUESTS]
+    label = MEASURES[REQUESTS].label
+    groups = [
+        (f"{label} by {speaker.name}", len(found), list(_quotes(analysis, found[:_MAX_QUOTES])))
+        for speaker in analysis.speakers
+        if (found := [finding for finding in requests if finding.speaker == speaker.name])
     ]
     return _EVIDENCE.quotes(groups, editable)
 
@@ -60,4 +83,5 @@ def _quotes(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Quote]:
         end = min(finding.quote.stop, stop + _CONTEXT_WORDS)
         span = words[first].around
         pieces = text(first, start), text(start, stop), text(stop, end)
-        yield Quote(clock(span.start) if span else "", *pieces, first, end - 1)
+        time = clock(span.start) if span else ""
+        yield Quote(time, *pieces, first, end - 1, finding.sign, start)

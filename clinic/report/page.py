@@ -70,6 +70,7 @@ def _details(
         "changes": changes_html([each for each in changes if not is_score_change(each)]),
         "tasks": tables.tasks_html(analysis, sections),
         "quotes": evidence.word_finding_html(analysis, sections),
+        "requests": evidence.clarification_html(analysis, sections),
         "rate_table": tables.rates_html(analysis),
         "rates": rates_figure(analysis),
         "timeline": timeline_figure(analysis, silences),

@@ -11,7 +11,7 @@ from clinic.core.reference import COUNTS
 from clinic.exports import letter
 from clinic.exports.formats import EXPORTS
 from clinic.measures.catalogue import MEASURES
-from clinic.report.evidence import word_finding_html
+from clinic.report.evidence import clarification_html, word_finding_html
 from clinic.report.figures import rates_figure
 from clinic.report.html import parts
 from clinic.report.page import report
@@ -120,7 +120,8 @@ def page() -> None:
         with by_task, panel():
             tasks.show(recording, analysis, sections)
         with quotes, panel():
-            html(word_finding_html(analysis, sections, editable=True))
+            signs = word_finding_html(analysis, sections, editable=True)
+            html(signs + clarification_html(analysis, sections, editable=True))
         with to_file, panel():
             note.show(recording, analysis, changes)
     timeline, measures = st.tabs(["Timeline", "Rates and measures"])

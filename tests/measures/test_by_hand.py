@@ -42,7 +42,9 @@ COUNTS = {
     "long_pauses": (1, 0),
     **dict.fromkeys(Sign, (0, 0)),
 }
-EXPECTED = {  # For the patient and for the doctor.
+EXPECTED = {
+    "clarification_requests": (0, 0),
+    "clarification_requests_per_100_words": (0, 0),  # For the patient and for the doctor.
     "words": (17, 9),
     **COUNTS,
     **{f"{name}_per_100_words": (p / 0.17, d / 0.09) for name, (p, d) in COUNTS.items()},

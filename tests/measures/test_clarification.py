@@ -1,0 +1,53 @@
+"""Requests for clarification, and the questions that only look like them."""
+
+import re
+
+import pytest
+
+import clinic
+from clinic.exports.rows import FEATURE_COLUMNS
+from clinic.exports.task_rows import TASK_COLUMNS
+from clinic.report.evidence import clarification_html
+from clinic.scoring.sections import Sections
+from tests.builders import CASES, write
+
+CASE = CASES / "talk" / "clarification.txt"
+
+
+def count_requests(analysis):
+    return {each.name: each.measures["clarification_requests"] for each in analysis.speakers}
+
+
+def test_each_speakers_requests_are_counted_and_quoted():
+    analysis = clinic.analyze(CASE)
+    assert count_requests(analysis) == {"Doctor": 2, "Patient": 7}
+    html = clarification_html(analysis, Sections.of(analysis.version))
+    assert re.findall("<strong>([^<]*\\?)</strong>", html)[:3] == [
+        "On Tuesdays?",
+        "So you mean only once a week?",
+        "The what?",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reply", "count"),
+    [
+        ("Pardon me.", 1),
+        ("Sorry? What did you say?", 1),
+        ("My what?", 1),
+        ("Yes, it is. Is that bad?", 0),
+        ("When will the results come?", 0),
+        ("No.", 0),
+    ],
+)
+def test_a_turn_is_one_request_or_none(tmp_path, reply, count):
+    text = (
+        f"Doctor: Is your abdomen sore?\nPatient: {reply}\nDoctor: Your tummy.\nPatient: I see.\n"
+    )
+    analysis = clinic.analyze(write(tmp_path / "visit.txt", text))
+    assert count_requests(analysis) == {"Doctor": 0, "Patient": count}
+
+
+def test_the_columns_follow_the_released_ones():
+    for columns in (list(FEATURE_COLUMNS), list(TASK_COLUMNS)):
+        assert columns.index("clarification_requests") > columns.index("language")
