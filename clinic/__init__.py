@@ -15,9 +15,20 @@ if TYPE_CHECKING:
     from clinic.pipeline.live.sources import listen
     from clinic.pipeline.run import analyze
     from clinic.results.loading import Results, load
+    from clinic.sharing.run import share
     from clinic.tagging.tagger import Tagger
 
-__all__ = ["Analysis", "ClinicError", "Listener", "Results", "Tagger", "analyze", "listen", "load"]
+__all__ = [
+    "Analysis",
+    "ClinicError",
+    "Listener",
+    "Results",
+    "Tagger",
+    "analyze",
+    "listen",
+    "load",
+    "share",
+]
 _HOMES = {
     "Analysis": "core.analysis",
     "ClinicError": "core.errors",
@@ -27,6 +38,7 @@ _HOMES = {
     "analyze": "pipeline.run",
     "listen": "pipeline.live.sources",
     "load": "results.loading",
+    "share": "sharing.run",
 }
 
 

@@ -5,7 +5,18 @@ from pathlib import Path
 import streamlit as st
 
 from clinic.report.html import stylesheet
-from clinic.ui import add, batteries, cohort, deleted, editing, live, patient, review, screening
+from clinic.ui import (
+    add,
+    batteries,
+    cohort,
+    deleted,
+    editing,
+    live,
+    patient,
+    review,
+    screening,
+    sharing,
+)
 from clinic.ui.common import show_messages, showing_errors
 
 _STYLE, _GUARD = (Path(__file__).with_name(n).read_text("utf-8") for n in ("app.css", "clicks.js"))
@@ -19,6 +30,7 @@ pages = {
     "patient": st.Page(patient.page, title="Patient", url_path="patient"),
     "cohort": st.Page(cohort.page, title="Cohort", url_path="cohort"),
     "screening": st.Page(screening.page, title="Screening", url_path="screening"),
+    "share": st.Page(sharing.page, title="Share", url_path="share"),
     "batteries": st.Page(batteries.page, title="Batteries", url_path="batteries"),
     "bin": st.Page(deleted.page, title="Bin", url_path="bin"),
 }

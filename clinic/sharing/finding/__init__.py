@@ -1,0 +1,1 @@
+"""Finds the words that could identify someone: names, addresses, numbers and dates."""
