@@ -11,6 +11,8 @@ class Correction(StrEnum):
     TAGS_REJECTED = "tags_rejected"
     LEFT_OUT = "left_out"
     PUT_BACK = "put_back"
+    FINDING_ADDED = "finding_added"
+    FINDING_REJECTED = "finding_rejected"
     TASK_NAMED = "task_named"
     TASKS_CONFIRMED = "tasks_confirmed"
     """Only corrections that were made in release 0.2.0 have this code."""
@@ -50,6 +52,8 @@ _LABELS = {
     Correction.TAGS_REJECTED: "tags rejected",
     Correction.LEFT_OUT: "stretch left out",
     Correction.PUT_BACK: "stretch put back",
+    Correction.FINDING_ADDED: "finding added",
+    Correction.FINDING_REJECTED: "finding rejected",
     Correction.TASK_NAMED: "task named",
     Correction.TASKS_CONFIRMED: "tasks confirmed",
     Correction.ANSWER_MARKED: "fluency answer marked",

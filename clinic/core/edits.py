@@ -121,6 +121,23 @@ class PutBack(_Edit, frozen=True):
         return replace(version, left_out_ids=still_out)
 
 
+class JudgeFinding(_Edit, frozen=True):
+    """The first of these words is part of a finding, such as a word search, or it is not."""
+
+    words: Stretch
+    sign: str
+    """The name of the measure that counts such findings."""
+    is_one: bool
+
+    @property
+    def correction(self) -> Correction:
+        return Correction.FINDING_ADDED if self.is_one else Correction.FINDING_REJECTED
+
+    def apply(self, version: Version) -> Version:
+        verdict = self.sign, self.words.first, self.is_one
+        return replace(version, judged_findings=(*version.judged_findings, verdict))
+
+
 class ChangeTasks(_Edit, frozen=True):
     """Any change to tests or named stretches. It holds each changed test whole, with its marks."""
 
@@ -377,6 +394,7 @@ Edit: TypeAlias = (
     | MarkEditTerm
     | LeaveOut
     | PutBack
+    | JudgeFinding
     | ChangeTasks
     | NameTask
     | ConfirmTasks

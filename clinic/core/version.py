@@ -14,6 +14,9 @@ from clinic.core.statements import Topic
 from clinic.core.tasks import Task
 from clinic.core.transcript import Role, TaggedTranscript, Tags, Transcript
 
+Verdict = tuple[str, int, bool]
+"""What a user said of a finding: its sign, one of its words, and whether it is one."""
+
 
 def with_ids(transcript: Transcript) -> Transcript:
     """Give each word its position as its id, as a first version needs."""
@@ -36,6 +39,8 @@ class Version:
     """The layer that lies under the user's."""
     user: UserLayer = field(default_factory=UserLayer)
     left_out_ids: frozenset[int] = frozenset()
+    judged_findings: tuple[Verdict, ...] = ()
+    """In the order given. They name words by id."""
     stretch_names: Mapping[int, str] = field(default_factory=dict)
     """The name that a user or the file gave to each word's task, where they gave one."""
     tests: tuple[GivenTest, ...] = ()
@@ -125,6 +130,14 @@ class Version:
     def left_out(self) -> frozenset[int]:
         """The positions of the words that no measure counts."""
         return self._positions_of(self.left_out_ids)
+
+    @property
+    def finding_verdicts(self) -> list[Verdict]:
+        """The `judged_findings` whose words are still there, by position."""
+        at = self.speech.positions
+        return [
+            (sign, at[word], is_one) for sign, word, is_one in self.judged_findings if word in at
+        ]
 
     @cached_property
     def checked(self) -> frozenset[int]:

@@ -1,7 +1,7 @@
 """The counted part of a conversation: its turns, silences and signs of word-finding trouble."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from clinic.core.transcript import Role, TaggedTranscript
+from clinic.core.version import Verdict
 from clinic.dialogue.columns import Flags, run_edges
 from clinic.dialogue.sentences import Dialogue
 from clinic.measures.clarification import find_requests
@@ -29,8 +30,8 @@ class Conversation:
     """The positions within fluency tasks, where the floor stays with whoever is listing."""
     whole: "Conversation | None" = field(default=None, repr=False)
     """The conversation from which this one was cut by `part`, if it was."""
-    verdicts: Mapping[tuple[str, int], bool] = field(default_factory=dict, kw_only=True)
-    """What a user said of findings, as `apply_verdicts` takes it."""
+    verdicts: Sequence[Verdict] = field(default=(), kw_only=True)
+    """What a user said of findings. These name words by position."""
 
     @classmethod
     def of(

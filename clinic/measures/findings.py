@@ -1,8 +1,9 @@
 """A finding: one occurrence of something that is counted and quoted, such as a word search."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from clinic.core.version import Verdict
 from clinic.dialogue.sentences import Dialogue, Sentence
 
 
@@ -25,14 +26,14 @@ def make_finding(sentence: Sentence, sign: str, positions: Sequence[int] = ()) -
 
 
 def apply_verdicts(
-    found: Iterable[Finding], verdicts: Mapping[tuple[str, int], bool], dialogue: Dialogue
+    found: Iterable[Finding], verdicts: Iterable[Verdict], dialogue: Dialogue
 ) -> list[Finding]:
     """Lay a user's verdicts over what was found, and return the findings in the order spoken.
 
     A verdict says whether the word at a position is part of a finding of some sign.
     """
     kept = list(found)
-    for (sign, position), is_one in verdicts.items():
+    for sign, position, is_one in verdicts:
         there = [each for each in kept if each.sign == sign and position in each.positions]
         if not is_one:
             kept = [each for each in kept if each not in there]

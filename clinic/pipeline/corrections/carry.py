@@ -63,6 +63,10 @@ def _repeat_edit(draft: DraftAnalysis, edit: edits.Edit, old: Version) -> Loss |
         if not (found := draft.find_stretch(old, edit.words.positions(old))):
             return Loss.LEFT_OUT
         draft.add(structs.replace(edit, words=draft.stretch(found[0], found[-1])))
+    elif isinstance(edit, edits.JudgeFinding):
+        if not (judged := draft.positions([edit.words.first])):
+            return Loss.FINDING
+        draft.add(structs.replace(edit, words=draft.stretch(judged[0], judged[0])))
     elif isinstance(edit, edits.CountFrom) and edit.layer is not draft.version.counted_from:
         if edit.layer not in draft.version.layers:
             return Loss.LAYER

@@ -20,6 +20,7 @@ class Loss(StrEnum):
     WORDS = "words"
     TAGS = "tags"
     LEFT_OUT = "left_out"
+    FINDING = "finding"
     TASK = "task"
     ANSWER = "answer"
     SCORE = "score"
@@ -42,6 +43,7 @@ _PHRASES = {
     Loss.WORDS: "{n} correction{s} of words",
     Loss.TAGS: "{n} correction{s} of tags",
     Loss.LEFT_OUT: "{n} change{s} to what is left out",
+    Loss.FINDING: "{n} correction{s} of findings",
     Loss.TASK: "{n} task{s}",
     Loss.ANSWER: "{n} mark{s} of answers",
     Loss.SCORE: "the confirmation of {n} score{s}, since the patient's words differ",
