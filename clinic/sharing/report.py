@@ -40,21 +40,21 @@ class ShareReport:
         remarks = [f"Words replaced: {counts or 'none'}."]
         for language, count in self.without_words.items():
             remarks.append(
-                f"{language} has no name recogniser, so the words of {_count_visits(count)} are "
+                f"{language} has no name recogniser, so the words of {_visits(count)} are "
                 "withheld. The tags, times, measures and scores are there."
             )
         if self.coded_columns:
             remarks.append(f"Columns with pseudonyms: {', '.join(self.coded_columns)}.")
         if self.without_code and self.visits > 1:
             remarks.append(
-                f"There is no patient code for {_count_visits(self.without_code)}, so nothing in the "
+                f"There is no patient code for {_visits(self.without_code)}, so nothing in the "
                 "shared results shows which of those are one person's."
             )
         for label, count in self.without_export.items():
-            remarks.append(f"{label}: not written for {_count_visits(count)} without times.")
+            remarks.append(f"{label}: not written for {_visits(count)} without times.")
         if self.without_sound:
             remarks.append(
-                f"There is no sound for {_count_visits(self.without_sound)}. It needs the unchanged "
+                f"There is no sound for {_visits(self.without_sound)}. It needs the unchanged "
                 "recording, and words that are timed and shared."
             )
         if self.with_sound:
@@ -62,9 +62,9 @@ class ShareReport:
         return [*remarks, CHECK_ADVICE]
 
     def __str__(self) -> str:
-        written = f"{_count_visits(self.visits)} written to {self.out}."
+        written = f"{_visits(self.visits)} written to {self.out}."
         return "\n".join([written, f"The key stays behind, in {self.key}.", *self.remarks()])
 
 
-def _count_visits(count: int) -> str:
+def _visits(count: int) -> str:
     return f"{count:,} visit{'' if count == 1 else 's'}"
