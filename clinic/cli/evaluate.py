@@ -11,8 +11,8 @@ from clinic.core.errors import InputError
 
 Sections = Iterator[tuple[str, dict[str, float | None]]]
 _SECTIONS = (
-    "gold by_class calibration no_timings stretched long_pauses with_fragments incremental watson "
-    "answers"
+    "gold by_class calibration no_timings stretched long_pauses with_fragments utterances "
+    "incremental watson answers"
 ).split()
 
 
@@ -32,6 +32,8 @@ def register(commands: Commands) -> None:
         ("--ami", "AMI's meetings"),
         ("--gum", "GUM's documents"),
         ("--disfl-qa", "Disfl-QA's questions"),
+        ("--cabnc", "CABNC's older speakers: ordinary words that are taken for edit terms"),
+        ("--primock", "PriMock57's consultations: the same"),
     ):
         tagger.add_argument(option, type=Path, metavar="PATH", help=f"also on {corpus}")
     tagger.add_argument(
@@ -60,13 +62,20 @@ def register(commands: Commands) -> None:
 
 def _score_tagger(arguments: argparse.Namespace) -> Sections:
     from clinic.tagging.tagger import Tagger
-    from clinic.training.corpora import ami, disfl_qa, gum
+    from clinic.training.corpora import ami, disfl_qa, gum, unlabelled
     from clinic.training.corpora.answers import HOW_TO_GIVE, find_answers, read_answers
     from clinic.training.corpora.benchmark import Benchmark
     from clinic.training.evaluation.answers import score_answers, score_questions
+    from clinic.training.evaluation.edit_terms import score_ordinary_words
     from clinic.training.evaluation.tagger import card_sections, score_punctuated_calls, score_sides
+    from clinic.training.teacher.reader import Teacher
+    from clinic.training.teacher.storage import is_teacher
 
-    tagger = Tagger.load(arguments.tagger, arguments.decoding)
+    tagger: Tagger | Teacher
+    if is_teacher(Path(arguments.tagger)):
+        tagger = Teacher(Path(arguments.tagger))
+    else:
+        tagger = Tagger.load(arguments.tagger, arguments.decoding)
     split, wanted = arguments.split, arguments.only or _SECTIONS
     answers = []
     if "answers" in wanted:
@@ -90,6 +99,10 @@ def _score_tagger(arguments: argparse.Namespace) -> Sections:
         yield "gum", score_sides(tagger, gum.read_documents(arguments.gum, split))
     if arguments.disfl_qa:
         yield "disfl_qa", score_questions(tagger, disfl_qa.read_pairs(arguments.disfl_qa, split))
+    for name, read in (("cabnc", unlabelled.read_cabnc), ("primock", unlabelled.read_primock)):
+        if source := getattr(arguments, name):
+            streams = read(source, split)
+            yield name, score_ordinary_words(streams, [tagger.tag(tokens) for tokens in streams])
 
 
 def _score_speech(arguments: argparse.Namespace) -> Sections:

@@ -4,7 +4,7 @@ import argparse
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from clinic.cli.arguments import Commands, positive
 from clinic.core.errors import InputError
@@ -18,6 +18,13 @@ if TYPE_CHECKING:
     from clinic.training.trainer import TrainingSettings
 
 _TASKS = ("disfluency", "utterance", "pos", "language")
+_TEACHER = "teacher"
+
+
+def _share(text: str) -> float:
+    if not 0 <= float(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 0 and less than 1")
+    return float(text)
 
 
 def register(commands: Commands) -> None:
@@ -32,10 +39,12 @@ def register(commands: Commands) -> None:
     add("--loss", choices=("naive", "uncertainty"))
     add("--epochs", type=positive, metavar="N", help="at most; the learning rate falls over them")
     add("--patience", type=positive, metavar="N", help="stop after N epochs without gain")
+    add("--dropout", type=_share, metavar="SHARE")
     add("--seed", type=positive, metavar="N")
 
     add = parser.add_argument_group("the network").add_argument
-    add("--tagger", choices=TAGGERS, help=f"default: {DEFAULT_TAGGER}")
+    add("--tagger", choices=(*TAGGERS, _TEACHER), help=f"default: {DEFAULT_TAGGER}")
+    add("--encoder", metavar="NAME", help="the teacher's pretrained model (default: roberta-base)")
     add("--paper", action="store_true", help="the multi-task network as published")
     add("--tasks", nargs="+", choices=_TASKS)
     add("--cell", choices=("lstm", "elman"))
@@ -48,28 +57,67 @@ def register(commands: Commands) -> None:
     add("--ami", type=Path, metavar="PATH", help="AMI's disfluency annotations")
     add("--gum", type=Path, metavar="PATH", help="GUM's spoken documents")
     add("--disfl-qa", type=Path, metavar="PATH")
-    add("--teacher", metavar="NAME|DIR", help="the tagger that labels the next two")
+    add("--teacher", type=Path, metavar="DIR", help="learn from this teacher's probabilities too")
     add("--primock", type=Path, metavar="PATH", help="PriMock57's transcripts")
     add("--cabnc", type=Path, metavar="PATH")
+    add("--analyses", type=Path, metavar="PATH", help="JSON files of analyses, for their words")
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
+    if not options.teacher and (options.primock or options.cabnc or options.analyses):
+        raise InputError("--primock, --cabnc and --analyses have no labels, so they need --teacher")
+    if options.tagger == _TEACHER:
+        _train_teacher(options)
+    else:
+        _train_tagger(options)
+    print(f"wrote {options.out}")
+
+
+def _train_tagger(options: argparse.Namespace) -> None:
     from clinic.tagging.storage import load_model
     from clinic.training.corpora.benchmark import Benchmark
+    from clinic.training.teacher.reader import Teacher
+    from clinic.training.teacher.teaching import add_lessons
     from clinic.training.trainer import train
 
-    if bool(options.teacher) != bool(options.primock or options.cabnc):
-        raise InputError("--teacher goes with --primock or --cabnc, which have no labels")
+    if options.encoder:
+        raise InputError("--encoder goes with --tagger teacher")
     start = load_model(tagger_folder(options.start)) if options.start else None
     settings = _continued_settings(options, start) if start else _new_tagger_settings(options)
-    given = {name: getattr(options, name) for name in ("loss", "epochs", "patience", "seed")}
-    settings = replace(settings, **{name: value for name, value in given.items() if value})
+    settings = replace(settings, **_given(options, "loss", "epochs", "patience", "dropout", "seed"))
+    teacher = Teacher(options.teacher) if options.teacher else None
     answers = _synthetic_answers(options)
     development = Benchmark.read(options.corpus, "heldout").sides
     corpora = _read_corpora(options, answers)
+    if teacher:
+        _print_now("the teacher is reading the corpora")
+        corpora = [add_lessons(corpus, teacher) for corpus in corpora]
+        settings = replace(settings, teacher=teacher.training)
     train(corpora, development, settings, options.out, _print_now, start, answers)
-    print(f"wrote {options.out}")
+
+
+def _train_teacher(options: argparse.Namespace) -> None:
+    from clinic.training.teacher.network import TeacherShape
+    from clinic.training.teacher.training import TeacherSettings, train_teacher
+
+    flags = options.paper, options.no_timings
+    if any(flags) or _given(options, *"start teacher tasks cell loss patience dropout".split()):
+        raise InputError("a teacher takes only --encoder, --epochs, --seed and labelled corpora")
+    shape = TeacherShape(**_given(options, "encoder"))
+    settings = TeacherSettings(shape, **_given(options, "epochs", "seed"))
+    answers = _synthetic_answers(options)
+    # A pretrained encoder learns the synthetic answers at one sight.
+    corpora = [
+        replace(corpus, uses=min(corpus.uses, 1)) if corpus.is_turns else corpus
+        for corpus in _read_corpora(options, answers)
+    ]
+    train_teacher(corpora, settings, options.out, _print_now, answers)
+
+
+def _given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Return the values of those options that the user gave, by name."""
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
 
 
 def _print_now(line: str) -> None:
@@ -124,8 +172,7 @@ def _continued_settings(options: argparse.Namespace, start: "TaggerModel") -> "T
 
 
 def _read_corpora(options: argparse.Namespace, answers: "list[LabelledSide]") -> "list[Corpus]":
-    from clinic.tagging.tagger import Tagger
-    from clinic.training import mixture, teacher
+    from clinic.training import mixture
 
     corpora = [mixture.load_switchboard(options.corpus, options.conversations)]
     if answers:
@@ -134,13 +181,10 @@ def _read_corpora(options: argparse.Namespace, answers: "list[LabelledSide]") ->
         (options.ami, mixture.load_ami),
         (options.gum, mixture.load_gum),
         (options.disfl_qa, mixture.load_disfl_qa),
+        (options.primock, mixture.load_primock),
+        (options.cabnc, mixture.load_cabnc),
+        (options.analyses, mixture.load_analyses),
     ):
         if source:
             corpora.append(read(source))
-    for source, label in (
-        (options.primock, teacher.label_primock),
-        (options.cabnc, teacher.label_cabnc),
-    ):
-        if source:
-            corpora.append(label(source, Tagger.load(options.teacher)))
     return corpora

@@ -33,6 +33,8 @@ _OWN_FILES = {
 _PATIENCE = 2  # Times the hub client's usual timeout, which makes 20 s.
 
 REVISIONS = {
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
     "distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
     "dslim/bert-base-NER": "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc",
     "nvidia/parakeet-tdt-0.6b-v3": "541d1f99c6b0c3cd0b11a95167540bb8edefd82b",
@@ -49,7 +51,8 @@ REVISIONS = {
 }
 """Each model's commit, so that two clinics get the same weights. Any other model is the newest."""
 _RECOGNISERS = ("nvidia/parakeet", "openai/whisper")
-TEXT_MODELS = tuple(name for name in REVISIONS if not name.startswith(_RECOGNISERS))
+_TEACHERS = ("FacebookAI/",)  # Large, and only for training a tagger.
+TEXT_MODELS = tuple(name for name in REVISIONS if not name.startswith(_RECOGNISERS + _TEACHERS))
 
 
 def load_pretrained(repository: str, loader: str) -> tuple[Any, Any]:

@@ -12,8 +12,10 @@ from torch import Tensor
 
 from clinic.tagging.features import UNKNOWN, Features, vocabulary_entry
 from clinic.tagging.model import TaggerModel
+from clinic.tagging.scheme import boundary_tag
 from clinic.tagging.transformer import LONGEST_WINDOW, Transformer
 from clinic.training.corpora.labels import LabelledSide
+from clinic.training.lessons import BOUNDARY
 from clinic.training.targets import Targets, targets_of
 from clinic.training.variation import augment
 
@@ -41,6 +43,7 @@ class TrainingBatch(NamedTuple):
     reach: Tensor
     pos: Tensor
     in_reparandum: Tensor
+    lessons: Tensor
 
 
 def build_vocabularies(sides: Sequence[LabelledSide]) -> tuple[list[str], list[str]]:
@@ -65,7 +68,7 @@ def epoch_batches(
     for side, unpunctuated_share in streams:
         features = model.featurise(augment(side, unpunctuated_share, random))
         by_stream.append(batch_fields(features, targets_of(side, pos_numbers)))
-        starts_utterance += (tag.starts_utterance for tag in side.tags)
+        starts_utterance += _utterance_starts(side)
     words, *others = map(np.concatenate, zip(*by_stream, strict=True))
 
     # Rare words are hidden most, since it is they that unknown words resemble.
@@ -76,6 +79,15 @@ def epoch_batches(
     else:
         batches = _recurrent_batches(np.array(starts_utterance), random)
     return [TrainingBatch(*(torch.from_numpy(array[rows]) for array in arrays)) for rows in batches]
+
+
+def _utterance_starts(side: LabelledSide) -> list[bool]:
+    """Say of each word whether it starts an utterance, by its label or else by its lesson."""
+    starts = [tag.starts_utterance for tag in side.tags]
+    if any(starts) or side.lessons is None:
+        return starts
+    starting = boundary_tag(starts=True, ends=False), boundary_tag(starts=True, ends=True)
+    return list(np.isin(side.lessons[:, BOUNDARY].argmax(1), starting))
 
 
 def _transformer_batches(words: int, random: np.random.Generator) -> list[Positions]:

@@ -1,12 +1,14 @@
 """What a tagger is trained on, and how each epoch's streams are drawn from it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from random import Random
 
-from clinic.training.corpora import ami, disfl_qa, gum
+from clinic.tagging.features import Token
+from clinic.training.corpora import ami, disfl_qa, gum, unlabelled
 from clinic.training.corpora.labels import LabelledSide, labelled_sides
 from clinic.training.corpora.swda import read_conversations
 from clinic.training.splicing import Splicer, insert_turns, join_turns
@@ -53,16 +55,41 @@ def load_ami(source: Path) -> Corpus:
 
 
 def load_gum(source: Path) -> Corpus:
-    return Corpus("GUM", [[side] for side in gum.read_documents(source, "train")], uses=2)
+    return Corpus("GUM", [[side] for side in gum.read_documents(source, "train")], uses=3)
 
 
 def load_disfl_qa(source: Path) -> Corpus:
     sides = disfl_qa.label_questions(disfl_qa.read_pairs(source, "train"))
-    return Corpus("Disfl-QA", [[side] for side in sides], uses=0.25, is_turns=True)
+    # More of its long typed asides would make the tagger take ordinary words for edit terms.
+    return Corpus("Disfl-QA", [[side] for side in sides], uses=0.12, is_turns=True)
 
 
 def synthetic_answers(sides: Sequence[LabelledSide]) -> Corpus:
     return Corpus("Synthetic answers", [[side] for side in sides], uses=1.8, is_turns=True)
+
+
+def load_primock(source: Path) -> Corpus:
+    """Load PriMock57's consultations, the talk that is most like a clinic's. It has no labels."""
+    return _unlabelled_corpus("PriMock57", unlabelled.read_primock(source, "train"), uses=2)
+
+
+def load_cabnc(source: Path) -> Corpus:
+    """Load CABNC: everyday British talk, partly by older people. It has no labels."""
+    corpus = _unlabelled_corpus("CABNC", unlabelled.read_cabnc(source, "train"))
+    return replace(corpus, unpunctuated_share=1)
+
+
+def load_analyses(source: Path) -> Corpus:
+    """Load the words of analyses, such as a recogniser's, without their tags."""
+    return _unlabelled_corpus("Analyses", unlabelled.read_analyses(source))
+
+
+def _unlabelled_corpus(name: str, streams: Sequence[list[Token]], uses: float = 1) -> Corpus:
+    return Corpus(name, [[LabelledSide.without_labels(name, tokens)] for tokens in streams], uses)
+
+
+def count_words(corpora: Sequence[Corpus]) -> dict[str, int]:
+    return {each.name: sum(len(versions[0].tokens) for versions in each.sides) for each in corpora}
 
 
 class Mixture:
@@ -74,11 +101,16 @@ class Mixture:
             Splicer(SimilarWords(self.sides), splice_examples) if splice_examples else None
         )
 
-    def epoch(self, random: Random) -> Iterator[tuple[LabelledSide, float]]:
-        """Yield one epoch's streams, each with the chance that it should lose its punctuation."""
+    def epoch(
+        self, random: Random, part: tuple[int, int] = (0, 1)
+    ) -> Iterator[tuple[LabelledSide, float]]:
+        """Yield one epoch's streams, each with the chance that it should lose its punctuation.
+
+        A `part` of (2, 10) gives only the third tenth of the epoch.
+        """
         turns, conversations = [], []
         for corpus in self._corpora:
-            for side in _draw_sides(corpus, random):
+            for side in _draw_sides(corpus, part, random):
                 if corpus.is_turns:
                     turns.append(self._as_turn(side, random))
                 else:
@@ -102,8 +134,11 @@ class Mixture:
         return replace(side, tokens=[opening, *side.tokens[1:]])
 
 
-def _draw_sides(corpus: Corpus, random: Random) -> Iterator[LabelledSide]:
-    whole, share = divmod(corpus.uses, 1)
-    for versions in corpus.sides:
-        for _ in range(int(whole) + (random.random() < share)):
-            yield random.choice(versions)
+def _draw_sides(corpus: Corpus, part: tuple[int, int], random: Random) -> Iterator[LabelledSide]:
+    number, parts = part
+    for use in range(math.ceil(corpus.uses)):
+        # A side's several uses fall into different parts.
+        first = (number + use * parts // math.ceil(corpus.uses)) % parts
+        for versions in corpus.sides[first::parts]:
+            if random.random() < corpus.uses - use:
+                yield random.choice(versions)

@@ -1,6 +1,7 @@
 """A network's starting point: pretrained word vectors, or a pretrained BERT encoder."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 
@@ -70,9 +71,15 @@ def load_pretrained_network(
     network.norm.load_state_dict(bert.embeddings.LayerNorm.state_dict())
     for ours, source in zip(network.layers, bert.encoder.layer, strict=False):
         assert isinstance(ours, TransformerLayer)
-        for name, their_name in _LAYER_NAMES.items():
-            ours.get_submodule(name).load_state_dict(source.get_submodule(their_name).state_dict())
-        three = source.attention.self.query, source.attention.self.key, source.attention.self.value
-        ours.attend.weight.copy_(torch.cat([each.weight for each in three]))
-        ours.attend.bias.copy_(torch.cat([each.bias for each in three]))
+        copy_encoder_layer(source, ours)
     return network, words
+
+
+@torch.no_grad()
+def copy_encoder_layer(source: Any, ours: TransformerLayer) -> None:
+    """Copy the weights of a `transformers` BERT or RoBERTa layer into one of ours."""
+    for name, their_name in _LAYER_NAMES.items():
+        ours.get_submodule(name).load_state_dict(source.get_submodule(their_name).state_dict())
+    three = source.attention.self.query, source.attention.self.key, source.attention.self.value
+    ours.attend.weight.copy_(torch.cat([each.weight for each in three]))
+    ours.attend.bias.copy_(torch.cat([each.bias for each in three]))

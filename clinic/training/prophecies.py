@@ -54,7 +54,7 @@ def _pad_targets(targets: Targets, words: int) -> Targets:
     """Append targets that accept any answer, for this many guessed words."""
 
     def longer(array: np.ndarray) -> np.ndarray:
-        anything = True if array.dtype == bool else IGNORED
-        return np.concatenate([array, np.full((words, *array.shape[1:]), anything)])
+        anything = {"b": True, "i": IGNORED, "f": np.nan}[array.dtype.kind]
+        return np.concatenate([array, np.full((words, *array.shape[1:]), anything, array.dtype)])
 
     return Targets._make(map(longer, targets))

@@ -12,10 +12,13 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
+
 from clinic.core.transcript import RepairKind, Tags
 from clinic.languages import ENGLISH
 from clinic.tagging.features import Token, vocabulary_entry
 from clinic.training.corpora.labels import LabelledSide, Unlabelled
+from clinic.training.lessons import Lessons, blank_lessons
 from clinic.training.vectors import SimilarWords
 
 _WORDS_BETWEEN = (10, 60)  # The least and the most from one splice to the next.
@@ -30,6 +33,7 @@ _SHORTEST_CLAUSE = 3
 _LIST_ENDINGS = ((), (), (), ("and",), ("and",), ("or",))  # What comes before the last item.
 _LIST_FILLER_SHARE = 0.12
 _REWORDED_SHARE = 0.3
+_NO_LESSON = blank_lessons(1)[0]
 
 
 class _LabelledWord(NamedTuple):
@@ -38,15 +42,17 @@ class _LabelledWord(NamedTuple):
     token: Token
     tags: Tags
     unlabelled: Unlabelled = Unlabelled.NOTHING
+    lesson: Lessons = _NO_LESSON
 
 
 def _rows(side: LabelledSide) -> list[_LabelledWord]:
-    return list(map(_LabelledWord, side.tokens, side.tags, side.unlabelled))
+    lessons = [_NO_LESSON] * len(side.tokens) if side.lessons is None else side.lessons
+    return list(map(_LabelledWord, side.tokens, side.tags, side.unlabelled, lessons))
 
 
 def _side(name: str, rows: Iterable[_LabelledWord]) -> LabelledSide:
-    tokens, tags, unlabelled = zip(*rows, strict=True)
-    return LabelledSide(name, list(tokens), list(tags), list(unlabelled))
+    tokens, tags, unlabelled, lessons = zip(*rows, strict=True)
+    return LabelledSide(name, list(tokens), list(tags), list(unlabelled), np.array(lessons))
 
 
 def join_turns(sides: Iterable[LabelledSide]) -> LabelledSide:
@@ -151,7 +157,7 @@ class Splicer:
                 in_repair=True,
                 closes=RepairKind.SUBSTITUTION if n == len(repair) - 1 else None,
             )
-            repair[n] = row._replace(tags=tags)
+            repair[n] = row._replace(tags=tags, lesson=_NO_LESSON)
         return stretch[:first] + _prepend(reparandum + interregnum, repair) + stretch[stop:]
 
     def _insert_list(
@@ -221,13 +227,15 @@ def _edit_term(text: str) -> _LabelledWord:
 
 def _prepend(new: list[_LabelledWord], old: list[_LabelledWord]) -> list[_LabelledWord]:
     """Put `new` before `old`. The first new word takes over the start of any utterance or turn."""
-    token, tags, _ = old[0]
+    token, tags, *_ = old[0]
     head = new[0]._replace(
         token=new[0].token._replace(others=token.others),
         tags=replace(new[0].tags, starts_utterance=tags.starts_utterance),
     )
     resumed = old[0]._replace(
-        token=token._replace(others=0), tags=replace(tags, starts_utterance=False)
+        token=token._replace(others=0),
+        tags=replace(tags, starts_utterance=False),
+        lesson=_NO_LESSON,
     )
     return [head, *new[1:], resumed, *old[1:]]
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from clinic.core.transcript import RepairKind, Tags
 from clinic.tagging.scheme import BOUNDARY_TAGS, EDITS, MAX_REACH, ONSETS, Part, boundary_tag
 from clinic.training.corpora.labels import LabelledSide, Unlabelled
+from clinic.training.lessons import Lessons, blank_lessons
 
 IGNORED = -100
 """A target that adds nothing to the loss."""
@@ -26,6 +27,7 @@ class Targets(NamedTuple):
     reach: NDArray[np.int64]
     pos: NDArray[np.int64]
     in_reparandum: NDArray[np.int64]
+    lessons: Lessons
 
 
 def targets_of(side: LabelledSide, pos_numbers: Mapping[str, int]) -> Targets:
@@ -43,6 +45,7 @@ def targets_of(side: LabelledSide, pos_numbers: Mapping[str, int]) -> Targets:
         np.where(reach_known & (reach > 0) & (reach <= MAX_REACH), reach - 1, IGNORED),
         np.array([pos_numbers.get(tag.pos, IGNORED) for tag in side.tags]),
         in_reparandum,
+        blank_lessons(len(reach)) if side.lessons is None else side.lessons,
     )
 
 

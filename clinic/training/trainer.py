@@ -1,6 +1,5 @@
 """Train a tagger: seeded, resumable after any epoch, and stopping when development stalls."""
 
-import io
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -12,23 +11,22 @@ import numpy as np
 import torch
 from torch.optim.swa_utils import AveragedModel
 
-from clinic.core.errors import InputError
-from clinic.system.files import write_files
 from clinic.tagging.model import TaggerModel
 from clinic.tagging.network import PAPER, Architecture, RecurrentNetwork, TaggingTask
 from clinic.tagging.storage import load_model, save_model
 from clinic.tagging.tagger import Tagger
 from clinic.tagging.transformer import EncoderShape, Transformer
 from clinic.training.batches import TrainingBatch, epoch_batches
+from clinic.training.checkpoints import CHECKPOINT, read_checkpoint, write_checkpoint
 from clinic.training.corpora.labels import LabelledSide
 from clinic.training.evaluation.counts import Metrics
 from clinic.training.evaluation.tagger import score_sides
 from clinic.training.losses import NaiveLoss, UncertaintyLoss, task_losses
-from clinic.training.mixture import Corpus, Mixture
+from clinic.training.mixture import Corpus, Mixture, count_words
+from clinic.training.precision import has_bfloat16
 from clinic.training.pretrained import PRETRAINED_PARTS, build_untrained_model
 from clinic.training.tuning import tune_decoding
 
-_CHECKPOINT = "checkpoint.pt"
 _WARM_UP_STEPS = 100
 _FALLING_SHARE = 2 / 3  # The learning rate falls to zero over this last share of a run.
 _PRETRAINED_PACE = 0.2  # Pretrained weights' share of the learning rate; more would undo them.
@@ -58,6 +56,8 @@ class TrainingSettings:
     """Whether synthetic corrections and lists are spliced into the conversations."""
     prophecies: int = 0
     """How many of a transformer's examples in an epoch end in GPT-2's guess at the next words."""
+    teacher: dict[str, Any] | None = None
+    """How the teacher was made, if the corpora have its lessons. It is only recorded."""
     seed: int = 1
 
 
@@ -92,8 +92,7 @@ def train(
     if not answers:
         settings = replace(settings, splices=False)
     run = _TrainingRun(corpora, settings, start, answers)
-    if (out / _CHECKPOINT).exists():
-        run.resume(out / _CHECKPOINT)
+    if run.resume(out):
         report(f"resuming after epoch {len(run.history)}")
     while len(run.history) < settings.epochs and run.epochs_since_best() < settings.patience:
         run.train_epoch()
@@ -101,7 +100,7 @@ def train(
         run.history.append(score)
         if run.epochs_since_best() == 0:
             save_model(run.model(), out)
-        write_files(out, {_CHECKPOINT: run.checkpoint()})
+        run.save(out)
         shown = " ".join(f"{name} {value:.3f}" for name, value in figures.items() if value)
         report(f"epoch {len(run.history)}: {shown}")
 
@@ -109,7 +108,7 @@ def train(
     if TaggingTask.DISFLUENCY in settings.architecture.tasks:
         best = tune_decoding(best, development)
         save_model(best, out)
-    (out / _CHECKPOINT).unlink()
+    (out / CHECKPOINT).unlink()
     return best
 
 
@@ -140,8 +139,7 @@ class _TrainingRun:
         self.settings = settings
         self.history: list[float] = []
         self._mixture = Mixture(corpora, answers if settings.splices else ())
-        words = {c.name: sum(len(versions[0].tokens) for versions in c.sides) for c in corpora}
-        data = {"words": words, "started_from": start.training if start else None}
+        data = {"words": count_words(corpora), "started_from": start.training if start else None}
         self._record = json.loads(json.dumps(asdict(settings) | data))
 
         torch.manual_seed(settings.seed)
@@ -186,8 +184,7 @@ class _TrainingRun:
         random = np.random.default_rng([settings.seed, epoch])
         torch.manual_seed(int(random.integers(1 << 31)))
         batches = self._batches(random)
-        # Where the processor lacks bfloat16, emulating it is slower than float32.
-        bfloat16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        bfloat16 = has_bfloat16()
         for step, batch in enumerate(batches, epoch * len(batches)):
             left = 1 - step / (settings.epochs * len(batches))
             share = min((step + 1) / _WARM_UP_STEPS, left / _FALLING_SHARE, 1)
@@ -216,19 +213,16 @@ class _TrainingRun:
             "optimiser": self._optimiser,
         }
 
-    def checkpoint(self) -> bytes:
+    def save(self, folder: Path) -> None:
         state = {name: part.state_dict() for name, part in self._parts().items()}
-        buffer = io.BytesIO()
-        torch.save(state | {"record": self._record, "history": self.history}, buffer)
-        return buffer.getvalue()
+        write_checkpoint(folder, self._record, state | {"history": self.history})
 
-    def resume(self, path: Path) -> None:
-        state = torch.load(path, weights_only=True)
-        if state["record"] != self._record:
-            raise InputError(
-                f"{path}: is from a run with other settings or data; delete it or use another "
-                "folder"
-            )
+    def resume(self, folder: Path) -> bool:
+        """Go on from the checkpoint in this folder. Returns False if there is none."""
+        state = read_checkpoint(folder, self._record)
+        if state is None:
+            return False
         for name, part in self._parts().items():
             part.load_state_dict(state[name])
         self.history = state["history"]
+        return True

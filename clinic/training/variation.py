@@ -16,6 +16,8 @@ _UNTIMED_WORD_SHARE = 0.01  # Aligners leave the odd word out.
 _HESITATION_SHARES = (0.03, 0.2)
 _HESITATION_SECONDS = (0.4, 3)
 _BACKCHANNEL_WORDS = 2
+# Parakeet and many typists write a cut-off word without its hyphen: "w when", "in interesting".
+_BARE_CUT_OFF_STREAMS, _BARE_CUT_OFF_SHARE = 0.4, 0.7
 
 # Invented times, roughly as in Switchboard. Lengths and pauses are log-normal about these.
 _SECONDS_PER_WORD, _SECONDS_PER_LETTER = 0.06, 0.05
@@ -32,12 +34,18 @@ _FAITHFUL_SHARE = 0.35  # The share of punctuated streams that keep their marks 
 def augment(
     side: LabelledSide, unpunctuated_share: float, random: np.random.Generator
 ) -> list[Token]:
-    """Return the side's tokens with their times, turns, punctuation and apostrophes varied."""
+    """Return the side's tokens with their times, turns, punctuation and spelling varied."""
     texts, starts, ends, others = zip(*side.tokens, strict=True)
     marks, turns = np.array([punctuation(text) for text in texts]), np.array(others)
     words = [ENGLISH.normalise(text) for text in texts]
 
+    if random.random() < _BARE_CUT_OFF_STREAMS:
+        bare = random.random(len(words)) < _BARE_CUT_OFF_SHARE
+        words = [w.rstrip("-") if is_bare else w for w, is_bare in zip(words, bare, strict=True)]
+
     source = random.choice(list(_SOURCES), p=list(_SOURCES.values()))
+    if not marks.any() and not any(ends):
+        source = "untimed"  # Invented pauses follow the punctuation, so here they would mislead.
     times = _invent_missing_times(
         np.array([starts, ends], dtype=float), words, marks, turns, random
     )

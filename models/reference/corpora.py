@@ -1,7 +1,6 @@
 """The speakers behind the shipped reference group, as rows of features."""
 
 import csv
-import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,14 +21,13 @@ from clinic.tagging.tagger import Tagger
 from clinic.training.corpora.labels import labelled_sides
 from clinic.training.corpora.source import corpus_files
 from clinic.training.corpora.swda import read_conversations
-from clinic.training.corpora.unlabelled import cabnc_turns
+from clinic.training.corpora.unlabelled import CABNC_ID, cabnc_turns
 
 Counts = dict[str, Any]
 """One speaker's counts and details, under the column names of features.csv."""
 
 CABNC_WORDS = (300, 8000)  # The fewest that a speaker must have, and the most that are read.
 ADULT_AGE = 18
-CABNC_ID = re.compile(r"^@ID:\teng\|CABNC\|(PS\w+)\|(\d+);[^|]*\|(\w*)", re.MULTILINE)
 
 
 def counted(sample: Sample, names: Sequence[str] = COUNTS) -> Counts:

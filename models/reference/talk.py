@@ -20,8 +20,8 @@ from clinic.screening.screen import MIN_WORDS
 from clinic.tagging.tagger import Tagger
 from clinic.training.corpora.source import corpus_files
 from clinic.training.corpora.swda import parse_side
-from clinic.training.corpora.unlabelled import cabnc_turns
-from models.reference.corpora import CABNC_ID, Counts, counted
+from clinic.training.corpora.unlabelled import CABNC_ID, cabnc_turns
+from models.reference.corpora import Counts, counted
 
 # None of the corpora has a companion at a consultation, to answer for a patient.
 COMPARED_SIGNS = tuple(sign for sign in SIGNS if sign != Sign.ANSWERED_BY_ANOTHER)

@@ -1,5 +1,7 @@
 """Seeded properties of the examples that training makes up."""
 
+from collections import Counter
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -15,6 +17,8 @@ from clinic.training.corpora.labels import (
     labelled_sides,
 )
 from clinic.training.corpora.swda import parse_side
+from clinic.training.lessons import blank_lessons
+from clinic.training.mixture import Corpus, Mixture
 from clinic.training.splicing import Splicer, insert_turns
 from clinic.training.targets import disfluency_parts, targets_of
 from clinic.training.variation import augment
@@ -74,6 +78,41 @@ def test_splices_keep_the_real_labels_and_add_well_formed_ones(call, like_words,
     for reparandum, repair in corrections:
         assert sum(a != b for a, b in zip(reparandum, repair, strict=True)) == 1
     assert obeys_the_grammar(insert_turns(spliced, random.sample(answers, 40), 0.3, random).tags)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_lessons_stay_with_their_words_through_splices(call, like_words, seed):
+    lessons = blank_lessons(len(call.tokens))
+    lessons[:, 0] = np.arange(len(lessons))
+    splicer = Splicer(like_words, read_answers("heldout"))
+    spliced = splicer.splice(replace(call, lessons=lessons), Random(seed))
+    kept = np.flatnonzero(~np.isnan(spliced.lessons[:, 0]))
+    origins = spliced.lessons[kept, 0].astype(int)
+    assert 0.8 * len(lessons) < len(kept) < len(lessons)
+    assert [(spliced.tokens[n], spliced.tags[n]) for n in kept] == [
+        (call.tokens[n], call.tags[n]) for n in origins
+    ]
+
+
+@pytest.mark.parametrize("uses", [1, 3])
+def test_the_parts_of_an_epoch_add_up_to_it(uses):
+    sides = [[replace(parse_answer("Yes."), name=str(n))] for n in range(23)]
+    mixture = Mixture([Corpus("Some", sides, uses)], ())
+    drawn = [side.name for n in range(10) for side, _ in mixture.epoch(Random(n), (n, 10))]
+    assert Counter(drawn) == {str(n): uses for n in range(23)}
+
+
+def test_a_cut_off_word_comes_with_and_without_its_hyphen():
+    side = parse_answer("It was [w-, + when] I fell.")
+    written = {augment(side, 1, np.random.default_rng(seed))[2].text for seed in range(20)}
+    assert written == {"w-", "w"}
+
+
+def test_no_scored_answer_is_trained_on():
+    def texts(split):
+        return {tuple(token.text for token in side.tokens) for side in read_answers(split)}
+
+    assert not texts("train") & (texts("heldout") | texts("test"))
 
 
 def test_every_written_answer_obeys_the_grammar():

@@ -4,8 +4,9 @@ import json
 import random
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import pairwise, product
 
+import numpy as np
 import pytest
 import torch
 from praatio import textgrid
@@ -15,16 +16,21 @@ from clinic.system.hub import load_pretrained
 from clinic.tagging.features import Token
 from clinic.tagging.model import TaggerModel
 from clinic.tagging.network import Architecture
+from clinic.tagging.scheme import Part
 from clinic.tagging.storage import load_model
 from clinic.tagging.tagger import Tagger
 from clinic.training.corpora import answers
 from clinic.training.corpora.benchmark import Benchmark
 from clinic.training.corpora.labels import LabelledSide
 from clinic.training.evaluation.tagger import score_sides
+from clinic.training.lessons import PART
 from clinic.training.losses import crf_loss
-from clinic.training.mixture import load_switchboard
+from clinic.training.mixture import Corpus, load_switchboard
 from clinic.training.pretrained import build_untrained_model, load_pretrained_network
-from clinic.training.teacher import label_primock
+from clinic.training.teacher.network import TeacherShape
+from clinic.training.teacher.reader import Teacher
+from clinic.training.teacher.teaching import add_lessons
+from clinic.training.teacher.training import TeacherSettings, train_teacher
 from clinic.training.trainer import TRANSFORMER, TrainingSettings, train
 from tests.builders import write, write_csv
 
@@ -197,20 +203,82 @@ def test_a_new_network_knows_words_that_it_was_never_trained_on(sides):
     assert lion @ tiger > 2 * lion @ chair > 0
 
 
-def test_a_tagger_is_trained_further_on_a_teachers_labels(corpus, sides, run, tmp_path):
+def in_short_sides(side, words):
+    """Cut a side's first utterances into twenty sides of about so many words."""
+    starts = [n for n, tag in enumerate(side.tags) if tag.starts_utterance][:: words // 5][:21]
+    return [LabelledSide.of("cut", side.tokens[a:b], side.tags[a:b]) for a, b in pairwise(starts)]
+
+
+@pytest.fixture(scope="module")
+def teacher_folder(sides, tmp_path_factory):
+    """A small teacher, whose training was cut short once."""
+
+    def interrupt(line):
+        raise KeyboardInterrupt
+
+    folder = tmp_path_factory.mktemp("teacher")
+    corpora = [Corpus("Short", [[side] for side in in_short_sides(sides[0][0].sides[0][0], 100)])]
+    shape = TeacherShape(TRANSFORMER.architecture.pretrained, layers=2, frozen_layers=1)
+    settings, lines = TeacherSettings(shape, epochs=4, learning_rate=1e-3), []
+    with pytest.raises(KeyboardInterrupt):
+        train_teacher(corpora, settings, folder, interrupt)
+    train_teacher(corpora, settings, folder, lines.append)
+    assert (lines[0], len(lines)) == ("resuming after round 1", 40)
+    return folder
+
+
+@pytest.mark.slow
+def test_a_teacher_learns_and_is_scored_like_a_tagger(corpus, teacher_folder, run):
+    scoring = ("evaluate", "tagger", corpus, "--split", "heldout", "--json", "--only", "gold")
+    figures = json.loads(run(*scoring, "--tagger", teacher_folder).out)["gold"]
+    assert min(figures[name] for name in ("F_rpS", "F_e", "F_uttSeg", "F_rm")) > 0.9, figures
+
+
+@pytest.mark.slow
+def test_each_word_gets_its_own_lesson_except_near_a_fragment(teacher_folder):
+    said = ("we saw uh the antidisestablishmentarian dog " * 60).split()
+    versions = [
+        LabelledSide.without_labels("", list(map(Token, words)))
+        for words in ([*said[:30], "ho-", *said[30:]], said)
+    ]
+    (taught,) = add_lessons(Corpus("Long", [versions]), Teacher(teacher_folder)).sides
+    with_fragment, without = (side.lessons for side in taught)
+    assert list(without[:, PART].argmax(1) == Part.EDIT) == [word == "uh" for word in said]
+    assert np.flatnonzero(np.isnan(with_fragment[:, 0])).tolist() == list(range(26, 38))
+    np.testing.assert_array_equal(with_fragment[38:], without[37:])
+
+
+@pytest.mark.slow
+def test_a_tagger_learns_repairs_from_lessons_alone(sides, teacher_folder, tmp_path):
+    (corpus,) = sides[0]
+    unlabelled = [[LabelledSide.without_labels("", each[0].tokens)] for each in corpus.sides]
+    taught = add_lessons(Corpus("Unlabelled", unlabelled), Teacher(teacher_folder))
+    tasks = replace(SMALL.architecture, tasks=("disfluency", "utterance"))
+    torch.manual_seed(0)
+    start = build_untrained_model(tasks, [each[0] for each in corpus.sides])
+    settings = replace(SMALL, architecture=tasks, epochs=9, learning_rate=0.03)
+    figures = score_sides(
+        Tagger(train([taught], sides[1], settings, tmp_path, start=start)), sides[1]
+    )
+    assert min(figures[name] for name in ("F_rpS", "F_e", "F_uttSeg", "F_rm")) > 0.9, figures
+
+
+@pytest.mark.slow
+def test_a_tagger_is_trained_further_with_a_teacher(corpus, sides, teacher_folder, run, tmp_path):
     grid = textgrid.Textgrid(0, 9)
     grid.addTier(textgrid.IntervalTier("Patient", [(1, 5, "Um, I, I <UNIN/> fell over.")], 0, 9))
-    grid.save(str(tmp_path / "day1_a_patient.TextGrid"), "long_textgrid", includeBlankSpaces=True)
-    (taught,) = label_primock(tmp_path, Tagger.load()).sides[0]
-    assert [tags.disfluency for tags in taught.tags] == ["e", "f", "rpS-1_rpnRep", "f", "f"]
+    for day in range(1, 5):  # Some are kept out of training.
+        path = tmp_path / f"day{day}_a_patient.TextGrid"
+        grid.save(str(path), "long_textgrid", includeBlankSpaces=True)
 
     first = train(*sides, replace(SMALL, epochs=1), tmp_path / "first")
-    options = ("--from", tmp_path / "first", "--teacher", "multitask", "--primock", tmp_path)
+    options = ("--from", tmp_path / "first", "--teacher", teacher_folder, "--primock", tmp_path)
     run("train", corpus, "--out", tmp_path / "second", "--epochs", 1, *options)
     second = load_model(tmp_path / "second")
     assert second.vocabulary == first.vocabulary
     assert second.training["started_from"] == first.training
-    assert second.training["words"]["PriMock57"] == 5
+    assert second.training["words"]["PriMock57"] == 10
+    assert second.training["teacher"]["shape"]["layers"] == 2
     assert not second.network.words.weight.equal(first.network.words.weight)
 
 
@@ -219,7 +287,10 @@ def test_a_tagger_is_trained_further_on_a_teachers_labels(corpus, sides, run, tm
     [
         ("--tagger=transformer --paper", "are for the multitask tagger"),
         ("--from=multitask --paper", "keeps that tagger's network"),
-        ("--primock=somewhere", "--teacher goes with"),
+        ("--primock=somewhere", "so they need --teacher"),
+        ("--teacher=transformer", "not a teacher"),
+        ("--tagger=teacher --paper", "a teacher takes only"),
+        ("--encoder=bert", "goes with --tagger teacher"),
     ],
 )
 def test_options_that_do_not_go_together_are_refused(corpus, run, tmp_path, options, message):

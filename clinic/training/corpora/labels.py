@@ -1,7 +1,7 @@
 """Turn a labelled conversation into each speaker's tokens and true tags."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntFlag, auto
 
 from clinic.core.lexicon import is_fragment, is_word
@@ -9,6 +9,7 @@ from clinic.core.marks import Marked, MarkedSide, tags_of
 from clinic.core.transcript import Repair, Tags, Transcript, Word, find_repairs
 from clinic.languages import ENGLISH
 from clinic.tagging.features import Punctuation, Token, punctuation, token_streams
+from clinic.training.lessons import Lessons
 
 _TITLES = frozenset({"dr", "mr", "mrs", "ms", "st"})  # Their full stop ends no sentence.
 _CONJUNCTIONS = frozenset({"and", "but", "so", "or", "because"})
@@ -40,11 +41,18 @@ class LabelledSide:
     tags: list[Tags]
     unlabelled: list[Unlabelled]
     """The parts of each word's tags that are only placeholders."""
+    lessons: Lessons | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, name: str, tokens: list[Token], tags: list[Tags]) -> "LabelledSide":
         """Make a side in which every tag is known."""
         return cls(name, tokens, tags, [Unlabelled.NOTHING] * len(tokens))
+
+    @classmethod
+    def without_labels(cls, name: str, tokens: list[Token]) -> "LabelledSide":
+        """Make a side of which no tag is known, for a teacher to add lessons to."""
+        unknown = Unlabelled.DISFLUENCY | Unlabelled.UTTERANCE_END
+        return cls(name, tokens, [Tags()] * len(tokens), [unknown] * len(tokens))
 
     @property
     def repairs(self) -> list[Repair]:

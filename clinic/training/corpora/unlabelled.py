@@ -1,12 +1,14 @@
-"""Read conversations that have no disfluency labels, for a teacher tagger to label."""
+"""Read conversations that have no disfluency labels, for the teacher to label."""
 
 import re
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
 from praatio.utilities.textgrid_io import parseTextgridStr
 
 from clinic.core.transcript import Transcript, Word
+from clinic.results.analysis_json import loads
 from clinic.tagging.features import Token, token_streams
 from clinic.training.corpora.source import corpus_files
 
@@ -15,10 +17,20 @@ _CHAT_TURN = re.compile(r"^\*(\w+):\t([^\x15\n]*)", re.MULTILINE)
 # The BNC writes "do n't" and "gon na" as two words each.
 _SECOND_HALF = re.compile(r" (n't|'[a-z]+|(?<=gon )na|(?<=wan )na|(?<=got )ta)\b")
 _DUNNO = re.compile(r"\bdu n no\b")
+CABNC_ID = re.compile(r"^@ID:\teng\|CABNC\|(PS\w+)\|(\d+);[^|]*\|(\w*)", re.MULTILINE)
+"""Finds a CABNC speaker's name, age and sex."""
+_OLDER = 60  # Years.
+_SPLITS = ("test", "heldout", "train", "train")  # Equal shares of the people who can be kept out.
+# Younger speakers are trained on only where they say much at a time, as a patient telling does.
+_FEWEST_WORDS_PER_TURN = 12
 
 
-def read_primock(source: Path) -> list[list[Token]]:
-    """Read the tokens of both speakers of each PriMock57 consultation."""
+def _split_of(name: str) -> str:
+    return _SPLITS[zlib.crc32(name.encode()) % len(_SPLITS)]
+
+
+def read_primock(source: Path, split: str | None = None) -> list[list[Token]]:
+    """Read both speakers of PriMock57's consultations in "train", "heldout", "test" or all."""
     turns: dict[str, list[tuple[float, str, str]]] = {}
     for name, content in corpus_files(source, "day*.TextGrid").items():
         consultation, _, speaker = name.rpartition("_")
@@ -28,17 +40,38 @@ def read_primock(source: Path) -> list[list[Token]]:
             turns.setdefault(consultation, []).append(turn)
     return [
         stream
-        for each in turns.values()
-        for stream in _streams((speaker, text) for _, speaker, text in sorted(each))
+        for consultation, each in turns.items()
+        if split in (None, _split_of(consultation))
+        for stream in _streams((speaker, text) for _, speaker, text in sorted(each)).values()
     ]
 
 
-def read_cabnc(source: Path, every: int) -> list[list[Token]]:
-    """Read each speaker's tokens from one in `every` of CABNC's conversations."""
-    streams = []
-    for content in list(corpus_files(source, "K*.cha").values())[::every]:
-        streams += _streams(cabnc_turns(content.decode()))
-    return streams
+def read_cabnc(source: Path, split: str) -> list[list[Token]]:
+    """Read each speaker's tokens in each CABNC conversation, for "train", "heldout" or "test".
+
+    Only speakers of 60 and over are kept out, each with all their conversations.
+    """
+    chats = [content.decode() for content in corpus_files(source, "K*.cha").values()]
+    older = {who for chat in chats for who, age, _ in CABNC_ID.findall(chat) if int(age) >= _OLDER}
+
+    def is_wanted(speaker: str, tokens: list[Token]) -> bool:
+        if speaker in older:
+            return split == _split_of(speaker)
+        turns = 1 + sum(token.others > 0 for token in tokens)
+        return split == "train" and len(tokens) >= _FEWEST_WORDS_PER_TURN * turns
+
+    return [
+        tokens
+        for chat in chats
+        for speaker, tokens in _streams(cabnc_turns(chat)).items()
+        if is_wanted(speaker, tokens)
+    ]
+
+
+def read_analyses(source: Path) -> list[list[Token]]:
+    """Read each speaker's tokens from the JSON files that `clinic analyze` wrote."""
+    transcripts = (loads(data).transcript for data in corpus_files(source, "*.json").values())
+    return [tokens for each in transcripts for tokens in token_streams(each).values() if tokens]
 
 
 def cabnc_turns(chat: str) -> list[tuple[str, str]]:
@@ -55,6 +88,8 @@ def _clean_cabnc_turn(text: str) -> str:
     return " ".join(word for word in joined.split() if word[0].isalpha())
 
 
-def _streams(turns: Iterable[tuple[str, str]]) -> list[list[Token]]:
+def _streams(turns: Iterable[tuple[str, str]]) -> dict[str, list[Token]]:
     words = (Word(text, speaker) for speaker, turn in turns for text in turn.split())
-    return list(token_streams(Transcript(tuple(words))).values())
+    return {
+        who: tokens for who, tokens in token_streams(Transcript(tuple(words))).items() if tokens
+    }

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from clinic.tagging.features import Token
-from clinic.tagging.tagger import Tagger
 from clinic.training.corpora.disfl_qa import QuestionPair
 from clinic.training.corpora.labels import LabelledSide
 from clinic.training.evaluation.counts import Metrics, ratio
-from clinic.training.evaluation.tags import score_tags
+from clinic.training.evaluation.tags import TagSource, score_tags
 
 
-def score_answers(tagger: Tagger, answers: Sequence[LabelledSide]) -> Metrics:
+def score_answers(tagger: TagSource, answers: Sequence[LabelledSide]) -> Metrics:
     """Measure the share of corrections that are found, and of fluent answers that get a repair.
 
     A correction is found if the tagger takes back the last word of its reparandum, and exactly
@@ -36,7 +35,7 @@ def score_answers(tagger: Tagger, answers: Sequence[LabelledSide]) -> Metrics:
     }
 
 
-def score_questions(tagger: Tagger, pairs: Sequence[QuestionPair]) -> Metrics:
+def score_questions(tagger: TagSource, pairs: Sequence[QuestionPair]) -> Metrics:
     """Measure the shares of Disfl-QA's disfluent and original questions that get a repair."""
 
     def has_repair(words: Sequence[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from clinic.training.evaluation.incremental import (
     score_recognised_words,
 )
 from clinic.training.evaluation.tags import (
+    TagSource,
     event_positions,
     score_by_class,
     score_calibration,
@@ -29,7 +31,7 @@ _STRETCH = 1.5
 _PAUSE_SHARE, _PAUSE_SECONDS = 0.1, 2.0
 
 
-def card_sections(tagger: Tagger, benchmark: Benchmark) -> dict[str, Callable[[], Metrics]]:
+def card_sections(tagger: TagSource, benchmark: Benchmark) -> dict[str, Callable[[], Metrics]]:
     """Return a function that computes each group of figures, by the group's name."""
     sides = benchmark.sides
 
@@ -41,7 +43,7 @@ def card_sections(tagger: Tagger, benchmark: Benchmark) -> dict[str, Callable[[]
         hesitant = tagged(_insert_pauses)
         return score_tags(sides, hesitant) | _count_changes(tagged(list), hesitant)
 
-    return {
+    sections: dict[str, Callable[[], Metrics]] = {
         "gold": lambda: score_sides(tagger, sides),
         "by_class": lambda: score_by_class(sides, tagged(list)),
         "calibration": lambda: score_calibration(sides, tagged(list)),
@@ -49,13 +51,31 @@ def card_sections(tagger: Tagger, benchmark: Benchmark) -> dict[str, Callable[[]
         "stretched": lambda: _count_changes(tagged(list), tagged(_slow_down)),
         "long_pauses": long_pauses,
         "with_fragments": lambda: score_sides(tagger, benchmark.sides_with_fragments),
-        "incremental": lambda: score_latency_and_stability(tagger, sides),
-        "watson": lambda: score_recognised_words(tagger, sides, benchmark.hypotheses),
     }
+    if isinstance(tagger, Tagger):  # The teacher can't stream, and is slow on short stretches.
+        sections |= {
+            "utterances": lambda: score_single_utterances(tagger, sides),
+            "incremental": lambda: score_latency_and_stability(tagger, sides),
+            "watson": lambda: score_recognised_words(tagger, sides, benchmark.hypotheses),
+        }
+    return sections
 
 
-def score_sides(tagger: Tagger, sides: Sequence[LabelledSide]) -> Metrics:
+def score_single_utterances(tagger: TagSource, sides: Sequence[LabelledSide]) -> Metrics:
+    """Score repairs when each true utterance is tagged alone, as most published systems are."""
+    found = []
+    for side in sides:
+        starts = [position for position, tag in enumerate(side.tags) if tag.starts_utterance]
+        spans = pairwise(sorted({0, *starts, len(side.tokens)}))
+        found.append([tag for start, stop in spans for tag in tagger.tag(side.tokens[start:stop])])
+    figures = score_tags(sides, found)
+    return {name: figures[name] for name in ("F_rpS", "F_rm", "F_e")}
+
+
+def score_sides(tagger: TagSource, sides: Sequence[LabelledSide]) -> Metrics:
     """Compute the headline figures. For perplexity, all unknown words are one class."""
+    if not isinstance(tagger, Tagger):
+        return score_tags(sides, [tagger.tag(side.tokens) for side in sides])
     found, nats = zip(*(tagger.tag_with_surprisal(side.tokens) for side in sides), strict=True)
     figures, shape = score_tags(sides, found), tagger.model.network.shape
     if isinstance(shape, Architecture) and TaggingTask.LANGUAGE in shape.tasks:
@@ -64,7 +84,7 @@ def score_sides(tagger: Tagger, sides: Sequence[LabelledSide]) -> Metrics:
     return figures
 
 
-def score_punctuated_calls(tagger: Tagger, benchmark: Benchmark, swda: Path) -> Metrics:
+def score_punctuated_calls(tagger: TagSource, benchmark: Benchmark, swda: Path) -> Metrics:
     """Score the benchmark's calls as SwDA has them, with their transcribers' punctuation."""
     names = {side.name for side in benchmark.sides}
     sides = [

@@ -2,15 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
 from clinic.core.transcript import Repair, RepairKind, Tags, find_repairs
+from clinic.tagging.features import Token
 from clinic.training.corpora.labels import LabelledSide
 from clinic.training.evaluation.counts import DetectionCounts, Metrics, ratio
 
 _LONG = 5  # Reparanda of this many words or more are scored together.
 _BINS = 5
+
+
+class TagSource(Protocol):
+    """What can be scored: a tagger, or the teacher."""
+
+    def tag(self, tokens: Sequence[Token]) -> list[Tags]: ...
 
 
 def repairs_of(tags: Sequence[Tags]) -> list[Repair]:
@@ -37,7 +45,7 @@ def score_tags(sides: Sequence[LabelledSide], found: Sequence[Sequence[Tags]]) -
     pairs = [
         p for s, tags in zip(sides, found, strict=True) for p in zip(s.tags, tags, strict=True)
     ]
-    right = [true.pos == tag.pos for true, tag in pairs if true.pos]
+    right = [true.pos == tag.pos for true, tag in pairs if true.pos and tag.pos]
     return {
         **{name: counts.f1 for name, counts in totals.items()},
         "precision_rpS": totals["F_rpS"].precision,

@@ -42,7 +42,7 @@ def test_most_of_disfl_qa_can_be_labelled(data):
 
 def test_the_unlabelled_corpora_give_plain_words(data):
     consultations = read_primock(data / "primock57.tar.xz")
-    talk = read_cabnc(data / "cabnc.tar.xz", 100)
+    talk = read_cabnc(data / "cabnc.tar.xz", "test")
     assert len(consultations) == 90
     words = {token.text for stream in consultations + talk for token in stream}
     assert {"don't", "gonna"} < words

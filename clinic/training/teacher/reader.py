@@ -1,0 +1,103 @@
+"""A trained teacher reads streams of words, and gives its logits for each, or its tags."""
+
+import hashlib
+import io
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.special import expit, log_softmax, logsumexp
+
+from clinic.core.transcript import Tags
+from clinic.languages import ENGLISH
+from clinic.system.files import write_files
+from clinic.tagging.decoder import (
+    FILLER_SCORES,
+    FixedLagDecoder,
+    SettledPrefix,
+    WordScores,
+    joint_emissions,
+)
+from clinic.tagging.features import Token
+from clinic.tagging.scheme import BOUNDARY_TAGS, ONSETS, Part
+from clinic.training.lessons import BOUNDARY, PART, REACH, Lessons, blank_lessons
+from clinic.training.precision import has_bfloat16
+from clinic.training.teacher.network import Pieces
+from clinic.training.teacher.storage import WEIGHTS, load_teacher
+
+_WINDOW = 126  # Pieces.
+_BEFORE, _AFTER = 10, 8  # Pieces at a window's edges that serve only as context.
+_WINDOWS_PER_BATCH = 8
+_ONSET_BIAS, _DELETE_BIAS = 0.5, 0.5  # As a tagger's, chosen on Switchboard's held-out file.
+_IS_ONSET = np.array([part in ONSETS for part in Part])
+_CACHE = "lessons"
+
+
+class Teacher:
+    """The teacher in a folder that `clinic train --tagger teacher` wrote."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._network, self.training = load_teacher(folder)
+        if has_bfloat16():
+            self._network.to(torch.bfloat16)
+
+    def teach(self, streams: Sequence[Sequence[Token]]) -> list[Lessons]:
+        """Return each stream's logits. They are kept in the teacher's folder for the next run."""
+        digest = hashlib.sha256(self._checksum + repr(streams).encode()).hexdigest()
+        path = self._folder / _CACHE / f"{digest[:16]}.npy"
+        if not path.exists():
+            buffer = io.BytesIO()
+            np.save(buffer, self._read(streams))
+            write_files(path.parent, {path.name: buffer.getvalue()})
+        return np.split(
+            np.load(path), np.cumsum([len(tokens) for tokens in streams[:-1]], dtype=int)
+        )
+
+    def tag(self, tokens: Sequence[Token]) -> list[Tags]:
+        """Return the tags of one speaker's tokens, without parts of speech."""
+        return decode_lessons(tokens, self._read([tokens]))
+
+    @cached_property
+    def _checksum(self) -> bytes:
+        return hashlib.sha256((self._folder / WEIGHTS).read_bytes()).digest()
+
+    @torch.inference_mode()
+    def _read(self, streams: Sequence[Sequence[Token]]) -> Lessons:
+        """Compute the logits of all the words. The streams are joined, so no window is padded."""
+        pieces = Pieces.join([self._network.split(tokens) for tokens in streams])
+        owners, total = pieces.word_positions(), len(pieces.numbers)
+        window = min(_WINDOW, total)
+        starts = np.array([*range(0, total - window, _WINDOW - _BEFORE - _AFTER), total - window])
+        lessons = blank_lessons(owners[-1] + 1)
+        for first in range(0, len(starts), _WINDOWS_PER_BATCH):
+            rows = starts[first : first + _WINDOWS_PER_BATCH, None] + np.arange(window)
+            with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16()):
+                part, boundary, reach, repaired = self._network(pieces.windows(rows))
+            logits = torch.cat([part, boundary, reach, repaired[:, None]], dim=1).numpy()
+            # Each window overwrites the last one's end, which had little context after it.
+            has_context: NDArray[np.bool_] = (np.arange(window) >= _BEFORE) | (rows[:, :1] == 0)
+            is_word = pieces.starts_word[rows]
+            kept = has_context[is_word]
+            lessons[owners[rows][is_word][kept]] = logits[kept]
+        return lessons
+
+
+def decode_lessons(tokens: Sequence[Token], lessons: Lessons) -> list[Tags]:
+    """Turn the teacher's logits into the best tags that obey the scheme's grammar."""
+    logits = lessons.astype(np.float32)
+    part, boundary = log_softmax(logits[:, PART], axis=1), log_softmax(logits[:, BOUNDARY], axis=1)
+    onset = expit(logsumexp(part[:, _IS_ONSET], axis=1) - logsumexp(part[:, ~_IS_ONSET], axis=1))
+    part[:, _IS_ONSET] += _ONSET_BIAS
+    part[:, Part.ONSET_DELETE] += _DELETE_BIAS
+    fillers = np.array([ENGLISH.is_filled_pause(token.text) for token in tokens])
+    emissions = joint_emissions(part, boundary) + FILLER_SCORES * fillers[:, None]
+
+    no_preference = (np.zeros((size, size), np.float32) for size in (len(Part), BOUNDARY_TAGS))
+    start = SettledPrefix()
+    path = FixedLagDecoder(*no_preference).path(start.state, emissions, final=True)
+    scores = WordScores(emissions, logits[:, REACH], np.zeros(len(path), np.int64), onset)
+    return start.to_tags(tokens, path, scores, [""])[0]
