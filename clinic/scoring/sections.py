@@ -53,7 +53,12 @@ class Sections:
     def of(cls, version: Version) -> "Sections":
         tests = [(given, given.positions(version.speech)) for given in version.tests]
         listing = {i for given, own in tests if given.test.kind in FLUENCY_KINDS for i in own}
-        whole = Conversation(Dialogue(version.transcript, version.roles), version.left_out, listing)
+        whole = Conversation(
+            Dialogue(version.transcript, version.roles),
+            version.left_out,
+            listing,
+            verdicts=version.finding_verdicts,
+        )
         parts = [
             Section(given.task_name, given.task_kind, list(own), given.key, whole)
             for given, own in tests
