@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.3.0"
 
 if TYPE_CHECKING:
+    from clinic.batch.correcting import correct
     from clinic.core.analysis import Analysis
     from clinic.core.errors import ClinicError
     from clinic.pipeline.live.listener import Listener
     from clinic.pipeline.live.sources import listen
     from clinic.pipeline.run import analyze
+    from clinic.results.comparing import compare
     from clinic.results.loading import Results, load
     from clinic.sharing.run import share
     from clinic.tagging.tagger import Tagger
@@ -25,6 +27,8 @@ __all__ = [
     "Results",
     "Tagger",
     "analyze",
+    "compare",
+    "correct",
     "listen",
     "load",
     "share",
@@ -36,6 +40,8 @@ _HOMES = {
     "Results": "results.loading",
     "Tagger": "tagging.tagger",
     "analyze": "pipeline.run",
+    "compare": "results.comparing",
+    "correct": "batch.correcting",
     "listen": "pipeline.live.sources",
     "load": "results.loading",
     "share": "sharing.run",

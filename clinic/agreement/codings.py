@@ -1,26 +1,23 @@
-"""Compare two analyses of one recording, word by word."""
+"""Compare two analyses of one recording: word by word, and by their measures and scores."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
-from scipy.optimize import linear_sum_assignment
 
+from clinic.agreement.pairing import Pairing
+from clinic.agreement.scores import is_same_test, pair_answers, pair_tests
 from clinic.agreement.statistics import Concordance, Kappa, cohens_kappa, concordance
 from clinic.core.analysis import Analysis
-from clinic.core.lexicon import is_word
+from clinic.core.scores import ScoredTest
 from clinic.measures.catalogue import MEASURES
 
 CODES = ("edit_term", "reparandum", "repair_onset", "repair_kind", "utterance_end", "role", "task")
-MIN_SHARED = 0.4
-"""The share of the shorter coding's words that both must have to count as one recording."""
+ANSWER_MARK = "answer_mark"
+"""The one code that answers get, and not words."""
 _CONTEXT_WORDS = 4  # On each side of a disagreement.
-
-AlignedPositions = tuple[int | None, int | None]
-"""A word's position in each coding; None where that one lacks it."""
 
 
 class Disagreement(NamedTuple):
@@ -29,93 +26,117 @@ class Disagreement(NamedTuple):
     speaker: str
     word: str
     about: str
-    """One of the `CODES`, or "word" where the two wrote different words."""
+    """One of the `CODES` or `ANSWER_MARK`; or "word", "test" or "score" where those differ."""
     a: str
     b: str
     context: str
 
 
+class ScoreAgreement(NamedTuple):
+    """Agreement on the scores of one test."""
+
+    same_score: int
+    """How many times both gave exactly the same score."""
+    concordance: Concordance
+
+
 @dataclass(frozen=True)
 class Comparison:
+    """How far two codings of some recordings agree."""
+
     recordings: list[str]
     kappas: dict[str, Kappa]
     measures: dict[tuple[str, str], Concordance]
     """Keyed by the speakers' role in coding A (or "all") and the measure's name."""
     disagreements: list[Disagreement]
     left_out: list[str]
+    scores: dict[tuple[str, str], ScoreAgreement]
+    """Keyed by the test's kind and cue."""
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {len(self.recordings)}: {len(self.disagreements)} disagreements>"
+
+
+@dataclass
+class _Tally:
+    """What has been found in the recordings so far."""
+
+    codes: dict[str, Counter[tuple[Hashable, Hashable]]] = field(
+        default_factory=lambda: defaultdict(Counter, {code: Counter() for code in CODES})
+    )
+    measures: dict[tuple[str, str], list[tuple[float, float]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    scores: dict[tuple[str, str], list[tuple[float, float]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    disagreements: list[Disagreement] = field(default_factory=list)
+
+    def add_words(self, a: Analysis, b: Analysis, pairing: Pairing) -> None:
+        ours, theirs = _word_codes(a), _word_codes(b)
+        for i, j in pairing.words:
+            text_a, text_b = pairing.spellings((i, j))
+            differing = [("word", text_a, text_b)] if text_a != text_b else []
+            if i is not None and j is not None:
+                for code, in_a, in_b in zip(CODES, ours[i], theirs[j], strict=True):
+                    self.codes[code][in_a, in_b] += 1
+                    if in_a != in_b:
+                        differing.append((code, in_a, in_b))
+            side, position = (b, j or 0) if i is None else (a, i)
+            self.disagreements += [
+                _describe_disagreement(a.recording, side, position, *each) for each in differing
+            ]
+
+    def add_tests(self, a: Analysis, b: Analysis, pairing: Pairing) -> None:
+        def differ(side: Analysis, position: int, about: str, in_a: str, in_b: str) -> None:
+            found = _describe_disagreement(a.recording, side, position, about, in_a, in_b)
+            self.disagreements.append(found)
+
+        for ours, theirs in pair_tests(pairing, a.scores, b.scores):
+            if not (ours and theirs and is_same_test(ours, theirs)):
+                labels = (each.label if each else "" for each in (ours, theirs))
+                side, test = (a, ours) if ours else (b, theirs)
+                assert test is not None
+                differ(side, test.first, "test", *labels)
+                continue
+            if ours.correct != theirs.correct:
+                differ(a, ours.first, "score", _score_text(ours), _score_text(theirs))
+            if ours.correct is not None and theirs.correct is not None:
+                key = ours.test.kind.value, ours.test.cue
+                self.scores[key].append((ours.correct, theirs.correct))
+            for _, position, in_a, in_b in pair_answers(pairing, ours, theirs):
+                self.codes[ANSWER_MARK][in_a.value, in_b.value] += 1
+                if in_a is not in_b:
+                    differ(a, position, ANSWER_MARK, in_a.value, in_b.value)
 
 
 def compare(
     codings: Iterable[tuple[Analysis, Analysis]], left_out: Sequence[str] = ()
 ) -> Comparison:
     """Measure the agreement over pairs of analyses, each of one recording by coders A and B."""
-    counts: dict[str, Counter[tuple[Hashable, Hashable]]] = {code: Counter() for code in CODES}
-    values: dict[tuple[str, str], list[tuple[float, float]]] = defaultdict(list)
-    recordings, disagreements, problems = [], [], list(left_out)
+    tally, recordings, problems = _Tally(), [], list(left_out)
     for a, b in codings:
-        pairs, partners = _pair_words_and_speakers(a, b)
-        texts = [(_spelling(a, i), _spelling(b, j)) for i, j in pairs]
-        shorter = min(sum(map(bool, side)) for side in zip(*texts, strict=True))
-        if sum(ours == theirs for ours, theirs in texts) < MIN_SHARED * shorter:
+        pairing = Pairing.of(a.transcript, b.transcript)
+        if not pairing.is_one_recording:
             problems.append(f"{a.recording}: the two have too few words in common")
             continue
         recordings.append(a.recording)
-        ours, theirs = _word_codes(a), _word_codes(b)
-        for (i, j), (text_a, text_b) in zip(pairs, texts, strict=True):
-            differing = [("word", text_a, text_b)] if text_a != text_b else []
-            if i is not None and j is not None:
-                for code, in_a, in_b in zip(CODES, ours[i], theirs[j], strict=True):
-                    counts[code][in_a, in_b] += 1
-                    if in_a != in_b:
-                        differing.append((code, in_a, in_b))
-            side, position = (b, j or 0) if i is None else (a, i)
-            disagreements += [
-                _describe_disagreement(a.recording, side, position, *each) for each in differing
-            ]
-        for role, name, both in _pair_measures(a, b, partners):
-            values[role, name].append(both)
-            values["all", name].append(both)
-    kappas = {code: cohens_kappa(own) for code, own in counts.items()}
-    measures = {key: concordance(np.array(own, dtype=float)) for key, own in values.items()}
-    return Comparison(recordings, kappas, measures, disagreements, problems)
+        tally.add_words(a, b, pairing)
+        tally.add_tests(a, b, pairing)
+        for role, name, both in _pair_measures(a, b, pairing.speakers):
+            tally.measures[role, name].append(both)
+            tally.measures["all", name].append(both)
+    kappas = {code: cohens_kappa(own) for code, own in tally.codes.items()}
+    measures = {key: concordance(np.array(own, float)) for key, own in tally.measures.items()}
+    scores = {
+        key: ScoreAgreement(sum(a == b for a, b in own), concordance(np.array(own, float)))
+        for key, own in sorted(tally.scores.items())
+    }
+    return Comparison(recordings, kappas, measures, tally.disagreements, problems, scores)
 
 
-def _spelling(analysis: Analysis, position: int | None) -> str:
-    if position is None:
-        return ""
-    transcript = analysis.transcript
-    return transcript.language.normalise(transcript.words[position].text)
-
-
-def _align(
-    a: Analysis, ours: Sequence[int], b: Analysis, theirs: Sequence[int]
-) -> Iterator[AlignedPositions]:
-    """Pair the words of two codings by the fewest edits."""
-    texts = [_spelling(a, i) for i in ours], [_spelling(b, j) for j in theirs]
-    for kind, start, end, their_start, their_end in Levenshtein.opcodes(*texts).as_list():
-        if kind == "delete":
-            yield from ((i, None) for i in ours[start:end])
-        elif kind == "insert":
-            yield from ((None, j) for j in theirs[their_start:their_end])
-        else:
-            yield from zip(ours[start:end], theirs[their_start:their_end], strict=True)
-
-
-def _pair_words_and_speakers(
-    a: Analysis, b: Analysis
-) -> tuple[list[AlignedPositions], dict[str, str]]:
-    """Return the word pairs, and for each speaker of A the speaker of B who shares most words."""
-    ours, theirs = (
-        [i for i, word in enumerate(each.transcript.words) if is_word(word.text)] for each in (a, b)
-    )
-    pairs, names_a, names_b = list(_align(a, ours, b, theirs)), list(a.roles), list(b.roles)
-    shared = np.zeros((len(names_a), len(names_b)))
-    for i, j in pairs:
-        if i is not None and j is not None:
-            row = names_a.index(a.transcript.words[i].speaker)
-            shared[row, names_b.index(b.transcript.words[j].speaker)] += 1
-    matched = zip(*linear_sum_assignment(shared, maximize=True), strict=True)
-    return pairs, {names_a[row]: names_b[column] for row, column in matched if shared[row, column]}
+def _score_text(score: ScoredTest) -> str:
+    return f"{score.label}: {'no score' if score.correct is None else score.correct}"
 
 
 def _word_codes(analysis: Analysis) -> list[tuple[str, ...]]:

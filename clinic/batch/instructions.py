@@ -90,9 +90,8 @@ class VisitInstructions:
         for record in self.earlier:
             visit = visit.completed_by(record.visits.get(part, Visit()))
         if row := self.sheets.row_of(self.name, part):
-            return replace(
-                visit, **{name: getattr(row.visit, name) for name in self.sheets.details}
-            )
+            details = {name: getattr(row.visit, name) for name in self.sheets.details}
+            return replace(visit, **details, columns=row.visit.completed_by(visit).columns)
         return visit
 
     def statements_of(self, part: str) -> Statements:

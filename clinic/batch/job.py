@@ -17,6 +17,8 @@ from clinic.core.visit import Visit
 from clinic.formats.dispatch import is_recording
 from clinic.formats.inputs import VisitFiles
 from clinic.pipeline.assessment import prediction_for, with_prediction, with_visit
+from clinic.pipeline.corrections.carry import carry_over
+from clinic.pipeline.corrections.losses import describe
 from clinic.pipeline.models import ModelSet
 from clinic.pipeline.run import part_name, run
 from clinic.report.page import report
@@ -44,11 +46,13 @@ class BatchJob:
     given: VisitInstructions
     earlier_json: bytes = b""
     """An earlier analysis of the visit, whose recognised words may serve again."""
+    corrected_json: Sequence[bytes] = ()
+    """Its earlier analyses, if `clinic correct` has changed them."""
 
     def __call__(self, progress: Progress = silent) -> JobResult | ClinicError:
         """Analyse the visit. An error is returned, not raised, so that the batch can go on."""
         try:
-            return self._make_result(self._analyse(progress))
+            return self._carry_corrections(self._analyse(progress))
         except ClinicError as error:
             return error
         except Exception as error:
@@ -94,6 +98,20 @@ class BatchJob:
         # The recording's namesake was something else, such as its metadata.
         alone = replace(self.files, paths=(first,))
         return list(analyse(alone, self.options, progress))
+
+    def _carry_corrections(self, analyses: Sequence[Analysis]) -> JobResult:
+        """Give the new analyses the corrections of the earlier ones, and name any that are lost."""
+        earlier = {a.provenance.part: a for a in map(analysis_json.loads, self.corrected_json)}
+        kept, remarks = [], []
+        for analysis in analyses:
+            if old := earlier.get(analysis.provenance.part):
+                analysis, losses, _ = carry_over(old, analysis)
+                if lost := describe(losses):
+                    remarks.append(f"{self.files.paths[0]}: {lost}")
+            kept.append(analysis)
+        result = self._make_result(kept)
+        result.remarks.extend(remarks)
+        return result
 
     def _make_result(self, analyses: Sequence[Analysis]) -> JobResult:
         result = JobResult({}, {}, render_result_files(analyses), remarks_on(self.files, analyses))

@@ -50,6 +50,8 @@ def _remarks(analysis: Analysis) -> Iterator[str]:
             lines += [f"Layout{where}: {account.layout}"] if account.layout else []
             lines += [f"Not counted{where}: {omission}" for omission in account.omissions]
         yield "\n  ".join(lines)
+    if analysis.is_corrected:
+        yield f"it is counted with a coder's corrections: {analysis.corrected}"
     if analysis.provenance.source == "aligned" and not transcript.has_word_times:
         spoken = [i for stream in transcript.streams.values() for i in stream]
         timed = sum(transcript.spans[i] is not None for i in spoken)

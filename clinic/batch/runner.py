@@ -34,6 +34,7 @@ from clinic.formats.inputs import VisitFiles
 from clinic.pipeline.assessment import with_visit
 from clinic.pipeline.models import ModelSet, folder_checksum
 from clinic.pipeline.run import part_name
+from clinic.results import analysis_json
 from clinic.results.folder import Output
 from clinic.results.records import Record, read_records
 from clinic.sheets.names import name_key
@@ -149,7 +150,13 @@ class Batch:
         )
         paths = (self._out / name for each in entry.earlier for name in each.analysis_files)
         earlier_json = next((path.read_bytes() for path in paths if path.is_file()), b"")
-        return BatchJob(files, self._options, given, earlier_json)
+        corrected = [
+            analysis_json.dumps(analysis)
+            for record in entry.earlier
+            if record.has_corrections
+            for analysis in self._output.analyses(record) or []
+        ]
+        return BatchJob(files, self._options, given, earlier_json, corrected)
 
     def _make_record(
         self, entry: BatchEntry, visits: dict[str, Visit], statements: dict[str, Statements]
@@ -169,6 +176,7 @@ class Batch:
             hashlib.sha256(msgspec.json.encode((facts, stated), order="sorted")).hexdigest(),
             statements=statements,
             former_inputs=tuple(file for file in dict.fromkeys(former) if file not in entry.inputs),
+            has_corrections=any(record.has_corrections for record in entry.earlier),
         )
 
     def _reuse_earlier_results(self, entry: BatchEntry) -> Outcome | None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -164,7 +164,8 @@ def check_visit_rows(sheet: MatchedSheet[VisitRow]) -> None:
 def filled_details(sheet: MatchedSheet[VisitRow]) -> set[str]:
     """Return the fields of a `Visit` that any row fills in."""
     visits = (asdict(row.visit) for rows in sheet.groups for row in rows)
-    return {name for visit in visits for name, value in visit.items() if value not in (None, "")}
+    filled = {name for visit in visits for name, cell in visit.items() if cell not in (None, "")}
+    return filled - {"columns"}
 
 
 def _group_by_recording(
@@ -211,13 +212,19 @@ def _matches_record(row: SheetRow, alike: Sequence[SheetRow], record: Record) ->
         tasks = {each.task for each in alike if isinstance(each, TaskRow)}
         return any(row.task in each.tasks and tasks.issuperset(each.tasks) for each in stated)
     assert isinstance(row, VisitRow)
-    if row.visit == Visit():
+    visit, known = _details(row.visit), map(_details, record.visits.values())
+    if visit == Visit():
         return any(each.updated_by(row_statements(row)) == each for each in stated)
-    return any(row.visit == each or row.visit.confirms(each) for each in record.visits.values())
+    return any(visit == each or visit.confirms(each) for each in known)
+
+
+def _details(visit: Visit) -> Visit:
+    """Drop a sheet's own columns, which many visits share and so identify none."""
+    return replace(visit, columns=())
 
 
 def _has_nothing_to_compare(row: SheetRow, record: Record) -> bool:
     """Tell whether the record holds no facts of the kind that this row gives."""
     if isinstance(row, TaskRow):
         return not any(each.tasks for each in (record.statements or {}).values())
-    return all(each == Visit() for each in record.visits.values())
+    return all(_details(each) == Visit() for each in record.visits.values())

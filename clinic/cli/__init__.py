@@ -8,7 +8,19 @@ import sys
 from collections.abc import Sequence
 
 from clinic import __version__
-from clinic.cli import analyze, app, compare, evaluate, export, live, screen, share, tag, train
+from clinic.cli import (
+    analyze,
+    app,
+    compare,
+    correct,
+    evaluate,
+    export,
+    live,
+    screen,
+    share,
+    tag,
+    train,
+)
 from clinic.core.errors import ClinicError
 
 
@@ -20,7 +32,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"clinic {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (app, analyze, live, export, share, screen, compare, tag, train, evaluate):
+    for module in (
+        app,
+        analyze,
+        live,
+        export,
+        share,
+        screen,
+        correct,
+        compare,
+        tag,
+        train,
+        evaluate,
+    ):
         module.register(commands)
     options = parser.parse_args(arguments)
     # Threads that spin while they wait make torch many times slower beside any other busy program.

@@ -28,9 +28,7 @@ def register(commands: Commands) -> None:
     )
     app.set_defaults(run=_run_app)
 
-    importer = commands.add_parser(
-        "import", help="importer results of `clinic analyze` into the app"
-    )
+    importer = commands.add_parser("import", help="bring results of `clinic analyze` into the app")
     importer.add_argument("results", type=Path, metavar="DIR")
     importer.set_defaults(run=_run_import)
 
@@ -66,12 +64,15 @@ def _run_app(arguments: argparse.Namespace) -> None:
 def _run_import(arguments: argparse.Namespace) -> int:
     from clinic.cli.bars import tell
     from clinic.results.analysis_json import read_analysis
+    from clinic.results.records import unapplied_edits
     from clinic.workspace.importing import ImportChange, import_analysis, results_in
     from clinic.workspace.store import Workspace
 
     found = list(results_in(arguments.results))
     if not found:
         raise InputError(f"{arguments.results}: holds no results of `clinic analyze`")
+    if warning := unapplied_edits(arguments.results):
+        tell(warning)
     workspace, counts = Workspace(arguments.workspace), Counter[ImportChange]()
     workspace.tidy()
     for path, record, part in found:

@@ -17,22 +17,17 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
-    from clinic.agreement.codings import compare
-    from clinic.cli.bars import tell
+    from clinic.cli.bars import stage_bar, tell
     from clinic.cohort.classifier import FILE_NAME
     from clinic.exports.agreement_files import REPORT_FILE, agreement_files
-    from clinic.results.loading import load, paired
+    from clinic.results.comparing import compare
     from clinic.results.output_folder import OutputFolder
     from clinic.results.records import own_files, read_records
 
     if own_files(read_records(arguments.out)) or (arguments.out / FILE_NAME).exists():
         raise InputError(f"{arguments.out}: holds other results; choose another --out folder")
-    a, b = load(arguments.a), load(arguments.b)
-    names, unpaired = paired(a, b)
-    bar = tqdm(names, unit="recording", leave=False, disable=None)
-    comparison = compare(((a[ours], b[theirs]) for ours, theirs in bar), unpaired)
+    with stage_bar() as progress:
+        comparison = compare(arguments.a, arguments.b, progress)
     for line in comparison.left_out:
         tell(f"left out {line}")
     if not comparison.recordings:
@@ -42,4 +37,7 @@ def run(arguments: argparse.Namespace) -> None:
     kappas = comparison.kappas.items()
     figures = [f"{code} {own.kappa:.2f}" for code, own in kappas if own.kappa is not None]
     print(f"{len(comparison.recordings)} compared; kappa: {', '.join(figures)}")
+    if scores := comparison.scores.values():
+        same, total = sum(s.same_score for s in scores), sum(s.concordance.speakers for s in scores)
+        print(f"{same} of {total} test scores are the same")
     print(f"see {arguments.out / REPORT_FILE}")

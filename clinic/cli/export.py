@@ -20,6 +20,8 @@ FORMATS = (
     "scores",
     "answers",
     "words",
+    "turns",
+    "summary",
 )
 
 
@@ -41,14 +43,18 @@ def register(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from clinic.cli.bars import tell
     from clinic.exports.formats import EXPORTS, workbook
+    from clinic.exports.tables import SUMMARY
     from clinic.formats.dispatch import naming
+    from clinic.formats.tables.writer import to_csv
     from clinic.results.analysis_json import read_analysis
     from clinic.results.output_folder import OutputFolder
-    from clinic.results.records import analysis_files, own_files, read_records
+    from clinic.results.records import analysis_files, own_files, read_records, unapplied_edits
 
     paths: list[Path] = []
     for given in arguments.analyses:
         paths += analysis_files(given) if given.is_dir() else [given]
+        if warning := unapplied_edits(given):
+            tell(warning)
     if not paths:
         raise InputError(f"{arguments.analyses[0]}: holds no results of `clinic analyze`")
     if len({path.stem.casefold() for path in paths}) < len(paths):
@@ -61,8 +67,12 @@ def run(arguments: argparse.Namespace) -> int:
         folder.refuse_foreign([name], also_edited=name not in results)
         folder.write({name: content})
 
+    formats = list(arguments.formats)
+    if "summary" in formats and len(paths) > 1:
+        formats.remove("summary")  # One table of them all is of more use than one for each.
+        write("all_summary.csv", to_csv(*SUMMARY.collect(map(read_analysis, paths))))
     for path in paths:
-        for export in (EXPORTS[name] for name in arguments.formats):
+        for export in (EXPORTS[name] for name in formats):
             try:
                 analysis = read_analysis(path)
                 with naming(path):

@@ -14,7 +14,7 @@ from clinic.formats.dispatch import reading
 from clinic.formats.tables.cells import column_key
 from clinic.formats.text import read_text
 from clinic.measures.row import FeatureRow
-from clinic.sheets.headings import Field, field_of, read_heading
+from clinic.sheets.headings import Field, field_of, likeliest_of
 from clinic.sheets.labels import (
     ColumnChoices,
     Label,
@@ -98,15 +98,14 @@ def labels_from_columns(
 ) -> Labels:
     """Take the labels and covariates from the `columns` that the rows have from a sheet."""
     wanted = column_key(choices.label or Field.LABEL)
-    fitting = [name for name in columns if name == wanted or field_of(name) == wanted]
-    if wanted in columns or wanted in USUAL:
-        fitting = [wanted]
-    if not fitting:
+    column = wanted if wanted in (*columns, *USUAL) else None
+    if known := field_of(wanted):
+        column = column or likeliest_of(known, columns)
+    if not column:
         raise InputError(
             f"the results have no column {choices.label or 'label, diagnosis or group'}; "
             "give a sheet that has one with --labels"
         )
-    column = min(fitting, key=lambda name: getattr(read_heading(name), "rank", 0))
     person = column_key(choices.person or "")
     if person not in ("", FILE_NAMES, *columns):
         raise InputError(f"the results have no column {choices.person}")

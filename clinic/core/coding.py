@@ -29,5 +29,6 @@ class WordCodes(Struct, frozen=True):
     tag: RepairTag | None = None
     kind: RepairKind | None = None
     """At a repair's onset, the kind that a tier gives it."""
+    recording: str = ""
     role: str = ""
     pos: str = ""

@@ -9,6 +9,7 @@ class Correction(StrEnum):
     TAGS_ACCEPTED = "tags_accepted"
     TAGS_ADDED = "tags_added"
     TAGS_REJECTED = "tags_rejected"
+    UTTERANCE_END_SET = "utterance_end_set"
     LEFT_OUT = "left_out"
     PUT_BACK = "put_back"
     FINDING_ADDED = "finding_added"
@@ -50,6 +51,7 @@ _LABELS = {
     Correction.TAGS_ACCEPTED: "tags accepted",
     Correction.TAGS_ADDED: "tags added",
     Correction.TAGS_REJECTED: "tags rejected",
+    Correction.UTTERANCE_END_SET: "end of an utterance changed",
     Correction.LEFT_OUT: "stretch left out",
     Correction.PUT_BACK: "stretch put back",
     Correction.FINDING_ADDED: "finding added",

@@ -14,7 +14,7 @@ from clinic.core.administrations import Mark
 from clinic.core.corrections import Correction
 from clinic.core.facts import Fact, Standing
 from clinic.core.given_tests import GivenTest, ReleasedTasks
-from clinic.core.layers import Layer, LayerName, RepairMark, UserLayer
+from clinic.core.layers import Layer, LayerName, RepairMark
 from clinic.core.lexicon import is_word
 from clinic.core.recipe import Component
 from clinic.core.sharing import Identifier
@@ -102,6 +102,18 @@ class MarkEditTerm(_Edit, frozen=True):
 
     def apply(self, version: Version) -> Version:
         return _with_edit_terms(version, dict.fromkeys(self.words.ids(version), True))
+
+
+class EndUtterance(_Edit, frozen=True):
+    """An utterance ends with the last of these words or, without `ends`, goes on after it."""
+
+    _correction = Correction.UTTERANCE_END_SET
+    words: Stretch
+    ends: bool
+
+    def apply(self, version: Version) -> Version:
+        ends = version.user.utterance_ends | {self.words.last: self.ends}
+        return replace(version, user=structs.replace(version.user, utterance_ends=ends))
 
 
 class LeaveOut(_Edit, frozen=True):
@@ -392,6 +404,7 @@ Edit: TypeAlias = (
     | MarkRepair
     | Reject
     | MarkEditTerm
+    | EndUtterance
     | LeaveOut
     | PutBack
     | JudgeFinding
@@ -435,8 +448,11 @@ def _settle_words(
     in_repairs = [word for mark in repairs for word in (*mark.reparandum, *mark.repair)]
     verdicts = dict.fromkeys([*words, *in_repairs], False) | dict.fromkeys(edit_terms, True)
     others = (mark for mark in user.repairs if mark not in repairs)
-    settled = UserLayer(
-        user.edit_terms | verdicts, (*others, *repairs), user.settled.union(words), user.rejected
+    settled = structs.replace(
+        user,
+        edit_terms=user.edit_terms | verdicts,
+        repairs=(*others, *repairs),
+        settled=user.settled.union(words),
     )
     return replace(version, user=settled)
 

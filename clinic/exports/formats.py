@@ -1,6 +1,6 @@
 """Every format in which one analysis can be written."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from clinic.core.analysis import Analysis
@@ -10,10 +10,13 @@ from clinic.exports.tables import (
     DICTIONARY_COLUMNS,
     FEATURES,
     SCORES,
+    SUMMARY,
     TABLES,
     TASKS,
+    TURNS,
     WORDS,
     dictionary_rows,
+    sheet_columns_of,
 )
 from clinic.formats.captions import writer as vtt
 from clinic.formats.chat import writer as chat
@@ -32,22 +35,25 @@ class Export:
     needs_times: bool = False
 
 
-def dictionary_csv() -> bytes:
-    return to_csv(DICTIONARY_COLUMNS, dictionary_rows())
+def dictionary_csv(sheet_columns: Sequence[str] = ()) -> bytes:
+    return to_csv(DICTIONARY_COLUMNS, dictionary_rows(sheet_columns))
 
 
 def workbook(analyses: Iterable[Analysis], *, with_words: bool) -> bytes:
     """Write an Excel workbook with a sheet for each table, and the data dictionary.
 
-    A whole batch's words may not fit a sheet, which ends at about a million rows.
+    A whole batch's words and turns may not fit a sheet, which ends at about a million rows.
     """
-    tables = [table for table in TABLES if with_words or table is not WORDS]
+    tables = [table for table in TABLES if with_words or table not in (WORDS, TURNS)]
     rows: dict[str, list[Cells]] = {table.name: [] for table in tables}
+    visits = []
     for analysis in analyses:
+        visits.append(analysis.visit)
         for table in tables:
             rows[table.name] += table.rows(analysis)
-    sheets = {table.name: (list(table.columns), rows[table.name]) for table in tables}
-    return to_xlsx({**sheets, "dictionary": (DICTIONARY_COLUMNS, dictionary_rows())})
+    own = sheet_columns_of(visits)
+    sheets = {t.name: (t.header(own, rows[t.name]), rows[t.name]) for t in tables}
+    return to_xlsx({**sheets, "dictionary": (DICTIONARY_COLUMNS, dictionary_rows(own))})
 
 
 def _textgrid(analysis: Analysis) -> bytes:
@@ -75,11 +81,13 @@ def _letter(analysis: Analysis) -> bytes:
 
 
 EXPORTS = {
+    "summary": Export("Main measures (CSV)", ".summary.csv", SUMMARY.csv),
     "features": Export("Measures per speaker (CSV)", ".features.csv", FEATURES.csv),
     "tasks": Export("Measures per task (CSV)", ".tasks.csv", TASKS.csv),
     "scores": Export("Test scores (CSV)", ".scores.csv", SCORES.csv),
     "answers": Export("Answers in the tests (CSV)", ".answers.csv", ANSWERS.csv),
     "words": Export("Tagged words (CSV)", ".words.csv", WORDS.csv),
+    "turns": Export("Turns (CSV)", ".turns.csv", TURNS.csv),
     "html": Export("Report (HTML)", ".html", _report),
     "letter": Export("Note as a Word letter", ".letter.docx", _letter),
     "xlsx": Export("Excel workbook", ".xlsx", lambda a: workbook([a], with_words=True)),

@@ -97,10 +97,15 @@ class Conversation:
     def _signs(self) -> Counter[tuple[str, str]]:
         return Counter((finding.sign, finding.speaker) for finding in self.findings)
 
-    @cached_property
+    @property
     def silences(self) -> list[Silence]:
+        """Every silence; or none without word times, since those within a turn are then unknown."""
+        return self._known_silences if self.transcript.has_word_times else []
+
+    @cached_property
+    def _known_silences(self) -> list[Silence]:
         if self.whole:
-            return [each for each in self.whole.silences if each.last_word in self.counted]
+            return [each for each in self.whole._known_silences if each.last_word in self.counted]
         searches = {each.quote[-1] for each in self.findings if each.sign == Sign.WORD_SEARCH}
         rules = SilenceRules(self.dialogue, searches, self.listing)
         return [silence for each in self.timelines for silence in rules.between(each.sounds)]
@@ -122,7 +127,7 @@ class Conversation:
     def _lengths(self) -> dict[tuple[SilenceKind, str | None], list[float]]:
         """The silences' lengths by kind and speaker. The speaker None has everyone's."""
         lengths: dict[tuple[SilenceKind, str | None], list[float]] = defaultdict(list)
-        for silence in self.silences:
+        for silence in self._known_silences:
             kind, span = silence.kind, silence.span
             lengths[kind, span.speaker].append(length := span.duration)
             lengths[kind, None].append(length)

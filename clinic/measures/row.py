@@ -50,6 +50,9 @@ class FeatureRow:
     visit: Visit = field(default_factory=Visit)
     language: str = RELEASED_LANGUAGE
     method: Method = field(default_factory=Method)
+    tagger_name: str = ""
+    recogniser_name: str = ""
+    """The names of the method's two models, which a methods paragraph cites."""
     in_doubt: bool = False
     """Whether these words may be someone else's."""
     looks_tidied: bool = False
@@ -107,6 +110,8 @@ class FeatureRow:
                 examiner=take("examiner"),
             ),
             language=take("language").lower() if has_code else RELEASED_LANGUAGE,
+            tagger_name=str(cells.get("tagger") or "").rpartition(" ")[0],
+            recogniser_name=str(cells.get("recogniser") or "").rpartition(" ")[0],
             method=Method.parse(*map(take, ("source", "counted_from", "tagger", "recogniser"))),
             in_doubt=take("role_is_doubtful").startswith("1"),
             looks_tidied=take("looks_tidied").startswith("1"),
@@ -260,6 +265,7 @@ def _row(
     task_kind: TaskKind | None = None,
     screened: Mapping[str, float] | None = None,
 ) -> FeatureRow:
+    recipe = analysis.provenance.recipe
     return FeatureRow(
         recording=analysis.recording,
         path=str(analysis.provenance.settings.get("path", "")),
@@ -270,6 +276,8 @@ def _row(
         visit=analysis.visit,
         language=analysis.transcript.language.code,
         method=Method.of(analysis.provenance),
+        tagger_name=recipe.tagger.name,
+        recogniser_name=recipe.recogniser.name if recipe.recogniser else "",
         in_doubt=analysis.in_doubt,
         looks_tidied=analysis.looks_tidied,
         measures=measures,

@@ -144,8 +144,11 @@ def _list_passages(columns: WordColumns, positions: Positions) -> list[Sound]:
             sound.end = max(following, sound.start)
         following = sound.start
     whole = Span(sounds[0].start, max(sound.end for sound in timed))
-    inside_whole = (each for each in columns.transcript.unintelligible if each.overlap(whole) > 0)
-    sounds += [Sound(each.start, each.end, each.speaker, []) for each in inside_whole]
+    wordless = [*columns.transcript.unintelligible]
+    for word in words[positions[0] : positions[-1]]:
+        if word.around and is_unintelligible(word.text):
+            wordless.append(Span(word.around.start, word.around.end, word.speaker))
+    sounds += [Sound(s.start, s.end, s.speaker, []) for s in wordless if s.overlap(whole) > 0]
     return sorted(sounds, key=lambda sound: sound.start)
 
 

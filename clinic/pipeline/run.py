@@ -29,6 +29,7 @@ from clinic.languages import ENGLISH, Language, get_language
 from clinic.languages.identification import foreign_words
 from clinic.pipeline.assessment import measure_speakers
 from clinic.pipeline.contents import VisitContents
+from clinic.pipeline.corrections.returned import with_own_tags
 from clinic.pipeline.first_version import follow_roles, make_first_version
 from clinic.pipeline.models import ModelSet
 from clinic.scoring.battery import check_battery, load_battery
@@ -152,7 +153,7 @@ def run(
                 document,
                 statements,
                 models,
-                count_marks=options.count_marks,
+                count_marks=options.count_marks and not document.codes,
                 speaker_count=speaker_count,
             )
             provenance = Provenance(
@@ -169,7 +170,10 @@ def run(
             )
             name, visit = part_name(files.name, part), visit_of(part).completed_by(document.visit)
             analysis = Analysis(name, first, (), models.reference, provenance, visit)
-            yield measure_speakers(analysis, models.reference, models.classifier, files.recording)
+            analysis = measure_speakers(
+                analysis, models.reference, models.classifier, files.recording
+            )
+            yield with_own_tags(analysis, document)
 
 
 def _find_stated_language(statements: Iterable[Statements]) -> Language:

@@ -3,6 +3,9 @@
 from markupsafe import Markup
 
 from clinic.agreement.codings import Comparison
+from clinic.agreement.statistics import Concordance
+from clinic.core.administrations import Test, TestKind
+from clinic.core.scores import test_label
 from clinic.core.times import clock
 from clinic.measures.catalogue import MEASURES
 from clinic.report.html import Macros
@@ -19,6 +22,9 @@ _LABELS = {
     "utterance_end": "End of an utterance",
     "role": "Speaker's role",
     "task": "Task",
+    "answer_mark": "Mark of an answer in a test",
+    "test": "Which test was given",
+    "score": "Test score",
 }
 
 
@@ -35,6 +41,15 @@ def _percent(share: float) -> str:
     return f"{share if share == 1 else min(share, 0.999):.1%}"
 
 
+def _concordance_cells(figures: Concordance) -> list[str]:
+    return [
+        _number(figures.mean_a),
+        _number(figures.mean_b),
+        _number(figures.bias) + _range(figures.lower_limit, figures.upper_limit),
+        _number(figures.icc) + _range(figures.icc_low, figures.icc_high),
+    ]
+
+
 def agreement_html(comparison: Comparison, a: str, b: str) -> Markup:
     """`a` and `b` are what the two codings are called."""
     kappas = [
@@ -43,24 +58,26 @@ def agreement_html(comparison: Comparison, a: str, b: str) -> Markup:
     ]
     role = "patient" if ("patient", "words") in comparison.measures else "all"
     measures = [
-        [
-            feature_label(name),
-            own.speakers,
-            _number(own.mean_a),
-            _number(own.mean_b),
-            _number(own.bias) + _range(own.lower_limit, own.upper_limit),
-            _number(own.icc) + _range(own.icc_low, own.icc_high),
-        ]
+        [feature_label(name), own.speakers, *_concordance_cells(own)]
         for name in MEASURES
         if (own := comparison.measures.get((role, name)))
+    ]
+    scores = [
+        [
+            test_label(Test(TestKind(kind), cue)),
+            figures.speakers,
+            same,
+            *_concordance_cells(figures),
+        ]
+        for (kind, cue), (same, figures) in comparison.scores.items()
     ]
     disagreements = [
         [
             f"{each.recording} {'' if each.start is None else clock(each.start)}",
             each.context,
             _LABELS[each.about],
-            each.a or "nothing",
-            each.b or "nothing",
+            each.a.replace("_", " ") or "nothing",
+            each.b.replace("_", " ") or "nothing",
         ]
         for each in comparison.disagreements[:_SHOWN_DISAGREEMENTS]
     ]
@@ -68,5 +85,5 @@ def agreement_html(comparison: Comparison, a: str, b: str) -> Markup:
     whose = "The patients'" if role == "patient" else "All speakers'"
     total = len(comparison.disagreements)
     return _PARTS.body(
-        a, b, size, kappas, whose, measures, disagreements, total, comparison.left_out
+        a, b, size, kappas, scores, whose, measures, disagreements, total, comparison.left_out
     )

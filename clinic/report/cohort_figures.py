@@ -16,7 +16,8 @@ def _traces(rows: Sequence[Cells], by: str, **axes: str) -> Iterator[dict[str, A
     """Yield a trace for each value in the column `by`. `axes` names each axis's column."""
     groups: dict[str, list[Cells]] = {}
     for row in rows:
-        groups.setdefault(str(row.get(by) or "none"), []).append(row)
+        group = row.get(by)
+        groups.setdefault("none" if group in (None, "") else str(group), []).append(row)
     for number, (group, members) in enumerate(sorted(groups.items())):
         yield {
             "name": as_text(group),

@@ -20,6 +20,12 @@ SHOWN_SCORES = tuple(_SCORE_LABELS)
 _OTHER_LABELS = _SCORE_LABELS | {
     "age": "Age",
     "education": "Years of education",
+    "site": "Site",
+    "group": "Group",
+    "mmse": "MMSE",
+    "moca": "MoCA",
+    "ace": "ACE",
+    "cdr": "CDR",
     SOUND: "Sound",
     WORDS: "What was said",
     TAGS: "Tags, pauses and surprisal",

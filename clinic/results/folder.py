@@ -4,15 +4,26 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.core.likeness import Wording, wording_of
 from clinic.core.stored import NewerFormatError
+from clinic.core.visit import Visit
 from clinic.exports.formats import dictionary_csv
-from clinic.exports.tables import CHANGES_FILE, TABLES, WORDS
+from clinic.exports.tables import (
+    CHANGES_FILE,
+    SUMMARY,
+    TABLES,
+    WORDS,
+    ResultTable,
+    sheet_cells,
+    sheet_columns_of,
+)
 from clinic.exports.task_rows import CHANGE_COLUMNS, change_rows
 from clinic.formats.tables.writer import csv_rows, to_csv
-from clinic.measures.row import FeatureRow, rows_by_task
+from clinic.measures.row import Cells, FeatureRow, rows_by_task
 from clinic.results.analysis_json import read_analysis
 from clinic.results.output_folder import STATE, OutputFolder
 from clinic.results.records import (
@@ -117,14 +128,20 @@ class Output:
         if not paths:
             return []
         # The words are too many to hold, so they are written first and the rest collected.
-        collected = {table.file_name: [csv_rows([table.columns])] for table in TABLES}
-        del collected[WORDS.file_name]
+        own = sheet_columns_of(map(_read_visit, paths))
+        plain = [table for table in TABLES if table not in (WORDS, SUMMARY)]
+        collected = {table.file_name: [csv_rows([table.header(own)])] for table in plain}
+        summary: list[Cells] = []
         followed: list[FeatureRow] = []  # The task rows of visits that have a code and a date.
         problems = []
 
+        def lines(table: ResultTable, analysis: Analysis) -> bytes:
+            header = table.header(own)
+            return csv_rows(map(row.get, header) for row in table.rows(analysis))
+
         def words() -> Iterator[bytes]:
             """Read one analysis at a time, and fill in the other tables on the way."""
-            yield csv_rows([WORDS.columns])
+            yield csv_rows([WORDS.header(own)])
             for path in paths:
                 try:
                     analysis = read_analysis(path)
@@ -135,21 +152,29 @@ class Output:
                         InputError(f"{error}; it is in no table until its input is analysed again")
                     )
                     continue
-                for table in TABLES:
-                    if table is not WORDS:
-                        collected[table.file_name].append(csv_rows(table.cells(analysis)))
+                for table in plain:
+                    collected[table.file_name].append(lines(table, analysis))
+                summary.extend(SUMMARY.rows(analysis))
                 if analysis.visit.patient and analysis.visit.date:
                     followed.extend(rows_by_task(analysis))
-                yield csv_rows(WORDS.cells(analysis))
+                yield lines(WORDS, analysis)
 
         def change_table() -> Iterator[bytes]:
-            yield to_csv(list(CHANGE_COLUMNS), change_rows(changes(followed)))
+            found = list(changes(followed))
+            cells = zip(
+                change_rows(found), (sheet_cells(c.later.visit) for c in found), strict=True
+            )
+            yield to_csv([*CHANGE_COLUMNS, *own], ({**row, **more} for row, more in cells))
+
+        def summary_table() -> Iterator[bytes]:
+            yield to_csv(SUMMARY.header(own, summary), summary)
 
         tables: Contents = {
             WORDS.file_name: words(),
             **collected,
+            SUMMARY.file_name: summary_table(),
             CHANGES_FILE: change_table(),
-            "dictionary.csv": dictionary_csv(),
+            "dictionary.csv": dictionary_csv(own),
             PLOTLY_FILE: get_plotlyjs().encode(),
         }
         disposable = [PLOTLY_FILE]
@@ -157,3 +182,15 @@ class Output:
             disposable.append("dictionary.csv")
         self.folder.write(tables, disposable)
         return problems
+
+
+class _WithVisit(msgspec.Struct):
+    visit: Visit = msgspec.field(default_factory=Visit)
+
+
+def _read_visit(path: Path) -> Visit:
+    """Read only the visit from an analysis, which is quick. A damaged one gives an empty visit."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=_WithVisit).visit
+    except (msgspec.DecodeError, ValueError):
+        return Visit()

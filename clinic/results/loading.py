@@ -1,5 +1,6 @@
 """A folder of results as the library gives it: analyses by name, and tables as data frames."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -7,10 +8,18 @@ from typing import TYPE_CHECKING
 
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
-from clinic.exports.tables import ANSWERS, FEATURES, SCORES, TASKS, WORDS, ResultTable
+from clinic.exports.tables import (
+    ANSWERS,
+    FEATURES,
+    SCORES,
+    SUMMARY,
+    TASKS,
+    TURNS,
+    WORDS,
+    ResultTable,
+)
 from clinic.results.analysis_json import read_analysis
-from clinic.results.records import analysis_files
-from clinic.sheets.names import name_key
+from clinic.results.records import analysis_files, unapplied_edits
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -68,11 +77,21 @@ class Results(Mapping[str, Analysis]):
         """The table of answers.csv, with a row for each answer."""
         return self._frame(ANSWERS)
 
+    @cached_property
+    def turns(self) -> "DataFrame":
+        """The table of turns.csv, with a row for each turn."""
+        return self._frame(TURNS)
+
+    @cached_property
+    def summary(self) -> "DataFrame":
+        """The table of summary.csv, which has the main columns of `features`."""
+        return self._frame(SUMMARY)
+
     def _frame(self, table: ResultTable) -> "DataFrame":
         from pandas import DataFrame
 
-        rows = (row for analysis in self.values() for row in table.cells(analysis))
-        frame = DataFrame(rows, columns=list(table.columns))
+        header, rows = table.collect(self.values())
+        frame = DataFrame(([row.get(name) for name in header] for row in rows), columns=header)
         # A measure that nobody has is still a number.
         return frame.astype(dict.fromkeys(frame.columns[frame.isna().all()], float))
 
@@ -88,22 +107,6 @@ def load(path: str | Path) -> Results:
     paths = analysis_files(path) or sorted(path.glob("*.json"))
     if not paths:
         raise InputError(f"{path}: holds no results of `clinic analyze`")
+    if warning := unapplied_edits(path):
+        warnings.warn(warning, stacklevel=2)
     return Results(paths)
-
-
-def paired(a: Results, b: Results) -> tuple[list[tuple[str, str]], list[str]]:
-    """Pair the recordings of two results by name, and give a line for each that has no partner."""
-    if len(a) == len(b) == 1:
-        return list(zip(a, b, strict=True)), []
-    by_key: dict[str, list[str]] = {}
-    for name in (name for name in b if name not in a):
-        by_key.setdefault(name_key(name), []).append(name)
-    pairs = {}
-    for name in a:
-        if name in b:
-            pairs[name] = name
-        elif len(by_key.get(name_key(name), ())) == 1:
-            pairs[name] = by_key.pop(name_key(name))[0]
-    problems = [f"{name}: only A has it" for name in a if name not in pairs]
-    problems += [f"{name}: only B has it" for names in by_key.values() for name in names]
-    return list(pairs.items()), problems

@@ -13,11 +13,11 @@ from clinic.core.stored import NewerFormatError, StoredFormat
 from clinic.core.visit import Visit
 from clinic.formats.dispatch import is_recording
 from clinic.results.analysis_json import read_analysis
-from clinic.results.output_folder import STATE
+from clinic.results.output_folder import STATE, OutputFolder
 
 PLOTLY_FILE = "plotly.min.js"
 SHARED_FILES = ("features.csv", "words.csv", "dictionary.csv", PLOTLY_FILE)
-TASK_FILES = ("tasks.csv", "changes.csv", "scores.csv", "answers.csv")
+TASK_FILES = ("tasks.csv", "changes.csv", "scores.csv", "answers.csv", "turns.csv", "summary.csv")
 """A user may keep a TASKS.csv of their own there, so only a receipt shows these to be clinic's."""
 
 
@@ -36,6 +36,8 @@ class Record:
     """Under the keys of `visits`. None before version 3, and in a damaged record."""
     former_inputs: tuple[InputFile, ...] = ()
     """What its files were before they were renamed, moved or corrected."""
+    has_corrections: bool = False
+    """Whether `clinic correct` changed its analyses, so that new ones must take that over."""
 
     def without(self, topics: Collection[Topic]) -> "Record":
         """Withdraw what was stated on these topics."""
@@ -90,6 +92,20 @@ def own_files(records: Iterable[Record]) -> set[str]:
     """Return the names of the files that `clinic analyze` wrote for these records."""
     names = {name for record in records for name in record.files}
     return names.union(SHARED_FILES) if names else names
+
+
+def unapplied_edits(folder: Path) -> str:
+    """Return a warning if the words.csv among these results was edited, or else ""."""
+    words = folder / "words.csv"
+    if not words.is_file():
+        return ""
+    results = OutputFolder(folder, (), lambda _: None)
+    if not results.has_receipt(words.name) or results.is_unchanged(words.name):
+        return ""
+    return (
+        f"{words} has been edited, and the results don't have those edits. To apply them, run: "
+        f"clinic correct {folder} {words} --out DIR"
+    )
 
 
 def analysis_files(folder: Path) -> list[Path]:

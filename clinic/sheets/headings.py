@@ -4,6 +4,7 @@ Headings are compared as `column_key` gives them, so "Age (yrs)" is "age_yrs". T
 do with the language that is spoken in a visit.
 """
 
+from collections.abc import Iterable
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -94,6 +95,13 @@ def field_of(column: str) -> Field | None:
     """Return what a column with this key holds, if its heading is a known one."""
     heading = read_heading(column)
     return heading.field if heading else None
+
+
+def likeliest_of(field: Field, columns: Iterable[str]) -> str | None:
+    """Return the one of these columns that is likeliest to hold a field, if any is headed so."""
+    headings = {column: heading for column in columns if (heading := read_heading(column))}
+    fitting = [column for column, heading in headings.items() if heading.field is field]
+    return min(fitting, key=lambda column: headings[column].rank, default=None)
 
 
 def units_of(column: str) -> tuple[str, ...]:

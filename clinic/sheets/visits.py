@@ -1,7 +1,9 @@
 """A visit's details, from a form or from the rows of VISITS.csv."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,8 +11,9 @@ from clinic.core.errors import InputError
 from clinic.core.statements import MAX_SPEAKERS
 from clinic.core.visit import Visit
 from clinic.formats.dispatch import reading
+from clinic.formats.tables.cells import column_key
 from clinic.sheets.dates import ANY_ORDER, is_date, read_date
-from clinic.sheets.headings import Field, units_of
+from clinic.sheets.headings import Field, field_of, units_of
 from clinic.sheets.sheet import OddCell, Sheet, header_with, read_sheet
 from clinic.sheets.values import (
     SCALES,
@@ -34,6 +37,8 @@ DETAILS = {
 }
 """The fields that are a visit's details, each with its name in `Visit.cells`."""
 
+MAX_OWN_COLUMNS = 200
+_KEYS = (Field.RECORDING, Field.PATIENT)
 _RANGE = (Field.START, Field.END)
 _STATED = (*DETAILS, Field.PATIENT_SPEAKER, Field.SPEAKERS, *_RANGE)
 _TIME_OF_DAY = re.compile(r"(0?[1-9]|1\d|2[0-3])[:.][0-5]\d(:\d\d)?")
@@ -62,6 +67,7 @@ class VisitRow(NamedTuple):
 class VisitSheet(NamedTuple):
     rows: list[VisitRow]
     unused_columns: list[str]
+    """An appointment's times, and the columns that have no heading of their own."""
     odd_cells: list[OddCell]
     """The cells that hold no value, such as "not done" or 999."""
 
@@ -69,12 +75,18 @@ class VisitSheet(NamedTuple):
 def read_visit(cells: Mapping[str, object], date_orders: Iterable[str] = ANY_ORDER) -> Visit:
     """Read details under the names that `Visit.cells` has. Any may be absent or empty.
 
-    The date may also be under "date", as in a `Visit` itself.
+    The date may also be under "date", as in a `Visit` itself. "columns" may have a mapping of
+    the user's own, such as the site.
     """
+    cells = dict(cells)
+    own = cells.pop("columns", ())
+    if not isinstance(own, Mapping | tuple | list):
+        raise InputError('give the columns of a visit by name, as in {"site": "York"}')
     if "visit" not in cells:
         cells = {"visit" if name == "date" else name: cell for name, cell in cells.items()}
     if unknown := cells.keys() - DETAILS.values():
-        raise InputError(f"a visit has no {min(unknown)}; it has {', '.join(DETAILS.values())}")
+        known = ", ".join(DETAILS.values())
+        raise InputError(f"a visit has no {min(unknown)}; it has {known} and columns")
     texts = dict.fromkeys(DETAILS.values(), "")
     texts |= {name: str(cell) for name, cell in cells.items() if cell is not None}
     return Visit(
@@ -84,6 +96,9 @@ def read_visit(cells: Mapping[str, object], date_orders: Iterable[str] = ANY_ORD
         read_sex(texts["sex"]),
         read_amount(texts["education"], SCALES[Field.EDUCATION]),
         read_name(texts["examiner"]),
+        tuple(
+            (column_key(name), str(cell)) for name, cell in dict(own).items() if cell is not None
+        ),
     )
 
 
@@ -96,16 +111,49 @@ def read_visits(path: Path) -> VisitSheet:
         headers = [
             header_with([Field.RECORDING], _STATED),
             header_with([Field.PATIENT], set(_STATED) - {Field.PATIENT}),
+            lambda columns: header_with(_KEYS)(columns) and sum(map(bool, columns)) > 1,
         ]
-        sheet = read_sheet(path, headers, f"recording and any of {', '.join(_STATED)}")
+        sheet = read_sheet(path, headers, "recording and another column")
         key = str(sheet.column_of(Field.RECORDING) or sheet.column_of(Field.PATIENT))
         columns = {each: column for each in _STATED if (column := sheet.column_of(each))}
-        if _has_appointment_times(sheet, [columns[each] for each in _RANGE if each in columns]):
+        ranged, unused = [columns[each] for each in _RANGE if each in columns], list[str]()
+        if _has_appointment_times(sheet, ranged):
+            unused = ranged
             columns = {each: column for each, column in columns.items() if each not in _RANGE}
         rows = _rows(sheet, key, columns)
-    used = {"", key, *columns.values()}
-    unused = [each for each in sheet.table.columns if each not in used and any(sheet.texts(each))]
+        # They are read last, so that an odd cell in one is left empty and stops nothing.
+        own = _read_own_columns(sheet, besides={key, *columns.values(), *unused})
+    rows = [row._replace(visit=replace(row.visit, columns=own[row.number])) for row in rows]
+    headings = Counter(sheet.table.columns)
+    unused += [f"a second {name}" for name, count in headings.items() if name and count > 1]
+    if "" in headings and any(sheet.texts("")):
+        unused.append("one without a heading")
     return VisitSheet(rows, unused, sheet.odd_cells)
+
+
+def _read_own_columns(sheet: Sheet, besides: set[str]) -> dict[int, tuple[tuple[str, str], ...]]:
+    """Read the other columns, and return each row's cells by the row's number."""
+    columns = [
+        column
+        for column in dict.fromkeys(sheet.table.columns)
+        if column and column not in besides and any(sheet.texts(column))
+    ]
+    if len(columns) > MAX_OWN_COLUMNS:
+        raise InputError(f"it has more than the limit of {MAX_OWN_COLUMNS} columns of your own")
+    scores = {sheet.column_of(scale): scale.value for scale in SCALES}
+    cells: dict[int, list[tuple[str, str]]] = {number: [] for number in sheet.row_numbers}
+    for column in columns:
+        # A site or a group may be numbered, and no number is then a code for a missing value.
+        is_name = field_of(column) in (Field.SITE, Field.LABEL, Field.RECORDING, Field.PATIENT)
+        values = sheet.read(column, _read_text) if is_name else sheet.values(column)
+        for number, text, value in zip(cells, sheet.texts(column), values, strict=True):
+            is_code = value and text.isdigit()  # 007 keeps its zeros.
+            cells[number].append((scores.get(column, column), text if is_code else value))
+    return {number: tuple(own) for number, own in cells.items()}
+
+
+def _read_text(text: str) -> str:
+    return "" if is_blank(text) else " ".join(text.split())
 
 
 def _rows(sheet: Sheet, key: str, columns: Mapping[Field, str]) -> list[VisitRow]:

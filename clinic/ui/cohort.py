@@ -1,14 +1,17 @@
 """The Cohort page: every speaker in the workspace, to plot, sort, label and export."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from clinic.core.transcript import Role
 from clinic.exports.formats import dictionary_csv
-from clinic.exports.rows import FEATURE_COLUMNS
+from clinic.exports.tables import FEATURES, SUMMARY, ResultTable, sheet_columns_of
+from clinic.formats.tables.cells import Cell
 from clinic.formats.tables.writer import to_csv
 from clinic.measures.catalogue import MEASURES, MeasureGroup
+from clinic.measures.needs import DESCRIPTIONS
 from clinic.measures.row import Cells, FeatureRow
 from clinic.report.cohort_figures import cohort_figure, scatter_figure
 from clinic.report.wording import feature_label
@@ -23,11 +26,16 @@ _GROUPS = {
     "role": "Role",
     "reference_screen": "Screen",
     "sex": "Sex",
+    "examiner": "Examiner",
     "patient": "Patient code",
 }
 _MEASURES = {name: feature_label(name) for name in MEASURES}
 _NOTHING = "nothing"
-_AGAINST = {_NOTHING: "Nothing", "age": "Age", "education": "Years of education", **_MEASURES}
+_DETAILS = {_NOTHING: "Nothing", "age": "Age", "education": "Years of education"}
+_SEARCHED = ("recording", "patient", "visit", "label")
+_RESERVED = ("id", "label", "person")  # The page's own cells in each row.
+_MAX_GROUPS = 30
+_SHOWN_FROM_SHEET = 4  # Columns, until the user chooses.
 _USUAL_COLUMNS = [f"{name}_per_100_words" for name in ("edit_terms", "word_searches")]
 
 
@@ -46,45 +54,68 @@ def page() -> None:
 
 
 def _speakers(everyone: Sequence[Cells]) -> None:
+    visits = (each.details for each in workspace().recordings())
+    own = [name for name in sheet_columns_of(visits) if name not in _RESERVED]
+    labels = {name: feature_label(name) for name in own}
+    numeric = {name: labels[name] for name in own if _holds_numbers(everyone, name)}
+    groups = {name: labels[name] for name in own if _holds_groups(everyone, name)}
     places = st.columns([4, 4, 2, 3, 3])
     with places[0]:
-        name = address.choice("Measure", "measure", _MEASURES, "repairs_per_100_words")
+        name = address.choice("Measure", "measure", _MEASURES | numeric, "repairs_per_100_words")
     with places[1]:
-        against = address.choice("Plot against", "against", _AGAINST)
+        against = address.choice("Plot against", "against", _DETAILS | numeric | _MEASURES)
     with places[2]:
         usual = "label" if any(row["label"] for row in everyone) else "role"
-        by = address.choice("Group by", "by", _GROUPS, usual)
+        by = address.choice("Group by", "by", _GROUPS | groups, usual)
     with places[3]:
         roles = address.choices(
             "Roles", "role", {r.value: r.value for r in Role}, ["patient"], "All"
         )
     with places[4]:
-        text = address.text("Find", "find", "Name, code, date or label").strip().casefold()
+        text = address.text("Find", "find", "Name, code, date, label or site").strip().casefold()
     rows = [
         row
         for row in everyone
         if row["role"] in (roles or list(Role))
-        and any(
-            text in str(row[c] or "").casefold() for c in ("recording", "patient", "visit", "label")
-        )
+        and any(text in str(row.get(c) or "").casefold() for c in (*_SEARCHED, *groups))
     ]
     # Always one element, so that the table keeps its place, and with it its order and focus.
     with st.container():
         _plot(rows, name, against, by)
     with st.container(horizontal=True):
-        st.download_button(
-            "Download these speakers (CSV)", lambda: _csv(rows), "features.csv", on_click="ignore"
+        downloads = (
+            ("Main measures (CSV)", partial(_csv, SUMMARY, rows, own), SUMMARY.file_name),
+            ("Download these speakers (CSV)", partial(_csv, FEATURES, rows, own), "features.csv"),
+            ("Data dictionary (CSV)", partial(dictionary_csv, own), "dictionary.csv"),
         )
-        st.download_button(
-            "Data dictionary (CSV)", dictionary_csv, "dictionary.csv", on_click="ignore"
-        )
+        for label, write, file_name in downloads:
+            st.download_button(label, write, file_name, on_click="ignore")
         if st.button("Attach labels from a table"):
             attach_labels([FeatureRow.parse(cells) for cells in everyone])
-    more = address.choices("More columns", "column", _MEASURES, _USUAL_COLUMNS, "None")
-    plotted = [each for each in (name, against) if each in MEASURES]
+    shown = [
+        *[name for name in own if name in groups | numeric][:_SHOWN_FROM_SHEET],
+        *_USUAL_COLUMNS,
+    ]
+    more = address.choices("More columns", "column", labels | _MEASURES, shown, "None")
+    plotted = [each for each in (name, against) if each in MEASURES or each in numeric]
     # The table always has the number of words.
     measures = [each for each in dict.fromkeys([*plotted, *more]) if each != "words"]
-    cohort_table.show(everyone, rows, measures, filters=repr((roles, text)))
+    from_sheet = [each for each in own if each in measures]
+    measures = [each for each in measures if each not in own]
+    cohort_table.show(everyone, rows, from_sheet, measures, filters=repr((roles, text)))
+
+
+def _values(rows: Sequence[Cells], name: str) -> set[Cell]:
+    return {row.get(name) for row in rows} - {None}
+
+
+def _holds_numbers(rows: Sequence[Cells], name: str) -> bool:
+    values = _values(rows, name)
+    return bool(values) and not any(isinstance(value, str) for value in values)
+
+
+def _holds_groups(rows: Sequence[Cells], name: str) -> bool:
+    return 0 < len(_values(rows, name)) <= _MAX_GROUPS
 
 
 def _plot(rows: Sequence[Cells], name: str, against: str, by: str) -> None:
@@ -94,7 +125,8 @@ def _plot(rows: Sequence[Cells], name: str, against: str, by: str) -> None:
     if not rows:
         st.info("No speaker matches these filters.")
     elif absent:
-        st.info(f"{_AGAINST[absent[0]]}: none of these speakers has it. {_needs(absent[0])}")
+        label = _DETAILS.get(absent[0]) or feature_label(absent[0])
+        st.info(f"{label}: none of these speakers has it. {_needs(absent[0])}")
     elif not plotted:
         st.info("None of these speakers has both.")
     else:
@@ -119,10 +151,11 @@ def _needs(name: str) -> str:
         return "It needs the recording, and not only a transcript."
     if MEASURES[name].group is MeasureGroup.STUTTERING:
         return "It needs a transcript in which stuttering is written out."
-    if MEASURES[name].needs_times:
-        return f"It needs each word's time, as a recording gives. {MEASURES[name].definition}"
+    if MEASURES[name].group is MeasureGroup.INTERACTION and MEASURES[name].needs:
+        return f"It needs {DESCRIPTIONS[MEASURES[name].needs[0]]}. {MEASURES[name].definition}"
     return MEASURES[name].definition
 
 
-def _csv(rows: list[Cells]) -> bytes:
-    return to_csv([*FEATURE_COLUMNS, "label"], with_answers(workspace(), rows))
+def _csv(table: ResultTable, rows: list[Cells], sheet_columns: Sequence[str]) -> bytes:
+    answered = with_answers(workspace(), rows)
+    return to_csv(table.header(["label", *sheet_columns], answered), answered)

@@ -27,7 +27,11 @@ _LISTED = "cohort-listed"
 
 
 def show(
-    everyone: Sequence[Cells], matching: Sequence[Cells], measures: Sequence[str], filters: str
+    everyone: Sequence[Cells],
+    matching: Sequence[Cells],
+    from_sheet: Sequence[str],
+    measures: Sequence[str],
+    filters: str,
 ) -> None:
     """Show the speakers who match the page's filters, or have done so since those last changed.
 
@@ -39,9 +43,10 @@ def show(
     listed = listed | {_row_id(row) for row in matching}
     st.session_state[_LISTED] = filters, listed
 
+    own = [grid.Column(name, feature_label(name)) for name in from_sheet]
     numbers = [grid.Column(name, feature_label(name), decimals=2) for name in measures]
     rows = [_grid_row(row) for row in everyone if _row_id(row) in listed]
-    grid.show("cohort-table", [*_COLUMNS, *numbers], rows, _save, view=filters)
+    grid.show("cohort-table", [*_COLUMNS, *own, *numbers], rows, _save, view=filters)
 
 
 def _row_id(row: Cells) -> str:

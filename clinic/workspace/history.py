@@ -14,6 +14,7 @@ from clinic.core.errors import InputError
 from clinic.core.method import RELEASED_LANGUAGE
 from clinic.core.screens import Verdict
 from clinic.exports.rows import feature_rows
+from clinic.exports.tables import sheet_cells
 from clinic.formats.tables.cells import Cell
 from clinic.measures.row import Cells, FeatureRow
 from clinic.pipeline.corrections.carry import carry_over
@@ -143,10 +144,12 @@ class History:
                     continue
                 shared: dict[str, Cell] = {"id": recording.id, "recording": recording.name}
                 shared |= {"path": recording.path, **recording.details.cells()}
+                own = sheet_cells(recording.details)
                 for row in stored_rows(db, recording.id):
                     label, person = label_of(recording, row)
                     label = spellings.setdefault(label_key(label), label)
-                    rows.append({**_NEWER_CELLS, **row, **shared, "label": label, "person": person})
+                    cells = {**_NEWER_CELLS, **row, **own, **shared}
+                    rows.append({**cells, "label": label, "person": person})
         return rows
 
     def rows(self) -> list[FeatureRow]:

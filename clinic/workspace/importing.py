@@ -1,7 +1,7 @@
 """Imports a batch's results into a workspace, or updates those that were imported before."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from enum import StrEnum
@@ -18,6 +18,7 @@ from clinic.core.visit import Visit
 from clinic.pipeline.corrections.losses import describe
 from clinic.results.records import Record, read_records
 from clinic.results.stored_version import StoredVersion
+from clinic.sheets.headings import Field, likeliest_of
 from clinic.system.files import file_digest
 from clinic.workspace import reruns
 from clinic.workspace.history import add_analysis, replace_analysis, screen_again
@@ -94,6 +95,7 @@ def import_analysis(
             state = _state_after_import(workspace, key, stored)
             with workspace.database.writing() as db:
                 insert(db, key, analysis.recording, stored, **columns, state=state, **visit.cells())
+                set_columns(db, key, **_sheet_columns(visit.columns))
                 add_analysis(db, key, analysis)
         return ImportResult(key, ImportChange.ADDED)
 
@@ -119,9 +121,10 @@ def _update(
         stored = had
     else:
         stored = _copy_inputs(workspace, known.id, inputs, known.part, had)
+    own = _merge_sheet_columns(known, last, brought.visit)
     is_renamed = bool(last and last.name != analysis.recording)
     with workspace.database.writing() as db:
-        set_columns(db, known.id, **details)
+        set_columns(db, known.id, **details, **own)
         if is_renamed:
             set_columns(db, known.id, name=free_name(db, analysis.recording, known.id))
         if is_new:
@@ -139,6 +142,7 @@ def _update(
         set_columns(db, known.id, **columns)
     is_moved = bool(last and columns["path"] != known.path)
     is_refiled = is_renamed or is_moved or details != known.given.cells()
+    is_refiled |= any(getattr(known, name) != value for name, value in own.items())
     return ImportChange.UPDATED if is_new or is_refiled else ImportChange.NONE, remarks
 
 
@@ -188,6 +192,27 @@ def _merge_details(
         elif value not in (None, "", details[name]):
             remarks.append(f"{known.name} keeps the {name} that it was given in the app")
     return details
+
+
+def _sheet_columns(columns: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Return a recording's `covariates` and `label` for these columns from a sheet."""
+    filled = {name: text for name, text in columns if text}
+    label = filled.get(likeliest_of(Field.LABEL, filled) or "", "")
+    return {"covariates": msgspec.json.encode(filled).decode(), "label": label}
+
+
+def _merge_sheet_columns(
+    known: Recording, last: ImportSnapshot | None, visit: Visit
+) -> dict[str, str]:
+    """Return the batch's columns of a visit, but keep any that a user changed in the app."""
+    before, now = dict(last.visit.columns if last else ()), dict(visit.columns)
+    columns = known.sheet_columns
+    for name in (*before, *now):
+        if columns.get(name, "") == before.get(name, ""):
+            columns[name] = now.get(name, "")
+    merged = _sheet_columns(columns.items())
+    is_batchs = known.label == _sheet_columns(before.items())["label"]
+    return merged | {"label": _sheet_columns(now.items())["label"] if is_batchs else known.label}
 
 
 def _copy_inputs(

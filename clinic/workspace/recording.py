@@ -15,6 +15,7 @@ from clinic.core.identity import InputFile
 from clinic.core.statements import Statements
 from clinic.core.visit import Visit
 from clinic.pipeline.assessment import with_visit
+from clinic.sheets.headings import Field, field_of
 
 _ENOUGH_TO_ESTIMATE = 0.02  # The share of a job that must be done.
 
@@ -88,8 +89,18 @@ class Recording:
 
     @property
     def given(self) -> Visit:
-        """Return the visit's details as a user gave them."""
-        return Visit(self.patient, self.visit, self.age, self.sex, self.education, self.examiner)
+        """Return the visit's details as a user gave them, with its label and a sheet's columns."""
+        columns = self.sheet_columns
+        if self.label and self.label not in self._groups_in_sheet.values():
+            columns[Field.LABEL.value] = self.label
+        details = self.patient, self.visit, self.age, self.sex, self.education, self.examiner
+        return Visit(*details, tuple(columns.items()))
+
+    @property
+    def _groups_in_sheet(self) -> dict[str, str]:
+        """Return the columns from a sheet that are headed as a label is, such as the group."""
+        columns = self.sheet_columns.items()
+        return {name: text for name, text in columns if field_of(name) is Field.LABEL}
 
     @property
     def details(self) -> Visit:
@@ -106,7 +117,11 @@ class Recording:
         """Return every value that can serve as a covariate, or as a regression's target."""
         details = self.details.cells()
         known = (name for name in ("age", "sex", "education") if details[name] not in (None, ""))
-        return {name: str(details[name]) for name in known} | self.sheet_columns
+        facts = {name: str(details[name]) for name in known} | self.sheet_columns
+        for name, text in self._groups_in_sheet.items():
+            if text == self.label:  # That is the label itself.
+                del facts[name]
+        return facts
 
     @property
     def title(self) -> str:

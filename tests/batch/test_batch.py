@@ -39,6 +39,8 @@ def test_the_outputs(tmp_path, run):
         "dictionary.csv",
         "scores.csv",
         "answers.csv",
+        "turns.csv",
+        "summary.csv",
         "plotly.min.js",
         "visit.json",
         "visit.html",

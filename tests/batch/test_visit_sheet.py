@@ -80,8 +80,12 @@ def test_what_is_wrong_or_ambiguous_is_refused_before_any_work(
 
 
 def test_what_finds_no_partner_is_named(analyze):
-    printed = analyze(CLEAN.replace("\nb,", "\nc,").replace("examiner", "mmse"))
-    for remark in ("not used: mmse", "none of these inputs: c", "without a row: b"):
+    printed = analyze(CLEAN.replace("\nb,", "\nc,").replace("examiner", ""))
+    for remark in (
+        "not used: one without a heading",
+        "none of these inputs: c",
+        "without a row: b",
+    ):
         assert remark in printed
 
 

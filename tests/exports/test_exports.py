@@ -79,7 +79,9 @@ def test_praat_reads_our_textgrid(timed, tmp_path):
     assert call(grid, "Get label of interval", 7, at) == "repeat"
 
 
-@pytest.mark.parametrize("name", sorted(EXPORTS.keys() - {"scores", "answers", "letter"}))
+@pytest.mark.parametrize(
+    "name", sorted(EXPORTS.keys() - {"scores", "answers", "letter", "summary"})
+)
 def test_the_visit_and_its_tasks_reach_every_export(timed, tmp_path, name):
     visit = Visit("code-4711", "2025-02-28", 72, "female", 11, "Dr Quill")
     analysis = Editor(with_visit(timed, "visit", visit)).name_task(range(24, 41), "my story")
@@ -88,7 +90,7 @@ def test_the_visit_and_its_tasks_reach_every_export(timed, tmp_path, name):
         text = str([row for sheet in openpyxl.load_workbook(path) for row in sheet.values])
     else:
         text = path.read_text("utf-8")
-    details = [] if name == "words" else ["72", "female", "11", "Dr Quill"]
+    details = [] if name in ("words", "turns") else ["72", "female", "11", "Dr Quill"]
     assert all(each in text for each in ["code-4711", "2025-02-28", "my story", *details])
     if name in ("words", "xlsx", "chat", "textgrid", "elan", "vtt"):
         back = clinic.analyze(path)
@@ -130,7 +132,7 @@ def test_what_looks_like_a_formula_stays_text(tmp_path, start):
     assert spoken(clinic.analyze(words)) == spoken(analysis)
     book = openpyxl.load_workbook(io.BytesIO(EXPORTS["xlsx"].write(analysis)))
     cells = [c for sheet in book for row in sheet for c in row if c.value in (name, word)]
-    assert [cell.data_type for cell in cells] == ["s"] * 5
+    assert [cell.data_type for cell in cells] == ["s"] * 7
 
 
 def test_the_command_exports_a_folder_and_spares_edited_files(tmp_path, run):

@@ -22,8 +22,9 @@ def visits(folder, text):
 
 def test_a_label_sheet_serves_as_the_visits():
     sheet = read_visits(SHEETS / "B_units.csv")
-    assert sheet.rows[2].visit == Visit("P044", "2024-01-05", 68, "female", 13)
-    assert sheet.unused_columns == ["diagnosis", "mmse_30"]
+    own = (("diagnosis", "Control"), ("mmse", "29"))
+    assert sheet.rows[2].visit == Visit("P044", "2024-01-05", 68, "female", 13, columns=own)
+    assert not sheet.unused_columns
 
 
 def test_a_row_states_the_patient_the_speakers_and_a_range(tmp_path):
@@ -52,7 +53,7 @@ def test_a_row_states_the_patient_the_speakers_and_a_range(tmp_path):
 def test_an_appointments_times_are_no_range(tmp_path, headings, cells, seconds):
     sheet = visits(tmp_path, f"recording,age,{headings}\na,70,{cells}\n")
     assert (sheet.rows[0].start, sheet.rows[0].end) == seconds
-    assert len(sheet.unused_columns) == seconds.count(None)
+    assert len(sheet.unused_columns) + len(sheet.rows[0].visit.columns) == seconds.count(None)
 
 
 @pytest.mark.parametrize(

@@ -30,9 +30,9 @@ def has_codes(headings: Sequence[str]) -> bool:
 def read_codes(cells: Mapping[str, str], place: str) -> WordCodes:
     """Read one row's codes, and refuse a cell that is none of its column's values."""
     texts = {name: cells[name].lower() for name in CODED_COLUMNS if name in cells}
-    role, pos = cells.get("role", "").lower(), cells.get("pos", "")
+    recording, role = cells.get("recording", ""), cells.get("role", "").lower()
     if len(texts) > 1 and not any(texts.values()):  # A word that the coder added.
-        return WordCodes(place, role=role)
+        return WordCodes(place, recording=recording, role=role)
 
     def flag(name: str) -> bool | None:
         if name in texts and texts[name] not in (*YES, *_NO):
@@ -59,6 +59,7 @@ def read_codes(cells: Mapping[str, str], place: str) -> WordCodes:
         flag("reparandum"),
         flag("repair_onset"),
         tag,
+        recording=recording,
         role=role,
-        pos=pos,
+        pos=cells.get("pos", ""),
     )

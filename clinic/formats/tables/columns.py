@@ -50,7 +50,7 @@ _PATTERNS = {
 }
 _PLAIN_HEADINGS = ("speaker", "text", "utterance", "dialogue", "speech", "content", "word", "words")
 _LONGEST_HEADING_WORDS = 4
-# The columns of our own words.csv, which are worked out again.
+# The columns of text in our own words.csv, besides those that any table may have.
 _OUR_COLUMNS = ("pos", "disfluency_tag", "utterance_tag", "patient", "visit")
 
 
@@ -161,6 +161,9 @@ class ColumnFinder:
         used |= {*recording, *self._headed("recording")}
         if "disfluency_tag" in self.headings:
             used |= set(map(self._named, _OUR_COLUMNS))
+            # Those from a sheet of visits change only where the recording does.
+            changes = sum(map(self._changes, recording))
+            used |= {i for i in range(len(self.headings)) if self._changes(i) <= changes}
         unused = tuple(i for i in range(len(self.headings)) if i not in used and self._is_text(i))
         return Columns(
             speech=speech,

@@ -26,6 +26,7 @@ from clinic.formats.tables.cells import (
     read_workbook_grids,
     rows_under,
 )
+from clinic.formats.tables.codes import YES, has_codes, read_codes
 from clinic.formats.tables.columns import (
     ColumnFinder,
     Columns,
@@ -57,7 +58,6 @@ _NO_TABLE = (
 _LONGEST_LABEL_WORDS = 3  # Of a speaker's cell that has the small words of speech.
 _OVERLAPPING_SHARE = 0.2  # Of a speaker's rows. Overlap with themselves is otherwise a rare slip.
 _LONGEST_NAME_OR_TIME = 40  # Characters, in all but a few tables.
-_YES = ("1", "1.0", "true", "yes", "y", "x")
 
 
 def read_speech_table(path: Path) -> dict[str, Draft]:
@@ -78,6 +78,9 @@ def read_speech_table(path: Path) -> dict[str, Draft]:
                 tables.append(table)
             else:
                 others.add("sheets without a table of speech", sheet.place)
+    if any(has_codes(table.headings) for table in tables):
+        # In our own workbook, the sheet of turns repeats that of words.
+        tables = [table for table in tables if "takes_floor" not in table.headings]
     if not tables:
         raise NotATranscriptError(_NO_TABLE)
     check_words(sum(table.count_words() for table in tables))
@@ -209,6 +212,12 @@ class SpeechTable:
         _check_one_recording(passages)
         if columns.holds_words:
             draft = Draft.of_words(passages)
+            if has_codes(self.headings):
+                cells = {self._place(row): row.cells for row in rows}
+                places = (passage.place for passage in passages if passage.text.strip())
+                for word, place in zip(draft.words, places, strict=True):
+                    named = dict(zip(self.headings, cells[place], strict=True))
+                    word.codes = read_codes(named, place)
         else:
             draft = Draft.of_passages(read_inner_labels(passages))
         draft.roles = self._read_roles(rows)
@@ -274,7 +283,7 @@ class SpeechTable:
                 text,
                 place=place,
                 task=_cell(row, columns.task),
-                left_out=_cell(row, columns.left_out).lower() in _YES,
+                left_out=_cell(row, columns.left_out).lower() in YES,
             )
 
     def _timed(self, passages: list[Passage], rows: list[GridRow]) -> tuple[list[Passage], str]:
@@ -305,7 +314,7 @@ class SpeechTable:
         stated = {
             (speaker_label(_cell(row, columns.speaker)), _cell(row, columns.role).lower())
             for row in rows
-            if _cell(row, columns.role) and _cell(row, guess).lower() not in _YES
+            if _cell(row, columns.role) and _cell(row, guess).lower() not in YES
         }
         counts = Counter(speaker for speaker, _ in stated)
         roles = {role.value: role for role in Role} | {"doctor": Role.CLINICIAN}

@@ -18,7 +18,7 @@ from clinic.pipeline.corrections.carry_tasks import carry_tasks
 from clinic.pipeline.corrections.draft import DraftAnalysis
 from clinic.pipeline.corrections.losses import Loss, Losses
 
-_TagEdit = edits.Accept | edits.Reject | edits.MarkEditTerm
+_TagEdit = edits.Accept | edits.Reject | edits.MarkEditTerm | edits.EndUtterance
 
 
 class Carried(NamedTuple):
