@@ -18,7 +18,7 @@ class Options:
     asr_model: str | Path | None = None
     """A recogniser, "parakeet" or a Whisper size, or its folder.
 
-    By default it is small.en, or large-v3-turbo with CUDA.
+    By default it is the language's own, which for English is Parakeet.
     """
     tagger: str | Path = DEFAULT_TAGGER
     reference: str | Path | None = None

@@ -46,6 +46,10 @@ _BACKGROUND_FRAMES, _BACKGROUND_SMOOTHING_FRAMES = 6 * FRAMES_PER_SECOND, 7
 _PEAK_FRAMES, _PEAK_SMOOTHING_FRAMES = FRAMES_PER_SECOND // 2, 3
 _MIN_SILENCE_FRAMES, _MIN_SPEECH_FRAMES = 6, 3
 
+# A breath or click is short, far under the loudest sound nearby, and no clear speech to Silero.
+_MAX_BREATH_FRAMES, _MIN_BREATH_UNDER_PEAK_DB, _MAX_BREATH_PROBABILITY = 40, 22, 0.8
+_NEARBY_FRAMES = 3 * FRAMES_PER_SECOND
+
 
 def true_runs(mask: Mask) -> list[tuple[int, int]]:
     """Return the start and the exclusive end of each run of true values."""
@@ -132,6 +136,15 @@ class Track:
         """Return a copy in which these frames are no speech, and are silent to a recogniser."""
         gain = np.where(frames, 0, self.gain).astype(np.float32)
         return replace(self, speech=self.speech & ~frames, gain=gain)
+
+    def is_breath(self, start: int, end: int) -> bool:
+        """Say whether these frames, although marked as speech, are more like a breath or click."""
+        nearby = self.level[max(start - _NEARBY_FRAMES, 0) : end + _NEARBY_FRAMES]
+        return bool(
+            end - start <= _MAX_BREATH_FRAMES
+            and nearby.max() - self.level[start:end].max() >= _MIN_BREATH_UNDER_PEAK_DB
+            and self.speech_probability[start:end].mean() <= _MAX_BREATH_PROBABILITY
+        )
 
     def levelled(self, start: int, end: int) -> Floats:
         """Return the samples of these frames, between -1 and 1, with the gain applied."""

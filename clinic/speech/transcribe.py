@@ -13,6 +13,7 @@ from clinic.core.errors import InputError
 from clinic.core.lexicon import is_word
 from clinic.core.progress import Progress, silent
 from clinic.core.transcript import Span, Transcript, Word
+from clinic.languages import ENGLISH, Language
 from clinic.speech.activity import FRAMES_PER_SECOND, Track
 from clinic.speech.pitch import Prosody
 from clinic.speech.recognisers.alignment import align
@@ -65,6 +66,7 @@ def transcribe(
     turns: Sequence[Span] = (),
     known: Sequence[Word] = (),
     vocabulary: Sequence[str] = (),
+    language: Language = ENGLISH,
     progress: Progress = silent,
     preview: Preview | None = None,
 ) -> Transcription:
@@ -82,14 +84,14 @@ def transcribe(
         if known and len(tracks) == 1:
             heard = [[WordTiming.of(word) for word in known]]
         else:
-            recognised = _recognise(tracks, model, vocabulary, progress, preview)
-            recogniser = load_recogniser(locate(model), vocabulary)
+            recognised = _recognise(tracks, model, vocabulary, language, progress, preview)
+            recogniser = load_recogniser(locate(model), vocabulary, language)
             heard = [
                 replace_laughter(replace_other_languages(track, words, recogniser))
                 for track, words in zip(tracks, recognised, strict=True)
             ]
             if not any(is_word(word.text) for own in heard for word in own):
-                raise InputError("no English speech was found in it")
+                raise InputError(f"no {language.name} speech was found in it")
 
         progress("Telling the speakers apart", 0)
         if turns:
@@ -108,7 +110,9 @@ def transcribe(
             unintelligible += [word.span for word in spoken if word.span and not is_word(word.text)]
         words.sort(key=lambda word: word.start or 0)
         unintelligible.sort(key=lambda span: span.start)
-        transcript = Transcript(tuple(words), tuple(unintelligible), shows_overlap=len(tracks) > 1)
+        transcript = Transcript(
+            tuple(words), tuple(unintelligible), shows_overlap=len(tracks) > 1, language=language
+        )
         return Transcription(transcript, doubtful, probability)
 
 
@@ -123,12 +127,11 @@ def add_times(
     with _ONE_AT_A_TIME:
         progress("Reading the recording", 0)
         track = sound.mixed_track()
-        (heard,) = _recognise([track], model, vocabulary, progress, None)
+        (heard,) = _recognise([track], model, vocabulary, transcript.language, progress, None)
         progress("Timing the transcript", 0)
         spoken = sorted(i for stream in transcript.streams.values() for i in stream)
-        placed = align(
-            track, [transcript.words[i].text for i in spoken], heard, load_recogniser(locate(model))
-        )
+        recogniser = load_recogniser(locate(model), language=transcript.language)
+        placed = align(track, [transcript.words[i].text for i in spoken], heard, recogniser)
         words = [replace(word, start=None, end=None) for word in transcript.words]
         prosody = Prosody(track)
         for number, found in placed.items():
@@ -148,6 +151,7 @@ def _recognise(
     tracks: Sequence[Track],
     model: str,
     vocabulary: Sequence[str],
+    language: Language,
     progress: Progress,
     preview: Preview | None,
 ) -> list[list[WordTiming]]:
@@ -161,8 +165,9 @@ def _recognise(
             if preview:
                 preview([Word(w.text, "", _seconds(w.start), _seconds(w.end)) for w in words])
 
+        recogniser = load_recogniser(folder, vocabulary, language)
         for track in tracks:
-            heard.append(recognise(track, load_recogniser(folder, vocabulary), report))
+            heard.append(recognise(track, recogniser, report))
     if not any(heard):
         raise InputError("no speech was found in it")
     return heard

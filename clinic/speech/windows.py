@@ -2,15 +2,29 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from clinic.speech.activity import FRAMES_PER_SECOND, Floats, Mask, Track, true_runs
+from clinic.speech.activity import (
+    FRAMES_PER_SECOND,
+    Floats,
+    Mask,
+    Track,
+    fill_gaps,
+    mask_of,
+    true_runs,
+)
 
 MAX_FRAMES = 29 * FRAMES_PER_SECOND  # Whisper drops a word that touches the window's very end.
 _MARGIN_FRAMES = 12  # Silence that is kept on each side of speech.
+# A slow list is a run of short phrases with silences between them. Its words are misheard if they
+# are moved as close together as others, or share a window with fluent talk.
+_MIN_LIST_PHRASES, _MAX_LIST_PHRASE_FRAMES, _MIN_LIST_GAP_FRAMES = 5, 75, 25
+_LIST_MARGIN_FRAMES = 25
+_MIN_BESIDE_LIST_FRAMES = 2 * FRAMES_PER_SECOND  # Less stays in the list's window.
 _MIN_LAST_FRAMES = 4 * FRAMES_PER_SECOND  # A scrap alone is recognised badly.
 _CUT_SEARCH_FRAMES = 6 * FRAMES_PER_SECOND  # Back from the end of a full window.
 _SMOOTHING_FRAMES = 5
@@ -54,19 +68,45 @@ class AudioWindow:
 
 def frames_with_margins(wanted: Mask, allowed: Mask | bool = True) -> NDArray[np.int64]:
     """Return the numbers of the `wanted` frames, with margins around them where `allowed`."""
-    return np.flatnonzero(ndimage.maximum_filter1d(wanted, 2 * _MARGIN_FRAMES + 1) & allowed)
+    in_lists = wanted & mask_of(_find_slow_lists(wanted), len(wanted))
+    kept = ndimage.maximum_filter1d(wanted, 2 * _MARGIN_FRAMES + 1)
+    kept |= ndimage.maximum_filter1d(in_lists, 2 * _LIST_MARGIN_FRAMES + 1)
+    return np.flatnonzero(kept & allowed)
 
 
 def pack_windows(track: Track, wanted: Mask, allowed: Mask | bool = True) -> Iterator[AudioWindow]:
     """Divide the `wanted` frames and their margins into windows that a recogniser can read."""
-    frames = frames_with_margins(wanted, allowed)
-    while len(frames) > MAX_FRAMES:
-        last = min(MAX_FRAMES, len(frames) - _MIN_LAST_FRAMES)
-        cut = _best_cut(AudioWindow(track, frames[:last]), last - _CUT_SEARCH_FRAMES, last)
-        yield AudioWindow(track, frames[:cut])
-        frames = frames[cut:]
-    if len(frames):
-        yield AudioWindow(track, frames)
+    for frames in _split_at_lists(frames_with_margins(wanted, allowed), wanted):
+        while len(frames) > MAX_FRAMES:
+            last = min(MAX_FRAMES, len(frames) - _MIN_LAST_FRAMES)
+            cut = _best_cut(AudioWindow(track, frames[:last]), last - _CUT_SEARCH_FRAMES, last)
+            yield AudioWindow(track, frames[:cut])
+            frames = frames[cut:]
+        if len(frames):
+            yield AudioWindow(track, frames)
+
+
+def _find_slow_lists(speech: Mask) -> list[tuple[int, int]]:
+    """Find the first and end frames of each slow list."""
+    phrases = true_runs(fill_gaps(speech, _MIN_LIST_GAP_FRAMES))
+    is_short = np.array([end - start <= _MAX_LIST_PHRASE_FRAMES for start, end in phrases], bool)
+    return [
+        (phrases[first][0], phrases[stop - 1][1])
+        for first, stop in true_runs(is_short)
+        if stop - first >= _MIN_LIST_PHRASES
+    ]
+
+
+def _split_at_lists(frames: NDArray[np.int64], speech: Mask) -> list[NDArray[np.int64]]:
+    """Split frames in the silences before and after each slow list, unless that leaves a scrap."""
+    edges = {edge for run in _find_slow_lists(speech) for edge in run}
+    cuts = [0]
+    for (_, before), (after, _) in pairwise(true_runs(speech)):
+        if before in edges or after in edges:
+            cut = int(np.searchsorted(frames, (before + after) // 2))
+            if min(cut - cuts[-1], len(frames) - cut) >= _MIN_BESIDE_LIST_FRAMES:
+                cuts.append(cut)
+    return np.split(frames, cuts[1:])
 
 
 def _best_cut(window: AudioWindow, first: int, last: int) -> int:

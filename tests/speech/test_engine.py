@@ -10,7 +10,7 @@ import whisper
 
 from clinic.languages import ENGLISH
 from clinic.speech.activity import Track
-from clinic.speech.recognisers.precision import Int8Linear, Precision, batched_matmul
+from clinic.speech.recognisers.precision import Int8Linear, Int8Weights, Precision, batched_matmul
 from clinic.speech.recognisers.recogniser import find_wordless_speech, recognise
 from clinic.speech.recognisers.weights import locate
 from clinic.speech.recognisers.whisper.encoder import Encoder
@@ -89,7 +89,9 @@ def test_int8_is_close_to_float_with_either_kernel(monkeypatch, has_vnni):
     torch.manual_seed(0)
     layer, inputs = torch.nn.Linear(768, 768).requires_grad_(False), torch.randn(2, 5, 768)
     inputs[0, 0] *= 100
-    error = Int8Linear(layer.weight.chunk(2), layer.bias)(inputs) - layer(inputs)
+    error = Int8Linear(Int8Weights.quantise(layer.weight.chunk(2)), layer.bias)(inputs) - layer(
+        inputs
+    )
     assert (error.norm(dim=2) / layer(inputs).norm(dim=2)).max() < 0.03
 
 

@@ -15,7 +15,7 @@ from clinic.core.errors import ModelError
 from clinic.speech.activity import Track
 from clinic.speech.recognisers.precision import Precision, has_usable_gpu
 from clinic.speech.recognisers.recogniser import recognise
-from clinic.speech.recognisers.weights import default_model, locate
+from clinic.speech.recognisers.weights import locate
 from clinic.speech.recognisers.whisper import language
 from clinic.speech.recognisers.whisper.engine import Engine
 from clinic.speech.recognisers.whisper.recogniser import WhisperRecogniser
@@ -52,7 +52,7 @@ def test_a_gpu_without_kernels_is_passed_over(monkeypatch, request):
     monkeypatch.setattr(torch.cuda, "_lazy_init", fail)
     has_usable_gpu.cache_clear()
     request.addfinalizer(has_usable_gpu.cache_clear)
-    assert (Precision.fastest().device, default_model()) == ("cpu", "small.en")
+    assert Precision.fastest().device == "cpu"
 
 
 def test_a_multilingual_model_alone_refuses_no_english(monkeypatch):

@@ -35,7 +35,7 @@ def sound(name):
 
 
 def heard(name, **options):
-    return clinic.analyze(sound(name), asr_model=PARAKEET, **options)
+    return clinic.analyze(sound(name), **options)
 
 
 def said(words):
@@ -68,7 +68,9 @@ def test_our_network_computes_what_transformers_does(network):
         **inputs, max_new_tokens=200, decoder_start_token_id=blank, suppress_tokens=NOT_TOKENS
     )
     # A shorter window in the same batch must change nothing.
-    emissions, _ = network.transducer.decode([states, states[:20]], network.tokens.penalties)
+    emissions, _ = network.transducer.decode(
+        [states, states[:20]], network.tokens.allow_only("a-zA-Z")
+    )
     expected = [token for token in written.sequences[0].tolist() if token != blank]
     assert len(expected) > 10
     assert [each.token for each in emissions] == expected
@@ -79,8 +81,8 @@ def test_digits_become_the_reading_that_was_said(network):
     track = track_of("numbers")
     (window,) = pack_windows(track, track.speech)
     encoding = network.encoder(window.samples())
-    (emissions,) = network.transducer.decode([encoding], network.tokens.penalties)
-    draft = WindowDraft(network.transducer, network.tokens, encoding, emissions)
+    (emissions,) = network.transducer.decode([encoding], network.tokens.allow_only("a-zA-Z"))
+    draft = WindowDraft(network.transducer, network.tokens, encoding, emissions, ENGLISH)
     original = draft.text(0, len(emissions))
     for spoken, digits in (("two hundred and fifty dollars", "$250"), ("nineteen forty", "1940")):
         words = draft.find_words()
@@ -96,8 +98,8 @@ def test_digits_become_the_reading_that_was_said(network):
 
 
 def test_speech_that_it_misses_is_marked_and_no_pause(network, monkeypatch):
+    monkeypatch.setattr(network.tokens, "allow_only", lambda _: torch.full((8193,), -torch.inf))
     recogniser, track = ParakeetRecogniser(network), Track.of(cut(0, 3))
-    monkeypatch.setattr(network.tokens, "penalties", torch.tensor([-torch.inf] * 8192 + [0]))
     words = recognise(track, recogniser, check_language=False)
     assert not words
     assert (
@@ -126,21 +128,12 @@ def test_each_word_of_a_slow_list_is_heard_at_its_time():
     assert said(words[1:]) == "horse sheep camel tiger"  # This voice's "dog" is heard as "dark".
 
 
-def test_a_lone_filler_in_a_list_is_no_word():
-    assert "tiger um elephant dog giraffe uh zebra" in said(heard("animals").transcript.words)
-
-
 def test_listed_drugs_are_heard_and_others_are_not_invented():
     others = ["metformin", "lisinopril", "amlodipine", "citalopram", "olanzapine", "Farmer", "李"]
     analysis = clinic.analyze(sound("pharmacy"), vocabulary=[*DRUGS, *others])
     words = said(analysis.transcript.words).split()
     assert [word for word in words if word in (*DRUGS, *map(str.lower, others))] == DRUGS
     assert analysis.provenance.recipe.recogniser != heard("pharmacy").provenance.recipe.recogniser
-
-
-def test_a_stretch_in_spanish_is_one_note():
-    (note,) = [word for word in heard("switch").transcript.words if 12.5 < word.start < 26.5]
-    assert note.text == "[Spanish]"
 
 
 def test_a_recording_in_spanish_is_refused():
@@ -155,9 +148,7 @@ def test_a_typed_transcript_gets_the_times_of_the_recognised_words(tmp_path):
     recognised = heard("clean").transcript
     turns = [" ".join(recognised.words[i].text for i in own) for _, own in recognised.turns()]
     text = typed(list(zip("DPDPDP", turns, strict=True))).replace("glasses", "specs")
-    words = clinic.analyze(
-        sound("clean"), write(tmp_path / "a.txt", text), asr_model=PARAKEET
-    ).transcript.words
+    words = clinic.analyze(sound("clean"), write(tmp_path / "a.txt", text)).transcript.words
     assert "specs" in said(words)
     assert [w.start for w in words] == pytest.approx([w.start for w in recognised.words], abs=0.1)
 

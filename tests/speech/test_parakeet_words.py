@@ -5,6 +5,7 @@ import random
 import pytest
 
 from clinic.core.errors import InputError
+from clinic.languages import ENGLISH
 from clinic.speech.recognisers.laughter import replace_laughter
 from clinic.speech.recognisers.parakeet.numbers import list_readings
 from clinic.speech.recognisers.parakeet.words import mark_fragments, mend_capitals, split_words
@@ -26,7 +27,7 @@ from clinic.speech.recognisers.vocabulary import list_terms
     ],
 )
 def test_cut_off_words_get_their_hyphen(marked):
-    assert mark_fragments(marked.replace("-", "").split()) == marked.split()
+    assert mark_fragments(marked.replace("-", "").split(), ENGLISH) == marked.split()
 
 
 @pytest.mark.parametrize(
@@ -46,11 +47,11 @@ def test_cut_off_words_get_their_hyphen(marked):
     ],
 )
 def test_real_words_letters_and_new_words_are_no_fragments(text):
-    assert mark_fragments(text.split()) == text.split()
+    assert mark_fragments(text.split(), ENGLISH) == text.split()
 
 
 def test_capitals_are_those_of_ordinary_writing():
-    mended = mend_capitals("name them. DOG, HORSE and i had an MRI CT at the NHS".split())
+    mended = mend_capitals("name them. DOG, HORSE and i had an MRI CT at the NHS".split(), ENGLISH)
     assert " ".join(mended) == "Name them. Dog, horse and I had an MRI CT at the NHS"
 
 
@@ -68,7 +69,7 @@ def test_capitals_are_those_of_ordinary_writing():
 )
 def test_tokens_are_split_into_the_words_that_were_said(pieces, pace, words):
     steps = range(0, pace * len(pieces), pace)
-    assert [text for text, _ in split_words(pieces, steps)] == words
+    assert [text for text, _ in split_words(pieces, steps, ENGLISH)] == words
 
 
 @pytest.mark.parametrize(

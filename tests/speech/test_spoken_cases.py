@@ -10,9 +10,11 @@ from clinic.report.page import report
 from clinic.results import analysis_json
 from tests.builders import CASES
 
+with_both = pytest.mark.parametrize("model", ["parakeet", "small.en"])
 
-def heard(name):
-    return clinic.analyze(CASES / "sound" / f"{name}.opus")
+
+def heard(name, model=None):
+    return clinic.analyze(CASES / "sound" / f"{name}.opus", asr_model=model)
 
 
 def said(analysis, positions):
@@ -23,8 +25,9 @@ def patients_words(analysis):
     return said(analysis, analysis.transcript.streams[analysis.patient.name])
 
 
-def test_numbers_are_written_as_spoken_and_their_repairs_count():
-    analysis = heard("numbers")
+@with_both
+def test_numbers_are_written_as_spoken_and_their_repairs_count(model):
+    analysis = heard("numbers", model)
     assert patients_words(analysis) == (
         "ninety three eighty eighty six seventy eight no seventy nine nineteen nineteen forty "
         "nineteen forty three two hundred and two hundred and fifty dollars"
@@ -42,8 +45,9 @@ def test_one_word_said_many_times_is_no_third_speaker():
     assert [said(analysis, each.reparandum) for each in analysis.transcript.repairs] == ["i went"]
 
 
-def test_a_list_of_animals_is_scored_and_its_lone_filler_is_no_word():
-    analysis = heard("animals")
+@with_both
+def test_a_list_of_animals_is_scored_and_its_lone_filler_is_no_word(model):
+    analysis = heard("animals", model)
     (row,) = (row for row in task_rows(analysis) if row["role"] == "patient")
     assert (row["fluency_correct"], row["fluency_repeats"], row["fluency_intrusions"]) == (13, 2, 0)
     assert patients_words(analysis) == (

@@ -135,7 +135,7 @@ def espeak(path, voice, text):
 
 
 @needs_espeak
-@pytest.mark.parametrize("model", ["small.en", "base"])
+@pytest.mark.parametrize("model", ["parakeet", "small.en", "base"])
 def test_another_language_is_refused_by_name(tmp_path, model):
     text = (
         "Buenos días, doctor. Desde hace tres semanas me duele mucho la cabeza y no puedo dormir "
@@ -182,5 +182,5 @@ def test_a_real_call_with_a_sum_of_money(data):
 
 def test_the_command_scores_a_recording(run, tmp_path):
     write(tmp_path / "a.txt", "D: Um, good morning. What brings you in today?")
-    printed = run("evaluate", "speech", save(tmp_path / "a.wav", cut(0, 3)), "--json")
+    printed = run("evaluate", "speech", save(tmp_path / "a.wav", cut(0, 3.5)), "--json")
     assert json.loads(printed.out)["a"]["WER"] == 1 / 8

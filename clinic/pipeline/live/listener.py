@@ -14,13 +14,12 @@ from clinic.core.progress import Progress, silent
 from clinic.core.statements import Statements
 from clinic.core.transcript import Span, Word
 from clinic.pipeline.live.recogniser import LONGEST_STEP, RunningRecogniser
-from clinic.pipeline.live.sizes import EngineSelector
+from clinic.pipeline.live.sizes import FIRST_SIZE, EngineSelector
 from clinic.pipeline.live.speakers import RunningSpeakers
 from clinic.pipeline.live.transcript import LiveWord, RunningTranscript
 from clinic.speech.activity import FRAME, FRAMES_PER_SECOND
 from clinic.speech.audio import SAMPLE_RATE, Samples, check_length
 from clinic.speech.recognisers.timing import WordTiming
-from clinic.speech.recognisers.weights import default_model
 from clinic.speech.transcribe import fetch_models
 from clinic.tagging.decodings import DEFAULT_DECODING
 from clinic.tagging.tagger import Tagger
@@ -61,7 +60,7 @@ class Listener:
         self._speakers = RunningSpeakers(Statements(speakers=speakers).speakers)
         self._transcript = RunningTranscript(Tagger.load(tagger, decoding))
         chosen = str(asr_model) if asr_model else None
-        fetch_models(chosen or default_model(), progress, live=not chosen)
+        fetch_models(chosen or FIRST_SIZE, progress, live=not chosen)
         self._sizes = EngineSelector(chosen)
         self._recogniser = RunningRecogniser(self._sizes)
         self._waiting = np.zeros(0, np.int16)

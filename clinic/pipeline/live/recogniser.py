@@ -125,7 +125,7 @@ class RunningRecogniser:
         # The first new word often attends to the end of the last, whose sound is taken.
         written = split_words(hypothesis.tokens, engine.tokenizer)[len(context) :]
         unsettled = self._speech_between(self._frontier, len(self.track.speech))
-        words = time_words(AudioWindow(unsettled, window.frames), hypothesis, written)
+        words = time_words(AudioWindow(unsettled, window.frames), hypothesis, written, ENGLISH)
         good = classify_hypothesis(hypothesis, words) is HypothesisStatus.GOOD
         words = [word for word in words if good and word.end > word.start]
         if (missed := self._longest_wordless(words)) >= _SKIPPED:

@@ -10,7 +10,7 @@ from clinic.speech.recognisers.weights import LIVE_MODELS, is_parakeet, locate
 from clinic.speech.recognisers.whisper.engine import Engine
 from clinic.speech.recognisers.whisper.weights import Weights
 
-_FIRST = "base.en"
+FIRST_SIZE = "base.en"
 # A size is judged on the latest passes that took this long, so a slow one is soon replaced.
 _JUDGED_SECONDS = 7.5
 _FEWEST_PASSES = 3  # One slow pass may be a hiccup.
@@ -44,7 +44,7 @@ class EngineSelector:
         if chosen and is_parakeet(locate(chosen)):
             raise ModelError("live tagging needs a Whisper model; Parakeet is for recordings")
         self._fixed = chosen is not None
-        self._load(chosen or _FIRST)
+        self._load(chosen or FIRST_SIZE)
 
     def _load(self, model: str) -> None:
         self.name = Path(model).name

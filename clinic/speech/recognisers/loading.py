@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from clinic.core.errors import InputError
+from clinic.languages import ENGLISH, Language
 from clinic.speech.recognisers.parakeet.recogniser import ParakeetNetwork, ParakeetRecogniser
 from clinic.speech.recognisers.recogniser import Recogniser
 from clinic.speech.recognisers.weights import is_parakeet
@@ -13,16 +14,19 @@ from clinic.speech.recognisers.whisper.recogniser import WhisperRecogniser
 from clinic.speech.recognisers.whisper.weights import Weights
 
 
-def load_recogniser(folder: Path, vocabulary: Sequence[str] = ()) -> Recogniser:
+def load_recogniser(
+    folder: Path, vocabulary: Sequence[str] = (), language: Language = ENGLISH
+) -> Recogniser:
     """Load the recogniser in this folder, and have it favour the words of `vocabulary`."""
-    network = _load_network(folder)
+    network = load_network(folder)
     if isinstance(network, ParakeetNetwork):
-        return ParakeetRecogniser(network, vocabulary)
+        return ParakeetRecogniser(network, vocabulary, language)
     if vocabulary:
         raise InputError("only the Parakeet recogniser can favour a list of words")
-    return WhisperRecogniser(network)
+    return WhisperRecogniser(network, language)
 
 
 @lru_cache(maxsize=1)
-def _load_network(folder: Path) -> ParakeetNetwork | Engine:
+def load_network(folder: Path) -> ParakeetNetwork | Engine:
+    """Load the model in this folder. The last one stays in memory."""
     return ParakeetNetwork(folder) if is_parakeet(folder) else Engine(Weights.load(folder))

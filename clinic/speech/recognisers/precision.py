@@ -87,14 +87,16 @@ class Precision:
         weights = [layer.weight for layer in layers]
         bias = torch.cat([_bias(layer) for layer in layers])
         if self.int8:
-            return Int8Linear(weights, bias)
+            return Int8Linear(Int8Weights.quantise(weights), bias)
         weight, bias = (each.to(self.device, self.floats) for each in (torch.cat(weights), bias))
         return lambda inputs: nn.functional.linear(inputs.to(self.floats), weight, bias).float()
 
-    def quantised_linear(self, weights: Int8Weights, bias: Tensor) -> Callable[[Tensor], Tensor]:
+    def quantised_linear(
+        self, weights: Int8Weights, bias: Tensor, *, packed: bool
+    ) -> Callable[[Tensor], Tensor]:
         """Build the function of a layer that is stored in int8. It gives float32."""
         if self.int8:
-            return Int8Linear(weights, bias)
+            return Int8Linear(weights, bias, packed=packed)
         values, scales, bias = (
             each.to(self.device, copy=True) for each in (weights.values, weights.scales, bias)
         )
@@ -138,16 +140,20 @@ class Int8Linear(nn.Module):
     coarsen the others.
     """
 
-    def __init__(self, weights: Sequence[Tensor] | Int8Weights, bias: Tensor) -> None:
+    def __init__(self, weights: Int8Weights, bias: Tensor, *, packed: bool = True) -> None:
+        """Unless `packed`, the weights are used where they lie, if the processor allows that.
+
+        Packing takes as long as multiplying 1,400 rows, and pays only where calls have few rows.
+        """
         super().__init__()
-        if not isinstance(weights, Int8Weights):
-            weights = Int8Weights.quantise(weights)
         self._sums, self._bias = weights.sums.clone(), bias
         capabilities = torch.cpu.get_capabilities()
         has_vnni = capabilities.get("avx512_vnni") or capabilities.get("avx_vnni")
         # Without VNNI, x86 sums products in 16 bits, which overflow unless inputs have 7.
         self._steps = _UINT8_MAX if has_vnni else _INT8_MAX
         kernel = _matrix_product if has_vnni else _pointwise_convolution
+        if not packed and capabilities.get("avx512_vnni"):
+            kernel = _unpacked_product
         self._multiply = kernel(weights.values, weights.scales.clone())
 
     def forward(self, inputs: Tensor) -> Tensor:
@@ -155,10 +161,19 @@ class Int8Linear(nn.Module):
         low = rows.amin(dim=1, keepdim=True)
         step = (rows.amax(dim=1, keepdim=True) - low).div_(self._steps).clamp_(min=_MIN_SCALE)
         # The cast cuts off fractions, so half a step is added to make it round.
-        products = self._multiply(torch.addcdiv(0.5 - low / step, rows, step).to(torch.uint8))
+        levels = (rows * step.reciprocal()).add_(0.5 - low / step).to(torch.uint8)
+        products = self._multiply(levels)
         # A row is `low + step * levels`, so its product with the weights has two parts.
         outputs = torch.addcmul(self._bias, products, step, out=products)
         return outputs.addcmul_(low, self._sums).view(*inputs.shape[:-1], -1)
+
+
+def _unpacked_product(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:
+    """Build the same function as `_matrix_product`, without copying the weights.
+
+    Torch has a fast kernel for this only with AVX-512 VNNI.
+    """
+    return lambda rows: torch._int_mm(rows, weight.T).float().mul_(scales)
 
 
 def _matrix_product(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:

@@ -1,8 +1,8 @@
 """Finding the stretches of a recording that are in another language.
 
-The English recogniser writes something for any speech, so such a stretch would give invented
-words. As for a whole recording, language identification alone would take accents for languages.
-So a stretch must begin from phrases that the English recogniser was unsure of.
+A recogniser writes something for any speech, so such a stretch would give invented words.
+As for a whole recording, language identification alone would take accents for languages.
+So a stretch must begin from phrases that the recogniser was unsure of.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from clinic.core.viterbi import viterbi
+from clinic.languages import Language
 from clinic.speech.activity import FRAMES_PER_SECOND, Mask, Track, fill_gaps, mask_of, true_runs
 from clinic.speech.recognisers.recogniser import Recogniser, recognise
 from clinic.speech.recognisers.timing import WordTiming
@@ -30,7 +31,8 @@ _GAP_FRAMES = 15  # The language changes only at such a silence.
 _DOUBTFUL, _LOWEST = -0.3, -1.5
 _CHANGE_COST = 0.25  # The cost of a change of language, in log-probability times seconds.
 _MIN_SPEECH_FRAMES = 2 * FRAMES_PER_SECOND  # A language can't be told from less.
-_MAX_ENGLISH_AT_EDGE = 0.3  # The probability up to which a phrase belongs to a stretch beside it.
+# A phrase belongs to a stretch beside it up to this probability of the expected language.
+_MAX_EXPECTED_AT_EDGE = 0.3
 
 
 def replace_other_languages(
@@ -41,17 +43,17 @@ def replace_other_languages(
     notes: list[WordTiming] = []
     for first, stop in _doubtful_runs(track, phrases, words):
         is_new = not notes or phrases[first][0] >= notes[-1].end
-        if is_new and (note := _note_if_foreign(track, phrases, first, stop)):
+        if is_new and (note := _note_if_foreign(track, phrases, first, stop, recogniser.language)):
             notes.append(replace(note, start=max(note.start, notes[-1].end if notes else 0)))
     if not notes:
         return list(words)
 
-    # The English that shared a window with such a stretch may have been skipped or misplaced.
+    # The speech that shared a window with such a stretch may have been skipped or misplaced.
     total = len(track.speech)
     near = mask_of([(max(n.start - MAX_FRAMES, 0), n.end + MAX_FRAMES) for n in notes], total)
     again = mask_of([(start, end) for start, end in phrases if near[start:end].any()], total)
-    english = track.speech & again & ~mask_of([(note.start, note.end) for note in notes], total)
-    heard = recognise(replace(track, speech=english), recogniser, check_language=False)
+    remainder = track.speech & again & ~mask_of([(note.start, note.end) for note in notes], total)
+    heard = recognise(replace(track, speech=remainder), recogniser, check_language=False)
     kept = [word for word in words if not again[word.start : word.end].any()]
     return sorted([*kept, *heard, *notes], key=lambda word: word.start)
 
@@ -64,13 +66,13 @@ def _doubtful_runs(
     for word in words:
         confidence[word.start : word.end] = max(word.log_probability, _LOWEST)
     doubt = (_DOUBTFUL - confidence) * track.speech / FRAMES_PER_SECOND
-    start_in_english = (0, -np.inf)
-    scores = np.array([start_in_english, *((0, doubt[start:end].sum()) for start, end in phrases)])
+    start_as_expected = (0, -np.inf)
+    scores = np.array([start_as_expected, *((0, doubt[start:end].sum()) for start, end in phrases)])
     yield from true_runs(viterbi(scores, np.full(len(phrases), _CHANGE_COST))[1:] == 1)
 
 
 def _note_if_foreign(
-    track: Track, phrases: Sequence[FrameSpan], first: int, stop: int
+    track: Track, phrases: Sequence[FrameSpan], first: int, stop: int, expected: Language
 ) -> WordTiming | None:
     """Return the note for these doubtful phrases if they are in another language, or else None.
 
@@ -82,13 +84,16 @@ def _note_if_foreign(
 
     def is_foreign(phrase: int) -> bool:
         windows = list(pack_windows(track, speech(phrase, phrase + 1)))
-        return language_probabilities(windows, load_identifier())["en"] <= _MAX_ENGLISH_AT_EDGE
+        return (
+            language_probabilities(windows, load_identifier())[expected.code]
+            <= _MAX_EXPECTED_AT_EDGE
+        )
 
     if speech(first, stop).sum() < _MIN_SPEECH_FRAMES:
         return None
     if not (
         language := identify_other_language(
-            list(pack_windows(track, speech(first, stop))), load_identifier()
+            list(pack_windows(track, speech(first, stop))), load_identifier(), expected
         )
     ):
         return None

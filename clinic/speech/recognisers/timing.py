@@ -13,14 +13,15 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from clinic.core.transcript import Word
-from clinic.languages import ENGLISH
+from clinic.languages import Language
 from clinic.speech.activity import FRAMES_PER_SECOND, Floats, fill_gaps, true_runs
 from clinic.speech.windows import AudioWindow
 
 _ATTENTION_LEAD_FRAMES = 1  # Attention to a word sets in before the word does.
 _SMOOTHING_FRAMES = 3
 _FAINT_ATTENTION = 0.01  # This much means little: a word gets about 0.1 a frame.
-_CLOSURE_FRAMES = 10  # Silences shorter than this occur inside words, before a "p" or "t".
+CLOSURE_FRAMES = 10
+"""Silences shorter than this occur inside words, before a "p" or "t"."""
 _MIN_TOKEN_FRAMES = 2
 _MAX_SNAP_FRAMES = 6  # A piece of speech this short is no word on its own.
 _MAX_TAIL_FRAMES = 20  # Longer speech beside a word may be a word of its own.
@@ -62,7 +63,7 @@ WrittenWord = tuple[str, list[int]]
 
 
 def time_words(
-    window: AudioWindow, decoded: DecodedTokens, words: Sequence[WrittenWord]
+    window: AudioWindow, decoded: DecodedTokens, words: Sequence[WrittenWord], language: Language
 ) -> list[WordTiming]:
     """Time each of `words`. One for which there is no speech gets no length."""
     speech = np.flatnonzero(window.speech)
@@ -80,20 +81,22 @@ def time_words(
     for index, (text, positions) in enumerate(words):
         own = slice(edges[index], edges[index + 1])
         if own.start < own.stop:
-            start, end = _extent(frames[own], word_attention[index, own], max_frames(text))
+            start, end = _extent(
+                frames[own], word_attention[index, own], max_frames(text, language)
+            )
         else:
             start = end = int(frames[min(own.start, len(frames) - 1)])
         score = float(np.mean([decoded.log_probabilities[i] for i in positions]))
         timings.append(WordTiming(text, start, end, score))
-    return timings
+    return _attach_tails(window, timings)
 
 
-def attach_tails(window: AudioWindow, words: Sequence[WordTiming]) -> list[WordTiming]:
+def _attach_tails(window: AudioWindow, words: Sequence[WordTiming]) -> list[WordTiming]:
     """Lengthen each word over a scrap of wordless speech that runs on from it, or into it."""
     words, first = list(words), int(window.frames[0])
     own = np.zeros(window.frames[-1] + 1 - first, dtype=bool)
     own[window.frames[window.speech] - first] = True
-    wordless = fill_gaps(own, _CLOSURE_FRAMES)
+    wordless = fill_gaps(own, CLOSURE_FRAMES)
     for word in words:
         wordless[word.start - first : word.end - first] = False
     by_end = {word.end: n for n, word in enumerate(words) if word.end > word.start}
@@ -163,17 +166,17 @@ def _snap_to_silences(edges: NDArray[np.int64], silences: NDArray[np.int64]) -> 
     return edges
 
 
-def max_frames(text: str) -> int:
+def max_frames(text: str, language: Language) -> int:
     """Return the number of frames that a word may last when drawn out."""
-    if ENGLISH.is_filled_pause(text):
+    if language.is_filled_pause(text):
         return _MAX_FILLER_FRAMES
-    letters = sum(_LETTERS_PER_DIGIT if c.isdigit() else 1 for c in ENGLISH.normalise(text))
+    letters = sum(_LETTERS_PER_DIGIT if c.isdigit() else 1 for c in language.normalise(text))
     return _MAX_WORD_FRAMES + _EXTRA_FRAMES_PER_LETTER * letters
 
 
 def _extent(frames: NDArray[np.int64], attention: Floats, longest: int) -> tuple[int, int]:
     """Find a word's start and end: the unbroken stretch of its frames that it attends to most."""
-    cuts = [0, *(np.flatnonzero(np.diff(frames) > _CLOSURE_FRAMES) + 1), len(frames)]
+    cuts = [0, *(np.flatnonzero(np.diff(frames) > CLOSURE_FRAMES) + 1), len(frames)]
     first, last = max(pairwise(cuts), key=lambda piece: attention[piece[0] : piece[1]].sum())
     if last - first > longest:
         first += int(np.convolve(attention[first:last], np.ones(longest), "valid").argmax())

@@ -30,7 +30,8 @@ def default_model(language: Language = ENGLISH, vocabulary: Sequence[str] = ()) 
     """Name the recogniser to use where none is chosen. Only Parakeet can favour a vocabulary."""
     if vocabulary:
         return PARAKEET
-    return language.models.gpu_recogniser if has_usable_gpu() else language.models.recogniser
+    names = language.models
+    return names.gpu_recogniser if names.gpu_recogniser and has_usable_gpu() else names.recogniser
 
 
 def locate(model: str, progress: Progress = silent) -> Path:

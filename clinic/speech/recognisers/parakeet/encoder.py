@@ -67,7 +67,7 @@ class _Attention:
     def __init__(self, weights: ParakeetWeights, layer: str, distances: Tensor) -> None:
         name, self._floats = f"{layer}.self_attn", weights.precision.floats
         self._norm = _Norm(weights, f"{layer}.norm_self_att")
-        self._query_key_value = weights.linear(*(f"{name}.{p}_proj.weight" for p in "qkv"))
+        self._projections = [weights.linear(f"{name}.{part}_proj.weight") for part in "qkv"]
         self._out = weights.linear(f"{name}.o_proj.weight")
         self._content_bias = weights.tensor(f"{name}.bias_u")[:, None]
         self._distance_bias = weights.tensor(f"{name}.bias_v")[:, None]
@@ -77,8 +77,10 @@ class _Attention:
 
     def __call__(self, x: Tensor) -> Tensor:
         steps, (heads, size, _), floats = len(x), self._distance_keys.shape, self._floats
-        projected = self._query_key_value(self._norm(x)).view(steps, 3, heads, size)
-        queries, keys, values = projected.permute(1, 2, 0, 3)
+        x = self._norm(x)
+        queries, keys, values = (
+            project(x).view(steps, heads, size).transpose(0, 1) for project in self._projections
+        )
         distance_keys = self._distance_keys[..., _MAX_STEPS - steps : _MAX_STEPS + steps - 1]
         by_distance = (queries + self._distance_bias).to(floats) @ distance_keys
         # Query i finds key j in column `steps - 1 - i + j`, so each row starts one column earlier.

@@ -1,9 +1,11 @@
-"""The ways in which a number that is written in digits may have been said, in English."""
+"""The ways in which a number that is written in digits may have been said."""
 
 import re
 from itertools import islice, product
 
 from num2words import num2words
+
+from clinic.languages import ENGLISH, Language
 
 _MAX_READINGS = 48
 _MAX_DIGITS = 9  # A longer number is a code, and is said digit by digit.
@@ -23,8 +25,13 @@ _FRACTIONS = {"1/2": ("half", "a half"), "1/4": ("a quarter",), "3/4": ("three q
 _AMOUNT = re.compile(r"([$£€])([\d,]+)")
 
 
-def list_readings(written: str) -> list[str]:
-    """List what may have been said for a word such as "1940", "$5.50" or "B12"."""
+def list_readings(written: str, language: Language = ENGLISH) -> list[str]:
+    """List what may have been said for a word such as "1940", "$5.50" or "B12".
+
+    Only for English is there more than the one usual reading.
+    """
+    if language is not ENGLISH:
+        return [language.spell_numbers(written).replace("_", " ").strip()]
     choices = []
     for part in _PART.finditer(_AMOUNT.sub(r"\2\1", written)):
         if part["number"]:

@@ -4,41 +4,41 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import torch
 
-from clinic.languages import ENGLISH
-from clinic.speech.activity import Floats, Track
-from clinic.speech.recognisers.lone_fillers import recover_lone_fillers
+from clinic.languages import ENGLISH, Language
+from clinic.speech.recognisers.conventions import conventions_of, is_known
 from clinic.speech.recognisers.parakeet.encoder import FRAMES_PER_STEP, ConformerEncoder
+from clinic.speech.recognisers.parakeet.placement import attend_to, place_words
 from clinic.speech.recognisers.parakeet.rescoring import (
     WindowDraft,
     favour_vocabulary,
+    modernise_spellings,
     spell_out_numbers,
 )
 from clinic.speech.recognisers.parakeet.tokens import Tokens
 from clinic.speech.recognisers.parakeet.transducer import Emission, Transducer
 from clinic.speech.recognisers.parakeet.weights import ParakeetWeights, reading_model
 from clinic.speech.recognisers.parakeet.words import (
-    is_english,
     mark_fragments,
     mend_capitals,
     split_words,
 )
 from clinic.speech.recognisers.precision import Precision
-from clinic.speech.recognisers.timing import DecodedTokens, WordTiming, attach_tails, time_words
-from clinic.speech.recognisers.whisper.language import check_english_by_sound, load_identifier
+from clinic.speech.recognisers.timing import DecodedTokens, WordTiming, time_words
+from clinic.speech.recognisers.whisper.language import check_language_by_sound, load_identifier
 from clinic.speech.windows import AudioWindow
 
-_PEAK_ATTENTION = 0.1  # A token's weight on its own frames.
-# The frames over which that falls to a third. A token is written at the start of its sound.
-_FADE_BEFORE_FRAMES, _FADE_AFTER_FRAMES = 2, 20
-_LEAD_FRAMES = 2  # A token's sound begins so long before its step does.
-# Parakeet is as sure of Spanish as of English, so a word that English lacks counts as no surer.
+# In nats. Left alone, Parakeet passes over some fillers, repeats and cut-off words.
+_BLANK_PENALTY = 1.0
+_MIN_SPEECH_FRAMES = 6  # A window with less holds no word, but Parakeet would write one.
+# Parakeet is as sure of Spanish as of English, so an unknown word counts as no surer than this.
 _UNKNOWN_WORD_LOG_PROBABILITY = -1.5
-# Speech is English without asking Whisper if it has at least these.
-_MIN_ENGLISH_SHARE, _MIN_ENGLISH_WORDS_PER_SECOND = 0.85, 1.5
+# Speech is in the expected language without asking Whisper if it has at least these.
+_MIN_KNOWN_SHARE, _MIN_KNOWN_WORDS_PER_SECOND = 0.85, 1.5
 
 
 class ParakeetNetwork:
@@ -56,33 +56,42 @@ class ParakeetRecogniser:
 
     batch_size = 8
     min_retry_frames = 10  # It seldom puts words to a noise, so even one syllable is worth a try.
+    hears_noise_as_filler = True
 
-    def __init__(self, network: ParakeetNetwork, vocabulary: Sequence[str] = ()) -> None:
-        self._network, self._vocabulary = network, vocabulary
+    def __init__(
+        self, network: ParakeetNetwork, vocabulary: Sequence[str] = (), language: Language = ENGLISH
+    ) -> None:
+        self._network, self._vocabulary, self.language = network, vocabulary, language
+        self._listed = {language.normalise(word) for term in vocabulary for word in term.split()}
+        self._penalties = network.tokens.allow_only(conventions_of(language).letters)
+        self._penalties[network.transducer.blank] = -_BLANK_PENALTY
 
     @torch.inference_mode()
     def transcribe(
         self, windows: Sequence[AudioWindow], *, check_language: bool = False
     ) -> list[WordTiming]:
         network = self._network
+        windows = [window for window in windows if window.speech.sum() >= _MIN_SPEECH_FRAMES]
+        if not windows:
+            return []
         encodings = [network.encoder(window.samples()) for window in windows]
-        written = network.transducer.decode(encodings, network.tokens.penalties)
+        written = network.transducer.decode(encodings, self._penalties)
         words = []
         for window, encoding, emissions in zip(windows, encodings, written, strict=True):
-            draft = WindowDraft(network.transducer, network.tokens, encoding, emissions)
+            draft = WindowDraft(
+                network.transducer, network.tokens, encoding, emissions, self.language
+            )
             spell_out_numbers(draft)
+            modernise_spellings(draft)
             favour_vocabulary(draft, self._vocabulary)
             words += self._time_emissions(window, draft.emissions)
-        if check_language and not _is_plainly_english(windows, words):
-            check_english_by_sound(windows, load_identifier())
+        if check_language and not _is_plainly_in(self.language, windows, words):
+            check_language_by_sound(windows, load_identifier(), self.language)
         return [self._doubt_if_unknown(word) for word in words]
 
-    def revise(self, track: Track, words: list[WordTiming]) -> list[WordTiming]:
-        def hear(window: AudioWindow) -> str:
-            return " ".join(word.text for word in self.transcribe([window]))
-
-        words = recover_lone_fillers(track, words, hear)
-        texts = mend_capitals(mark_fragments([word.text for word in words]))
+    def revise(self, words: list[WordTiming]) -> list[WordTiming]:
+        texts = mark_fragments([word.text for word in words], self.language)
+        texts = mend_capitals(texts, self.language)
         return [replace(word, text=text) for word, text in zip(words, texts, strict=True)]
 
     def time_script(self, window: AudioWindow, script: Sequence[WordTiming]) -> list[WordTiming]:
@@ -97,47 +106,45 @@ class ParakeetRecogniser:
             edges = np.linspace(first, stop - 1, len(group) + 1)
             frames = np.interp(edges, np.arange(len(speech)), speech)
             spans += zip(frames[:-1], frames[1:] + 1, strict=True)
-        decoded = DecodedTokens(
-            log_probabilities=[0] * len(script), attention=_attend_to(window, spans)
-        )
-        words = [(word.text, [n]) for n, word in enumerate(script)]
-        return attach_tails(window, time_words(window, decoded, words))
+        return self._time_spans(window, [word.text for word in script], spans, [0] * len(script))
 
     def _time_emissions(
         self, window: AudioWindow, emissions: Sequence[Emission]
     ) -> list[WordTiming]:
-        steps = np.array([(each.step, each.step + max(each.duration, 1)) for each in emissions])
-        decoded = DecodedTokens(
-            tokens=[each.token for each in emissions],
-            log_probabilities=[each.log_probability for each in emissions],
-            attention=_attend_to(window, (steps * FRAMES_PER_STEP - _LEAD_FRAMES).tolist()),
-        )
-        pieces = [self._network.tokens.pieces[token] for token in decoded.tokens]
-        words = split_words(pieces, [each.step for each in emissions])
-        timed = [word for word in time_words(window, decoded, words) if word.end > word.start]
-        return attach_tails(window, timed)
+        pieces = [self._network.tokens.pieces[each.token] for each in emissions]
+        words = split_words(pieces, [each.step for each in emissions], self.language)
+        texts = [text for text, _ in words]
+        written_at = [emissions[own[0]].step * FRAMES_PER_STEP for _, own in words]
+        scores = [fmean(emissions[n].log_probability for n in own) for _, own in words]
+        spans = place_words(window, texts, written_at, self.language)
+        timed = self._time_spans(window, texts, spans, scores)
+        return [word for word in timed if word.end > word.start]
+
+    def _time_spans(
+        self,
+        window: AudioWindow,
+        texts: Sequence[str],
+        spans: Sequence[tuple[float, float]],
+        log_probabilities: list[float],
+    ) -> list[WordTiming]:
+        attention = attend_to(window, spans)
+        decoded = DecodedTokens(log_probabilities=log_probabilities, attention=attention)
+        words = [(text, [n]) for n, text in enumerate(texts)]
+        return time_words(window, decoded, words, self.language)
 
     def _doubt_if_unknown(self, word: WordTiming) -> WordTiming:
-        listed = (ENGLISH.normalise(part) for term in self._vocabulary for part in term.split())
-        if is_english(word.text) or ENGLISH.normalise(word.text) in listed:
+        if is_known(word.text, self.language) or self.language.normalise(word.text) in self._listed:
             return word
         return replace(
             word, log_probability=min(word.log_probability, _UNKNOWN_WORD_LOG_PROBABILITY)
         )
 
 
-def _attend_to(window: AudioWindow, spans: Sequence[tuple[float, float]]) -> list[Floats]:
-    """Turn each token's first and end frame into weights such as Whisper's attention gives."""
-    frames = np.arange(len(window.frames), dtype=np.float32)
-    weights = []
-    for start, end in spans:
-        early = (start - frames) / _FADE_BEFORE_FRAMES
-        late = (frames + 1 - end) / _FADE_AFTER_FRAMES
-        weights.append(_PEAK_ATTENTION * np.exp(-np.maximum(early, late).clip(min=0)))
-    return weights
-
-
-def _is_plainly_english(windows: Sequence[AudioWindow], words: Sequence[WordTiming]) -> bool:
-    english = sum(is_english(word.text) for word in words)
+def _is_plainly_in(
+    language: Language, windows: Sequence[AudioWindow], words: Sequence[WordTiming]
+) -> bool:
+    if not language.dictionary:
+        return False
+    known = sum(is_known(word.text, language) for word in words)
     seconds = sum(window.speech_seconds for window in windows)
-    return english >= max(_MIN_ENGLISH_SHARE * len(words), _MIN_ENGLISH_WORDS_PER_SECOND * seconds)
+    return known >= max(_MIN_KNOWN_SHARE * len(words), _MIN_KNOWN_WORDS_PER_SECOND * seconds)

@@ -1,7 +1,8 @@
 """Asking Parakeet which of several spellings fits a stretch of sound best.
 
 Greedy decoding follows one path. Here other words are proposed for a few of its own, and the
-transducer scores each: the ways to say a number that it wrote in digits, and a clinic's own words.
+transducer scores each: the ways to say a number that it wrote in digits, today's spelling of an
+old one, and a clinic's own words.
 """
 
 import re
@@ -13,22 +14,24 @@ import numpy as np
 from rapidfuzz import fuzz, process
 from torch import Tensor
 
-from clinic.languages import ENGLISH
+from clinic.languages import Language
+from clinic.speech.recognisers.conventions import conventions_of, is_known
 from clinic.speech.recognisers.parakeet.numbers import list_readings
 from clinic.speech.recognisers.parakeet.tokens import Tokens
 from clinic.speech.recognisers.parakeet.transducer import Emission, Transducer
-from clinic.speech.recognisers.parakeet.words import is_english
 
 _CONTEXT_TOKENS = 16  # So many of the tokens before a stretch are read again.
 _NUMERAL = re.compile(r"[\d$£€%]")
 _PUNCTUATION = ".,?!:"
 
+_USUAL_SPELLING_BONUS = 4.0  # In nats.
+
 _MAX_WORDS_FOR_A_TERM = 3  # An unknown word may have been written as several.
 _MIN_LIKENESS = 50  # The percentage of letters that a listed word shares with what was written.
 _CANDIDATES = 3  # For each stretch, the most alike of the listed words are scored.
-_SURE_LOG_PROBABILITY = -0.5  # English words whose every token is surer than this stay.
+_SURE_LOG_PROBABILITY = -0.5  # Known words whose every token is surer than this stay.
 # What a listed word may lose against the written ones, in nats for each of its letters.
-_BONUS_OVER_UNKNOWN, _BONUS_OVER_ENGLISH = 2.0, 0.5
+_BONUS_OVER_UNKNOWN, _BONUS_OVER_KNOWN = 2.0, 0.5
 
 
 @dataclass
@@ -39,6 +42,7 @@ class WindowDraft:
     tokens: Tokens
     encoding: Tensor
     emissions: list[Emission]
+    language: Language
 
     def find_words(self) -> list[tuple[int, int]]:
         """Find each word's first and stop position, without the punctuation after it."""
@@ -81,9 +85,20 @@ def spell_out_numbers(draft: WindowDraft) -> None:
     """Replace each word that has digits by the reading that fits its sound best."""
     for first, stop in reversed(draft.find_words()):
         text = draft.text(first, stop)
-        if _NUMERAL.search(text) and (readings := list_readings(text)):
+        if _NUMERAL.search(text) and (readings := list_readings(text, draft.language)):
             scores = draft.score(first, stop, readings) if len(readings) > 1 else [0]
             draft.rewrite(first, stop, readings[int(np.argmax(scores))])
+
+
+def modernise_spellings(draft: WindowDraft) -> None:
+    """Replace pairs of words such as "to day", unless they fit much better, as in "day to day"."""
+    spellings = conventions_of(draft.language).old_spellings
+    for (first, middle), (second, stop) in reversed(list(pairwise(draft.find_words()))):
+        pair = f"{draft.text(first, middle)} {draft.text(second, stop)}"
+        if usual := spellings.get(pair.lower()):
+            own, other = draft.score(first, stop, [draft.text(first, stop), usual])
+            if other + _USUAL_SPELLING_BONUS > own:
+                draft.rewrite(first, stop, usual)
 
 
 def favour_vocabulary(draft: WindowDraft, vocabulary: Sequence[str]) -> None:
@@ -124,15 +139,15 @@ def favour_vocabulary(draft: WindowDraft, vocabulary: Sequence[str]) -> None:
 
 def _choose_bonus(draft: WindowDraft, first: int, stop: int) -> float:
     """Return how much to favour a listed word over these tokens, or 0 if they must stay."""
-    texts = draft.text(first, stop).split()
-    if any(ENGLISH.is_filled_pause(text) for text in texts):
+    texts, language = draft.text(first, stop).split(), draft.language
+    if any(language.is_filled_pause(text) for text in texts):
         return 0
-    if len(texts) > 1 and any(ENGLISH.repeats(a + "-", b) for a, b in pairwise(texts)):
+    if len(texts) > 1 and any(language.repeats(a + "-", b) for a, b in pairwise(texts)):
         return 0  # A false start or a repeat is no part of the word.
-    if not (is_english(texts[0]) or is_english(texts[-1])):
+    if not (is_known(texts[0], language) or is_known(texts[-1], language)):
         return _BONUS_OVER_UNKNOWN
     if min(each.log_probability for each in draft.emissions[first:stop]) < _SURE_LOG_PROBABILITY:
-        return _BONUS_OVER_ENGLISH
+        return _BONUS_OVER_KNOWN
     return 0
 
 

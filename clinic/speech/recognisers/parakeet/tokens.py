@@ -1,14 +1,14 @@
-"""Parakeet's tokens: the text of each, and which of them English may be written in."""
+"""Parakeet's tokens: the text of each, and which of them a language is written in."""
 
 import re
 from pathlib import Path
 
 import torch
 from tokenizers import Tokenizer
+from torch import Tensor
 
 _SPACE = "▁"
-# Other letters are for other languages, in which Parakeet now and then writes accented English.
-_ENGLISH_PIECE = re.compile(r"[ a-zA-Z0-9é'.,?!:/%$£€-]+|<blank>")
+_BESIDES_LETTERS = " 0-9'.,?!:/%$£€-"
 
 
 class Tokens:
@@ -24,9 +24,11 @@ class Tokens:
             piece.replace(_SPACE, " ") for piece in sorted(numbers, key=numbers.__getitem__)
         ]
         """Each token's text. One that begins a word begins with a space."""
-        allowed = torch.tensor([bool(_ENGLISH_PIECE.fullmatch(piece)) for piece in self.pieces])
-        self.penalties = torch.where(allowed, 0, -torch.inf)
-        """What to add to each token's log-probability before one is chosen."""
+
+    def allow_only(self, letters: str) -> Tensor:
+        """Build the penalties that rule out each token with other letters than these, as "a-z"."""
+        allowed = re.compile(f"[{letters}{_BESIDES_LETTERS}]+|<blank>")
+        return torch.tensor([0 if allowed.fullmatch(each) else -torch.inf for each in self.pieces])
 
     def encode(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)

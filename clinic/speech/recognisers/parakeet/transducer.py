@@ -31,7 +31,7 @@ class Transducer:
     def __init__(self, weights: ParakeetWeights) -> None:
         config, self._device = weights.config, weights.precision.device
         self.blank: int = config["blank_token_id"]
-        self._durations = torch.tensor(config["durations"], device=self._device)
+        self.durations = torch.tensor(config["durations"], device=self._device)
         self._max_tokens_per_step: int = config["max_symbols_per_step"]
         self._embeddings = weights.tensor("decoder.embedding.weight")
         self._lstm = [
@@ -52,13 +52,13 @@ class Transducer:
         sound = pad_sequence(list(encodings), batch_first=True)
         lengths = torch.tensor([len(each) for each in encodings], device=self._device)
         steps, written_here = torch.zeros_like(lengths), torch.zeros_like(lengths)
-        predictions, memory = self._predict(torch.full_like(lengths, self.blank), None)
+        predictions, memory = self.predict(torch.full_like(lengths, self.blank), None)
         penalties = penalties.to(self._device)
         emissions: list[list[Emission]] = [[] for _ in encodings]
         while len(rows := (steps < lengths).nonzero()[:, 0]):
-            token_scores, duration_scores = self._join(sound[rows, steps[rows]], predictions[rows])
+            token_scores, duration_scores = self.join(sound[rows, steps[rows]], predictions[rows])
             tokens = (token_scores + penalties).argmax(dim=1)
-            durations = self._durations[duration_scores.argmax(dim=1)]
+            durations = self.durations[duration_scores.argmax(dim=1)]
             is_written = tokens != self.blank
             must_move = ~is_written | (written_here[rows] + 1 >= self._max_tokens_per_step)
             durations = durations.maximum(must_move.long())
@@ -67,7 +67,7 @@ class Transducer:
                 columns = (rows, tokens, steps[rows], durations, scores)
                 for row, *fields in zip(*(c[is_written].tolist() for c in columns), strict=True):
                     emissions[row].append(Emission(*fields))
-                predictions[writers], memory[:, :, writers] = self._predict(
+                predictions[writers], memory[:, :, writers] = self.predict(
                     tokens[is_written], memory[:, :, writers]
                 )
             written_here[rows] = (written_here[rows] + 1) * (durations == 0)
@@ -85,12 +85,12 @@ class Transducer:
         tokens = pad_sequence(rows, batch_first=True).to(self._device)
         predictions, memory = [], None
         for column in tokens.T:
-            prediction, memory = self._predict(column, memory)
+            prediction, memory = self.predict(column, memory)
             predictions.append(prediction)
         after_each = torch.stack(predictions[len(before) :], dim=1)
         scores = []
         for candidate, own in zip(candidates, after_each, strict=True):
-            token_scores, durations = self._join(sound[:, None], own[None, : len(candidate) + 1])
+            token_scores, durations = self.join(sound[:, None], own[None, : len(candidate) + 1])
             wanted = token_scores[:, range(len(candidate)), candidate]
             lattice = (wanted, token_scores[..., self.blank], durations)
             scores.append(self._sum_paths(*(each.cpu().numpy() for each in lattice)))
@@ -99,7 +99,7 @@ class Transducer:
     def _sum_paths(self, wanted: Floats, blanks: Floats, durations: Floats) -> float:
         """Run the forward algorithm. Each array is by step, and then by the tokens so far."""
         steps, length = wanted.shape
-        moves = self._durations.tolist()
+        moves = self.durations.tolist()
         reached = np.full((steps + max(moves), length + 1), -np.inf)
         reached[0, 0] = 0
         for step in range(steps):
@@ -114,7 +114,7 @@ class Transducer:
                 there[1:] = np.logaddexp(there[1:], leaving[:-1] + wanted[step])
         return float(np.logaddexp.reduce(reached[steps:, length]))
 
-    def _predict(self, tokens: Tensor, memory: Tensor | None) -> tuple[Tensor, Tensor]:
+    def predict(self, tokens: Tensor, memory: Tensor | None) -> tuple[Tensor, Tensor]:
         """Read one more token in each row. The memory is (layer, output or cell, row, size)."""
         x = self._embeddings[tokens]
         if memory is None:
@@ -127,7 +127,7 @@ class Transducer:
             updated.append(torch.stack([x, cell]))
         return self._project(x), torch.stack(updated)
 
-    def _join(self, sound: Tensor, predictions: Tensor) -> tuple[Tensor, Tensor]:
+    def join(self, sound: Tensor, predictions: Tensor) -> tuple[Tensor, Tensor]:
         """Compute the log-probabilities of the tokens, with the blank, and of the durations."""
         logits = self._head((sound + predictions).relu_())
         tokens, durations = logits[..., : self.blank + 1], logits[..., self.blank + 1 :]

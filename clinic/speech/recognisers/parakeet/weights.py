@@ -40,15 +40,12 @@ class ParakeetWeights:
         """Copy a tensor to the device. The original would keep the whole mapped file in memory."""
         return self._tensors[name].to(self.precision.device, copy=True)
 
-    def linear(self, *names: str, bias: str = "") -> Callable[[Tensor], Tensor]:
-        """Build one linear layer from weights that read the same input, side by side."""
-        parts = []
-        for field in Int8Weights._fields:
-            tensors = [self._tensors[f"{name}.{field}"] for name in names]
-            parts.append(torch.cat(tensors) if len(tensors) > 1 else tensors[0])
-        weights = Int8Weights(*parts)
+    def linear(self, name: str, bias: str = "") -> Callable[[Tensor], Tensor]:
+        """Build a linear layer from the weight of this name, and a bias if it has one."""
+        weights = Int8Weights(*(self._tensors[f"{name}.{field}"] for field in Int8Weights._fields))
         offsets = self.tensor(bias) if bias else torch.zeros(len(weights.scales))
-        return self.precision.quantised_linear(weights, offsets)
+        has_few_rows = not name.startswith("encoder")
+        return self.precision.quantised_linear(weights, offsets, packed=has_few_rows)
 
     def affine(self, name: str) -> Callable[[Tensor], Tensor]:
         """Build the linear layer of this name, which has a weight and a bias."""

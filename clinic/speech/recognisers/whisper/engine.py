@@ -25,6 +25,7 @@ from clinic.speech.windows import AudioWindow
 _ENGLISH_ONLY_VOCABULARY, _VOCABULARY_WITHOUT_LANGUAGES = 51864, 51765
 # A window's token budget. The fastest speech, with a comma after each word, takes 9 a second.
 _SPARE_TOKENS, _MIN_FRAMES_PER_TOKEN = 10, 5
+_CAPTION_TOKENS = 8
 
 
 @dataclass(kw_only=True)
@@ -161,6 +162,20 @@ class Engine:
         logits = self._decoder.logits(states[0])[0, list(self.tokenizer.all_language_tokens)]
         probabilities = logits.softmax(dim=0).tolist()
         return dict(zip(self.tokenizer.all_language_codes, probabilities, strict=True))
+
+    @torch.inference_mode()
+    def caption(self, window: AudioWindow) -> str:
+        """Write the first few tokens without any rules, so that a sound may get "[laughs]"."""
+        opening = list(self.tokenizer.sot_sequence_including_notimestamps)
+        states, _, _ = self._prefill([window], opening)
+        tokens: list[int] = []
+        while len(tokens) < _CAPTION_TOKENS:
+            token = self._decoder.logits(states[:, -1])[:, : self.tokenizer.eot + 1].argmax(dim=1)
+            if int(token) == self.tokenizer.eot:
+                break
+            tokens.append(int(token))
+            states, _ = self._decoder.step(token[:, None])
+        return str(self.tokenizer.decode(tokens))
 
     def _prefill(
         self, windows: Sequence[AudioWindow], opening: list[int]

@@ -1,4 +1,4 @@
-"""Refusing speech that isn't English, without ever refusing an accent.
+"""Refusing speech in another language than the expected one, without ever refusing an accent.
 
 Whisper's language identification often names an accented speaker's first language. So it is
 asked only when the English recogniser can make little of the speech, and both must agree.
@@ -12,6 +12,7 @@ from statistics import fmean
 from whisper.tokenizer import LANGUAGES
 
 from clinic.core.errors import InputError
+from clinic.languages import ENGLISH, Language
 from clinic.speech.recognisers.weights import locate
 from clinic.speech.recognisers.whisper.engine import Engine, Hypothesis
 from clinic.speech.recognisers.whisper.prompt import PROMPT
@@ -26,8 +27,8 @@ _MIN_SPEECH_SECONDS = 2
 # A window was understood if it has more than these, the latter as a mean over its tokens.
 _MIN_TOKENS_PER_SECOND, _MIN_LOG_PROBABILITY = 1, -0.45
 _MIN_UNDERSTOOD_SHARE = 0.5  # The share of the speech's duration that must be understood.
-# For a refusal, English must be less probable than the first, and another more than the second.
-_MAX_ENGLISH_PROBABILITY, _MIN_OTHER_PROBABILITY = 0.1, 0.4
+# For a refusal, the expected language must be under the first, and another over the second.
+_MAX_EXPECTED_PROBABILITY, _MIN_OTHER_PROBABILITY = 0.1, 0.4
 
 
 def check_english(
@@ -38,31 +39,37 @@ def check_english(
     `hypotheses` are what `engine` wrote for `windows`.
     """
     if engine.tokenizer.language is not None:
-        check_english_by_sound(windows, engine)
+        check_language_by_sound(windows, engine, ENGLISH)
     elif _is_long_enough(windows) and not _is_mostly_understood(windows, hypotheses):
-        _refuse(identify_other_language(windows, load_identifier()))
+        _refuse(identify_other_language(windows, load_identifier(), ENGLISH), ENGLISH)
 
 
-def check_english_by_sound(windows: Sequence[AudioWindow], multilingual: Engine) -> None:
-    """Raise `InputError` if `multilingual` names another language, and no English is made out.
+def check_language_by_sound(
+    windows: Sequence[AudioWindow], multilingual: Engine, expected: Language
+) -> None:
+    """Raise `InputError` if `multilingual` names another language than the expected one.
 
-    A multilingual model writes or translates any language with confidence, so an English one is
-    asked.
+    A multilingual model writes or translates any language with confidence. So where English is
+    expected, an English-only one must also fail to make it out.
     """
-    if _is_long_enough(windows) and (language := identify_other_language(windows, multilingual)):
+    if not _is_long_enough(windows):
+        return
+    other = identify_other_language(windows, multilingual, expected)
+    if other and expected is ENGLISH:
         english = Engine(Weights.load(locate(ENGLISH_JUDGE)))
         first = windows[: english.batch_size]
-        if not _is_mostly_understood(first, english.decode(first, PROMPT)):
-            _refuse(language)
+        if _is_mostly_understood(first, english.decode(first, PROMPT)):
+            return
+    _refuse(other, expected)
 
 
 def _is_long_enough(windows: Sequence[AudioWindow]) -> bool:
     return sum(window.speech_seconds for window in windows) >= _MIN_SPEECH_SECONDS
 
 
-def _refuse(language: str | None) -> None:
-    if language:
-        raise InputError(f"the speech seems to be {language}; only English can be analysed")
+def _refuse(other: str | None, expected: Language) -> None:
+    if other:
+        raise InputError(f"the speech seems to be {other}, not {expected.name}")
 
 
 @cache
@@ -80,13 +87,16 @@ def language_probabilities(windows: Sequence[AudioWindow], multilingual: Engine)
     return probabilities
 
 
-def identify_other_language(windows: Sequence[AudioWindow], multilingual: Engine) -> str | None:
-    """Return the language's name if it is clearly not English, and otherwise None."""
+def identify_other_language(
+    windows: Sequence[AudioWindow], multilingual: Engine, expected: Language
+) -> str | None:
+    """Return the language's name if it is clearly not the expected one, and otherwise None."""
     probabilities = language_probabilities(windows, multilingual)
     code, probability = probabilities.most_common(1)[0]
     if code == _LATIN:
         return None
-    if probabilities["en"] < _MAX_ENGLISH_PROBABILITY and probability > _MIN_OTHER_PROBABILITY:
+    is_unlikely = probabilities[expected.code] < _MAX_EXPECTED_PROBABILITY
+    if is_unlikely and probability > _MIN_OTHER_PROBABILITY:
         return str(LANGUAGES[code]).title()
     return None
 

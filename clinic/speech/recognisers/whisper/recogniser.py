@@ -5,9 +5,8 @@ from enum import Enum, auto
 
 import numpy as np
 
-from clinic.languages import ENGLISH
-from clinic.speech.activity import FRAMES_PER_SECOND, Track
-from clinic.speech.recognisers.lone_fillers import recover_lone_fillers
+from clinic.languages import ENGLISH, Language
+from clinic.speech.activity import FRAMES_PER_SECOND
 from clinic.speech.recognisers.recogniser import outside_words
 from clinic.speech.recognisers.timing import WordTiming, max_frames, time_words
 from clinic.speech.recognisers.whisper.engine import Engine, Hypothesis
@@ -37,9 +36,10 @@ class WhisperRecogniser:
     """The `Recogniser` that runs a Whisper engine."""
 
     min_retry_frames = 25
+    hears_noise_as_filler = False
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine, self.batch_size = engine, engine.batch_size
+    def __init__(self, engine: Engine, language: Language = ENGLISH) -> None:
+        self._engine, self.batch_size, self.language = engine, engine.batch_size, language
 
     def transcribe(
         self, windows: Sequence[AudioWindow], *, check_language: bool = False
@@ -51,22 +51,19 @@ class WhisperRecogniser:
         pairs = zip(windows, hypotheses, strict=True)
         return [word for pair in pairs for word in verify_words(*pair, engine)]
 
-    def revise(self, track: Track, words: list[WordTiming]) -> list[WordTiming]:
-        def hear(window: AudioWindow) -> str:
-            (hypothesis,) = self._engine.decode([window], PROMPT)
-            return str(self._engine.tokenizer.decode(hypothesis.tokens))
-
-        return recover_lone_fillers(track, words, hear)
+    def revise(self, words: list[WordTiming]) -> list[WordTiming]:
+        return words
 
     def time_script(self, window: AudioWindow, script: Sequence[WordTiming]) -> list[WordTiming]:
         """Make Whisper write the words, so that its attention places them."""
-        return time_words(window, *self._engine.force(window, [word.text for word in script]))
+        forced = self._engine.force(window, [word.text for word in script])
+        return time_words(window, *forced, self.language)
 
 
 def _time_hypothesis(
     window: AudioWindow, hypothesis: Hypothesis, engine: Engine
 ) -> list[WordTiming]:
-    return time_words(window, hypothesis, split_words(hypothesis.tokens, engine.tokenizer))
+    return time_words(window, hypothesis, split_words(hypothesis.tokens, engine.tokenizer), ENGLISH)
 
 
 def verify_words(window: AudioWindow, hypothesis: Hypothesis, engine: Engine) -> list[WordTiming]:
@@ -92,7 +89,7 @@ def _skips_speech(window: AudioWindow, words: Sequence[WordTiming]) -> bool:
     over the first sentence, on which its first word is then laid and drawn out to the limit.
     """
     first = words[0]
-    if first.end - first.start >= max_frames(first.text):
+    if first.end - first.start >= max_frames(first.text, ENGLISH):
         return True
     skipped = outside_words(window.track, words)[window.frames[window.speech]]
     return bool(skipped.sum() >= max(_MIN_SKIPPED_FRAMES, _MAX_SKIPPED_SHARE * len(skipped)))
