@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
+from statistics import median
 
 import clinic
 from clinic.core.account import Account
 from clinic.core.analysis import Analysis
-from clinic.core.facts import Fact, Standing
+from clinic.core.facts import Doubt, Fact, Standing
 from clinic.core.identity import Inputs
 from clinic.core.lexicon import is_word
 from clinic.core.options import Options
@@ -25,7 +26,7 @@ from clinic.formats.document import Document
 from clinic.formats.inputs import SoundFiles
 from clinic.pipeline.models import folder_checksum
 from clinic.pipeline.seams import SEAM, mark_seams
-from clinic.speech.recognisers.laughter import LAUGHTER
+from clinic.speech import vocal_sounds
 from clinic.speech.recognisers.parakeet.weights import weights_checksum
 from clinic.speech.recognisers.vocabulary import list_terms
 from clinic.speech.recognisers.weights import default_model, is_parakeet, locate
@@ -35,7 +36,8 @@ from clinic.speech.transcribe import Preview, Transcription, add_times, transcri
 from clinic.speech.visit_sound import VisitSound, read_sound
 
 _STATED_COUNT = Fact(Topic.SPEAKERS, Standing.STATED)
-_ONE_VOICE_SHARE = 0.9  # Of the words.
+# A voice with few of the words, and softer than the loudest, may be the scraps of a soft speaker.
+_SCRAPS_SHARE, _SCRAPS_UNDER_DB = 0.1, 6.0
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,13 @@ class RecordingReader:
     ) -> None:
         self._files, self._inputs, self._progress = files, inputs, progress
         self._vocabulary = list_terms(options.vocabulary)
-        self._model = str(options.asr_model or default_model(vocabulary=self._vocabulary))
+        self.model = str(options.asr_model or default_model(vocabulary=self._vocabulary))
 
     def align(self, typed: Document) -> RecordingResult:
         """Give a typed transcript the times of its words in the recording."""
-        sound = self._read_sound()
+        sound = self.sound
         transcript = add_times(
-            sound, typed.transcript, self._model, self._progress, self._vocabulary
+            sound, typed.transcript, self.model, self._progress, self._vocabulary
         )
         document = mark_seams(replace(typed, transcript=transcript), sound.seams)
         return RecordingResult(document, self._recogniser, accounts=self._accounts(sound))
@@ -77,17 +79,19 @@ class RecordingReader:
         earlier: Analysis | None,
     ) -> RecordingResult:
         """Recognise the words and their speakers, reusing an `earlier` analysis's if they fit."""
-        sound = self._read_sound()
+        sound = self.sound
         known = self._reusable_words(earlier) if earlier else ()
         transcription = self._transcribe(sound, turns, speakers, preview, known)
         transcript, speaker_count = transcription.transcript, _STATED_COUNT
-        if not (speakers or turns):
+        if not (speakers or turns) and sound.may_hide_speaker:
+            speaker_count = Fact(Topic.SPEAKERS, Standing.OPEN, doubt=Doubt.FAINT_SPEECH)
+        elif not (speakers or turns):
             standing = Standing.OPEN if transcription.count_doubtful else Standing.PROPOSED
             speaker_count = Fact(Topic.SPEAKERS, standing, transcription.count_probability)
         notes = {n: word for n, word in enumerate(transcript.words) if not is_word(word.text)}
         for note in notes.values():
             name = note.text.strip("[]")
-            reason = name if note.text == LAUGHTER else f"speech that seems to be {name}"
+            reason = name if note.text in vocal_sounds.NOTES else f"speech that seems to be {name}"
             sound.omissions.add(reason, f"{clock(note.start or 0)} to {clock(note.end or 0)}")
         return RecordingResult(
             mark_seams(Document(transcript, left_out=frozenset(notes)), sound.seams),
@@ -109,7 +113,7 @@ class RecordingReader:
         hear = partial(
             transcribe,
             sound,
-            self._model,
+            self.model,
             vocabulary=self._vocabulary,
             progress=self._progress,
             preview=preview,
@@ -119,15 +123,17 @@ class RecordingReader:
             transcription = hear(speakers=speakers, turns=turns)
         if not sound.broadcast or speakers == 1:
             return transcription
-        # If only one voice is left, the other may have been as soft as the broadcast.
         is_stated = speakers or turns
         voices = hear(known=transcription.transcript.words) if is_stated else transcription
-        if not _is_one_voice(voices.transcript):
+        expected = max(speakers or len({turn.speaker for turn in turns}), 2)
+        if _count_whole_voices(voices.transcript) >= expected:
             return transcription
         sound.keeps_broadcast = True
         return hear(speakers=speakers, turns=turns)
 
-    def _read_sound(self) -> VisitSound:
+    @cached_property
+    def sound(self) -> VisitSound:
+        """The decoded sound, which is read when it is first needed."""
         self._progress("Reading the recording", 0)
         return read_sound(self._files)
 
@@ -150,7 +156,7 @@ class RecordingReader:
 
     @cached_property
     def _recogniser(self) -> Component:
-        folder = locate(self._model, self._progress)
+        folder = locate(self.model, self._progress)
         if is_parakeet(folder):
             checksum = weights_checksum(folder)
         else:
@@ -158,13 +164,18 @@ class RecordingReader:
         if self._vocabulary:  # Another list may give other words.
             listed = hashlib.sha256("\n".join(self._vocabulary).encode()).hexdigest()
             checksum += f"+{listed[:CHECKSUM_DIGITS]}"
-        return Component(Path(self._model).name, checksum)
+        return Component(Path(self.model).name, checksum)
 
 
-def _is_one_voice(transcript: Transcript) -> bool:
-    """Tell whether one speaker has all the words, apart from scraps."""
-    counts = [len(stream) for stream in transcript.streams.values()]
-    return max(counts, default=0) >= _ONE_VOICE_SHARE * sum(counts)
+def _count_whole_voices(transcript: Transcript) -> int:
+    """Count the speakers, apart from any of whom only scraps may have been heard."""
+    streams = transcript.streams.values()
+    levels = [median(transcript.words[i].level_db or 0 for i in stream) for stream in streams]
+    fewest_words = _SCRAPS_SHARE * sum(map(len, streams))
+    return sum(
+        len(stream) >= fewest_words or level >= max(levels) - _SCRAPS_UNDER_DB
+        for stream, level in zip(streams, levels, strict=True)
+    )
 
 
 def _sound_checksums(inputs: Inputs) -> list[str]:

@@ -5,6 +5,7 @@ leave the others' brief silences silent, and at times nobody speaks. A broadcast
 """
 
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
@@ -41,32 +42,38 @@ _PRIOR, _SWITCH_COST = -3.0, 12.0
 _Gap = tuple[int, int]
 
 
-def find_broadcast(track: Track) -> Mask:
-    """Mark the frames that hold only a broadcast. Where that is unsure, none are marked."""
-    nothing = np.zeros_like(track.speech)
+class Broadcast(NamedTuple):
+    """Faint speech that goes on through the speakers' talk."""
+
+    frames: Mask
+    """The gaps between the speakers' phrases in which it plays."""
+    is_far_below: bool
+    """Whether the speakers stand clear of it, so that those gaps seem to hold nobody's words."""
+
+
+def find_broadcast(track: Track) -> Broadcast | None:
+    """Find where a television or radio plays behind the speakers, if one does."""
     if not track.speech.any():
-        return nothing
+        return None
     level = Envelope.of_levels(track.level).level
     soft = _find_soft_speech(level, track.speech)
     if not soft.any():
-        return nothing
+        return None
     ceiling = np.percentile(level[soft], _CEILING_PERCENTILE) + _CEILING_MARGIN_DB
     near = fill_gaps(level > ceiling, _MIN_GAP_FRAMES)
     clear = ndimage.binary_propagation(level > ceiling + _CLEAR_DB, mask=near)
-    if (near & ~clear).sum() > _MAX_UNCLEAR_SHARE * near.sum():
-        return nothing
 
     noise = np.percentile(level, _NOISE_PERCENTILE)
     heard = level > max(np.median(level[soft]) - _AUDIBLE_DB, noise + _MIN_OVER_NOISE_DB)
     gaps = true_runs(~near)
     odds = np.array([_weigh_gap(gap, track, clear, heard) for gap in gaps])
     filled = mask_of(map(_inside, compress(gaps, odds == _VOICE_IN_BRIEF_GAP)), len(level))
-    if not filled.any():
-        return nothing
+    frames = mask_of(map(_inside, compress(gaps, _decide_playing(odds))), len(level))
+    if not (filled.any() and frames.any()):
+        return None
     in_long, in_brief = (np.percentile(level[own], _COMPARED_PERCENTILE) for own in (soft, filled))
-    if in_long > in_brief + _MAX_LOUDER_DB:
-        return nothing
-    return mask_of(map(_inside, compress(gaps, _decide_playing(odds))), len(level))
+    is_clear = (near & ~clear).sum() <= _MAX_UNCLEAR_SHARE * near.sum()
+    return Broadcast(frames, bool(is_clear and in_long <= in_brief + _MAX_LOUDER_DB))
 
 
 def _inside(gap: _Gap) -> _Gap:

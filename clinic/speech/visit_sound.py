@@ -29,7 +29,12 @@ from clinic.speech.music import remove_music
 
 MAX_FILES = 24
 _MIN_LISTED_SECONDS = 1.0
+_SPEAKER_SECONDS = 8.0  # Less than this, in all the listed stretches, can't hold 25 words.
 
+_KEPT_BROADCAST = (
+    "pauses that are filled by what seems to be a television or radio. Its words are kept, since "
+    "a speaker may be as soft"
+)
 _REFUSALS = {
     Arrangement.SHIFTED: (
         "they hold some of the same speech at different times, which would be counted twice. "
@@ -57,8 +62,16 @@ class VisitSound:
     """Whether what seems to be a television or radio is heard as speech all the same."""
     broadcast: list[Span] = field(default_factory=list, init=False)
     """Where one was set aside in the tracks that were made last."""
+    has_kept_broadcast: bool = field(default=False, init=False)
+    """Whether one is heard as speech in those tracks, since a speaker may be as soft."""
     has_music: bool = field(default=False, init=False)
     """Whether music was removed from those tracks."""
+
+    @property
+    def may_hide_speaker(self) -> bool:
+        """Whether a soft speaker may be lost with a broadcast, or mixed up with one."""
+        listed = (span.duration for span in self.broadcast if span.duration >= _MIN_LISTED_SECONDS)
+        return self.has_kept_broadcast or sum(listed) >= _SPEAKER_SECONDS
 
     def mixed(self) -> Samples:
         """Mix the sound to mono. Its times are those of the words."""
@@ -66,12 +79,12 @@ class VisitSound:
 
     def mixed_track(self) -> Track:
         """Find the speakers' speech in the mixed channels."""
-        self.broadcast, self.has_music = [], False
+        self._forget_background()
         return self._set_broadcast_aside(self._make_track(self.mixed()))
 
     def speaker_tracks(self) -> list[Track]:
         """Return a track for each speaker if each has a channel, and otherwise an empty list."""
-        self.broadcast, self.has_music = [], False
+        self._forget_background()
         return list(map(self._set_broadcast_aside, separate(self.channels, self._make_track)))
 
     def list_omissions(self) -> tuple[Omission, ...]:
@@ -80,12 +93,17 @@ class VisitSound:
         omissions.extend(self.omissions)
         if self.has_music:
             omissions.add("music behind the speakers")
+        if self.has_kept_broadcast:
+            omissions.add(_KEPT_BROADCAST)
         seconds = sum(span.duration for span in self.broadcast)
         reason = f"{seconds:.0f} s of faint speech that seems to be a television or radio"
         for span in self.broadcast:
             if span.duration >= _MIN_LISTED_SECONDS:
                 omissions.add(reason, f"{clock(span.start)} to {clock(span.end)}")
         return omissions.gathered()
+
+    def _forget_background(self) -> None:
+        self.broadcast, self.has_kept_broadcast, self.has_music = [], False, False
 
     def _make_track(self, samples: Samples) -> Track:
         track = Track.of(samples)
@@ -95,19 +113,21 @@ class VisitSound:
         return cleaned
 
     def _set_broadcast_aside(self, track: Track) -> Track:
-        if self.keeps_broadcast:
+        if (found := find_broadcast(track)) is None:
             return track
-        frames = find_broadcast(track)
         spans = [
             Span(start / FRAMES_PER_SECOND, end / FRAMES_PER_SECOND)
-            for start, end in true_runs(frames)
+            for start, end in true_runs(found.frames)
             if track.speech[start:end].any()
         ]
         # Nothing is set aside that the account wouldn't name.
         if all(span.duration < _MIN_LISTED_SECONDS for span in spans):
             return track
+        if self.keeps_broadcast or not found.is_far_below:
+            self.has_kept_broadcast = True
+            return track
         self.broadcast += spans
-        return track.without(frames)
+        return track.without(found.frames)
 
 
 @dataclass(frozen=True, eq=False)
