@@ -1,101 +1,99 @@
 """Fits the speaker model on visits in simulated rooms, and prints its card's figures.
 
-python -m models.speakers.make DATA_DIR
+python -m models.speakers.make DATA_DIR CACHE_DIR
+
+CACHE_DIR keeps the recognised words.
 """
 
 import sys
-from collections import Counter
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from itertools import chain, combinations
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-import clinic
 from clinic.core.statements import MAX_SPEAKERS
-from clinic.core.transcript import Word
-from clinic.speech.activity import FRAMES_PER_SECOND, Track
-from clinic.speech.recognisers.timing import WordTiming
+from clinic.speech.activity import FRAMES_PER_SECOND
 from clinic.speech.speakers.clustering import PairEvidence, Phrases, cluster_phrases
 from clinic.speech.speakers.counting import FORMAT, SHIPPED, SURE, SpeakerModel, total_evidence
-from clinic.speech.speakers.diarisation import embed_phrases, split_phrases
 from clinic.system.files import write_files
 from models.speakers import rooms
+from models.speakers.visits import PEOPLE_SHARES, Phrase, Room, count_words, simulate_room
 
-VISITS = 1200
-FOLDS = 3  # Each has one interview and a third of the readers, and shares no recording.
-PEOPLE_SHARES = (0.3, 0.35, 0.28, 0.07)
-SECONDS = (12, 400)
-READERS_ONLY_SHARE, RETUNED_SHARE = 0.2, 0.5
-SPEED_PERCENTS = (90, 95, 100, 105, 110)
+ROOMS, VISITS_IN_A_ROOM = 160, 10
+FOLDS = 4  # Each has one of the two pairs of actors, and a quarter of the readers.
+RETUNED_SHARE = 0.6
 DIMENSIONS = 60
-# A speaker's phrases that the projection is fitted on: long enough, and so many in one visit.
+# A speaker's phrases that the projection is fitted on: long enough, and so many in one room.
 MIN_PHRASE_FRAMES, MIN_PHRASES, MAX_PHRASES = 15, 4, 30
 RIDGE = 0.05
 ROUNDS = 3  # The weights decide the order of merging, which gives new evidence to fit them on.
 FIRST_WEIGHTS = {"log_distance": 6, "log_smaller_size": 3, "shared_sentences": -10}
 LONG_SECONDS, LEAST_WORDS = 60, 30
 
-
-class Visit(NamedTuple):
-    fold: int
-    words: list[WordTiming]
-    speakers: list[str]
-    """The speaker of each word."""
-    phrases: list[slice]
-    embeddings: np.ndarray
-
-    @property
-    def people(self) -> int:
-        return len(set(self.speakers))
+Visit = Sequence[Phrase]
 
 
-def simulate_visit(cast: rooms.VoicePool, seed: int) -> Visit:
-    random, fold = np.random.default_rng(seed), seed % FOLDS
-    own = rooms.VoicePool(cast.interviews[fold::FOLDS], cast.readers[fold::FOLDS])
-    people = int(random.choice(MAX_SPEAKERS, p=PEOPLE_SHARES)) + 1
-    seconds = float(np.exp(random.uniform(*np.log(SECONDS))))
-    readers = [own.readers[n] for n in random.permutation(len(own.readers))]
-    if people > 1 and random.random() < READERS_ONLY_SHARE:
-        turns = rooms.interleave_readers(readers[:people])
-    else:
-        turns = own.visit(min(people, 2), seconds, random)
-        for reader in readers[: max(people - 2, 0)]:
-            turns = rooms.insert_relative(turns, reader, random)
-    if random.random() < RETUNED_SHARE:
-        names = sorted({turn.speaker for turn in turns})
-        percents = {name: int(random.choice(SPEED_PERCENTS)) for name in names}
-        turns = [rooms.change_speed(turn, percents[turn.speaker]) for turn in turns]
-    distance = random.choice([0, *rooms.DISTANCES_METRES, *rooms.DISTANCES_METRES])
-    track = replace(Track.empty(), samples=rooms.record_in_room(turns, distance, random))
-    words, speakers = rooms.words_of(turns)
-    parts = split_phrases(words)
-    stretches = [(words[part.start].start, words[part.stop - 1].end) for part in parts]
-    return Visit(fold, words, speakers, parts, embed_phrases(track, stretches))
+def simulate_rooms(pool: rooms.VoicePool) -> list[Room]:
+    """Simulate the rooms to fit on. A room's fold is its number modulo `FOLDS`."""
+    by_actors = defaultdict(list)
+    for interview in pool.interviews:
+        by_actors[frozenset(turn.speaker for turn in interview)].append(interview)
+    casts, simulated = list(by_actors.values()), []
+    for seed in range(ROOMS):
+        random, fold = np.random.default_rng(seed), seed % FOLDS
+        interviews = casts[fold % len(casts)]
+        interview = interviews[random.integers(len(interviews))]
+        distance = random.choice([0, *rooms.DISTANCES_METRES, *rooms.DISTANCES_METRES])
+        readers, retuned = pool.readers[fold::FOLDS], random.random() < RETUNED_SHARE
+        simulated.append(simulate_room(pool, interview, readers, distance, random, retuned=retuned))
+    return simulated
 
 
-def fit_discriminant(visits: list[Visit]) -> tuple[np.ndarray, np.ndarray]:
+def fit_discriminant(
+    simulated: Sequence[Room], left_out: Collection[str] = ()
+) -> tuple[np.ndarray, np.ndarray]:
     """Fit a linear discriminant analysis within each room. Returns its centre and projection."""
     within, between, means = [], [], []
-    for visit in visits:
-        speakers = np.array([visit.speakers[part.start] for part in visit.phrases])
-        frames = np.array([sum(w.end - w.start for w in visit.words[p]) for p in visit.phrases])
-        earlier: list[np.ndarray] = []
-        for speaker in np.unique(speakers):
-            own = visit.embeddings[(speakers == speaker) & (frames >= MIN_PHRASE_FRAMES)]
-            if len(own) >= MIN_PHRASES:
-                within += list(own[:MAX_PHRASES] - own[:MAX_PHRASES].mean(axis=0))
-                between += [(own.mean(axis=0) - other) / np.sqrt(2) for other in earlier]
-                earlier.append(own.mean(axis=0))
-        means += earlier
+    for room in simulated:
+        by_speaker = defaultdict(list)
+        for speaker, words, embedding in room.phrases_of(list(room.embeddings)):
+            if speaker not in left_out and sum(w.end - w.start for w in words) >= MIN_PHRASE_FRAMES:
+                by_speaker[speaker].append(embedding)
+        voices = [np.array(own) for own in by_speaker.values() if len(own) >= MIN_PHRASES]
+        for own in voices:
+            within += list(own[:MAX_PHRASES] - own[:MAX_PHRASES].mean(axis=0))
+        own_means = [own.mean(axis=0) for own in voices]
+        between += [(first - second) / np.sqrt(2) for first, second in combinations(own_means, 2)]
+        means += own_means
     noise, signal = (np.array(rows).T @ np.array(rows) / len(rows) for rows in (within, between))
     # So few voices can't show every way of differing, so the noise is shrunk halfway to a sphere.
     ratios, axes = eigh(signal, noise + np.eye(len(noise)) * noise.diagonal().mean())
     ratios, axes = ratios[-DIMENSIONS:], axes[:, -DIMENSIONS:]
     return np.mean(means, axis=0), axes * np.sqrt(ratios / (ratios + 1))
+
+
+def project_visit(visit: Visit, model: SpeakerModel) -> Phrases:
+    embeddings = np.array([phrase.embedding for phrase in visit])
+    return Phrases.of(model.project(embeddings), [phrase.words for phrase in visit])
+
+
+def draw_visits(simulated: Sequence[Room]) -> tuple[list[Visit], list[Phrases]]:
+    """Draw each room's visits, and project each by a fit that never heard its fold's voices."""
+    visits: list[Visit] = []
+    projected, random = [], np.random.default_rng(0)
+    for fold in range(FOLDS):
+        own = simulated[fold::FOLDS]
+        voices = {turn.speaker for room in own for turn in chain(room.interview, *room.readers)}
+        model = SpeakerModel(*fit_discriminant(simulated, voices), np.zeros(0, np.float32))
+        drawn = [room.draw_visit(random) for room in own for _ in range(VISITS_IN_A_ROOM)]
+        visits += drawn
+        projected += [project_visit(visit, model) for visit in drawn]
+    return visits, projected
 
 
 def log_probabilities(evidence: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -123,34 +121,27 @@ def fit_weights(evidence: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return np.asarray(minimize(loss, np.zeros(evidence.shape[2])).x)
 
 
-def fit(visits: list[Visit]) -> SpeakerModel:
+def fit(simulated: Sequence[Room]) -> SpeakerModel:
+    visits, projected = draw_visits(simulated)
+    truth = np.array([len(count_words(visit)) - 1 for visit in visits])
     weights = np.array([FIRST_WEIGHTS.get(name, 0) for name in PairEvidence._fields], dtype=float)
-    # The odds must hold for new voices, so no visit is projected by a fit on its own.
-    others = ([visit for visit in visits if visit.fold != fold] for fold in range(FOLDS))
-    models = [SpeakerModel(*fit_discriminant(each), weights) for each in others]
-    grouped = [
-        Phrases.of(models[v.fold].project(v.embeddings), [v.words[part] for part in v.phrases])
-        for v in visits
-    ]
-    truth = np.array([visit.people - 1 for visit in visits])
     for _ in range(ROUNDS):
-        evidence = evidence_of(grouped, weights)
+        evidence = evidence_of(projected, weights)
         weights = fit_weights(evidence, truth)
     report(visits, np.exp(log_probabilities(evidence, weights)), truth)
     return SpeakerModel(
-        *(each.astype(float).round(5) for each in (*fit_discriminant(visits), weights))
+        *(each.astype(float).round(5) for each in (*fit_discriminant(simulated), weights))
     )
 
 
-def report(visits: list[Visit], probabilities: np.ndarray, truth: np.ndarray) -> None:
+def is_long_enough(visit: Visit) -> bool:
+    counts, seconds = count_words(visit), visit[-1].words[-1].end / FRAMES_PER_SECOND
+    return min(counts.values()) >= LEAST_WORDS and (len(counts) == 1 or seconds >= LONG_SECONDS)
+
+
+def report(visits: Sequence[Visit], probabilities: np.ndarray, truth: np.ndarray) -> None:
     right, sure = probabilities.argmax(axis=1) == truth, probabilities.max(axis=1) >= SURE
-    is_long = np.array(
-        [
-            min(Counter(visit.speakers).values()) >= LEAST_WORDS
-            and (visit.people == 1 or visit.words[-1].end >= LONG_SECONDS * FRAMES_PER_SECOND)
-            for visit in visits
-        ]
-    )
+    is_long = np.array(list(map(is_long_enough, visits)))
     for name, chosen in (("long enough", is_long), ("shorter", ~is_long)):
         print(
             f"{chosen.sum()} visits, {name}: {right[chosen].mean():.1%} right, "
@@ -158,15 +149,11 @@ def report(visits: list[Visit], probabilities: np.ndarray, truth: np.ndarray) ->
         )
 
 
-def main(data: Path) -> None:
-    def hear(path: Path, people: int) -> tuple[Word, ...]:
-        return clinic.analyze(path, speakers=people).transcript.words
-
-    cast = rooms.VoicePool.read(data, hear, held_out=False)
-    model = fit([simulate_visit(cast, seed) for seed in range(VISITS)])
+def main(data: Path, cache: Path) -> None:
+    model = fit(simulate_rooms(rooms.VoicePool.read(data, cache, held_out=False)))
     write_files(SHIPPED.parent, {SHIPPED.name: FORMAT.encode(model)})
     print(dict(zip(PairEvidence._fields, model.evidence_weights.round(1).tolist(), strict=True)))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

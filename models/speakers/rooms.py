@@ -3,7 +3,7 @@
 The voices are real. The rooms, the noise, and each visit's mix of people are synthetic.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise, zip_longest
 from pathlib import Path
@@ -18,9 +18,20 @@ from clinic.speech.activity import FRAME, FRAMES_PER_SECOND, Floats
 from clinic.speech.audio import FULL_SCALE, SAMPLE_RATE, Samples, decode
 from clinic.speech.channels import mix
 from clinic.speech.recognisers.timing import WordTiming
+from models.recognised import recognised_words
 
 HELD_OUT_INTERVIEWS = ("CAR0001", "GAS0001", "MSK0001")
 """The interviews that are kept out of all tuning, as is every fourth reader."""
+ACTORS = {
+    "CAR0002": "AB",
+    "GAS0002": "BA",
+    "GAS0007": "CD",
+    "CAR0001": "BE",
+    "GAS0001": "FC",
+    "MSK0001": "AB",
+}
+"""A letter for each interview's first and second speaker. The corpus doesn't name its actors, but
+two speakers' mean voice embeddings have a cosine of either over 0.93 or under 0.87."""
 DISTANCES_METRES = (0.7, 1.5)
 _HELD_OUT_READER_STRIDE = 4
 
@@ -33,11 +44,11 @@ _MAX_REFLECTIONS = 30  # Later ones are fainter than the noise.
 _FIDGET_METRES, _POSTURES = 0.08, 2  # People shift in their seats between turns.
 _LEVEL_SPREAD_DB = 4  # Each speaker is up to this much louder or softer.
 _SPEECH_RMS = 0.05
+_LONE_WORD_FRAMES, _LIST_GAP_FRAMES = 19, (20, 75)
 _NOISE_POLE = 0.7  # Ventilation and traffic are stronger at low frequencies.
-_RELATIVE_WORDS = (35, 70)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SpokenTurn:
     """What one person said in one go, close to a microphone."""
 
@@ -60,35 +71,44 @@ class VoicePool:
     """Each reader's sentences."""
 
     @classmethod
-    def read(
-        cls, data: Path, hear: Callable[[Path, int], Sequence[Word]], *, held_out: bool
-    ) -> "VoicePool":
-        """Read the recordings. `hear` gives a recording's timed words, given its speakers."""
+    def read(cls, data: Path, cache: Path, *, held_out: bool) -> "VoicePool":
+        """Read the recordings. Their recognised words are kept in the folder `cache`."""
         interviews = [
-            path
+            _read_interview(path, cache)
             for path in sorted((data / "interviews").iterdir())
             if path.suffix != ".txt" and (path.stem in HELD_OUT_INTERVIEWS) == held_out
         ]
         readers = [
-            path
+            cut_into_turns(path, recognised_words(path, cache, 1), by_sentence=True)
             for number, path in enumerate(sorted((data / "accents").glob("*.opus")))
             if (number % _HELD_OUT_READER_STRIDE == 0) == held_out
         ]
-        return cls(
-            [cut_into_turns(path, hear(path, 2)) for path in interviews],
-            [cut_into_turns(path, hear(path, 1), by_sentence=True) for path in readers],
-        )
+        return cls(interviews, readers)
 
-    def visit(self, people: int, seconds: float, random: Generator) -> list[SpokenTurn]:
-        """Draw the turns of a visit with one, two or three people. The third is a reader."""
-        interview = self.interviews[random.integers(len(self.interviews))]
-        reader = self.readers[random.integers(len(self.readers))]
-        if people == 1:
-            speaker = interview[random.integers(2)].speaker
-            side = [turn for turn in interview if turn.speaker == speaker]
-            return reader if random.random() < 0.5 else excerpt(side, seconds, random)
-        turns = excerpt(interview, seconds, random)
-        return turns if people == 2 else insert_relative(turns, reader, random)
+    def draw_talkers(
+        self, interview: Sequence[SpokenTurn], words: int, random: Generator
+    ) -> list[list[SpokenTurn]]:
+        """Draw so many words of talk from each actor who isn't in this interview, in any order."""
+        sides: dict[str, list[SpokenTurn]] = {}
+        for other in self.interviews:
+            for turn in other:
+                sides.setdefault(turn.speaker, []).append(turn)
+        absent = sorted(sides.keys() - {turn.speaker for turn in interview})
+        talkers = []
+        for speaker in random.permutation(absent):
+            side = sides[speaker]
+            first = random.integers(len(side))
+            talkers.append(first_words([*side[first:], *side[:first]], words))
+        return talkers
+
+
+def _read_interview(path: Path, cache: Path) -> list[SpokenTurn]:
+    turns = cut_into_turns(path, recognised_words(path, cache, 2))
+    first, second = ACTORS[path.stem]
+    return [
+        replace(turn, speaker=f"actor {first if turn.speaker == turns[0].speaker else second}")
+        for turn in turns
+    ]
 
 
 def cut_into_turns(
@@ -127,17 +147,52 @@ def excerpt(turns: Sequence[SpokenTurn], seconds: float, random: Generator) -> l
     return list(turns[first : max(stop, first + 2)])
 
 
+def first_words(turns: Sequence[SpokenTurn], count: int) -> list[SpokenTurn]:
+    """Keep the turns up to this many words, and cut the last one off there."""
+    kept = []
+    for turn in turns:
+        if len(turn.words) > count:
+            cut = (turn.words[count - 1].end + turn.words[count].start) // 2
+            turn = SpokenTurn(turn.speaker, turn.sound[: cut * FRAME], turn.words[:count])
+        kept.append(turn)
+        count -= len(turn.words)
+        if not count:
+            break
+    return kept
+
+
+def list_of_words(turns: Sequence[SpokenTurn], count: int, random: Generator) -> SpokenTurn:
+    """Cut long words out of one person's turns, and space them like answers in a fluency test."""
+    said = [(turn, word) for turn in turns for word in turn.words]
+    long = [(turn, word) for turn, word in said if word.end - word.start >= _LONE_WORD_FRAMES]
+    pieces, words, start = [], [], 0
+    for number in random.permutation(len(long))[:count]:
+        turn, word = long[number]
+        frames, silence = word.end - word.start, int(random.integers(*_LIST_GAP_FRAMES))
+        pieces.append(
+            np.pad(turn.sound[word.start * FRAME : word.end * FRAME], (0, silence * FRAME))
+        )
+        text = word.text.rstrip(".,?!") + str(random.choice([",", "."]))
+        words.append(WordTiming(text, start, start + frames, 0))
+        start += frames + silence
+    return SpokenTurn(turns[0].speaker, np.concatenate(pieces), words)
+
+
 def insert_relative(
-    turns: Sequence[SpokenTurn], reader: Sequence[SpokenTurn], random: Generator
+    turns: Sequence[SpokenTurn], remarks: Sequence[SpokenTurn], random: Generator
 ) -> list[SpokenTurn]:
-    """Insert the reader's first few sentences between the turns, as a relative's remarks."""
-    said_before = np.cumsum([0, *(len(sentence.words) for sentence in reader[:-1])])
-    sentences = reader[: int(np.searchsorted(said_before, random.integers(*_RELATIVE_WORDS)))]
-    places = np.sort(random.integers(1, len(turns) + 1, len(sentences)))
+    """Insert a relative's remarks between the turns, in their order."""
+    places = np.sort(random.integers(1, len(turns) + 1, len(remarks)))
     joined = list(turns)
-    for place, sentence in zip(places[::-1], sentences[::-1], strict=True):
-        joined.insert(place, sentence)
+    for place, remark in zip(places[::-1], remarks[::-1], strict=True):
+        joined.insert(place, remark)
     return joined
+
+
+def at_level_of(turns: Sequence[SpokenTurn], others: Sequence[SpokenTurn]) -> list[SpokenTurn]:
+    """Make the turns as loud as the others."""
+    gain = _word_amplitude(others) / _word_amplitude(turns)
+    return [replace(turn, sound=turn.sound * gain) for turn in turns]
 
 
 def interleave_readers(readers: Sequence[Sequence[SpokenTurn]]) -> list[SpokenTurn]:
@@ -193,9 +248,13 @@ def record_in_room(
 
 def _gain(turns: Sequence[SpokenTurn], random: Generator) -> float:
     """Draw a factor that brings one speaker to about the same level as any other."""
-    words = [turn.sound[w.start * FRAME : w.end * FRAME] for turn in turns for w in turn.words]
     decibels = random.uniform(-_LEVEL_SPREAD_DB, _LEVEL_SPREAD_DB)
-    return float(10 ** (decibels / 20) / np.concatenate(words).std())
+    return float(10 ** (decibels / 20) / _word_amplitude(turns))
+
+
+def _word_amplitude(turns: Sequence[SpokenTurn]) -> float:
+    words = [turn.sound[w.start * FRAME : w.end * FRAME] for turn in turns for w in turn.words]
+    return float(np.concatenate(words).std())
 
 
 def _impulse_responses(people: int, distance: float, random: Generator) -> list[list[Floats]]:

@@ -1,27 +1,32 @@
-"""Held-out voices in new simulated rooms: the number of speakers, and the patient's counts.
+"""Held-out voices at 1.5 m in new simulated rooms: how many speak, and who said each word.
 
-Its argument is the folder that holds interviews/ and accents/. It takes about 25 minutes.
+    python -m tests.benchmarks.rooms DATA_DIR CACHE_DIR
+
+Each room hears a whole interview with the remarks of several relatives, and is recognised once.
+A visit is the interview, or its opening, with the words of one relative or of none. CACHE_DIR
+keeps the recognised words.
 """
 
 import sys
-import tempfile
-from collections import Counter
-from collections.abc import Sequence
-from functools import cache
-from itertools import product
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-import clinic
 from clinic.core.analysis import Analysis
-from clinic.core.transcript import Word
-from clinic.speech.activity import FRAMES_PER_SECOND
+from clinic.speech.activity import FRAMES_PER_SECOND, Track
+from clinic.speech.recognisers.timing import WordTiming
+from clinic.speech.speakers.diarisation import assign_speakers
 from clinic.training.evaluation.speech import count_right_speakers
+from models.recognised import recognised_words
 from models.speakers import rooms
 from tests.speech.sound import save
 
-VISITS_OF_EACH_KIND, SECONDS = 8, 100
+ROOMS, READERS_IN_A_ROOM, RELATIVE_WORDS = 6, 4, 50
+DISTANCE_METRES, OPENING_SECONDS = 1.5, 150
 FIRST_SEED = 1_000_000  # Beyond those of the rooms that the speaker model was fitted in.
 COUNTS = {
     "fillers": ("filled_pauses",),
@@ -30,46 +35,12 @@ COUNTS = {
 }
 
 
-@cache
-def clean(path: Path, people: int) -> Analysis:
-    return clinic.analyze(path, speakers=people)
-
-
-def in_room(
-    turns: Sequence[rooms.SpokenTurn], distance: float, random: np.random.Generator
-) -> Analysis:
-    with tempfile.TemporaryDirectory() as folder:
-        sound = rooms.record_in_room(turns, distance, random)
-        return clinic.analyze(save(Path(folder, "room.wav"), sound))
-
-
-def words_with_the_right_speaker(turns: Sequence[rooms.SpokenTurn], words: Sequence[Word]) -> int:
-    ends = np.cumsum([turn.frames for turn in turns]) / FRAMES_PER_SECOND
-    middles = [((word.start or 0) + (word.end or 0)) / 2 for word in words]
-    true = [turns[index].speaker for index in np.searchsorted(ends, middles)]
-    return count_right_speakers(true, [word.speaker for word in words])
-
-
-def speakers(cast: rooms.VoicePool) -> None:
-    total = Counter[str]()
-    kinds = product(range(VISITS_OF_EACH_KIND), (1, 2, 3), rooms.DISTANCES_METRES)
-    for seed, (_, people, distance) in enumerate(kinds, FIRST_SEED):
-        random = np.random.default_rng(seed)
-        turns = cast.visit(people, SECONDS, random)
-        analysis = in_room(turns, distance, random)
-        is_right, words = len(analysis.speakers) == people, analysis.transcript.words
-        total.update(
-            visits=1,
-            right_number=is_right,
-            in_doubt=analysis.count_doubtful,
-            wrong_and_not_in_doubt=not (is_right or analysis.in_doubt),
-            words=len(words),
-            right_speaker=words_with_the_right_speaker(turns, words),
-        )
-        if analysis.count_doubtful or not is_right:
-            found = f"{len(analysis.speakers)} found{', in doubt' * analysis.count_doubtful}"
-            print(f"{people} at {distance} m: {found}", flush=True)
-    print(dict(total), flush=True)
+class HeardRoom(NamedTuple):
+    track: Track
+    words: list[WordTiming]
+    speakers: list[str]
+    """Who truly said each word."""
+    relatives: list[str]
 
 
 def patient_total(analysis: Analysis, measures: Sequence[str]) -> int:
@@ -78,24 +49,64 @@ def patient_total(analysis: Analysis, measures: Sequence[str]) -> int:
     return sum(int(patient.measures[name] or 0) for name in measures)
 
 
-def counts(data: Path, cast: rooms.VoicePool) -> None:
-    differences, totals = Counter[str](), Counter[str]()
-    paths = [p for p in sorted(data.glob("interviews/*")) if p.suffix != ".txt"]
-    paths = [path for path in paths if path.stem in rooms.HELD_OUT_INTERVIEWS]
-    for seed, (path, turns) in enumerate(zip(paths, cast.interviews, strict=True), 2 * FIRST_SEED):
-        far = in_room(turns, max(rooms.DISTANCES_METRES), np.random.default_rng(seed))
-        for name, measures in COUNTS.items():
-            before, after = (patient_total(each, measures) for each in (clean(path, 2), far))
-            differences[name] += abs(after - before)
-            totals[name] += before
-            print(f"{path.stem}: {before} {name} close, {after} in the room", flush=True)
-    print({name: f"{differences[name] / totals[name]:.1%}" for name in COUNTS}, flush=True)
+def hear_room(pool: rooms.VoicePool, number: int, cache: Path) -> HeardRoom:
+    random = np.random.default_rng(FIRST_SEED + number)
+    turns = pool.interviews[number % len(pool.interviews)]
+    readers = pool.readers[number * READERS_IN_A_ROOM :][:READERS_IN_A_ROOM]
+    relatives = [rooms.first_words(reader, RELATIVE_WORDS) for reader in readers]
+    relatives += pool.draw_talkers(turns, RELATIVE_WORDS, random)
+    for remarks in relatives:
+        turns = rooms.insert_relative(turns, remarks, random)
+    sound = rooms.record_in_room(turns, DISTANCE_METRES, random)
+    heard = recognised_words(save(cache / f"room{number}.wav", sound), cache, 1)
+    words = list(map(WordTiming.of, heard))
+    ends = np.cumsum([turn.frames for turn in turns])
+    speakers = [turns[n].speaker for n in np.searchsorted(ends, [w.start + 1 for w in words])]
+    names = [remarks[0].speaker for remarks in relatives]
+    return HeardRoom(replace(Track.empty(), samples=sound), words, speakers, names)
+
+
+def draw_visits(room: HeardRoom) -> Iterator[tuple[str, str | None, list[int]]]:
+    """Yield each visit's kind, its relative if it has one, and the positions of its words."""
+    said = list(enumerate(room.speakers))
+    whole = [n for n, speaker in said if speaker not in room.relatives]
+    opening = [n for n in whole if room.words[n].start < OPENING_SECONDS * FRAMES_PER_SECOND]
+    for length, interview in (("whole", whole), ("opening", opening)):
+        yield f"{length}, two people", None, interview
+        for relative in room.relatives:
+            kind = "talks" if relative.startswith("actor") else "reads"
+            remarks = [n for n, speaker in said if speaker == relative]
+            yield f"{length}, a relative who {kind}", relative, sorted(interview + remarks)
+
+
+def score_visit(room: HeardRoom, relative: str | None, positions: Sequence[int]) -> Counter[str]:
+    true = np.array([room.speakers[n] for n in positions])
+    labels, doubtful, _ = assign_speakers(room.track, [room.words[n] for n in positions])
+    is_right = len(set(labels)) == len(set(true))
+    if relative:  # They have a speaker of their own if each holds most of the other's words.
+        usual = labels == np.bincount(labels[true == relative]).argmax()
+        shared = (usual & (true == relative)).sum()
+        is_right = 2 * shared > max(usual.sum(), (true == relative).sum())
+    return Counter(
+        visits=1,
+        right=int(is_right),
+        asked=int(doubtful),
+        wrong_and_not_asked=int(not (is_right or doubtful)),
+        words=len(positions),
+        right_speaker=count_right_speakers(true.tolist(), labels.tolist()),
+    )
+
+
+def main(data: Path, cache: Path) -> None:
+    pool = rooms.VoicePool.read(data, cache, held_out=True)
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for number in range(ROOMS):
+        room = hear_room(pool, number, cache)
+        for kind, relative, positions in draw_visits(room):
+            totals[kind].update(score_visit(room, relative, positions))
+    for kind, counts in totals.items():
+        print(f"{kind}: {dict(counts)}")
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1])
-    held_out = rooms.VoicePool.read(
-        folder, lambda *each: clean(*each).transcript.words, held_out=True
-    )
-    counts(folder, held_out)
-    speakers(held_out)
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -31,7 +31,7 @@ def relative(data):
     words = clinic.analyze(path).transcript.words
     assert len({word.speaker for word in words}) == 1
     assert len(words) >= 65  # Whisper's first answer to this paragraph is "My pleasure."
-    return rooms.cut_into_turns(path, words, by_sentence=True)
+    return rooms.first_words(rooms.cut_into_turns(path, words, by_sentence=True), 50)
 
 
 @pytest.mark.parametrize("people", [1, 2, 3])

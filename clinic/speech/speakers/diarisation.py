@@ -19,6 +19,7 @@ from clinic.speech.speakers.clustering import Labels, Phrases, ends_sentence
 from clinic.speech.speakers.counting import ROOM_PRIOR, Prior, SpeakerModel
 from clinic.speech.speakers.gmm_ubm import GmmUbm
 from clinic.speech.speakers.voices import CLIP_STEPS, HOP_SAMPLES, embed, mel_spectrogram
+from clinic.speech.vocal_sounds import NOTES
 
 _PHRASE_GAP_FRAMES = 12
 _MAX_PHRASE_STEPS = 1.15 * CLIP_STEPS  # The encoder leaves off what exceeds its clip.
@@ -44,7 +45,22 @@ class Diarisation(NamedTuple):
 def assign_speakers(
     track: Track, words: Sequence[WordTiming], count: int | None = None, prior: Prior = ROOM_PRIOR
 ) -> Diarisation:
-    """Decide who said each word. The `count` of speakers is estimated unless given."""
+    """Decide who said each word. The `count` of speakers is estimated unless given.
+
+    A laugh or a cough shows little of a voice, so its note goes to whoever spoke nearest to it.
+    """
+    spoken = [word for word in words if word.text not in NOTES]
+    if len(spoken) in (0, len(words)):
+        return _assign_by_voice(track, words, count, prior)
+    found = _assign_by_voice(track, spoken, count, prior)
+    gaps = [(before.end + word.start) / 2 for before, word in pairwise(spoken)]
+    nearest = np.searchsorted(gaps, [(word.start + word.end) / 2 for word in words])
+    return found._replace(labels=found.labels[nearest])
+
+
+def _assign_by_voice(
+    track: Track, words: Sequence[WordTiming], count: int | None, prior: Prior
+) -> Diarisation:
     parts, as_one = split_phrases(words), np.zeros(len(words), dtype=np.int64)
     if count == 1 or len(parts) < 2:
         return Diarisation(as_one, doubtful=False)

@@ -24,6 +24,7 @@ from clinic.core.errors import ModelError
 from clinic.core.progress import Progress, silent
 from clinic.speech.activity import Floats
 from clinic.speech.audio import SAMPLE_RATE
+from clinic.speech.recognisers.precision import Precision
 from clinic.system.files import write_files
 from clinic.system.hub import make_download_folder, shared_folder, user_folder
 
@@ -98,6 +99,9 @@ def _encoder() -> nn.ModuleDict:
     lstm = nn.LSTM(MEL_BANDS, _HIDDEN_SIZE, _LSTM_LAYERS, batch_first=True)
     encoder = nn.ModuleDict({"lstm": lstm, "linear": nn.Linear(_HIDDEN_SIZE, _EMBEDDING_SIZE)})
     encoder.load_state_dict(load_file(fetch_encoder()))
+    precision = Precision.fastest()
+    if precision.device == "cpu":  # In bfloat16 it is twice as fast, with cosines over 0.999.
+        lstm.to(precision.floats)
     return encoder
 
 
@@ -124,11 +128,12 @@ def mel_spectrogram(samples: Floats) -> Floats:
 def embed(spectrograms: Sequence[Floats]) -> Floats:
     """A unit-length d-vector for each `mel_spectrogram`. A short one is repeated to fill a clip."""
     encoder = _encoder()
+    floats = next(encoder["lstm"].parameters()).dtype
     embeddings = [np.zeros((0, _EMBEDDING_SIZE), np.float32)]
     for first in range(0, len(spectrograms), _BATCH_CLIPS):
         batch = spectrograms[first : first + _BATCH_CLIPS]
         clips = np.stack([np.resize(each, (CLIP_STEPS, MEL_BANDS)) for each in batch])
-        states, _ = encoder["lstm"](torch.from_numpy(clips))
+        states = encoder["lstm"](torch.from_numpy(clips).to(floats))[0].float()
         # Resemblyzer reads only the last state. With the mean one too, fewer voices are confused.
         both = torch.stack([states[:, -1], states[:, _SETTLING_STEPS:].mean(dim=1)])
         vectors = nn.functional.normalize(encoder["linear"](both).relu(), dim=2)
