@@ -39,8 +39,6 @@ class Version:
     """The layer that lies under the user's."""
     user: UserLayer = field(default_factory=UserLayer)
     left_out_ids: frozenset[int] = frozenset()
-    judged_findings: tuple[Verdict, ...] = ()
-    """In the order given. They name words by id."""
     stretch_names: Mapping[int, str] = field(default_factory=dict)
     """The name that a user or the file gave to each word's task, where they gave one."""
     tests: tuple[GivenTest, ...] = ()
@@ -53,6 +51,8 @@ class Version:
     """For each word that was ever added, the word of the first version that it was added at."""
     changed_ids: frozenset[int] = frozenset()
     """The words that were ever added, removed, respelt, moved or tagged again."""
+    judged_findings: tuple[Verdict, ...] = ()
+    """In the order given. They name words by id."""
     comment: str = ""
     """The clinician's own, for the note."""
     name_verdicts: Mapping[str, Identifier | None] = field(default_factory=dict)
