@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from clinic.batch.outcome import Outcome, listed
-from clinic.batch.paperwork import has_paperwork_name
 from clinic.core.errors import InputError
 from clinic.formats.dispatch import ENDINGS, TRANSCRIPT_ENDINGS
 from clinic.formats.inputs import VisitFiles, as_text, grouped, joined, recording_among
-from clinic.formats.unread import UNREAD_KINDS, why_unread
+from clinic.formats.unread import UNREAD_KINDS, has_paperwork_name, why_unread
 from clinic.pipeline.sides import join_sides
 from clinic.results.output_folder import written_files
 from clinic.results.records import Record, own_files, read_records

@@ -124,8 +124,8 @@ def remarks_on_statements(inputs: Sequence[VisitInstructions]) -> Iterator[str]:
             overruled.append(given.name)
     if kept:
         yield (
-            f"the roles, speakers, range, tasks or battery that were stated earlier still hold for "
-            f"{listed(kept)}; --forget withdraws them"
+            "the language, roles, speakers, range, tasks or battery that were stated earlier still "
+            f"hold for {listed(kept)}; --forget withdraws them"
         )
     if overruled:
         yield f"the sheet of visits is followed, and not the options, for {listed(overruled)}"

@@ -6,26 +6,17 @@ from pathlib import Path
 from clinic.core.errors import InputError, NotATranscriptError
 from clinic.formats.dispatch import reading
 from clinic.formats.speech_clues import TALK_WORDS
-from clinic.formats.tables.cells import column_key, is_workbook, read_table, read_workbook_grids
+from clinic.formats.tables.cells import is_workbook, read_table, read_workbook_grids
 from clinic.formats.text import read_text
+from clinic.formats.unread import has_paperwork_name
+from clinic.formats.wording import sounds_spoken
+from clinic.languages.segmenting import has_chinese
 from clinic.sheets.labels import is_label_header
 
-_SUBJECT = r"(study|project|data|dataset|corpus|cohort|patients?|participants?|file)"
-_NAME = re.compile(
-    rf"(.*_)?(read_?me|licen[cs]e|meta_?data|code_?book|consent_forms?)(_.*)?|({_SUBJECT}_)?"
-    r"(labels|visits|tasks|notes|info|information|about|description|protocol|consent|dictionary|list|"
-    r"demographics|diagnoses|scores|manifest|changelog|citation|copying|instructions|to_?do)"
-    r"(_sheet)?"
-)
 _LARGEST_METADATA = 100_000  # Bytes.
 _SENTENCE = re.compile(r"\b[^\W\d_]+(?:(?:,? |['’])[^\W\d_]+){3,}")  # Four words or more.
 _CHANCE_TALK_WORDS = 2  # Different ones, such as those of "en-US" and "status: ok".
 _SENTENCE_SHARE = 0.2  # Of the characters. A table's other cells may well outweigh its speech.
-
-
-def has_paperwork_name(path: Path) -> bool:
-    """Tell whether a file is called as read-mes, consent forms and label sheets are."""
-    return bool(_NAME.fullmatch(column_key(path.stem)))
 
 
 def is_paperwork(path: Path) -> bool:
@@ -56,6 +47,8 @@ def _is_metadata(path: Path) -> bool:
         text = "\n".join("\t".join(row.cells) for row in rows)
     else:
         text = read_text(path)
+    if has_chinese(text) and sounds_spoken(text):
+        return False
     in_sentences = sum(map(len, _SENTENCE.findall(text)))
     talk_words = TALK_WORDS.intersection(re.findall(r"\w+", text.casefold()))
     return in_sentences <= _SENTENCE_SHARE * len(text) and len(talk_words) <= _CHANCE_TALK_WORDS

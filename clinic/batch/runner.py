@@ -18,7 +18,7 @@ from clinic.batch.instructions import (
 )
 from clinic.batch.job import BatchJob, JobResult, render_result_files
 from clinic.batch.outcome import Outcome, listed, remarks_on
-from clinic.batch.paperwork import has_paperwork_name, is_paperwork
+from clinic.batch.paperwork import is_paperwork
 from clinic.batch.plan import BatchEntry, CopyError, make_entry, plan_batch, unique_name
 from clinic.batch.recovery import with_recovered_statements
 from clinic.batch.workers import Workers
@@ -31,6 +31,7 @@ from clinic.core.stored import NewerFormatError
 from clinic.core.visit import Visit
 from clinic.formats.dispatch import is_recording
 from clinic.formats.inputs import VisitFiles
+from clinic.formats.unread import has_paperwork_name
 from clinic.pipeline.assessment import with_visit
 from clinic.pipeline.models import ModelSet, folder_checksum
 from clinic.pipeline.run import part_name

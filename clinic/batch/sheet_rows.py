@@ -139,9 +139,9 @@ class MatchedSheet(Generic[SheetRow]):
 
 
 def row_statements(row: VisitRow) -> Statements:
-    """Return what a row of the visit sheet states about the speakers and the time range."""
+    """Return what a visit's row states about the speakers, the range and the language."""
     roles = {row.patient_speaker: "patient"} if row.patient_speaker else {}
-    return Statements(roles, row.speakers, row.start, row.end)
+    return Statements(roles, row.speakers, row.start, row.end, language=row.language)
 
 
 def check_visit_rows(sheet: MatchedSheet[VisitRow]) -> None:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from clinic.cli.arguments import Commands, add_speech_options, add_tagger, positive
+from clinic.cli.arguments import Commands, add_language, add_speech_options, add_tagger, positive
 from clinic.core.errors import InputError
 from clinic.core.options import Options
 from clinic.core.statements import Statements, Topic
@@ -28,6 +28,7 @@ def register(commands: Commands) -> None:
         "(uses Parakeet)",
     )
     add_tagger(parser)
+    add_language(parser, "proposed from each visit")
     add("--patient", metavar="SPEAKER", help="in place of the guess, such as 'Speaker 1'")
     add("--clinician", metavar="SPEAKER")
     add(
@@ -43,7 +44,7 @@ def register(commands: Commands) -> None:
         type=Path,
         metavar="VISITS.csv",
         help="each recording's patient, visit (date), age, sex, education and examiner, and "
-        "its patient_speaker, speakers, start and end",
+        "its patient_speaker, speakers, language, start and end",
     )
     add(
         "--tasks",
@@ -111,7 +112,7 @@ def run(arguments: argparse.Namespace) -> int:
     roles = {name: role for role in ("patient", "clinician") if (name := getattr(arguments, role))}
     battery = load_battery(arguments.battery) if arguments.battery else None
     statements = Statements(
-        roles, arguments.speakers, arguments.start, arguments.end, battery=battery
+        roles, arguments.speakers, arguments.start, arguments.end, (), arguments.language, battery
     )
     forget = set(Topic) if "all" in arguments.forget else set(map(Topic, arguments.forget))
     instructions = Instructions(statements, arguments.visits, arguments.tasks, forget)

@@ -45,3 +45,22 @@ def add_speech_options(
         metavar="NAME|DIR",
         help=f"recogniser: a Whisper size, or parakeet except live (default: {model})",
     )
+
+
+def add_language(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--language",
+        type=_parse_language,
+        metavar="CODE",
+        help=f"the spoken language: en, fr, de, zh, es, pt or another's code (default: {default})",
+    )
+
+
+def _parse_language(text: str) -> str:
+    from clinic.core.errors import InputError
+    from clinic.languages import get_language
+
+    try:
+        return get_language(text).code
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None

@@ -90,8 +90,9 @@ class Analysis:
 
     @property
     def in_doubt(self) -> bool:
-        """Whether the patient's words may be another's, so that nobody is screened."""
-        return self.roles_doubtful or self.count_doubtful
+        """Whether it is open whose the words are, or their language, so that nobody is screened."""
+        is_language_open = self.version.standing(Topic.LANGUAGE) is Standing.OPEN
+        return self.roles_doubtful or self.count_doubtful or is_language_open
 
     @property
     def roles_guessed(self) -> bool:

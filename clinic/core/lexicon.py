@@ -16,7 +16,8 @@ UNINTELLIGIBLE = "xxx"
 """What stands among the words for speech that could not be made out."""
 
 _APOSTROPHES = str.maketrans("’‘`‐‑–—", "'''----")
-_NOT_WORD = re.compile(r"[^\w'-]|_")
+# The vowel signs of India's scripts are parts of a word, though they are no letters to `\w`.
+_NOT_WORD = re.compile(r"[^\w'\u0900-\u0963\u0966-\u0dff-]|_")
 _NOTE = re.compile(r"(\[[^][]*]|<[^<>]*>|\{[^{}]*}|\([^()]*\)|xxx|yyy)[.,?!]*", re.IGNORECASE)
 _UNINTELLIGIBLE = re.compile(r"(xxx|yyy)[.,?!]*", re.IGNORECASE)
 
@@ -47,6 +48,11 @@ def is_word(text: str) -> bool:
 def is_unintelligible(text: str) -> bool:
     """Say whether it is "xxx", which is speech but no word."""
     return bool(_UNINTELLIGIBLE.fullmatch(text))
+
+
+def ends_question(text: str) -> bool:
+    """Say whether a text ends with a question mark, in any script."""
+    return text.endswith(("?", "？", "؟"))
 
 
 def is_fragment(text: str) -> bool:

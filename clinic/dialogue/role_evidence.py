@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from clinic.core.lexicon import is_word
+from clinic.core.lexicon import ends_question, is_word
 from clinic.core.transcript import Transcript
 from clinic.dialogue.sentences import is_for_a_companion
 from clinic.languages import Language
@@ -29,12 +29,26 @@ class RoleEvidence:
         return self.as_companion / (self.as_patient + self.as_companion or 1)
 
 
+def pronouns_show_roles(language: Language) -> bool:
+    """Say whether "I", "you" and "she" can be counted, which takes the language's own phrases.
+
+    Spanish, Portuguese and Mandarin drop them, and German has one word for "you" and "she".
+    """
+    return bool(language.phrases.for_a_companion)
+
+
+def count_questions(transcript: Transcript, speaker: str) -> int:
+    return sum(ends_question(transcript.words[i].text) for i in transcript.streams[speaker])
+
+
 def asking_rate(transcript: Transcript, speaker: str) -> float:
     """Measure how much more a speaker asks and says "you" than they say "I", per word."""
     lists = transcript.language.words
     texts = [transcript.words[i].text for i in transcript.streams[speaker]]
     words = _plain_words(texts, transcript.language)
-    questions = sum(text.endswith("?") for text in texts)
+    questions = count_questions(transcript, speaker)
+    if not pronouns_show_roles(transcript.language):
+        return questions / (len(words) + _PRIOR_WORDS)
     asks = questions + lists.second_person.count_in(words) + lists.interviewing.count_in(words)
     return (asks - lists.first_person.count_in(words)) / (len(words) + _PRIOR_WORDS)
 
@@ -74,15 +88,19 @@ def answers_own_questions(transcript: Transcript, speaker: str) -> bool:
     sentences: list[list[str]] = [[]]
     for position in transcript.streams[speaker]:
         sentences[-1].append(text := transcript.words[position].text)
-        if text.endswith((".", "?", "!")):
+        if text.endswith(tuple(".?!。？！")):
             sentences.append([])
 
-    exchanges = sum(
-        question[-1].endswith("?")
-        and not lists.second_person.isdisjoint(_plain_words(question, language))
-        and not (lists.first_person | lists.replies).isdisjoint(_plain_words(reply, language))
-        for question, reply in pairwise(sentences)
-    )
+    def is_exchange(question: list[str], reply: list[str]) -> bool:
+        if not pronouns_show_roles(language):
+            return ends_question(question[-1]) and bool(reply)
+        return (
+            ends_question(question[-1])
+            and not lists.second_person.isdisjoint(_plain_words(question, language))
+            and not (lists.first_person | lists.replies).isdisjoint(_plain_words(reply, language))
+        )
+
+    exchanges = sum(is_exchange(*pair) for pair in pairwise(sentences))
     return exchanges >= max(_FEWEST_EXCHANGES, _EXCHANGES_SHARE * len(sentences))
 
 

@@ -1,6 +1,6 @@
 """Giving each speaker a role, and knowing when that is in doubt."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from clinic.core.errors import InputError
@@ -9,12 +9,15 @@ from clinic.dialogue.role_evidence import (
     RoleEvidence,
     answers_own_questions,
     asking_rate,
+    count_questions,
     gather_evidence,
+    pronouns_show_roles,
 )
 from clinic.formats.role_names import is_ambiguous, role_named
 
 _CLEARLY_ASKS_MORE = 0.05  # In `asking_rate`. A doctor's exceeds their patient's by about 0.15.
 _ENOUGH_TURNS = 2
+_FEWEST_QUESTIONS, _QUESTIONS_RATIO = 3, 3
 _PATIENTS_SHARE_AT_MOST = 0.35  # Of `companion_share`: a patient may well mention a daughter.
 _COMPANIONS_SHARE_AT_LEAST = 0.5
 _BYSTANDERS_SHARE_AT_MOST = 0.2  # Of the patient's answers.
@@ -58,6 +61,9 @@ def assign_roles(
         doubtful = is_contradicted or not _is_clear(evidence[patient], rivals)
         if len(transcript.streams) == 1:
             doubtful |= answers_own_questions(transcript, patient)
+        elif not pronouns_show_roles(transcript.language):
+            is_questioned = is_by_elimination or _is_questioned(transcript, patient, clinicians)
+            doubtful = is_contradicted or bool(rivals) or not is_questioned
     everyone = {name: roles.get(name, Role.OTHER) for name in transcript.streams}
     return Assignment(everyone, guessed or doubtful, doubtful)
 
@@ -115,6 +121,12 @@ def _is_clear(patient: RoleEvidence, rivals: list[RoleEvidence]) -> bool:
         or (rival.as_patient <= bystanders_answers and rival.as_companion >= patient.as_companion)
         for rival in rivals
     )
+
+
+def _is_questioned(transcript: Transcript, patient: str, clinicians: Sequence[str]) -> bool:
+    """Say whether the clinicians ask far more questions than this speaker does."""
+    asked = sum(count_questions(transcript, name) for name in clinicians)
+    return asked >= max(_FEWEST_QUESTIONS, _QUESTIONS_RATIO * count_questions(transcript, patient))
 
 
 def _is_companion(speaker: RoleEvidence) -> bool:

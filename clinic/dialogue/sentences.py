@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from msgspec import Struct
 
+from clinic.core.lexicon import ends_question
 from clinic.core.transcript import Role, TaggedTranscript
 from clinic.dialogue.columns import Flags, Positions, WordColumns, run_edges
 from clinic.languages import Language
@@ -68,7 +69,7 @@ class Dialogue:
 
     @cached_property
     def has_question_marks(self) -> bool:
-        return bool(self.columns.texts.flag(lambda text: text.endswith("?")).any())
+        return bool(self.columns.texts.flag(ends_question).any())
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -102,7 +103,7 @@ class Dialogue:
         """Say of each sentence whether it asks: by its mark, or else by its opening word."""
         columns, lasts = self.columns, self._last_words
         if self.has_question_marks:
-            return columns.texts.at(lasts).flag(lambda text: "?" in text)
+            return columns.texts.at(lasts).flag(lambda text: any(map(ends_question, text)))
         lists, remove_clitic = self.language.words, self.language.phrases.clitic.remove
         is_skipped = columns.normalised.flag(lists.sentence_openers.__contains__)
         meant = np.flatnonzero(is_kept & ~columns.is_edit_term & ~is_skipped)

@@ -29,7 +29,7 @@ def write(analysis: Analysis) -> bytes:
             continue
         text = transcript.language.without_stuttering(word.text)
         if word.speaker == last_speaker:
-            lines[-1] += f" {text}"
+            lines[-1] = lines[-1][:-1] + transcript.language.join([lines[-1][-1], text])
         else:
             lines.append(f"{word.speaker}: {text[:1].upper()}{text[1:]}")
             last_speaker = word.speaker
@@ -43,7 +43,9 @@ def _dropped(version: Version) -> set[int]:
     dropped = set()
     for position, (word, tags) in enumerate(zip(transcript.words, transcript.tags, strict=True)):
         by_person = by_transcriber or position in version.checked
-        is_filler = tags.edit_term and (by_person or transcript.language.is_filled_pause(word.text))
+        is_filler = tags.edit_term and (
+            by_person or transcript.language.may_be_filled_pause(word.text)
+        )
         if is_filler or is_fragment(word.text):
             dropped.add(position)
     for repair in transcript.repairs:

@@ -8,6 +8,7 @@ from clinic.core.errors import ClinicError, InputError
 from clinic.core.transcript import Span
 from clinic.formats.document import Draft
 from clinic.formats.limits import MAX_MB
+from clinic.formats.text import read_text
 
 TRANSCRIPT_ENDINGS = frozenset(
     ".cha .csv .docx .eaf .json .srt .textgrid .tsv .txt .vtt .xlsx".split()
@@ -62,6 +63,17 @@ def read_drafts(path: Path) -> dict[str, Draft]:
     with reading(path):
         found = _choose_reader(path.suffix.lower())(path)
     return {"": found} if isinstance(found, Draft) else found
+
+
+def read_monologue(path: Path) -> Draft | None:
+    """Read a text file without labels as one person's speech. Return None for any other file."""
+    from clinic.formats.typed.reader import parse_monologue
+    from clinic.formats.unread import has_paperwork_name
+
+    if path.suffix.lower() != ".txt" or has_paperwork_name(path):
+        return None
+    with reading(path):
+        return parse_monologue(read_text(path))
 
 
 def _choose_reader(ending: str) -> Callable[[Path], Draft | dict[str, Draft]]:

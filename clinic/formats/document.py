@@ -21,6 +21,7 @@ from clinic.formats.duel import duel_words, is_duel
 from clinic.formats.limits import MAX_WORDS, check_speakers, check_words
 from clinic.formats.markup import has_markup, marked_words
 from clinic.formats.notes import has_notes, has_unintelligible_note, without_notes
+from clinic.languages import Language
 from clinic.languages.segmenting import is_segmented, segment
 
 UNNAMED = "Unnamed"
@@ -67,6 +68,8 @@ class Draft:
     omissions: Omissions = field(default_factory=Omissions)
     tasks: tuple[TimedTask, ...] = ()
     """The tests that the file states as more than a name beside its words."""
+    language: Language | None = None
+    """The main language, if the file states it."""
 
     @classmethod
     def of_words(cls, rows: Iterable[Passage]) -> "Draft":
@@ -186,6 +189,8 @@ class Document:
     """The tests that the file states, which come before its `task_names`."""
     codes: dict[int, WordCodes] = field(default_factory=dict, kw_only=True)
     """The tags in one of clinic's own exports, by the words' positions."""
+    language: Language | None = field(default=None, kw_only=True)
+    """The main language, if the file states it."""
 
     @classmethod
     def of_speakers(cls, files: Sequence[tuple[str, Draft]]) -> "Document":
@@ -219,6 +224,7 @@ class Document:
             task_names={i: word.task for i, word in enumerate(words) if word.task},
             left_out=frozenset(i for i, word in enumerate(words) if word.left_out),
             codes={i: word.codes for i, word in enumerate(words) if word.codes},
+            language=next((draft.language for draft in drafts if draft.language), None),
             visit=reduce(Visit.completed_by, (draft.visit for draft in drafts)),
             tasks=drafts[0].tasks if len(drafts) == 1 else (),
         )

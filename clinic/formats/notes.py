@@ -2,19 +2,22 @@
 
 import re
 
-from clinic.formats.speech_clues import CLUES, LAYOUT_LANGUAGE
+from clinic.formats.speech_clues import CLUES, LAYOUT_LANGUAGE, OTHER_CLUES
 from clinic.formats.stamps import without_stamps
 from clinic.formats.wording import ends_sentence, is_conversational, names_role
+from clinic.languages.segmenting import has_chinese
 
 TAG = r"</?[A-Za-z][^<>]*+>"
 
-_ALWAYS_NOTE = re.compile(rf"{TAG}|\[[^][]*+]|\{{[^{{}}]*+}}|\(\([^()]*+\)\)")
+_ALWAYS_NOTE = re.compile(rf"{TAG}|\[[^][]*+]|\{{[^{{}}]*+}}|\(\([^()]*+\)\)|【[^【】]*+】")
+_CHINESE_BRACKETS = re.compile(r"[（(]([^（）()]*+)[）)]")
 _BRACKETED = re.compile(r"(?<!\w)\((?P<round>[^()]*+)\)(?!\w)|\*(?P<starred>[^*]{1,60})\*")
 _PAUSE_LENGTH = re.compile(r"[\d.,:…? ]*(?:s|secs?|seconds?)?")
 _UNINTELLIGIBLE = re.compile(
-    r"[<\[({](unin|inaud|unclear|unk|indisc)|\b(xxx|yyy|spn)\b", re.IGNORECASE
+    r"[<\[({](unin|inaud|unclear|unk|indisc|unv|inintel|incompr|听不清|聽不清)|\b(xxx|yyy|spn)\b",
+    re.IGNORECASE,
 )
-_ANY_BRACKET = re.compile(r"[<\[({*]")
+_ANY_BRACKET = re.compile(r"[<\[({*（【]")
 _PLAIN_BRACKET = re.compile(r"\[[^][(){}+]*+]|\([^][(){}+]*+\)")
 _NEARBY = 12  # Characters, in which to look for the end or the start of a sentence.
 
@@ -38,7 +41,7 @@ def has_notes(text: str, *, marked: bool = False) -> bool:
 
 def is_event(text: str) -> bool:
     """True if it names something that happens and is not said, such as "long pause"."""
-    return CLUES.event.regex.search(text) is not None
+    return any(clues.event.is_in(text) for clues in (CLUES, *OTHER_CLUES))
 
 
 def has_unintelligible_note(text: str) -> bool:
@@ -50,6 +53,8 @@ def _without_notes(text: str) -> str:
     if not _ANY_BRACKET.search(text):
         return text
     plain = _ALWAYS_NOTE.sub(" ", text)
+    if has_chinese(plain):
+        return _CHINESE_BRACKETS.sub(lambda match: " " if is_event(match[1]) else match[0], plain)
     return _BRACKETED.sub(lambda match: " " if _is_note(match) else match[0], plain)
 
 

@@ -4,6 +4,7 @@ import re
 
 from clinic.core.transcript import Role
 from clinic.formats.headings import ROLES
+from clinic.languages.segmenting import has_chinese
 
 _POSSESSIVE = re.compile(r"['’]s\b", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -12,6 +13,8 @@ _PART_BREAK = re.compile(r"[()\[\],/:]| [-–—] ")  # As in "Ann Lee (patient)
 
 def role_named(label: str) -> Role | None:
     """Return the role that a label such as "Doctor", "P01" or "Ann (patient)" wholly names."""
+    if has_chinese(label):
+        return _chinese_role(label)
     words = [word.lower() for word in _LETTERS.findall(_POSSESSIVE.sub("", label))]
     if words[:1] != ["dr"] and not ROLES.companions.isdisjoint(words):
         # "Husband (patient)" is the patient, but "Patient (wife)" may be the patient's wife.
@@ -21,6 +24,17 @@ def role_named(label: str) -> Role | None:
     if roles := _roles_of_parts(label):
         return roles.pop() if len(roles) == 1 else None
     return Role.CLINICIAN if _is_title_and_name(label) else None
+
+
+def _chinese_role(label: str) -> Role | None:
+    """Return the role that ends a Chinese label, as in 王医生 (Dr Wang) or 患者女儿."""
+    letters = "".join(_LETTERS.findall(label))
+    lists = {
+        Role.OTHER: ROLES.companions,
+        Role.PATIENT: ROLES.patients,
+        Role.CLINICIAN: ROLES.clinicians,
+    }
+    return next((r for r in lists if letters.endswith(tuple(filter(has_chinese, lists[r])))), None)
 
 
 def is_ambiguous(label: str) -> bool:

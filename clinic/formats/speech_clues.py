@@ -4,7 +4,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from clinic.languages import ENGLISH, Language
+from clinic.languages import ENGLISH, Language, get_language, language_codes
 from clinic.languages.data import Pattern, WordList, read_data
 
 _NO_WORDS, _NO_PATTERN = WordList(), Pattern()
@@ -35,8 +35,10 @@ def load_clues(language: Language) -> SpeechClues:
 LAYOUT_LANGUAGE = ENGLISH
 """The language whose words help to find a file's layout, before its speech has been identified."""
 CLUES = load_clues(LAYOUT_LANGUAGE)
+OTHER_CLUES = [load_clues(get_language(code)) for code in language_codes() if code != ENGLISH.code]
+"""Those of the other languages. Their words are none of English's, nor common names."""
 TALK_WORDS = (
-    CLUES.small_talk
+    CLUES.small_talk.union(*(clues.small_talk for clues in OTHER_CLUES))
     | LAYOUT_LANGUAGE.fillers
     | LAYOUT_LANGUAGE.words.first_person
     | LAYOUT_LANGUAGE.words.second_person

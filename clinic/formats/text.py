@@ -8,8 +8,10 @@ from charset_normalizer import from_bytes
 
 from clinic.core.errors import InputError
 
-# Those of Excel, Notepad, Word and Praat.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# Those of Excel, Notepad, Word and Praat. Each Windows also has one of its own.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be"]
+# No Western text has four accented letters in a row, twice. Given both, the library mixes them up.
+_TWO_CHINESE_WORDS = re.compile(rb"[\xa1-\xfe]{4}.{0,200}?[\xa1-\xfe]{4}", re.DOTALL)
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):(\d\d?(?:[.,]\d+)?)")
 _DECIMAL = re.compile(r"[-+]?(\d{1,12}(?:[.,]\d*)?|[.,]\d+)(e[-+]?\d\d?)?")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+\.\d*|\d{1,3}(?:\.\d{3})+,\d*")
@@ -30,9 +32,8 @@ def decode_text(content: bytes) -> str:
     """Decode a file's bytes, with "\\n" for line ends."""
     # Only the opening is judged for oddness, with a high threshold. Further on, CHAT's control
     # characters and transcribers' symbols would make valid UTF-8 look like a wrong guess.
-    text = from_bytes(
-        content, cp_isolation=_ENCODINGS, steps=1, chunk_size=32, threshold=2.5
-    ).best()
+    encodings = [*_ENCODINGS, "gb18030" if _TWO_CHINESE_WORDS.search(content) else "cp1252"]
+    text = from_bytes(content, cp_isolation=encodings, steps=1, chunk_size=32, threshold=2.5).best()
     if text is None:
         raise InputError("not a text file")
     return unicodedata.normalize("NFC", str(text)).replace("\r\n", "\n").replace("\r", "\n")

@@ -1,9 +1,19 @@
 """Kinds of file that may hold a transcript but have no reader, and what to do with each."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from clinic.core.errors import InputError
+from clinic.formats.tables.cells import column_key
+
+_SUBJECT = r"(study|project|data|dataset|corpus|cohort|patients?|participants?|file)"
+_NAME = re.compile(
+    rf"(.*_)?(read_?me|licen[cs]e|meta_?data|code_?book|consent_forms?)(_.*)?|({_SUBJECT}_)?"
+    r"(labels|visits|tasks|notes|info|information|about|description|protocol|consent|dictionary|list|"
+    r"demographics|diagnoses|scores|manifest|changelog|citation|copying|instructions|to_?do)"
+    r"(_sheet)?"
+)
 
 
 class UnreadKind(NamedTuple):
@@ -55,3 +65,8 @@ def refuse_unread(path: Path) -> None:
     """Keep such a file from the audio decoder, which gets every other unknown kind."""
     if message := why_unread(path):
         raise InputError(message)
+
+
+def has_paperwork_name(path: Path) -> bool:
+    """Tell whether a file is called as read-mes, consent forms and label sheets are."""
+    return bool(_NAME.fullmatch(column_key(path.stem)))

@@ -8,14 +8,16 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from clinic.formats.headings import HEADINGS, ROLES
-from clinic.formats.speech_clues import CLUES, TALK_WORDS
+from clinic.formats.speech_clues import CLUES, OTHER_CLUES, TALK_WORDS
+from clinic.languages.segmenting import has_chinese
 
 MAX_NAME_CHARACTERS = 80
 
 _MOST_ROLE_WORDS = 6
+_CHINESE_NAME = 4  # Characters, at most.
 _TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 _QUALIFIER = re.compile(r"\([^()]*\)|\[[^][]*]")
-_ENDS_SENTENCE = re.compile(r"""[.?!…–—/-]["'”’)\]*]{0,3}$""")
+_ENDS_SENTENCE = re.compile(r"""[.?!…–—/。？！؟।-]["'”’»«“」）)\]*]{0,3}$""")
 
 _ROLES = (ROLES.patients | ROLES.clinicians | ROLES.companions | ROLES.speakers) - ROLES.weak
 _SPOKEN = TALK_WORDS | frozenset(
@@ -27,6 +29,10 @@ _SPOKEN = TALK_WORDS | frozenset(
     also only very all nothing something thing things first second third last next finally one two
     three morning afternoon evening today yesterday tomorrow monday tuesday wednesday thursday
     friday saturday sunday example reason remember until after before""".split()
+).union(*(clues.spoken for clues in OTHER_CLUES))
+# Chinese has no spaces, so these words are looked for anywhere: 医生 in 王医生.
+_CHINESE_CLUE = re.compile(
+    f"({'|'.join(sorted(filter(has_chinese, _ROLES | _SPOKEN), key=len, reverse=True))})"
 )
 _SPEAKER_CODE = re.compile(r"[A-Z]{1,2}[ _-]?\d{1,3}|[A-Z]|\d{1,3}|Me|Them|You")
 _HEADING = re.compile(
@@ -74,7 +80,14 @@ _SECTION = re.compile(
 
 
 def _tokens(text: str) -> list[str]:
-    return _TOKEN.findall(text.replace("’", "'"))
+    tokens = _TOKEN.findall(text.replace("’", "'"))
+    if not has_chinese(text):
+        return tokens
+    return [piece for token in tokens for piece in _CHINESE_CLUE.split(token) if piece]
+
+
+def _asks(text: str) -> bool:
+    return "?" in text or "？" in text or "؟" in text
 
 
 def drop_brackets(label: str) -> str:
@@ -123,6 +136,8 @@ def is_capitalised(label: str) -> bool:
     parts = drop_brackets(label).split()
     if not parts or len(label) > MAX_NAME_CHARACTERS or not _tokens(label):
         return False
+    if has_chinese(label) and re.search("[，。、！？]", label):
+        return False
     return not parts[-1].islower() and all(
         not p.islower() or p in ROLES.name_particles for p in parts
     )
@@ -158,19 +173,21 @@ def ends_sentence(text: str) -> bool:
 
 def is_conversational(text: str) -> bool:
     """True for a question, a greeting, a filler, or talk of "I" and "you"."""
-    return "?" in text or any(token.lower() in TALK_WORDS for token in _tokens(text))
+    return _asks(text) or any(token.lower() in TALK_WORDS for token in _tokens(text))
 
 
 def sounds_spoken(text: str) -> bool:
     """True if it has any of the small words that speech is full of, and titles lack."""
-    return "?" in text or any(token.lower() in _SPOKEN for token in _tokens(text))
+    return _asks(text) or any(token.lower() in _SPOKEN for token in _tokens(text))
 
 
 def is_field_value(text: str) -> bool:
     """True for a name, a code or a date, as a cover page has them after "Patient:"."""
     if sounds_spoken(text):
         return False
-    name, *others = text.split(",")
+    name, *others = re.split("[,，、]", text)
+    if has_chinese(text):  # It has no capitals, so only its length shows a name.
+        return not ends_sentence(text) and len(re.sub(r"[\W\d]", "", text)) <= _CHINESE_NAME
     if others and ends_sentence(text) and " " not in name and not _is_first_name(others):
         return False  # "Cat, dog, horse." is a list.
     if len(_tokens(text)) > 1:

@@ -120,7 +120,10 @@ class ModelNames(Struct, frozen=True, forbid_unknown_fields=True):
 class Spelling(Struct, frozen=True, forbid_unknown_fields=True):
     """How the language is written down. English's language.toml explains each setting."""
 
-    token: Pattern = Pattern(r"\S+")
+    capitalises_nouns: bool = False
+    """As German does, so that a capital shows no name."""
+    characters: Pattern = _NO_PATTERN
+    """Those of a script without letters, such as Chinese."""
     not_fillers: WordList = _NO_WORDS
     vowel: Pattern = _NO_PATTERN
     silent_letters: Pattern = _NO_PATTERN
@@ -138,6 +141,8 @@ class NumberStyle(Struct, frozen=True, forbid_unknown_fields=True):
     """How numbers are written and said. English's language.toml explains each setting."""
 
     num2words: str = ""
+    digits: str = ""
+    """The character for each of 0 to 9, where num2words lacks the language."""
     written: Pattern = Pattern(r"(?P<whole>\d+)")
     decimal_point: str = ""
     unsaid: WordList = _NO_WORDS
@@ -151,6 +156,8 @@ class LanguageSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
     name: str
     iso_639_3: str
+    other_names: WordList = _NO_WORDS
+    """What else files and sheets call it, in lower case."""
     fillers: dict[str, Pattern] = {}
     spelling: Spelling = Spelling()
     numbers: NumberStyle = NumberStyle()

@@ -10,10 +10,10 @@ from statistics import median
 
 import numpy as np
 
-from clinic.core.lexicon import is_fragment
+from clinic.core.lexicon import is_fragment, normalise
 from clinic.core.transcript import Transcript
 from clinic.core.viterbi import viterbi
-from clinic.languages import ENGLISH
+from clinic.languages import Language
 
 _PHRASE_WORDS = 10  # Text without punctuation is judged in pieces of this length.
 _SENTENCE_ENDS = tuple(".?!。？！")
@@ -32,12 +32,9 @@ _PIECE_WORDS = 40  # The identifier damps what recurs, so its scores hold only f
 _UNRELATED_RANK = 10
 # In nats per byte. Real talk leads by about 1.3, and invented jargon by up to 0.6.
 _CONFIDENT_LEAD = 0.7
-_COUNTED_AS_ENGLISH = (
-    "en",
-    "la",  # Latin, in which medicine and botany name things.
-    "pcm",  # Nigerian Pidgin, which the identifier names for any English-based creole.
-    "zxx",  # No language.
-)
+_NEVER_FOREIGN = ("la", "zxx")  # Latin, in which medicine and botany name things, and no language.
+# What the identifier also calls a language. It names Nigerian Pidgin for any English-based creole.
+_OTHER_LABELS = {"en": ("pcm",), "zh": ("wuu", "yue"), "de": ("lb", "gsw"), "pt": ("gl",)}
 # The identifier knows Hindi and Urdu only in their own scripts, but typists write them in ours.
 _HINDUSTANI_WORDS = frozenset(
     """aap aur apna apne apni bahut bhi gaya gayi hai hain hoon hum humne ka ke ki ko kuch kya lekin
@@ -45,24 +42,23 @@ _HINDUSTANI_WORDS = frozenset(
 )
 _MIN_HINDUSTANI_WORDS = 5  # Different ones, so that a recurring syllable is not enough.
 _HINDUSTANI_SHARE = 0.2
-_FUNCTION_WORD_SHARE = 0.2  # About half of English talk is function words; other talk has fewer.
+_FUNCTION_WORD_SHARE = 0.2  # About half of talk is its own language's function words.
 
 IsKnown = Callable[[str], bool]
-"""Says whether a word is in an English vocabulary."""
+"""Says whether a word is in the vocabulary of the transcript's language."""
 
 
 def foreign_words(transcript: Transcript, is_known: IsKnown) -> frozenset[int]:
     """Find the positions of the words in each speaker's long stretches of another language.
 
-    If nobody in a conversation speaks English, these are all of its words.
+    If nobody in a conversation speaks the transcript's language, these are all of its words.
     """
+    language = transcript.language
 
     def texts(positions: Sequence[int]) -> list[str]:
         """List the words, without fillers and fragments, which belong to no language."""
         spoken = (transcript.words[i].text for i in positions)
-        return [
-            text for text in spoken if not ENGLISH.is_filled_pause(text) and not is_fragment(text)
-        ]
+        return [t for t in spoken if not language.is_filled_pause(t) and not is_fragment(t)]
 
     def gain(text: str) -> float:
         if is_known(text):
@@ -70,7 +66,7 @@ def foreign_words(transcript: Transcript, is_known: IsKnown) -> frozenset[int]:
         return max(1, len(text.encode()) / _LONGEST_WORD_BYTES)
 
     streams = transcript.streams.values()
-    if _nobody_speaks_english([texts(stream) for stream in streams], is_known):
+    if _nobody_speaks(language, [texts(stream) for stream in streams], is_known):
         return frozenset(position for stream in streams for position in stream)
     foreign: set[int] = set()
     for stream in streams:
@@ -78,7 +74,7 @@ def foreign_words(transcript: Transcript, is_known: IsKnown) -> frozenset[int]:
         gains = [sum(map(gain, texts(phrase))) for phrase in phrases]
         for first, stop in _best_runs(gains):
             stretch = [position for phrase in phrases[first:stop] for position in phrase]
-            if _is_another_language(texts(stretch), is_known):
+            if _is_another_language(texts(stretch), language, is_known):
                 foreign.update(stretch)
     return frozenset(foreign)
 
@@ -101,45 +97,52 @@ def _phrases(transcript: Transcript, stream: Sequence[int]) -> Iterator[list[int
 def _best_runs(gains: Sequence[float]) -> list[tuple[int, int]]:
     """Find the runs, as first and stop, whose gains less the cost of changes sum the highest.
 
-    This is the Viterbi path through two states: English, and another language.
+    This is the Viterbi path through two states: the main language, and another.
     """
-    start_in_english = (0, -np.inf)
-    scores = np.array([start_in_english, *((0, gain) for gain in gains)])
+    start_in_main = (0, -np.inf)
+    scores = np.array([start_in_main, *((0, gain) for gain in gains)])
     is_other = viterbi(scores, np.full(len(gains), _CHANGE_COST))
     edges = np.flatnonzero(np.diff([*is_other, 0])).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-def _nobody_speaks_english(speakers: Sequence[Sequence[str]], is_known: IsKnown) -> bool:
+def _nobody_speaks(
+    language: Language, speakers: Sequence[Sequence[str]], is_known: IsKnown
+) -> bool:
     """Judge a conversation as a whole, which works where its turns are lists or too short.
 
     A patient may speak jargon, but the examiner doesn't answer in it.
     """
     texts = [text for own in speakers for text in own]
-    function_words = sum(ENGLISH.normalise(text) in ENGLISH.words.function for text in texts)
+    function_words = language.words.function.count_in(map(language.normalise, texts))
     if len(speakers) < 2 or function_words >= _FUNCTION_WORD_SHARE * len(texts):
         return False
     if _is_too_short(texts) or any(_unknown_share(own, is_known) <= 0.5 for own in speakers):
         return False
-    return _rank_languages(texts)[0][0] not in _COUNTED_AS_ENGLISH
+    return rank_languages(texts)[0][0] not in _labels_of(language)
 
 
-def _is_another_language(texts: Sequence[str], is_known: IsKnown) -> bool:
+def _labels_of(language: Language) -> tuple[str, ...]:
+    """List the identifier's labels that don't count as foreign to a language."""
+    return (language.code, *_OTHER_LABELS.get(language.code, ()), *_NEVER_FOREIGN)
+
+
+def _is_another_language(texts: Sequence[str], language: Language, is_known: IsKnown) -> bool:
     if _is_too_short(texts) or _unknown_share(texts, is_known) < _UNKNOWN_SHARE or _is_list(texts):
         return False
-    if _is_hindustani(texts):
-        return True
+    if is_hindustani(texts):
+        return language.code not in ("hi", "ur")
     pieces = np.array_split(np.array(texts), max(1, len(texts) // _PIECE_WORDS))
-    return median(_foreign_lead(piece.tolist()) for piece in pieces) > _CONFIDENT_LEAD
+    return median(_foreign_lead(piece.tolist(), language) for piece in pieces) > _CONFIDENT_LEAD
 
 
 def _is_too_short(texts: Sequence[str]) -> bool:
-    return len(" ".join(set(map(ENGLISH.normalise, texts))).encode()) < _SHORTEST_STRETCH_BYTES
+    return len(" ".join(set(map(normalise, texts))).encode()) < _SHORTEST_STRETCH_BYTES
 
 
 def _unknown_share(texts: Sequence[str], is_known: IsKnown) -> float:
     """Return the share of unknown words among the distinct long ones. Short ones pass anywhere."""
-    words = set(map(ENGLISH.normalise, texts))
+    words = set(map(normalise, texts))
     long_words = [word for word in words if len(word) >= _LONG_WORD_LETTERS or not word.isascii()]
     return sum(not is_known(word) for word in long_words) / max(len(long_words), 1)
 
@@ -148,24 +151,25 @@ def _is_list(texts: Sequence[str]) -> bool:
     if sum(text[-1] in ",.;" for text in texts) > _LIST_SHARE * len(texts):
         return True
     # Word lengths say nothing in other scripts, some of which have no spaces.
-    words = [word for word in map(ENGLISH.normalise, texts) if any(map(str.isascii, word))]
+    words = [word for word in map(normalise, texts) if any(map(str.isascii, word))]
     return sum(len(word) <= _SHORT_WORD_LETTERS for word in words) < _SHORT_WORD_SHARE * len(words)
 
 
-def _is_hindustani(texts: Sequence[str]) -> bool:
-    found = [word for word in map(ENGLISH.normalise, texts) if word in _HINDUSTANI_WORDS]
+def is_hindustani(texts: Sequence[str]) -> bool:
+    """Say whether words are Hindi or Urdu, typed in our letters."""
+    found = [word for word in map(normalise, texts) if word in _HINDUSTANI_WORDS]
     return len(set(found)) >= _MIN_HINDUSTANI_WORDS and len(found) >= _HINDUSTANI_SHARE * len(texts)
 
 
-def _foreign_lead(texts: Sequence[str]) -> float:
-    """Measure how far the best language leads both English and unrelated ones, in nats per byte."""
-    ranked = _rank_languages(texts)
-    english = [score for language, score in ranked if language in _COUNTED_AS_ENGLISH]
-    rival = max(ranked[_UNRELATED_RANK][1], *english)
+def _foreign_lead(texts: Sequence[str], main: Language) -> float:
+    """Measure how far the best language leads the main one and unrelated ones, in nats per byte."""
+    ranked = rank_languages(texts)
+    own = [score for label, score in ranked if label in _labels_of(main)]
+    rival = max(ranked[_UNRELATED_RANK][1], *own)
     return (ranked[0][1] - rival) / len(" ".join(texts).encode())
 
 
-def _rank_languages(texts: Sequence[str]) -> list[tuple[str, float]]:
+def rank_languages(texts: Sequence[str]) -> list[tuple[str, float]]:
     """List each language's code with its log-likelihood, the likeliest first."""
     import py3langid  # Its model takes half a second to load, and most transcripts never need it.
 

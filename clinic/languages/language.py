@@ -1,8 +1,9 @@
 """One language: its word lists, phrases and models, and the functions that depend on them."""
 
 import re
+import tomllib
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial, wraps
 from pathlib import Path
@@ -16,7 +17,9 @@ from clinic.core.stuttering import Stuttering, count_marks, remove_marks
 from clinic.languages.data import (
     LanguageSettings,
     ModelNames,
+    Pattern,
     PhrasePatterns,
+    Spelling,
     WordList,
     WordLists,
     read_data,
@@ -32,7 +35,9 @@ SEARCH_PATH = [Path(__file__).parent]
 """The folders that hold languages, each in a folder that is named by its code."""
 
 _SETTINGS = "language.toml"
+_OTHERS = Path(__file__).with_name("others.toml")
 _CHECKSUM_DIGITS = 8
+_LONGEST_CLITIC = 2  # Letters.
 _SENTENCE_END = re.compile(r"(?<!\.)[.?!。？！؟।][\"”’')»«“」』）]*$")
 
 _Arguments = ParamSpec("_Arguments")
@@ -163,6 +168,13 @@ class Language:
         """Say whether a written word's punctuation ends a sentence. That of "Dr." doesn't."""
         return bool(_SENTENCE_END.search(text)) and self.normalise(text) not in self.words.titles
 
+    def join(self, texts: Iterable[str]) -> str:
+        """Write words as running text: with spaces, but for those beside a Chinese character."""
+        text = " ".join(texts)
+        if characters := self.settings.spelling.characters:
+            return re.sub(f" (?={characters.source})|(?<={characters.source}) ", "", text)
+        return text
+
     def in_chat_notation(self, text: str) -> str:
         """Rewrite "b-b-bus" as "↫b-b↫bus". Any other word stays as it is."""
         return in_chat_notation(text, self.settings.spelling)
@@ -196,6 +208,29 @@ class Language:
         import simplemma
 
         return simplemma.lemmatize(word, code, low_memory=True).lower()
+
+    @property
+    def has_word_list(self) -> bool:
+        """Whether `knows` can tell this language's words from others."""
+        return bool(self.models.lemmatiser or self.settings.spelling.characters)
+
+    @_remember
+    def knows(self, text: str) -> bool:
+        """Say whether a written word is this language's, by its dictionary or its script."""
+        word, characters = self.normalise(text).rstrip("-"), self.settings.spelling.characters
+        if word in self.conversational or not any(map(str.isalpha, word)):
+            return True
+        if self.dictionary:
+            return bool(self.pronunciations(word))
+        if characters or not self.models.lemmatiser:
+            return characters.is_in(word)
+        if word in ENGLISH.conversational:  # Dictionaries have "the" and "with", from titles.
+            return False
+        import simplemma
+
+        # The dictionary has the parts of "l'école" and "est-ce", and short ones pass anywhere.
+        parts = [part for part in re.split("['-]", word) if len(part) > _LONGEST_CLITIC]
+        return all(simplemma.is_known(p, self.models.lemmatiser, low_memory=True) for p in parts)
 
     @_remember
     def stem(self, word: str) -> str:
@@ -242,17 +277,60 @@ class Language:
 
 
 def language_codes() -> list[str]:
-    """List the codes of the languages that can be analysed."""
+    """List the codes of the languages that have a folder of their own."""
     return sorted(_folders())
 
 
 def get_language(code: str) -> Language:
     """Return the language that has this code, such as "en"."""
+    if language := find_language(code):
+        return language
+    raise InputError(
+        f"there is no language {code[:20]!r} that can be analysed; give one of "
+        f"{', '.join(language_codes())}, or the two-letter code of another that is written with "
+        "spaces between its words"
+    )
+
+
+def find_language(name: str) -> Language | None:
+    """Find a language by a code or a name, such as "de", "de-AT", "deu", "German" or "Deutsch"."""
+    key, folders = " ".join(name.casefold().split()), _folders()
+    for each in (key, re.split(r"[-_ (]", key)[0]):
+        if each in folders:
+            return _load(folders[each])
+        for language in all_languages():
+            settings = language.settings
+            names = (
+                language.code,
+                settings.iso_639_3,
+                settings.name.lower(),
+                *settings.other_names,
+            )
+            if each in names:
+                return language
+    return None
+
+
+def all_languages() -> list[Language]:
+    """List the languages with a folder, and then by name the others that a recogniser knows."""
     folders = _folders()
-    if code.lower() not in folders:
-        known = ", ".join(sorted(folders))
-        raise InputError(f"there is no language with the code {code}; there is {known}")
-    return _load(folders[code.lower()])
+    others = (_load(_OTHERS.with_name(code)) for code in _read_others() if code not in folders)
+    own = [_load(folders[code]) for code in sorted(folders)]
+    return own + sorted(others, key=lambda language: language.name)
+
+
+@cache
+def _read_others() -> dict[str, LanguageSettings]:
+    table = tomllib.loads(_OTHERS.read_text("utf-8"))
+    return {
+        code: LanguageSettings(
+            name,
+            iso_639_3,
+            spelling=Spelling(vowel=Pattern(table["vowels"][script])),
+            models=ModelNames(recogniser=recogniser, lemmatiser=lemmatiser),
+        )
+        for code, (name, iso_639_3, script, recogniser, lemmatiser) in table["languages"].items()
+    }
 
 
 def _folders() -> dict[str, Path]:
@@ -262,9 +340,10 @@ def _folders() -> dict[str, Path]:
 
 @cache
 def _load(folder: Path) -> Language:
+    settings = folder / _SETTINGS
     return Language(
         folder,
-        read_data(folder / _SETTINGS, LanguageSettings),
+        read_data(settings, LanguageSettings) if settings.exists() else _read_others()[folder.name],
         read_data(folder / "words.toml", WordLists),
         read_data(folder / "phrases.toml", PhrasePatterns),
         read_data(folder / "hesitation.toml", HesitationWords),

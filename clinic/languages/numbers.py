@@ -9,6 +9,8 @@ _MOST_DIGITS = 6  # A longer number is a code or a telephone's, and is said digi
 
 def spell_numbers(text: str, style: NumberStyle) -> str:
     """Replace each number in a text by its words, with underscores around and between them."""
+    if style.digits:
+        return re.sub(r"\d", lambda found: style.digits[int(found[0])], text)
     if not style.num2words:
         return text
     return style.written.regex.sub(lambda found: f"_{'_'.join(_say(found, style))}_", text)

@@ -161,8 +161,16 @@ def _content_word_share(sample: Sample) -> Value:
 def _timed(
     name: str, label: str, unit: str, definition: str, compute: Callable[[Sample], Value]
 ) -> Measure:
-    """Define a measure of pauses or turns, which needs word times."""
+    """Define a measure of pauses or pace, which needs word times."""
     return Measure(name, label, unit, MeasureGroup.INTERACTION, definition, compute, _TIMED)
+
+
+def _of_turns(
+    name: str, label: str, unit: str, definition: str, compute: Callable[[Sample], Value]
+) -> Measure:
+    """Define a measure for which the turns' times are enough."""
+    needs = (Need.TURN_TIMES,)
+    return Measure(name, label, unit, MeasureGroup.INTERACTION, definition, compute, needs)
 
 
 def _pauses(kind: Kind, definition: str) -> Iterator[Measure]:
@@ -187,15 +195,15 @@ def _pauses(kind: Kind, definition: str) -> Iterator[Measure]:
 
 def _between_turns(kind: Kind, definition: str) -> Iterator[Measure]:
     name, label = kind.value.replace(" ", "_"), kind.value.capitalize()
-    yield _timed(f"{name}s", f"{label}s", "count", definition, lambda s: len(s.lengths(kind)))
-    yield _timed(
+    yield _of_turns(f"{name}s", f"{label}s", "count", definition, lambda s: len(s.lengths(kind)))
+    yield _of_turns(
         f"{name}s_per_turn",
         f"{label}s",
         "per turn",
         f"`{name}s` over the speaker's own `turns`.",
         lambda s: _ratio(len(s.lengths(kind)), len(s.turns)),
     )
-    yield _timed(
+    yield _of_turns(
         f"{name}_mean_seconds",
         f"{label} length",
         "seconds",
@@ -205,14 +213,14 @@ def _between_turns(kind: Kind, definition: str) -> Iterator[Measure]:
 
 
 def _in_conversation(kind: Kind) -> Iterator[Measure]:
-    yield _timed(
+    yield _of_turns(
         f"conversation_{kind}s_per_minute",
         f"All {kind}s",
         "per minute",
         f"Everyone's {kind}s over the time from the first word to the last.",
         lambda s: _ratio(len(s.conversation.lengths(kind)), s.conversation.minutes),
     )
-    yield _timed(
+    yield _of_turns(
         f"conversation_{kind}_mean_seconds",
         f"Length of all {kind}s",
         "seconds",
@@ -266,13 +274,14 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
             lambda s: sum(s.edit_runs), _TAGGED),
     *_count("filled_pauses", "Filled pauses",
             '"Uh" and "um" in any spelling, unless you reject them. They are edit terms too.',
-            lambda s: s.edit_terms(s.language.is_filled_pause), (Need.FILLERS,),
+            lambda s: s.edit_terms(s.language.may_be_filled_pause), (Need.FILLERS,),
             flucalc="#_Filled_pauses"),
     *_count("repairs", "All self-repairs", "Repeats, substitutions and deletes together.",
             lambda s: len(s.repairs), _TAGGED),
     *_count("repeats", "Repetitions",
             'Repairs that say the same again: "I, I went", or "sh- she". "I, I, I" is two.',
-            _repairs(RepairKind.REPEAT), _TAGGED, flucalc="#_WWR-RU + #_Phrase_repetitions"),
+            _repairs(RepairKind.REPEAT), (Need.REPEATS,),
+            flucalc="#_WWR-RU + #_Phrase_repetitions"),
     *_count("substitutions", "Revisions", 'Repairs that change the words: "on Monday, on Tuesday".',
             _repairs(RepairKind.SUBSTITUTION), _TAGGED,
             flucalc="#_Word_revisions + #_Phrase_revisions"),
@@ -370,15 +379,17 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
     _timed("phonation_rate", "Phonation rate", "radians",
            "Arcsine of the square root of speaking time over speaking time with pauses.",
            _phonation),
-    _timed("floor_share", "Share of talk", "share", "The speaker's speaking time over everyone's.",
-           lambda s: _ratio(s.speaking_seconds, s.conversation.speaking_seconds())),
+    _of_turns("floor_share", "Share of talk", "share",
+              "The speaker's speaking time over everyone's. Where only turns are timed, that "
+              "includes the pauses within them.",
+              lambda s: _ratio(s.speaking_seconds, s.conversation.speaking_seconds())),
     *_in_conversation(Kind.GAP),
     *_in_conversation(Kind.LAPSE),
-    _timed("conversation_overlaps_per_minute", "Overlaps", "per minute",
-           "Times anyone starts during another's speech, for 0.1 s or more; empty where the "
-           "speakers shared one microphone.", _overlaps),
-    _timed("conversation_speaker_changes_per_minute", "Speaker changes", "per minute",
-           "Changes of turn over the time from the first word to the last.", _speaker_changes),
+    _of_turns("conversation_overlaps_per_minute", "Overlaps", "per minute",
+              "Times anyone starts during another's speech, for 0.1 s or more; empty where the "
+              "speakers shared one microphone.", _overlaps),
+    _of_turns("conversation_speaker_changes_per_minute", "Speaker changes", "per minute",
+              "Changes of turn over the time from the first word to the last.", _speaker_changes),
     Measure("pitch_sd_semitones", "Pitch variation", "semitones", MeasureGroup.VOICE,
             "Standard deviation of the voiced words' median pitch.",
             _pitch_spread, (Need.RECORDING,)),

@@ -11,11 +11,13 @@ from clinic.formats.dispatch import (
     TRANSCRIPT_ENDINGS,
     TURN_ENDINGS,
     read_drafts,
+    read_monologue,
     read_turns,
 )
 from clinic.formats.document import Document, Draft
 from clinic.formats.inputs import SoundFiles, VisitFiles, as_text
 from clinic.formats.unread import refuse_unread
+from clinic.pipeline.language import SpokenLanguage
 
 
 @dataclass
@@ -28,7 +30,8 @@ class VisitContents:
     """Each transcript, after the name that its user knows it by."""
 
     @classmethod
-    def read(cls, files: VisitFiles) -> "VisitContents":
+    def read(cls, files: VisitFiles, *, is_one_voice: bool = False) -> "VisitContents":
+        """Read a visit's files. Where it `is_one_voice`, a text needs no speaker's label."""
         for path in files.paths:
             refuse_unread(path)
         contents = cls(files.recording)
@@ -39,21 +42,22 @@ class VisitContents:
             try:
                 if path.suffix.lower() not in TRANSCRIPT_ENDINGS:
                     raise NotATranscriptError(f"{path}: speaker turns need their recording")
-                contents.drafts.append((name, read_drafts(path)))
+                monologue = read_monologue(path) if is_one_voice else None
+                contents.drafts.append((name, {"": monologue} if monologue else read_drafts(path)))
             except NotATranscriptError:
                 if not (recordings and path.suffix.lower() in TURN_ENDINGS):
                     raise
                 contents.turns = read_turns(path)
         return contents
 
-    def accounts(self, part: str, foreign_words: int) -> tuple[Account, ...]:
+    def accounts(self, part: str, spoken: SpokenLanguage) -> tuple[Account, ...]:
         """Say how each transcript of a recording was read. The last counts the foreign words."""
         accounts = [
             Account(as_text(name), parts[part].layout, parts[part].omissions.gathered())
             for name, parts in self.drafts
         ]
-        if foreign_words:
-            omission = Omission(f"{foreign_words:,} words of the visit that are not English")
+        if count := len(spoken.foreign):
+            omission = Omission(f"{count:,} words of the visit that are not {spoken.language.name}")
             accounts[-1] = replace(accounts[-1], omissions=(*accounts[-1].omissions, omission))
         return tuple(accounts)
 

@@ -44,11 +44,7 @@ def make_first_version(
     roles_standing = Standing.PROPOSED if assignment.guessed else Standing.STATED
     if assignment.doubtful:
         roles_standing = Standing.OPEN
-    facts = (
-        Fact(Topic.LANGUAGE, Standing.STATED if statements.language else Standing.PROPOSED),
-        Fact(Topic.ROLES, roles_standing),
-        speaker_count,
-    )
+    facts = (Fact(Topic.ROLES, roles_standing), speaker_count)
     first = Version(
         speech,
         layers,

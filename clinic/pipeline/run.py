@@ -1,15 +1,14 @@
 """The only place where the stages meet. The command, the app and the library all come to `run`."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import clinic
-from clinic.core.account import Account
 from clinic.core.analysis import Analysis
 from clinic.core.battery import Battery
 from clinic.core.errors import InputError
@@ -23,21 +22,19 @@ from clinic.core.visit import Visit
 from clinic.formats.dispatch import (
     naming,
 )
-from clinic.formats.document import Document
 from clinic.formats.inputs import VisitFiles, input_file, joined
 from clinic.languages import ENGLISH, Language, get_language
-from clinic.languages.identification import foreign_words
 from clinic.pipeline.assessment import measure_speakers
 from clinic.pipeline.contents import VisitContents
 from clinic.pipeline.corrections.returned import with_own_tags
 from clinic.pipeline.first_version import follow_roles, make_first_version
+from clinic.pipeline.language import SpokenLanguage, settle_typed_language
 from clinic.pipeline.models import ModelSet
 from clinic.scoring.battery import check_battery, load_battery
 from clinic.sheets.tasks import timed_task
 from clinic.sheets.visits import read_visit
 
 Preview = Callable[[Sequence[Word]], None]
-_MOSTLY_FOREIGN = 0.9  # Of a transcript's words. With fewer, the English ones are still measured.
 
 
 def analyze(
@@ -61,7 +58,7 @@ def analyze(
     `roles` has "patient", "clinician" or "other" by speaker name, and `speakers` is how many speak.
     Only the words from `start` to `end`, in seconds, are measured. `tasks` has each task's name,
     start and end, in place of clinic's proposal; in a visit without times they are as "turn 3".
-    `language` is the code of the language that is spoken, which is English unless it is given.
+    `language` is the code of the language that is spoken, in place of clinic's proposal.
     `battery` is a battery's file, or the name of a shipped one.
     """
     if not paths:
@@ -81,7 +78,6 @@ def analyze(
         progress,
         visit_of=lambda part: details,
         statements_of=lambda part: statements,
-        language=spoken,
     )
     if more:
         raise InputError(f"{paths[0]}: it holds several recordings; use `clinic analyze`")
@@ -98,7 +94,6 @@ def run(
     visit_of: Callable[[str], Visit] = lambda part: Visit(),
     statements_of: Callable[[str], Statements] = lambda part: Statements(),
     restated: Collection[str] = (),
-    language: Language | None = None,
 ) -> Iterator[Analysis]:
     """Make one analysis, or one for each recording in a table.
 
@@ -107,55 +102,55 @@ def run(
     Where an `earlier` analysis recognised the same recording in the same way, its words are kept.
     A role that was stated for it stays with the person, who may have another name this time,
     unless that name is among the `restated` ones.
-
-    The speech is in `language`, or else in the one that was stated, or else in English.
     """
-    contents = VisitContents.read(files)
+    contents = VisitContents.read(files, is_one_voice=statements_of("").speakers == 1)
+    models_for = cache(partial(ModelSet.load, options))
+    english = models_for(ENGLISH)  # Outside `naming`: a missing model is no fault of the files.
     with naming(files.recording or files.paths[0]):
         documents = contents.documents()
-        language = language or _find_stated_language(map(statements_of, documents or [""]))
-    models = ModelSet.load(options, language)
-    with naming(files.recording or files.paths[0]):
-        if files.recording and not language.models.recogniser:
-            raise InputError(f"a recording in {language.name} can't be analysed; give a transcript")
-        documents = {
-            part: replace(document, transcript=replace(document.transcript, language=language))
+        languages = {
+            part: settle_typed_language(document, statements_of(part).language, english)
             for part, document in documents.items()
         }
-        foreign = {
-            part: _find_foreign_words(document, models) for part, document in documents.items()
-        }
+        documents = {part: languages[part].applied_to(documents[part]) for part in documents}
         inputs = tuple(input_file(path, name) for path, name in files.named_paths())
-        source, recipe = "transcript", models.recipe
-        sound_accounts: tuple[Account, ...] = ()
-        speaker_count = Fact(Topic.SPEAKERS, Standing.STATED)
+        source, sound = "transcript", None
         if files.recording:
             from clinic.pipeline.recording import RecordingReader
 
+            stated = statements_of("")
+            if not documents:
+                languages = {"": SpokenLanguage.of_recording(stated.language)}
+            if (language := languages[""].language) is not ENGLISH:
+                raise InputError(f"a recording in {language.name} can't be analysed")
             reader = RecordingReader(files.recording, inputs, options, progress)
             if documents:
                 source, sound = "aligned", reader.align(documents[""])
             else:
-                source, speakers = "recognised", statements_of("").speakers
-                sound = reader.recognise(contents.turns, speakers, preview, earlier)
+                source = "recognised"
+                sound = reader.recognise(contents.turns, stated.speakers, preview, earlier)
             documents = {"": sound.document}
-            sound_accounts, speaker_count = sound.accounts, sound.speaker_count
-            recipe = replace(recipe, recogniser=sound.recogniser, voice_encoder=sound.voice_encoder)
 
         progress("Tagging and measuring", 0)
         for part, document in documents.items():
-            statements = statements_of(part)
+            statements, spoken = statements_of(part), languages[part]
+            models = models_for(spoken.language)
+            recipe, accounts = models.recipe, contents.accounts(part, spoken)
+            speaker_count = Fact(Topic.SPEAKERS, Standing.STATED)
+            if sound:
+                recipe = replace(
+                    recipe, recogniser=sound.recogniser, voice_encoder=sound.voice_encoder
+                )
+                accounts, speaker_count = accounts + sound.accounts, sound.speaker_count
             if earlier and earlier.provenance.part == part:
                 statements = follow_roles(statements, earlier, document.transcript, restated)
-            not_english = foreign.get(part, frozenset())
-            document = replace(document, left_out=document.left_out | not_english)
             first = make_first_version(
                 document,
                 statements,
                 models,
                 count_marks=options.count_marks and not document.codes,
                 speaker_count=speaker_count,
-            )
+            ).with_fact(spoken.fact)
             provenance = Provenance(
                 source,
                 recipe,
@@ -164,7 +159,7 @@ def run(
                 _versions(source),
                 inputs,
                 part,
-                contents.accounts(part, len(not_english)) + sound_accounts,
+                accounts,
                 document.visit,
                 statements,
             )
@@ -174,14 +169,6 @@ def run(
                 analysis, models.reference, models.classifier, files.recording
             )
             yield with_own_tags(analysis, document)
-
-
-def _find_stated_language(statements: Iterable[Statements]) -> Language:
-    """Return the language that was stated for a file's recordings, or else English."""
-    codes = {each.language or ENGLISH.code for each in statements}
-    if len(codes) > 1:
-        raise InputError("the recordings of one table must all be in one language")
-    return get_language(codes.pop())
 
 
 def _settings(
@@ -199,18 +186,7 @@ def _settings(
 
 def part_name(name: str, part: str) -> str:
     """Name one of a table's several recordings."""
-    return f"{name}_{re.sub(r'[^A-Za-z0-9_. -]', '_', part)}" if part else name
-
-
-def _find_foreign_words(document: Document, models: ModelSet) -> frozenset[int]:
-    """Find the positions of the typed words that are not English, and not yet left out."""
-    transcript = document.transcript
-    if transcript.language is not ENGLISH:
-        return frozenset()
-    foreign = foreign_words(transcript, models.tagger.model.featurise.knows)
-    if len(foreign) > _MOSTLY_FOREIGN * sum(map(len, transcript.streams.values())):
-        raise InputError("it is not in English, and only English can be analysed")
-    return foreign - document.left_out
+    return name + "_" + re.sub(r"[^\w. -]", "_", part) if part else name
 
 
 @cache

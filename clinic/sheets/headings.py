@@ -35,6 +35,7 @@ class Field(StrEnum):
     CDR = "cdr"
     SITE = "site"
     VISIT_NUMBER = "visit_number"
+    LANGUAGE = "language"
 
 
 _YEARS = "in year years yr yrs y month months mo mths"

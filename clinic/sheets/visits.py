@@ -12,6 +12,7 @@ from clinic.core.statements import MAX_SPEAKERS
 from clinic.core.visit import Visit
 from clinic.formats.dispatch import reading
 from clinic.formats.tables.cells import column_key
+from clinic.languages import find_language, get_language
 from clinic.sheets.dates import ANY_ORDER, is_date, read_date
 from clinic.sheets.headings import Field, field_of, units_of
 from clinic.sheets.sheet import OddCell, Sheet, header_with, read_sheet
@@ -40,7 +41,7 @@ DETAILS = {
 MAX_OWN_COLUMNS = 200
 _KEYS = (Field.RECORDING, Field.PATIENT)
 _RANGE = (Field.START, Field.END)
-_STATED = (*DETAILS, Field.PATIENT_SPEAKER, Field.SPEAKERS, *_RANGE)
+_STATED = (*DETAILS, Field.PATIENT_SPEAKER, Field.SPEAKERS, *_RANGE, Field.LANGUAGE)
 _TIME_OF_DAY = re.compile(r"(0?[1-9]|1\d|2[0-3])[:.][0-5]\d(:\d\d)?")
 _AM_OR_PM = re.compile(r"\d ?[ap]\.?m\b", re.IGNORECASE)
 _EARLIEST_HOUR = 6  # Of a clinic's day.
@@ -58,6 +59,8 @@ class VisitRow(NamedTuple):
     start: float | None = None
     end: float | None = None
     """The end of the part of the recording to analyse, in seconds, as `start` is its start."""
+    language: str | None = None
+    """The code of the language that is spoken."""
 
     def agrees_with(self, other: "VisitRow") -> bool:
         """Tell whether two rows state the same, however they spell the recording."""
@@ -167,6 +170,9 @@ def _rows(sheet: Sheet, key: str, columns: Mapping[Field, str]) -> list[VisitRow
     counts = None
     if Field.SPEAKERS in columns:
         counts = sheet.read(columns[Field.SPEAKERS], _read_speaker_count)
+    languages = None
+    if Field.LANGUAGE in columns:
+        languages = sheet.read(columns[Field.LANGUAGE], _read_language)
     sheet.refuse_mistakes()
 
     rows = []
@@ -183,12 +189,19 @@ def _rows(sheet: Sheet, key: str, columns: Mapping[Field, str]) -> list[VisitRow
             counts[index] if counts else None,
             start,
             end,
+            languages[index] if languages else None,
         )
         if row.recording:
             rows.append(row)
         elif row != VisitRow(number, "", Visit()):
             raise InputError(f"row {number}: it names no recording")
     return rows
+
+
+def _read_language(text: str) -> str | None:
+    # Norwegian's code, "no", is no missing value.
+    is_missing = not find_language(text) and (is_blank(text) or says_no_value(text))
+    return None if is_missing else get_language(text).code
 
 
 def _read_speaker_count(text: str) -> int | None:

@@ -13,7 +13,7 @@ from clinic.core.errors import ClinicError
 from clinic.formats.dispatch import ENDINGS
 from clinic.formats.unread import why_unread
 from clinic.system.files import SAMPLE_RECORDING
-from clinic.ui import batteries, jobs, upload_details
+from clinic.ui import batteries, jobs, language, upload_details
 from clinic.ui.common import notice, remember, reporting_errors, showing_errors
 from clinic.ui.server import workspace
 from clinic.ui.upload_details import NewVisit, TypedDetails
@@ -89,11 +89,14 @@ def _show_form(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
     with st.container():
         upload_details.show(drafts, visits)
     battery = batteries.choose_battery(f"battery-{drafts.key}")
+    spoken = language.choose(f"language-{drafts.key}", unstated="Work it out")
     refusals = list(filter(None, map(_why_refused, uploads)))
     with st.container(horizontal=True):
         if st.button("Analyse", "analyse", type="primary", disabled=not uploads) and uploads:
             with reporting_errors():
-                st.session_state[_REFUSALS] = refusals + _queue_visits(drafts, visits, battery)
+                st.session_state[_REFUSALS] = refusals + _queue_visits(
+                    drafts, visits, battery, spoken
+                )
                 _start_new_upload()
             st.rerun()
         if st.button("Try the synthetic sample"):
@@ -130,7 +133,7 @@ def _offer_to_join(visits: Sequence[NewVisit]) -> None:
 
 
 def _queue_visits(
-    drafts: TypedDetails, visits: Sequence[NewVisit], battery: Battery | None
+    drafts: TypedDetails, visits: Sequence[NewVisit], battery: Battery | None, spoken: str | None
 ) -> list[str]:
     """Queue each visit with its own details, and return the reasons for which any was refused."""
     refusals, remarks = [], []
@@ -139,7 +142,7 @@ def _queue_visits(
     for visit, (details, speakers) in zip(visits, stated, strict=True):
         files = [(file.name, file) for file in visit.files]
         try:
-            added = add_upload(workspace(), visit.name, files, details, speakers, battery)
+            added = add_upload(workspace(), visit.name, files, details, speakers, battery, spoken)
             remarks.append(added.remark)
         except ClinicError as error:
             refusals.append(str(error) if visit.title in str(error) else f"{visit.title}: {error}")

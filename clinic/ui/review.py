@@ -8,6 +8,7 @@ import streamlit as st
 from clinic.core.analysis import Analysis
 from clinic.core.layers import LayerName
 from clinic.core.reference import COUNTS
+from clinic.core.statements import Topic
 from clinic.exports import letter
 from clinic.exports.formats import EXPORTS
 from clinic.measures.catalogue import MEASURES
@@ -29,6 +30,7 @@ from clinic.ui import (
     details,
     editing,
     jobs,
+    language,
     note,
     player,
     reruns,
@@ -107,6 +109,8 @@ def page() -> None:
             for question in analysis.next_questions:
                 if question.is_about_speakers:
                     speakers.ask(question, recording, analysis)
+                elif question.topic is Topic.LANGUAGE:
+                    language.ask(question, recording, analysis)
         # The choice is kept, so that adding or removing a test doesn't turn to another tab.
         opening = st.session_state.setdefault(
             f"opening-tab-{recording.id}", "Tests" if analysis.scores else "Summary"
@@ -169,6 +173,7 @@ def _show_deleted() -> None:
 
 def _details(recording: Recording, analysis: Analysis) -> None:
     details.form(recording)
+    language.show(recording, analysis)
     if recording.patient and st.button("See this patient's visits"):
         go_to("patient", of=recording.id)
     for layer in analysis.version.layers.keys() - {analysis.version.counted_from}:

@@ -5,7 +5,6 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from io import BufferedIOBase
 from itertools import count
@@ -110,18 +109,20 @@ def add_upload(
     visit: Visit | None = None,
     speakers: int | None = None,
     battery: Battery | None = None,
+    language: str | None = None,
 ) -> UploadResult:
     """Queue one visit for analysis, given each file's name and content."""
     for file_name, _ in files:
         refuse_unread(Path(Path(file_name).name))
     contents = [(_describe_file(file_name, content), content) for file_name, content in files]
     inputs, visit = [file for file, _ in contents], visit or Visit()
+    statements = Statements(language=language, battery=battery)
     with workspace.changing_files():
         new = Evidence(inputs, visit, partial(_read_wording, workspace, files))
         decision = find_visit(workspace, new)
         if known := decision.same:
-            if battery and not known.revision:
-                stated = replace(known.stated_for_analysis, battery=battery)
+            if not known.revision:
+                stated = known.stated_for_analysis.updated_by(statements)
                 workspace.update(known.id, statements=encode_statements(stated))
             result = _add_to_known_visit(
                 workspace, known, decision.absorbed, name, contents, visit, speakers
@@ -129,13 +130,16 @@ def add_upload(
             if battery and known.revision and battery != known.stated_for_analysis.battery:
                 advice = f"To analyse it with {battery.name}, delete it first and add it again."
                 return result._replace(remark=f"{result.remark} {advice}".strip())
+            if language and known.revision:
+                advice = "If its language is wrong, change that in Review."
+                return result._replace(remark=f"{result.remark} {advice}".strip())
             return result
-        statements = encode_statements(Statements(battery=battery))
         with new_recording(workspace) as key:
             stored = store_files(workspace, key, contents)
             job = {"state": State.QUEUED, "speakers": speakers, "path": inputs[0].name}
+            encoded = encode_statements(statements)
             with workspace.database.writing() as db:
-                insert(db, key, name, stored, **job, statements=statements, **visit.cells())
+                insert(db, key, name, stored, **job, statements=encoded, **visit.cells())
         return UploadResult(key)
 
 

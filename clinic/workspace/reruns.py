@@ -34,6 +34,8 @@ class RerunPlan(msgspec.Struct, frozen=True):
     """What features.csv shows of those files."""
     absorbs: list[str] = []
     """The ids of recordings whose files are part of this visit, and which go to the bin."""
+    language: str | None = None
+    """The code of the language that the user has just given, if any."""
 
 
 def plan_of(recording: Recording) -> RerunPlan | None:
@@ -49,11 +51,20 @@ def queue(db: sqlite3.Connection, key: str, plan: RerunPlan) -> None:
 
 def regroup(workspace: Workspace, key: str, speakers: int) -> None:
     """Queue an analysis of the same files with this many speakers."""
+    _queue_once(workspace, key, RerunPlan(speakers))
+
+
+def state_language(workspace: Workspace, key: str, language: str) -> None:
+    """Queue an analysis of the same files in the language that has this code."""
+    _queue_once(workspace, key, RerunPlan(language=language))
+
+
+def _queue_once(workspace: Workspace, key: str, plan: RerunPlan) -> None:
     with workspace.database.writing() as db:
         recording = require_recording(db, key)
         if recording.state not in _ACTIVE:
-            queue(db, key, RerunPlan(speakers))
-        elif plan_of(recording) != RerunPlan(speakers):
+            queue(db, key, plan)
+        elif plan_of(recording) != plan:
             raise InputError("this recording is being analysed; wait for that, or cancel it on Add")
 
 

@@ -89,9 +89,11 @@ class Job:
         statements = _statements_of(before) if before else self._recording.stated_for_analysis
         if speakers := self._plan.speakers or (None if before else self._recording.speakers):
             statements = replace(statements, speakers=speakers)
+        statements = replace(statements, language=self._plan.language or statements.language)
+        is_same_language = before and statements.language in (None, before.transcript.language.code)
         first, *more = run(
             self._files,
-            _reuse_models(before, Options()),
+            _reuse_models(before if is_same_language else None, Options()),
             self._progress,
             self._preview,
             earlier=before,
@@ -102,7 +104,7 @@ class Job:
             raise InputError(
                 "it holds several recordings; use `clinic analyze`, then `clinic import`"
             )
-        if before and before.reference.norms:
+        if before and is_same_language and before.reference.norms:
             recipe = replace(first.provenance.recipe, reference=before.provenance.recipe.reference)
             first = replace(first, provenance=replace(first.provenance, recipe=recipe))
             first = measure_speakers(first, before.reference, None)
@@ -160,7 +162,7 @@ class Job:
         Browsers can't play every format, and seek only roughly in MP3; in WAV they are exact.
         """
         recording = self._files.recording
-        is_regrouping = self._plan.speakers and not self._plan.files
+        is_regrouping = (self._plan.speakers or self._plan.language) and not self._plan.files
         if recording is None or (is_regrouping and (self._folder / PLAYBACK_FILE).exists()):
             return None
         from clinic.speech.audio import SAMPLE_RATE

@@ -3,6 +3,7 @@ import pytest
 from clinic.core.errors import InputError
 from clinic.core.transcript import Role
 from clinic.core.visit import Visit
+from clinic.formats.dispatch import read_drafts
 from tests.builders import CASES, write
 from tests.exports.analyses import counts, omissions, read
 
@@ -98,8 +99,7 @@ def test_interjections_are_neither_fillers_nor_fragments(chat):
 
 
 def test_other_languages(chat):
-    with pytest.raises(InputError, match="line 3: its main language is 'spa'"):
-        case("spanish.cha")
+    assert read_drafts(CASES / "transcripts" / "spanish.cha")[""].language.code == "es"
     path = chat("*PAR:\t[- spa] no sé .\n*PAR:\tmy abuela@s came .\n*PAR:\tclaro@s .")
     assert counts(read(path)) == {"PAR": 3}
     assert omissions(path) == ["lines in another language (line 4, line 6)"]

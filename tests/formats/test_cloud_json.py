@@ -154,8 +154,8 @@ def test_a_recogniser_that_was_set_to_drop_fillers_says_so(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (assemblyai() | {"language_code": "de"}, "only English"),
-        (amazon(items=amazon_items(WORDS), language_code="fr-FR"), "only English"),
+        (assemblyai() | {"language_code": "ja"}, "can't be analysed"),
+        (amazon(items=amazon_items(WORDS), language_code="th-TH"), "can't be analysed"),
         (deepgram([WORDS * 2] * 2), "two channels have the same words"),
         ({"segments": [{"text": "Hi", "speaker": {"voice": 3}}]}, "segment 1: its speaker"),
     ],

@@ -109,11 +109,10 @@ def test_a_sample_gives_its_message(samples, name):
 
 
 @pytest.mark.parametrize("name", NOT_ENGLISH)
-def test_a_sample_in_another_language_is_read_but_not_analysed(samples, name):
+def test_a_sample_in_another_language_is_not_taken_for_english(samples, name):
     words = Document.of([draft_of(samples[name])]).transcript.words
     assert Counter(word.speaker for word in words) == NOT_ENGLISH[name]
-    with pytest.raises(InputError, match="not in English"):
-        clinic.analyze(samples[name])
+    assert clinic.analyze(samples[name]).transcript.language.code != "en"
 
 
 def test_one_chat_marker_can_hold_two_repeats(data):

@@ -11,6 +11,8 @@ from pympi import Eaf
 import clinic
 from clinic.exports.formats import EXPORTS
 from clinic.formats.text import read_text
+from clinic.measures.catalogue import MEASURES
+from clinic.measures.needs import Need
 from tests.builders import (
     TURNS,
     read_csv,
@@ -153,7 +155,10 @@ def test_formats_without_word_times(tmp_path, name):
     found = clinic.analyze(tmp_path / name)
     clean = clinic.analyze(write(tmp_path / "a.txt", typed()))
     assert said(found) == [(speaker, word) for speaker, _, _, word in timed_words()]
-    assert found.speakers == clean.speakers
+    untimed = [name for name in MEASURES if Need.TURN_TIMES not in MEASURES[name].needs]
+    for ours, theirs in zip(found.speakers, clean.speakers, strict=True):
+        assert (ours.name, ours.role, ours.screen) == (theirs.name, theirs.role, theirs.screen)
+        assert all(ours.measures[name] == theirs.measures[name] for name in untimed)
     assert {word.start for word in found.transcript.words} == {None}
     assert [found.patient.measures[name] for name in COUNTS] == [29, 3, 4, 2, 3]
 

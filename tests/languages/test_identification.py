@@ -1,12 +1,11 @@
 import pytest
 
 import clinic
-from clinic.core.errors import InputError
 from clinic.core.transcript import Transcript, Word
 from clinic.languages.identification import foreign_words
 from clinic.report.summary import account_html
 from clinic.training.corpora.unlabelled import read_primock
-from tests.builders import CASES, write, write_csv
+from tests.builders import CASES, write_csv
 
 BEFORE, AFTER = "Well, I went out in the morning, I think.", "And then I came home and had my tea."
 FOREIGN = [
@@ -80,16 +79,13 @@ def test_every_word_of_such_a_visit_counts(name):
 
 
 @pytest.mark.parametrize(
-    ("question", "is_refused"), [("Tiere, bitte.", True), ("Animals, please.", False)]
+    ("question", "code"), [("Tiere, bitte.", "de"), ("Tell me all the animals you can.", "en")]
 )
-def test_a_list_is_refused_only_if_the_examiner_speaks_no_english_either(
-    tmp_path, run, question, is_refused
-):
+def test_a_list_is_german_only_if_the_examiner_speaks_no_english_either(tmp_path, question, code):
     animals = "Hund, Katze, Maus, äh, Pferd, Kuh, Tiger, Elefant, Zebra, Giraffe, Ratte, Gorilla."
     rows = [("speaker", "text"), ("Doctor", question), ("Patient", animals)]
     path = write_csv(tmp_path / "visit.csv", rows)
-    said = run("analyze", path, "--out", tmp_path / "out", status=int(is_refused)).err
-    assert ("not in English" in said) == is_refused
+    assert clinic.analyze(path).transcript.language.code == code
 
 
 def test_a_list_of_animals_without_punctuation_is_english(found):
@@ -107,9 +103,3 @@ def test_a_patients_spanish_is_left_out_and_that_is_said():
     assert analysis.patient.measures["words"] == 10
     assert analysis.patient.screen.verdict == "not_assessed"
     assert "101 words of the visit that are not English" in account_html(analysis)
-
-
-def test_a_transcript_in_another_language_is_refused(tmp_path):
-    path = write(tmp_path / "visit.txt", f"Arzt: {FOREIGN[2]}\nPatient: {FOREIGN[2]}\n")
-    with pytest.raises(InputError, match="not in English"):
-        clinic.analyze(path)

@@ -47,7 +47,7 @@ def test_it_gets_words_turns_pauses_and_fillers_and_empty_cells_for_the_rest(toy
     counts = {"words": 7, "turns": 2, "filled_pauses": 2, "short_pauses": 1, "long_pauses": 1}
     assert {name: float(row[name]) for name in counts} == counts
     assert row["language"] == "xx"
-    possible = {Need.WORD_TIMES, Need.FILLERS}
+    possible = {Need.WORD_TIMES, Need.FILLERS, Need.REPEATS, Need.TURN_TIMES}
     impossible = [name for name, each in MEASURES.items() if not possible.issuperset(each.needs)]
     assert {"repairs", "ums", "empty_words", "noun_share", "syllables_per_minute"} < {*impossible}
     assert {row[name] for name in impossible} == {""}

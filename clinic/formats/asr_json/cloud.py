@@ -11,7 +11,6 @@ from clinic.core.errors import InputError
 from clinic.formats.asr_json.values import (
     Item,
     are_items,
-    check_language,
     mark_event,
     read_speaker,
     read_time,
@@ -119,8 +118,6 @@ def _deepgram(whole: Item) -> list[Channel] | None:
     channels = []
     for channel in results["channels"]:
         items = channel["alternatives"][0]["words"] if channel["alternatives"] else []
-        if items:
-            check_language(channel.get("detected_language"))
         words = []
         for number, item in enumerate(items, 1):
             text = item.get("punctuated_word") or item["word"]
@@ -134,7 +131,6 @@ def _amazon(whole: Item) -> list[Channel] | None:
     results = whole.get("results")
     if not isinstance(results, dict) or not _have(results.get("transcripts"), "transcript"):
         return None
-    check_language(results.get("language_code"))
     # Older jobs name a word's speaker only in `speaker_labels`, by the word's start.
     labels = results.get("speaker_labels")
     segments = labels.get("segments", []) if isinstance(labels, dict) else []
@@ -170,8 +166,6 @@ def _elevenlabs(whole: Item) -> list[Channel] | None:
         return None
     channels = []
     for transcript in transcripts:
-        if transcript["words"]:
-            check_language(transcript.get("language_code") or transcript.get("languageCode"))
         words = []
         for number, item in enumerate(transcript["words"], 1):
             text = item["text"]

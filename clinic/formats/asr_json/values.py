@@ -6,9 +6,12 @@ from typing import Any, TypeGuard
 
 from clinic.core.errors import InputError
 from clinic.formats.text import seconds
+from clinic.languages import Language, find_language
 
 Item = dict[str, Any]
 
+_LANGUAGE_KEYS = ("language", "language_code", "languageCode", "detected_language")
+_NO_LANGUAGE = ("auto", "multi", "und", "unknown")
 _IN_ROUND_BRACKETS = re.compile(r"\s*\(([^()]*)\)\s*")
 
 
@@ -43,8 +46,22 @@ def mark_event(word: str) -> str:
     return f" [{match[1]}]" if match else word
 
 
-def check_language(code: object) -> None:
-    """Refuse a file that states another language than English ("en", "eng", "en_us" and so on)."""
-    language = str(code or "en").strip()
-    if not language.lower().startswith("en"):
-        raise InputError(f"its language is {language[:20]!r}; only English can be analysed")
+def stated_language(whole: Item) -> Language | None:
+    """Find the language that a result states, at its top or for its first channel that has one."""
+    results = whole.get("results")
+    places = [whole, results] if isinstance(results, dict) else [whole]
+    for channels in (places[-1].get("channels"), whole.get("transcripts")):
+        if are_items(channels):
+            places.extend(filter(_has_words, channels))
+    for name in (str(place[key]) for place in places for key in _LANGUAGE_KEYS if place.get(key)):
+        if language := find_language(name):
+            return language
+        if name.lower() not in _NO_LANGUAGE:
+            raise InputError(f"its language, {name[:20]!r}, can't be analysed")
+    return None
+
+
+def _has_words(channel: Item) -> bool:
+    """Say whether anyone spoke on a channel. The language of a silent one is a wild guess."""
+    best = channel.get("alternatives")
+    return bool((best[0] if are_items(best) and best else channel).get("words"))

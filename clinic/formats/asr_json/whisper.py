@@ -11,6 +11,7 @@ from clinic.formats.document import Draft, Passage
 from clinic.formats.labels.passages import assign_speakers
 from clinic.formats.limits import WordCounter, check_words
 from clinic.formats.speech_rate import check_rate
+from clinic.languages.segmenting import segment as split_chinese
 
 
 def read_segments(whole: Item) -> Draft:
@@ -109,7 +110,7 @@ def _timed_tokens(segment: Passage, pieces: list[Passage]) -> Iterator[Passage]:
     ends = list(accumulate(len(_letters(piece.text)) for piece in pieces))
     groups: list[tuple[list[str], int, int]] = []
     reached = 0
-    for token in segment.text.split():
+    for token in (word for piece in segment.text.split() for word in split_chinese(piece)):
         first = bisect_right(ends, reached)
         reached += len(_letters(token))
         last = bisect_right(ends, reached - 1)

@@ -10,7 +10,7 @@ from clinic.core.errors import InputError
 from clinic.core.transcript import Role, without_rival_patients
 from clinic.core.visit import Visit
 from clinic.formats.chat.lines import ChatLine
-from clinic.languages import ENGLISH, Language
+from clinic.languages import ENGLISH, Language, find_language
 from clinic.sheets.visits import read_visit
 
 OUR_CORPUS = "clinic"
@@ -25,10 +25,6 @@ _NO_ROLES = frozenset(("", *"adult unidentified uncertain speaker male female".s
 _AGE = re.compile(r"(\d{1,3})(?:;(?:(\d\d?)(?:\.\d*)?)?)?")  # Years;months.days
 _CORPUS_WITH_MMSE = "pitt"  # Its field for education holds that test's score.
 _UNNAMED_GEM = "gem"
-
-
-def is_english(code: str) -> bool:
-    return code.lower().partition("-")[0] in ("eng", "en", "english")
 
 
 class _Id(NamedTuple):
@@ -49,7 +45,7 @@ class _Id(NamedTuple):
 @dataclass
 class Headers:
     omissions: Omissions
-    language: Language = ENGLISH
+    stated_language: Language | None = None
     is_our_export: bool = False
     _names: dict[str, str] = field(default_factory=dict)
     """By each declared code in lower case, what its speaker is called."""
@@ -66,9 +62,9 @@ class Headers:
         match line.name.lower():
             case "@languages":
                 main = re.split(r"[,; ]", content)[0]
-                if main and not is_english(main):
-                    cause = f"its main language is {main[:12]!r}; only English can be analysed"
-                    raise line.refused(cause)
+                self.stated_language = find_language(main)
+                if main and not self.stated_language:
+                    raise line.refused(f"its main language, {main[:12]!r}, can't be analysed")
             case "@participants":
                 for code, *description in filter(None, map(str.split, content.split(","))):
                     self._declare(code, description[-1] if description else "")
@@ -83,6 +79,11 @@ class Headers:
                 self._lazy_gem = ""
             case "@eg":
                 self._end_gem(line, content)
+
+    @property
+    def language(self) -> Language:
+        """The language by whose rules the lines are read."""
+        return self.stated_language or ENGLISH
 
     @property
     def task(self) -> str:

@@ -8,12 +8,11 @@ from clinic.core.account import Omissions
 from clinic.core.lexicon import is_word
 from clinic.core.marks import MAX_NESTING, Marked
 from clinic.core.transcript import Span
-from clinic.formats.chat.headers import is_english
 from clinic.formats.chat.lines import ChatLine
 from clinic.formats.chat.retraces import REPETITION, RETRACES, REVISION, Retrace
 from clinic.formats.chat.times import BULLET, span_of
 from clinic.formats.chat.words import UNTRANSCRIBED, read_token, spell
-from clinic.languages import Language
+from clinic.languages import Language, find_language
 
 EXCLUDED_LINE, EXCLUDED_WORDS, CONTINUES = "[+ exc]", "[e]", "+,"
 # Our exports say in a postcode and comments what CHAT has no code for.
@@ -25,7 +24,7 @@ _TOKEN = re.compile(rf"{BULLET}|\x15[^\x15]*\x15|\[[^][]*]|\+<|[<>[]|[^\s<>\[\x1
 _PUNCTUATION = re.compile(r"[,.?!]|\+\S*\?")
 _INTERPOSED = re.compile(r"&\*([^:]+):(.+)")
 _SAID_N_TIMES = re.compile(r"\[x ?(\d{1,9})]")
-_OTHER_LANGUAGE = re.compile(r"@s(?!\w|:\S*eng)")
+_OTHER_LANGUAGE = re.compile(r"@s(?!\w)(?P<codes>\S*)")
 _MAX_REPEATED_WORDS = 100
 
 
@@ -133,7 +132,7 @@ class MainTier:
             self._repeat(int(times[1]))
         elif code.lower().replace(" ", "") == EXCLUDED_LINE.replace(" ", ""):
             self._left_out_as = f"lines marked {EXCLUDED_LINE}"
-        elif code.startswith("[- ") and not is_english(code[3:-1].strip()):
+        elif code.startswith("[- ") and find_language(code[3:-1]) is not self.language:
             self._left_out_as = "lines in another language"
         elif code == EXCLUDED_WORDS:
             self.omissions.add(f"words marked {EXCLUDED_WORDS}", self.line.place)
@@ -195,7 +194,8 @@ class MainTier:
             self._scope, self._previous = self._here(), token
             is_filler = token.startswith("&-")
             self.side.has_marks |= is_filler
-            self._foreign_tokens += bool(_OTHER_LANGUAGE.search(token))
+            if marked := _OTHER_LANGUAGE.search(token):
+                self._foreign_tokens += self.language.settings.iso_639_3 not in marked["codes"]
             words = [
                 Marked(
                     text,

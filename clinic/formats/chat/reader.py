@@ -88,12 +88,13 @@ class _DraftBuilder:
             draft.omissions.add("anything that was cut off the file, which has no @End")
         spoken = [word for side in self._sides.values() for word in side.words]
         if spoken and all(word.left_out for word in spoken):
-            raise InputError("all its lines are marked as excluded, or as not English")
+            raise InputError("all its lines are marked as excluded, or as in another language")
         for side in self._sides.values():
             draft.brackets += find_repairs(side.words, side.retraces, self._headers.language)
             draft.has_marks |= side.has_marks or self._headers.is_our_export
         speakers = {word.speaker for word in spoken}
         draft.roles, draft.visit = self._headers.roles(speakers), self._headers.visit(speakers)
+        draft.language = self._headers.stated_language
         return draft
 
     def _read_stray(self, line: ChatLine) -> None:

@@ -11,7 +11,7 @@ from clinic.languages import Language
 UNTRANSCRIBED = "www"
 
 _NO_SPEECH = re.compile(r"&[={}]|[+#\x15]|0(?!\d)")  # Events, linkers, pauses and omitted words.
-_NOT_SPELLING = re.compile(r"\([^()]*\)|@.*|\$.*|[ˈˌʔʕ]|[^\w'’+,.?!:^≠↫-]")
+_NOT_SPELLING = re.compile(r"\([^()]*\)|@.*|\$.*|[ˈˌʔʕ]|[^\w\u0900-\u0dff'’+,.?!:^≠↫-]")
 _MISPLACED_MARKS = re.compile(r"^[:^]+|\^+$")
 _FINAL_COLON = re.compile(r"(?<=[^\W\d_]):(?=[,.?!]*$)")
 _NO_WORDS = ("xxx", "yyy", UNTRANSCRIBED, "xx", "yy", "ww")  # The short ones are obsolete.
@@ -72,7 +72,8 @@ def spell(text: str, language: Language) -> str:
 def _is_letter(character: str) -> bool:
     """Tell whether CHAT takes this for a letter, unlike modifier letters and glottal signs."""
     is_mark = unicodedata.category(character) == "Lm" or character in "ʔʕἩ"
-    return character.isalpha() and not is_mark
+    is_vowel_sign = unicodedata.category(character) in ("Mc", "Mn") and character >= "\u0900"
+    return (character.isalpha() or is_vowel_sign) and not is_mark
 
 
 def _trimmed(letters: str) -> str:

@@ -1,6 +1,7 @@
 """A line of CHAT as text: its main tier with all its codes, and its %wor tier."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
@@ -69,7 +70,7 @@ class TierWriter:
         language = self._transcript.language
         token = write_token(text, language, edit_term=edit_term)
         if list(map(language.normalise, read_token(token, language))) != [language.normalise(text)]:
-            written = re.sub(r"[][•]", "", text).rstrip(",.?!").strip()
+            written = re.sub(r"[][•]", "", text).rstrip(",.?!，。？！、").strip()
             token = f"{write_token(written, language, edit_term=edit_term)} [= {written}]"
         if language.is_filled_pause(text) and not edit_term:
             token += f" {NO_EDIT_TERM}"
@@ -106,7 +107,7 @@ def _add_commas(tokens: dict[int, str], line: MainLine) -> None:
             continue
         if not tokens[position].lstrip("<").startswith("&"):
             has_spoken = True
-        if has_spoken and word.text.endswith(","):
+        if has_spoken and word.text.endswith((",", "，", "、")):
             tokens[position] += " ,"
 
 
@@ -131,7 +132,7 @@ def _assumed_onsets(transcript: TaggedTranscript) -> Iterator[int]:
 
 
 def _terminator(line: MainLine) -> str:
-    last = line.entries[-1][1].text
+    last = unicodedata.normalize("NFKC", line.entries[-1][1].text)
     if line.breaks_off:
         return "+/?" if last.endswith("?") else "+/."
     return last[-1] if last.endswith(("?", "!")) else "."

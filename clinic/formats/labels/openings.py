@@ -28,7 +28,7 @@ _LEAD = rf"""
     (?: \d{{1,6}}[.)]\s+ | (?i:turn|line|utterance)\ \d{{1,6}} [\s.:–-]+ )?
     (?: (?P<early>{STAMP} | {_SECONDS} (?:[\s>–-]+ {_SECONDS})? (?=\s) ) (?:\s*+[-–—|:])? \s*+ )?+
 """
-_LABEL = rf"(?P<label> (?:[^:：\t?!;] ){{1,{MAX_NAME_CHARACTERS}}}? )"
+_LABEL = rf"(?P<label> (?:[^:：\t?!;。？！；] ){{1,{MAX_NAME_CHARACTERS}}}? )"
 _LATE = rf"(?: \s*+ (?:[-–—|,•·@]\s*+)? (?P<late>{STAMP}) )"
 _SPEECH = r"(?P<speech>.*)"
 _SPEECH_NOT_TIME = rf"\s*+ (?!{STAMP}$) {_SPEECH}"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from clinic.core.lexicon import ends_question
 from clinic.formats.tables.cells import GridRow, column_key
 from clinic.formats.tables.columns import CONVERSATIONAL_SHARE, has_kind
 from clinic.formats.wording import (
@@ -93,8 +94,8 @@ def stack_turns(
             ):
                 headings[column] = "notes"
         if rows[0].cells[columns[0]]:
-            asker = max(columns, key=lambda n: sum(row.cells[n].endswith("?") for row in rows))
-            if rows[0].cells[asker].endswith("?"):
+            asker = max(columns, key=lambda n: sum(ends_question(row.cells[n]) for row in rows))
+            if ends_question(rows[0].cells[asker]):
                 columns = sorted(columns, key=lambda column: column != asker)
 
     def turns(row: GridRow) -> Iterator[GridRow]:

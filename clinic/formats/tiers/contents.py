@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from clinic.formats.document import split_words
 from clinic.formats.headings import HEADINGS
-from clinic.formats.speech_clues import CLUES, LAYOUT_LANGUAGE, TALK_WORDS
+from clinic.formats.speech_clues import CLUES, LAYOUT_LANGUAGE, OTHER_CLUES, TALK_WORDS
 from clinic.formats.tiers.names import TierKind, TierName, parse_name
 
 MOST = 0.8
@@ -27,6 +27,9 @@ _SINGLE_WORD_SHARE = {True: 0.7, False: 0.95}
 
 _WORDS_TO_A_LISTENER = TALK_WORDS.union(
     CLUES.turn_words, LAYOUT_LANGUAGE.words.replies, LAYOUT_LANGUAGE.words.acknowledgements
+)
+_COMMONEST_WORDS = TALK_WORDS.union(
+    LAYOUT_LANGUAGE.conversational, *(clues.spoken for clues in OTHER_CLUES)
 )
 _IDENTIFIER = re.compile(r"\S*\d")
 _PHONE = re.compile(r"[A-Z]{1,2}[012]?|[^\W\d_][:ː]?|\S{0,2}[^\w\s'’.,?!-]\S{0,2}|[a-z][A-Z]")
@@ -72,7 +75,7 @@ class Tier:
     @cached_property
     def is_talk(self) -> bool:
         """True if it has the language's commonest words, as no list of codes or phones has."""
-        return self._share_of_words(LAYOUT_LANGUAGE.conversational | TALK_WORDS) >= _TALK_SHARE
+        return self._share_of_words(_COMMONEST_WORDS) >= _TALK_SHARE
 
     @cached_property
     def is_conversation(self) -> bool:

@@ -33,7 +33,9 @@ _NUMBERED_LABEL = re.compile(r"(?P<name>\D*[^\W\d_])[ ._(\[#-]{0,2}\d{1,5}[)\]]?
 _OPENS_BRACKET = re.compile(r"[(\[{][^][(){}]*+$")
 _CLOSES_BRACKET = re.compile(r"[^][(){}]*+[])}]")
 _LONGEST_CODE = 3  # Letters, as in "INV".
-_LABEL_AFTER_SENTENCE = re.compile(r"[.?!][\s/|*]++(?=([^:?!]{1,80}):)")
+_LABEL_AFTER_SENTENCE = re.compile(
+    r"(?:[.?!][\s/|*]++|[。？！]\s*+)(?=([^:：?!。？！]{1,80})[:：])"
+)
 _FULL_LINE = 0.8  # Of the width. Proportional type fills lines unevenly.
 _SHORTEST_MISSPELT = 5  # Letters. Shorter labels differ by one without being slips.
 

@@ -6,10 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple, NoReturn
 
 from clinic.core.errors import InputError
+from clinic.core.lexicon import ends_question
 from clinic.formats.document import Passage
 from clinic.formats.labels.openings import OWN_LINE, key_of
 from clinic.formats.notes import without_notes
-from clinic.formats.speech_clues import CLUES
+from clinic.formats.speech_clues import CLUES, LAYOUT_LANGUAGE
 from clinic.formats.typed.layout import Layout
 from clinic.formats.typed.lines import Line
 from clinic.formats.wording import mostly
@@ -49,7 +50,7 @@ class TypedTurn:
         self.last_said = without_notes(text).strip() or self.last_said
 
     def begin_paragraph(self, line: Line, *, may_be_wrapped: bool) -> None:
-        is_answer = self.last_said.endswith("?")
+        is_answer = ends_question(self.last_said)
         self.paragraphs.append(
             Paragraph(len(self.lines), is_answer, line.after_gap, may_be_wrapped)
         )
@@ -62,7 +63,7 @@ class TypedTurn:
     def paragraph_lengths(self) -> list[int]:
         """Count the words of the labelled paragraph and of each further one."""
         edges = [0, *(paragraph.line for paragraph in self.sure_paragraphs), len(self.lines)]
-        counts = [len(line.text.split()) for line in self.lines]
+        counts = [len(LAYOUT_LANGUAGE.tokens(line.text)) for line in self.lines]
         return [sum(counts[start:end]) for start, end in pairwise(edges)]
 
 

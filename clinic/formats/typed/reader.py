@@ -6,6 +6,7 @@ from typing import NoReturn
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError, NotATranscriptError
 from clinic.formats.document import Draft, Passage
+from clinic.formats.labels.openings import COLON
 from clinic.formats.notations import refuse_jefferson, refuse_salt
 from clinic.formats.stamps import LEADING_STAMP
 from clinic.formats.tables.cells import cut_text_into_grids
@@ -16,9 +17,12 @@ from clinic.formats.typed.layout import find_layout
 from clinic.formats.typed.lines import Line, split_lines
 from clinic.formats.typed.screenplay import without_action
 from clinic.formats.typed.turns import collect_turns
-from clinic.formats.wording import is_conversational, mostly
+from clinic.formats.wording import ends_sentence, is_conversational, mostly, sounds_spoken
 
-_NO_TURNS = "it has no turns; begin each with its speaker, as in `P: Hello`"
+_NO_TURNS = (
+    "it has no turns; begin each with its speaker, as in `P: Hello`, or state that there is one "
+    "speaker"
+)
 _FEWEST_SPOKEN_LINES = 3
 
 
@@ -36,6 +40,20 @@ def parse(text: str) -> Draft:
     """Read typed turns from a text."""
     lines = list(split_lines(text))
     return read_typed_lines(lines, Omissions()) or refuse_unlabelled(lines)
+
+
+def parse_monologue(text: str) -> Draft | None:
+    """Read a text as one person's speech, unless it has a table or a speaker's label."""
+    lines = list(split_lines(text))
+    if find_speech_table(cut_text_into_grids(text), only_plain=True):
+        return None
+    layout = find_layout(lines)
+    has_label = layout and (layout.speakers or (layout.form is COLON and layout.openings[0]))
+    is_list_of_fields = ":" in text and not (sounds_spoken(text) or ends_sentence(text))
+    if has_label or is_list_of_fields:
+        return None
+    draft = Draft.of_passages(_as_passages(lines))
+    return draft.with_account("one person's speech, without labels", Omissions())
 
 
 def read_typed_lines(lines: list[Line], omissions: Omissions) -> Draft | None:

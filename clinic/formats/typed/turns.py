@@ -5,6 +5,7 @@ from typing import NoReturn
 
 from clinic.core.account import Omissions
 from clinic.core.errors import InputError
+from clinic.core.lexicon import ends_question
 from clinic.formats.document import Passage
 from clinic.formats.labels.inner_labels import NAME_IN_LINE, split_at_labels
 from clinic.formats.labels.openings import COLON, TAB, Opening, key_of
@@ -85,7 +86,7 @@ class _TurnCollector:
             self._open(line, opening)
         elif self.layout.has_label_within(index) and sounds_spoken(line.text) and not is_field:
             _refuse(line, NAME_IN_LINE)
-        elif line.text.endswith("?") and not line.is_title and not is_field:
+        elif ends_question(line.text) and not line.is_title and not is_field:
             _refuse(line, f"it is a question, but stands above the first turn; {_PUT_RIGHT}")
         elif not is_stamp(line.text) and not _RULE.fullmatch(line.text):
             self.omissions.add(COVER, line.place)
@@ -116,7 +117,7 @@ class _TurnCollector:
         said = self.layout.first_speech(index)
         if is_conversational(said):
             return True
-        is_asked = self.turns[-1].last_said.endswith("?") and not self.aside
+        is_asked = ends_question(self.turns[-1].last_said) and not self.aside
         is_between = index < self.last_opening and not is_field_value(said)
         return ends_sentence(said) and (is_asked or is_between)
 

@@ -17,6 +17,9 @@ from clinic.core.sharing import Identifier
 from clinic.core.tasks import MAX_NAME
 from clinic.core.transcript import Repair, RepairKind, Role, Word, repair_kind
 from clinic.formats.document import split_words
+from clinic.languages.segmenting import is_segmented
+from clinic.measures.clarification import REQUESTS
+from clinic.measures.word_finding import Sign
 from clinic.pipeline.administrations import find_tests_again
 from clinic.pipeline.corrections.replay import with_edits
 from clinic.pipeline.corrections.retagging import with_retagging
@@ -63,7 +66,7 @@ class Editor(TaskEditor):
         if len(chosen) < len(positions):
             raise InputError("select only words, without an xxx or a note among them")
         old = [self._transcript.words[i] for i in chosen]
-        new = self._match_texts(old, split_words(text))
+        new = self._match_texts(old, split_words(text, is_spaced=is_segmented([text])))
         if new == old:
             raise InputError("change the words in the box first")
         if not new and len(old) == sum(map(len, self._transcript.streams.values())):
@@ -172,6 +175,13 @@ class Editor(TaskEditor):
     def leave_out(self, positions: Sequence[int], *, out: bool) -> Analysis:
         stretch = self._stretch(self._spoken_words(positions))
         return self._apply(edits.LeaveOut(stretch) if out else edits.PutBack(stretch))
+
+    def judge_finding(self, positions: Sequence[int], sign: str, *, is_one: bool) -> Analysis:
+        """Count the sentence that these words are in as a finding, or take their finding away."""
+        if sign not in (*Sign, REQUESTS):
+            raise InputError("there is no such kind of finding")
+        stretch = self._stretch(self._spoken_words(positions))
+        return self._apply(edits.JudgeFinding(stretch, sign, is_one))
 
     def comment(self, text: str) -> Analysis:
         if len(text) > MAX_COMMENT:
