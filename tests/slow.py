@@ -56,7 +56,6 @@ NAMES = {
     "test_pitt_by_headers_and_by_folders",
     "test_random_labels_under_subject_id_score_chance",
     "test_random_labels_with_repeat_visits_score_chance",
-    "test_the_gates_shut_out_a_branch_of_noise",
     "test_the_intervals_cover_the_truth_without_an_effect",
     "test_two_good_branches_beat_either",
     # These take a few seconds for other reasons.

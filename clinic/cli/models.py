@@ -53,6 +53,7 @@ def train(arguments: argparse.Namespace) -> None:
         covariates=arguments.covariates,
         prevalence=arguments.prevalence,
         seed=arguments.seed,
+        permutations=arguments.permutations,
         name=arguments.out.resolve().name,
         leave_out=column_key(arguments.leave_out),
         speaker=Role(arguments.speaker),

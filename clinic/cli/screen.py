@@ -72,7 +72,14 @@ def _register_train(actions: Commands) -> None:
     )
 
     add = train.add_argument_group("model").add_argument
-    add("--model", choices=("svm", "fusion"), default="svm", type=str.lower)
+    add(
+        "--model",
+        choices=("svm", "stacked", "fusion"),
+        default="svm",
+        type=str.lower,
+        help="svm (the default) reads measures. The others read sound and words: stacked suits "
+        "small cohorts, and fusion is the published network",
+    )
     add(
         "--features",
         type=_names,
@@ -82,7 +89,7 @@ def _register_train(actions: Commands) -> None:
         help="for the SVM: disfluency (the default), interactional, combined, language, "
         "word_finding, voice, scores, embedding, or any columns",
     )
-    add("--branch", choices=("sound", "words"), help="for fusion with one branch alone")
+    add("--branch", choices=("sound", "words"), help="for stacked or fusion, with one alone")
     add("--task", default="", metavar="NAME", help="use this task alone, such as picture")
     add(
         "--speaker",
@@ -110,4 +117,10 @@ def _register_train(actions: Commands) -> None:
     add("--leave-out", default="", metavar="COLUMN", help="such as site: test on each in turn")
     add("--test", metavar=_ROWS, help="a separate set of other people to score")
     add("--test-labels", nargs="+", metavar="LABELS", help="if --labels doesn't have theirs")
+    add(
+        "--permutations",
+        type=int,
+        metavar="N",
+        help="the most shuffles in the permutation test (default: 49, where that is quick)",
+    )
     add("--seed", type=int, default=0, metavar="N")

@@ -5,16 +5,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 from msgspec import structs
 
 from clinic.cohort.blocks.speech import SOUND, TAGS, Speech
-from clinic.cohort.fitting.models import FittedModel, probability
-from clinic.cohort.fitting.samples import Array, block_columns
+from clinic.cohort.blocks.summaries import as_sequence, summarise
+from clinic.cohort.fitting.models import FittedModel, ReleasedFusionModel, probability
+from clinic.cohort.fitting.samples import Array, Sequences, block_columns
 from clinic.cohort.membership import TrainingIndex, TrainingRow
+from clinic.cohort.release_0_2_0 import summarise_as_released
 from clinic.core.errors import ModelError
 from clinic.core.explanations import Cause, Explanation, Staleness
 from clinic.core.method import RELEASED_LANGUAGE, Method
@@ -41,6 +43,13 @@ class AbstentionError(Exception):
     def __init__(self, code: Cause, *values: str | int | Method) -> None:
         self.explanation = Explanation(code, values)
         super().__init__(self.explanation)
+
+
+class RowInputs(NamedTuple):
+    """All that a model reads of one row, as the arguments of its `scores`."""
+
+    values: Array
+    sequences: Sequences
 
 
 @dataclass(frozen=True)
@@ -86,8 +95,9 @@ class Classifier:
 
     def __post_init__(self) -> None:
         # This raises ValueError if the shapes in a stored model disagree.
+        values = np.zeros((1, len(self.features) + sum(self.blocks.values())))
         for machine in (self.machine, *self.fold_machines):
-            machine.scores(np.zeros((1, len(self.features) + sum(self.blocks.values()))))
+            machine.scores(values, machine.mean_sequences())
         if any(row.fold not in range(len(self.fold_machines)) for row in self.training_rows):
             raise ValueError("a training row has no fold")
 
@@ -126,16 +136,12 @@ class Classifier:
         if not self.beats_chance:
             return self._without_answer(Explanation(Cause.AT_CHANCE))
         try:
-            values = self.values_of(row, speech)
+            inputs = self.inputs_of(row, speech)
         except AbstentionError as error:
             return self._without_answer(error.explanation)
         known = self.trained_on(row)
         machine = self.fold_machines[known.fold] if known else self.machine
-        # Each further row has one input at the training mean, to show what that one does.
-        rows = np.tile(values, (len(self.inputs) + 1, 1))
-        for number, columns in enumerate(self.inputs.values(), 1):
-            rows[number, columns] = machine.scaling.mean[columns]
-        own, *others = self.answers(machine.scores(rows)).tolist()
+        own, *others = self.answers(machine.scores(*self._vary(inputs, machine))).tolist()
         moves = sorted(zip(self.inputs, others, strict=True), key=lambda each: -abs(own - each[1]))
         drivers = {name: round(own - other, 3) for name, other in moves[:_DRIVERS]}
         answer = structs.replace(self._without_answer(), drivers=drivers, out_of_fold=bool(known))
@@ -143,31 +149,46 @@ class Classifier:
             return structs.replace(answer, estimate=round(own, 3))
         return structs.replace(answer, probability=round(own, 3), prevalence=self.prevalence)
 
+    def _vary(self, inputs: RowInputs, machine: FittedModel) -> tuple[Array, Sequences]:
+        """Repeat a row once for each input, with that input at the training mean."""
+        count = len(self.inputs) + 1
+        values, means = np.tile(inputs.values, (count, 1)), machine.mean_sequences()
+        sequences = {name: [*own] * count for name, own in inputs.sequences.items()}
+        for number, (name, columns) in enumerate(self.inputs.items(), 1):
+            values[number, columns] = machine.scaling.mean[columns]
+            if name in sequences:
+                sequences[name][number] = means[name][0]
+        return values, sequences
+
     def answers(self, scores: Array) -> Array:
         """Convert a classifier's scores into probabilities. A regression's stay as they are."""
         return scores if self.target else probability(scores, self.prevalence)
 
-    def values_of(self, row: FeatureRow, speech: Callable[[], Speech] | None) -> Array:
+    def inputs_of(self, row: FeatureRow, speech: Callable[[], Speech] | None) -> RowInputs:
         """Collect a row's inputs. Raises `AbstentionError` if any is missing or too unusual."""
         self._check_row(row)
         values = np.array([row.value(name) for name in self.features], dtype=float)
         margin = _FAR * self.machine.scaling.scale[: len(values)]
         outside = (values < self.lowest - margin) | (values > self.highest + margin)
         far = [name for name, is_outside in zip(self.features, outside, strict=True) if is_outside]
+        sequences = {}
         if self.blocks and not far:
             if speech is None:
                 raise AbstentionError(Cause.NEEDS_ANALYSIS)
-            blocks = speech().blocks(self.blocks, self.encoder)
-            if absent := self.blocks.keys() - blocks.keys():
+            steps = speech().steps(self.blocks, self.encoder)
+            if absent := self.blocks.keys() - steps.keys():
                 raise AbstentionError(
                     Cause.NEEDS_RECORDING if SOUND in absent else Cause.NEEDS_WORDS
                 )
-            values = np.concatenate([values, *(blocks[name] for name in self.blocks)])
+            is_released = isinstance(self.machine, ReleasedFusionModel)
+            summary_of = summarise_as_released if is_released else summarise
+            values = np.concatenate([values, *(summary_of(n, steps[n]) for n in self.blocks)])
+            sequences = {n: [as_sequence(n, steps[n])] for n in self.machine.mean_sequences()}
             distances = self.distances(values[None]).items()
             far = [name for name, own in distances if own > _FAR_BLOCK * self.furthest[name]]
         if far:
             raise AbstentionError(Cause.FAR_FROM_TRAINING, *far)
-        return values
+        return RowInputs(values[None], sequences)
 
     def distances(self, values: Array) -> dict[str, float]:
         """Compute, for each block, the greatest root mean square of a row's z-scores."""

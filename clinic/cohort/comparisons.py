@@ -10,10 +10,10 @@ from clinic.cohort.blocks.speech import SOUND, TAGS, WORDS
 from clinic.cohort.clinicians import are_clinicians
 from clinic.cohort.covariates import Covariate, covariate_of
 from clinic.cohort.dataset import Dataset, table_values
-from clinic.cohort.fitting.fusion import FUSION
 from clinic.cohort.fitting.models import Learner
 from clinic.cohort.fitting.samples import Array, Cohort
 from clinic.cohort.fitting.scores import Figures, gain_figures
+from clinic.cohort.fitting.stacking import fit_stacked
 from clinic.cohort.fitting.svm import RADIAL
 from clinic.cohort.fitting.validation import Validation
 from clinic.core.progress import Tick, in_parts, part_of
@@ -55,7 +55,7 @@ def _complete(cohort: Cohort, seed: int) -> Cohort | None:
 
 
 def _with_values(dataset: Dataset, values: Array) -> Cohort:
-    return replace(dataset.cohort, values=values, blocks=())
+    return replace(dataset.cohort, values=values, blocks=(), sequences={})
 
 
 def baselines(
@@ -81,12 +81,14 @@ def baselines(
         yield Rival(name, _with_values(dataset, covariate.values))
 
 
-def parts_of_fusion(dataset: Dataset) -> Iterator[Rival]:
-    """Yield fusion with fewer of its blocks, and then the default SVM."""
+def parts_of_fusion(dataset: Dataset, learner: Learner) -> Iterator[Rival]:
+    """Yield fusion or the stacked model with fewer of its blocks, and then the simpler models."""
     present = set(dataset.cohort.columns)
     for name, blocks in PARTS_OF_FUSION.items():
         if blocks < present:
-            yield Rival(name, dataset.cohort.only(blocks), FUSION)
+            yield Rival(name, dataset.cohort.only(blocks), learner)
+    if learner is not fit_stacked:
+        yield Rival("stacked model", replace(dataset.cohort, sequences={}), fit_stacked)
     values = table_values([match.row for match in dataset.matches], FEATURE_SETS[DEFAULT_FEATURES])
     yield Rival("SVM on disfluency rates", _with_values(dataset, values))
 
@@ -101,5 +103,5 @@ def beyond_covariates(
     alone = Validation.run(both.only([COVARIATES]), learner, seed, part_of(tick, 0, 0.5))
     with_speech = Validation.run(both, learner, seed, part_of(tick, 0.5, 1))
     random = np.random.default_rng(seed)
-    gain = gain_figures(both.target, alone.scores, with_speech.scores, both.person, random)
+    gain = gain_figures(alone.held_out, with_speech.held_out, random)
     return {"alone": alone.figures(), "with_speech": with_speech.figures(), **gain}

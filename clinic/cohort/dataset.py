@@ -1,16 +1,19 @@
 """Choosing the rows and columns that a model learns from, and saying why others were left out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clinic.cohort.blocks.speech import SOUND
+from clinic.cohort.blocks.summaries import as_sequence, summarise
 from clinic.cohort.clinicians import are_clinicians, identify_clinicians, pass_to_clinicians
 from clinic.cohort.fitting.samples import MEASURED, MIN_PEOPLE, Array, Cohort
 from clinic.cohort.matching import LabelledRow, match_labels
 from clinic.cohort.people import names_question, patient_code, people_by_names, people_of
-from clinic.cohort.plan import Plan, Study
+from clinic.cohort.plan import FUSION, Plan, Study
 from clinic.cohort.sites import number_sites, refuse_unusable_sites
 from clinic.core.errors import InputError
 from clinic.core.explanations import Cause, Explanation
@@ -24,6 +27,8 @@ from clinic.sheets.values import is_in_range
 
 MIN_WORDS = 30
 MAX_ROWS = 10_000
+MAX_FUSION_ROWS = 3000
+"""Fusion keeps each row's word vectors in memory, at up to 1 MB a row."""
 _LISTED = 12  # Labels in a message.
 
 
@@ -40,6 +45,12 @@ class Dataset:
     """The names of its first columns."""
     left_out: list[Explanation]
     notes: list[Explanation]
+
+
+class _Block(NamedTuple):
+    summary: Array
+    sequence: NDArray[np.float16]
+    """Empty unless the model is fusion."""
 
 
 def labelled_rows(
@@ -165,8 +176,11 @@ def select(study: Study, plan: Plan, tick: Tick) -> Dataset:
             rows.append(own)
     _refuse_too_few(kept, plan)
     values = {MEASURED: table_values([match.row for match in kept], features)} if features else {}
-    values |= {name: np.array([own[name] for own in rows]) for name in blocks}
+    values |= {name: np.array([own[name].summary for own in rows]) for name in blocks}
     people, cohort = cohort_of(kept, plan)
+    if plan.model == FUSION:
+        sequences = {name: [own[name].sequence for own in rows] for name in blocks}
+        cohort = replace(cohort, sequences=sequences)
     return Dataset(kept, people, cohort.with_blocks(values), features, problems, notes)
 
 
@@ -254,15 +268,21 @@ def _objection(match: LabelledRow, features: Sequence[str], plan: Plan) -> Expla
 
 def _encode_blocks(
     matches: Sequence[LabelledRow], study: Study, plan: Plan, tick: Tick
-) -> Sequence[Mapping[str, Array]]:
+) -> list[dict[str, _Block]]:
     if not plan.blocks:
         return [{}] * len(matches)
     if study.speech_of is None:
         raise InputError(
-            "fusion and the embedding need the words themselves: give the folder of results "
+            "this model needs the words themselves: give the folder of results "
             "from `clinic analyze`, and not only a table"
         )
-    return [
-        study.speech_of(match.row).blocks(plan.blocks, plan.encoder)
-        for match, _ in in_parts(matches, tick)
-    ]
+    if plan.model == FUSION and len(matches) > MAX_FUSION_ROWS:
+        raise InputError(f"fusion's limit is {MAX_FUSION_ROWS:,} rows; use the stacked model")
+    encoded = []
+    for match, _ in in_parts(matches, tick):
+        blocks = {}
+        for name, steps in study.speech_of(match.row).steps(plan.blocks, plan.encoder).items():
+            sequence = as_sequence(name, steps) if plan.model == FUSION else np.empty(0, np.float16)
+            blocks[name] = _Block(summarise(name, steps), sequence)
+        encoded.append(blocks)
+    return encoded

@@ -3,14 +3,14 @@
 import hashlib
 import platform
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 
 import msgspec
 
 import clinic
 from clinic.cohort.classifier import Classifier
-from clinic.cohort.plan import Plan
+from clinic.cohort.plan import FUSION, STACKED, Plan
 from clinic.cohort.staleness import StudyRecord
 from clinic.core.errors import ModelError
 from clinic.core.stored import StoredFormat
@@ -49,11 +49,19 @@ class Manifest:
     """In the app, the date from which newly seen people are the test set."""
     record: StudyRecord | None = None
     """None in a manifest of version 1."""
+    demonstration: bool = False
+    """Whether the model was trained on simulated data."""
 
     @classmethod
     def of(cls, plan: Plan, classifier: Classifier, record: StudyRecord) -> "Manifest":
         rows = hashlib.sha256(msgspec.json.encode(record.training)).hexdigest()
-        return cls(plan, installed_versions(classifier), rows, record=record)
+        return cls(
+            plan,
+            installed_versions(classifier),
+            rows,
+            record=record,
+            demonstration=classifier.demonstration,
+        )
 
 
 def installed_versions(classifier: Classifier) -> dict[str, str]:
@@ -66,4 +74,14 @@ def installed_versions(classifier: Classifier) -> dict[str, str]:
     return versions
 
 
-FORMAT = StoredFormat("manifest", Manifest, version=2, error=ModelError)
+def _from_version_1(data: bytes) -> Manifest:
+    """Read a manifest of version 1, in which "fusion" is the name of the stacked model."""
+    manifest = msgspec.json.decode(data, type=Manifest)
+    if manifest.plan.model == FUSION:
+        return replace(manifest, plan=replace(manifest.plan, model=STACKED))
+    return manifest
+
+
+FORMAT = StoredFormat(
+    "manifest", Manifest, version=2, migrations={1: _from_version_1}, error=ModelError
+)

@@ -10,9 +10,10 @@ from clinic.core.transcript import Role
 from clinic.measures.row import FeatureRow
 from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING
 
-SVM, FUSION = "svm", "fusion"
+SVM, FUSION, STACKED = "svm", "fusion", "stacked"
 BRANCHES = {"sound": (SOUND,), "words": (WORDS, TAGS)}
-"""The feature blocks in each branch of fusion."""
+"""The feature blocks in each branch of fusion and of the stacked model."""
+MAX_PERMUTATIONS = 10_000
 USUAL_PREVALENCE = 0.1
 
 SpeechSource = Callable[[FeatureRow], Speech]
@@ -43,7 +44,7 @@ class Plan:
     features: Sequence[str] = ()
     """The SVM's inputs, as names of sets or of columns."""
     branches: Sequence[str] = ()
-    """Fusion's branches: by default both, or the words alone where most rows have no sound."""
+    """Not for the SVM. By default both, or the words alone where most rows have no sound."""
     task: str = ""
     covariates: Sequence[str] | None = None
     """What is compared with speech and adjusted for. By default age, sex and education."""
@@ -56,6 +57,8 @@ class Plan:
     """A column, such as the site. Validation then leaves out each of its values in turn."""
     speaker: Role = Role.PATIENT
     """Whose speech is studied. A clinician's takes the label of the patient in that visit."""
+    permutations: int | None = None
+    """The most shuffles in the permutation test. By default that depends on the cohort's size."""
 
     def __post_init__(self) -> None:
         if bool(self.positive) == bool(self.target):
@@ -64,17 +67,19 @@ class Plan:
             raise InputError("a regression has neither negative labels nor a prevalence")
         if self.prevalence is not None and not 0 < self.prevalence < 1:
             raise InputError("the prevalence must be between 0 and 1, such as 0.1")
-        if self.model == FUSION and self.features:
-            raise InputError("fusion reads sound and words; features are for the SVM")
+        if self.model != SVM and self.features:
+            raise InputError("this model reads sound and words; features are for the SVM")
         if self.model == SVM and self.branches:
-            raise InputError("branches are for fusion; the SVM takes features")
+            raise InputError("branches are for fusion and stacking; the SVM takes features")
         if self.seed < 0:
             raise InputError("the seed must be 0 or more")
+        if not 0 <= (self.permutations or 0) <= MAX_PERMUTATIONS:
+            raise InputError(f"the number of permutations must be from 0 to {MAX_PERMUTATIONS:,}")
 
     @property
     def feature_names(self) -> list[str]:
         """The SVM's sets and columns, apart from the embedding."""
-        if self.model == FUSION:
+        if self.model != SVM:
             return []
         return [name for name in self.features or [DEFAULT_FEATURES] if name != EMBEDDING]
 

@@ -67,24 +67,25 @@ def score_test_set(
         matches, left_out = rows_with_targets(test, plan)
     except InputError as error:
         raise InputError(f"in the test set, {error}") from None
-    kept, values = [], []
+    kept, row_scores, unscored = [], [], []
     for match, _ in in_parts(matches, tick):
         if classifier.trained_on(match.row, match.code):
-            left_out.append(Explanation(Cause.ALSO_IN_TRAINING, about=match.name))
+            unscored.append(Explanation(Cause.ALSO_IN_TRAINING, about=match.name))
             continue
         try:
             speech = partial(test.speech_of, match.row) if test.speech_of else None
-            values.append(classifier.values_of(match.row, speech))
+            row_scores.append(classifier.machine.scores(*classifier.inputs_of(match.row, speech)))
             kept.append(match)
         except AbstentionError as error:
-            left_out.append(replace(error.explanation, about=match.name))
+            unscored.append(replace(error.explanation, about=match.name))
+    left_out += unscored
     people, cohort = cohort_of(kept, plan)
     if len(kept) < _MIN_TEST_ROWS or len(np.unique(cohort.target)) < 2:
         example = f"; for one, {left_out[-1]}" if left_out else ""
         raise InputError(
             f"the test set needs {_MIN_TEST_ROWS} usable rows with different labels{example}"
         )
-    scores = classifier.machine.scores(np.array(values))
+    scores = np.concatenate(row_scores)
     scored = cohort.target, scores, cohort.person, INDEPENDENT
     if plan.target:
         figures = error_figures(*scored)
@@ -92,4 +93,5 @@ def score_test_set(
         figures = auc_figures(*scored)
         figures |= decision_figures(*scored, plan.prevalence or USUAL_PREVALENCE)
     figures |= {"rows": len(kept), "people": cohort.people, "left_out": left_out}
+    figures["unscored"] = [replace(each, about="") for each in unscored]
     return figures, kept, scored_rows(kept, people, classifier, scores, [None] * len(kept))

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from clinic.cohort.plan import FUSION, STACKED, SVM
 from clinic.core.errors import ModelError
 from clinic.core.explanations import Explanation
 from clinic.core.method import RELEASED_LANGUAGE, Method
@@ -26,7 +27,7 @@ def sentences(stored: Iterable[Any]) -> list[str]:
 
 
 def _from_earlier_version(data: bytes) -> dict[str, Any]:
-    """Turn the phrases of versions 1 and 2 into codes."""
+    """Turn the phrases of versions 1 and 2 into codes. What they called fusion was stacked."""
     results = msgspec.json.decode(data, type=dict[str, Any])
     methods = [Method.from_stored_phrase(phrase) for phrase in results.pop("trained_on")]
     leaves_one_out = results["folds"] == "leave one person out"
@@ -37,6 +38,8 @@ def _from_earlier_version(data: bytes) -> dict[str, Any]:
         "methods": msgspec.to_builtins(methods),
         "folds": Folds.LEAVE_ONE_OUT if leaves_one_out else Folds.TEN,
         "gate_usage": gate_usage,
+        "model": STACKED if results.get("model") == FUSION else SVM,
+        "permuted_untuned": True,
     }
 
 

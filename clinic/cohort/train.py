@@ -11,22 +11,24 @@ from clinic.cohort.classifier import Classifier
 from clinic.cohort.clinicians import are_clinicians
 from clinic.cohort.covariates import USUAL, Covariate, adjusted_for, covariates_of, name_among
 from clinic.cohort.dataset import Dataset, labelled_rows, select, table_values
-from clinic.cohort.fitting import fusion, svm
+from clinic.cohort.fitting import svm
 from clinic.cohort.fitting.models import Learner
+from clinic.cohort.fitting.permutation import permutation_test
 from clinic.cohort.fitting.samples import MEASURED
 from clinic.cohort.fitting.scores import CROSS_VALIDATED, Figures, decision_figures
-from clinic.cohort.fitting.validation import Validation, permutation_test
+from clinic.cohort.fitting.stacking import fit_stacked
+from clinic.cohort.fitting.validation import Validation
 from clinic.cohort.matching import LabelledRow
 from clinic.cohort.membership import TrainingRow
 from clinic.cohort.people import people_notes, refuse_shared_names
-from clinic.cohort.plan import FUSION, USUAL_PREVALENCE, Plan, Study
+from clinic.cohort.plan import FUSION, STACKED, SVM, USUAL_PREVALENCE, Plan, Study
 from clinic.cohort.predictions import Scored, score_test_set, scored_rows
 from clinic.cohort.results import Folds
 from clinic.cohort.sites import figures_by_site, number_sites
 from clinic.cohort.staleness import StudyRecord
 from clinic.cohort.table_one import covariate_columns, describe
 from clinic.core.explanations import Cause, Explanation
-from clinic.core.method import Source
+from clinic.core.method import MARKS, Source
 from clinic.core.progress import Progress, Tick, part_of, silent
 from clinic.core.transcript import Role
 from clinic.measures.catalogue import MEASURES
@@ -38,6 +40,10 @@ _ENOUGH_WORDS = 100  # A model asks for no more, however long its training sampl
 # With under a dozen people, no interval can exclude chance, but a permutation test still can.
 # It is one-sided, so this is as strict as the lower end of a 95% interval.
 _CLEAR_P = 0.025
+_PERMUTATIONS = 49  # With these, p can fall to .02.
+_MAX_PERMUTED_ROWS = 300  # Above this the test is slow, and the interval tells as much.
+# The share of the time that encoding the speech takes, for the progress bar.
+_READING_SHARES = {SVM: 0.6, STACKED: 0.8, FUSION: 0.3}
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,7 @@ def train(
     """Train and validate a model. Nothing is learnt from the `test` set, which is scored last."""
     whole = partial(progress, "Training and validating")
     whole(0)
-    reading = 0.6 if plan.blocks else 0.0  # The share of the time that encoding the speech takes.
+    reading = _READING_SHARES[plan.model] if plan.blocks else 0.0
     dataset = select(study, plan, part_of(whole, 0, reading))
     if test:
         refuse_shared_names(dataset.matches, labelled_rows(test, plan.task, plan.speaker)[0])
@@ -69,20 +75,21 @@ def train(
     adjusting = {name: covariates[name] for name in adjusted_for(covariates, plan.covariates)}
     cohort, learner, random = dataset.cohort, _learner(plan), np.random.default_rng(plan.seed)
 
-    validation = Validation.run(cohort, learner, plan.seed, part_of(tick, 0, 0.2))
+    validation = Validation.run(cohort, learner, plan.seed, part_of(tick, 0, 0.05))
     results = _performance(validation, plan)
     if plan.leave_out:
         sites = number_sites(dataset.matches, plan.leave_out)[0]
         results["sites"] = figures_by_site(validation, sites)
-    results |= permutation_test(cohort, learner, random, part_of(tick, 0.2, 0.35))
+    shuffles = _count_permutations(plan, results, len(dataset.matches))
+    results |= permutation_test(validation, learner, shuffles, random, part_of(tick, 0.05, 0.6))
     results["beats_chance"] = _beats_chance(results)
     classifier = _classifier(dataset, validation, plan, beats_chance=results["beats_chance"])
     results = _description(dataset, classifier, plan) | results
     results["importance"] = validation.importance(
-        classifier.inputs, random, part_of(tick, 0.35, 0.45)
+        classifier.inputs, random, part_of(tick, 0.6, 0.65)
     )
     results |= _compare_with_rivals(
-        study, dataset, plan, covariates, adjusting, part_of(tick, 0.45, 0.95)
+        study, dataset, plan, covariates, adjusting, part_of(tick, 0.65, 0.95)
     )
     results |= _tables(dataset, covariates, adjusting)
     results["notes"] = [
@@ -106,7 +113,11 @@ def train(
 
 def _learner(plan: Plan) -> Learner:
     if plan.model == FUSION:
-        return fusion.FUSION
+        from clinic.cohort.fitting.fusion import fit_fusion  # It imports torch.
+
+        return fit_fusion
+    if plan.model == STACKED:
+        return fit_stacked
     # A radial machine would store some people's own embeddings, which tell what they said.
     return svm.LINEAR if plan.blocks else svm.RADIAL
 
@@ -121,16 +132,35 @@ def _performance(validation: Validation, plan: Plan) -> Figures:
         results |= decision_figures(*scored, CROSS_VALIDATED, prevalence)
         results["positive_people"] = cohort.people_by_class[1]
         results["negative_people"] = cohort.people_by_class[0]
-    return results | {"gate_usage": validation.gate_usage()}
+    return results
+
+
+def _is_ahead_of_chance(results: Figures) -> bool:
+    if "auc" in results:
+        return bool(results["auc"] > 0.5)
+    return bool(results["rmse"] < results["predicting_the_mean"]["rmse"])
+
+
+def _interval_excludes_chance(results: Figures) -> bool:
+    if "auc" in results:
+        return bool(results["auc_interval"][0] > 0.5)
+    return bool(results["r_interval"][0] > 0)
+
+
+def _count_permutations(plan: Plan, results: Figures, rows: int) -> int:
+    if plan.permutations is not None:
+        return plan.permutations
+    is_open = _is_ahead_of_chance(results) and not _interval_excludes_chance(results)
+    # Every shuffle trains fusion's networks anew, which is worth it only where the test decides.
+    if rows > _MAX_PERMUTED_ROWS or (plan.model == FUSION and not is_open):
+        return 0
+    return _PERMUTATIONS
 
 
 def _beats_chance(results: Figures) -> bool:
-    if "auc" in results:
-        is_ahead, is_clear = results["auc"] > 0.5, results["auc_interval"][0] > 0.5
-    else:
-        is_ahead = results["rmse"] < results["predicting_the_mean"]["rmse"]
-        is_clear = results["r_interval"][0] > 0
-    return bool(is_ahead and (is_clear or results["permutation_p"] <= _CLEAR_P))
+    p = results["permutation_p"]
+    is_clear = _interval_excludes_chance(results) or (p is not None and p <= _CLEAR_P)
+    return _is_ahead_of_chance(results) and is_clear
 
 
 def _classifier(
@@ -138,13 +168,13 @@ def _classifier(
 ) -> Classifier:
     cohort, features = dataset.cohort, dataset.features
     rows, measured = [match.row for match in dataset.matches], cohort.values[:, : len(features)]
-    folds = np.argmax([test for _, test in validation.machines], axis=0).tolist()
+    folds = np.argmax([fold.test for fold in validation.folds], axis=0).tolist()
     blocks = {name: width for name, width in cohort.blocks if name != MEASURED}
     classifier = Classifier(
         plan.name,
         " or ".join(plan.positive),
         features,
-        _learner(plan).fit(cohort, np.random.default_rng(plan.seed)),
+        _learner(plan)(cohort, np.random.default_rng(plan.seed)),
         0.0 if plan.target else plan.prevalence or cohort.positive_share,
         measured.min(axis=0).tolist(),
         measured.max(axis=0).tolist(),
@@ -158,7 +188,7 @@ def _classifier(
         encoder=plan.encoder if blocks else "",
         timed=sorted({row.has_times for row in rows}),
         beats_chance=beats_chance,
-        fold_machines=[machine for machine, _ in validation.machines],
+        fold_machines=validation.machines,
         training_rows=[
             TrainingRow.of(match.row, features, match.code, fold=fold)
             for match, fold in zip(dataset.matches, folds, strict=True)
@@ -170,6 +200,7 @@ def _classifier(
 
 
 def _description(dataset: Dataset, classifier: Classifier, plan: Plan) -> Figures:
+    rows = [match.row for match in dataset.matches]
     folds = Folds.LEAVE_ONE_OUT if dataset.cohort.leaves_one_out else Folds.TEN
     return {
         "demonstration": classifier.demonstration,
@@ -181,6 +212,8 @@ def _description(dataset: Dataset, classifier: Classifier, plan: Plan) -> Figure
         "blocks": list(classifier.blocks),
         "language": classifier.language,
         "methods": classifier.methods,
+        "taggers": sorted({row.tagger_name for row in rows if row.method.counter != MARKS} - {""}),
+        "recognisers": sorted({row.recogniser_name for row in rows if row.method.recogniser}),
         "rows": len(dataset.matches),
         "folds": Folds.LEAVE_SITE_OUT if plan.leave_out else folds,
         "leave_out": plan.leave_out,
@@ -202,7 +235,7 @@ def _compare_with_rivals(
     left_out = name_among(covariates, plan.leave_out)
     others = {name: covariate for name, covariate in covariates.items() if name != left_out}
     baselines = list(comparisons.baselines(dataset, rows, others))
-    parts = list(comparisons.parts_of_fusion(dataset)) if plan.model == FUSION else []
+    parts = [] if plan.model == SVM else list(comparisons.parts_of_fusion(dataset, _learner(plan)))
     results: Figures = {
         "baselines": comparisons.validate_rivals(baselines, plan.seed, part_of(tick, 0, 0.5)),
         "comparisons": comparisons.validate_rivals(parts, plan.seed, part_of(tick, 0.5, 0.7)),

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -12,6 +13,7 @@ from clinic.cohort.results import VALIDATION
 from clinic.cohort.train import Trained
 from clinic.core.explanations import Staleness
 from clinic.formats.tables.writer import csv_rows
+from clinic.report.html import DEMONSTRATION
 from clinic.report.validation import report
 from clinic.report.validation_tables import tables
 
@@ -33,7 +35,9 @@ ALL_FILES = (
 
 def model_files(trained: Trained, run: manifest.Manifest) -> dict[str, bytes]:
     """Return the files by name. The model is last, so that it is never there without the rest."""
-    numbers = VALIDATION.encode(trained.results)
+    model = trained.classifier
+    notice = {"notice": DEMONSTRATION} if model.demonstration else {}
+    numbers = VALIDATION.encode(notice | trained.results)
     results = VALIDATION.decode(numbers)  # As plain numbers, just as the app will read them.
     files = {f"{table.name}.csv": csv_rows(table.cells) for table in tables(results)}
     for name, rows in (
@@ -42,11 +46,17 @@ def model_files(trained: Trained, run: manifest.Manifest) -> dict[str, bytes]:
     ):
         if rows:
             files[name] = csv_rows([Scored._fields, *rows])
+    if model.demonstration:
+        model = replace(model, notice=DEMONSTRATION)
+        files = {
+            name: _with_column(table, "demonstration", DEMONSTRATION)
+            for name, table in files.items()
+        }
     files[manifest.FILE_NAME] = msgspec.json.format(manifest.FORMAT.encode(run), indent=1)
     return files | {
         RESULTS_FILE: msgspec.json.format(numbers, indent=1),
-        REPORT_FILE: report(trained.classifier.name, results, run, downloads=files),
-        classifier.FILE_NAME: trained.classifier.dumps(),
+        REPORT_FILE: report(model.name, results, run, downloads=files),
+        classifier.FILE_NAME: model.dumps(),
     }
 
 

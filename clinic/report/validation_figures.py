@@ -10,6 +10,7 @@ from clinic.report.wording import feature_label
 
 _HEIGHT = 300
 _MOST_BARS = 12
+_DEMONSTRATION = "Demonstration only: simulated data"
 
 
 def figures(results: ValidationResults) -> dict[str, Figure]:
@@ -39,7 +40,10 @@ def figures(results: ValidationResults) -> dict[str, Figure]:
     found["Feature importance"] = _bars(results["importance"], lost)
     if len(gate_usage := results.get("gate_usage", {})) > 1:
         shares = {name: each["share"] for name, each in gate_usage.items()}
-        found["What the gates gate_usage"] = _bars(shares, "Share of what the gates let through")
+        found["What the gates trust"] = _bars(shares, "Share of what the gates let through")
+    if results["demonstration"]:
+        for each in found.values():  # A figure can be saved as a file of its own.
+            each.update_layout(title={"text": _DEMONSTRATION, "font": {"size": 12}})
     return found
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from clinic.cohort.comparisons import PARTS_OF_FUSION
+from clinic.cohort.plan import SVM
 from clinic.core.transcript import Role
 from clinic.formats.tables.cells import Cell
 from clinic.report.wording import feature_label, listed
@@ -74,10 +75,17 @@ def _performance(results: ValidationResults) -> ReportTable:
     cells: list[Sequence[Cell]] = [("of", "people", "figure", "estimate", "low", "high")]
     for title, figures in columns.items():
         cells += [(title, figures["people"], name, *_with_ends(figures, name)) for name in names]
-    remark = (
-        f"With 95% intervals. Against {results['permutations']} random labellings, "
-        f"p = {results['permutation_p']:.3f}."
-    )
+    remark = "With 95% intervals."
+    if results.get("auc_within_folds"):
+        remark += (
+            " The AUC compares people whom the same fold's model scored. Pooling all the folds' "
+            f"scores, as the ROC curve does, gives {results['pooled_auc']:.2f}."
+        )
+    if results["permutations"]:
+        remark += (
+            f" Against {results['permutations']} random labellings, "
+            f"p = {results['permutation_p']:.3f}."
+        )
     return ReportTable("performance", "Performance", ["", *columns], rows, remark, cells)
 
 
@@ -103,7 +111,7 @@ def _sites(results: ValidationResults) -> ReportTable:
 
 def _compared(results: ValidationResults) -> Iterator[tuple[str, ValidationResults]]:
     blocks = results.get("blocks", ())
-    if results.get("model") == "fusion":
+    if results["model"] != SVM:
         own = [name for name, parts in PARTS_OF_FUSION.items() if parts == set(blocks)]
         yield f"This model: {own[0] if own else 'all'}", results
     else:

@@ -10,7 +10,7 @@ import streamlit as st
 
 from clinic.cohort.covariates import USUAL, covariate_of
 from clinic.cohort.fitting.samples import MIN_PEOPLE
-from clinic.cohort.plan import FUSION, SVM, USUAL_PREVALENCE, Plan
+from clinic.cohort.plan import FUSION, STACKED, SVM, USUAL_PREVALENCE, Plan
 from clinic.cohort.sites import MAX_SITES
 from clinic.core.progress import Progress
 from clinic.core.tasks import TaskKind, task_label
@@ -27,6 +27,9 @@ _TRAINER = ThreadPoolExecutor(1)  # So that a click or a reload ends nothing.
 _MAX_LABELS = 12  # With more different ones, the labels are numbers or a mistake.
 _MODELS = {
     "SVM on measures": (SVM, ()),
+    "Stacked sound and words": (STACKED, ()),
+    "Stacked, sound alone": (STACKED, ("sound",)),
+    "Stacked, words alone": (STACKED, ("words",)),
     "Fusion of sound and words": (FUSION, ()),
     "Fusion, sound alone": (FUSION, ("sound",)),
     "Fusion, words alone": (FUSION, ("words",)),
@@ -119,7 +122,7 @@ def _form(models: Models) -> None:
             format="YYYY-MM-DD",
             help=hint,
         )
-    is_whole = (plan.target or plan.negative) and (plan.model == FUSION or plan.features)
+    is_whole = (plan.target or plan.negative) and (plan.model != SVM or plan.features)
     if st.button("Train and validate", type="primary", disabled=not is_whole):
         # The usual ones are passed over where they don't vary, and are not refused.
         is_usual = covariates == [name for name in names if name in USUAL]
@@ -139,7 +142,12 @@ def _with_inputs(plan: Plan) -> Plan:
             lambda name: _SETS.get(name) or feature_label(name),
             help="Whole sets come first. Pauses need word times, and voice needs the recording.",
         )
-    if model == FUSION or EMBEDDING in features:
+    if model == FUSION:
+        st.caption(
+            "This trains a neural network, and takes several minutes. With fewer than a few "
+            "hundred people, the stacked model is usually as good or better."
+        )
+    if model != SVM or EMBEDDING in features:
         st.caption("The first use of what was said fetches a language model of 90 MB.")
     listed = (str(row.get("tasks") or "").split("; ") for row in workspace().history.features())
     tasks = sorted({name for names in listed for name in names} - {""})

@@ -28,7 +28,7 @@ if __name__ == "__main__":
         table = write_csv(Path(folder, "labels.csv"), labels)
         clinic("analyze", f"{folder}/in", "--out", f"{folder}/out", "--jobs", 2)
         options = ("--labels", table, "--positive", "male", "--out", f"{folder}/model")
-        clinic("screen", "train", f"{folder}/out", *options, "--model", "fusion")
+        clinic("screen", "train", f"{folder}/out", *options, "--model", "stacked")
         results = json.loads(Path(folder, "model", "validation.json").read_bytes())
     show(results)
     print("Hedges' g, men over women:")

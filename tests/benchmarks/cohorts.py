@@ -11,7 +11,3 @@ def show(results: dict[str, Any]) -> None:
         print(f"  Predicting the mean: RMSE {mean['rmse']:.2f}")
     for row in tables(results)[1].rows:
         print("  " + " | ".join(map(str, row)))
-    print(
-        "  Shares through the gates:",
-        {n: round(t["share"], 2) for n, t in results["gate_usage"].items()},
-    )

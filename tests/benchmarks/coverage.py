@@ -1,27 +1,32 @@
-"""How often the 95% intervals hold the truth, over simulated cohorts.
+"""The mean AUC, and how often the 95% intervals hold the truth, over simulated cohorts.
 
-The truth is what the model that was fitted on the whole cohort scores on 4,000 new people.
+    python -m tests.benchmarks.coverage svm|stacked|fusion COHORTS [PEOPLE]
+
+The truth is what the model that was fitted on the whole cohort scores on 2,000 new people.
 """
 
-from collections import Counter
-from typing import Any
+import sys
+from collections import defaultdict
 
 import numpy as np
-from numpy.typing import NDArray
 
-from clinic.cohort.fitting.fusion import FUSION
+from clinic.cohort.blocks.speech import TAGS
+from clinic.cohort.fitting.fusion import fit_fusion
 from clinic.cohort.fitting.models import Learner
-from clinic.cohort.fitting.samples import Cohort
+from clinic.cohort.fitting.samples import Array, Cohort
 from clinic.cohort.fitting.scores import (
     CROSS_VALIDATED,
+    Figures,
     auc_figures,
     decision_figures,
     error_figures,
 )
+from clinic.cohort.fitting.stacking import fit_stacked
 from clinic.cohort.fitting.svm import RADIAL
 from clinic.cohort.fitting.validation import Validation
 
-COHORTS, PEOPLE, NEW_PEOPLE, FEATURES = 200, 44, 4000, 7
+PEOPLE, NEW_PEOPLE, FEATURES, STEPS = 44, 2000, 7, 10
+LEARNERS: dict[str, Learner] = {"svm": RADIAL, "stacked": fit_stacked, "fusion": fit_fusion}
 FIGURES = ("auc", "accuracy", "sensitivity", "specificity", "rmse", "mae", "r")
 
 
@@ -32,10 +37,13 @@ def simulated(
     target = random.normal(size=people) if is_regression else np.arange(people) % 2 == 1
     values = random.normal(size=(people, FEATURES))
     values[:, :3] += effect * target[:, None]
-    return Cohort(values, target, np.arange(people))
+    steps = (values[:, None] + random.normal(size=(people, STEPS, FEATURES))).astype(np.float16)
+    return Cohort(
+        values, target, np.arange(people), ((TAGS, FEATURES),), sequences={TAGS: list(steps)}
+    )
 
 
-def figures(cohort: Cohort, scores: NDArray[np.float64]) -> dict[str, Any]:
+def figures(cohort: Cohort, scores: Array) -> Figures:
     scored = cohort.target, scores, cohort.person, CROSS_VALIDATED
     if cohort.is_regression:
         return error_figures(*scored)
@@ -43,30 +51,28 @@ def figures(cohort: Cohort, scores: NDArray[np.float64]) -> dict[str, Any]:
 
 
 def coverage(
-    learner: Learner,
-    effect: float,
-    is_regression: bool,
-    cohorts: int = COHORTS,
-    people: int = PEOPLE,
+    learner: Learner, effect: float, is_regression: bool, cohorts: int, people: int = PEOPLE
 ) -> dict[str, float]:
-    covered = Counter[str]()
+    """Return the share of each figure's intervals that held the truth, and the mean AUCs."""
+    totals = defaultdict[str, float](float)
     for seed in range(cohorts):
         random = np.random.default_rng(seed)
         cohort, new = (simulated(n, effect, is_regression, random) for n in (people, NEW_PEOPLE))
-        said = figures(cohort, Validation.run(cohort, learner, seed).scores)
-        true = figures(new, learner.fit(cohort, random).scores(new.values))
+        validation = Validation.run(cohort, learner, seed)
+        said = figures(cohort, validation.scores) | validation.figures()
+        true = figures(new, learner(cohort, random).score_cohort(new))
         for name in (name for name in FIGURES if name in said):
             low, high = said[f"{name}_interval"]
-            covered[name] += bool(low <= true[name] <= high)
-    return {name: count / cohorts for name, count in covered.items()}
+            totals[name] += bool(low <= true[name] <= high)
+        if not is_regression:
+            totals["mean AUC"] += said["auc"]
+            totals["mean pooled AUC"] += said["pooled_auc"]
+    return {name: round(total / cohorts, 3) for name, total in totals.items()}
 
 
 if __name__ == "__main__":
-    for model, learner in (("SVM", RADIAL), ("fusion", FUSION)):
-        for is_regression in (False, True):
-            for effect in (0.0, 0.8):
-                print(
-                    f"{model}, effect {effect}:",
-                    coverage(learner, effect, is_regression),
-                    flush=True,
-                )
+    model, *sizes = sys.argv[1:]
+    for is_regression in (False, True):
+        for effect in (0.0, 0.8):
+            found = coverage(LEARNERS[model], effect, is_regression, *map(int, sizes))
+            print(f"Effect {effect}:", found, flush=True)

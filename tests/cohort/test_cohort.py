@@ -13,6 +13,7 @@ from clinic.cohort.fitting.scores import auc
 from clinic.cohort.fitting.svm import RADIAL, fit_radial_svm
 from clinic.cohort.fitting.validation import Validation
 from clinic.measures.row import FeatureRow
+from clinic.report.validation_figures import figures
 from clinic.system.files import SAMPLE_COHORT
 from tests.builders import TURNS, read_csv, typed, write, write_csv
 
@@ -30,11 +31,17 @@ def model(tmp_path_factory):
 def test_the_simulated_cohort_is_validated_and_marked(model):
     results = json.loads((model / "validation.json").read_text())
     assert 0.8 < results["auc"] < results["auc_interval"][1]
-    assert (results["people"], results["permutation_p"]) == (60, 1 / 500)
+    assert (results["people"], results["permutation_p"]) == (60, 1 / 50)
     assert results["baselines"]["age"]["auc"] < 0.7
     hits, alarms = 0.1 * results["sensitivity"], 0.9 * (1 - results["specificity"])
     assert results["ppv"] == pytest.approx(hits / (hits + alarms))
-    assert "Demonstration only" in (model / "report.html").read_text("utf-8")
+    assert json.loads((model / "manifest.json").read_text())["demonstration"] is True
+    for path in model.glob("[!.]*"):
+        if path.suffix == ".csv":
+            assert all("Demonstration only" in row["demonstration"] for row in read_csv(path))
+        elif path.name != "manifest.json":
+            assert "Demonstration only" in path.read_text("utf-8")
+    assert all("Demonstration" in each.layout.title.text for each in figures(results).values())
 
 
 def test_predict_gives_probabilities_and_reasons(model, run):
@@ -93,9 +100,8 @@ def test_random_labels_with_repeat_visits_score_chance(people, seeds):
         random, person = np.random.default_rng(seed), np.repeat(np.arange(people), 5)
         values = random.normal(size=(people, 7))[person] + random.normal(0, 0.01, (len(person), 7))
         positive = random.permutation(np.arange(people) % 2 == 1)[person]
-        scores.append(
-            auc(positive, Validation.run(Cohort(values, positive, person), RADIAL, seed).scores)
-        )
+        validation = Validation.run(Cohort(values, positive, person), RADIAL, seed)
+        scores.append(validation.figures()["auc"])
     assert 0.4 <= np.mean(scores) <= 0.6  # The standard error of this mean is about .04.
 
 

@@ -1,60 +1,117 @@
-from dataclasses import replace
+"""The fusion network, on synthetic sequences and on synthetic recordings."""
+
+import csv
+import json
 
 import numpy as np
 import pytest
-from sklearn.linear_model import Ridge
+from scipy.signal import resample
 
-from clinic.cohort.fitting import fusion
-from clinic.cohort.fitting.fusion import FUSION, fit_read_out
+from clinic.cohort.blocks.speech import SOUND, TAGS, WORDS
+from clinic.cohort.blocks.summaries import MAX_STEPS, as_sequence
+from clinic.cohort.classifier import FORMAT
+from clinic.cohort.fitting import design
+from clinic.cohort.fitting.fusion import fit_fusion
 from clinic.cohort.fitting.samples import Cohort
-from clinic.cohort.fitting.validation import Validation
+from clinic.cohort.fitting.scores import auc
+from clinic.cohort.fitting.stacking import fit_stacked
+from clinic.core.errors import ModelError
+from tests.builders import read_csv, write_csv
+from tests.speech.sound import cut, save
+
+pytestmark = pytest.mark.slow
 
 
-def cohort_with(people, seed, **effects):
-    """A block of 60 columns for each name, in which the classes differ by that much."""
-    random, target = np.random.default_rng(seed), np.arange(people) % 2 == 1
-    blocks = {n: random.normal(size=(people, 60)) + e * target[:, None] for n, e in effects.items()}
-    return Cohort(np.zeros((people, 0)), target, np.arange(people)).with_blocks(blocks)
+def cohort_of(target, **blocks):
+    sequences = {name: [row.astype(np.float16) for row in rows] for name, rows in blocks.items()}
+    means = {name: np.array([row.mean(axis=0) for row in rows]) for name, rows in blocks.items()}
+    empty = Cohort(np.zeros((len(target), 0)), target, np.arange(len(target)), sequences=sequences)
+    return empty.with_blocks(means)
 
 
-def auc(cohort, seed=0):
-    return Validation.run(cohort, FUSION, seed).figures()["auc"]
+def fit_and_score(learner, cohort):
+    """Train on the first 60 rows, and score the others."""
+    training = np.arange(cohort.people) < 60
+    model = learner(cohort[training], np.random.default_rng(0))
+    return cohort.target[~training], model.score_cohort(cohort[~training])
 
 
-def test_a_held_out_score_is_that_of_a_fit_without_the_person(monkeypatch):
-    monkeypatch.setattr(fusion, "_PENALTIES", [0.7])
-    random, person = np.random.default_rng(0), np.repeat(np.arange(8), [1, 3, 2, 1, 2, 4, 1, 1])
-    values, target = random.normal(size=(15, 20)), random.normal(size=15)
-    weights = 1 / np.bincount(person)[person]
-    target -= np.average(target, weights=weights)
-    found = fit_read_out(values, target, weights, person)
-    whole = Ridge(0.7).fit(values, target, weights)
-    assert values @ found.weights + found.offset == pytest.approx(whole.predict(values))
-    for own in (person == n for n in range(8)):
-        without = Ridge(0.7).fit(values[~own], target[~own], weights[~own])
-        mean = np.average(target[~own], weights=weights[~own])
-        assert found.held_out[own] == pytest.approx(without.predict(values[own]) - mean)
+def test_a_trained_branch_learns_an_order_that_no_mean_shows():
+    random, target = np.random.default_rng(0), np.arange(160) % 2 == 1
+    rows = []
+    for is_positive in target:
+        # One mark comes just after the other, or just before it.
+        first = random.random(60) < 0.3
+        rows.append(np.column_stack([first, np.roll(first, 1 if is_positive else -1)]) * 1.0)
+    cohort = cohort_of(target, **{TAGS: rows})
+    assert auc(*fit_and_score(fit_fusion, cohort)) > 0.9
+    assert auc(*fit_and_score(fit_stacked, cohort)) < 0.7
 
 
-def test_the_gates_shut_out_a_branch_of_noise():
-    cohorts = [cohort_with(100, seed, good=0.3, noise=0) for seed in range(6)]
-    losses = [auc(each.only(["good"])) - auc(each) for each in cohorts]
-    assert np.mean(losses) <= 0.03
-    gate_usage = Validation.run(cohorts[0], FUSION, 0).gate_usage()
-    assert gate_usage["good"]["share"] > 0.8
-    assert gate_usage["good"]["gate"] > gate_usage["noise"]["gate"]
+def test_it_adds_up_both_branches_and_a_covariate_in_rows_of_any_length():
+    random = np.random.default_rng(0)
+    parts, lengths = random.normal(size=(3, 160)), random.integers(1, 50, 160)
+    sound, words = (
+        [random.normal(mean, 0.5, (length, 6)) for mean, length in zip(own, lengths, strict=True)]
+        for own in parts[:2]
+    )
+    cohort = cohort_of(20 + parts.sum(axis=0), **{SOUND: sound, WORDS: words})
+    target, estimates = fit_and_score(fit_fusion, cohort.joined("age", parts[2][:, None]))
+    assert np.sqrt(np.mean((target - estimates) ** 2)) < 0.9  # Any two of the three leave 1.
 
 
-def test_two_good_branches_beat_either():
-    cohort = cohort_with(300, 0, sound=0.2, words=0.2)
-    assert auc(cohort) > 0.03 + max(auc(cohort.only([name])) for name in cohort.columns)
+def test_a_network_that_learnt_noise_by_heart_is_not_sure_and_a_seed_repeats_it():
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(160, 1, 40)) + random.normal(size=(160, 20, 40))
+    cohort = cohort_of(np.arange(160) % 2 == 1, **{WORDS: rows})
+    log_odds, again = (fit_and_score(fit_fusion, cohort)[1] for _ in range(2))
+    assert np.abs(log_odds).mean() < 0.5
+    assert (log_odds == again).all()
 
 
-def test_random_labels_with_repeat_visits_score_chance():
-    scores = []
-    for seed in range(16):
-        once = cohort_with(44, seed, sound=0, words=0)
-        cohort = once[np.repeat(np.arange(44), 3)]
-        noise = np.random.default_rng(seed).normal(0, 0.01, cohort.values.shape)
-        scores.append(auc(replace(cohort, values=cohort.values + noise), seed))
-    assert 0.42 <= np.mean(scores) <= 0.58
+def test_a_long_visit_is_read_from_start_to_end_with_its_words_and_tags_in_step():
+    numbers = np.arange(2000, dtype=np.float32)[:, None]
+    words = as_sequence(WORDS, numbers)
+    assert (len(words), words[0, 0], words[-1, 0]) == (MAX_STEPS, 0, 1999)
+    assert (words == as_sequence(TAGS, numbers)).all()
+
+
+def write_recording(folder, number):
+    """Write 18 seconds of the synthetic sample, played higher and faster for an odd number."""
+    sound = cut(5 * number, 5 * number + 18).astype(float)
+    played = resample(sound, int(len(sound) / (0.85, 1.2)[number % 2]))
+    save(folder / f"v{number}.wav", played.clip(-32768, 32767))
+
+
+def test_recordings_are_recognised_trained_on_and_answered_for(tmp_path, run, monkeypatch):
+    # A sixth of the usual training is enough for so plain a difference.
+    monkeypatch.setattr(design, "FEWEST_UPDATES", 7)
+    monkeypatch.setattr(design, "BATCH_ROWS", 8)
+    (tmp_path / "visits").mkdir()
+    for number in range(16):
+        write_recording(tmp_path / "visits", number)
+    results, model = tmp_path / "results", tmp_path / "model"
+    options = ("--asr-model", "tiny.en", "--speakers", 1, "--patient", "Speaker 1")
+    run("analyze", tmp_path / "visits", *options, "--out", results)
+    rows = [(f"v{n}", ("well", "case")[n % 2]) for n in range(14)]
+    labels = write_csv(tmp_path / "labels.csv", [("recording", "label"), *rows])
+    options = ("--labels", labels, "--positive", "case", "--model", "fusion")
+    run("screen", "train", results, *options, "--out", model)
+
+    validation = json.loads((model / "validation.json").read_bytes())
+    assert validation["blocks"] == list(validation["importance"]) == [SOUND, WORDS, TAGS]
+    assert (validation["auc"], validation["beats_chance"]) == (1, True)
+    assert {"sound alone", "words with tags", "stacked model"} < set(validation["comparisons"])
+    assert "3 highway layers" in (model / "report.html").read_text("utf-8")
+
+    printed = run("screen", "predict", model, results).out
+    answers = {row["recording"]: row for row in csv.DictReader(printed.splitlines())}
+    for row in read_csv(model / "predictions.csv"):
+        own = float(answers[row["recording"]]["probability"])
+        assert own == pytest.approx(float(row["probability"]), abs=0.001)
+    assert float(answers["v14"]["probability"]) < 0.5 < float(answers["v15"]["probability"])
+
+    stored = json.loads((model / "model.json").read_bytes())
+    stored["machine"]["networks"][0] = stored["machine"]["networks"][0][:400]
+    with pytest.raises(ModelError, match="damaged"):
+        FORMAT.decode(json.dumps(stored).encode())

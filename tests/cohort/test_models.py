@@ -51,43 +51,45 @@ def answers(run, model, rows):
 
 
 @pytest.fixture(scope="module")
-def fusion(study):
-    trained(study, study / "fusion", "--positive", "case", "--model", "fusion", "--prevalence", 0.1)
-    return study / "fusion"
+def stacked(study):
+    trained(
+        study, study / "stacked", "--positive", "case", "--model", "stacked", "--prevalence", 0.1
+    )
+    return study / "stacked"
 
 
-def test_fusion_is_set_beside_its_parts_the_svm_and_the_covariates(fusion):
-    results = json.loads((fusion / "validation.json").read_bytes())
+def test_the_stacked_model_is_set_beside_its_parts_the_svm_and_the_covariates(stacked):
+    results = json.loads((stacked / "validation.json").read_bytes())
     assert results["auc"] > 0.9
     assert list(results["comparisons"]) == ["words alone", "SVM on disfluency rates"]
-    assert list(results["gate_usage"]) == ["embedding", "tags"]
+    assert list(results["importance"]) == ["embedding", "tags"]
     assert results["covariates"] == ["age", "sex"]
     assert results["beyond_covariates"]["gain"] > 0.2
     assert "words_alone" in [note["code"] for note in results["notes"]]
-    report = (fusion / "report.html").read_text("utf-8")
-    assert all(text in report for text in ("Table 1", "Hough and Purver 2020. Multi", "seed was 0"))
+    report = (stacked / "report.html").read_text("utf-8")
+    assert all(text in report for text in ("Table 1", "stacked ridge regressions", "seed was 0"))
 
 
-def test_a_stored_model_holds_nobodys_words(fusion):
-    stored = "".join(path.read_text("utf-8") for path in fusion.glob("*.[jc]s*"))
+def test_a_stored_model_holds_nobodys_words(stacked):
+    stored = "".join(path.read_text("utf-8") for path in stacked.glob("*.[jc]s*"))
     assert len(stored) > 10_000
     assert not [word for word in ("tomatoes", "granddaughter", "remember") if word in stored]
-    assert "vectors" not in json.loads((fusion / "model.json").read_bytes())["machine"]
+    assert "vectors" not in json.loads((stacked / "model.json").read_bytes())["machine"]
 
 
-def test_those_who_were_trained_on_get_their_out_of_fold_answer(study, fusion, run, tmp_path):
-    stored = {row["recording"]: row for row in read_csv(fusion / "predictions.csv")}
+def test_those_who_were_trained_on_get_their_out_of_fold_answer(study, stacked, run, tmp_path):
+    stored = {row["recording"]: row for row in read_csv(stacked / "predictions.csv")}
     true = [row["label"] == "case" for row in stored.values()]
-    validated = json.loads((fusion / "validation.json").read_bytes())["auc"]
+    validated = json.loads((stacked / "validation.json").read_bytes())["pooled_auc"]
     assert roc_auc_score(true, [float(r["probability"]) for r in stored.values()]) == validated
-    for row in answers(run, fusion, study / "results"):
+    for row in answers(run, stacked, study / "results"):
         expected = float(stored[row["recording"]]["probability"])
         assert float(row["probability"]) == pytest.approx(expected, abs=0.001)
         assert (row["out_of_fold"], "out of fold" in row["note"]) == ("1", True)
 
     new = [word_table(tmp_path / f"new{n}.csv", turns_of(n)) for n in (100, 101)]
     untimed = write(tmp_path / "untimed.txt", typed(turns_of(102)))
-    run("analyze", *new, untimed, "--out", tmp_path / "out", "--screen-model", fusion)
+    run("analyze", *new, untimed, "--out", tmp_path / "out", "--screen-model", stacked)
     well, case, other = read_csv(tmp_path / "out" / "features.csv")[1::2]
     assert float(well["model_probability"]) < 0.1 < float(case["model_probability"])
     assert "prevalence of 10%" in case["model_note"]
@@ -95,10 +97,10 @@ def test_those_who_were_trained_on_get_their_out_of_fold_answer(study, fusion, r
     assert "trained on speech with word times" in other["model_note"]
 
 
-def test_a_table_alone_is_not_enough_for_fusion(study, fusion, run, tmp_path):
+def test_a_table_alone_is_not_enough_for_a_model_of_speech(study, stacked, run, tmp_path):
     table = shutil.copy(study / "results" / "features.csv", tmp_path)
-    assert "needs the words themselves" in answers(run, fusion, table)[0]["abstained"]
-    options = ("--labels", study / "labels.csv", "--positive", "case", "--model", "fusion")
+    assert "needs the words themselves" in answers(run, stacked, table)[0]["abstained"]
+    options = ("--labels", study / "labels.csv", "--positive", "case", "--model", "stacked")
     assert (
         "folder of results"
         in run("screen", "train", table, *options, "--out", tmp_path / "m", status=1).err
@@ -110,7 +112,9 @@ def test_a_table_alone_is_not_enough_for_fusion(study, fusion, run, tmp_path):
     )
 
 
-@pytest.mark.parametrize("model", [("--model", "fusion"), ("--features", "embedding,word-finding")])
+@pytest.mark.parametrize(
+    "model", [("--model", "stacked"), ("--features", "embedding,word-finding")]
+)
 def test_a_regression_beats_the_mean(study, tmp_path, run, model):
     results = trained(study, tmp_path / "m", "--target", "MMSE", *model)
     assert results["rmse"] < 0.7 * results["predicting_the_mean"]["rmse"]
@@ -187,6 +191,9 @@ def test_the_prevalence_a_test_set_and_changed_training_rows(tmp_path, run):
     assert "p42: this person or recording is in the training set too" in printed.err
     assert "on the test set's 18 people" in printed.out
     assert len(read_csv(tmp_path / "m10" / "test_predictions.csv")) == 18
+    report = (tmp_path / "m10" / "report.html").read_text("utf-8")
+    assert "leave out 2 labelled samples" in report
+    assert "is in the training set too (2)" in report
     train_table(run, features, labels, tmp_path / "m1", "--prevalence", 0.01)
     often, seldom = (
         max(float(row["probability"]) for row in answers(run, tmp_path / name, others))
@@ -212,9 +219,10 @@ def test_the_prevalence_a_test_set_and_changed_training_rows(tmp_path, run):
         (("--positive", "case", "--features", "voice"), "voice needs the recording"),
         (("--positive", "case", "--task", "picture"), "the tasks are animals, conversation"),
         (("--positive", "case", "--covariates", "height"), "no covariate height"),
-        (("--positive", "case", "--model", "fusion", "--features", "voice"), "are for the SVM"),
+        (("--positive", "case", "--model", "stacked", "--features", "voice"), "are for the SVM"),
         (("--target", "label"), "its label is well, which is not a number"),
         (("--target", "moca"), "moca"),
+        (("--positive", "case", "--permutations", "-1"), "permutations must be from 0"),
     ],
 )
 def test_what_cannot_be_trained_is_refused_with_the_cause(study, tmp_path, run, options, message):
@@ -234,6 +242,6 @@ def test_the_sound_branch_alone_hears_how_high_a_voice_is(sample, tmp_path):
         FeatureRow(recording=name, measures={"words": 100 + n}) for n, name in enumerate(speech)
     ]
     study = Study(rows, labels, lambda row: speech[row.recording])
-    model = train(study, Plan(["high"], model="fusion", branches=["sound"])).classifier
+    model = train(study, Plan(["high"], model="stacked", branches=["sound"])).classifier
     assert prediction_for(sample, model, CONSULTATION).probability < 0.2
     assert prediction_for(sample, model, None).abstained == "it needs the recording"

@@ -6,13 +6,11 @@ from pathlib import Path
 import pytest
 
 from clinic.cohort.classifier import Classifier
-from clinic.cohort.manifest import Manifest
 from clinic.cohort.plan import Plan
 from clinic.cohort.results import VALIDATION, Folds, sentences
 from clinic.cohort.train import train
 from clinic.core.errors import InputError
 from clinic.core.method import MARKS, Method, Source
-from clinic.report.methods import describe_methods
 from clinic.report.validation import details_html, overview_html
 from clinic.workspace.studies import simulated_study
 
@@ -35,20 +33,11 @@ def test_a_released_model_is_english_and_its_phrases_become_codes(release):
 
 
 @pytest.mark.parametrize(
-    ("method", "cites_whisper", "cites_tagger"),
-    [
-        (Method(Source.RECOGNISED, "1a+2b"), True, True),
-        (Method(Source.TYPED, MARKS), False, False),
-        (Method(Source.SIMULATED), False, False),
-    ],
+    "method",
+    [Method(Source.RECOGNISED, "1a+2b"), Method(Source.TYPED, MARKS), Method(Source.SIMULATED)],
 )
-def test_the_methods_paragraph_follows_the_codes(method, cites_whisper, cites_tagger):
+def test_a_stored_phrase_gives_its_method(method):
     assert Method.from_stored_phrase(str(method)) == method
-    results = VALIDATION.read(released_model("release_0_2_0") / "validation.json")
-    results = VALIDATION.decode(VALIDATION.encode(results | {"methods": [method]}))
-    text, _ = describe_methods(results, Manifest(Plan(["case"]), {}, ""))
-    assert f"They were {method}." in text
-    assert ("Whisper" in text, "Hough 2020" in text) == (cites_whisper, cites_tagger)
 
 
 def test_stored_lines_and_codes_both_give_sentences():

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from clinic.cohort.fitting import validation
 from clinic.cohort.fitting.samples import Cohort
 from clinic.cohort.table_one import describe
 from tests.builders import read_csv, write_csv
@@ -25,11 +24,6 @@ def examiner_of(visit):
     return f"Dr {visit % 6}"
 
 
-@pytest.fixture(autouse=True)
-def few_permutations(monkeypatch):
-    monkeypatch.setattr(validation, "_PERMUTATIONS", 19)
-
-
 @pytest.fixture
 def train(tmp_path, run):
     """Train on 36 visits to six doctors at three sites. Each doctor sees both groups."""
@@ -45,7 +39,8 @@ def train(tmp_path, run):
                 own = [column(visit) for column in columns.values()]
                 rows.append([f"v{visit}", role, role, 500, f"P{visit}", *values, *own])
         features, out = write_csv(tmp_path / "features.csv", rows), tmp_path / "model"
-        arguments = ["screen", "train", features, "--positive", "AD", "--out", out, *options]
+        arguments = ["screen", "train", features, "--positive", "AD", "--out", out]
+        arguments += ["--permutations", 3, *options]
         printed = run(*arguments, status=status)
         return printed.err if status else json.loads((out / "validation.json").read_text())
 
@@ -85,7 +80,7 @@ def test_sites_that_cannot_be_left_out_are_refused(train, site, message):
 
 
 def test_a_doctor_who_sees_both_groups_is_one_person(train, tmp_path, run):
-    results = train("--speaker", "clinician")
+    results = train("--speaker", "clinician", "--permutations", 39)
     assert (results["rows"], results["people"], results["positive_people"]) == (VISITS, 6, 6)
     assert results["auc"] > 0.9
     rows = read_csv(tmp_path / "model" / "predictions.csv")

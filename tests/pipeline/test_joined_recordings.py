@@ -7,7 +7,8 @@ import pytest
 
 import clinic
 from clinic.batch.inputs import find_visits
-from clinic.cohort.blocks.sound import encode_sound
+from clinic.cohort.blocks.sound import sound_frames
+from clinic.cohort.blocks.summaries import summarise
 from clinic.core.identity import InputFile, Match, compare_files
 from clinic.core.transcript import Span
 from clinic.exports.formats import EXPORTS
@@ -115,5 +116,8 @@ def test_a_shared_part_does_not_make_two_visits_one():
 @pytest.mark.slow
 def test_a_model_of_the_sound_hears_the_second_part():
     spans = [Span(15.5, 18.1), Span(25.2, 27.4)]
-    whole = encode_sound(SOUND / "clean.opus", spans)
-    assert np.corrcoef(encode_sound(SoundFiles.at(*PARTS), spans), whole)[0, 1] > 0.99
+    whole, joined = (
+        summarise("sound", sound_frames(recording, spans))
+        for recording in (SOUND / "clean.opus", SoundFiles.at(*PARTS))
+    )
+    assert np.corrcoef(joined, whole)[0, 1] > 0.99

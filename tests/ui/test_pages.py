@@ -49,7 +49,7 @@ def test_the_choices_are_in_the_address_and_a_download_has_what_was_typed(sheet,
     expect(page.locator(".xtitle")).to_have_text("Lexical diversity, share")
 
 
-def test_fusion_estimates_the_mmse_and_says_when_it_is_out_of_date(sheet, workspace, page, app):
+def test_a_model_estimates_the_mmse_and_says_when_it_is_out_of_date(sheet, workspace, page, app):
     page.goto(f"{app.url}/cohort")
     button(page, "Attach labels from a table").click()
     page.locator("input[type=file]").set_input_files(sheet)
@@ -57,7 +57,7 @@ def test_fusion_estimates_the_mmse_and_says_when_it_is_out_of_date(sheet, worksp
     expect(page.get_by_text("details: age, sex. Kept as covariates: mmse")).to_be_visible()
     go(page, "Screening")
     choose(page, "What it should do", "Estimate the mmse")
-    choose(page, "Kind of model", "Fusion of sound and words")
+    choose(page, "Kind of model", "Stacked sound and words")
     button(page, "Train and validate").click()
     expect(page.get_by_role("cell", name="Covariates plus speech")).to_be_visible(
         timeout=ANALYSIS_MS

@@ -63,18 +63,21 @@ class Speech:
             spans if has_sound else (),
         )
 
-    def blocks(self, names: Collection[str], encoder: str) -> dict[str, NDArray[np.float64]]:
-        """Compute the requested feature blocks, skipping any whose input is missing."""
+    def steps(self, names: Collection[str], encoder: str) -> dict[str, NDArray[np.float32]]:
+        """Compute the (step, feature) values of these blocks, skipping any whose input is missing.
+
+        A step is an acoustic frame or a word.
+        """
         from clinic.cohort.blocks import sound, words
 
-        blocks = {}
+        steps = {}
         if SOUND in names and self.recording and self.spans:
-            blocks[SOUND] = sound.encode_sound(self.recording, tuple(self.spans))
+            steps[SOUND] = sound.sound_frames(self.recording, tuple(self.spans))
         if WORDS in names and self.texts:
-            blocks[WORDS] = words.word_vectors(self.texts, encoder).mean(axis=0)
-        if TAGS in names and self.texts and self.marks is not None:
-            blocks[TAGS] = words.encode_tags(self.marks)
-        return {name: block.astype(float) for name, block in blocks.items() if block is not None}
+            steps[WORDS] = words.word_vectors(self.texts, encoder)
+        if TAGS in names and self.texts:
+            steps[TAGS] = self.marks
+        return {name: own for name, own in steps.items() if own is not None}
 
 
 def _word_features(sample: Sample, whole: Conversation) -> NDArray[np.float32]:

@@ -1,4 +1,4 @@
-"""Encode a speaker's words: as pretrained vectors, and by their tags, pauses and surprisal."""
+"""Encode a speaker's words as pretrained vectors."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -8,16 +8,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from clinic.cohort.blocks.recurrent import mean_state
 from clinic.system.hub import load_pretrained
 
 PIECE_WORDS = 40
 """The words that the encoder reads at a time. It was trained on sentences, not whole visits."""
-TAG_WINDOW = 10
-"""The words that the LSTM reads at a time, as in Rohanian, Hough and Purver 2020."""
 _PIECES_AT_ONCE = 32
 _MAX_TOKENS = 256  # The limit for one piece, which only garbled text reaches.
-_TAG_GAIN = 1.0  # Most marks are 0 at most words, so each can have a whole unit of weight.
 
 
 @lru_cache(maxsize=1)
@@ -27,7 +23,10 @@ def _load_encoder(name: str) -> tuple[Any, Any]:
 
 @torch.inference_mode()
 def word_vectors(texts: Sequence[str], encoder: str) -> NDArray[np.float32]:
-    """Embed each word as the mean of its tokens' states in context. Returns (word, dimension)."""
+    """Embed each word as the mean of its tokens' states in context. Returns (word, dimension).
+
+    A word without tokens, such as a lone control character, has no row.
+    """
     model, tokeniser = _load_encoder(encoder)
     pieces = [list(texts[at : at + PIECE_WORDS]) for at in range(0, len(texts), PIECE_WORDS)]
     vectors = []
@@ -45,9 +44,3 @@ def word_vectors(texts: Sequence[str], encoder: str) -> NDArray[np.float32]:
             belongs = (np.unique(owners[owners >= 0])[:, None] == owners).astype(np.float32)
             vectors.append(belongs @ states / belongs.sum(axis=1, keepdims=True))
     return np.concatenate(vectors)
-
-
-def encode_tags(marks: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Summarise (word, feature) values by each feature's mean and by an LSTM over their order."""
-    # Square roots even out the variance of rare marks and common ones.
-    return np.concatenate([np.sqrt(marks.mean(axis=0)), mean_state(marks, TAG_WINDOW, _TAG_GAIN)])

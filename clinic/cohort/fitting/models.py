@@ -1,16 +1,13 @@
 """Fitted models as plain numbers, so that storing one needs no pickle."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from scipy.special import expit, logit
 
-from clinic.cohort.fitting.samples import Array, Cohort, Random
-
-if TYPE_CHECKING:
-    from clinic.cohort.fitting.gates import GateOutput
+from clinic.cohort import release_0_2_0
+from clinic.cohort.fitting.samples import Array, Cohort, Random, Sequences
 
 WIDEST_Z = 4.0
 """The limit on a z-score. In a wide block, a rare feature can lie very far from its mean."""
@@ -44,12 +41,19 @@ class _FittedBase(Struct, frozen=True, kw_only=True, tag_field="kind"):
     limits: tuple[float, float] | None = None
     """A regression never answers beyond its training targets, such as with an MMSE over 30."""
 
-    def scores(self, values: Array) -> Array:
+    def scores(self, values: Array, sequences: Sequences | None = None) -> Array:
         """Predict from (row, column) values: log-odds at even prior odds, or estimates."""
-        scores = self._raw(values) * self.slope + self.shift
+        scores = self._raw(values, sequences or {}) * self.slope + self.shift
         return scores.clip(*self.limits) if self.limits else scores
 
-    def _raw(self, values: Array) -> Array:
+    def score_cohort(self, cohort: Cohort) -> Array:
+        return self.scores(cohort.values, cohort.sequences)
+
+    def mean_sequences(self) -> Sequences:
+        """Return one row that is the training mean, for each block that is read as a sequence."""
+        return {}
+
+    def _raw(self, values: Array, sequences: Sequences) -> Array:
         raise NotImplementedError
 
 
@@ -61,7 +65,7 @@ class KernelModel(_FittedBase, frozen=True, tag="rbf"):
     bias: float
     gamma: float
 
-    def _raw(self, values: Array) -> Array:
+    def _raw(self, values: Array, sequences: Sequences) -> Array:
         parts, lengths = [], np.square(self.vectors).sum(axis=1)
         for start in range(0, len(values), _KERNEL_ROWS):
             points = self.scaling.z_scores(values[start : start + _KERNEL_ROWS])
@@ -77,37 +81,44 @@ class LinearModel(_FittedBase, frozen=True, tag="linear"):
     weights: Array
     bias: float
 
-    def _raw(self, values: Array) -> Array:
+    def _raw(self, values: Array, sequences: Sequences) -> Array:
         return np.asarray(self.scaling.bounded(values) @ self.weights + self.bias)
 
 
-class FusionModel(_FittedBase, frozen=True, tag="fusion"):
-    """A linear read-out of each block, joined by gates; see `clinic.cohort.fitting.gates`."""
+class NetworkModel(LinearModel, frozen=True, tag="network"):
+    """Fusion networks, whose mean score is added to a linear model of any other inputs."""
+
+    networks: list[bytes]
+    """Each network's weights, as a safetensors file."""
+    network_weight: float
+    mean_steps: dict[str, Array]
+
+    def mean_sequences(self) -> Sequences:
+        return {name: [mean[None].astype(np.float16)] for name, mean in self.mean_steps.items()}
+
+    def _raw(self, values: Array, sequences: Sequences) -> Array:
+        from clinic.cohort.fitting.network import Network
+
+        scores = np.mean([Network.loads(each).score(sequences) for each in self.networks], axis=0)
+        return np.asarray(super()._raw(values, sequences) + self.network_weight * scores)
+
+
+class ReleasedFusionModel(_FittedBase, frozen=True, tag="fusion"):
+    """What release 0.2.0 called fusion: a linear read-out of each block, joined by gates."""
 
     read_outs: Array
     """The read-outs' weights as (column, block), which are 0 outside each block's columns."""
     offsets: Array
     gates: dict[str, Array]
 
-    def run(self, values: Array) -> "GateOutput":
-        from clinic.cohort.fitting.gates import run
-
-        return run(self.gates, self.scaling.bounded(values) @ self.read_outs + self.offsets)
-
-    def _raw(self, values: Array) -> Array:
-        return self.run(values).scores
+    def _raw(self, values: Array, sequences: Sequences) -> Array:
+        scores = self.scaling.bounded(values) @ self.read_outs + self.offsets
+        return release_0_2_0.run_gates(self.gates, scores)
 
 
-FittedModel = KernelModel | LinearModel | FusionModel
-
-
-class Learner(NamedTuple):
-    """The two ways to fit one kind of model."""
-
-    fit: Callable[[Cohort, Random], FittedModel]
-    """Scales, tunes and calibrates on the cohort alone."""
-    fit_untuned: Callable[[Cohort], FittedModel]
-    """Fits with fixed settings, which is cheap enough to repeat for each permutation."""
+FittedModel = KernelModel | LinearModel | NetworkModel | ReleasedFusionModel
+Learner = Callable[[Cohort, Random], FittedModel]
+"""Fits one kind of model, with all its scaling, tuning and calibration, on the cohort alone."""
 
 
 def probability(log_odds: Array, prevalence: float) -> Array:

@@ -1,7 +1,7 @@
 """A cohort's feature matrix, and cross-validation splits that keep each person on one side."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,8 @@ Array = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
 Random = np.random.Generator
+Sequences = Mapping[str, Sequence[NDArray[np.float16]]]
+"""By block, each row's (step, input) values in the order in which they were spoken."""
 
 MEASURED = "measures"
 """The name of the feature block whose columns come from the table of measures."""
@@ -42,12 +44,22 @@ class Cohort:
 
     The targets are then their patients', so one person may well have rows of both classes.
     """
+    sequences: Sequences = field(default_factory=dict)
+    """The steps that some blocks summarise. Only the fusion network reads them."""
 
     def __getitem__(self, rows: Flags | Numbers) -> "Cohort":
-        person = np.unique(self.person[rows], return_inverse=True)[1]
-        site = None if self.site is None else self.site[rows]
-        patient = None if self.patient is None else self.patient[rows]
-        return Cohort(self.values[rows], self.target[rows], person, self.blocks, site, patient)
+        return Cohort(
+            self.values[rows],
+            self.target[rows],
+            np.unique(self.person[rows], return_inverse=True)[1],
+            self.blocks,
+            None if self.site is None else self.site[rows],
+            None if self.patient is None else self.patient[rows],
+            {
+                name: [steps[row] for row in np.arange(len(steps))[rows]]
+                for name, steps in self.sequences.items()
+            },
+        )
 
     @property
     def is_regression(self) -> bool:
@@ -111,7 +123,18 @@ class Cohort:
     def with_blocks(self, blocks: dict[str, Array]) -> "Cohort":
         """Return a copy with these feature blocks in place of its own."""
         widths = tuple((name, values.shape[1]) for name, values in blocks.items())
-        return replace(self, values=np.hstack(list(blocks.values())), blocks=widths)
+        sequences = {name: steps for name, steps in self.sequences.items() if name in blocks}
+        values = np.hstack(list(blocks.values()))
+        return replace(self, values=values, blocks=widths, sequences=sequences)
+
+    def with_shuffled(self, name: str, columns: slice, random: Random) -> "Cohort":
+        """Return a copy in which one feature or block has been shuffled among the rows."""
+        order, values = random.permutation(len(self.person)), self.values.copy()
+        values[:, columns] = values[order, columns]
+        sequences = dict(self.sequences)
+        if name in sequences:
+            sequences[name] = [sequences[name][row] for row in order]
+        return replace(self, values=values, sequences=sequences)
 
     def weights(self) -> Array:
         """Weight the rows so that each person counts once, and both classes count equally."""
@@ -160,32 +183,40 @@ class Cohort:
             yield from self._leave_one_out(random)
         else:
             for _, test in self.folds(OUTER_FOLDS, random):
-                yield self._strangers_to(test), test
+                yield self.strangers_to(test), test
 
     def site_folds(self) -> Iterator[tuple[Flags, Flags]]:
         """Yield the training and test row masks that leave out each site, in order."""
         assert self.site is not None
         for site in np.unique(self.site):
             test = self.site == site
-            yield self._strangers_to(test), test
+            yield self.strangers_to(test), test
 
     def _leave_one_out(self, random: Random) -> Iterator[tuple[Flags, Flags]]:
-        # Leaving one person out tips the training set against their class, which drags the AUC
-        # below chance. Leaving out one of the other class as well keeps every fold's mix equal.
-        shares = self.person_means(self.target)
+        # A partner from the other class is left out as well. That keeps every fold's mix of classes
+        # equal, and gives the AUC a pair of people whom one model scores without having seen them.
+        partners = self._pair_people(random)
         for person in range(self.people):
-            test = self.person == person
-            training = self._strangers_to(test)
-            opposites = np.flatnonzero(np.abs(shares - shares[person]) == 1)
-            if len(opposites):  # Someone with rows of both classes has none.
-                training &= self.person != random.choice(opposites)
-            yield training, test
+            pair = np.isin(self.person, (person, partners[person]))
+            yield self.strangers_to(pair), self.person == person
 
-    def _strangers_to(self, test: Flags) -> Flags:
+    def _pair_people(self, random: Random) -> Numbers:
+        """Deal each person a partner of the other class, evenly and without repeating a pair.
+
+        Someone with rows of both classes is their own partner.
+        """
+        shares, partners = self.person_means(self.target), np.arange(self.people)
+        negative, positive = (random.permutation(np.flatnonzero(shares == n)) for n in (0, 1))
+        if len(negative) and len(positive):
+            partners[negative] = np.resize(positive, len(negative))
+            partners[positive] = np.resize(np.roll(negative, -1), len(positive))
+        return partners
+
+    def strangers_to(self, rows: Flags) -> Flags:
         """Mark the rows that share neither a person nor a patient with any of these."""
-        strangers = ~np.isin(self.person, self.person[test])
+        strangers = ~np.isin(self.person, self.person[rows])
         if self.patient is not None:
-            strangers &= ~np.isin(self.patient, self.patient[test])
+            strangers &= ~np.isin(self.patient, self.patient[rows])
         return strangers
 
     def permutations(self, count: int, random: Random) -> Iterator["Cohort"]:

@@ -101,12 +101,9 @@ def _calibrate(machine: FittedModel, cohort: Cohort, margins: Array) -> FittedMo
     return structs.replace(machine, slope=slope, shift=slope * machine.shift + shift)
 
 
-def _learner(settings: Sequence[FitWithSettings]) -> Learner:
-    return Learner(partial(_tune_and_fit, settings), settings[0])
-
-
 RADIAL_C, RADIAL_WIDTHS, LINEAR_C = (1.0, 0.1, 10.0), (0.3, 0.03, 2.0), (1.0, 0.1, 0.01, 10.0)
-RADIAL = _learner(
-    [partial(fit_radial_svm, c=c, width=width) for c, width in product(RADIAL_C, RADIAL_WIDTHS)]
+RADIAL: Learner = partial(
+    _tune_and_fit,
+    [partial(fit_radial_svm, c=c, width=width) for c, width in product(RADIAL_C, RADIAL_WIDTHS)],
 )
-LINEAR = _learner([partial(fit_linear_svm, c=c) for c in LINEAR_C])
+LINEAR: Learner = partial(_tune_and_fit, [partial(fit_linear_svm, c=c) for c in LINEAR_C])

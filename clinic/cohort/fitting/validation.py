@@ -1,21 +1,24 @@
 """Validating the whole of a model's fitting on people it hasn't seen."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import brier_score_loss, roc_curve
 
-from clinic.cohort.fitting.models import FittedModel, FusionModel, Learner, probability
-from clinic.cohort.fitting.samples import INNER_FOLDS, Array, Cohort, Flags, Random
+from clinic.cohort.fitting.models import FittedModel, Learner, probability
+from clinic.cohort.fitting.samples import Array, Cohort, Flags, Random
 from clinic.cohort.fitting.scores import (
     CROSS_VALIDATED,
     Figures,
+    HeldOut,
+    auc,
     auc_figures,
     error_figures,
-    score_predictions,
+    has_pairs,
 )
 from clinic.core.progress import Tick, no_tick
 
@@ -23,7 +26,44 @@ _CALIBRATION_BINS = 5
 # A large cohort needs fewer shuffles, and each takes longer.
 _LARGE_ROWS = 1000
 _SHUFFLES, _SHUFFLES_IF_LARGE = 5, 1
-_PERMUTATIONS, _PERMUTATIONS_IF_LARGE = 499, 99
+
+
+class Fold(NamedTuple):
+    """One split of a cohort's rows, as masks."""
+
+    training: Flags
+    test: Flags
+    """The rows that this fold's model answers for. Each row is in one fold's test."""
+    unseen: Flags
+    """The test rows and, for two classes, those of anyone else whom the model has not seen."""
+
+
+def split(cohort: Cohort, random: Random) -> list[Fold]:
+    """Split a cohort into its outer folds, which don't depend on the features."""
+    return [
+        Fold(training, test, test if cohort.is_regression else cohort.strangers_to(training))
+        for training, test in cohort.outer_folds(random)
+    ]
+
+
+def hold_out(cohort: Cohort, folds: Sequence[Fold], scores: Sequence[Array]) -> HeldOut:
+    """Gather the scores of each fold's unseen rows."""
+    rows = np.concatenate([np.flatnonzero(fold.unseen) for fold in folds])
+    target = cohort.target[rows]
+    numbers = np.repeat(np.arange(len(folds)), [len(own) for own in scores])
+    if not cohort.is_regression and not has_pairs(target, numbers):
+        # Where each site has only one class, there is nothing to compare but different folds.
+        numbers = np.zeros_like(numbers)
+    return HeldOut(target, np.concatenate(scores), cohort.person[rows], numbers)
+
+
+def fit_folds(
+    cohort: Cohort, folds: Sequence[Fold], learner: Learner, random: Random
+) -> Iterator[tuple[FittedModel, Array]]:
+    """Yield each fold's model, with its scores for the unseen rows."""
+    for fold in folds:
+        machine = learner(cohort[fold.training], random)
+        yield machine, machine.score_cohort(cohort[fold.unseen])
 
 
 @dataclass(frozen=True)
@@ -31,41 +71,51 @@ class Validation:
     """Nested cross-validation, in which each row is scored by a model that never saw its person."""
 
     cohort: Cohort
-    machines: list[tuple[FittedModel, Flags]]
-    """Each fold's model, with the mask of the rows that it scores."""
+    folds: list[Fold]
+    machines: list[FittedModel]
+    """Each fold's model."""
+    fold_scores: list[Array]
+    """Each fold's scores for its unseen rows."""
 
     @classmethod
     def run(cls, cohort: Cohort, learner: Learner, seed: int, tick: Tick = no_tick) -> "Validation":
-        """Fit a model for each outer fold. The folds don't depend on the features."""
-        random, machines = np.random.default_rng(seed), list[tuple[FittedModel, Flags]]()
-        folds = list(cohort.outer_folds(random))
-        for training, test in folds:
-            machines.append((learner.fit(cohort[training], random), test))
+        """Fit a model for each outer fold."""
+        random, machines, fold_scores = np.random.default_rng(seed), [], []
+        folds = split(cohort, random)
+        for machine, scores in fit_folds(cohort, folds, learner, random):
+            machines.append(machine)
+            fold_scores.append(scores)
             tick(len(machines) / len(folds))
-        return cls(cohort, machines)
+        return cls(cohort, folds, machines, fold_scores)
 
     @cached_property
     def scores(self) -> Array:
-        return self._scores_of(self.cohort.values)
-
-    def _scores_of(self, values: Array) -> Array:
-        scores = np.zeros(len(values))
-        for machine, test in self.machines:
-            scores[test] = machine.scores(values[test])
+        """Each row's score from the fold that tests it."""
+        scores = np.zeros(len(self.cohort.person))
+        for fold, own in zip(self.folds, self.fold_scores, strict=True):
+            scores[fold.test] = own[fold.test[fold.unseen]]
         return scores
+
+    @property
+    def held_out(self) -> HeldOut:
+        return hold_out(self.cohort, self.folds, self.fold_scores)
 
     def figures(self) -> Figures:
         """Compute the AUC, or a regression's errors, with the number of people."""
-        cohort = self.cohort
-        judge = error_figures if cohort.is_regression else auc_figures
-        figures = judge(cohort.target, self.scores, cohort.person, CROSS_VALIDATED)
+        cohort, (target, scores, person, fold) = self.cohort, self.held_out
+        if cohort.is_regression:
+            figures = error_figures(target, scores, person, CROSS_VALIDATED)
+        else:
+            figures = auc_figures(target, scores, person, CROSS_VALIDATED, fold)
+            figures["pooled_auc"] = auc(cohort.target, self.scores)
+            figures["auc_within_folds"] = bool(fold.any())
         return figures | {"people": cohort.people}
 
     def mean_baseline(self) -> Figures:
         """Compute the errors of a regression that always predicts its training fold's mean."""
         cohort, means = self.cohort, np.zeros(len(self.scores))
-        for _, test in self.machines:
-            means[test] = cohort.target[~test].mean()
+        for fold in self.folds:
+            means[fold.test] = cohort.target[fold.training].mean()
         figures = error_figures(cohort.target, means, cohort.person, CROSS_VALIDATED)
         # Its correlation would show only how the folds' means differ.
         return figures | {"r": None, "r_interval": [None, None], "people": cohort.people}
@@ -88,51 +138,21 @@ class Validation:
         self, inputs: Mapping[str, slice], random: Random, tick: Tick = no_tick
     ) -> dict[str, float]:
         """Measure the AUC lost, or the RMSE added, when each input is shuffled among the rows."""
-        cohort, lost = self.cohort, dict[str, float]()
-        whole = score_predictions(cohort.target, self.scores)
+        cohort, whole, lost = self.cohort, self.held_out.score(), dict[str, float]()
+        shuffles = _SHUFFLES_IF_LARGE if len(cohort.person) >= _LARGE_ROWS else _SHUFFLES
         for name, columns in inputs.items():
-            values, left = cohort.values.copy(), []
-            for _ in range(_SHUFFLES_IF_LARGE if len(values) >= _LARGE_ROWS else _SHUFFLES):
-                values[:, columns] = random.permutation(values[:, columns])
-                left.append(score_predictions(cohort.target, self._scores_of(values)))
+            left = [
+                self._rescore(cohort.with_shuffled(name, columns, random)).held_out.score()
+                for _ in range(shuffles)
+            ]
             lost[name] = whole - float(np.mean(left))
             tick(len(lost) / len(inputs))
         return lost
 
-    def gate_usage(self) -> dict[str, Figures]:
-        """Measure each block's mean `gate` and its `share` of the output, on held-out people."""
-        outputs = [
-            machine.run(self.cohort.values[test])
-            for machine, test in self.machines
-            if isinstance(machine, FusionModel)
+    def _rescore(self, cohort: Cohort) -> "Validation":
+        """Apply the same models to the same rows with other features."""
+        fold_scores = [
+            machine.score_cohort(cohort[fold.unseen])
+            for machine, fold in zip(self.machines, self.folds, strict=True)
         ]
-        if not outputs:
-            return {}
-        gates = np.vstack([each.gates for each in outputs]).mean(axis=0)
-        passed = np.abs(np.vstack([each.passed for each in outputs])).mean(axis=0)
-        return {
-            name: {"gate": float(gate), "share": float(own / (passed.sum() or 1))}
-            for name, gate, own in zip(self.cohort.columns, gates, passed, strict=True)
-        }
-
-
-def permutation_test(
-    cohort: Cohort, learner: Learner, random: Random, tick: Tick = no_tick
-) -> Figures:
-    """Estimate the p-value by shuffling the targets among people. No model in it is tuned."""
-    count = _PERMUTATIONS_IF_LARGE if len(cohort.person) >= _LARGE_ROWS else _PERMUTATIONS
-    cohort = cohort.sample(_LARGE_ROWS, random)
-
-    def score(dealt: Cohort) -> float:
-        scores = np.zeros(len(dealt.person))
-        folds = dealt.folds(INNER_FOLDS, random) if dealt.site is None else dealt.site_folds()
-        for training, test in folds:
-            scores[test] = learner.fit_untuned(dealt[training]).scores(dealt.values[test])
-        return score_predictions(dealt.target, scores)
-
-    cohorts = cohort.permutations(count, random)
-    observed, as_good = score(next(cohorts)), 0
-    for done, shuffled in enumerate(cohorts, 1):
-        as_good += score(shuffled) >= observed
-        tick(done / count)
-    return {"permutation_p": (as_good + 1) / (count + 1), "permutations": count}
+        return replace(self, cohort=cohort, fold_scores=fold_scores)
