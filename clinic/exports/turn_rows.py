@@ -134,14 +134,16 @@ def turn_rows(analysis: Analysis) -> Iterator[Cells]:
             "text": " ".join(words[i].text for i in turn.words),
             "patient": analysis.visit.patient,
             "visit": analysis.visit.date,
-            # What the speaker's own row can't measure, as in a language without a tagger.
             **dict.fromkeys(_unmeasured(analysis, turn.speaker)),
         }
 
 
 def _unmeasured(analysis: Analysis, speaker: str) -> list[str]:
+    """List the columns to leave empty, as in a language without a tagger or a copy without words."""
     measures = next((each.measures for each in analysis.speakers if each.name == speaker), {})
-    return [name for name in TURN_COLUMNS if name in measures and measures[name] is None]
+    names = [name for name in TURN_COLUMNS if name in measures and measures[name] is None]
+    shared = analysis.version.shared
+    return [*names, "filled_pauses", "text"] if shared and not shared.has_words else names
 
 
 def _numbers_by_word(groups: Sequence[Sequence[int]]) -> dict[int, int]:

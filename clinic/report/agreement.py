@@ -3,8 +3,10 @@
 from markupsafe import Markup
 
 from clinic.agreement.codings import Comparison
+from clinic.agreement.disputes import About, Dispute
 from clinic.agreement.statistics import Concordance
 from clinic.core.administrations import Test, TestKind
+from clinic.core.analysis import Analysis
 from clinic.core.scores import test_label
 from clinic.core.times import clock
 from clinic.measures.catalogue import MEASURES
@@ -26,6 +28,19 @@ _LABELS = {
     "test": "Which test was given",
     "score": "Test score",
 }
+_DISPUTE_LABELS = {
+    About.WORDS: "The words",
+    About.SPEAKER: "Who spoke",
+    About.ROLE: "Role",
+    About.EDIT_TERM: "Filler or aside",
+    About.REPAIR: "Repair",
+    About.UTTERANCE_END: "End of an utterance",
+    About.LEFT_OUT: "What is counted",
+    About.TASK: "Test or task",
+    About.ANSWER: "Answer in a test",
+    About.SCORE: "Test score",
+}
+_CONTEXT = 8  # Words on each side of a dispute.
 
 
 def _number(value: float | None) -> str:
@@ -39,6 +54,23 @@ def _range(low: float | None, high: float | None) -> str:
 def _percent(share: float) -> str:
     """One disagreement in thousands of words must not round to 100%."""
     return f"{share if share == 1 else min(share, 0.999):.1%}"
+
+
+def dispute_html(dispute: Dispute, analysis: Analysis) -> Markup:
+    """Show one dispute: what it is about, its words among their neighbours, and both sides."""
+    words = analysis.transcript.words
+    first, last = dispute.positions[0], dispute.positions[-1] + 1
+    before, disputed, after = (
+        [word.text for word in words[max(start, 0) : stop]]
+        for start, stop in ((first - _CONTEXT, first), (first, last), (last, last + _CONTEXT))
+    )
+    if len(disputed) > 3 * _CONTEXT:
+        disputed[_CONTEXT:-_CONTEXT] = ["…"]
+    span = words[first].around
+    where = [_DISPUTE_LABELS[dispute.about], dispute.subject or words[first].speaker]
+    title = " · ".join([*where, clock(span.start)] if span else where)
+    texts = (" ".join(part) for part in (before, disputed, after))
+    return _PARTS.dispute(title, *texts, dispute.a or "nothing", dispute.b or "nothing")
 
 
 def _concordance_cells(figures: Concordance) -> list[str]:

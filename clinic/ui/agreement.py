@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from clinic.agreement.codings import compare
+from clinic.agreement.codings import Comparison, compare
 from clinic.exports.agreement_files import agreement_files
 from clinic.measures.row import Cells
 from clinic.report.agreement import agreement_html
@@ -20,7 +20,7 @@ def show(rows: Sequence[Cells]) -> None:
     if not keys:
         st.info(
             "Once you have corrected recordings in Review, this shows how far the machine agreed "
-            "with you. For two coders, use `clinic compare`."
+            "with you. For two coders, see the tab Coders."
         )
         return
     st.caption("Whatever you left unchecked in a corrected recording counts as agreement.")
@@ -30,7 +30,12 @@ def show(rows: Sequence[Cells]) -> None:
     comparison = compare(
         (history.first(key), latest) for key in keys if (latest := history.latest(key))
     )
+    show_comparison(comparison, *_TITLES)
+
+
+def show_comparison(comparison: Comparison, a: str, b: str) -> None:
+    """Show a comparison with its files. `a` and `b` are what the two codings are called."""
     with st.container(horizontal=True):
-        for name, content in agreement_files(comparison, *_TITLES).items():
-            st.download_button(name, content, name, on_click="ignore")
-    html(agreement_html(comparison, *_TITLES))
+        for name, content in agreement_files(comparison, a, b).items():
+            st.download_button(name, content, name, key=f"{a}-{name}", on_click="ignore")
+    html(agreement_html(comparison, a, b))

@@ -15,7 +15,7 @@ from clinic.measures.needs import DESCRIPTIONS
 from clinic.measures.row import Cells, FeatureRow
 from clinic.report.cohort_figures import cohort_figure, scatter_figure
 from clinic.report.wording import feature_label
-from clinic.ui import address, agreement, cohort_table
+from clinic.ui import address, agreement, coders, cohort_table
 from clinic.ui.common import chart, go_to, nothing_yet, selected_point
 from clinic.ui.label_upload import attach_labels
 from clinic.ui.server import workspace
@@ -46,11 +46,13 @@ def page() -> None:
             "The cohort is empty. Add recordings here, or bring in a batch with `clinic import`."
         )
         return
-    speakers, corrections = st.tabs(["Speakers", "Machine against corrected"])
+    speakers, corrections, by_coders = st.tabs(["Speakers", "Machine against corrected", "Coders"])
     with speakers:
         _speakers(everyone)
     with corrections:
         agreement.show(everyone)
+    with by_coders:
+        coders.show()
 
 
 def _speakers(everyone: Sequence[Cells]) -> None:

@@ -101,6 +101,16 @@ class History:
                 set_columns(db, key, comment=None)
             _record_change(db, key, edited)
 
+    def save_edits(self, key: str, revision: int, edited: Analysis, count: int) -> None:
+        """Store the last `count` edits of `edited` as one step, so that one Undo takes them back."""
+        if count == 1:
+            self.save_edit(key, revision, edited)
+        elif count:
+            with self._database.writing() as db:
+                _check(db, key, revision)
+                steps.add_whole(db, key, edited)
+                _record_change(db, key, edited)
+
     def undo(self, key: str, revision: int, shown: Analysis | None = None) -> Analysis:
         """Take back the last step, and return the analysis that is left.
 

@@ -86,6 +86,8 @@ def _named_by_file(path: Path, names: Collection[str]) -> str:
 
 def bring_back(analysis: Analysis, returned: Returned) -> Corrected:
     """Correct an analysis until it says what the export does: words, speakers, tags and tasks."""
+    if analysis.version.shared:
+        raise InputError("a shared copy can't be corrected; correct the results that it is from")
     speech = replace(returned.document.transcript, language=analysis.transcript.language)
     document, problems = replace(returned.document, transcript=speech), Omissions()
     tags = ReturnedTags(analysis, document, problems)
