@@ -113,8 +113,8 @@ class StoredVersion(Struct, kw_only=True):
             facts,
             counted_from,
             _checked_marks(layers[counted_from], counted_from, frozenset(self.checked)),
-            frozenset(self.left_out),
-            {
+            left_out_ids=frozenset(self.left_out),
+            stretch_names={
                 i: task.name
                 for task in stretches
                 for i in range(len(words))[task.first : task.last + 1]
