@@ -139,7 +139,7 @@ def turn_rows(analysis: Analysis) -> Iterator[Cells]:
 
 
 def _unmeasured(analysis: Analysis, speaker: str) -> list[str]:
-    """List the columns to leave empty, as in a language without a tagger or a copy without words."""
+    """List the columns to leave empty, as for a language without a tagger or a wordless copy."""
     measures = next((each.measures for each in analysis.speakers if each.name == speaker), {})
     names = [name for name in TURN_COLUMNS if name in measures and measures[name] is None]
     shared = analysis.version.shared

@@ -17,6 +17,7 @@ _PACKAGE = Path(__file__).parents[1]
 _ROOT = _PACKAGE if (_PACKAGE / "models").is_dir() else _PACKAGE.parent
 MODELS = _ROOT / "models"
 SAMPLE_RECORDING = _ROOT / "sample_data" / "synthetic_consultation.mp3"
+SAMPLE_STUDY = _ROOT / "sample_data" / "synthetic_study"
 SAMPLE_COHORT = _ROOT / "sample_data" / "simulated_cohort"
 STREAMLIT_SETTINGS = _ROOT / ".streamlit" / "config.toml"
 _STAGING = ".writing-"

@@ -1,4 +1,4 @@
-"""The Cohort page's tab for coders: their files, their agreement, and settling where they differ."""
+"""The Cohort page's tab for coders: their files, their agreement, and settling differences."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path

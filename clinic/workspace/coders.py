@@ -112,7 +112,7 @@ class Coders:
         return ours, still_open, len(found) - len(still_open)
 
     def use_b(self, key: str, dispute_key: str) -> None:
-        """Correct the recording as B has it. A dispute that is gone was settled by another click."""
+        """Correct the recording as B has it. One that is gone was settled by another click."""
         revision = self._recording(key).revision
         ours, theirs = self.codings(key)
         coding = Coding.of(theirs)

@@ -102,7 +102,7 @@ class History:
             _record_change(db, key, edited)
 
     def save_edits(self, key: str, revision: int, edited: Analysis, count: int) -> None:
-        """Store the last `count` edits of `edited` as one step, so that one Undo takes them back."""
+        """Store the last `count` edits of `edited` as one step, which one Undo takes back."""
         if count == 1:
             self.save_edit(key, revision, edited)
         elif count:

@@ -36,7 +36,25 @@ def test_load_gives_the_tables_and_the_analyses(tmp_path, run):
 def test_the_example_notebook_runs(tmp_path, monkeypatch):
     for name in ("IPYTHONDIR", "JUPYTER_RUNTIME_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name))
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
     notebook = nbformat.read(Path(__file__).parents[2] / "docs" / "example.ipynb", 4)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    nbformat.write(notebook, "/tmp/scratch-study/ran.ipynb")
     shown = str([cell.get("outputs") for cell in notebook.cells])
-    assert all(text in shown for text in ("<Results of 1", "fluency_correct", "AUC 0."))
+    for text in (
+        "<Results of 24",
+        "in 1 of 4 recordings",
+        "York, 8 people: AUC",
+        "on 6 clinicians",
+    ):
+        assert text in shown
+    assert "not applied" not in shown
+
+    (folder,) = (path.parent for path in scratch.glob("*/shared"))
+    ours, shared = (pd.read_csv(folder / name / "summary.csv") for name in ("results", "shared"))
+    for name in ("group", "mmse", "words", "repairs_per_100_words", "floor_share"):
+        assert shared[name].equals(ours[name]), name
+    assert (shared.site.nunique(), shared.examiner.nunique()) == (3, 6)
+    tables = "".join(path.read_text("utf-8") for path in (folder / "shared").glob("*.csv"))
+    assert not [name for name in ("Margaret", "David", "Quill", "Leeds") if name in tables]
