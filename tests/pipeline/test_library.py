@@ -40,7 +40,6 @@ def test_the_example_notebook_runs(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(scratch))
     notebook = nbformat.read(Path(__file__).parents[2] / "docs" / "example.ipynb", 4)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
-    nbformat.write(notebook, "/tmp/scratch-study/ran.ipynb")
     shown = str([cell.get("outputs") for cell in notebook.cells])
     for text in (
         "<Results of 24",

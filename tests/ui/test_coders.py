@@ -8,7 +8,7 @@ from clinic.exports.formats import EXPORTS
 from clinic.pipeline.corrections.editor import Editor
 from clinic.workspace.importing import import_analysis
 from tests.builders import TURNS, read_csv, word_table, write_csv
-from tests.ui.driver import button, choose, click_twice, download, settle
+from tests.ui.driver import button, choose, click_twice, download
 
 ANIMALS = [
     ("Doctor", "Now name as many animals as you can in one minute."),
@@ -31,7 +31,6 @@ def test_sites_are_plotted_and_two_coders_are_settled(workspace, page, app, tmp_
     choose(page, "Plot against", "MMSE")
     expect(page.locator(".scatterlayer .point")).to_have_count(2)
     expect(page.get_by_role("cell", name="York")).to_be_visible()
-    page.screenshot(path="/tmp/scratch-study/cohort.png")
     rows = read_csv(download(page, "Main measures (CSV)"))
     assert [(row["site"], row["label"], row["mmse"]) for row in rows] == [
         ("York", "AD", "21"),
@@ -54,8 +53,6 @@ def test_sites_are_plotted_and_two_coders_are_settled(workspace, page, app, tmp_
     (tmp_path / "ben.json").write_bytes(EXPORTS["json"].write(ben))
     hand_in(tmp_path / "ben.json", "Keep as a second coding")
     expect(page.get_by_text("4 disagreements to settle.")).to_be_visible()
-    settle(page)
-    page.screenshot(path="/tmp/scratch-study/coders.png", full_page=True)
     button(page, "Measure the agreement in 1 recording").click()
     expect(page.get_by_role("heading", name="Test scores")).to_be_visible()
 

@@ -19,6 +19,7 @@ from clinic.core.sharing import Identifier
 from clinic.core.transcript import Role
 from clinic.exports.formats import EXPORTS
 from clinic.pipeline.corrections.editor import Editor
+from clinic.pipeline.corrections.replay import with_edits
 from clinic.results import analysis_json
 from clinic.workspace.importing import import_analysis
 from tests.builders import CASES, TURNS, word_table
@@ -155,7 +156,7 @@ def edited(analysis, expected, dice):
     ends = {transcript.words[r.reparandum[-1]].id: extent(analysis, r) for r in touched}
     kind = dice.choice(
         "accept reject filler repair rewrite move rename out task role layer".split()
-        + "count comment".split()
+        + "count comment end finding".split()
         + ["test"] * 5
     )
 
@@ -221,6 +222,13 @@ def edited(analysis, expected, dice):
         text = dice.choice(PHRASES)
         is_name = text.startswith("the")
         after = editor.mark_name(text, Identifier.PERSON) if is_name else editor.comment(text)
+    elif kind == "end":
+        ends_here = dice.random() < 0.5
+        after = with_edits(analysis, [edits.EndUtterance(edits.Stretch(ids[0], ids[0]), ends_here)])
+        expected.forget_repairs_with(ids)
+    elif kind == "finding":
+        word, is_one = edits.Stretch(ids[0], ids[0]), dice.random() < 0.5
+        after = with_edits(analysis, [edits.JudgeFinding(word, "clarification_requests", is_one)])
     elif kind == "count":
         after = editor.confirm_count()
     else:
