@@ -41,7 +41,7 @@ _AFTER_MEASURES = {
     "corrections": "What a user corrected by hand.",
     "path": "The input's folders and name, below the folder that was given.",
     "clinic_version": "The version that made the row.",
-    "recogniser": "The Whisper model that heard or timed the words, and its weights' checksum.",
+    "recogniser": "The recogniser that heard or timed the words, and its weights' checksum.",
     "replaced": "What corrections had to use in place of the analysis's own models.",
     **_VISIT,
     "age": "The patient's, in years.",

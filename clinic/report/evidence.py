@@ -35,8 +35,8 @@ class Quote(NamedTuple):
     first: int
     last: int
     sign: str
-    position: int
-    """That of the first of the words that show the sign."""
+    shown_by: range
+    """The positions of `words`."""
 
 
 def word_finding_html(analysis: Analysis, sections: Sections, *, editable: bool = False) -> Markup:
@@ -84,4 +84,4 @@ def _quotes(analysis: Analysis, findings: Sequence[Finding]) -> Iterator[Quote]:
         span = words[first].around
         pieces = text(first, start), text(start, stop), text(stop, end)
         time = clock(span.start) if span else ""
-        yield Quote(time, *pieces, first, end - 1, finding.sign, start)
+        yield Quote(time, *pieces, first, end - 1, finding.sign, range(start, stop))

@@ -227,7 +227,10 @@ class Player {
         capture: true,
       });
     on("keydown", (event) => this.pressed(event));
-    on("click", ({ target }) => {
+    on("click", ({ target, detail }) => {
+      // A double click's second half would reject the quote that moves up.
+      const rejected = detail !== 2 && target.closest(".not-one")?.dataset;
+      if (rejected) this.ask("not-one", rejected.sign, [Number(rejected.from), Number(rejected.to)]);
       const quote = target.closest("[data-first]")?.dataset;
       if (quote) this.visit(Number(quote.first), 0, Number(quote.last));
     });
@@ -277,14 +280,13 @@ class Player {
     if (!this.audio.paused) this.frame = requestAnimationFrame(() => this.follow());
   }
 
-  ask(action, text = "") {
+  ask(action, text = "", [first, last] = this.selection ?? [0, 0]) {
     if (this.root.classList.contains("waiting")) return;
     this.asked = Math.random();
     this.stepped = action in STEPS && `${STEPS[action].done}: ${this.data[action]}.`;
     this.root.classList.add("waiting");
     // No answer comes while the app is stopped. A late one is still safe, by its revision.
     this.patience = setTimeout(() => this.answered({ error: NO_ANSWER }), PATIENCE);
-    const [first, last] = [this.first ?? 0, this.last ?? 0];
     this.send("request", { id: this.asked, action, text, first, last, revision: this.data.revision });
   }
 

@@ -7,7 +7,11 @@ import pytest
 import clinic
 from clinic.exports.rows import FEATURE_COLUMNS
 from clinic.exports.task_rows import TASK_COLUMNS
+from clinic.measures.clarification import REQUESTS
+from clinic.pipeline.corrections.carry import carry_over
+from clinic.pipeline.corrections.editor import Editor
 from clinic.report.evidence import clarification_html
+from clinic.results.analysis_json import dumps, loads
 from clinic.scoring.sections import Sections
 from tests.builders import CASES, write
 
@@ -51,3 +55,20 @@ def test_a_turn_is_one_request_or_none(tmp_path, reply, count):
 def test_the_columns_follow_the_released_ones():
     for columns in (list(FEATURE_COLUMNS), list(TASK_COLUMNS)):
         assert columns.index("clarification_requests") > columns.index("language")
+
+
+def test_a_users_verdicts_change_the_count_and_outlive_saving_and_a_new_analysis():
+    found = clinic.analyze(CASE)
+    texts = [word.text for word in found.transcript.words]
+    rejected = Editor(found).judge_finding([texts.index("Tuesdays?")], REQUESTS, is_one=False)
+    assert count_requests(rejected) == {"Doctor": 1, "Patient": 7}
+
+    # The second verdict on one sentence adds nothing.
+    edited = rejected
+    for text in ("shaking?", "Any"):
+        edited = Editor(edited).judge_finding([texts.index(text)], REQUESTS, is_one=True)
+    for analysis in (edited, loads(dumps(edited)), carry_over(edited, found).analysis):
+        assert count_requests(analysis) == {"Doctor": 2, "Patient": 7}
+        html = clarification_html(analysis, Sections.of(analysis.version))
+        assert "Any shaking?" in html
+        assert "On Tuesdays?" not in html
