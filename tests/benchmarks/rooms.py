@@ -25,7 +25,7 @@ from models.recognised import recognised_words
 from models.speakers import rooms
 from tests.speech.sound import save
 
-ROOMS, READERS_IN_A_ROOM, RELATIVE_WORDS = 6, 4, 50
+ROOMS, READERS_IN_A_ROOM, RELATIVE_WORDS = 3, 6, 50
 DISTANCE_METRES, OPENING_SECONDS = 1.5, 150
 FIRST_SEED = 1_000_000  # Beyond those of the rooms that the speaker model was fitted in.
 COUNTS = {
