@@ -77,8 +77,8 @@ def test_a_long_visit_is_read_from_start_to_end_with_its_words_and_tags_in_step(
 
 
 def write_recording(folder, number):
-    """Write 18 seconds of the synthetic sample, played higher and faster for an odd number."""
-    sound = cut(5 * number, 5 * number + 18).astype(float)
+    """Write 20 seconds of the synthetic sample, played higher and faster for an odd number."""
+    sound = cut(3 * number, 3 * number + 20).astype(float)
     played = resample(sound, int(len(sound) / (0.85, 1.2)[number % 2]))
     save(folder / f"v{number}.wav", played.clip(-32768, 32767))
 
@@ -102,6 +102,7 @@ def test_recordings_are_recognised_trained_on_and_answered_for(tmp_path, run, mo
     assert validation["blocks"] == list(validation["importance"]) == [SOUND, WORDS, TAGS]
     assert (validation["auc"], validation["beats_chance"]) == (1, True)
     assert {"sound alone", "words with tags", "stacked model"} < set(validation["comparisons"])
+    assert validation["permutations"] == 0  # The interval has settled it.
     assert "3 highway layers" in (model / "report.html").read_text("utf-8")
 
     printed = run("screen", "predict", model, results).out
