@@ -25,7 +25,7 @@ def register(commands: Commands) -> None:
         type=Path,
         metavar="FILE",
         help="words to favour in recordings, such as drugs and names, one on each line "
-        "(uses Parakeet)",
+        "(not with Whisper)",
     )
     add_tagger(parser)
     add_language(parser, "proposed from each visit")

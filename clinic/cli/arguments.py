@@ -34,16 +34,14 @@ def add_decoding(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_speech_options(
-    parser: argparse.ArgumentParser, model: str = "small.en, or large-v3-turbo with CUDA"
-) -> None:
+def add_speech_options(parser: argparse.ArgumentParser, model: str = "parakeet") -> None:
     parser.add_argument(
         "--speakers", type=positive, metavar="N", help="in a recording, 1 to 4 (default: estimated)"
     )
     parser.add_argument(
         "--asr-model",
         metavar="NAME|DIR",
-        help=f"recogniser: a Whisper size, or parakeet except live (default: {model})",
+        help=f"recogniser: parakeet or a Whisper size (default: {model})",
     )
 
 

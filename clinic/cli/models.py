@@ -57,6 +57,7 @@ def train(arguments: argparse.Namespace) -> None:
         name=arguments.out.resolve().name,
         leave_out=column_key(arguments.leave_out),
         speaker=Role(arguments.speaker),
+        encoder=arguments.encoder or "",
     )
     columns = ColumnChoices(arguments.label_column, arguments.person_column, arguments.not_person)
     files, test = absolute(StudyFiles(arguments.features_file, arguments.labels, columns)), None

@@ -90,6 +90,12 @@ def _register_train(actions: Commands) -> None:
         "word_finding, voice, scores, embedding, or any columns",
     )
     add("--branch", choices=("sound", "words"), help="for stacked or fusion, with one alone")
+    add(
+        "--encoder",
+        choices=("english", "multilingual"),
+        type=str.lower,
+        help="reads the words (default: english if every row is, and else multilingual)",
+    )
     add("--task", default="", metavar="NAME", help="use this task alone, such as picture")
     add(
         "--speaker",

@@ -90,6 +90,7 @@ class Classifier:
     methods: list[Method] = field(default_factory=list)
     """The sources and counters of the training rows, without their recognisers."""
     language: str = RELEASED_LANGUAGE
+    """The code of the training rows' language. A mixed cohort has several, as in "de+fr"."""
     speaker: Role = Role.PATIENT
     """Whose speech it is for."""
 
@@ -201,7 +202,7 @@ class Classifier:
             raise AbstentionError(Cause.PATIENT_IN_DOUBT)
         if self.speaker is Role.CLINICIAN and row.role != Role.CLINICIAN:
             raise AbstentionError(Cause.TRAINED_ON_CLINICIANS)
-        if row.language != self.language:
+        if row.language not in self.language.split("+"):
             raise AbstentionError(Cause.TRAINED_ON_OTHER_LANGUAGE)
         if row.words < self.min_words:
             raise AbstentionError(Cause.NEEDS_MORE_WORDS, self.min_words)

@@ -15,6 +15,7 @@ from clinic.sheets.labels import listing
 from clinic.sheets.numbers import MAX_CATEGORIES
 from clinic.sheets.values import SEXES, is_in_range
 
+LANGUAGE = "language"
 USUAL = ("age", "sex", "education")
 _MAX_COVARIATES = 10
 

@@ -31,6 +31,8 @@ MAX_FUSION_ROWS = 3000
 """Fusion keeps each row's word vectors in memory, at up to 1 MB a row."""
 _LISTED = 12  # Labels in a message.
 
+_BY_SOUND = frozenset(("uhs_per_100_words", "ums_per_100_words"))
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -95,11 +97,6 @@ def rows_with_targets(study: Study, plan: Plan) -> tuple[list[LabelledRow], list
         )
     if len(matches) > MAX_ROWS:
         raise InputError(f"there are more than the limit of {MAX_ROWS:,} labelled rows")
-    if len(languages := sorted({match.row.language for match in matches})) > 1:
-        raise InputError(
-            f"the labelled rows are in several languages ({', '.join(languages)}), whose measures "
-            "can't be compared; train a model for each"
-        )
     classes = set() if plan.target else _classes(matches, plan)
     kept = []
     for match in matches:
@@ -111,6 +108,10 @@ def rows_with_targets(study: Study, plan: Plan) -> tuple[list[LabelledRow], list
             kept.append(match)
     # In one order, so that the order of a table's rows changes nothing.
     return sorted(kept, key=lambda each: (each.name, each.row.speaker)), problems
+
+
+def languages_of(matches: Sequence[LabelledRow]) -> list[str]:
+    return sorted({match.row.language for match in matches})
 
 
 def target_of(match: LabelledRow, plan: Plan) -> bool | float | None:
@@ -231,8 +232,10 @@ def _features(matches: Sequence[LabelledRow], plan: Plan, problems: list[Explana
     features = []
     for name in plan.feature_names:
         wanted = FEATURE_SETS.get(name, (name,))
-        present = ~np.isnan(table_values([match.row for match in matches], wanted))
-        usual = [each for each, share in zip(wanted, present.mean(0), strict=True) if share > 0.5]
+        usual = _usual_columns(matches, wanted)
+        if _BY_SOUND.issubset(wanted) and _BY_SOUND.isdisjoint(usual):
+            # Only English has "uh" and "um". Other languages' filled pauses count as one kind.
+            usual += _usual_columns(matches, ["filled_pauses_per_100_words"])
         if name not in FEATURE_SETS and not usual:
             raise InputError(
                 f"most rows have no number in a column {name}, and it is none of the sets: "
@@ -250,6 +253,14 @@ def _features(matches: Sequence[LabelledRow], plan: Plan, problems: list[Explana
     if plan.target in features:
         raise InputError(f"{plan.target} can't be both the target and a feature")
     return list(dict.fromkeys(features))
+
+
+def _usual_columns(matches: Sequence[LabelledRow], names: Sequence[str]) -> list[str]:
+    """Keep the columns that most rows of each language have."""
+    present = ~np.isnan(table_values([match.row for match in matches], names))
+    spoken = np.array([match.row.language for match in matches])
+    shares = np.min([present[spoken == code].mean(axis=0) for code in set(spoken)], axis=0)
+    return [name for name, share in zip(names, shares, strict=True) if share > 0.5]
 
 
 def _objection(match: LabelledRow, features: Sequence[str], plan: Plan) -> Explanation | None:

@@ -56,7 +56,7 @@ class Manifest:
     def of(cls, plan: Plan, classifier: Classifier, record: StudyRecord) -> "Manifest":
         rows = hashlib.sha256(msgspec.json.encode(record.training)).hexdigest()
         return cls(
-            plan,
+            replace(plan, encoder=classifier.encoder or plan.encoder),
             installed_versions(classifier),
             rows,
             record=record,

@@ -1,12 +1,13 @@
 """What a user asks to have trained, and on what."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from clinic.cohort.blocks.speech import ENCODER, SOUND, TAGS, WORDS, Speech
 from clinic.cohort.labels import Labels
 from clinic.core.errors import InputError
 from clinic.core.transcript import Role
+from clinic.languages import ENGLISH
 from clinic.measures.row import FeatureRow
 from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING
 
@@ -15,6 +16,11 @@ BRANCHES = {"sound": (SOUND,), "words": (WORDS, TAGS)}
 """The feature blocks in each branch of fusion and of the stacked model."""
 MAX_PERMUTATIONS = 10_000
 USUAL_PREVALENCE = 0.1
+ENCODERS = {
+    "english": ENCODER,
+    "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+}
+"""The text encoders that a user can choose, by their short names."""
 
 SpeechSource = Callable[[FeatureRow], Speech]
 """Gives the speech behind a row of features.csv or tasks.csv, or raises `InputError`."""
@@ -52,7 +58,8 @@ class Plan:
     """The prevalence where the model will be used. By default it is the cohort's own."""
     seed: int = 0
     name: str = "model"
-    encoder: str = ENCODER
+    encoder: str = ""
+    """One of `ENCODERS`, by either name. By default the cohort's languages decide."""
     leave_out: str = ""
     """A column, such as the site. Validation then leaves out each of its values in turn."""
     speaker: Role = Role.PATIENT
@@ -75,6 +82,18 @@ class Plan:
             raise InputError("the seed must be 0 or more")
         if not 0 <= (self.permutations or 0) <= MAX_PERMUTATIONS:
             raise InputError(f"the number of permutations must be from 0 to {MAX_PERMUTATIONS:,}")
+
+    def encoder_for(self, languages: Collection[str]) -> str:
+        """Name the text encoder for speech in these languages."""
+        is_english = set(languages) == {ENGLISH.code}
+        chosen = self.encoder or ("english" if is_english else "multilingual")
+        encoder = ENCODERS.get(chosen, chosen)
+        if encoder == ENCODER and not is_english:
+            raise InputError(
+                "some rows are not in English, which is all that the English encoder reads; "
+                "choose the multilingual one"
+            )
+        return encoder
 
     @property
     def feature_names(self) -> list[str]:

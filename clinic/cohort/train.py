@@ -9,8 +9,23 @@ import numpy as np
 from clinic.cohort import comparisons
 from clinic.cohort.classifier import Classifier
 from clinic.cohort.clinicians import are_clinicians
-from clinic.cohort.covariates import USUAL, Covariate, adjusted_for, covariates_of, name_among
-from clinic.cohort.dataset import Dataset, labelled_rows, select, table_values
+from clinic.cohort.covariates import (
+    LANGUAGE,
+    USUAL,
+    Covariate,
+    adjusted_for,
+    covariate_of,
+    covariates_of,
+    name_among,
+)
+from clinic.cohort.dataset import (
+    Dataset,
+    labelled_rows,
+    languages_of,
+    rows_with_targets,
+    select,
+    table_values,
+)
 from clinic.cohort.fitting import svm
 from clinic.cohort.fitting.models import Learner
 from clinic.cohort.fitting.permutation import permutation_test
@@ -67,12 +82,18 @@ def train(
     whole = partial(progress, "Training and validating")
     whole(0)
     reading = _READING_SHARES[plan.model] if plan.blocks else 0.0
+    if plan.blocks:
+        languages = languages_of(rows_with_targets(study, plan)[0])
+        plan = replace(plan, encoder=plan.encoder_for(languages))
     dataset = select(study, plan, part_of(whole, 0, reading))
     if test:
         refuse_shared_names(dataset.matches, labelled_rows(test, plan.task, plan.speaker)[0])
     tick = part_of(whole, reading, 1)
     covariates = covariates_of(dataset.matches, study.labels.label_columns, plan.covariates or ())
     adjusting = {name: covariates[name] for name in adjusted_for(covariates, plan.covariates)}
+    if spoken := covariate_of([match.row.language for match in dataset.matches]):
+        # Every measure differs between languages, so a mixed cohort is always adjusted for them.
+        covariates[LANGUAGE] = adjusting[LANGUAGE] = spoken
     cohort, learner, random = dataset.cohort, _learner(plan), np.random.default_rng(plan.seed)
 
     validation = Validation.run(cohort, learner, plan.seed, part_of(tick, 0, 0.05))
@@ -180,7 +201,7 @@ def _classifier(
         measured.max(axis=0).tolist(),
         min_words=int(min(_ENOUGH_WORDS, *(row.words for row in rows))),
         methods=sorted({row.method.without_recogniser() for row in rows if row.method.source}),
-        language=rows[0].language,
+        language="+".join(languages_of(dataset.matches)),
         demonstration=any(row.method.source is Source.SIMULATED for row in rows),
         target=plan.target,
         task=plan.task,

@@ -1,19 +1,22 @@
 """Settling a visit's language: what a user stated, else what its file states, else a proposal."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.core.facts import Fact, Standing
 from clinic.core.statements import Topic
 from clinic.core.transcript import Transcript
 from clinic.formats.document import Document
-from clinic.languages import ENGLISH, Language, get_language
+from clinic.languages import ENGLISH, Language, find_language, get_language
 from clinic.languages.identification import foreign_words
 from clinic.languages.proposal import Proposal, propose_language
 from clinic.pipeline.models import ModelSet
 
+_Result = TypeVar("_Result")
 _MOSTLY_FOREIGN = 0.9  # Of a transcript's words. With fewer, the others are still measured.
 _STATED = Fact(Topic.LANGUAGE, Standing.STATED)
 
@@ -33,9 +36,15 @@ class SpokenLanguage(NamedTuple):
         return cls(proposal.language, Fact(Topic.LANGUAGE, standing, probability))
 
     @classmethod
-    def of_recording(cls, stated: str | None) -> "SpokenLanguage":
-        """Return the language in which to begin recognising a recording."""
-        return cls(get_language(stated)) if stated else cls.of(Proposal(ENGLISH))
+    def of_recording(cls, stated: str | None, earlier: Analysis | None) -> "SpokenLanguage":
+        """Choose the language in which to begin recognising a recording."""
+        if stated:
+            return cls(get_language(stated))
+        if earlier and earlier.provenance.source == "recognised":
+            for fact in earlier.version.facts:
+                if fact.topic is Topic.LANGUAGE and fact.standing is not Standing.STATED:
+                    return cls(earlier.transcript.language, fact)
+        return cls.of(Proposal(ENGLISH))
 
     def applied_to(self, document: Document) -> Document:
         """Return the document in this language, with its foreign words left out."""
@@ -62,6 +71,26 @@ def settle_typed_language(
             raise InputError(f"it is not in {spoken.language.name}; state the right language")
         return spoken._replace(fact=replace(spoken.fact, standing=Standing.OPEN))
     return spoken._replace(foreign=foreign - document.left_out)
+
+
+def recognise_in_its_language(
+    recognise: Callable[[Language], _Result], expected: SpokenLanguage
+) -> tuple[SpokenLanguage, _Result]:
+    """Recognise a recording, and begin again if its first minutes are in another language.
+
+    So English costs no time for identification. A language that was stated is never replaced.
+    """
+    from clinic.speech.recognisers.whisper.language import OtherLanguageError
+
+    try:
+        return expected, recognise(expected.language)
+    except OtherLanguageError as other:
+        if expected.fact.standing is Standing.STATED:
+            raise
+        if (language := find_language(other.code)) is None:
+            raise InputError(f"{other}, and that can't be analysed") from None
+        spoken = SpokenLanguage.of(Proposal(language, other.probability))
+    return spoken, recognise(language)
 
 
 def _find_foreign_words(

@@ -13,6 +13,7 @@ from statistics import median
 import clinic
 from clinic.core.account import Account
 from clinic.core.analysis import Analysis
+from clinic.core.errors import InputError
 from clinic.core.facts import Doubt, Fact, Standing
 from clinic.core.identity import Inputs
 from clinic.core.lexicon import is_word
@@ -24,12 +25,13 @@ from clinic.core.times import clock
 from clinic.core.transcript import Span, Transcript, Word
 from clinic.formats.document import Document
 from clinic.formats.inputs import SoundFiles
+from clinic.languages import ENGLISH, Language
 from clinic.pipeline.models import folder_checksum
 from clinic.pipeline.seams import SEAM, mark_seams
 from clinic.speech import vocal_sounds
 from clinic.speech.recognisers.parakeet.weights import weights_checksum
 from clinic.speech.recognisers.vocabulary import list_terms
-from clinic.speech.recognisers.weights import default_model, is_parakeet, locate
+from clinic.speech.recognisers.weights import PARAKEET, default_model, is_parakeet, locate
 from clinic.speech.speakers import counting
 from clinic.speech.speakers.voices import fetch_encoder
 from clinic.speech.transcribe import Preview, Transcription, add_times, transcribe
@@ -56,11 +58,23 @@ class RecordingReader:
     """Runs the speech models on a visit's sound files, which are among its `inputs`."""
 
     def __init__(
-        self, files: SoundFiles, inputs: Inputs, options: Options, progress: Progress
+        self,
+        files: SoundFiles,
+        inputs: Inputs,
+        options: Options,
+        progress: Progress,
+        language: Language = ENGLISH,
     ) -> None:
         self._files, self._inputs, self._progress = files, inputs, progress
         self._vocabulary = list_terms(options.vocabulary)
-        self.model = str(options.asr_model or default_model(vocabulary=self._vocabulary))
+        self.language = language
+        self.model = str(options.asr_model or default_model(language, self._vocabulary))
+        is_beyond_parakeet = language.models.recogniser != PARAKEET
+        if not language.models.recogniser or (is_beyond_parakeet and self._is_parakeet()):
+            raise InputError(f"{language.name} can't be recognised with this speech model")
+
+    def _is_parakeet(self) -> bool:
+        return self.model == PARAKEET or is_parakeet(Path(self.model))
 
     def align(self, typed: Document) -> RecordingResult:
         """Give a typed transcript the times of its words in the recording."""
@@ -115,6 +129,7 @@ class RecordingReader:
             sound,
             self.model,
             vocabulary=self._vocabulary,
+            language=self.language,
             progress=self._progress,
             preview=preview,
         )
@@ -147,6 +162,7 @@ class RecordingReader:
         provenance, speech = earlier.provenance, (earlier.unedited or earlier).version.speech
         is_same = (
             provenance.source == "recognised"
+            and speech.language is self.language
             and not speech.shows_overlap
             and _sound_checksums(self._inputs) == _sound_checksums(provenance.inputs)
             and provenance.versions.get("clinic") == clinic.__version__

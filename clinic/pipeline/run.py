@@ -28,7 +28,11 @@ from clinic.pipeline.assessment import measure_speakers
 from clinic.pipeline.contents import VisitContents
 from clinic.pipeline.corrections.returned import with_own_tags
 from clinic.pipeline.first_version import follow_roles, make_first_version
-from clinic.pipeline.language import SpokenLanguage, settle_typed_language
+from clinic.pipeline.language import (
+    SpokenLanguage,
+    recognise_in_its_language,
+    settle_typed_language,
+)
 from clinic.pipeline.models import ModelSet
 from clinic.scoring.battery import check_battery, load_battery
 from clinic.sheets.tasks import timed_task
@@ -119,16 +123,17 @@ def run(
             from clinic.pipeline.recording import RecordingReader
 
             stated = statements_of("")
-            if not documents:
-                languages = {"": SpokenLanguage.of_recording(stated.language)}
-            if (language := languages[""].language) is not ENGLISH:
-                raise InputError(f"a recording in {language.name} can't be analysed")
-            reader = RecordingReader(files.recording, inputs, options, progress)
+            reader_for = partial(RecordingReader, files.recording, inputs, options, progress)
             if documents:
-                source, sound = "aligned", reader.align(documents[""])
+                source, sound = "aligned", reader_for(languages[""].language).align(documents[""])
             else:
+                languages[""], sound = recognise_in_its_language(
+                    lambda language: reader_for(language).recognise(
+                        contents.turns, stated.speakers, preview, earlier
+                    ),
+                    SpokenLanguage.of_recording(stated.language, earlier),
+                )
                 source = "recognised"
-                sound = reader.recognise(contents.turns, stated.speakers, preview, earlier)
             documents = {"": sound.document}
 
         progress("Tagging and measuring", 0)

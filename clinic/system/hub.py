@@ -48,6 +48,9 @@ REVISIONS = {
     "openai/whisper-tiny.en": "87c7102498dcde7456f24cfd30239ca606ed9063",
     "sentence-transformers/all-MiniLM-L12-v2": "a50ef00143b4d5391434df20ae11632588ac25be",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+    ),
 }
 """Each model's commit, so that two clinics get the same weights. Any other model is the newest."""
 _RECOGNISERS = ("nvidia/parakeet", "openai/whisper")

@@ -66,7 +66,7 @@ class Transcript {
     this.table.replaceChildren(
       row("th", "", (name) => name),
       row("td", "Words", (_, own) => own.words),
-      ...Object.entries(labels).map(([count, label]) =>
+      ...Object.entries(labels).filter(([count]) => Object.values(speakers).every((own) => count in own)).map(([count, label]) =>
         row("td", label, (_, own) => `${own[`${count}_per_100_words`].toFixed(1)} (${own[count]})`)),
     );
   }
@@ -282,8 +282,8 @@ class Live {
       this.release();
       return this.complain("The app doesn't answer, so nothing is being recorded. Start it again.");
     }
-    const { patient, speakers } = this.data;
-    this.socket.send(JSON.stringify({ rate: context.sampleRate, patient, speakers }));
+    const { patient, speakers, language } = this.data;
+    this.socket.send(JSON.stringify({ rate: context.sampleRate, patient, speakers, language }));
     const options = { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" };
     this.microphone = new AudioWorkletNode(context, "capture", options);
     this.microphone.port.onmessage = ({ data }) => this.captured(data, context.sampleRate);

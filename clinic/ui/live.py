@@ -4,11 +4,12 @@ import streamlit as st
 
 from clinic.core.reference import COUNTS
 from clinic.core.scores import test_label
+from clinic.languages import ENGLISH
 from clinic.measures.catalogue import MEASURES
 from clinic.report.summary import who_html
 from clinic.report.tables import rates_html
 from clinic.scoring.battery import write_battery
-from clinic.ui import batteries, editing, jobs
+from clinic.ui import batteries, editing, jobs, language
 from clinic.ui.common import component, html, notice, remember, showing_errors, speakers_input
 from clinic.ui.server import workspace
 from clinic.workspace.recording import Recording, State
@@ -23,7 +24,7 @@ def page() -> None:
     recording = workspace().recording(key) if key else None
     state = recording.state if recording else None
     _track_recording(recording)
-    first, second, third, _ = st.columns([2, 2, 3, 1])
+    first, second, third, fourth = st.columns([2, 2, 3, 2])
     # New keys empty the boxes, or the next patient would get this one's code and speakers.
     if key and state != State.RECORDING:
         st.session_state["last live"] = key
@@ -37,6 +38,8 @@ def page() -> None:
         speakers = speakers_input(f"speakers after {last}", disabled=is_recording)
     with third:
         battery = batteries.choose_battery("live-battery")
+    with fourth:
+        spoken = language.choose("live-language", ENGLISH.code, disabled=is_recording)
     # What was entered just before Start may have reached the page too late.
     if (
         recording
@@ -48,6 +51,7 @@ def page() -> None:
         "patient": patient,
         "ended": last,
         "speakers": speakers,
+        "language": spoken,
         "battery": write_battery(battery) if battery else "",
         "tests": [test_label(test) for test in battery.tests] if battery else [],
         "labels": {name: MEASURES[name].label for name in COUNTS},

@@ -21,6 +21,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from clinic.core.errors import ClinicError
 from clinic.core.statements import Statements
+from clinic.languages import ENGLISH, get_language
 from clinic.ui.live_tests import Examination
 from clinic.workspace.recorder import Recorder
 from clinic.workspace.store import Workspace
@@ -107,11 +108,19 @@ async def _record(
     try:
         request = await asyncio.wait_for(socket.receive_json(), _IDLE_SECONDS)
         speakers = Statements(speakers=request["speakers"]).speakers
+        language = get_language(str(request.get("language") or ENGLISH.code))
+        # English is only the box's first choice, so the full analysis may still find another.
+        stated = None if language is ENGLISH else language.code
         recorder = await asyncio.to_thread(
-            Recorder, workspace, int(request["rate"]), str(request["patient"]), speakers
+            Recorder, workspace, int(request["rate"]), str(request["patient"]), speakers, stated
         )
         try:
-            service.give(json.dumps({"speakers": speakers}).encode() + b"\n")
+            service.give(
+                json.dumps(
+                    {"speakers": speakers} | ({"language": stated} if stated else {})
+                ).encode()
+                + b"\n"
+            )
             await socket.send_json({"recording": recorder.id})
             while True:
                 message = await asyncio.wait_for(socket.receive(), _LOST_SECONDS)

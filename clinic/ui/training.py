@@ -10,7 +10,7 @@ import streamlit as st
 
 from clinic.cohort.covariates import USUAL, covariate_of
 from clinic.cohort.fitting.samples import MIN_PEOPLE
-from clinic.cohort.plan import FUSION, STACKED, SVM, USUAL_PREVALENCE, Plan
+from clinic.cohort.plan import ENCODERS, FUSION, STACKED, SVM, USUAL_PREVALENCE, Plan
 from clinic.cohort.sites import MAX_SITES
 from clinic.core.progress import Progress
 from clinic.core.tasks import TaskKind, task_label
@@ -148,7 +148,13 @@ def _with_inputs(plan: Plan) -> Plan:
             "hundred people, the stacked model is usually as good or better."
         )
     if model != SVM or EMBEDDING in features:
-        st.caption("The first use of what was said fetches a language model of 90 MB.")
+        encoder = st.selectbox(
+            "Reader of the words",
+            ["", *ENCODERS],
+            format_func=lambda name: name.capitalize() or "By the visits' languages",
+        )
+        plan = replace(plan, encoder=encoder)
+        st.caption("Its first use fetches 90 MB for English, or 480 MB for the multilingual one.")
     listed = (str(row.get("tasks") or "").split("; ") for row in workspace().history.features())
     tasks = sorted({name for names in listed for name in names} - {""})
     options = ["", TaskKind.CONVERSATION.value, *tasks] if tasks else [""]

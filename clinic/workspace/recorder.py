@@ -32,12 +32,20 @@ class Recorder:
     Until the file is closed, its header gives no length.
     """
 
-    def __init__(self, workspace: Workspace, rate: int, patient: str, speakers: int | None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        rate: int,
+        patient: str,
+        speakers: int | None,
+        language: str | None = None,
+    ) -> None:
         check_rate(rate)
         self._workspace, self._rate, self._samples, self._synced = workspace, rate, 0, 0.0
-        now = datetime.now()
+        self._language, now = language, datetime.now()
         name, visit = f"Live {now:%Y-%m-%d %H.%M}", Visit(patient, str(now.date()))
         columns = {"state": State.RECORDING, "speakers": speakers, "path": name, **visit.cells()}
+        columns["statements"] = encode_statements(Statements(language=language))
         with ExitStack() as stack:
             with new_recording(workspace) as self.id:
                 stack.enter_context(_lock(workspace, self.id))
@@ -74,7 +82,8 @@ class Recorder:
 
     def state(self, statements: Statements) -> None:
         """Store the battery and the tests given so far, for the analysis that follows."""
-        self._workspace.update(self.id, State.RECORDING, statements=encode_statements(statements))
+        encoded = encode_statements(replace(statements, language=self._language))
+        self._workspace.update(self.id, State.RECORDING, statements=encoded)
 
     def close(self) -> None:
         """Hand the recording to the queue, even if its last moment can't be written."""

@@ -1,50 +1,31 @@
-"""Real patients' retellings in DNLT-BP, through the same training and validation as any cohort.
+"""Real patients' retellings in DNLT-BP, through the two commands that any study uses.
 
-They are in Portuguese, so they get a multilingual encoder, and no tags.
+python -m tests.benchmarks.cinderella dnlt-bp.tar.xz
 """
 
-import csv
+import json
 import sys
+import tarfile
+import tempfile
 from pathlib import Path
-from typing import Any
 
-from clinic.cohort.blocks.speech import Speech
-from clinic.cohort.labels import Labels
-from clinic.cohort.plan import Plan, Study
-from clinic.cohort.train import train
-from clinic.measures.row import FeatureRow
-from clinic.sheets.labels import Label
-from clinic.training.corpora.source import corpus_files
+from clinic.cli import main
 from tests.benchmarks.cohorts import show
 
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-GOALS: dict[str, dict[str, Any]] = {
-    "Alzheimer's against controls": {"positive": ["AD"], "negative": ["Control"]},
-    "MCI against controls": {"positive": ["MCI"], "negative": ["Control"]},
-    "MMSE": {"target": "mmse"},
+GOALS = {
+    "Alzheimer's against controls": ["--positive", "AD", "--negative", "Control"],
+    "MCI against controls": ["--positive", "MCI", "--negative", "Control"],
+    "MMSE": ["--target", "mmse"],
 }
-MODELS: dict[str, dict[str, Any]] = {
-    "fusion": {"model": "fusion"},
-    "SVM on the embedding": {"features": ["embedding"]},
-}
-
-
-def study(source: Path, column: str) -> Study:
-    texts = corpus_files(source, "*_Cinderella.txt")
-    people = csv.DictReader(corpus_files(source, "labels.csv")["labels.csv"].decode().splitlines())
-    words, labels = {}, []
-    for person in (each for each in people if each["task"] == "Cinderella"):
-        name = Path(person["file"]).name
-        words[name] = texts[name].decode().split()
-        covariates = {fact: person[fact] for fact in ("age", "sex", "education")}
-        labels.append(Label(name, person[column], name, covariates=covariates))
-    rows = [FeatureRow(recording=name, measures={"words": len(own)}) for name, own in words.items()]
-    return Study(rows, Labels(labels), lambda row: Speech(words[row.recording]))
-
 
 if __name__ == "__main__":
-    for goal, aim in GOALS.items():
-        for model, choice in MODELS.items():
-            plan = Plan(**aim, **choice, encoder=ENCODER)
-            print(f"{goal}, {model}:")
-            show(train(study(Path(sys.argv[1]), plan.target or "group"), plan).results)
+    with tempfile.TemporaryDirectory() as scratch, tarfile.open(sys.argv[1]) as archive:
+        archive.extractall(scratch, filter="data")
+        corpus, results, model = (Path(scratch, name) for name in ("dnlt-bp", "results", "model"))
+        main(["analyze", str(corpus / "Cinderella"), "--speakers", "1", "--out", str(results)])
+        for number, (goal, options) in enumerate(GOALS.items()):
+            out = model / str(number)
+            command = ["screen", "train", str(results), "--labels", str(corpus / "labels.csv")]
+            main([*command, *options, "--model", "stacked", "--out", str(out)])
+            print(f"{goal}:")
+            show(json.loads((out / "validation.json").read_text("utf-8")))

@@ -1,18 +1,13 @@
 """Models and their validation hold codes, and the phrases that releases stored become codes."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from clinic.cohort.classifier import Classifier
-from clinic.cohort.plan import Plan
 from clinic.cohort.results import VALIDATION, Folds, sentences
-from clinic.cohort.train import train
-from clinic.core.errors import InputError
 from clinic.core.method import MARKS, Method, Source
 from clinic.report.validation import details_html, overview_html
-from clinic.workspace.studies import simulated_study
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -43,10 +38,3 @@ def test_a_stored_phrase_gives_its_method(method):
 def test_stored_lines_and_codes_both_give_sentences():
     stored = ["v1: no label", {"code": "row_too_short", "values": [30], "about": "v2"}]
     assert sentences(stored) == ["v1: no label", "v2: fewer than 30 words"]
-
-
-def test_a_model_is_trained_on_one_language():
-    study = simulated_study()
-    rows = [replace(study.rows[0], language="fr"), *study.rows[1:]]
-    with pytest.raises(InputError, match=r"several languages \(en, fr\)"):
-        train(replace(study, rows=rows), Plan(["case"]))

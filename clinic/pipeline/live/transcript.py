@@ -4,10 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from pathlib import Path
 
+from clinic.core.errors import InputError
+from clinic.core.options import DEFAULT_TAGGER
 from clinic.core.reference import COUNTS
 from clinic.core.transcript import Tags, Word, mark_classes
-from clinic.languages import ENGLISH
+from clinic.languages import ENGLISH, Language
+from clinic.pipeline.live.plain_stream import PLAIN_COUNTS, PlainTagger
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Tagger, TagStream
 
@@ -21,11 +25,26 @@ class LiveWord:
     """Any of "edit", "reparandum", "interregnum" and "repair"; at an onset, also its kind."""
 
 
+def load_stream_tagger(
+    language: Language, tagger: str | Path, decoding: str
+) -> Tagger | PlainTagger:
+    """Load the chosen tagger, or else the language's own. A language without one gets rules."""
+    if not language.models.tagger:
+        return PlainTagger(language)
+    loaded = Tagger.load(language.models.tagger if tagger == DEFAULT_TAGGER else tagger, decoding)
+    if loaded.model.language is ENGLISH and language is not ENGLISH:
+        raise InputError(f"the tagger is for English, and the speech is in {language.name}")
+    return loaded
+
+
 class RunningTranscript:
     """The tagged words so far. A revision's cost depends only on how far back it reaches."""
 
-    def __init__(self, tagger: Tagger) -> None:
-        self._tagger = tagger
+    def __init__(self, tagger: Tagger | PlainTagger, language: Language = ENGLISH) -> None:
+        self._tagger, self._language = tagger, language
+        self._counted: Sequence[str] = PLAIN_COUNTS if isinstance(tagger, PlainTagger) else COUNTS
+        if not language.fillers:
+            self._counted = ()
         self.words: list[Word] = []
         self._shown: dict[int, LiveWord] = {}
         self._streams: dict[str, TagStream] = {}
@@ -49,18 +68,24 @@ class RunningTranscript:
         changes = {p: changes[p] for p in sorted(changes) if changes[p] != self._shown.get(p)}
         for position, new in changes.items():
             if old := self._shown.pop(position, None):
-                self._counts[old.word.speaker].subtract(_count_names(old))
+                self._counts[old.word.speaker].subtract(_count_names(old, self._language))
             if new:
                 self._shown[position] = new
-                self._counts.setdefault(new.word.speaker, Counter()).update(_count_names(new))
+                self._counts.setdefault(new.word.speaker, Counter()).update(
+                    _count_names(new, self._language)
+                )
         return changes
 
     def rates(self) -> dict[str, dict[str, float]]:
-        """Return each speaker's number of `words`, and each of the `COUNTS` also per 100 words."""
+        """Return each speaker's number of `words`, and each of the `COUNTS` also per 100 words.
+
+        A count that the language doesn't have is left out.
+        """
+        counted = self._counted
         return {
             speaker: {"words": counts["words"]}
-            | {name: counts[name] for name in COUNTS}
-            | {f"{n}_per_100_words": round(100 * counts[n] / counts["words"], 4) for n in COUNTS}
+            | {name: counts[name] for name in counted}
+            | {f"{n}_per_100_words": round(100 * counts[n] / counts["words"], 4) for n in counted}
             for speaker, counts in sorted(self._counts.items())
             if counts["words"]
         }
@@ -96,11 +121,12 @@ class RunningTranscript:
         return shown
 
 
-def _count_names(live: LiveWord) -> list[str]:
+def _count_names(live: LiveWord, language: Language) -> list[str]:
     """Return the names of the counts that this word adds one to."""
     tags = live.tags or Tags()
     names = ["words"]
-    if ENGLISH.is_filled_pause(live.word.text):
+    text = live.word.text
+    if language.is_filled_pause(text) or (tags.edit_term and language.may_be_filled_pause(text)):
         names.append("filled_pauses")
     if tags.edit_term:
         names.append("edit_terms")

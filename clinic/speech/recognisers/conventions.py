@@ -13,7 +13,7 @@ _NO_WORDS, _NO_PATTERN = WordList(), Pattern()
 class WritingConventions(Struct, frozen=True, forbid_unknown_fields=True):
     """The contents of a language's recognition.toml. English's file explains each entry."""
 
-    letters: str = "a-zA-ZÀ-ÿŒœ"
+    letters: str = r"\w"
     short_words: WordList = _NO_WORDS
     onset: Pattern = _NO_PATTERN
     before_a_letter: WordList = _NO_WORDS
@@ -22,6 +22,8 @@ class WritingConventions(Struct, frozen=True, forbid_unknown_fields=True):
     like_a_filler: Pattern = _NO_PATTERN
     misspelt_fillers: dict[str, Pattern] = {}
     old_spellings: dict[str, str] = {}
+    prompt: str = ""
+    """Speech with fillers and repeats, in whose style Whisper goes on. prompt.py has English's."""
 
 
 @cache
@@ -36,6 +38,6 @@ def is_known(text: str, language: Language) -> bool:
     In a language without a dictionary every word counts as known.
     """
     if not language.dictionary:
-        return True
+        return not language.has_word_list or language.knows(text)
     parts = language.normalise(text).removesuffix("'s").split("-")
     return all(len(part) <= 2 or language.pronunciations(part) for part in parts)

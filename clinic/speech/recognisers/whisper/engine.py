@@ -3,6 +3,7 @@
 The attention that gives word times is kept while decoding, so there is no second pass.
 """
 
+import copy
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ import torch
 from torch import Tensor
 from whisper.tokenizer import Tokenizer, get_tokenizer
 
+from clinic.core.errors import InputError
+from clinic.languages import ENGLISH, Language
 from clinic.speech.activity import Floats
 from clinic.speech.recognisers.precision import Precision
 from clinic.speech.recognisers.timing import DecodedTokens
@@ -25,6 +28,7 @@ from clinic.speech.windows import AudioWindow
 _ENGLISH_ONLY_VOCABULARY, _VOCABULARY_WITHOUT_LANGUAGES = 51864, 51765
 # A window's token budget. The fastest speech, with a comma after each word, takes 9 a second.
 _SPARE_TOKENS, _MIN_FRAMES_PER_TOKEN = 10, 5
+_MIN_FRAMES_ELSE = 3  # Other languages take more tokens for a word.
 _CAPTION_TOKENS = 8
 
 
@@ -71,6 +75,23 @@ class Engine:
             multilingual, num_languages=languages, language="en"
         )
         self._rules = TokenRules(self.tokenizer, size.n_vocab, precision.device)
+        self.language = ENGLISH
+
+    def for_language(self, language: Language) -> "Engine":
+        """Return an engine that shares this one's network, and writes the given language."""
+        if language is self.language:
+            return self
+        if (
+            self.tokenizer.language is None
+            or language.code not in self.tokenizer.all_language_codes
+        ):
+            raise InputError(f"this speech model can't write {language.name}; choose another")
+        engine = copy.copy(self)
+        engine.language = language
+        engine.tokenizer = get_tokenizer(
+            True, num_languages=self.tokenizer.num_languages, language=language.code
+        )
+        return engine
 
     @torch.inference_mode()
     def decode(
@@ -101,14 +122,15 @@ class Engine:
             for row in range(len(windows))
         ]
 
+        frames_per_token = _MIN_FRAMES_PER_TOKEN if self.language is ENGLISH else _MIN_FRAMES_ELSE
         rows = list(range(len(windows)))  # Which window each row of the decoder holds.
         for position in range(len(opening), self._max_tokens):
-            scores, tokens = self._rules.choose(decoder.logits(states[:, -1]))
+            scores, tokens = self._rules.choose(decoder.logits(states[:, -1]), self.language)
             for row in reversed(range(len(rows))):
                 hypothesis, frames = hypotheses[rows[row]], len(windows[rows[row]].frames)
                 hypothesis.attention.append(by_frame[rows[row]](attention[row, -1]))
                 hypothesis.finished = int(tokens[row]) == tokenizer.eot
-                budget = _SPARE_TOKENS + (frames_left or frames) // _MIN_FRAMES_PER_TOKEN
+                budget = _SPARE_TOKENS + (frames_left or frames) // frames_per_token
                 spent = (
                     len(hypothesis.tokens) - len(given) > budget or position + 1 == self._max_tokens
                 )

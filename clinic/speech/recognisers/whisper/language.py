@@ -1,4 +1,4 @@
-"""Refusing speech in another language than the expected one, without ever refusing an accent.
+"""Noticing speech in another language than the expected one, without taking an accent for it.
 
 Whisper's language identification often names an accented speaker's first language. So it is
 asked only when the English recogniser can make little of the speech, and both must agree.
@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from statistics import fmean
+from typing import NamedTuple
 
 from whisper.tokenizer import LANGUAGES
 
 from clinic.core.errors import InputError
-from clinic.languages import ENGLISH, Language
+from clinic.languages import ENGLISH, Language, find_language
 from clinic.speech.recognisers.weights import locate
 from clinic.speech.recognisers.whisper.engine import Engine, Hypothesis
 from clinic.speech.recognisers.whisper.prompt import PROMPT
@@ -31,31 +32,54 @@ _MIN_UNDERSTOOD_SHARE = 0.5  # The share of the speech's duration that must be u
 _MAX_EXPECTED_PROBABILITY, _MIN_OTHER_PROBABILITY = 0.1, 0.4
 
 
+class OtherLanguageError(InputError):
+    """The speech is clearly not in the language that was expected."""
+
+    code = ""
+    """Whisper's code for the language that it seems to be in."""
+    probability = 0.0
+
+
+class _Identified(NamedTuple):
+    code: str
+    probability: float
+
+    @property
+    def name(self) -> str:
+        known = find_language(self.code)
+        return known.name if known else str(LANGUAGES[self.code]).title()
+
+
 def check_english(
     windows: Sequence[AudioWindow], hypotheses: Sequence[Hypothesis], engine: Engine
 ) -> None:
-    """Raise `InputError` if the speech is clearly in another language.
+    """Raise `OtherLanguageError` if the speech is clearly not in the engine's language.
 
     `hypotheses` are what `engine` wrote for `windows`.
     """
     if engine.tokenizer.language is not None:
-        check_language_by_sound(windows, engine, ENGLISH)
+        check_language_by_sound(windows, engine, engine.language)
     elif _is_long_enough(windows) and not _is_mostly_understood(windows, hypotheses):
-        _refuse(identify_other_language(windows, load_identifier(), ENGLISH), ENGLISH)
+        _refuse(_identify_other(windows, load_identifier(), ENGLISH), ENGLISH)
 
 
 def check_language_by_sound(
-    windows: Sequence[AudioWindow], multilingual: Engine, expected: Language
+    windows: Sequence[AudioWindow],
+    multilingual: Engine,
+    expected: Language,
+    *,
+    is_judged: bool = False,
 ) -> None:
-    """Raise `InputError` if `multilingual` names another language than the expected one.
+    """Raise `OtherLanguageError` if `multilingual` names another language than the expected one.
 
     A multilingual model writes or translates any language with confidence. So where English is
-    expected, an English-only one must also fail to make it out.
+    expected, an English-only one must also fail to make it out, unless the speech `is_judged`
+    already, by a recogniser that wrote mostly words which English lacks.
     """
     if not _is_long_enough(windows):
         return
-    other = identify_other_language(windows, multilingual, expected)
-    if other and expected is ENGLISH:
+    other = _identify_other(windows, multilingual, expected)
+    if other and expected is ENGLISH and not is_judged:
         english = Engine(Weights.load(locate(ENGLISH_JUDGE)))
         first = windows[: english.batch_size]
         if _is_mostly_understood(first, english.decode(first, PROMPT)):
@@ -67,9 +91,11 @@ def _is_long_enough(windows: Sequence[AudioWindow]) -> bool:
     return sum(window.speech_seconds for window in windows) >= _MIN_SPEECH_SECONDS
 
 
-def _refuse(other: str | None, expected: Language) -> None:
+def _refuse(other: _Identified | None, expected: Language) -> None:
     if other:
-        raise InputError(f"the speech seems to be {other}, not {expected.name}")
+        error = OtherLanguageError(f"the speech seems to be {other.name}, not {expected.name}")
+        error.code, error.probability = other
+        raise error
 
 
 @cache
@@ -91,13 +117,20 @@ def identify_other_language(
     windows: Sequence[AudioWindow], multilingual: Engine, expected: Language
 ) -> str | None:
     """Return the language's name if it is clearly not the expected one, and otherwise None."""
+    other = _identify_other(windows, multilingual, expected)
+    return other.name if other else None
+
+
+def _identify_other(
+    windows: Sequence[AudioWindow], multilingual: Engine, expected: Language
+) -> _Identified | None:
     probabilities = language_probabilities(windows, multilingual)
     code, probability = probabilities.most_common(1)[0]
     if code == _LATIN:
         return None
     is_unlikely = probabilities[expected.code] < _MAX_EXPECTED_PROBABILITY
     if is_unlikely and probability > _MIN_OTHER_PROBABILITY:
-        return str(LANGUAGES[code]).title()
+        return _Identified(code, probability)
     return None
 
 

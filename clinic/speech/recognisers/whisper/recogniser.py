@@ -11,7 +11,7 @@ from clinic.speech.recognisers.recogniser import outside_words
 from clinic.speech.recognisers.timing import WordTiming, max_frames, time_words
 from clinic.speech.recognisers.whisper.engine import Engine, Hypothesis
 from clinic.speech.recognisers.whisper.language import check_english
-from clinic.speech.recognisers.whisper.prompt import LIVE_PROMPT, PROMPT
+from clinic.speech.recognisers.whisper.prompt import live_prompt, prompt_for
 from clinic.speech.recognisers.whisper.words import split_words
 from clinic.speech.windows import AudioWindow
 
@@ -39,13 +39,14 @@ class WhisperRecogniser:
     hears_noise_as_filler = False
 
     def __init__(self, engine: Engine, language: Language = ENGLISH) -> None:
-        self._engine, self.batch_size, self.language = engine, engine.batch_size, language
+        self._engine = engine.for_language(language)
+        self.batch_size, self.language = engine.batch_size, language
 
     def transcribe(
         self, windows: Sequence[AudioWindow], *, check_language: bool = False
     ) -> list[WordTiming]:
         engine = self._engine
-        hypotheses = engine.decode(windows, PROMPT)
+        hypotheses = engine.decode(windows, prompt_for(self.language))
         if check_language:
             check_english(windows, hypotheses, engine)
         pairs = zip(windows, hypotheses, strict=True)
@@ -63,39 +64,43 @@ class WhisperRecogniser:
 def _time_hypothesis(
     window: AudioWindow, hypothesis: Hypothesis, engine: Engine
 ) -> list[WordTiming]:
-    return time_words(window, hypothesis, split_words(hypothesis.tokens, engine.tokenizer), ENGLISH)
+    written = split_words(hypothesis.tokens, engine.tokenizer)
+    return time_words(window, hypothesis, written, engine.language)
 
 
 def verify_words(window: AudioWindow, hypothesis: Hypothesis, engine: Engine) -> list[WordTiming]:
     """Return the hypothesis's words if the audio supports them, or else decode the window again."""
     words = _time_hypothesis(window, hypothesis, engine)
-    status = classify_hypothesis(hypothesis, words)
+    language = engine.language
+    status = classify_hypothesis(hypothesis, words, language)
     is_invented = status is HypothesisStatus.HALLUCINATED
-    is_cut_short = status is HypothesisStatus.GOOD and _skips_speech(window, words)
+    is_cut_short = status is HypothesisStatus.GOOD and _skips_speech(window, words, language)
     if (is_invented or is_cut_short) and len(window.frames) >= _MIN_SPLIT_FRAMES:
-        return WhisperRecogniser(engine).transcribe(window.halves())
+        return WhisperRecogniser(engine, language).transcribe(window.halves())
     if is_invented:
         (hypothesis,) = engine.decode([window], "")
         words = _time_hypothesis(window, hypothesis, engine)
-    if classify_hypothesis(hypothesis, words) is not HypothesisStatus.GOOD:
+    if classify_hypothesis(hypothesis, words, language) is not HypothesisStatus.GOOD:
         return []
     return [word for word in words if word.end > word.start]
 
 
-def _skips_speech(window: AudioWindow, words: Sequence[WordTiming]) -> bool:
+def _skips_speech(window: AudioWindow, words: Sequence[WordTiming], language: Language) -> bool:
     """Whether Whisper passed over speech in a way that a second try at the rest wouldn't mend.
 
     Now and then it answers a whole paragraph with "My pleasure.", and would again. Or it passes
     over the first sentence, on which its first word is then laid and drawn out to the limit.
     """
     first = words[0]
-    if first.end - first.start >= max_frames(first.text, ENGLISH):
+    if first.end - first.start >= max_frames(first.text, language):
         return True
     skipped = outside_words(window.track, words)[window.frames[window.speech]]
     return bool(skipped.sum() >= max(_MIN_SKIPPED_FRAMES, _MAX_SKIPPED_SHARE * len(skipped)))
 
 
-def classify_hypothesis(hypothesis: Hypothesis, words: Sequence[WordTiming]) -> HypothesisStatus:
+def classify_hypothesis(
+    hypothesis: Hypothesis, words: Sequence[WordTiming], language: Language = ENGLISH
+) -> HypothesisStatus:
     """Classify a hypothesis as speech, silence or a hallucination.
 
     Repetition in itself counts for nothing here: only whether there was time to say it.
@@ -112,7 +117,8 @@ def classify_hypothesis(hypothesis: Hypothesis, words: Sequence[WordTiming]) -> 
         sum(lengths[i : i + _RUSH_WORDS]) < _RUSH_FRAMES
         for i in range(len(words) - _RUSH_WORDS + 1)
     )
-    prompted = _ngrams(PROMPT.split()) | _ngrams(LIVE_PROMPT.split())
+    prompts = (prompt_for(language), live_prompt(language))
+    prompted = {ngram for prompt in prompts for ngram in _ngrams(language.tokens(prompt))}
     leaked = _ngrams([word.text for word in words]) & prompted
     if rushed or leaked or not hypothesis.finished:
         return HypothesisStatus.HALLUCINATED

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from whisper.tokenizer import Tokenizer
 
-from clinic.languages import ENGLISH
+from clinic.languages import ENGLISH, Language
 
 _NUMERAL = re.compile(r"[\d$£€%°½¼¾]")
 
@@ -31,16 +31,18 @@ class TokenRules:
         self._suppressed[list(tokenizer.non_speech_tokens)] = -torch.inf
         self._suppressed[tokenizer.eot + 1 :] = -torch.inf
 
-    def choose(self, logits: Tensor) -> tuple[Tensor, Tensor]:
+    def choose(self, logits: Tensor, language: Language = ENGLISH) -> tuple[Tensor, Tensor]:
         """Choose each row's best token from (row, token) logits. Returns (log-probability, token).
 
         Merely forbidding numerals would make Whisper skip a number. So their probability goes to
-        the number words, in the proportions that Whisper gives those.
+        the number words, in the proportions that Whisper gives those. Other languages than
+        English keep their numerals.
         """
         scores = (logits + self._suppressed).log_softmax(dim=1)
-        numerals = scores[:, self._numerals].logsumexp(dim=1, keepdim=True)
-        words = scores[:, self._number_words]
-        scores[:, self._number_words] = words.logaddexp(words.log_softmax(dim=1) + numerals)
-        scores[:, self._numerals] = -torch.inf
+        if language is ENGLISH:
+            numerals = scores[:, self._numerals].logsumexp(dim=1, keepdim=True)
+            words = scores[:, self._number_words]
+            scores[:, self._number_words] = words.logaddexp(words.log_softmax(dim=1) + numerals)
+            scores[:, self._numerals] = -torch.inf
         best = scores.max(dim=1)
         return best.values, best.indices

@@ -7,6 +7,7 @@ from itertools import pairwise
 from whisper.tokenizer import Tokenizer
 
 from clinic.core.lexicon import is_fragment
+from clinic.formats.document import split_words as split_typed_words
 from clinic.languages import ENGLISH
 from clinic.speech.recognisers.timing import WrittenWord
 
@@ -18,6 +19,8 @@ _OLD_SPELLING = re.compile(r"\b([Tt]o)-(day|morrow|night)")
 
 def split_words(tokens: Sequence[int], tokenizer: Tokenizer) -> list[WrittenWord]:
     """Group Whisper's tokens into words, each with the positions of its tokens."""
+    if tokenizer.language not in (None, ENGLISH.code):
+        return _split_by_text(tokens, tokenizer)
     groups: list[list[int]] = []
     previous = b""
     for position, token in enumerate(tokens):
@@ -36,6 +39,22 @@ def split_words(tokens: Sequence[int], tokenizer: Tokenizer) -> list[WrittenWord
             words.append((text, spoken or group))
     pairs = pairwise([*words, ("", [])])
     return [(_mark_break_with_dash(text, following), own) for (text, own), (following, _) in pairs]
+
+
+def _split_by_text(tokens: Sequence[int], tokenizer: Tokenizer) -> list[WrittenWord]:
+    """Split the tokens' text as a typed one is split. A character may take several tokens.
+
+    Words that share a token, as the Chinese 我想 does, both have its position.
+    """
+    pieces = [tokenizer.encoding.decode_single_token_bytes(token) for token in tokens]
+    owners = [position for position, piece in enumerate(pieces) for _ in piece]
+    written, words, end = b"".join(pieces), list[WrittenWord](), 0
+    for text in split_typed_words(written.decode(errors="ignore")):
+        letters = re.sub(r"^\W+|\W+$", "", text).encode()
+        if (start := written.find(letters, end)) >= 0 and letters:
+            end = start + len(letters)
+            words.append((text, sorted(set(owners[start:end]))))
+    return words
 
 
 def _split_at_hyphens(
