@@ -34,3 +34,5 @@ class SharedCopy(Struct, frozen=True):
     """For each section in order, each speaker's measures."""
     agreement: dict[str, dict[str, float | None]]
     """By speaker, the tagger's agreement with the transcript's own marks."""
+    finding_verdicts: tuple[tuple[str, int, bool], ...] = ()
+    """What a user said of the quoted findings, by position."""

@@ -134,6 +134,8 @@ class Version:
     @property
     def finding_verdicts(self) -> list[Verdict]:
         """The `judged_findings` whose words are still there, by position."""
+        if self.shared:
+            return list(self.shared.finding_verdicts)
         at = self.speech.positions
         return [
             (sign, at[word], is_one) for sign, word, is_one in self.judged_findings if word in at

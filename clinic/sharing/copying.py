@@ -38,6 +38,7 @@ from clinic.sharing.plain import is_role_word
 from clinic.sharing.wording import Wording
 
 _Value = TypeVar("_Value")
+_WORD = re.compile(r"\w+")
 _PART_OF_SPEECH = re.compile(r"[A-Z$]{0,12}")
 # As "Patient's wife", "PAR2", "P" or "Speaker B". Any other letter alone is an initial.
 _NUMBERED_ROLE = re.compile(
@@ -157,6 +158,10 @@ class Copier:
                 for section in Sections.of(original.version).parts
             ),
             agreement={names[name]: original.agreement(name) for name in original.roles},
+            finding_verdicts=tuple(
+                (self._own(sign), position, is_one)
+                for sign, position, is_one in original.version.finding_verdicts
+            ),
         )
 
     def _copy_speaker(self, speaker: Speaker) -> Speaker:
@@ -228,11 +233,11 @@ class Copier:
     def _copy_answer(self, answer: Answer, score: ScoredTest) -> Answer:
         """Copy an answer, with no text but that of its shared words or of the test's own items."""
         texts = [self.wording.texts[position] for position in answer.positions]
-        shared = {part for text in texts for part in (normalise(text), *name_parts(text))}
+        shared = {part for text in texts for part in _WORD.findall(f"{text} {normalise(text)}")}
         is_replaced = not self.wording.replaced.isdisjoint(answer.positions)
 
         def was_shared(text: str) -> bool:
-            return not is_replaced and shared.issuperset(name_parts(text))
+            return not is_replaced and shared.issuperset(_WORD.findall(text))
 
         if is_replaced and not (score.has_units or score.test.items):
             counts_as = ""

@@ -8,9 +8,11 @@ from pathlib import Path
 from clinic.core.errors import InputError
 from clinic.results.folder import Output
 from clinic.results.output_folder import STATE, OutputFolder
+from clinic.results.records import read_records
 from clinic.system.files import remove_abandoned, writing_to
 
 _MARK = "shared"
+_FILE_BROWSERS = (".DS_Store", "Thumbs.db", "desktop.ini")  # Left by opening the folder.
 _README = """These results were written by `clinic share`. `clinic.load` opens them, and
 dictionary.csv explains every column.
 
@@ -34,11 +36,12 @@ def check_folder(out: Path) -> None:
     folder = OutputFolder(out, (), print)
     if not out.exists():
         return
-    is_share = (out / STATE / _MARK).exists()
+    # Only the records of `clinic analyze` have a path.
+    is_share = (out / STATE / _MARK).exists() and not any(each.path for each in read_records(out))
     with writing_to(out):
         if is_share:
             remove_abandoned(out)
-        for path in sorted(out.iterdir()):
+        for path in sorted(path for path in out.iterdir() if path.name not in _FILE_BROWSERS):
             if not is_share:
                 raise InputError(f"{out}: holds other files; choose an empty or a new folder")
             if path.name != STATE and not folder.is_unchanged(path.name):

@@ -36,12 +36,16 @@ def has_shareable_words(analysis: Analysis) -> bool:
     return has_words and bool(version.speech.language.models.name_recogniser)
 
 
+def searched_texts(analysis: Analysis) -> tuple[str, ...]:
+    version = analysis.version
+    return (*(word.text for word in version.speech.words), *version.comment.split())
+
+
 def find_identifiers(analysis: Analysis, names: Collection[str] = ()) -> Identifiers:
     """Search a visit whose words can be shared. `names` are any more that its clinic knows."""
-    version, comment = analysis.version, analysis.version.comment.split()
+    version, texts = analysis.version, searched_texts(analysis)
     words, language = version.speech.words, version.speech.language
-    texts = (*(word.text for word in words), *comment)
-    speakers = [*(word.speaker for word in words), *[_COMMENT] * len(comment)]
+    speakers = [*(word.speaker for word in words), *[_COMMENT] * (len(texts) - len(words))]
     # In a comment, what stands in brackets is text like any other.
     places = [n for n, text in enumerate(texts) if is_word(text) or n >= len(words)]
     talk = Talk([texts[n] for n in places], [speakers[n] for n in places], language)

@@ -23,6 +23,7 @@ from clinic.results.output_folder import STATE
 from clinic.results.records import Record, read_records
 from clinic.sharing.copying import Copier
 from clinic.sharing.finding.particulars import OLDEST_AGE
+from clinic.sharing.finding.search import Mention
 from clinic.sharing.folder import check_folder, emptied
 from clinic.sharing.identifiers import (
     Identifiers,
@@ -30,6 +31,7 @@ from clinic.sharing.identifiers import (
     has_shareable_words,
     known_names,
     proper_parts,
+    searched_texts,
 )
 from clinic.sharing.key import READABLE_FILE, Key, open_key
 from clinic.sharing.labels import Labels
@@ -138,8 +140,8 @@ class _Survey:
     """What has to be known of the whole study before any visit is copied."""
 
     def __init__(self, sources: Sequence[Source], choices: Choices, progress: Progress) -> None:
-        self.identifiers: dict[str, Identifiers] = {}
-        """By identity, for each visit whose words can be shared."""
+        self.mentions: dict[tuple[str, int], tuple[Mention, ...]] = {}
+        """By the identity of a visit whose words can be shared, and a hash of those words."""
         self.names = {part for name in choices.names for part in proper_parts(name)}
         """The words that no label may hold."""
         self.patients: set[str] = set()
@@ -151,9 +153,8 @@ class _Survey:
             self.patients |= {analysis.visit.patient.casefold()} - {""}
             headings |= dict(analysis.visit.columns).keys()
             if has_shareable_words(analysis):
-                found = self.identifiers[source.identity] = find_identifiers(
-                    analysis, choices.names
-                )
+                found = find_identifiers(analysis, choices.names)
+                self.mentions[source.identity, hash(found.texts)] = found.mentions
                 self.names.update(_people_in(found))
         for column in choices.keep_columns:
             if column_key(column) not in headings:
@@ -177,12 +178,10 @@ class _Writer:
     def render(self, source: Source) -> tuple[str, dict[str, bytes]]:
         """Return a visit's pseudonym, and its files by name."""
         original, name = source.read(), self._key.pseudonyms["recording"][source.identity]
-        self._key.names[name], self._report.recordings[original.recording] = (
-            original.recording,
-            name,
-        )
+        self._key.names[name] = original.recording
+        self._report.recordings[original.recording] = name
         self._report.visits += 1
-        wording = self._word(original, self._survey.identifiers.get(source.identity))
+        wording = self._replace_words(original, source.identity)
         files = self._render_sound(source, original, wording, name) if self._choices.sound else {}
         copy = Copier(original, wording, self.labels).copy(
             name, self._copy_visit(original.visit, name), next(iter(files), "")
@@ -190,13 +189,14 @@ class _Writer:
         # From here on, the original is out of reach: there is only what the shared JSON holds.
         return name, files | self._render_exports(analysis_json.loads(analysis_json.dumps(copy)))
 
-    def _word(self, original: Analysis, found: Identifiers | None) -> Wording:
-        if found is None:
+    def _replace_words(self, original: Analysis, identity: str) -> Wording:
+        if not has_shareable_words(original):
             self._report.without_words[original.version.speech.language.name] += 1
             return withhold_all(original)
-        spoken = (word.text for word in original.version.speech.words)
-        if found.texts != (*spoken, *original.version.comment.split()):
+        texts = searched_texts(original)
+        if (identity, hash(texts)) not in self._survey.mentions:
             raise InputError(f"{original.recording}: changed while it was being shared; try again")
+        found = Identifiers(texts, self._survey.mentions[identity, hash(texts)])
         for mention in found.mentions:
             self._report.replaced[mention.kind] += len(mention.places)
         return replace_identifiers(original, found, self._survey.names)

@@ -9,7 +9,7 @@ from clinic.sharing.run import Choices
 from clinic.ui.common import html, nothing_yet
 from clinic.ui.server import workspace
 from clinic.workspace.recording import Recording
-from clinic.workspace.sharing import LABEL_COLUMN, share_recordings
+from clinic.workspace.sharing import share_recordings
 
 _INTRODUCTION = (
     "This makes a copy of the results that can leave the clinic. Names, places, addresses and "
@@ -67,8 +67,6 @@ def _ask_choices(recordings: list[Recording]) -> Choices:
         key="share-formats",
     )
     columns = {name for each in recordings for name, _ in each.details.columns}
-    if any(each.label for each in recordings):
-        columns.add(LABEL_COLUMN)
     kept = []
     if columns:
         kept = st.multiselect(

@@ -3,7 +3,6 @@
 import io
 import zipfile
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,8 +15,6 @@ from clinic.sharing.run import KEY_FOLDER, Choices, Source, share_visits
 from clinic.workspace.recording import DeletedError, Recording
 from clinic.workspace.store import Workspace
 from clinic.workspace.views import shown_analysis
-
-LABEL_COLUMN = "label"
 
 
 def share_recordings(
@@ -43,15 +40,11 @@ def share_recordings(
 
 
 def _read(workspace: Workspace, recording: Recording) -> Analysis:
-    """Return the analysis as Review shows it, with the patient's label among its columns."""
+    """Return the analysis as Review shows it."""
     stored = workspace.history.latest(recording.id)
     if stored is None:
         raise DeletedError
-    analysis = shown_analysis(workspace, recording, stored)
-    if not recording.label:
-        return analysis
-    columns = dict(analysis.visit.columns) | {LABEL_COLUMN: recording.label}
-    return replace(analysis, visit=replace(analysis.visit, columns=tuple(columns.items())))
+    return shown_analysis(workspace, recording, stored)
 
 
 def _find_sound(workspace: Workspace, recording: Recording) -> SoundFiles | None:

@@ -1,11 +1,14 @@
 """What is found in invented talk, as a typist writes it and as a recogniser may."""
 
+from collections import Counter
+
 import pytest
 
 from clinic.core.lexicon import normalise
 from clinic.languages import ENGLISH
 from clinic.sharing.finding.search import search
 from clinic.sharing.finding.talk import Talk
+from tests.benchmarks.names import OTHER, find_replaced, read_calls
 
 pytestmark = pytest.mark.slow
 
@@ -61,6 +64,11 @@ def test_what_only_a_typist_writes_is_found():
     assert shown(talk, found(talk) - {7}) == shown(talk, wanted)
 
 
+def test_a_typists_missing_capital_hides_no_name_and_a_drug_stays():
+    talk, wanted = read("I told *zebulon and *Susan that the mirtazapine makes me sleepy.", str)
+    assert shown(talk, found(talk)) == shown(talk, wanted)
+
+
 def test_a_known_name_is_found_however_ordinary():
     talk, wanted = read("then *hope and *will came with *JOSÉ and the *hopes", str)
     assert found(talk, known={"hope", "will", "jose"}) == wanted
@@ -73,10 +81,6 @@ def test_keeping_an_address_does_not_bring_back_a_known_name_in_it():
 
 
 def test_swne_test_calls_meet_the_targets(data):
-    from collections import Counter
-
-    from tests.benchmarks.names import OTHER, find_replaced, read_calls
-
     total, replaced = Counter(), Counter()
     for words in list(read_calls(data, "test"))[:20]:
         total.update(word.group for word in words)

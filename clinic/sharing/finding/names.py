@@ -11,8 +11,8 @@ _MAY_BE_NAME = 0.03
 """From here on, a word in a text without capitals gets one before the recogniser reads it."""
 _POSSIBLE_NAME = 0.08
 _LIKELY_NAME = 0.3
+"""A word needs this much to get one in a text whose other names have theirs."""
 _SURE_NAME = 0.8
-"""A word needs this much to get a capital in a text whose other names have theirs."""
 # These are chances from the recogniser.
 _NOT_RULED_OUT = 0.02
 _RECOGNISED = 0.5
@@ -26,21 +26,28 @@ def find_names(talk: Talk) -> Found:
     """Restore the capitals, ask the recogniser about each word that has one, and weigh both."""
     chances = _chances_of_capitals(talk)
     shown = [talk.language.without_stuttering(text).rstrip("-") or text for text in talk.texts]
-    candidates = []
+    candidates, unmarked = [], set()
     for stream in talk.streams:
-        threshold = _SURE_NAME if _names_have_capitals(talk, stream, chances) else _MAY_BE_NAME
+        has_capitals = _names_have_capitals(talk, stream, chances)
         for place in stream:
-            if chances[place] >= threshold or talk.words[place] in talk.language.words.titles:
+            gets_capital = chances[place] >= (_LIKELY_NAME if has_capitals else _MAY_BE_NAME)
+            if gets_capital or talk.words[place] in talk.language.words.titles:
                 shown[place] = _with_capital(shown[place])
             elif talk.words[place] in talk.language.words.first_person_subject:
                 shown[place] = shown[place].upper()
-            if (talk.has_capital(place) or chances[place] >= threshold) and talk.may_name(place):
+            if (talk.has_capital(place) or gets_capital) and talk.may_name(place):
                 candidates.append(place)
-    return {
-        place: _kind(recognised)
-        for place, recognised in _recognise(talk, shown, sorted(candidates))
-        if _is_name(talk, place, chances[place], recognised)
-    }
+            if has_capitals and not talk.has_capital(place) and chances[place] < _SURE_NAME:
+                unmarked.add(place)
+    found = Found()
+    for place, recognised in _recognise(talk, shown, sorted(candidates)):
+        # A typist who gave other names their capitals may have slipped, but more often means a
+        # drug or a mispronounced word.
+        if place in unmarked and recognised.person + recognised.place < _SURELY_RECOGNISED:
+            continue
+        if _is_name(talk, place, chances[place], recognised):
+            found[place] = _kind(recognised)
+    return found
 
 
 def find_introduced(talk: Talk, found: Found) -> Found:

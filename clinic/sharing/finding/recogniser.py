@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import nn
 
-from clinic.speech.recognisers.precision import Int8Linear, has_int8_kernels
+from clinic.speech.recognisers.precision import Int8Linear, Int8Weights, has_int8_kernels
 from clinic.system.hub import load_pretrained
 
 Window = tuple[str, ...]
@@ -94,7 +94,8 @@ class NameRecogniser:
 def _quantise(module: nn.Module) -> None:
     for name, child in module.named_children():
         if isinstance(child, nn.Linear):
-            setattr(module, name, Int8Linear([child.weight.detach()], child.bias.detach()))
+            weights = Int8Weights.quantise([child.weight.detach()])
+            setattr(module, name, Int8Linear(weights, child.bias.detach()))
         else:
             _quantise(child)
 

@@ -57,13 +57,14 @@ class Talk:
         return self.words[place] in self.language.conversational
 
     def may_name(self, place: int) -> bool:
-        """Say whether a word could be a name at all. A title or a weekday can't."""
+        """Say whether a word could be a name at all. A title, a weekday or a drug can't."""
         word, cues = self.words[place], self.cues
         if word in cues.small_names:
             return True
         is_title = word in cues.titles or word in cues.weak_titles
         has_letters = any(map(str.isalpha, word))
-        return has_letters and not (self.is_small(place) or is_title or word in cues.harmless)
+        is_harmless = word in cues.harmless or cues.drug.is_all_of(word)
+        return has_letters and not (self.is_small(place) or is_title or is_harmless)
 
     def may_be_surname(self, place: int) -> bool:
         """Say whether an everyday word is also someone's name now and then, as "brown" is."""
