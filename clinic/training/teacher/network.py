@@ -59,7 +59,7 @@ class Pieces(NamedTuple):
 
     def word_positions(self) -> NDArray[np.int64]:
         """Return the position of each piece's word."""
-        return np.cumsum(self.starts_word) - 1
+        return np.asarray(np.cumsum(self.starts_word) - 1)
 
     def windows(self, rows: NDArray[np.int64]) -> "Pieces":
         """Return the pieces at these (batch, step) positions, as tensors."""

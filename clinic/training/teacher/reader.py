@@ -31,7 +31,7 @@ from clinic.training.teacher.storage import WEIGHTS, load_teacher
 _WINDOW = 126  # Pieces.
 _BEFORE, _AFTER = 10, 8  # Pieces at a window's edges that serve only as context.
 _WINDOWS_PER_BATCH = 8
-_ONSET_BIAS, _DELETE_BIAS = 0.5, 0.5  # As a tagger's, chosen on Switchboard's held-out file.
+_ONSET_BIAS, _DELETE_BIAS = 1.0, 1.0  # As a tagger's, chosen on Switchboard's held-out file.
 _IS_ONSET = np.array([part in ONSETS for part in Part])
 _CACHE = "lessons"
 

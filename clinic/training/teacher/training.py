@@ -126,22 +126,22 @@ def _batches(
     windows = random.permutation(len(owners) // window)[:, None] * window + np.arange(window)
     for rows in np.array_split(windows, math.ceil(len(windows) / _WINDOWS_PER_BATCH)):
         words = owners[rows][pieces.starts_word[rows]]
-        yield pieces.windows(rows), Targets._make(torch.from_numpy(each[words]) for each in targets)
+        yield pieces.windows(rows), Targets._make(each[words] for each in targets)
 
 
 def _loss(logits: TeacherLogits, targets: Targets) -> Tensor:
-    def accepted_loss(logits: Tensor, accepted: Tensor) -> Tensor:
-        return -logits.log_softmax(1).masked_fill(~accepted, -torch.inf).logsumexp(1).mean()
-
-    reach = functional.cross_entropy(logits.reach, targets.reach, reduction="none").mean()
+    part, boundary, reach, _, in_reparandum, _ = map(torch.from_numpy, targets)
     extent = functional.binary_cross_entropy_with_logits(
-        logits.in_reparandum,
-        (targets.in_reparandum == 1).float(),
-        weight=(targets.in_reparandum != IGNORED).float(),
+        logits.in_reparandum, (in_reparandum == 1).float(), (in_reparandum != IGNORED).float()
     )
     return (
-        accepted_loss(logits.part, targets.part)
-        + reach
+        _accepted_loss(logits.part, part)
+        + functional.cross_entropy(logits.reach, reach, reduction="none").mean()
         + _REPARANDUM_WEIGHT * extent
-        + _BOUNDARY_WEIGHT * accepted_loss(logits.boundary, targets.boundary)
+        + _BOUNDARY_WEIGHT * _accepted_loss(logits.boundary, boundary)
     )
+
+
+def _accepted_loss(logits: Tensor, accepted: Tensor) -> Tensor:
+    """Compute the cross-entropy of each word's set of accepted classes."""
+    return -logits.log_softmax(1).masked_fill(~accepted, -torch.inf).logsumexp(1).mean()
