@@ -146,7 +146,7 @@ class OutputFolder:
         kept = next(other for other in others if not other.exists())
         self._write_receipt(kept.name, ())  # So that it is never taken for an input.
         path.rename(kept)
-        advice = ". `clinic correct` applies them to the results" if name == "words.csv" else ""
+        advice = "; only `clinic correct` applies them" if name == "words.csv" else ""
         self._tell(f"{path} may hold edits of yours, so it is kept as {kept.name}{advice}")
 
     def _write_receipt(self, name: str, checksums: Iterable[str]) -> None:

@@ -92,7 +92,8 @@ def bring_back(analysis: Analysis, returned: Returned) -> Corrected:
     document, problems = replace(returned.document, transcript=speech), Omissions()
     tags = ReturnedTags(analysis, document, problems)
     _refuse_other_words(tags.pairing)
-    _note_fixed_columns(analysis, document, tags.pairing, problems)
+    _note_parts_of_speech(analysis, document, tags.pairing, problems)
+    _note_changed_times(analysis, document, tags.pairing, problems)
     coding = Coding(
         tags.transcript(),
         _roles(document, problems),
@@ -127,8 +128,9 @@ def with_own_tags(analysis: Analysis, document: Document) -> Analysis:
         return analysis
     problems, provenance = Omissions(), analysis.provenance
     roles = {} if provenance.statements.roles else _roles(document, problems)
-    tagged = ReturnedTags(analysis, document, problems).transcript()
-    coding = Coding(tagged, roles, analysis.left_out, (), is_export=True)
+    tags = ReturnedTags(analysis, document, problems)
+    _note_parts_of_speech(analysis, document, tags.pairing, problems)
+    coding = Coding(tags.transcript(), roles, analysis.left_out, (), is_export=True)
     corrected = _adopt(analysis, coding, [About.ROLE, *TAGS], document, problems)
     if not problems.gathered():
         return corrected
@@ -178,17 +180,27 @@ def _refuse_other_words(pairing: Pairing) -> None:
         )
 
 
-def _note_fixed_columns(
+def _note_parts_of_speech(
     analysis: Analysis, document: Document, pairing: Pairing, problems: Omissions
 ) -> None:
-    """Note the edits of what no correction can change."""
-    words, tags = analysis.transcript.words, analysis.transcript.tags
+    """Note each part of speech that the tagger gives the word neither now, nor gave it at first."""
+    now, first = analysis.transcript, (analysis.unedited or analysis).transcript
+    for j, i in pairing.in_a.items():
+        if (codes := document.codes.get(j)) and codes.pos not in ("", now.tags[i].pos):
+            at_first = first.positions.get(now.words[i].id)
+            if at_first is None or first.tags[at_first].pos != codes.pos:
+                problems.add("parts of speech other than the tagger's", codes.place)
+
+
+def _note_changed_times(
+    analysis: Analysis, document: Document, pairing: Pairing, problems: Omissions
+) -> None:
+    """Note the words whose times were edited, which no correction can change."""
+    words = analysis.transcript.words
     for stream in document.transcript.streams.values():
         last_end = None
         for j in (j for j in stream if j in pairing.in_a and j in document.codes):
             i, codes, word = pairing.in_a[j], document.codes[j], document.transcript.words[j]
-            if codes.pos and codes.pos != tags[i].pos and not analysis.is_corrected:
-                problems.add("changed parts of speech", codes.place)
             if (ours := words[i].span) and (theirs := word.span):
                 # A tier's intervals can't overlap, so one may start later than its word.
                 is_moved = abs(theirs.start - ours.start) > _SAME_TIME_SECONDS

@@ -111,7 +111,7 @@ def test_words_speakers_and_tasks_come_back_and_times_are_named(timed, tmp_path)
         0: {"left_out": "1"},
         7: {"speaker": "Patient", "role": "patient"},
         SLEEP: {"word": "eat"},
-        WELL: {"end": "4.46"},
+        WELL: {"end": "4.46", "pos": "NN"},
         last: {"task": ""},
     }
     found = back(timed, edit(export(timed, tmp_path), changes))
@@ -119,7 +119,10 @@ def test_words_speakers_and_tasks_come_back_and_times_are_named(timed, tmp_path)
     assert (words[7].speaker, words[SLEEP].text, words[SLEEP].start) == ("Patient", "eat", 4.0)
     assert found.analysis.left_out == {0}
     assert found.analysis.scores[0].correct == timed.scores[0].correct - 1
-    assert [str(each) for each in found.problems] == ["changed times (row 15)"]
+    assert [str(each) for each in found.problems] == [
+        "parts of speech other than the tagger's (row 15)",
+        "changed times (row 15)",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -183,6 +186,7 @@ def test_any_corrections_come_back_whole_and_can_be_settled_one_by_one(timed, tm
     assert coded(ours)[1:] == coded(theirs)[1:]
 
 
+@pytest.mark.slow
 def test_two_coders_from_words_csv_to_their_agreement(tmp_path, run):
     for n in range(3):
         write(tmp_path / "visits" / f"v{n}.txt", typed(TURNS * (n + 1) + ANIMALS))
