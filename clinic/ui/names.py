@@ -58,12 +58,12 @@ def _show_form(recording: Recording, analysis: Analysis, found: Identifiers) -> 
         phrase = phrase_of(language.tokens(st.session_state[f"{key}-text"]), language)
         if phrase and f" {phrase} " not in f" {phrase_of(found.texts, language)} ":
             raise InputError("those words are not in this visit. Spell them as the transcript does")
-        return editor.mark_name(phrase, st.session_state[f"{key}-kind"])
+        return editor.mark_name(phrase, Identifier(st.session_state[f"{key}-kind"]))
 
     with st.form(key, clear_on_submit=True, border=False):
         text, kind, button = st.columns([5, 3, 2], vertical_alignment="bottom", gap="xsmall")
         text.text_input("Words that were missed", key=f"{key}-text")
-        kind.selectbox("They are", Identifier, format_func=str.title, key=f"{key}-kind")
+        kind.selectbox("They are", list(Identifier), format_func=str.title, key=f"{key}-kind")
         button.form_submit_button(
             "Add", on_click=editing.correct, args=(recording.id, recording.revision, add)
         )
