@@ -1,5 +1,6 @@
 """The Cohort page: every speaker in the workspace, to plot, sort, label and export."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -10,6 +11,7 @@ from clinic.exports.formats import dictionary_csv
 from clinic.exports.tables import FEATURES, SUMMARY, ResultTable, sheet_columns_of
 from clinic.formats.tables.cells import Cell
 from clinic.formats.tables.writer import to_csv
+from clinic.languages import get_language
 from clinic.measures.catalogue import MEASURES, MeasureGroup
 from clinic.measures.needs import DESCRIPTIONS
 from clinic.measures.row import Cells, FeatureRow
@@ -83,7 +85,7 @@ def _speakers(everyone: Sequence[Cells]) -> None:
     ]
     # Always one element, so that the table keeps its place, and with it its order and focus.
     with st.container():
-        _plot(rows, name, against, by)
+        _plot(_in_one_language(rows), name, against, by)
     with st.container(horizontal=True):
         downloads = (
             ("Main measures (CSV)", partial(_csv, SUMMARY, rows, own), SUMMARY.file_name),
@@ -118,6 +120,16 @@ def _holds_numbers(rows: Sequence[Cells], name: str) -> bool:
 
 def _holds_groups(rows: Sequence[Cells], name: str) -> bool:
     return 0 < len(_values(rows, name)) <= _MAX_GROUPS
+
+
+def _in_one_language(rows: Sequence[Cells]) -> Sequence[Cells]:
+    """Ask which language to plot if there are several, since their measures can't be compared."""
+    codes = [code for code, _ in Counter(str(row["language"]) for row in rows).most_common()]
+    if len(codes) < 2:
+        return rows
+    names = {code: get_language(code).name for code in codes}
+    chosen = address.choice("Language of the plot", "language", names)
+    return [row for row in rows if row["language"] == chosen]
 
 
 def _plot(rows: Sequence[Cells], name: str, against: str, by: str) -> None:

@@ -111,9 +111,9 @@ def bring_back(analysis: Analysis, returned: Returned) -> Corrected:
             kinds.remove(kind)
             problems.add(f"the removal of all the {_UNSETTLED[kind]}")
     renamed = analysis
-    for ours, theirs in tags.pairing.speakers.items():
-        if ours not in speech.streams and theirs not in renamed.roles:
-            renamed = Editor(renamed).rename(ours, theirs)
+    for old_name, new_name in tags.pairing.speakers.items():
+        if old_name not in speech.streams and new_name not in renamed.roles:
+            renamed = Editor(renamed).rename(old_name, new_name)
     corrected = _adopt(renamed, coding, kinds, document, problems)
     count = len(corrected.edits) - len(analysis.edits)
     return Corrected(corrected, count, (*returned.omissions, *problems.gathered()))
@@ -229,7 +229,7 @@ def _roles(document: Document, problems: Omissions) -> dict[str, Role]:
 def _tasks(analysis: Analysis, document: Document, pairing: Pairing) -> list[CodedTask]:
     """Return the export's tasks. A tier gives a task by its times, which may hold other words."""
     timed = [(name, analysis.transcript.span_of(own)) for name, own in analysis.tasks]
-    names = []
+    names: list[str] = []
     for j, word in enumerate(document.transcript.words):
         name = document.task_names.get(j, "")
         if (span := word.around) and j in pairing.in_a:
