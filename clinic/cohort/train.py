@@ -56,6 +56,7 @@ _ENOUGH_WORDS = 100  # A model asks for no more, however long its training sampl
 # It is one-sided, so this is as strict as the lower end of a 95% interval.
 _CLEAR_P = 0.025
 _PERMUTATIONS = 49  # With these, p can fall to .02.
+_FEW_PEOPLE, _PERMUTATIONS_IF_FEW = 13, 119  # Among so few, a shuffle may repeat the true labels.
 _MAX_PERMUTED_ROWS = 300  # Above this the test is slow, and the interval tells as much.
 # The share of the time that encoding the speech takes, for the progress bar.
 _READING_SHARES = {SVM: 0.6, STACKED: 0.8, FUSION: 0.3}
@@ -175,7 +176,7 @@ def _count_permutations(plan: Plan, results: Figures, rows: int) -> int:
     # Every shuffle trains fusion's networks anew, which is worth it only where the test decides.
     if rows > _MAX_PERMUTED_ROWS or (plan.model == FUSION and not is_open):
         return 0
-    return _PERMUTATIONS
+    return _PERMUTATIONS_IF_FEW if results["people"] <= _FEW_PEOPLE else _PERMUTATIONS
 
 
 def _beats_chance(results: Figures) -> bool:

@@ -14,7 +14,9 @@ from clinic.system.files import MODELS, write_files
 
 FILE_NAME = "reference.json"
 COUNTS = ("edit_terms", "filled_pauses", "repairs", "repeats", "substitutions", "deletes")
-"""The counts of disfluency. Every reference group has a norm for each."""
+"""The counts of disfluency. A reference group has a norm for each that its language has."""
+PLAIN_COUNTS = ("filled_pauses", "repeats")
+"""The counts that rules give, in a language without a tagger."""
 STUDY_COUNTS = ("edit_terms", "repeats", "substitutions", "deletes")
 """What the disfluency screen combines in a reference group that doesn't name its counts."""
 
@@ -94,7 +96,8 @@ class Reference:
     def __post_init__(self) -> None:
         if not self.norms:
             return
-        has_norms = self.norms.keys() >= {*COUNTS, *self.screened}
+        needed = PLAIN_COUNTS if self.screened == PLAIN_COUNTS else COUNTS
+        has_norms = self.norms.keys() >= {*needed, *self.screened}
         if not has_norms or len(self.weights) != len(self.screened):
             raise ValueError("a count is missing")
         typical = {name: norm.typical for name, norm in self.norms.items()}

@@ -145,6 +145,8 @@ class NumberStyle(Struct, frozen=True, forbid_unknown_fields=True):
     """The character for each of 0 to 9, where num2words lacks the language."""
     written: Pattern = Pattern(r"(?P<whole>\d+)")
     decimal_point: str = ""
+    percent: str = ""
+    """What is said for % after a number, with underscores for spaces."""
     unsaid: WordList = _NO_WORDS
     years: tuple[int, int] = (0, 0)
     cardinals: dict[str, int] = {}

@@ -13,6 +13,8 @@ def spell_numbers(text: str, style: NumberStyle) -> str:
         return re.sub(r"\d", lambda found: style.digits[int(found[0])], text)
     if not style.num2words:
         return text
+    if style.percent:
+        text = re.sub(r"(?<=\d)\s?%|^%", f"{style.percent}_", text)
     return style.written.regex.sub(lambda found: f"_{'_'.join(_say(found, style))}_", text)
 
 

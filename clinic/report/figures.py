@@ -61,9 +61,11 @@ def _intervals(rows: Sequence[tuple[Mapping[str, Any], str]]) -> dict[str, Any]:
 
 
 def rates_figure(analysis: Analysis) -> Figure:
-    speakers, rows = shown_speakers(analysis), list(range(len(COUNTS)))
+    speakers = shown_speakers(analysis)
+    counts = [name for name in COUNTS if speakers[0].measures[name] is not None]
+    rows = list(range(len(counts)))
     is_comparable = is_like_the_reference(analysis)
-    typical = [analysis.reference.typical[name] for name in COUNTS] if is_comparable else []
+    typical = [analysis.reference.typical[name] for name in counts] if is_comparable else []
     band = {
         "type": "bar",
         "name": "Reference, middle 90%",
@@ -80,14 +82,14 @@ def rates_figure(analysis: Analysis) -> Figure:
             "mode": "markers",
             "name": as_text(title_of(speaker)),
             "y": [row + 0.6 * (n + 0.5) / len(speakers) - 0.3 for row in rows],
-            "x": [speaker.measures[f"{name}_per_100_words"] for name in COUNTS],
-            "error_x": _intervals([(speaker.measures, f"{name}_per_100_words") for name in COUNTS]),
+            "x": [speaker.measures[f"{name}_per_100_words"] for name in counts],
+            "error_x": _intervals([(speaker.measures, f"{name}_per_100_words") for name in counts]),
             "marker": {"color": COLOURS[n], "size": 9, "symbol": n},
             "hovertemplate": "%{x:.1f} per 100 words",
         }
         for n, speaker in enumerate(speakers)
     ]
-    labels = {"tickvals": rows, "ticktext": [MEASURES[name].label for name in COUNTS]}
+    labels = {"tickvals": rows, "ticktext": [MEASURES[name].label for name in counts]}
     x = {"title": "Per 100 words, with 95% intervals", "rangemode": "tozero"}
     traces = [band, *points] if is_comparable else points
     return figure(traces, 300, x, labels | {"autorange": "reversed", "showgrid": False})

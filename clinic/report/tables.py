@@ -43,7 +43,7 @@ def is_like_the_reference(analysis: Analysis) -> bool:
 def shown_counts(analysis: Analysis) -> tuple[str, ...]:
     """Name the counts of disfluency as the analysis's reference group combines them."""
     if REVISED not in analysis.reference.screened:
-        return COUNTS
+        return tuple(name for name in COUNTS if analysis.speakers[0].measures[name] is not None)
     return (*(name for name in COUNTS if name not in REVISED_PARTS), REVISED)
 
 

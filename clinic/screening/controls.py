@@ -11,7 +11,8 @@ import numpy as np
 from clinic.core.errors import InputError
 from clinic.core.explanations import Cause, Explanation
 from clinic.core.method import Source
-from clinic.core.reference import COUNTS, Adjustment, Makeup, Reference
+from clinic.core.reference import COUNTS, PLAIN_COUNTS, Adjustment, Makeup, Reference
+from clinic.languages import ENGLISH
 from clinic.measures.row import FeatureRow
 from clinic.screening.counts import (
     COMPARED,
@@ -110,9 +111,11 @@ def fit_reference(
             own = [row for row, has in zip(rows, has_it, strict=True) if has]
             adjustment = (adjustments or {}).get(count) or fit_adjustment(count, own, makeup)
             norms[count] = fit_norm(count, own, weights[has_it], makeup, adjustment)
-    if any(screened_count(row, count) is None for row in rows for count in COUNTS):
-        raise InputError(f"a patient's row lacks one of {', '.join(COUNTS)}")
-    ranks = [[rank(norms[count], count, row, makeup) for count in SCREENED] for row in rows]
+    is_untagged = languages != [ENGLISH.code] and "edit_terms" not in norms
+    needed, screened = (PLAIN_COUNTS, PLAIN_COUNTS) if is_untagged else (COUNTS, SCREENED)
+    if any(screened_count(row, count) is None for row in rows for count in needed):
+        raise InputError(f"a patient's row lacks one of {', '.join(needed)}")
+    ranks = [[rank(norms[count], count, row, makeup) for count in screened] for row in rows]
     svm = OneClassSVM(kernel="linear", nu=_OUTLIER_SHARE)
     svm.fit(closeness_of(np.array(ranks)), sample_weight=weights)
     reference = Reference(
@@ -123,7 +126,7 @@ def fit_reference(
         threshold=float(svm.offset_[0]),
         makeup=makeup,
         quantiles=_quantiles(rows),
-        screened=SCREENED,
+        screened=screened,
         size=len(rows),
         made=date.today().isoformat(),
         language=languages[0],

@@ -31,6 +31,7 @@ from clinic.ui import (
     editing,
     jobs,
     language,
+    names,
     note,
     player,
     reruns,
@@ -56,7 +57,7 @@ _TERMS = (
     "within a repair the interregnum, and what is said instead the repair."
 )
 _FIGURES_PIXELS = 570  # With the bar above them, they fill a laptop's first screen.
-_TABS = ("Tests", "Summary", "Tasks", "Word-finding", "Note")
+_TABS = ("Tests", "Summary", "Tasks", "Word-finding", "Note", "Names")
 _LAYERS = {LayerName.TAGGER: "tagger's tags", LayerName.TRANSCRIBER: "transcript's own marks"}
 
 
@@ -115,7 +116,7 @@ def page() -> None:
         opening = st.session_state.setdefault(
             f"opening-tab-{recording.id}", "Tests" if analysis.scores else "Summary"
         )
-        tests, summary, by_task, quotes, to_file = st.tabs(_TABS, default=opening)
+        tests, summary, by_task, quotes, to_file, to_share = st.tabs(_TABS, default=opening)
         with tests:
             checklist.show(recording, analysis)
         panel = partial(st.container, height=_FIGURES_PIXELS, border=False)
@@ -128,6 +129,8 @@ def page() -> None:
             html(signs + clarification_html(analysis, sections, editable=True))
         with to_file, panel():
             note.show(recording, analysis, changes)
+        with to_share, panel(key="names"):
+            names.show(recording, analysis)
     timeline, measures = st.tabs(["Timeline", "Rates and measures"])
     with timeline:
         chart(

@@ -180,6 +180,31 @@ def test_the_sheet_of_visits_states_it_by_code_or_name(tmp_path, run):
     assert found == {"a": "de", "b": "pt", "c": "en"}
 
 
+def test_two_chinese_turns_on_one_line_are_two_turns(tmp_path):
+    text = "医生：你今天怎么样？\n患者：我还可以。医生：睡得好吗？\n患者：不好。"
+    transcript = read_documents(VisitFiles.single(write(tmp_path / "a.txt", text)))[""].transcript
+    assert [speaker for speaker, _ in transcript.turns()] == ["医生", "患者"] * 2
+
+
+def test_a_clinics_own_group_gives_a_verdict_in_its_language_alone(tmp_path, run):
+    def story(hesitant):
+        turns = [VISITS["pt"].turns[1]] * hesitant + [
+            "Ontem eu fui para a casa da minha filha."
+        ] * 14
+        return " ".join(turns)
+
+    rows = [(f"p{n}", "Paciente", story(2 + n % 3) + " Sim." * n) for n in range(30)]
+    table = write_csv(tmp_path / "group.csv", [("recording", "speaker", "text"), *rows])
+    run("analyze", table, "--out", tmp_path / "out")
+    run("screen", "reference", tmp_path / "out", "--name", "Ours", "--out", tmp_path / "ours")
+    texts = {"typical": f"P: {story(3)}", "elevated": f"P: {story(3)}" + " Éh, eu eu fui." * 30}
+    texts["not_assessed"] = typed(VISITS["de"].labelled() * 8)
+    for verdict, text in texts.items():
+        analysis = clinic.analyze(write(tmp_path / "a.txt", text), reference=tmp_path / "ours")
+        assert analysis.patient.screen.verdict == verdict
+        assert EXPORTS["html"].write(analysis)
+
+
 def test_a_wrongly_stated_language_is_refused(tmp_path):
     with pytest.raises(InputError, match="not in French"):
         clinic.analyze(write(tmp_path / "a.txt", typed(VISITS["de"].labelled())), language="fr")

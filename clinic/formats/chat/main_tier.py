@@ -21,7 +21,7 @@ NO_EDIT_TERM = "[% no edit term]"
 _REPAIR_COMMENT = re.compile(r"\[% repair of (\d{1,6})(?: from (\d{1,6}) back)?]")
 
 _TOKEN = re.compile(rf"{BULLET}|\x15[^\x15]*\x15|\[[^][]*]|\+<|[<>[]|[^\s<>\[\x15•]+")
-_PUNCTUATION = re.compile(r"[,.?!]|\+\S*\?")
+_PUNCTUATION = re.compile(r"[,.?!，。？！]|\+\S*\?")
 _INTERPOSED = re.compile(r"&\*([^:]+):(.+)")
 _SAID_N_TIMES = re.compile(r"\[x ?(\d{1,9})]")
 _OTHER_LANGUAGE = re.compile(r"@s(?!\w)(?P<codes>\S*)")

@@ -42,9 +42,9 @@ _INTERJECTION = re.compile(
     r"(?P<label>[^:;]{1,80}?) ?(?:(?P<colon>[:;])(?!\d\d)|[–—]| - )(?P<speech>.*)", re.DOTALL
 )
 _COLON = re.compile(r"(?<=[^\s:]) ?[:：](?!\d|//)(?:\*\*)?")
-_SENTENCE_BREAK = re.compile(r"""[.?!…]["'”’]?\s*(?:[/|–—-]+\s+)?|\s[/|–—-]+\s|\t""")
+_SENTENCE_BREAK = re.compile(r"""[.?!…。？！]["'”’]?\s*(?:[/|–—-]+\s+)?|\s[/|–—-]+\s|\t""")
 _OTHER_MARK = re.compile(r"[^?!,]{1,40}?(?:[;–—\])]| - )")
-_WORD_START = re.compile(r"(?<![^\s.?!…(\[{<])[^\s.?!…(\[{<]")
+_WORD_START = re.compile(r"(?<![^\s.?!…。？！，(\[{<])[^\s.?!…。？！，(\[{<]")
 _TURN_NUMBER = re.compile(r"[.?!] +\d+[.)]$")
 _TITLE = re.compile(r"\b(?:Dr|Mrs?|Ms|Prof|[A-Z])\.\s*$")
 _LONGEST_LABEL = 100  # Characters, with a remark or a time.

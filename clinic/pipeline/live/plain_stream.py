@@ -9,9 +9,6 @@ from clinic.pipeline.plain_tags import tag_plainly
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import TagStream
 
-PLAIN_COUNTS = ("filled_pauses", "repeats")
-"""The counts that the rules give."""
-
 
 class _Settled(NamedTuple):
     words: int = 0

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from clinic.core.errors import InputError
 from clinic.core.options import DEFAULT_TAGGER
-from clinic.core.reference import COUNTS
+from clinic.core.reference import COUNTS, PLAIN_COUNTS
 from clinic.core.transcript import Tags, Word, mark_classes
 from clinic.languages import ENGLISH, Language
-from clinic.pipeline.live.plain_stream import PLAIN_COUNTS, PlainTagger
+from clinic.pipeline.live.plain_stream import PlainTagger
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Tagger, TagStream
 
