@@ -135,7 +135,7 @@ def test_a_model_answers_after_the_details_are_attached(tmp_path, run, analyze, 
         labels, [("recording", "label"), *((f"v{n}", "ab"[n % 2]) for n in range(24))]
     )
     chosen = ("--positive", "b", "--features", "age,filled_pauses_per_100_words", "--out", model)
-    run("screen", "train", results, "--labels", labels, *chosen)
+    run("screen", "train", results, "--labels", labels, *chosen, "--permutations", 0)
 
     later = word_table(tmp_path / "later.csv", turns_of(101))
     sheet = write(tmp_path / "visits.csv", "recording,patient,age\nlater,P1,77\n")

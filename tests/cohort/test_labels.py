@@ -85,7 +85,7 @@ def test_pitt_by_headers_and_by_folders(tmp_path, analysed, run):
     assert {each[1] for each in found} == {"Control", "ProbableAD"}
 
     options = ("--labels", "folders", "--positive", "dementia", "--out", tmp_path / "model")
-    run("screen", "train", tmp_path / "out" / "features.csv", *options)
+    run("screen", "train", tmp_path / "out" / "features.csv", *options, "--permutations", 0)
     results = json.loads((tmp_path / "model" / "validation.json").read_text())
     assert (results["people"], results["auc"], results["folds"]) == (10, 1, "leave_one_person_out")
 

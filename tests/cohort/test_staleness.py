@@ -20,7 +20,7 @@ def write_set(folder, first, people):
     random, numbers = np.random.default_rng(first), range(first, first + people)
     header = ("recording", "words", "repeats_per_100_words", "patient", "source", "recogniser")
     rows = [
-        (f"v{n}", 200, random.normal(3 + 3 * (n % 2)), f"P{n}", "recognised", HEARD)
+        (f"v{n}", 200, random.normal(3 + 5 * (n % 2)), f"P{n}", "recognised", HEARD)
         for n in numbers
     ]
     labels = [(f"v{n}", ("well", "case")[n % 2], 60 + n % 7, "AB"[n // 2 % 2]) for n in numbers]
@@ -43,7 +43,7 @@ def model(tmp_path, run):
         *("screen", "train", tmp_path / "train/features.csv", "--positive", "case"),
         *("--labels", tmp_path / "train/labels.csv", "--features", "repeats_per_100_words"),
         *("--test", tmp_path / "test/features.csv", "--test-labels", tmp_path / "test/labels.csv"),
-        *("--out", tmp_path / "model"),
+        *("--out", tmp_path / "model", "--permutations", 0),
     )
     assert "This is patient data" in said.err
     return tmp_path / "model"

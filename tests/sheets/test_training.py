@@ -33,6 +33,7 @@ def train(tmp_path, run):
 
     def command(features, *options, status=0):
         out = tmp_path / "model"
+        options = (*options, "--permutations", 0)
         printed = run("screen", "train", features, "--out", out, *options, status=status).err
         return printed, None if status else json.loads((out / "validation.json").read_text())
 
