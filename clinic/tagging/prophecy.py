@@ -11,7 +11,7 @@ from rapidfuzz.distance import Prefix
 from torch import Tensor
 
 from clinic.languages import ENGLISH
-from clinic.speech.recognisers.precision import Int8Linear, has_int8_kernels
+from clinic.speech.recognisers.precision import Int8Linear, Int8Weights, has_int8_kernels
 from clinic.system.hub import load_pretrained
 
 _REPOSITORY = "openai-community/gpt2"
@@ -48,7 +48,8 @@ class Gpt2:
         for block, name in product(quantised, ("c_attn", "c_fc", "c_proj")):
             for part in (block.attn, block.mlp):
                 if layer := getattr(part, name, None):
-                    setattr(part, name, Int8Linear([layer.weight.T], layer.bias))
+                    weights = Int8Weights.quantise([layer.weight.T.contiguous()])
+                    setattr(part, name, Int8Linear(weights, layer.bias))
         pieces = self._tokeniser.batch_decode([[number] for number in range(_COMMON)])
         self._starts = torch.tensor([bool(re.fullmatch(" [A-Za-z]+", p)) for p in pieces])
         self._goes_on = torch.tensor([bool(re.fullmatch("'?[a-z]+", p)) for p in pieces])
