@@ -76,7 +76,8 @@ class Copier:
     def _speaker_names(self) -> dict[str, str]:
         """Each speaker's shared name: their own if it is one such as "Doctor", or else a role."""
         speech, roles = self.original.version.speech, self.original.roles
-        names = dict.fromkeys(each.speaker for each in (*speech.words, *speech.unintelligible))
+        names = dict.fromkeys(word.speaker for word in speech.words)
+        names |= dict.fromkeys(span.speaker for span in speech.unintelligible)
         shared = {name: name for name in names if self._is_only_a_role(name)}
         for name in (name for name in names if name not in shared):
             has_role = roles.get(name, Role.OTHER) is not Role.OTHER and not self.original.in_doubt
@@ -127,7 +128,9 @@ class Copier:
             layers={name: Layer.of(speech, own, surprisal) for name, own in tags.items()},
             roles={self._speaker_names[name]: role for name, role in version.roles.items()},
             facts=tuple(
-                Fact(each.topic, each.standing, each.probability, self._own(each.subject))
+                Fact(
+                    each.topic, each.standing, each.probability, self._own(each.subject), each.doubt
+                )
                 for each in version.facts
             ),
             counted_from=version.counted_from,

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from clinic.core import edits
 from clinic.core.administrations import Reason, TestKind
 from clinic.core.analysis import Analysis
+from clinic.core.facts import Standing
 from clinic.core.lexicon import is_word
 from clinic.core.sharing import Identifier
+from clinic.core.statements import Topic
 from clinic.languages import ENGLISH
 from clinic.sharing.finding.cues import cues_of
 from clinic.sharing.finding.search import Mention, name_parts, phrase_of, search
@@ -29,11 +31,18 @@ class Identifiers:
     """Their places are in `texts`, so a spoken word's is its position."""
 
 
+def why_no_words(analysis: Analysis) -> str:
+    """Say why names can't be searched for in a visit, so that no word is shared, or else ""."""
+    version, language = analysis.version, analysis.version.speech.language
+    if version.standing(Topic.LANGUAGE) is Standing.OPEN:
+        return "It is not sure which language was spoken"
+    if not language.models.name_recogniser:
+        return f"{language.name} has no name recogniser"
+    return ""
+
+
 def has_shareable_words(analysis: Analysis) -> bool:
-    """Say whether a visit's language has a name recogniser, without which no word is shared."""
-    version = analysis.version
-    has_words = version.shared is None or version.shared.has_words
-    return has_words and bool(version.speech.language.models.name_recogniser)
+    return not why_no_words(analysis)
 
 
 def searched_texts(analysis: Analysis) -> tuple[str, ...]:

@@ -26,7 +26,7 @@ class ShareReport:
     replaced: Counter[Identifier] = field(default_factory=Counter)
     """How many words of each kind were replaced."""
     without_words: Counter[str] = field(default_factory=Counter)
-    """By the name of their language, the visits that were shared without their words."""
+    """By the reason for it, the visits that were shared without their words."""
     without_code: int = 0
     with_sound: int = 0
     without_sound: int = 0
@@ -38,9 +38,9 @@ class ShareReport:
         """Return the sentences that hold however the share was asked for."""
         counts = ", ".join(f"{kind} {count:,}" for kind, count in self.replaced.most_common())
         remarks = [f"Words replaced: {counts or 'none'}."]
-        for language, count in self.without_words.items():
+        for reason, count in self.without_words.items():
             remarks.append(
-                f"{language} has no name recogniser, so the words of {_visits(count)} are "
+                f"{reason}, so the words of {_visits(count)} are "
                 "withheld. The tags, times, measures and scores are there."
             )
         if self.coded_columns:

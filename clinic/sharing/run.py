@@ -32,6 +32,7 @@ from clinic.sharing.identifiers import (
     known_names,
     proper_parts,
     searched_texts,
+    why_no_words,
 )
 from clinic.sharing.key import READABLE_FILE, Key, open_key
 from clinic.sharing.labels import Labels
@@ -145,7 +146,7 @@ class _Survey:
         self.names = {part for name in choices.names for part in proper_parts(name)}
         """The words that no label may hold."""
         self.patients: set[str] = set()
-        headings = set()
+        headings: set[str] = set()
         for number, source in enumerate(sources):
             progress("Finding names", number / len(sources))
             analysis = source.read()
@@ -191,7 +192,7 @@ class _Writer:
 
     def _replace_words(self, original: Analysis, identity: str) -> Wording:
         if not has_shareable_words(original):
-            self._report.without_words[original.version.speech.language.name] += 1
+            self._report.without_words[why_no_words(original)] += 1
             return withhold_all(original)
         texts = searched_texts(original)
         if (identity, hash(texts)) not in self._survey.mentions:

@@ -15,8 +15,8 @@ from clinic.sharing.finding.search import Mention, phrase_of
 from clinic.sharing.identifiers import (
     Identifiers,
     find_identifiers,
-    has_shareable_words,
     known_names,
+    why_no_words,
 )
 from clinic.sharing.wording import name_stand_ins, replace_identifiers
 from clinic.ui import editing
@@ -25,7 +25,7 @@ from clinic.workspace.recording import Recording
 
 _PURPOSE = "When this visit is shared, these words are replaced. Nothing changes in your own copy."
 _CONTEXT_WORDS = 4
-# In the session. The search waits to be asked, since it needs a model of its own.
+# In the session: the visit to search. That waits to be asked for, since it takes seconds.
 _IS_WANTED = "names-wanted"
 
 
@@ -33,13 +33,13 @@ def show(recording: Recording, analysis: Analysis) -> None:
     if analysis.version.shared:
         html(parts.paragraph("This is a shared copy, whose names have been replaced already."))
         return
-    if not has_shareable_words(analysis):
-        language = analysis.version.speech.language.name
-        html(parts.paragraph(f"{language} has no name recogniser, so no word of it is shared."))
+    if reason := why_no_words(analysis):
+        html(parts.paragraph(f"{reason}, so no word of this visit is shared."))
         return
     html(parts.paragraph(_PURPOSE))
-    if not st.session_state.get(_IS_WANTED):
-        st.button("Find the names", on_click=st.session_state.update, args=({_IS_WANTED: True},))
+    if st.session_state.get(_IS_WANTED) != recording.id:
+        wanted = {_IS_WANTED: recording.id}
+        st.button("Find the names", on_click=st.session_state.update, args=(wanted,))
         return
     with showing_errors():
         with st.spinner("Finding the names. The first time, this downloads a model."):

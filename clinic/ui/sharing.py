@@ -33,7 +33,7 @@ def page() -> None:
             "Visits",
             recordings,
             format_func=lambda key: recordings[key].title,
-            placeholder=f"All {len(recordings):,}",
+            placeholder="All",
             key="share-visits",
         )
         chosen = [each for each in recordings.values() if each.id in picked or not picked]

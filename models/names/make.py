@@ -68,7 +68,7 @@ def count_usage(conversations: list[Conversation]) -> Counter[tuple[str, bool]]:
     """Count the conversations in which each word and pair was seen with capitals, and without."""
     counts: Counter[tuple[str, bool]] = Counter()
     for conversation in conversations:
-        seen = set()
+        seen: set[tuple[str, bool]] = set()
         for turn in conversation:
             known = [
                 (word, None if word in ENGLISH.conversational else capital)

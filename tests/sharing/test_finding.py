@@ -82,7 +82,7 @@ def test_keeping_an_address_does_not_bring_back_a_known_name_in_it():
 
 def test_swne_test_calls_meet_the_targets(data):
     total, replaced = Counter(), Counter()
-    for words in list(read_calls(data, "test"))[:20]:
+    for words in read_calls(data, "test"):
         total.update(word.group for word in words)
         replaced.update(words[i].group for i in find_replaced(words, as_typed=True))
     assert replaced["people"] >= 0.97 * total["people"] > 0

@@ -16,13 +16,14 @@ import clinic
 from clinic.cli import main
 from clinic.cli.export import FORMATS
 from clinic.core.errors import InputError
+from clinic.core.facts import Fact, Standing
 from clinic.core.screens import Prediction
 from clinic.core.sharing import Identifier
+from clinic.core.statements import Topic
 from clinic.exports.tables import TABLES
 from clinic.pipeline.assessment import with_prediction
 from clinic.pipeline.corrections.editor import Editor
 from clinic.results import analysis_json
-from clinic.sharing import identifiers, run
 from clinic.sharing.run import Choices, Source, share_visits
 from clinic.workspace.importing import import_analysis, results_in
 from tests.builders import CASES, read_csv, typed, word_table, write, write_csv
@@ -274,19 +275,33 @@ def share_one(analysis, folder, **choices):
     return report, copy
 
 
-def test_a_language_without_a_recogniser_shares_figures_and_no_words(
-    results, tmp_path, monkeypatch
-):
+FRENCH = [
+    ("Docteur Quillfeather", "Bonjour madame, comment allez-vous depuis la dernière fois?"),
+    (
+        "Patiente",
+        "Euh, je, je dors mal, et Barnaby est ve- venu avec la, la voiture de Marguerite.",
+    ),
+]
+
+
+def test_a_language_without_a_recogniser_shares_figures_and_no_words(tmp_path):
+    analysis = clinic.analyze(word_table(tmp_path / "v.csv", FRENCH), language="fr")
+    analysis = analysis.with_comment("Vue avec Cuthbert.")
+    report, copy = share_one(analysis, tmp_path, formats=FORMATS[:6], sound=True)
+    assert_same_figures([analysis], [copy])
+    assert not leaks(report.out, [*PLANTED, "bonjour", "voiture", "vue avec"])
+    assert "French has no name recogniser" in str(report)
+    assert "no sound for 1 visit" in str(report)
+
+
+def test_no_word_is_shared_while_the_language_is_in_question(results, tmp_path):
     analysis = clinic.load(results)["thrumble_m"]
-    monkeypatch.setattr(run, "has_shareable_words", lambda _: False)
-    report, copy = share_one(
-        analysis, tmp_path, formats=["chat", "xlsx", "elan", "fluent"], sound=True
-    )
+    version = analysis.version.with_fact(Fact(Topic.LANGUAGE, Standing.OPEN))
+    analysis = replace(analysis, version=version)
+    report, copy = share_one(analysis, tmp_path, formats=["xlsx", "elan"])
     assert_same_figures([analysis], [copy])
     assert not leaks(report.out, [*PLANTED, "holiday", "lovely", "camel", "came with"])
-    assert not identifiers.has_shareable_words(copy)
-    assert "English has no name recogniser" in str(report)
-    assert "no sound for 1 visit" in str(report)
+    assert "not sure which language" in str(report)
 
 
 def test_a_transcribers_marks_and_their_agreement_stay(tmp_path):

@@ -4,17 +4,18 @@ import numpy as np
 import pytest
 
 import clinic
-from clinic.formats.inputs import SoundFiles
 from clinic.pipeline.corrections.editor import Editor
-from clinic.sharing.run import Choices, Source, share_visits
-from tests.builders import write_csv
+from clinic.results import analysis_json
+from clinic.results.folder import Output
+from clinic.results.records import Record
+from tests.builders import recorded, write_csv
 
 RATE = 16_000
 WORDS = "I saw Margaret and Zebulon at the shop".split()
 
 
 @pytest.mark.slow
-def test_only_the_shared_words_are_heard(tmp_path):
+def test_only_the_shared_words_are_heard(tmp_path, run):
     rows = [("Patient", 2 + n, 2.6 + n, word) for n, word in enumerate(WORDS)]
     analysis = clinic.analyze(
         write_csv(tmp_path / "v.csv", [("speaker", "start", "end", "word"), *rows])
@@ -24,18 +25,17 @@ def test_only_the_shared_words_are_heard(tmp_path):
     with wave.open(str(tmp_path / "v.wav"), "wb") as sound:
         sound.setparams((1, 2, RATE, 0, "NONE", ""))
         sound.writeframes(tone.tobytes())
-    source = Source("v", lambda: analysis, lambda: SoundFiles.at(tmp_path / "v.wav"))
+    results, out = tmp_path / "results", tmp_path / "out"
+    record = Record("v", (recorded(tmp_path / "v.wav"),))
+    Output(results, print).add(record, {"v.json": analysis_json.dumps(analysis)}, ())
 
-    def share(**choices):
-        out, key = tmp_path / "out", tmp_path / "key"
-        return share_visits([source], out, key, Choices(**choices), lambda *_: None)
-
-    report = share(sound=True)
-    assert "a voice still identifies" in str(report)
-    with wave.open(str(report.out / f"{report.recordings['v']}.wav")) as sound:
+    assert "a voice still identifies" in run("share", results, "--out", out, "--sound").out
+    (path,) = out.glob("*.wav")
+    with wave.open(str(path)) as sound:
         samples = np.frombuffer(sound.readframes(sound.getnframes()), np.int16)
     assert len(samples) == len(tone)
     heard = [word for _, a, b, word in rows if samples[int(a * RATE) : int(b * RATE)].any()]
     assert heard == ["I", "saw", "and", "at", "the"]
     assert not samples[: int(1.7 * RATE)].any()  # Whatever was said before the transcript begins.
-    assert not list(share().out.glob("*.wav"))
+    run("share", results, "--out", out)
+    assert not list(out.glob("*.wav"))
