@@ -23,6 +23,7 @@ from clinic.ui.label_upload import attach_labels
 from clinic.ui.server import workspace
 from clinic.workspace.views import shown_rows, with_answers
 
+_TABS = ("Speakers", "Machine against corrected", "Coders")
 _GROUPS = {
     "label": "Label",
     "role": "Role",
@@ -48,13 +49,14 @@ def page() -> None:
             "The cohort is empty. Add recordings here, or bring in a batch with `clinic import`."
         )
         return
-    speakers, corrections, by_coders = st.tabs(["Speakers", "Machine against corrected", "Coders"])
+    speakers, corrections, by_coders = st.tabs(_TABS, key="cohort-tab", on_change="rerun")
     with speakers:
         _speakers(everyone)
     with corrections:
         agreement.show(everyone)
-    with by_coders:
-        coders.show()
+    if by_coders.open:  # It reads two whole analyses, which the other tabs needn't wait for.
+        with by_coders:
+            coders.show()
 
 
 def _speakers(everyone: Sequence[Cells]) -> None:
