@@ -11,6 +11,7 @@ from tests.ui.driver import button, settle
 
 SHEETS = CASES / "sheets"
 FIRST = "day4_consultation07"
+OWN_COLUMNS = (("mmse", "27"), ("label", "Control"))
 
 
 def add_visits(workspace, folder, names):
@@ -44,13 +45,15 @@ def attach(page, app, path, message):
 def test_not_done_costs_only_its_own_cell(consultations, page, app):
     attach(page, app, SHEETS / "A_notdone.xlsx", "3 labels attached")
     expect(page.get_by_text('row 11: the MMSE "not done" is no number')).to_be_visible()
-    assert consultations().details == Visit("P042", "2024-01-14", 81, "male")
+    assert consultations().details == Visit("P042", "2024-01-14", 81, "male", columns=OWN_COLUMNS)
     assert consultations().sheet_columns == {"mmse": "27"}
 
 
 def test_headings_with_units(consultations, page, app):
     attach(page, app, SHEETS / "B_units.csv", "3 labels attached")
-    assert consultations().details == Visit("P042", "2024-01-14", 81, "male", 8)
+    assert consultations().details == Visit(
+        "P042", "2024-01-14", 81, "male", 8, columns=OWN_COLUMNS
+    )
     assert consultations().sheet_columns == {"mmse": "27"}
 
 
