@@ -20,9 +20,10 @@ from clinic.core.turns import positions_of_turns
 from clinic.core.version import Version
 from clinic.dialogue.sentences import Dialogue
 from clinic.languages import ENGLISH, Language
+from clinic.languages.fluency import fluency_words
 from clinic.scoring.finding.names import find_named_test, names_conversation
+from clinic.scoring.finding.neighbours import Proposal
 from clinic.scoring.finding.proposal import (
-    Proposal,
     divide_stated_stretch,
     propose_administrations,
 )
@@ -79,6 +80,8 @@ def tests_within(
         test = _complete_from(battery, _with_known_cue(stretch.test, language))
         return [_as_one_test(version, dialogue, stretch, test)]
     named = _find_in_battery(stretch.name, battery)
+    if not named and (cue := fluency_words(language).cue_named(stretch.name)):
+        named = Test(TestKind.LETTER if len(cue) == 1 else TestKind.CATEGORY, cue)
     named = named or find_named_test(stretch.name, language_of_names)
     speakers = {version.speech.words[i].speaker for i in stretch.positions}
     if named and not named.cue and speakers == {version.patient}:

@@ -25,7 +25,7 @@ from models.instructions.examples import (
 )
 from models.instructions.make import list_ordinary_words, make_vectors
 from models.instructions.vectors import TEACHER, encode_texts
-from tests.scoring.visits.loader import read_visits
+from tests.scoring.visits.loader import WRITERS, read_visits
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 COMPOSED_VISITS = 120
@@ -43,7 +43,9 @@ def main(work: Path) -> None:
     passages = [passage for visit in read_written_visits() for passage in visit if passage]
     composer = Composer(passages, list_ordinary_words(passages), seed=0)
     known, known_kinds = label_turns(composer.compose_visit() for _ in range(COMPOSED_VISITS))
-    new, kinds = label_turns(list(chain(*label_scored_visit(visit))) for visit in read_visits())
+    new, kinds = label_turns(
+        list(chain(*label_scored_visit(visit))) for visit in read_visits(WRITERS[0])
+    )
     opens, texts, static = np.array(kinds) != NO_OPENING, known + new, make_vectors(work)
     encodings = {"mean word vector": np.array([static.encode(text.split()) for text in texts])}
     encodings |= {name: encode_texts(texts, name) for name in (TEACHER, MULTILINGUAL)}

@@ -27,6 +27,11 @@ _OPENS_PICTURE = frozenset(states_of([TestKind.PICTURE], [Phase.OPENING]))
 _NUMBERS = "one two three four five six seven eight nine twenty seventy eighty ninety".split()
 
 
+def _garble(word: str) -> str:
+    """Make a word that no dictionary has, with the same initial."""
+    return word[0] + word[:0:-1] + "o"
+
+
 class Composer:
     """Makes visits at random. The numbers in its methods are how often each thing happens."""
 
@@ -82,6 +87,7 @@ class Composer:
             "MENTION": lambda: "",
             "ASIDE": lambda: " ".join(choice(self.asides)[: self._between(3, 8)]),
             "ECHO": lambda: echo,
+            "JARGON": lambda: " ".join(map(_garble, self._some(self.words, 4, 16).split())),
             "ANIMAL": lambda: choice(self.categories[0].members),
             "LETTERS": lambda: self._some(ascii_uppercase, 4, 12),
             "NUMBERS": lambda: self._some(_NUMBERS, 3, 7),
@@ -235,7 +241,7 @@ class Composer:
 
     def _list_answers(self, members: Sequence[str], count: int, remark: str) -> Passage:
         if self._chance(0.06):  # Answers in another language, or that are unknown words.
-            members = [word[0] + word[:0:-1] + "o" for word in members[:50]]
+            members = [_garble(word) for word in members[:50]]
         talkative = self.random.choice([0.03, 0.1, 0.2, 0.5])
         parts = [remark] * self._chance(0.25)
         # Many impaired patients answer in the manner of talk: "Well, a dog, and a cat".
@@ -254,9 +260,17 @@ class Composer:
         start = self.random.random()
         if is_blank or start < 0.05:
             lines = self._say(PATIENT, "{no answer}")
+            if self._chance(0.5):
+                lines += self._after_silence(self._say(EXAMINER, f"{{{kind} prompt}}"), 0.9)
+                lines += self._list_answers(members, self._between(0, 3), "{no answer}")
         elif start < 0.1 and self.is_timed:
             lines = self._after_silence(self._say(EXAMINER, prompt), 1)
             lines += self._list_answers(members, self._between(1, 8), "{remark}")
+        elif start < 0.17:  # The patient drifts back to an earlier letter, and is reminded.
+            drifting = [*members[:20], *self.by_initial[self.slots["X"]()][:20]]
+            lines = self._list_answers(drifting, self._between(2, 6), "{remark}")
+            lines += self._after_silence(self._say(EXAMINER, f"{{{kind} prompt}}"), 0.6)
+            lines += self._list_answers(members, self._between(1, 6), "{remark}")
         else:
             most = self.random.choice([5, 16, 16])
             lines = self._list_answers(members, self._between(1, most), "{remark}")
@@ -264,8 +278,8 @@ class Composer:
             interruption = self.random.random()
             if interruption < 0.15:
                 lines += self._say(PATIENT, "{question within}")
-            elif interruption < 0.3:
-                helped = self._say(PATIENT, "(what about|you know|say|we've got a||) {MEMBER}")
+            elif interruption < 0.4:
+                helped = self._say(PATIENT, "{help}")
                 lines += [replace(helped[0], role=Role.OTHER), *self._say(EXAMINER, "({prompt}|)")]
             else:
                 lines += self._after_silence(self._say(EXAMINER, prompt), 0.6)

@@ -2,13 +2,13 @@
 
     python -m models.instructions.make DATA_DIR WORK_DIR
 
-WORK_DIR keeps what is slow to compute between runs. It also gets a model for each fold, which was
-trained without a third of the scored visits, for tests/benchmarks/spoken_tests.py to measure.
+WORK_DIR keeps what is slow to compute between runs. It also gets a model named for each writer of
+scored visits, which was trained without that writer's, for tests/benchmarks/spoken_tests.py.
 """
 
 import shutil
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
@@ -16,7 +16,7 @@ from random import Random
 
 import torch
 
-from clinic.scoring.finding.model import InstructionModel
+from clinic.scoring.finding.model import NETWORK_COUNT, InstructionModel
 from clinic.scoring.finding.network import InstructionNetwork
 from clinic.scoring.finding.vocabulary import WORDING_FILE, WordVectors
 from models.instructions.composing import Composer
@@ -34,10 +34,10 @@ from models.instructions.phrases import read_categories
 from models.instructions.talk import FOLDS, read_real_talk
 from models.instructions.training import make_example, train_network
 from models.instructions.vectors import distil_vectors
-from tests.scoring.visits.loader import read_visits
+from tests.scoring.visits.loader import WRITERS, read_visits
 
 COMPOSED_VISITS, EPOCHS, LEARNING_RATE = 9000, 3, 5e-3
-REHEARSED_VISITS, SCORED_COPIES, TUNING_RATE = 600, 4, 3e-4
+REHEARSED_VISITS, SCORED_COPIES, TUNING_RATE = 900, 4, 6e-4
 PIECE_TURNS, PASSAGE_TURNS = 24, 4  # Real talk is cut up, to train on alone and to mix in.
 COMMON_WORDS = 150  # The commonest words are seldom anyone's answer.
 TEMPERATURE = 1.0
@@ -73,24 +73,37 @@ def train_models(data: Path, work: Path) -> None:
     talks = [label_conversation(t) for own in corpora for n, t in enumerate(own) if n % FOLDS]
     passages = [passage for visit in written for passage in visit if passage]
     mixed_in = passages + cut_talk(talks, PASSAGE_TURNS)[::5]
-    composer = Composer(mixed_in, list_ordinary_words(passages), seed=0)
-    visits = [list(chain(*visit)) for visit in written] * 2 + cut_talk(talks, PIECE_TURNS) * 2
-    visits += [composer.compose_visit() for _ in range(COMPOSED_VISITS)]
-    examples = [make_example(visit, vectors) for visit in visits]
+    fixed = [list(chain(*visit)) for visit in written] * 2 + cut_talk(talks, PIECE_TURNS) * 2
+    scored = {
+        writer.name: [
+            make_example(list(chain(*label_scored_visit(visit))), vectors)
+            for visit in read_visits(writer)
+        ]
+        for writer in WRITERS
+    }
 
-    torch.manual_seed(0)
-    network = InstructionNetwork(vectors.matrix.shape[1])
-    network = train_network(network, examples, vectors, epochs=EPOCHS, learning_rate=LEARNING_RATE)
+    tuned: dict[str | None, list[InstructionNetwork]] = defaultdict(list)
+    for seed in range(NETWORK_COUNT):
+        composer = Composer(mixed_in, list_ordinary_words(passages), seed=seed)
+        visits = fixed + [composer.compose_visit() for _ in range(COMPOSED_VISITS)]
+        examples = [make_example(visit, vectors) for visit in visits]
+        torch.manual_seed(seed)
+        network = InstructionNetwork(vectors.matrix.shape[1])
+        network = train_network(
+            network, examples, vectors, epochs=EPOCHS, learning_rate=LEARNING_RATE
+        )
+        rehearsed = Random(seed).sample(examples, REHEARSED_VISITS)
+        for left_out in (None, *scored):
+            kept = [example for name in scored if name != left_out for example in scored[name]]
+            mixed = rehearsed + kept * SCORED_COPIES
+            tuned[left_out].append(
+                train_network(network, mixed, vectors, epochs=1, learning_rate=TUNING_RATE)
+            )
 
-    scored = [make_example(list(chain(*label_scored_visit(v))), vectors) for v in read_visits()]
-    rehearsed = Random(0).sample(examples, REHEARSED_VISITS)
-    for fold in (None, *range(FOLDS)):
-        kept = [example for number, example in enumerate(scored) if number % FOLDS != fold]
-        mixed = rehearsed + kept * SCORED_COPIES
-        tuned = train_network(network, mixed, vectors, epochs=1, learning_rate=TUNING_RATE)
-        folder = FOLDER if fold is None else work / f"fold_{fold}"
-        InstructionModel(tuned, vectors, WORDING, read_categories(), TEMPERATURE).save(folder)
-        if fold is not None:
+    for left_out, networks in tuned.items():
+        folder = work / left_out if left_out else FOLDER
+        InstructionModel(networks, vectors, WORDING, read_categories(), TEMPERATURE).save(folder)
+        if left_out:
             shutil.copy(FOLDER / WORDING_FILE, folder)
 
 

@@ -1,10 +1,11 @@
 """Find and score the tests in synthetic visits, and print the totals beside their examiner's.
 
     python -m tests.benchmarks.spoken_tests FOLDER
-    python -m tests.benchmarks.spoken_tests FOLDER --folds MODEL_0 MODEL_1 MODEL_2
+    python -m tests.benchmarks.spoken_tests WRITERS_FOLDER --model MODEL_FOLDER
 
-tests/scoring/visits/README.md has the folder's format. With `--folds`, each visit is read by the
-model that was trained without it. Only totals are printed, so that a test set stays unseen.
+tests/scoring/visits/README.md has the folder's format. `--model` names another instruction model,
+such as one that was trained without this writer. Only totals are printed,
+so that a test set stays unseen.
 """
 
 import argparse
@@ -15,7 +16,8 @@ from pathlib import Path
 from clinic.core.administrations import Administration, Mark, TestKind
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.finding.model import load_model
-from clinic.scoring.finding.proposal import Proposal, propose_administrations
+from clinic.scoring.finding.neighbours import Proposal
+from clinic.scoring.finding.proposal import propose_administrations
 from clinic.scoring.marking.categories import category_named
 from clinic.scoring.marking.fluency import mark_fluency
 from clinic.tagging.tagger import Tagger
@@ -113,12 +115,12 @@ def tally_visit(
 def main() -> None:
     parser = argparse.ArgumentParser(description="Find and score the tests in synthetic visits.")
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--folds", type=Path, nargs="+", default=[])
+    parser.add_argument("--model", type=Path)
     arguments = parser.parse_args()
-    tagger, models = Tagger.load(), [load_model(path) for path in arguments.folds]
+    tagger, model = Tagger.load(), load_model(arguments.model) if arguments.model else None
     totals = {False: Counter[str](), True: Counter[str]()}
-    for number, visit in enumerate(read_visits(arguments.folder)):
-        dialogue, model = visit.dialogue(tagger), models[number % len(models)] if models else None
+    for visit in read_visits(arguments.folder):
+        dialogue = visit.dialogue(tagger)
         for has_battery, own in totals.items():
             battery = visit.battery if has_battery else ()
             proposals = propose_administrations(dialogue, battery, model=model)

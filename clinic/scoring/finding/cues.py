@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from math import exp
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,10 @@ _MIN_SHARED_ITEMS = 2
 _MIN_CUE_WORD = 0.3
 _MIN_PARAPHRASE_WORDS = 3  # Two words, as in "zoo animals", more often narrow a category.
 _MIN_PARAPHRASE_COSINE = 0.78
+_CONFIRMED = 0.2  # The least probability by the answers alone that confirms a named category.
+_DOUBT_LEFT = 0.2  # Of the doubt that the examiner named it, once the answers confirm it.
+_STRAY_PHRASE = 0.05  # Beside such a category, the weight of a phrase that names no known one.
+_NARROWING_WORDS = 6
 _CATEGORY_SHARPNESS = 20.0  # Turns the answers' cosines with each category into logits.
 
 
@@ -65,6 +70,15 @@ class CueReader:
                 return category.cue
         return category_named(text, self.language)
 
+    def names_a_category(self, stretch: TestStretch) -> bool:
+        """Say whether any of the examiner's words may name a category."""
+        return any(_find_cue_phrases(stretch))
+
+    def is_mostly_unknown(self, words: Sequence[str]) -> bool:
+        """Say whether the model has no vector for most of these words."""
+        vectors = self.model.vectors
+        return 2 * int((vectors.rows(words) == len(vectors.words)).sum()) > len(words)
+
     def _weigh_letters(self, stretch: TestStretch) -> dict[str, float]:
         """Weigh each letter by whether the examiner asked for it, and the answers begin with it."""
         said = dict.fromkeys(self.model.wording.letter_spellings, _UNSAID_LETTER)
@@ -95,9 +109,27 @@ class CueReader:
         """Weigh the categories that the examiner named, and give what is left to the answers'."""
         named: dict[str, float] = {}
         suggested = self._suggest_categories(stretch)
-        for text, probability in _find_cue_phrases(stretch):
-            cue = self.name_category(text) or self._find_paraphrased(text, suggested) or text
-            named[cue] = max(named.get(cue, 0), probability)
+        phrases = list(_find_cue_phrases(stretch))
+        cues_said = [
+            self.name_category(phrase.text) or self._find_paraphrased(phrase.text, suggested)
+            for phrase in phrases
+        ]
+        confirmed_until = [
+            phrase.positions[-1]
+            for phrase, cue in zip(phrases, cues_said, strict=True)
+            if suggested.get(cue or "", 0) >= _CONFIRMED
+        ]
+        for phrase, cue in zip(phrases, cues_said, strict=True):
+            probability = phrase.probability
+            # What closely follows a category may narrow it, as in "animals that live in a zoo".
+            may_narrow = any(
+                0 < phrase.positions[0] - at <= _NARROWING_WORDS for at in confirmed_until
+            )
+            if phrase.positions[-1] in confirmed_until:
+                probability = 1 - (1 - probability) * _DOUBT_LEFT
+            elif confirmed_until and not cue and not may_narrow:
+                probability *= _STRAY_PHRASE
+            named[cue or phrase.text] = max(named.get(cue or phrase.text, 0), probability)
         total = max(sum(named.values()), 1)
         cues = {cue: probability / total for cue, probability in named.items()}
         left = 1 - sum(cues.values())
@@ -125,11 +157,17 @@ class CueReader:
         return {category.cue: share for category, share in zip(categories, shares, strict=True)}
 
 
-def _find_cue_phrases(stretch: TestStretch) -> Iterator[tuple[str, float]]:
-    """Yield each run of the examiner's words that may name the category, with its probability."""
+class _CuePhrase(NamedTuple):
+    text: str
+    positions: Sequence[int]
+    probability: float
+
+
+def _find_cue_phrases(stretch: TestStretch) -> Iterator[_CuePhrase]:
+    """Yield each run of the examiner's words that may name the category."""
     for each in stretch.examiners_turns:
-        words = zip(each.turn.words, each.is_cue.tolist(), strict=True)
-        for is_cue, run in groupby(words, key=lambda pair: pair[1] >= _MIN_CUE_WORD):
+        words = zip(each.turn.words, each.turn.positions, each.is_cue.tolist(), strict=True)
+        for is_cue, run in groupby(words, key=lambda word: word[2] >= _MIN_CUE_WORD):
             if is_cue:
-                said, probabilities = zip(*run, strict=True)
-                yield " ".join(said), float(np.mean(probabilities))
+                said, positions, probabilities = zip(*run, strict=True)
+                yield _CuePhrase(" ".join(said), positions, float(np.mean(probabilities)))

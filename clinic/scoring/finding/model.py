@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
+from torch import nn
 
 from clinic.core.administrations import TestKind
 from clinic.core.errors import ModelError
@@ -27,7 +28,7 @@ from clinic.scoring.finding.chain import (
     states_of,
 )
 from clinic.scoring.finding.features import describe_words, list_followed_letters
-from clinic.scoring.finding.network import InstructionNetwork
+from clinic.scoring.finding.network import InstructionNetwork, Outputs
 from clinic.scoring.finding.turns import RoleTurn
 from clinic.scoring.finding.vocabulary import Wording, WordVectors, load_wording
 from clinic.system.files import MODELS, write_files
@@ -41,6 +42,7 @@ _LETTER_FOLLOWED, _NEW_LETTER_FOLLOWED, _SILENT_TEST = 1.0, 4.0, 2.5
 _MIN_SILENT_TEST_S = 40.0
 # Log-odds for talk, where a reply has none of the vocabulary's commonest words (a bare list).
 _BARE_LIST, _MIN_LIST_WORDS, _SMALL_WORDS = -1.0, 5, 60
+NETWORK_COUNT = 2
 VECTOR_STEPS = 200
 """A word vector is stored as bytes, in steps of one over this."""
 
@@ -85,7 +87,8 @@ class ReadTurn:
 
 @dataclass(frozen=True)
 class InstructionModel:
-    network: InstructionNetwork
+    networks: Sequence[InstructionNetwork]
+    """They were trained apart and seldom make the same mistake, so their logits are averaged."""
     vectors: WordVectors
     wording: Wording
     categories: list[KnownCategory]
@@ -97,7 +100,8 @@ class InstructionModel:
             return []
         features = describe_words(turns, self.vectors, self.wording.letters)
         with single_threaded(), torch.inference_mode():
-            outputs = self.network([features], self.vectors)
+            each = [network([features], self.vectors) for network in self.networks]
+        outputs = Outputs(*(torch.stack(own).mean(dim=0) for own in zip(*each, strict=True)))
         scores = outputs.states.double().numpy() / self.temperature + rule_out_states(turns)
         scores += self._weigh_answers(turns)
         is_delayed = outputs.is_delayed.sigmoid().tolist()
@@ -136,7 +140,8 @@ class InstructionModel:
     def save(self, folder: Path) -> None:
         settings = _Settings(self.temperature, self.categories, list(self.vectors.words))
         steps = np.round(self.vectors.matrix[:-1] * VECTOR_STEPS).clip(-127, 127).astype(np.int8)
-        weights = {name: tensor.half() for name, tensor in self.network.state_dict().items()}
+        state = nn.ModuleList(self.networks).state_dict()
+        weights = {name: tensor.half() for name, tensor in state.items()}
         contents = {
             SETTINGS_FILE: _FORMAT.encode(settings),
             VECTORS_FILE: save({"vectors": torch.from_numpy(steps).contiguous()}),
@@ -157,11 +162,11 @@ def load_model(folder: Path) -> InstructionModel:
     settings = _FORMAT.read(folder / SETTINGS_FILE)
     try:
         matrix = (load_file(folder / VECTORS_FILE)["vectors"].float() / VECTOR_STEPS).numpy()
-        network = InstructionNetwork(matrix.shape[1])
-        network.load_state_dict(load_file(folder / WEIGHTS_FILE))
+        networks = [InstructionNetwork(matrix.shape[1]).eval() for _ in range(NETWORK_COUNT)]
+        nn.ModuleList(networks).load_state_dict(load_file(folder / WEIGHTS_FILE))
     except (OSError, SafetensorError, KeyError, RuntimeError) as error:
         raise ModelError(f"{folder}: the instruction model's weights are damaged") from error
     vectors = WordVectors(settings.words, matrix)
     return InstructionModel(
-        network.eval(), vectors, load_wording(folder), settings.categories, settings.temperature
+        networks, vectors, load_wording(folder), settings.categories, settings.temperature
     )

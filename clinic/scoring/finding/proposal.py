@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 
 import numpy as np
 
-from clinic.core.administrations import Administration, Test, TestKind
+from clinic.core.administrations import Administration, Mark, Test, TestKind
 from clinic.core.lexicon import is_fragment
+from clinic.core.scores import FLUENCY_KINDS
+from clinic.core.transcript import Role
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.finding.alignment import align, measure_fit
 from clinic.scoring.finding.chain import (
@@ -20,33 +21,27 @@ from clinic.scoring.finding.chain import (
     Phase,
     states_of,
 )
-from clinic.scoring.finding.cues import CueReader
+from clinic.scoring.finding.cues import DELAYED, CueReader
 from clinic.scoring.finding.model import InstructionModel, model_for
+from clinic.scoring.finding.neighbours import (
+    Proposal,
+    doubt_by_neighbours,
+    join_reminders,
+    settle_practice,
+)
 from clinic.scoring.finding.stretches import TestStretch, find_stretches
 from clinic.scoring.finding.turns import split_turns
+from clinic.scoring.marking.fluency import mark_fluency
 
 SURE = 0.9
 """The least probability of a test's kind and cue at which it is scored without a question."""
-SURE_BOUNDARIES = 0.7
-"""The same for each turn that decides where a scored test's clock starts, or where it ends."""
-_FLUENCY = (TestKind.CATEGORY, TestKind.LETTER)
-_MAX_WORDS_BETWEEN = 10  # Of two administrations that follow each other at once.
+_SURE_IF_SLIGHT = 0.75  # For an unscored test with a word or two for an answer.
 _WHOLE_INSTRUCTION_WORDS, _CONFIRMING_ANSWERS = 10, 2
 _BRIEF_ANSWER_WORDS = 2
 _EXPECTED_KIND = 0.5  # Log-odds for opening a test of a kind that the battery has.
 _LIKE_TALK = -2.0  # The same for the kinds that ordinary questions and lists most resemble.
 _CONTEXT_WORDS = 500  # Read on each side of a stated stretch.
 _SECOND_STATED_TEST = -1.0  # Log-odds for each opening within a stated stretch.
-
-
-@dataclass(frozen=True)
-class Proposal:
-    administration: Administration
-    """It has the likeliest kind and cue. A picture has a cue only from a battery or a person."""
-    probability: float
-    """That a test of this kind and cue was given here."""
-    is_sure: bool
-    """If not, it is an open question and gets no score."""
 
 
 def propose_administrations(
@@ -67,19 +62,38 @@ def propose_administrations(
     priors[states_of(expected, [Phase.OPENING])] += _EXPECTED_KIND
     turns = model.read(split_turns(dialogue.transcript, dialogue.roles))
     stretches = find_stretches(turns, priors, first=MOVES[OUTSIDE])
-    if len(stretches) == 1 and not battery and _is_passing_question(stretches[0]):
+    reader = CueReader(model, language)
+    if len(stretches) == 1 and not battery and _is_worth_no_question(stretches[0], reader):
         return []
-    return _identify_tests(stretches, battery, CueReader(model, language))
+    return _propose_freely(stretches, battery, reader, dialogue)
 
 
-def _is_passing_question(stretch: TestStretch) -> bool:
-    """Say whether a stretch is at most an unsure, unscored test with a word or two for an answer.
+def _propose_freely(
+    stretches: Sequence[TestStretch], battery: Sequence[Test], reader: CueReader, dialogue: Dialogue
+) -> list[Proposal]:
+    """Propose tests where nobody has stated that there is one, so a stretch may also be none."""
+    proposals = _identify_tests(stretches, battery, reader, dialogue)
+    proposals = join_reminders(proposals, dialogue, battery)
+    return doubt_by_neighbours(list(settle_practice(proposals, dialogue, battery)))
 
-    Whether it was a test changes no score and hardly any measure, so it is worth no question.
+
+def _is_worth_no_question(stretch: TestStretch, reader: CueReader) -> bool:
+    """Say whether a visit's only stretch is too unlike a test to ask about.
+
+    An unscored test with a word or two for an answer changes no score and hardly any measure. An
+    unsure fluency test needs an examiner who names a cue, and a delayed recall something to recall.
+    Jargon is no story.
     """
+    if stretch.kind is TestKind.STORY and reader.is_mostly_unknown(stretch.answered_words):
+        return True
+    if stretch.kinds[stretch.kind] >= SURE:
+        return False
+    if stretch.kind is TestKind.CATEGORY:
+        return not reader.names_a_category(stretch)
+    if stretch.kind in (TestKind.STORY, TestKind.WORD_LIST):
+        return reader.weigh_cues(stretch, stretch.kind, trial=1).get(DELAYED, 0) >= SURE
     scored = sum(share for kind, share in stretch.kinds.items() if kind is not TestKind.OTHER)
-    is_brief = len(stretch.answered_words) <= _BRIEF_ANSWER_WORDS
-    return is_brief and stretch.kinds[TestKind.OTHER] < SURE and scored < 1 - SURE
+    return len(stretch.answered_words) <= _BRIEF_ANSWER_WORDS and scored < 1 - SURE
 
 
 def divide_stated_stretch(
@@ -103,7 +117,7 @@ def divide_stated_stretch(
     reader = CueReader(model, language)
     if stated is None:
         stretches = find_stretches(inside, np.zeros(STATE_COUNT), first=MOVES[OUTSIDE])
-        return _identify_tests(stretches, (), reader)
+        return _propose_freely(stretches, (), reader, dialogue)
 
     priors = np.full(STATE_COUNT, IMPOSSIBLE)
     priors[states_of([stated.kind])] = 0
@@ -114,7 +128,7 @@ def divide_stated_stretch(
     stretches = find_stretches(inside, priors, first)
     # An opening that nobody answers before the next is only a lead-in to that one.
     stretches = [each for each in stretches if each.answers] or stretches[-1:]
-    proposals = _identify_tests(stretches, (), reader)
+    proposals = doubt_by_neighbours(_identify_tests(stretches, (), reader, dialogue))
     starts = [positions.start, *(each.positions.start for each in stretches[1:])]
     divided = []
     for proposal, start, stop in zip(proposals, starts, [*starts[1:], positions.stop], strict=True):
@@ -134,12 +148,12 @@ def divide_stated_stretch(
 
 def _take_as_stated(administration: Administration) -> Proposal:
     test = administration.test
-    needs_cue = test.kind in _FLUENCY and not test.cue
+    needs_cue = test.kind in FLUENCY_KINDS and not test.cue
     return Proposal(administration, 0.0 if needs_cue else 1.0, is_sure=not needs_cue)
 
 
 def _identify_tests(
-    stretches: Sequence[TestStretch], battery: Sequence[Test], reader: CueReader
+    stretches: Sequence[TestStretch], battery: Sequence[Test], reader: CueReader, dialogue: Dialogue
 ) -> list[Proposal]:
     """Give each stretch its test: one of the battery's where it fits, or else what was heard."""
     heard, fits = [], []
@@ -147,9 +161,8 @@ def _identify_tests(
         kinds = [kind for kind in KINDS if kind is stretch.kind or battery]
         cues = {kind: reader.weigh_cues(stretch, kind, trial) for kind in kinds}
         cue, probability = max(cues[stretch.kind].items(), key=lambda pair: pair[1])
-        heard.append(
-            _propose(stretch, Test(stretch.kind, cue), probability * stretch.kinds[stretch.kind])
-        )
+        probability *= stretch.kinds[stretch.kind]
+        heard.append(_propose(stretch, Test(stretch.kind, cue), probability, dialogue))
         fits.append(
             [
                 stretch.kinds[test.kind] * measure_fit(test, stretch, cues[test.kind], reader)
@@ -157,7 +170,7 @@ def _identify_tests(
             ]
         )
     if not (battery and stretches):
-        return _doubt_by_neighbours(heard)
+        return heard
 
     proposals = []
     for stretch, own, matches in zip(stretches, heard, align(np.array(fits)), strict=True):
@@ -165,37 +178,41 @@ def _identify_tests(
         for test, match in zip(battery, matches.tolist(), strict=True):
             by_test[test] += match
         test = max(by_test, key=by_test.__getitem__)
-        matched = _propose(stretch, test, by_test[test] * sum(stretch.kinds.values()))
+        matched = _propose(stretch, test, by_test[test] * sum(stretch.kinds.values()), dialogue)
         is_extra = by_test[test] < 1 - matches.sum()
         # Which unscored test it was is worth no question.
         is_unnamed = test.kind is TestKind.OTHER and not matched.is_sure
         proposals.append(own if is_extra or is_unnamed else matched)
-    return _doubt_by_neighbours(proposals)
+    return proposals
 
 
-def _doubt_by_neighbours(proposals: list[Proposal]) -> list[Proposal]:
-    """Make questions of the proposals that their neighbours put in doubt.
-
-    Where a fluency test is at once followed by the same test, the examiner may have started it
-    again or only reminded the patient of it. After an unsure trial, later numbers are unsure.
-    """
-    doubted = set()
-    for number, pair in enumerate(pairwise(proposals)):
-        first, second = (proposal.administration for proposal in pair)
-        is_adjacent = first.positions.stop + _MAX_WORDS_BETWEEN >= second.positions.start
-        if first.test == second.test and first.test.kind in _FLUENCY and is_adjacent:
-            doubted |= {number, number + 1}
-        is_next_trial = first.test.kind is second.test.kind is TestKind.WORD_LIST and is_adjacent
-        if is_next_trial and (number in doubted or not pair[0].is_sure):
-            doubted.add(number + 1)
-    return [replace(p, is_sure=False) if n in doubted else p for n, p in enumerate(proposals)]
-
-
-def _propose(stretch: TestStretch, test: Test, probability: float) -> Proposal:
-    has_boundaries = test.kind is TestKind.OTHER or stretch.boundaries >= SURE_BOUNDARIES
+def _propose(stretch: TestStretch, test: Test, probability: float, dialogue: Dialogue) -> Proposal:
     administration = Administration(test, stretch.positions, stretch.instruction_end)
-    is_sure = probability >= SURE and has_boundaries and not _may_be_a_hint(stretch, test)
+    is_slight = test.kind is TestKind.OTHER and len(stretch.answered_words) <= _BRIEF_ANSWER_WORDS
+    is_sure = (
+        probability >= (_SURE_IF_SLIGHT if is_slight else SURE)
+        and not _may_be_a_hint(stretch, test)
+        and not _score_depends_on_boundaries(stretch, test, dialogue)
+    )
     return Proposal(administration, probability, is_sure)
+
+
+def _score_depends_on_boundaries(stretch: TestStretch, test: Test, dialogue: Dialogue) -> bool:
+    """Say whether another likely start or end of a test may give it another score."""
+    if test.kind is TestKind.OTHER or not stretch.rivals:
+        return False
+    patient = next((name for name, role in dialogue.roles.items() if role is Role.PATIENT), None)
+    if test.kind not in FLUENCY_KINDS or patient is None:
+        return True
+    counts = set()
+    for positions, instruction_end in [
+        (stretch.positions, stretch.instruction_end),
+        *stretch.rivals,
+    ]:
+        administration = Administration(test, positions, instruction_end)
+        score = mark_fluency(dialogue, administration, patient, {}, is_recognised=False)
+        counts.add(score.count(Mark.CORRECT) if score else None)
+    return len(counts) > 1
 
 
 def _may_be_a_hint(stretch: TestStretch, test: Test) -> bool:
@@ -207,4 +224,4 @@ def _may_be_a_hint(stretch: TestStretch, test: Test) -> bool:
     answers = {word for word in stretch.answered_words if not is_fragment(word)}
     if test.kind is TestKind.LETTER:
         answers = {word for word in answers if word.startswith(test.cue.lower())}
-    return test.kind in _FLUENCY and is_brief and len(answers) < _CONFIRMING_ANSWERS
+    return test.kind in FLUENCY_KINDS and is_brief and len(answers) < _CONFIRMING_ANSWERS

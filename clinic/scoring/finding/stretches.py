@@ -1,8 +1,9 @@
 """Divide a visit's turns into stretches, one for each administration of a test."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +22,14 @@ from clinic.scoring.finding.chain import (
 )
 from clinic.scoring.finding.model import ReadTurn
 
+_LIKELY = 0.3  # The least probability of a turn's other state that makes rival bounds.
 _AFTER_CLOSING = 0.6
 _MAX_REMARK_WORDS = 2  # Whether so short a reply is inside a test hardly bears on its score.
+
+
+class Bounds(NamedTuple):
+    positions: range
+    instruction_end: int | None
 
 
 @dataclass(frozen=True)
@@ -34,8 +41,8 @@ class TestStretch:
     answers: Sequence[ReadTurn]
     kinds: dict[TestKind, float]
     """The probability of each kind. What is left of 1 is the probability that it is no test."""
-    boundaries: float
-    """The probability of the least certain turn that decides its clock or its answers."""
+    rivals: Sequence[Bounds]
+    """The other bounds that it may well have."""
 
     @property
     def positions(self) -> range:
@@ -94,25 +101,70 @@ def _describe_run(
     telling = max(replies, key=lambda number: len(turns[number].turn.words), default=run[-1])
     kinds = {kind: float(probabilities[telling, states_of([kind])].sum()) for kind in KINDS}
 
-    is_answering = probabilities[:, states_of(KINDS, [Phase.ANSWERS])].sum(axis=1)
-    certainties = [1.0]
-    # The instruction's last turn sets the clock.
-    asked = [number for number in instruction if turns[number].turn.is_examiners]
-    certainties += [1 - is_answering[number] for number in asked[-1:]]
-    # Up to the last reply, no turn may be a new instruction or an end.
-    replies = [n for n in replies if len(turns[n].turn.words) > _MAX_REMARK_WORDS] or replies
-    certainties += [is_answering[number] for number in answers if replies and number <= replies[-1]]
-    # The patient's next words, unless another test comes first, must not be further answers.
-    for number in range(run[-1] + 1, len(turns)):
-        if path[number] != OUTSIDE or turns[number].turn.role is Role.PATIENT:
-            # What follows the examiner's last word is seldom answers, and so weighs less.
-            is_closed = any(turns[n].turn.is_examiners for n in range(run[-1], number))
-            certainties.append(1 - is_answering[number] * (_AFTER_CLOSING if is_closed else 1))
-            break
-    return TestStretch(
+    stretch = TestStretch(
         split_state(path[run[0]])[0],
         [turns[number] for number in instruction],
         [turns[number] for number in answers],
         kinds,
-        float(min(certainties)),
+        rivals=(),
     )
+    rivals = [
+        *_find_rival_starts(stretch, instruction, turns, probabilities),
+        *_find_rival_ends(stretch, answers, turns, probabilities),
+        *_find_later_end(stretch, run[-1], turns, path, probabilities),
+    ]
+    return replace(stretch, rivals=rivals)
+
+
+def _chance_of(phase: Phase, probabilities: Floats) -> float:
+    return float(probabilities[states_of(KINDS, [phase])].sum())
+
+
+def _find_rival_starts(
+    stretch: TestStretch, instruction: list[int], turns: Sequence[ReadTurn], probabilities: Floats
+) -> Iterator[Bounds]:
+    """Yield an earlier start of the clock, if the instruction's last turn may be only a prompt."""
+    asked = [number for number in instruction if turns[number].turn.is_examiners]
+    if asked and _chance_of(Phase.ANSWERS, probabilities[asked[-1]]) > _LIKELY:
+        if len(asked) > 1:
+            yield Bounds(stretch.positions, turns[asked[-2]].turn.positions[-1])
+        else:  # Its answers may all belong to the test before it.
+            yield Bounds(stretch.positions[:1], stretch.positions[0])
+
+
+def _find_rival_ends(
+    stretch: TestStretch, answers: list[int], turns: Sequence[ReadTurn], probabilities: Floats
+) -> Iterator[Bounds]:
+    """Yield other bounds for each turn up to the last reply that may not be among the answers."""
+    replies = [number for number in answers if turns[number].turn.role is Role.PATIENT]
+    replies = [n for n in replies if len(turns[n].turn.words) > _MAX_REMARK_WORDS] or replies
+    for number in answers:
+        own, chances = turns[number].turn.positions, probabilities[number]
+        if not replies or number > replies[-1] or _chance_of(Phase.ANSWERS, chances) >= 1 - _LIKELY:
+            continue
+        instructing = _chance_of(Phase.INSTRUCTION, chances)
+        if instructing > 1 - _chance_of(Phase.ANSWERS, chances) - instructing:
+            yield Bounds(stretch.positions, own[-1])
+        else:
+            yield Bounds(range(stretch.positions.start, own[0]), stretch.instruction_end)
+
+
+def _find_later_end(
+    stretch: TestStretch,
+    last: int,
+    turns: Sequence[ReadTurn],
+    path: list[int],
+    probabilities: Floats,
+) -> Iterator[Bounds]:
+    """Yield a later end, if the patient's next words may be further answers."""
+    following = range(last + 1, len(turns))
+    reply = next((n for n in following if turns[n].turn.role is Role.PATIENT), None)
+    if reply is None:
+        return
+    decisive = next(n for n in following if path[n] != OUTSIDE or n == reply)
+    # What follows the examiner's last word is seldom answers, and so weighs less.
+    is_closed = any(turns[n].turn.is_examiners for n in range(last, decisive))
+    is_further = _chance_of(Phase.ANSWERS, probabilities[decisive])
+    if is_further * (_AFTER_CLOSING if is_closed else 1) > _LIKELY:
+        stop = turns[reply].turn.positions[-1] + 1
+        yield Bounds(range(stretch.positions.start, stop), stretch.instruction_end)

@@ -183,6 +183,53 @@ def test_a_prompt_after_silence_does_not_restart_the_clock():
     assert said(dialogue, [proposal.administration.instruction_end]) == "Go."
 
 
+PRACTICE = """
+    E: Give me words that begin with the letter R. What could you say?
+    P: Run, rock, rope.
+    E: Good. Now the letter is F. As many words as you can in a minute. Go.
+    P: Fish, fork, farm, fast, fun, fig.
+"""
+
+
+def test_a_practice_letter_is_never_a_sure_test():
+    dialogue = dialogue_of(PRACTICE)
+    assert sure_tests(propose_administrations(dialogue)) == ["letter F"]
+    assert len(propose_administrations(dialogue, [Test(LETTER, "F")])) == 1
+
+
+def test_an_instruction_that_is_said_again_within_the_minute_is_a_reminder():
+    text = """
+        E: Name as many animals as you can in a minute.
+        P: Dog, <5> cat, <5> horse, cow. <15>
+        E: Now name as many animals as you can in one minute. Go.
+        P: Lion, <10> tiger, <10> sheep, goat. <8>
+        E: Stop.
+    """
+    dialogue = dialogue_of(text, timed=True)
+    (proposal,) = propose_administrations(dialogue)
+    assert proposal.is_sure
+    assert after_instruction(dialogue, proposal).startswith("Dog,")
+    assert "goat" in after_instruction(dialogue, proposal)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "E: We asked for as many animals as you could in a minute, and you gave nine.\n"
+        "P: And in the car I had dozens. Antelope, buffalo, badger, stoat, weasel.",
+        "E: I've got some pictures of animals. Name as many of them as you can.\n"
+        "P: Dog. Cat. That's a horse. Bird. Another bird. Cow.",
+    ],
+)
+def test_talk_of_a_past_test_and_naming_pictures_are_no_fluency(text):
+    assert ANIMALS not in sure_tests(propose_administrations(dialogue_of(text)))
+
+
+@pytest.mark.parametrize("name", ["jargon_dense", "latin_med"])
+def test_strange_words_in_a_history_raise_no_question(name):
+    assert propose_administrations(dialogue_of((CASES / f"talk/{name}.txt").read_text())) == []
+
+
 def test_a_silent_minute_is_a_test():
     text = """
         E: Name as many animals as you can in one minute. Go. <60>
