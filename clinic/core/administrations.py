@@ -47,6 +47,10 @@ class Test:
     """The smallest change in this score that the clinic calls reliable."""
 
 
+AS_WRITTEN, NO_WORD = "=", ""
+"""A second hearing's verdicts that a word was heard right, and that it was only a noise."""
+
+
 @dataclass(frozen=True)
 class Administration:
     """One giving of a test: one instruction, one clock, and the answers that follow."""
@@ -58,6 +62,8 @@ class Administration:
     """The position of the instruction's last word, at whose end the clock starts."""
     clock_start: float | None = None
     """In seconds of the recording, where a person stated it. It overrules `instruction_end`."""
+    heard: Mapping[int, str] = field(default_factory=dict, hash=False)
+    """By a doubtful word's position, the answer or other verdict that a second hearing gave."""
 
 
 class Reason(StrEnum):

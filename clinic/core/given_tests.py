@@ -57,6 +57,8 @@ class GivenTest(Struct, frozen=True, omit_defaults=True):
     typed: int | None = None
     """A score that a user typed. It overrules the marks."""
     kept: KeptScore | None = None
+    heard: dict[int, str] = {}
+    """What a second hearing made of its doubtful words, as in `Administration.heard`."""
 
     @property
     def task_kind(self) -> TaskKind:
@@ -75,8 +77,10 @@ class GivenTest(Struct, frozen=True, omit_defaults=True):
 
     def administration(self, speech: Transcript) -> Administration:
         """Return it by the positions of its words, as the markers take it."""
-        end = None if self.instruction_end is None else speech.positions[self.instruction_end]
-        return Administration(self.test, self.positions(speech), end, self.clock_start)
+        at = speech.positions
+        end = None if self.instruction_end is None else at[self.instruction_end]
+        heard = {at[word]: text for word, text in self.heard.items() if word in at}
+        return Administration(self.test, self.positions(speech), end, self.clock_start, heard)
 
     def follow_rewrite(
         self, before: Transcript, rewritten: range, new: Mapping[int, int], retyped: Collection[int]
@@ -84,7 +88,8 @@ class GivenTest(Struct, frozen=True, omit_defaults=True):
         """Return it as it is once some words are rewritten, or None if none of its own are left.
 
         `new` has each word that replaces the `rewritten` ones, with its position in `before` or
-        that of the one beside which it was added. An answer that is `retyped` loses its mark.
+        that of the one beside which it was added. An answer that is `retyped` loses its mark,
+        and what was heard in it.
         """
         old, words = self.administration(before), before.words
         origins = {
@@ -104,6 +109,7 @@ class GivenTest(Struct, frozen=True, omit_defaults=True):
             last=own[-1],
             instruction_end=instruction[-1] if instruction else None,
             marks={word: mark for word, mark in self.marks.items() if word not in retyped},
+            heard={word: text for word, text in self.heard.items() if word not in retyped},
         )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from clinic.scoring.marking.categories import Member, name_key
@@ -57,7 +57,7 @@ def list_members(name: str, tables: Mapping[str, Table], wordnet: WordNet) -> di
     not_members = split_names(table.get("not_members", ""))
     groups = {group: split_names(text) for group, text in table.get("groups", {}).items()}
 
-    def describe(main: str) -> Member:
+    def describe(name: str, main: str) -> Member:
         above = ancestors[main]
         own_kinds = [kind for kind, sense in kinds.items() if sense in above and kind != main]
         if main in not_members:
@@ -75,6 +75,7 @@ def list_members(name: str, tables: Mapping[str, Table], wordnet: WordNet) -> di
             is_ambiguous=not is_listed and not _is_first_sense(main, senses[main], wordnet),
             kinds=tuple(own_kinds),
             groups=tuple(own_groups),
+            has_space=" " in name,
         )
 
     # WordNet lists some plurals, such as "cows", which must not hide their singulars.
@@ -84,7 +85,23 @@ def list_members(name: str, tables: Mapping[str, Table], wordnet: WordNet) -> di
     # The table of words has the plurals of WordNet's nouns, but not of the names added here.
     added = {each: main for each, main in named.items() if each not in wordnet.senses}
     plurals = {plural_of(each): main for each, main in added.items()}
-    return {name_key(each): describe(main) for each, main in (plurals | named).items()}
+    # Of two spellings with one key, such as "hotdog" and "hot dog", the everyday one comes last.
+    ordered = sorted((plurals | named).items(), key=lambda pair: pair[0] in everyday)
+    return {name_key(each): describe(each, main) for each, main in ordered}
+
+
+def list_related(table: Table, wordnet: WordNet, common: Iterable[str]) -> frozenset[str]:
+    """Return the common words that, in some sense, are near enough to a category to be checked."""
+
+    def kinds_of(key: str) -> set[Key]:
+        roots = map(wordnet.noun, split_names(table.get(key, "")))
+        return {kind for root in roots for kind in wordnet.follow(root, HYPONYM, INSTANCE)}
+
+    if "related" not in table:
+        return frozenset()
+    near = (kinds_of("roots") | kinds_of("related")) - kinds_of("unrelated")
+    senses = ((word, wordnet.senses.get(word, {}).get("noun", ())) for word in common)
+    return frozenset(word for word, own in senses if not near.isdisjoint(own))
 
 
 def _with_parts(name: str, tables: Mapping[str, Table]) -> Iterator[Table]:

@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
+from pathlib import Path
 
 from clinic.languages import ENGLISH
-from clinic.scoring.marking.vocabulary import WordClass, WordEntry
+from clinic.scoring.marking.vocabulary import WordClass, WordEntry, without_accents
 from models.categories.wordnet import Key, WordNet
 
 FUNCTION_WORDS = ENGLISH.words.function
+SPELLING_DICTIONARIES = ("american-english-huge", "british-english-huge")
 ORDINARY_WORDS = {"first", "second"}  # Numbers that examiners take as words.
 # WordNet's topics: animal, artifact, body, food, object, plant and substance.
 THING_TOPICS = (5, 6, 8, 13, 17, 20, 27)
@@ -17,6 +19,7 @@ NAME_SHARE = 0.9  # Of a word's uses in mid-sentence, those with a capital.
 MIN_NAME_USES = 3
 COMMON_USES = 2
 DERIVATIONS = ("+", "\\")
+MAIN_SENSES = 3  # In one of its first so many senses, a word must derive from its root.
 MIN_ROOT_LETTERS = 3
 CLEAR_SUFFIXES = ("ly", "ness", "ful", "less", "ship", "hood")
 SUFFIXES = (
@@ -32,11 +35,24 @@ CLASS_OF_PART = {
 }
 
 
-class WordDescriber:
-    """Combines WordNet, the pronouncing dictionary, and a corpus's counts of each spelling."""
+def read_spelling_dictionary(folder: Path) -> set[str]:
+    """Read SCOWL's American and British words and names, with their capitals."""
+    texts = ((folder / name).read_text("utf-8") for name in SPELLING_DICTIONARIES)
+    return {without_accents(word) for text in texts for word in text.split()}
 
-    def __init__(self, wordnet: WordNet, spellings: Counter[str]) -> None:
-        self.wordnet, self.spellings = wordnet, spellings
+
+def list_rare_words(dictionary: Collection[str], entries: Mapping[str, WordEntry]) -> list[str]:
+    """List a dictionary's words that have no entry, or that only a rare name's entry hides."""
+    rare_name = WordEntry(WordClass.NAME)
+    words = (word for word in dictionary if re.fullmatch("[a-z]{3,}", word))
+    return sorted(word for word in words if entries.get(word, rare_name) == rare_name)
+
+
+class WordDescriber:
+    """Combines WordNet, two dictionaries, and a corpus's counts of each spelling."""
+
+    def __init__(self, wordnet: WordNet, spellings: Counter[str], dictionary: set[str]) -> None:
+        self.wordnet, self.spellings, self.dictionary = wordnet, spellings, dictionary
         self.pronounced = {word for word, _ in ENGLISH.dictionary}
         self.common_senses = cache(self._common_senses)
 
@@ -95,6 +111,8 @@ class WordDescriber:
         as_name, as_word = self.spellings[word.title()], self.spellings[word]
         if as_name < MIN_NAME_USES or as_name < NAME_SHARE * (as_name + as_word):
             return False
+        if word not in self.dictionary:
+            return True
         # Frank, Bill and Robin are words too, and get the benefit of the doubt.
         senses = self.common_senses(lemma)
         every = self.wordnet.senses.get(lemma, {})
@@ -158,7 +176,8 @@ class WordDescriber:
             for stem in _without(word, suffix):
                 if len(stem) < MIN_ROOT_LETTERS or len(stem) >= len(word):
                     continue
-                is_clear = suffix in CLEAR_SUFFIXES and stem not in FUNCTION_WORDS
+                is_like = suffix == "ish" and self._main_class(word) is WordClass.ADJECTIVE
+                is_clear = (suffix in CLEAR_SUFFIXES or is_like) and stem not in FUNCTION_WORDS
                 if self.common_senses(stem) and (is_clear or self._is_related(word, stem)):
                     return self._find_root(stem)
         return word
@@ -166,7 +185,8 @@ class WordDescriber:
     def _is_related(self, word: str, stem: str) -> bool:
         for keys in self.common_senses(word).values():
             synset = self.wordnet.synsets[keys[0]]
-            related = [key for symbol, key in synset.pointers if symbol in DERIVATIONS]
+            pointers = [p for key in keys[:MAIN_SENSES] for p in self.wordnet.synsets[key].pointers]
+            related = [key for symbol, key in pointers if symbol in DERIVATIONS]
             if any(stem in self.wordnet.synsets[key].names for key in related):
                 return True
             if re.search(rf"\b{stem}(s|e?d|ing)?\b", synset.definition):

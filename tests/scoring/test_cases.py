@@ -134,10 +134,8 @@ def test_three_lists_from_their_sound(run, tmp_path):
     run("analyze", SCORING / "three_lists.opus", "--speakers", "2", "--out", tmp_path)
     letter, animals, fruits = clinic.load(tmp_path)["three_lists"].scores
     assert [each.test.cue for each in (letter, animals, fruits)] == ["P", "animals", "fruits"]
-    # The recogniser mishears this synthetic voice, so a score is right or else is held back.
-    for score, right in ((letter, 7), (animals, 11), (fruits, 6)):
-        assert score.correct in (right, None)
-    assert {"peter", "paris", "portugal"} <= {a.text for a in letter.answers if a.reason == "name"}
+    assert [each.correct for each in (letter, animals, fruits)] == [7, 11, 6]
+    assert sum(answer.reason == "name" for answer in letter.answers) == 4
     assert {"hare", "whale"} <= {answer.counts_as for answer in animals.answers}
     # The examiner's prompt in the silence doesn't restart the minute.
     assert [a.text for a in animals.answers if a.reason == "late"] == ["tiger", "zebra"]

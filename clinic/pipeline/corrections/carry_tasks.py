@@ -69,6 +69,7 @@ def _find_test(draft: DraftAnalysis, old: Version, given: GivenTest) -> GivenTes
         instruction_end=instruction_end,
         marks=kept_marks,
         kept=None,
+        heard={draft.ids[word]: text for word, text in given.heard.items() if word in draft.ids},
     )
     if given.kept is None or find_kept_score(old, given) is None:
         return found

@@ -72,7 +72,7 @@ class TaskEditor:
             if span.start != was.start:
                 given = structs.replace(given, clock_start=None)
         if (wanted.kind, wanted.cue) != (old.test.kind, old.test.cue):
-            given = structs.replace(given, marks={}, units={}, typed=None, own_name="")
+            given = structs.replace(given, marks={}, units={}, typed=None, own_name="", heard={})
         if clock_start is not None:
             self._check_clock(clock_start, span)
             given = structs.replace(given, clock_start=clock_start)

@@ -34,6 +34,8 @@ class Member(msgspec.Struct, frozen=True, array_like=True):
     """The members that it is a kind of: "fish" for the salmon."""
     groups: tuple[str, ...] = ()
     """Its subcategories, such as "farm", by which answers form clusters."""
+    has_space: bool = False
+    """The name by which it was found is written as several words."""
 
 
 class MemberTable(msgspec.Struct, frozen=True):
@@ -42,6 +44,8 @@ class MemberTable(msgspec.Struct, frozen=True):
     coverage: Coverage
     members: Mapping[str, Member]
     """By the `name_key` of each of their names, and of those names' plurals."""
+    related: frozenset[str] = frozenset()
+    """The common words that an examiner might credit, although they are not listed."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +53,12 @@ class Category:
     language: Language
     coverage: Coverage
     members: Mapping[str, Member]
+    related: frozenset[str] = frozenset()
 
     def member(self, words: Sequence[str]) -> Member | None:
         """Return the member that these normalised words name, in the singular or the plural."""
         *first, last = words
-        forms = (last, vocabulary_of(self.language).singular(last))
+        forms = (last, vocabulary_of(self.language).singular(last.removesuffix("'s")))
         keys = (name_key("".join([*first, form])) for form in forms)
         found = [self.members[key] for key in keys if key in self.members]
         # WordNet has "oxen" as a name of its own.
@@ -93,4 +98,4 @@ def load_category(name: str | None, language: Language = ENGLISH) -> Category:
         return Category(language, Coverage.PARTIAL, {})
     stored = vocabulary_of(language).read_table(f"members/{name}.json")
     table = msgspec.json.decode(stored, type=MemberTable)
-    return Category(language, table.coverage, table.members)
+    return Category(language, table.coverage, table.members, table.related)

@@ -1,6 +1,6 @@
 """Reading words as an answer in a category test."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,7 +8,7 @@ from msgspec import structs
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from clinic.core.administrations import Doubt, Reason
+from clinic.core.administrations import AS_WRITTEN, Doubt, Reason
 from clinic.languages import Language
 from clinic.scoring.marking.categories import (
     Coverage,
@@ -18,7 +18,14 @@ from clinic.scoring.marking.categories import (
     name_key,
 )
 from clinic.scoring.marking.parsing import ANY_WORD, Reading
-from clinic.scoring.marking.sounds import Sound, exact_sounds, rough_sounds, sound_endings
+from clinic.scoring.marking.sounds import (
+    Sound,
+    exact_sounds,
+    is_hum,
+    rough_sounds,
+    sound_endings,
+    spell_by_sound,
+)
 from clinic.scoring.marking.talk import is_small_talk
 from clinic.scoring.marking.tokens import Break, ListWord
 from clinic.scoring.marking.vocabulary import Vocabulary, WordClass
@@ -30,8 +37,10 @@ _UNLISTED_MEMBER = 1 / 6000
 # Against the chance of the two apart. So "cat fish" is one answer only where commas say so.
 _TWO_MEMBERS_AS_ONE = 0.2
 _UNLISTED_PAIR = 0.015  # The same for two that WordNet doesn't join, such as "lion cub".
+_UNLISTED_PAIR_OF_GOODS = 0.15  # Such names are common in a shop: "porridge oats".
 # The chance of a misspelling, against the right spelling.
 _SAME_SOUND, _SIMILAR_SOUND, _OTHER_FIRST_SOUND, _MISPRONOUNCED = 0.3, 0.1, 0.03, 0.05
+_HEARD_AGAIN = 0.5
 # The share of answers that are outside the category and of each class.
 _OUTSIDER_SHARE = {
     WordClass.THING: 0.04,
@@ -53,10 +62,21 @@ _MODIFIER_SHARE = {
 _DESCRIBED = 0.005  # As in "a big dog".
 _NEAR_SPELLING = 0.72  # The least share of letters that a mispronunciation keeps, in their order.
 _NEAR_SPELLING_LETTERS = 5
+_SAME_WORD = 0.8  # A word that keeps this share could hardly be anything else.
 
 
 def _chance_of(member: Member) -> float:
     return _EVERYDAY_MEMBER if member.is_everyday else _RARE_MEMBER
+
+
+def _measure_likeness(said: str, name: str, **_: object) -> float:
+    """Return the share of letters that are kept in order, or 1 if some only changed places."""
+    return 1.0 if sorted(said) == sorted(name) else Indel.normalized_similarity(said, name)
+
+
+def _make_kind_of(member: Member, name: str) -> Member:
+    kinds = (member.name, *member.kinds)
+    return structs.replace(member, name=name, is_everyday=False, kinds=kinds)
 
 
 class CategoryTarget:
@@ -64,18 +84,28 @@ class CategoryTarget:
 
     topic_share = 0.25
 
-    def __init__(self, cue: str, vocabulary: Vocabulary, *, is_recognised: bool) -> None:
+    def __init__(
+        self, cue: str, vocabulary: Vocabulary, heard: Mapping[int, str], *, is_recognised: bool
+    ) -> None:
         self._vocabulary, self._language = vocabulary, vocabulary.language
         self._name = category_named(cue, self._language)
         self._category = load_category(self._name, self._language)
         self._cue_words = {vocabulary.singular(self._language.normalise(w)) for w in cue.split()}
-        self._is_recognised = is_recognised
+        self._is_recognised, self._heard = is_recognised, heard
+
+    def list_likely_answers(self) -> list[str]:
+        return sorted({member.name for member in self._everyday.values()})
 
     def read(self, tokens: Sequence[ListWord]) -> Reading | None:
         words = [token.word for token in tokens]
+        heard = self._heard.get(tokens[0].position) if len(tokens) == 1 else None
+        if heard and (member := self._category.member(heard.split())):
+            return Reading(_EVERYDAY_MEMBER * _HEARD_AGAIN, Reason.NEAR_MISS, member.name, member)
         if member := self._category.member(words):
             return self._read_member(words, member)
         if len(tokens) == 1:
+            if len(words[0]) == 1 or is_hum(words[0]):
+                return None  # Some people go through the alphabet, letter by letter.
             near_miss = self._read_by_sound(tokens[0]) or self._read_mispronounced(tokens[0])
             return near_miss or self._read_unlisted(tokens[0])
         return self._read_compound(words) or self._read_modified(tokens)
@@ -83,7 +113,7 @@ class CategoryTarget:
     def _read_member(self, words: Sequence[str], member: Member) -> Reading | None:
         chance = _chance_of(member)
         if len(words) > 1:
-            is_spelt_so = member.name.count(" ") > 0 or self._look_up(words).is_noun
+            is_spelt_so = member.has_space or self._look_up(words).is_noun
             if not is_spelt_so and not self._language.conversational.isdisjoint(words):
                 return None  # "Do do" is no dodo.
             parts = [part for word in words if (part := self._category.member([word]))]
@@ -104,6 +134,8 @@ class CategoryTarget:
             if member := self._by_exact_sound.get(sound):
                 chance = _EVERYDAY_MEMBER * _SAME_SOUND
                 return Reading(chance, Reason.SOUNDS_THE_SAME, member.name, member)
+        if not self._may_be_misheard(token):
+            return None
         is_small = is_small_talk(word, self._vocabulary)
         for sound in rough_sounds(word, self._language):
             # A small word is nearly always itself: "but" is no bat.
@@ -119,23 +151,34 @@ class CategoryTarget:
                     return Reading(chance, Reason.NEAR_MISS, member.name, member, Doubt.MISHEARD)
         return None
 
+    def _may_be_misheard(self, token: ListWord) -> bool:
+        return self._is_recognised and self._heard.get(token.position) != AS_WRITTEN
+
     def _read_mispronounced(self, token: ListWord) -> Reading | None:
         word = self._vocabulary.singular(token.word)
         entry = self._vocabulary.look_up(word)
         if member := self._find_broken_name(token.after_fragment, word):
             return Reading(_EVERYDAY_MEMBER * _MISPRONOUNCED, Reason.VALID, member.name, member)
         is_unknown = entry.word_class is WordClass.UNKNOWN and not token.is_capitalised
+        if self._is_recognised:  # A recogniser writes what it doesn't know as a name.
+            is_unknown = (
+                entry.word_class in (WordClass.UNKNOWN, WordClass.NAME) and not entry.is_common
+            )
         if not is_unknown or len(word) < _NEAR_SPELLING_LETTERS:
             return None
-        similarity = Indel.normalized_similarity
         nearest = process.extractOne(
-            name_key(word), list(self._everyday), scorer=similarity, score_cutoff=_NEAR_SPELLING
+            name_key(word),
+            list(self._everyday),
+            scorer=_measure_likeness,
+            processor=spell_by_sound,
+            score_cutoff=_NEAR_SPELLING,
         )
         if nearest is None:
             return None
         member = self._everyday[nearest[0]]
-        # A typist spells a mispronunciation as it was said; a recogniser may have made it up.
-        doubt = Doubt.MISHEARD if self._is_recognised else None
+        doubt = None
+        if nearest[1] < _SAME_WORD:
+            doubt = Doubt.MISHEARD if self._is_recognised else Doubt.UNKNOWN_WORD
         chance = _EVERYDAY_MEMBER * _MISPRONOUNCED
         return Reading(chance, Reason.NEAR_MISS, member.name, member, doubt)
 
@@ -153,18 +196,24 @@ class CategoryTarget:
         if is_small_talk(token.word, self._vocabulary) or self._names_the_category(word):
             return None
         word_class = WordClass.NAME if token.is_capitalised else entry.word_class
-        if self._category.coverage is not Coverage.FULL:
+        if self._category.coverage is not Coverage.FULL and not self._is_unrelated(word):
             return self._read_unchecked(word, word_class)
         chance = _OUTSIDER_SHARE.get(word_class, _OTHER_SHARE) * ANY_WORD
         if word_class is WordClass.UNKNOWN:
             # In a list of animals, a word that no dictionary has is mostly a local name for one.
             return Reading(chance, Reason.UNCHECKED, word, doubt=Doubt.UNKNOWN_WORD)
         reason = Reason.NAME if word_class is WordClass.NAME else Reason.NOT_IN_CATEGORY
-        if self._is_recognised:
+        if self._may_be_misheard(token):
             # People seldom stray from the category, so "hair" among fruits is likelier a pear.
             return Reading(chance, reason, word, doubt=Doubt.MISHEARD)
         is_plainly_wrong = entry.is_common or word_class is WordClass.THING
         return Reading(chance, reason, word, doubt=None if is_plainly_wrong else Doubt.UNKNOWN_WORD)
+
+    def _is_unrelated(self, word: str) -> bool:
+        """Say whether a common word names nothing like a member, in any of its senses."""
+        entry, related = self._vocabulary.look_up(word), self._category.related
+        is_plain = entry.is_common and entry.word_class not in (WordClass.NAME, WordClass.OTHER)
+        return is_plain and bool(related) and word not in related
 
     def _read_compound(self, words: Sequence[str]) -> Reading | None:
         """Read a noun of two words that the dictionary has, such as "frying pan"."""
@@ -172,10 +221,13 @@ class CategoryTarget:
         if word_class is WordClass.UNKNOWN or words[0] in self._language.words.function:
             return None
         name = self._singular_name(words)
+        if head := self._category.member(words[-1:]):
+            if self._category.coverage is Coverage.FULL:
+                return None
+            # Cooking oil is an oil.
+            return Reading(_UNLISTED_MEMBER, Reason.VALID, name, _make_kind_of(head, name))
         if self._category.coverage is not Coverage.FULL:
             return self._read_unchecked(name, word_class)
-        if self._category.member(words[-1:]):
-            return None
         return Reading(_OTHER_SHARE * ANY_WORD, Reason.NOT_IN_CATEGORY, name)
 
     def _read_modified(self, tokens: Sequence[ListWord]) -> Reading | None:
@@ -192,11 +244,10 @@ class CategoryTarget:
             return None
         share = _MODIFIER_SHARE[word_class] * ANY_WORD
         if own := self._category.member([modifier]):
-            share = _chance_of(own) * _UNLISTED_PAIR
+            is_open = self._category.coverage is Coverage.OPEN
+            share = _chance_of(own) * (_UNLISTED_PAIR_OF_GOODS if is_open else _UNLISTED_PAIR)
         chance, name = head.chance * share, f"{modifier} {head.identity}"
-        if member := head.member:
-            kinds = (member.name, *member.kinds)
-            member = structs.replace(member, name=name, is_everyday=False, kinds=kinds)
+        member = _make_kind_of(head.member, name) if head.member else None
         reading = replace(head, chance=chance, identity=name, member=member)
         if (
             self._category.coverage is Coverage.FULL

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from clinic.core.administrations import Administration
 from clinic.core.transcript import Role, Span
 from clinic.dialogue.sentences import Dialogue
+from clinic.languages.fluency import fluency_words
 from clinic.scoring.marking.vocabulary import contains_any, vocabulary_of
 
 _MAX_STOP_WORDS = 8  # A longer sentence with "stop" in it is about something else.
@@ -77,7 +78,9 @@ class Clock:
 
 def _find_stop(dialogue: Dialogue, running: range, patient: str) -> int:
     """Return the position at which the examiner ends the test, or else the end of `running`."""
-    phrases = vocabulary_of(dialogue.transcript.language).phrases
+    vocabulary = vocabulary_of(dialogue.transcript.language)
+    has_tables = vocabulary.folder.is_dir()
+    phrases = vocabulary.phrases if has_tables else fluency_words(vocabulary.language)
     has_begun = False
     for sentence in dialogue.within(running):
         has_begun = has_begun or sentence.speaker == patient

@@ -1,8 +1,10 @@
 """Marking one administration of a category or letter fluency test."""
 
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 
 from clinic.core.administrations import (
+    NO_WORD,
     Administration,
     Answer,
     Doubt,
@@ -26,6 +28,7 @@ from clinic.scoring.marking.rules import rules_for
 from clinic.scoring.marking.sounds import last_syllables
 from clinic.scoring.marking.supplied import find_supplied
 from clinic.scoring.marking.vocabulary import Vocabulary, vocabulary_of
+from clinic.scoring.marking.word_by_word import mark_word_by_word
 
 MAX_WORDS = 3000
 """A stretch with more words is no fluency test: five fast minutes have under a thousand."""
@@ -51,8 +54,11 @@ def mark_fluency(
     or where most of the answers are left out or are in another language.
     """
     test, transcript = administration.test, dialogue.transcript
-    vocabulary = vocabulary_of(transcript.language)
-    target = _choose_target(test, vocabulary, is_recognised)
+    vocabulary, heard = vocabulary_of(transcript.language), administration.heard
+    if not vocabulary.folder.is_dir() and len(administration.positions) <= MAX_WORDS:
+        given = dialogue, administration, patient, users_marks
+        return mark_word_by_word(*given, is_recognised=is_recognised, left_out=left_out)
+    target = choose_target(test, vocabulary, is_recognised=is_recognised, heard=heard)
     if target is None or len(administration.positions) > MAX_WORDS:
         return None
     rules = rules_for(test)
@@ -60,7 +66,8 @@ def mark_fluency(
     after_start = range(clock.running.start, administration.positions.stop)
     spoken = [i for i in after_start if transcript.words[i].speaker == patient]
     kept = [i for i in spoken if i not in left_out]
-    items = list(split_items(find_items(dialogue, kept, target), users_marks, target))
+    said = [i for i in kept if heard.get(i) != NO_WORD]
+    items = list(split_items(find_items(dialogue, said, target), users_marks, target))
     if 2 * len(kept) < len(spoken) or _is_another_language(items, users_marks):
         return None
 
@@ -93,21 +100,31 @@ def _is_a_tail(span: Span, dialogue: Dialogue, spoken: Sequence[int]) -> bool:
     return touches and span.duration <= _LONGEST_TAIL_S
 
 
-def _choose_target(test: Test, vocabulary: Vocabulary, is_recognised: bool) -> Target | None:
+def choose_target(
+    test: Test,
+    vocabulary: Vocabulary,
+    *,
+    is_recognised: bool,
+    heard: Mapping[int, str] = MappingProxyType({}),
+) -> Target | None:
+    """Return what a test asks for, or None if it can't be marked. `heard` is a second hearing's."""
     cue = test.cue.strip()
     if not cue or not vocabulary.folder.is_dir():
         return None
     if test.kind is TestKind.CATEGORY:
-        return CategoryTarget(cue, vocabulary, is_recognised=is_recognised)
+        return CategoryTarget(cue, vocabulary, heard, is_recognised=is_recognised)
     if test.kind is TestKind.LETTER and len(cue) == 1 and cue.isalpha():
-        return LetterTarget(cue, vocabulary, is_recognised=is_recognised)
+        return LetterTarget(cue, vocabulary, heard, is_recognised=is_recognised)
     return None
 
 
 def _is_another_language(items: Sequence[Item], users_marks: Mapping[int, Mark]) -> bool:
     """Say whether most answers are words that the dictionary lacks, and that nobody has marked."""
     readings = [item.reading for item in items if item.is_answer and item.reading]
-    unknown = sum(reading.doubt is Doubt.UNKNOWN_WORD for reading in readings)
+    unknown = sum(
+        reading.doubt is Doubt.UNKNOWN_WORD or reading.reason is Reason.UNKNOWN_WORD
+        for reading in readings
+    )
     is_marked = any(item.tokens[0].position in users_marks for item in items)
     return unknown >= _MIN_FOREIGN_ANSWERS and 2 * unknown > len(readings) and not is_marked
 

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from rapidfuzz.distance import Indel
+
 from clinic.core.administrations import Doubt, Reason
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.marking.parsing import (
@@ -14,12 +16,15 @@ from clinic.scoring.marking.parsing import (
     Target,
     parse_list,
 )
+from clinic.scoring.marking.sounds import spell_by_sound
 from clinic.scoring.marking.tokens import Break, ListWord, read_tokens
 from clinic.scoring.marking.vocabulary import FixedPhrases, begins_with_any, vocabulary_of
 
 SURE = 0.7
 """The least chance at which words are taken for an answer, or for none, without a doubt."""
 _MAX_EXPLANATION_WORDS = 7
+_ATTEMPT_LIKENESS = 0.76  # The share of letters that an attempt has in common with its word.
+_MAY_BE_ATTEMPTS = (Reason.UNCHECKED, Reason.UNKNOWN_WORD, Reason.NOT_IN_CATEGORY)
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,25 @@ def find_items(dialogue: Dialogue, positions: Sequence[int], target: Target) -> 
         is_one = max(chances[:-1], default=0) <= 1 - SURE
         is_sure = is_one and (chances[-1] >= SURE or not reading.fits or reading != stretch.reading)
         items.append(Item(own, reading, is_answer=True, is_sure=is_sure))
+    items = list(_set_attempts_aside(items))
     return list(_doubt_lists_in_anecdotes(items, vocabulary.phrases)) if is_punctuated else items
+
+
+def _set_attempts_aside(items: Sequence[Item]) -> Iterator[Item]:
+    """Take a wrong word for no answer if the speaker at once gets it right: "tato, potato"."""
+    for item, following in zip(items, [*items[1:], None], strict=False):
+        yield Item(item.tokens) if following and _is_attempt_at(item, following) else item
+
+
+def _is_attempt_at(item: Item, following: Item) -> bool:
+    if not (item.reading and item.is_answer and following.reading and following.is_answer):
+        return False
+    if item.reading.reason not in _MAY_BE_ATTEMPTS or following.reading.doubt:
+        return False
+    attempt, word = (spell_by_sound(each.tokens[0].word) for each in (item, following))
+    is_alike = Indel.normalized_similarity(attempt, word) >= _ATTEMPT_LIKENESS
+    is_at_once = following.tokens[0].break_before is not Break.FULL
+    return is_alike and is_at_once and attempt != word and len(item.tokens) == 1
 
 
 def _doubt_lists_in_anecdotes(items: Sequence[Item], phrases: FixedPhrases) -> Iterator[Item]:

@@ -70,6 +70,9 @@ class Target(Protocol):
     def read(self, tokens: Sequence[ListWord]) -> Reading | None:
         """Read these words as one answer, or return None if they can't be one."""
 
+    def list_likely_answers(self) -> list[str]:
+        """List what people commonly answer, if that is known."""
+
 
 class Kind(Enum):
     ANSWER = auto()

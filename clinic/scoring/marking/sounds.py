@@ -1,5 +1,8 @@
 """Comparing words by their sound, since a recogniser's spelling of a lone word is a guess."""
 
+import re
+from functools import lru_cache
+
 from clinic.languages import Language
 
 Sound = tuple[str, ...]
@@ -8,6 +11,21 @@ Sound = tuple[str, ...]
 _ALIKE = ("IY IH", "EH EY AE", "AA AO AH OW", "UW UH", "P B", "T D", "K G", "F V TH", "S Z", "M N")
 _FIRST_ALIKE = {phone: group.split()[0] for group in _ALIKE for phone in group.split()}
 _VOWEL_LETTERS = "AEIOU"
+# Spellings of one sound, which a typist or a recogniser chooses among for a word that is unknown.
+_RESPELLINGS = {"ph": "f", "c(?=[eiy])": "s", "ck|c(?!h)|q": "k", "z": "s", r"(.)\1": r"\1"}
+
+
+@lru_cache(maxsize=1 << 14)
+def spell_by_sound(word: str) -> str:
+    """Respell a word so that "efelant" and "elephant" have the same letters."""
+    for pattern, replacement in _RESPELLINGS.items():
+        word = re.sub(pattern, replacement, word)
+    return word
+
+
+def is_hum(word: str) -> bool:
+    """Say whether a word has no vowel, as "mm-mm" and "shh" have none."""
+    return re.fullmatch("[^aeiouy]+", word) is not None and word.isascii()
 
 
 def exact_sounds(word: str, language: Language) -> list[Sound]:

@@ -108,6 +108,14 @@ class Vocabulary:
             return WordEntry(WordClass.NAME)
         return WordEntry(WordClass.NOUN, base=lemma if lemma != word else "")
 
+    @cached_property
+    def _rare_words(self) -> bytes:
+        return self.read_table("rare_words.txt")
+
+    def is_rare_word(self, word: str) -> bool:
+        """Say whether a large spelling dictionary has a word that the table of words lacks."""
+        return f"\n{without_accents(word)}\n".encode() in self._rare_words
+
     def may_be_a_name(self, word: str) -> bool:
         """Say whether a rare noun is also a name, as "anna" is both a coin and Anna."""
         entry = self.look_up(word)

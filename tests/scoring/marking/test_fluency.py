@@ -7,7 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clinic.core.administrations import Administration, Doubt, Mark, Reason, Test, TestKind
+from clinic.core.administrations import (
+    AS_WRITTEN,
+    NO_WORD,
+    Administration,
+    Doubt,
+    Mark,
+    Reason,
+    Test,
+    TestKind,
+)
 from clinic.core.errors import InputError
 from clinic.core.score_wording import DETAILS
 from clinic.core.transcript import Role, Span, TaggedTranscript, Tags, Transcript, Word
@@ -47,10 +56,11 @@ def fluency_test(cue, rules=""):
     return Test(TestKind.LETTER if len(cue) == 1 else TestKind.CATEGORY, cue, rules=rules)
 
 
-def mark_lines(cue, lines, rules="", marks=None, is_recognised=False, **options):
-    """The first line is the instruction."""
+def mark_lines(cue, lines, rules="", marks=None, is_recognised=False, heard=None, **options):
+    """The first line is the instruction. `heard` has a second hearing's verdicts by word."""
     words, end = words_of(lines), len(words_of(lines[:1])) - 1
-    test = Administration(fluency_test(cue, rules), range(len(words)), end)
+    verdicts = {n: heard[word.text] for n, word in enumerate(words) if word.text in (heard or ())}
+    test = Administration(fluency_test(cue, rules), range(len(words)), end, None, verdicts)
     return mark_fluency(
         dialogue_of(words), test, "Patient", marks or {}, is_recognised=is_recognised, **options
     )
@@ -400,3 +410,54 @@ def test_the_tail_of_a_word_puts_no_score_in_doubt():
         dialogue = dialogue_of(words, [Span(start, start + 0.2, "Patient")])
         score = mark_fluency(dialogue, test, "Patient", {}, is_recognised=True)
         assert score.is_trusted == is_trusted
+
+
+def test_a_second_hearing_settles_what_a_recognised_word_was():
+    speech = "Pig. <2> Camp. <2> Potato. <2> Black. <2> Well. <2> Cow."
+    heard = {"Camp.": "cow", "Potato.": AS_WRITTEN, "Black.": NO_WORD, "Well.": "whale"}
+    assert not mark("animals", speech, is_recognised=True).is_trusted
+    score = mark("animals", speech, is_recognised=True, heard=heard)
+    assert (counts(score), score.is_trusted) == ((3, 1, 1), True)
+    assert reasons(score)["camp"] is Reason.NEAR_MISS
+
+
+def test_a_second_hearing_tells_a_word_from_a_name():
+    heard = {"PENCEL": "pencil", "Pottugal": "portugal", "Ben": "pen"}
+    score = mark("P", "PENCEL <2> Pottugal <2> Ben", is_recognised=True, heard=heard)
+    assert (counts(score), score.is_trusted) == ((2, 0, 1), True)
+
+
+def test_a_second_hearing_makes_no_answer_of_talk():
+    score = mark("animals", "Pig. Well I can't think.", is_recognised=True, heard={"Well": "whale"})
+    assert credited(score) == ["pig"]
+
+
+@pytest.mark.parametrize(
+    ("cue", "speech", "expected"),
+    [
+        ("animals", "Dog. Efelant. Seep, sheep. Q, quail.", (4, 0, 0)),
+        ("fruits", "Apple. Tato, potato. Nana, banana.", (2, 0, 1)),
+        ("vegetables", "collard greens okra lady's finger", (2, 1, 0)),
+        ("clothing", "Shirt, kettle, hat.", (2, 0, 1)),
+        ("tools", "Hammer, calipers, nails.", (2, 0, 1)),
+        (
+            "supermarket",
+            "Eggs, cooking oil, hot dogs, porridge oats, rice, the cashier.",
+            (5, 0, 1),
+        ),
+        ("F", "Fuh. Fish. Fynbos. Fazakerley. Fan.", (3, 0, 1)),
+    ],
+)
+def test_attempts_rare_words_and_plain_outsiders_need_no_check(cue, speech, expected):
+    score = mark(cue, speech)
+    assert (counts(score), score.doubts) == (expected, ())
+
+
+@pytest.mark.parametrize(("cue", "speech"), [("F", "Fern. Fush."), ("clothing", "Hat, necklace.")])
+def test_what_an_examiner_might_credit_is_left_to_a_person(cue, speech):
+    assert not mark(cue, speech).is_trusted
+
+
+def test_a_word_is_supplied_in_its_possessive_too():
+    later = ("Wife: Monkey's next.", "Patient: Monkey. Hen.")
+    assert credited(mark("animals", "Goat.", *later)) == ["goat", "hen"]
