@@ -121,9 +121,10 @@ def run(
         source, sound = "transcript", None
         if files.recording:
             from clinic.pipeline.recording import RecordingReader
+            from clinic.pipeline.second_hearing import listen_again
 
             stated = statements_of("")
-            reader_for = partial(RecordingReader, files.recording, inputs, options, progress)
+            reader_for = cache(partial(RecordingReader, files.recording, inputs, options, progress))
             if documents:
                 source, sound = "aligned", reader_for(languages[""].language).align(documents[""])
             else:
@@ -156,6 +157,9 @@ def run(
                 count_marks=options.count_marks and not document.codes,
                 speaker_count=speaker_count,
             ).with_fact(spoken.fact)
+            if source == "recognised":
+                reader = reader_for(spoken.language)
+                first = listen_again(first, reader.sound, reader.model)
             provenance = Provenance(
                 source,
                 recipe,
