@@ -7,9 +7,12 @@ from markupsafe import Markup
 from clinic.core.account import Account
 from clinic.core.analysis import Analysis, Speaker
 from clinic.core.corrections import Correction
+from clinic.core.facts import Standing
 from clinic.core.lexicon import is_word
 from clinic.core.reference import COUNTS
+from clinic.core.statements import Topic
 from clinic.formats.document import UNNAMED
+from clinic.languages import ENGLISH
 from clinic.measures.catalogue import MEASURES
 from clinic.report.html import parts
 from clinic.report.layout import Prose, to_html
@@ -77,6 +80,11 @@ def cautions(analysis: Analysis) -> Iterator[str]:
         )
     elif not transcript.has_word_times:
         yield "The words have no times of their own, so pauses and speech rate were not measured."
+    language = transcript.language
+    if language is not ENGLISH and analysis.version.standing(Topic.LANGUAGE) is Standing.PROPOSED:
+        yield f"The language was taken to be {language.name}, which nobody has confirmed."
+    if language.fillers and not language.models.tagger:
+        yield f"In {language.name} only filled pauses and exact repeats are found."
     if provenance.counted_from == "marks":
         yield "The counts are the transcriber's marks, not the tagger's."
     if left_out := sum(is_word(transcript.words[i].text) for i in analysis.left_out):
