@@ -50,7 +50,8 @@ _AFTER_MEASURES = {
     "examiner": "Who saw the patient.",
     "tasks": "The tasks in the recording, in order. tasks.csv has the measures of each.",
     "role_is_doubtful": (
-        "1 if it is in doubt who the patient is or how many spoke, so nobody is screened, else 0."
+        "1 if it is in doubt who the patient is, how many spoke or in what language, so that "
+        "nobody is screened, else 0."
     ),
     "screen_note": "Why there is no verdict, or what the comparison allows for.",
     "looks_tidied": "1 for a transcript with hardly a filler or a repeat from anyone, else 0.",

@@ -7,7 +7,10 @@ from clinic.measures.catalogue import MEASURES
 from clinic.screening.change import Change
 
 NO_DIAGNOSIS = "This is not a diagnosis."
-NO_FIGURES = "It is not sure which words are the patient's, so no figures are given."
+NO_FIGURES = (
+    "It is not sure which words are the patient's, or what language they are in, so no figures "
+    "are given."
+)
 _SCORE_LABELS = {
     "picture_units": "Picture's units",
     "picture_units_per_100_words": "Picture's units per 100 words",
