@@ -20,7 +20,10 @@ def choose(key: str, chosen: str = "", *, unstated: str = "", disabled: bool = F
     names |= {language.code: language.name for language in all_languages()}
     codes = list(names)
     index = codes.index(chosen) if chosen in names else 0
-    return st.selectbox("Language", codes, index, names.get, key=key, disabled=disabled) or None
+    code: str = st.selectbox(
+        "Language", codes, index, names.__getitem__, key=key, disabled=disabled
+    )
+    return code or None
 
 
 def show(recording: Recording, analysis: Analysis, place: str = "details") -> None:
