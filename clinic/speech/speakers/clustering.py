@@ -28,6 +28,8 @@ _FULL_WEIGHT_SECONDS = 1.2  # A shorter phrase's embedding is noisier, and count
 _SENTENCE_PULL = 0.5  # How much a neighbour in the same sentence counts towards a phrase's voice.
 # As if each cluster had so many more phrases with a usual scatter about their mean.
 _PRIOR_PHRASES, _USUAL_SCATTER = 3, 0.5
+_USUAL_SPREAD = 0.03  # The variance of a voice's phrases along one direction.
+_LONG_WEIGHT = 0.9  # A phrase of this weight shows its voice well.
 _SMALLEST_DISTANCE = 0.03  # An estimate can be below 0, which has no logarithm.
 
 
@@ -89,6 +91,14 @@ class PairEvidence(NamedTuple):
     """log(1 + the questions in either cluster that the other answers)."""
     log_own_answers: float
     """log(1 + the questions that the smaller cluster answers itself)."""
+    distance_by_length: float
+    """`log_distance` times the lower log of their mean weights. Lone words differ anyway."""
+    length_mismatch: float
+    """The difference of those logs. One voice sounds unlike itself in a list and in a sentence."""
+    log_spread: float
+    """The log variance of each one's phrases along the line between the two means."""
+    log_long_phrases: float
+    """log(1 + the smaller cluster's long phrases)."""
 
 
 class Grouping(NamedTuple):
@@ -107,7 +117,7 @@ def _link(before: WordTiming, following: Sequence[WordTiming]) -> Link:
     words = (ENGLISH.normalise(word.text) for word in following)
     if before.text.endswith("?") and not ENGLISH.words.answer_openers.isdisjoint(words):
         return Link.ANSWER
-    # Whisper's punctuation sometimes fails for a whole window.
+    # A recogniser's punctuation sometimes fails for a whole window.
     is_long_gap = following[0].start - before.end >= FRAMES_PER_SECOND
     return Link.SENTENCE_END if ends_sentence(before) or is_long_gap else Link.SAME_SENTENCE
 
@@ -175,13 +185,24 @@ def _renumber(labels: Labels) -> Labels:
     return np.unique(labels, return_inverse=True)[1]
 
 
+def _spread_along(direction: Floats, residuals: Floats, weights: Floats) -> float:
+    """Estimate the weighted variance of the residuals in one direction."""
+    length = np.linalg.norm(direction)
+    squares = np.square(residuals @ direction / (length or 1))
+    prior = _PRIOR_PHRASES * _USUAL_SPREAD
+    return float((weights @ squares + prior) / (weights.sum() + _PRIOR_PHRASES))
+
+
 def _pair_evidence(
     phrases: Phrases, labels: Labels
 ) -> Iterator[tuple[tuple[int, int], PairEvidence]]:
     """Yield each pair of cluster numbers with its `PairEvidence`."""
     count, weights, means = labels.max() + 1, phrases.weights, phrases.means(labels)
     sizes = np.bincount(labels, weights)
-    squares = np.square(phrases.vectors - means[labels]).sum(axis=1)
+    log_lengths = np.log(sizes / np.bincount(labels))
+    long_phrases = np.bincount(labels, weights > _LONG_WEIGHT)
+    residuals = phrases.vectors - means[labels]
+    squares = np.square(residuals).sum(axis=1)
     # A mean's error is the scatter over this many phrases (Kish's effective sample size).
     effective = sizes**2 / np.bincount(labels, weights**2)
     own_scatter = np.bincount(labels, weights * squares) / sizes * effective
@@ -199,6 +220,8 @@ def _pair_evidence(
         errors = scatter[small] / effective[small] + scatter[large] / effective[large]
         distance = np.square(means[small] - means[large]).sum() - errors
         log_distance = np.log(max(distance, _SMALLEST_DISTANCE))
+        both = (labels == small) | (labels == large)
+        spread = _spread_along(means[small] - means[large], residuals[both], weights[both])
         shared = within[small, large] + within[large, small]
         evidence = PairEvidence(
             constant=1,
@@ -214,5 +237,9 @@ def _pair_evidence(
             shared_sentences=(shared + 0.5) / (shared + 2 * within[small, small] + 2),
             log_answers=np.log1p(answers[small, large] + answers[large, small]),
             log_own_answers=np.log1p(answers[small, small]),
+            distance_by_length=log_distance * min(log_lengths[small], log_lengths[large]),
+            length_mismatch=abs(log_lengths[small] - log_lengths[large]),
+            log_spread=np.log(spread),
+            log_long_phrases=np.log1p(long_phrases[small]),
         )
         yield (pair[0], pair[1]), evidence
