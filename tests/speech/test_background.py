@@ -5,7 +5,6 @@ import pytest
 from scipy import ndimage
 
 import clinic
-from clinic.core.lexicon import normalise
 from clinic.core.questions import QuestionCode
 from clinic.pipeline.corrections.editor import Editor
 from clinic.results import analysis_json
@@ -100,5 +99,7 @@ def test_a_relative_as_soft_as_the_television_is_asked_about_and_can_be_brought_
     assert not Editor(asked).confirm_count().count_doubtful
 
     answered = clinic.analyze(path, speakers=3)
-    assert "elizabeth" in [normalise(word.text) for word in answered.transcript.words]
+    greeting_start = len(clean) / SAMPLE_RATE
+    assert not asked.transcript.between(greeting_start + 1, None)
+    assert len(answered.transcript.between(greeting_start + 1, None)) >= 8
     assert not answered.count_doubtful

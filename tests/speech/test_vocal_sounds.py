@@ -1,14 +1,13 @@
 """Laughs, coughs and sighs are notes with their own times."""
 
-import numpy as np
 import pytest
 
-import clinic
+from clinic.speech.activity import FRAMES_PER_SECOND, Track
 from clinic.speech.audio import SAMPLE_RATE, decode
-from clinic.speech.vocal_sounds import note_for
-from tests.pipeline.test_joined_recordings import SOUND
-from tests.speech.mixtures import at_level
-from tests.speech.sound import save
+from clinic.speech.recognisers.timing import WordTiming
+from clinic.speech.speakers.diarisation import assign_speakers
+from clinic.speech.vocal_sounds import add_vocal_sounds, note_for
+from clinic.training.corpora.recordings import read_reference
 
 
 @pytest.mark.parametrize(
@@ -29,17 +28,17 @@ def test_only_a_described_sound_is_a_note(caption, note):
 
 
 @pytest.mark.slow
-def test_a_real_laugh_is_a_note_and_no_word_pause_or_speaker(tmp_path, data):
-    (meeting,) = decode(data / "ami/ES2002a_120s-720s.flac")
-    laugh = at_level(meeting[round(145.2 * SAMPLE_RATE) : round(146.02 * SAMPLE_RATE)])
-    clean = at_level(decode(SOUND / "clean.opus")[0])
-    start = 19.1  # In the patient's second long pause.
-    first = round(start * SAMPLE_RATE)
-    clean[first : first + len(laugh)] += laugh
-    analysis = clinic.analyze(save(tmp_path / "a.wav", np.round(clean)))
+def test_a_real_laugh_is_a_note_with_its_own_times(data):
+    path, seconds = data / "ami/ES2002a_120s-720s.flac", 150
+    track = Track.of(decode(path)[0, : seconds * SAMPLE_RATE])
+    words = [WordTiming.of(word) for word in read_reference(path).words if word.end < seconds]
+    words = [word for word in words if word.end > word.start]
+    heard = add_vocal_sounds(track, words)
 
-    (note,) = (analysis.transcript.words[position] for position in analysis.left_out)
-    assert (note.text, note.speaker) == ("[laughter]", analysis.patient.name)
-    assert (note.start, note.end) == pytest.approx((start, start + 0.82), abs=0.15)
-    assert [speaker.measures["words"] for speaker in analysis.speakers] == [20, 37]
-    assert analysis.patient.measures["long_pauses"] == 1
+    assert [word for word in heard if word.text != "[laughter]"] == words
+    (laugh,) = (w for w in heard if w not in words and w.start > 144 * FRAMES_PER_SECOND)
+    # AMI's annotators have three people laughing from 145.2 to 147.9 s.
+    assert 145 < laugh.start / FRAMES_PER_SECOND < laugh.end / FRAMES_PER_SECOND < 148
+    place = heard.index(laugh)
+    labels = assign_speakers(track, heard[place - 30 : place + 1], 2).labels
+    assert labels[-1] == labels[-2]

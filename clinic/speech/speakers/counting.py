@@ -27,6 +27,7 @@ CHANNEL_PRIOR: Prior = (0.989, 0.01, 0.0009, 0.0001)
 """The prior for one channel of a recording in which each side has its own channel."""
 SURE = 0.95
 """A number of speakers that is less probable than this is in doubt."""
+_FEWEST_WORDS = 3  # Distinct ones, for a third or fourth speaker.
 
 
 class Voices(NamedTuple):
@@ -63,9 +64,18 @@ class SpeakerModel:
         if count is None:
             scores = total_evidence(choices) @ self.evidence_weights
             probabilities = softmax(scores + np.log(prior[: len(choices)]))
-            count, probability = int(probabilities.argmax()) + 1, float(probabilities.max())
+            count = int(probabilities.argmax()) + 1
+            # It may still be someone who says little else, so the lower number stays in doubt.
+            if count > 2 and _is_one_word_repeated(choices[count - 1]):
+                count -= 1
+            probability = float(probabilities[count - 1])
         centroids = _to_unit_length(phrases.means(choices[:count][-1].labels))
         return Voices(centroids, probability is not None and probability < SURE, probability)
+
+
+def _is_one_word_repeated(choice: Grouping) -> bool:
+    """Tell whether a cluster is as poor as "no, no, no", which is alike for its word alone."""
+    return choice.weakest is not None and choice.weakest.log_vocabulary < np.log(_FEWEST_WORDS)
 
 
 def total_evidence(choices: Sequence[Grouping]) -> Floats:
