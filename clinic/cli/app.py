@@ -94,12 +94,14 @@ def _run_import(arguments: argparse.Namespace) -> int:
 
 def _run_fetch(arguments: argparse.Namespace) -> None:
     from clinic.cli.bars import stage_bar
-    from clinic.speech.recognisers.weights import default_model
+    from clinic.speech.recognisers.weights import LIVE_MODELS, choose_model, locate
     from clinic.speech.transcribe import fetch_models
     from clinic.system.hub import TEXT_MODELS, fetch_text_model
 
     with stage_bar() as progress:
-        fetch_models(arguments.asr_model or default_model(), progress, live=True)
+        fetch_models(choose_model(arguments.asr_model), progress)
+        for name in LIVE_MODELS:
+            locate(name, progress)
         if arguments.all:
             for repository in TEXT_MODELS:
                 progress(f"Downloading {repository}", 0)

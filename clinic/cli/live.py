@@ -5,7 +5,14 @@ import json
 import sys
 from pathlib import Path
 
-from clinic.cli.arguments import Commands, add_decoding, add_speech_options, add_tagger, positive
+from clinic.cli.arguments import (
+    Commands,
+    add_decoding,
+    add_language,
+    add_speech_options,
+    add_tagger,
+    positive,
+)
 from clinic.core.errors import InputError
 from clinic.system.files import take_standard_input
 
@@ -20,7 +27,8 @@ def register(commands: Commands) -> None:
     add("source", nargs="?", default="-", metavar="FILE", help="default: standard input")
     add("--raw", type=positive, metavar="RATE", help="standard input is bare mono 16-bit samples")
     add("--fast", action="store_true", help="don't play the file in real time")
-    add_speech_options(parser, "the largest that keeps up")
+    add_speech_options(parser, "for English, the largest Whisper that keeps up")
+    add_language(parser, "en")
     add_tagger(parser)
     add_decoding(parser)
     parser.set_defaults(run=run)
@@ -37,7 +45,8 @@ def run(arguments: argparse.Namespace) -> None:
     from clinic.pipeline.live.listener import describe_update
     from clinic.pipeline.live.sources import listen
 
-    options = {n: getattr(arguments, n) for n in ("speakers", "asr_model", "tagger", "decoding")}
+    names = ("speakers", "asr_model", "tagger", "decoding", "language")
+    options = {name: getattr(arguments, name) for name in names}
     source = take_standard_input() if piped else Path(arguments.source)
     with stage_bar() as progress:
         for update in listen(

@@ -13,7 +13,6 @@ from statistics import median
 import clinic
 from clinic.core.account import Account
 from clinic.core.analysis import Analysis
-from clinic.core.errors import InputError
 from clinic.core.facts import Doubt, Fact, Standing
 from clinic.core.identity import Inputs
 from clinic.core.lexicon import is_word
@@ -31,7 +30,7 @@ from clinic.pipeline.seams import SEAM, mark_seams
 from clinic.speech import vocal_sounds
 from clinic.speech.recognisers.parakeet.weights import weights_checksum
 from clinic.speech.recognisers.vocabulary import list_terms
-from clinic.speech.recognisers.weights import PARAKEET, default_model, is_parakeet, locate
+from clinic.speech.recognisers.weights import choose_model, is_parakeet, locate, uses_parakeet
 from clinic.speech.speakers import counting
 from clinic.speech.speakers.voices import fetch_encoder
 from clinic.speech.transcribe import Preview, Transcription, add_times, transcribe
@@ -68,13 +67,9 @@ class RecordingReader:
         self._files, self._inputs, self._progress = files, inputs, progress
         self._vocabulary = list_terms(options.vocabulary)
         self.language = language
-        self.model = str(options.asr_model or default_model(language, self._vocabulary))
-        is_beyond_parakeet = language.models.recogniser != PARAKEET
-        if not language.models.recogniser or (is_beyond_parakeet and self._is_parakeet()):
-            raise InputError(f"{language.name} can't be recognised with this speech model")
-
-    def _is_parakeet(self) -> bool:
-        return self.model == PARAKEET or is_parakeet(Path(self.model))
+        self.model = choose_model(options.asr_model, language)
+        if not (options.asr_model or uses_parakeet(self.model)):
+            self._vocabulary = ()  # A clinic's one list must not keep it from hearing Mandarin.
 
     def align(self, typed: Document) -> RecordingResult:
         """Give a typed transcript the times of its words in the recording."""

@@ -23,12 +23,13 @@ from clinic.speech.recognisers.parakeet.weights import convert_once
 from clinic.speech.recognisers.recogniser import find_wordless_speech, recognise
 from clinic.speech.recognisers.switching import replace_other_languages
 from clinic.speech.recognisers.timing import WordTiming
-from clinic.speech.recognisers.weights import LIVE_MODELS, is_parakeet, locate
+from clinic.speech.recognisers.weights import is_parakeet, locate
 from clinic.speech.recognisers.whisper.language import IDENTIFIER
 from clinic.speech.speakers.counting import CHANNEL_PRIOR, ROOM_PRIOR
 from clinic.speech.speakers.diarisation import assign_speakers
 from clinic.speech.speakers.voices import fetch_encoder
 from clinic.speech.visit_sound import VisitSound
+from clinic.speech.vocal_sounds import add_vocal_sounds
 
 Preview = Callable[[Sequence[Word]], None]
 """A callback that gets the words so far, before anyone knows who said them."""
@@ -47,13 +48,12 @@ class Transcription(NamedTuple):
     """The probability of the number of speakers, where a model chose that number."""
 
 
-def fetch_models(model: str, progress: Progress = silent, *, live: bool = False) -> Path:
-    """Download the models that a recording needs. `live` adds the sizes for live tagging."""
+def fetch_models(model: str, progress: Progress = silent) -> Path:
+    """Download the models that a recording needs."""
     folder = locate(model, progress)
     if is_parakeet(folder):
         convert_once(folder, progress)
-    for name in (IDENTIFIER, *(LIVE_MODELS if live else ())):
-        locate(name, progress)
+    locate(IDENTIFIER, progress)
     fetch_encoder(progress)
     return folder
 
@@ -87,7 +87,9 @@ def transcribe(
             recognised = _recognise(tracks, model, vocabulary, language, progress, preview)
             recogniser = load_recogniser(locate(model), vocabulary, language)
             heard = [
-                replace_laughter(replace_other_languages(track, words, recogniser))
+                add_vocal_sounds(
+                    track, replace_laughter(replace_other_languages(track, words, recogniser))
+                )
                 for track, words in zip(tracks, recognised, strict=True)
             ]
             if not any(is_word(word.text) for own in heard for word in own):

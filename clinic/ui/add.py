@@ -13,7 +13,7 @@ from clinic.core.errors import ClinicError
 from clinic.formats.dispatch import ENDINGS
 from clinic.formats.unread import why_unread
 from clinic.system.files import SAMPLE_RECORDING
-from clinic.ui import batteries, jobs, language, upload_details
+from clinic.ui import batteries, jobs, language, recognition, upload_details
 from clinic.ui.common import notice, remember, reporting_errors, showing_errors
 from clinic.ui.server import workspace
 from clinic.ui.upload_details import NewVisit, TypedDetails
@@ -109,9 +109,10 @@ def _show_form(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
             notice(f"{refusal}.", problem=True)
     with st.container(key="uploading"):
         st.caption("Press Analyse once every file has arrived.")
+    recognition.show()
     st.caption(
         "Everything stays on this computer. The first recording fetches the speech models, about "
-        "1.3 GB."
+        "2.8 GB."
     )
 
 

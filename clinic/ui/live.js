@@ -333,7 +333,7 @@ class Live {
     const about = BEHIND_SECONDS * Math.floor(behind / BEHIND_SECONDS);
     const status = about > 0
       ? `Recording. The words are over ${about} seconds behind; no sound is lost.`
-      : `Recording, and listening with Whisper ${this.model}.`;
+      : "Recording, and listening.";
     if (this.find(".status").textContent !== status) this.say(status);
   }
 

@@ -26,7 +26,7 @@ from clinic.pipeline.assessment import measure_speakers
 from clinic.pipeline.models import ModelSet, nearest_tagger
 from clinic.pipeline.run import run
 from clinic.system.files import take_standard_input, write_files
-from clinic.workspace import reruns
+from clinic.workspace import recognition, reruns
 from clinic.workspace.database import DatabaseError
 from clinic.workspace.history import replace_analysis
 from clinic.workspace.queue import DATABASE_FAILED
@@ -35,6 +35,7 @@ from clinic.workspace.store import PLAYBACK_FILE, Workspace
 
 _PREVIEW_WORDS = 120
 _WATCH_SECONDS = 0.5
+_IDLE_SECONDS = 600  # So long the speech models stay loaded for another recording.
 # The part of a whole job that each stage usually takes. Any other leaves the bar where it is.
 _SHARES = {
     "Transcribing": (0.0, 0.88),
@@ -91,9 +92,10 @@ class Job:
             statements = replace(statements, speakers=speakers)
         statements = replace(statements, language=self._plan.language or statements.language)
         is_same_language = before and statements.language in (None, before.transcript.language.code)
+        options = self._choose_models(before if is_same_language else None)
         first, *more = run(
             self._files,
-            _reuse_models(before if is_same_language else None, Options()),
+            options,
             self._progress,
             self._preview,
             earlier=before,
@@ -104,11 +106,23 @@ class Job:
             raise InputError(
                 "it holds several recordings; use `clinic analyze`, then `clinic import`"
             )
+        recognition.remember_words(self._workspace, options, first.provenance.recipe.recogniser)
         if before and is_same_language and before.reference.norms:
             recipe = replace(first.provenance.recipe, reference=before.provenance.recipe.reference)
             first = replace(first, provenance=replace(first.provenance, recipe=recipe))
             first = measure_speakers(first, before.reference, None)
         return replace(first, replacements=_list_replacements(before, first))
+
+    def _choose_models(self, before: Analysis | None) -> Options:
+        """Choose the models of an earlier analysis where they are to be had, or else the usual."""
+        options = Options()
+        if before:
+            tagger = nearest_tagger(before.provenance.recipe)
+            options = replace(options, tagger=tagger.folder or tagger.name)
+        if self._files.recording is None:
+            return options
+        earlier = before.provenance.recipe.recogniser if before else None
+        return recognition.choose_recogniser(self._workspace, options, earlier)
 
     def _finish(self, analysis: Analysis | None, playback: bytes | None) -> None:
         """Store the results, unless the job was cancelled. Nothing of the visit changes earlier."""
@@ -185,21 +199,6 @@ def _statements_of(analysis: Analysis) -> Statements:
     return replace(statements, tasks=tasks)
 
 
-def _reuse_models(before: Analysis | None, options: Options) -> Options:
-    """Choose the tagger and the recogniser of an earlier analysis, where they are to be had."""
-    if before is None:
-        return options
-    recipe = before.provenance.recipe
-    tagger = nearest_tagger(recipe)
-    options = replace(options, tagger=tagger.folder or tagger.name)
-    if recipe.recogniser:
-        from clinic.speech.recognisers.weights import MODEL_NAMES
-
-        if recipe.recogniser.name in MODEL_NAMES:
-            return replace(options, asr_model=recipe.recogniser.name)
-    return options
-
-
 def _list_replacements(before: Analysis | None, after: Analysis) -> tuple[Replacement, ...]:
     """List the parts of the recipe that analysing again has changed."""
     if before is None:
@@ -240,10 +239,23 @@ def work(workspace: Workspace) -> None:
                 ended.set()
 
 
+def work_until_idle(workspace: Workspace, idle_seconds: float = _IDLE_SECONDS) -> None:
+    """Work through the queue. Once the speech models are loaded, wait a while for more jobs."""
+    work(workspace)
+    has_speech_models = "clinic.pipeline.recording" in sys.modules
+    deadline = time.monotonic() + idle_seconds
+    while has_speech_models and time.monotonic() < deadline:
+        if workspace.recordings(State.QUEUED):
+            work(workspace)
+            workspace.tidy()
+            deadline = time.monotonic() + idle_seconds
+        time.sleep(_WATCH_SECONDS)
+
+
 if __name__ == "__main__":
     os.umask(0o077)
     threading.Thread(target=_leave_with_parent, args=(take_standard_input(),), daemon=True).start()
     try:
-        work(Workspace(Path(sys.argv[1])))
+        work_until_idle(Workspace(Path(sys.argv[1])))
     except DatabaseError:
         sys.exit(DATABASE_FAILED)

@@ -1,8 +1,7 @@
 """A recording played in real time: how late its words' tags come, and how verbatim they are."""
 
-import sys
+import argparse
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -26,13 +25,13 @@ def updates(listener: Listener, blocks: Iterable[Samples]) -> Iterator[Update]:
     yield listener.finish()
 
 
-def measure(path: Path) -> None:
+def measure(path: Path, model: str | None) -> None:
     """A word counts as tagged once it is shown with the spelling that it keeps to the end."""
-    listener, samples = Listener(), mix(decode(path))
+    listener, samples = Listener(asr_model=model), mix(decode(path))
     words: dict[int, LiveWord] = {}
     shown: dict[int, float] = {}
     settled: list[float] = []
-    behind, sizes = [], Counter[str]()
+    behind = []
     began = time.monotonic()
     for update in updates(listener, play_in_real_time(samples)):
         now = time.monotonic() - began
@@ -44,12 +43,11 @@ def measure(path: Path) -> None:
                     shown[position] = now
         settled += [now] * (update.settled - len(settled))
         behind.append((update.heard, now - update.heard))
-        sizes[update.asr_model] += 1
 
     final = [words[position] for position in range(len(words))]
     ends = np.array([live.word.end for live in final])
     delays = np.array([shown[position] for position in range(len(final))]) - ends
-    print(f"{path.name}: {len(final)} words in {now:.0f} s; updates by size: {dict(sizes)}")
+    print(f"{path.name}: {len(final)} words in {now:.0f} s with {update.asr_model}")
     for name, seconds in (("tagged", delays), ("settled", np.array(settled) - ends)):
         print(
             "{} after: median {:.2f} s, 90% {:.2f} s".format(
@@ -75,4 +73,8 @@ def spelling(live: LiveWord) -> str:
 
 
 if __name__ == "__main__":
-    measure(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("recording", type=Path)
+    parser.add_argument("--asr-model")
+    arguments = parser.parse_args()
+    measure(arguments.recording, arguments.asr_model)

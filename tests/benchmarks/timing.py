@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -17,9 +18,9 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
     return time.perf_counter() - start, result
 
 
-def clinic(*arguments: object) -> tuple[float, float]:
-    """Runs the command in a new process. Returns its seconds and its peak memory in GB."""
-    process = subprocess.Popen([sys.executable, "-m", "clinic", *map(str, arguments)])
+def clinic(*arguments: object, checkout: Path | None = None) -> tuple[float, float]:
+    """Run the command, this one or a `checkout`'s. Return its seconds and peak memory in GB."""
+    process = subprocess.Popen([sys.executable, "-m", "clinic", *map(str, arguments)], cwd=checkout)
     seconds, (_, status, usage) = timed(lambda: os.wait4(process.pid, 0))
     assert status == 0
     return seconds, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)

@@ -81,17 +81,16 @@ def test_a_bfloat16_product_is_the_exact_one_rounded(rows, inner):
     torch.testing.assert_close(batched_matmul(left, right), exact, rtol=0.01, atol=1e-3)
 
 
-@pytest.mark.parametrize("has_vnni", [False, True])
-def test_int8_is_close_to_float_with_either_kernel(monkeypatch, has_vnni):
+@pytest.mark.parametrize(("has_vnni", "packed"), [(False, False), (True, True), (True, False)])
+def test_int8_is_close_to_float_with_each_kernel(monkeypatch, has_vnni, packed):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_vnni": has_vnni})
     # Eight bits would overflow on a processor that only pretends to have VNNI.
     monkeypatch.setattr("clinic.speech.recognisers.precision._UINT8_MAX", 127)
     torch.manual_seed(0)
     layer, inputs = torch.nn.Linear(768, 768).requires_grad_(False), torch.randn(2, 5, 768)
     inputs[0, 0] *= 100
-    error = Int8Linear(Int8Weights.quantise(layer.weight.chunk(2)), layer.bias)(inputs) - layer(
-        inputs
-    )
+    weights = Int8Weights.quantise(layer.weight.chunk(2))
+    error = Int8Linear(weights, layer.bias, packed=packed)(inputs) - layer(inputs)
     assert (error.norm(dim=2) / layer(inputs).norm(dim=2)).max() < 0.03
 
 

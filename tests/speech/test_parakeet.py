@@ -128,6 +128,10 @@ def test_each_word_of_a_slow_list_is_heard_at_its_time():
     assert said(words[1:]) == "horse sheep camel tiger"  # This voice's "dog" is heard as "dark".
 
 
+def test_old_spellings_give_way_to_the_usual_ones(sample):
+    assert "brings you in today well um it's my memory i i keep" in said(sample.transcript.words)
+
+
 def test_listed_drugs_are_heard_and_others_are_not_invented():
     others = ["metformin", "lisinopril", "amlodipine", "citalopram", "olanzapine", "Farmer", "李"]
     analysis = clinic.analyze(sound("pharmacy"), vocabulary=[*DRUGS, *others])
@@ -153,11 +157,9 @@ def test_a_typed_transcript_gets_the_times_of_the_recognised_words(tmp_path):
     assert [w.start for w in words] == pytest.approx([w.start for w in recognised.words], abs=0.1)
 
 
-def test_whisper_takes_no_vocabulary_and_live_no_parakeet():
+def test_whisper_takes_no_vocabulary():
     with pytest.raises(InputError, match="only the Parakeet"):
         clinic.analyze(sound("pharmacy"), asr_model="tiny.en", vocabulary=DRUGS)
-    with pytest.raises(ModelError, match="needs a Whisper"):
-        clinic.Listener(asr_model=PARAKEET)
 
 
 @pytest.fixture

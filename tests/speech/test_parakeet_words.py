@@ -1,12 +1,14 @@
 """Parakeet's writing, put into this project's conventions. No model is needed."""
 
 import random
+from itertools import accumulate, pairwise
 
 import pytest
 
 from clinic.core.errors import InputError
 from clinic.languages import ENGLISH
 from clinic.speech.recognisers.laughter import replace_laughter
+from clinic.speech.recognisers.parakeet.completions import drop_anticipations, mark_completions
 from clinic.speech.recognisers.parakeet.numbers import list_readings
 from clinic.speech.recognisers.parakeet.words import mark_fragments, mend_capitals, split_words
 from clinic.speech.recognisers.timing import WordTiming
@@ -48,6 +50,45 @@ def test_cut_off_words_get_their_hyphen(marked):
 )
 def test_real_words_letters_and_new_words_are_no_fragments(text):
     assert mark_fragments(text.split(), ENGLISH) == text.split()
+
+
+@pytest.mark.parametrize(
+    ("first", "frames", "gap", "second", "wanted"),
+    [
+        ("before", 7, 5, "before.", "be- before."),
+        ("walk", 10, 5, "walking", "walk- walking"),
+        ("before", 24, 5, "before", "before before"),
+        ("been", 15, 40, "been", "been been"),
+        ("cat", 10, 40, "caterpillar", "cat caterpillar"),
+        ("cat,", 10, 5, "caterpillar", "cat, caterpillar"),
+        ("in", 5, 0, "India", "in India"),
+        ("six", 10, 5, "sixteen", "six sixteen"),
+    ],
+)
+def test_a_word_with_no_time_to_be_said_is_not_whole(first, frames, gap, second, wanted):
+    end = 10 + frames
+    times = (("it", 0, 10), (first, 10, end), (second, end + gap, end + gap + 24))
+    words = [WordTiming(*each, 0) for each in times]
+    assert " ".join(word.text for word in mark_completions(words, ENGLISH)[1:]) == wanted
+
+
+@pytest.mark.parametrize(
+    ("said", "wanted"),
+    [
+        ("have:8 been:4 _:40 been:11 ill:20", "have been ill"),
+        ("you:6 tell:7 me:3 _:40 tell:7 me:5 what:10", "you tell me what"),
+        ("you:6 tell:10 me:12 _:40 tell:9 me:7 what:10", "you tell me tell me what"),
+        ("to:6 the:9 _:40 the:5 shop:20", "to the the shop"),
+        ("and:10 um:10 _:40 um:10", "and um um"),
+    ],
+)
+def test_a_repeat_around_a_pause_needs_time_to_be_said_in(said, wanted):
+    texts, lengths = zip(*(each.split(":") for each in said.split()), strict=True)
+    spans = pairwise(accumulate(map(int, lengths), initial=0))
+    words = [WordTiming(t, *span, 0) for t, span in zip(texts, spans, strict=True) if t != "_"]
+    kept = drop_anticipations(words, ENGLISH)
+    assert " ".join(word.text for word in kept) == wanted
+    assert sum(w.end - w.start for w in kept) == sum(w.end - w.start for w in words)
 
 
 def test_capitals_are_those_of_ordinary_writing():

@@ -142,7 +142,7 @@ def test_another_language_is_refused_by_name(tmp_path, model):
         "por la noche. Mi hija dice que también se me olvidan las cosas."
     )
     with pytest.raises(InputError, match="seems to be Spanish"):
-        clinic.analyze(espeak(tmp_path / "a.wav", "es", text), asr_model=model)
+        clinic.analyze(espeak(tmp_path / "a.wav", "es", text), asr_model=model, language="en")
 
 
 @needs_espeak

@@ -71,7 +71,7 @@ def test_presses_can_be_taken_back_and_outlast_a_killed_app(workspace, held_queu
 
 def test_it_says_when_the_words_are_behind(page, app):
     start(page, app)
-    expect(page.get_by_text("listening with Whisper")).to_be_visible(timeout=ANALYSIS_MS)
+    expect(page.get_by_text("Recording, and listening")).to_be_visible(timeout=ANALYSIS_MS)
     children = psutil.Process(app.process.pid).children()
     (listener,) = (child for child in children if "clinic.pipeline.live.service" in child.cmdline())
     listener.suspend()

@@ -13,16 +13,15 @@ from clinic.core.options import DEFAULT_TAGGER
 from clinic.core.progress import Progress, silent
 from clinic.core.statements import Statements
 from clinic.core.transcript import Span, Word
+from clinic.languages import ENGLISH, get_language
+from clinic.pipeline.live.readers import load_reader
 from clinic.pipeline.live.recogniser import LONGEST_STEP, RunningRecogniser
-from clinic.pipeline.live.sizes import FIRST_SIZE, EngineSelector
 from clinic.pipeline.live.speakers import RunningSpeakers
-from clinic.pipeline.live.transcript import LiveWord, RunningTranscript
+from clinic.pipeline.live.transcript import LiveWord, RunningTranscript, load_stream_tagger
 from clinic.speech.activity import FRAME, FRAMES_PER_SECOND
 from clinic.speech.audio import SAMPLE_RATE, Samples, check_length
 from clinic.speech.recognisers.timing import WordTiming
-from clinic.speech.transcribe import fetch_models
 from clinic.tagging.decodings import DEFAULT_DECODING
-from clinic.tagging.tagger import Tagger
 
 SHORTEST_STEP = 0.5
 """The seconds of new sound that must have arrived before the recogniser runs again."""
@@ -46,7 +45,7 @@ class Update:
 
 
 class Listener:
-    """Tags one conversation as it is spoken. Unless given, Whisper's size follows the machine."""
+    """Tags one conversation as it is spoken. `language` is a code, by default English's."""
 
     def __init__(
         self,
@@ -55,14 +54,14 @@ class Listener:
         asr_model: str | Path | None = None,
         tagger: str | Path = DEFAULT_TAGGER,
         decoding: str = DEFAULT_DECODING,
+        language: str | None = None,
         progress: Progress = silent,
     ) -> None:
         self._speakers = RunningSpeakers(Statements(speakers=speakers).speakers)
-        self._transcript = RunningTranscript(Tagger.load(tagger, decoding))
-        chosen = str(asr_model) if asr_model else None
-        fetch_models(chosen or FIRST_SIZE, progress, live=not chosen)
-        self._sizes = EngineSelector(chosen)
-        self._recogniser = RunningRecogniser(self._sizes)
+        spoken = get_language(language) if language else ENGLISH
+        self._transcript = RunningTranscript(load_stream_tagger(spoken, tagger, decoding), spoken)
+        self._reader = load_reader(asr_model, spoken, progress)
+        self._recogniser = RunningRecogniser(self._reader)
         self._waiting = np.zeros(0, np.int16)
         self._settled = 0
         self._finished = False
@@ -115,7 +114,7 @@ class Listener:
             for start, end in hearing.wordless
         )
         rates = self._transcript.rates()
-        return Update(heard, changes, self._settled, unintelligible, rates, self._sizes.name)
+        return Update(heard, changes, self._settled, unintelligible, rates, self._reader.name)
 
 
 def _as_samples(sound: bytes | NDArray[np.generic]) -> Samples:

@@ -2,11 +2,9 @@
 
 from collections import deque
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import median
 
-from clinic.core.errors import ModelError
-from clinic.speech.recognisers.weights import LIVE_MODELS, is_parakeet, locate
+from clinic.speech.recognisers.weights import LIVE_MODELS, locate
 from clinic.speech.recognisers.whisper.engine import Engine
 from clinic.speech.recognisers.whisper.weights import Weights
 
@@ -38,16 +36,13 @@ def _are_enough_passes(passes: Sequence[float]) -> bool:
 
 
 class EngineSelector:
-    """Holds the Whisper engine in use. A `chosen` model stays, however slow it is."""
+    """Holds the Whisper engine in use."""
 
-    def __init__(self, chosen: str | None) -> None:
-        if chosen and is_parakeet(locate(chosen)):
-            raise ModelError("live tagging needs a Whisper model; Parakeet is for recordings")
-        self._fixed = chosen is not None
-        self._load(chosen or FIRST_SIZE)
+    def __init__(self) -> None:
+        self._load(FIRST_SIZE)
 
     def _load(self, model: str) -> None:
-        self.name = Path(model).name
+        self.name = model
         self.engine = Engine(Weights.load(locate(model)))
         self._seconds = deque[float]()
 
@@ -56,7 +51,7 @@ class EngineSelector:
         self._seconds.append(self.engine.encoding_seconds)
         while _are_enough_passes(list(self._seconds)[1:]):
             self._seconds.popleft()
-        if self._fixed or not _are_enough_passes(self._seconds):
+        if not _are_enough_passes(self._seconds):
             return
         if (wanted := choose_size(self.name, self._seconds)) != self.name:
             self._load(wanted)

@@ -160,8 +160,8 @@ class Int8Linear(nn.Module):
         rows = inputs.float().reshape(-1, inputs.shape[-1])
         low = rows.amin(dim=1, keepdim=True)
         step = (rows.amax(dim=1, keepdim=True) - low).div_(self._steps).clamp_(min=_MIN_SCALE)
-        # The cast cuts off fractions, so half a step is added to make it round.
-        levels = (rows * step.reciprocal()).add_(0.5 - low / step).to(torch.uint8)
+        # A cast cuts off fractions, so half a step is added. By way of 16 bits it is quicker.
+        levels = (rows * step.reciprocal()).add_(0.5 - low / step).short().to(torch.uint8)
         products = self._multiply(levels)
         # A row is `low + step * levels`, so its product with the weights has two parts.
         outputs = torch.addcmul(self._bias, products, step, out=products)

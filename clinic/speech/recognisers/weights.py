@@ -1,19 +1,20 @@
 """The recognisers' names and files: fetched once from their makers, or in a user's folder."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from clinic.core.errors import ModelError
+from clinic.core.errors import InputError, ModelError
 from clinic.core.progress import Progress, silent
 from clinic.languages import ENGLISH, Language
 from clinic.speech.recognisers.precision import has_usable_gpu
 from clinic.system.hub import fetch
 
 PARAKEET = "parakeet"
+WHISPER = "whisper"
+"""Stands for the size of Whisper that suits a language."""
 _PARAKEET_REPOSITORY = "nvidia/parakeet-tdt-0.6b-v3"
 MODEL_NAMES = (
     PARAKEET,
@@ -26,12 +27,22 @@ WHISPER_FILES = ("config.json", "generation_config.json", "model.safetensors")
 PARAKEET_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 
-def default_model(language: Language = ENGLISH, vocabulary: Sequence[str] = ()) -> str:
-    """Name the recogniser to use where none is chosen. Only Parakeet can favour a vocabulary."""
-    if vocabulary:
-        return PARAKEET
+def choose_model(asked: str | Path | None, language: Language = ENGLISH) -> str:
+    """Name the recogniser for a language, given the one that was asked for, if any."""
     names = language.models
-    return names.gpu_recogniser if names.gpu_recogniser and has_usable_gpu() else names.recogniser
+    if asked == WHISPER:
+        asked = "small.en" if language is ENGLISH else "small"
+    on_gpu = names.gpu_recogniser and not asked and has_usable_gpu()
+    model = str(asked or (names.gpu_recogniser if on_gpu else names.recogniser))
+    is_beyond_parakeet = names.recogniser != PARAKEET and uses_parakeet(model)
+    if not names.recogniser or is_beyond_parakeet:
+        raise InputError(f"{language.name} can't be recognised with this speech model")
+    return model
+
+
+def uses_parakeet(model: str) -> bool:
+    """Say whether a model's name or folder is a Parakeet's."""
+    return model == PARAKEET or is_parakeet(Path(model))
 
 
 def locate(model: str, progress: Progress = silent) -> Path:

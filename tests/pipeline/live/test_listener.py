@@ -12,8 +12,10 @@ import pytest
 import clinic
 from clinic.core.errors import InputError
 from clinic.languages import ENGLISH
+from clinic.pipeline.live.readers import count_repeated
 from clinic.pipeline.live.sizes import EngineSelector, choose_size
 from clinic.speech.audio import SAMPLE_RATE, decode_stream
+from clinic.speech.recognisers.timing import WordTiming
 from tests.speech.sound import cut, hiss, save
 
 LIVE = [sys.executable, "-m", "clinic", "live", "--asr-model", "tiny.en"]
@@ -76,7 +78,7 @@ def test_speech_without_words_is_reported_and_odd_sound_is_refused(monkeypatch):
     for sound in (np.zeros((2, 9000), np.int16), np.full(9000, 300.0), np.zeros(9, int), b"odd"):
         with pytest.raises(InputError, match="mono"):
             listener.feed(sound)
-    for module in ("speech.recognisers.whisper.recogniser", "pipeline.live.recogniser"):
+    for module in ("speech.recognisers.whisper.recogniser", "pipeline.live.readers"):
         monkeypatch.setattr(f"clinic.{module}.split_words", lambda *_: [])
     updates = [*listener.feed(cut(0, 3.5)), listener.finish()]
     assert not final_words(updates)
@@ -100,7 +102,7 @@ def test_the_size_follows_the_machine_but_not_one_slow_pass(model, seconds, want
 
 @pytest.mark.parametrize("quick_passes", [0, 40])
 def test_a_slow_machine_gets_a_smaller_engine_within_seconds(quick_passes):
-    sizes = EngineSelector(None)
+    sizes = EngineSelector()
     first = sizes.engine
     for seconds in [0.4] * quick_passes + [2] * 4:
         assert sizes.engine is first
@@ -109,6 +111,30 @@ def test_a_slow_machine_gets_a_smaller_engine_within_seconds(quick_passes):
         if sizes.name != "base.en":
             break
     assert (sizes.name, sizes.engine is first) == ("tiny.en", False)
+
+
+def test_parakeet_writes_each_word_once_and_does_not_guess_how_a_sentence_goes_on():
+    listener = clinic.Listener(asr_model="parakeet")
+    updates = [update for block in np.split(cut(0, 7), 7) for update in listener.feed(block)]
+    words = final_words([*updates, listener.finish()])
+    assert said(words) == "good morning what brings you in today well um it's my memory"
+    assert updates[-1].asr_model == "parakeet"
+
+
+@pytest.mark.parametrize(
+    ("heard", "count"),
+    [
+        ([("I", 0, 10), ("left", 10, 25), ("the", 25, 35), ("the", 40, 48), ("stove", 48, 70)], 3),
+        ([("I", 0, 10), ("left", 10, 18), ("the", 18, 26), ("stove", 26, 70)], 3),
+        ([("Aye", 0, 10), ("laughed", 10, 35), ("stove", 40, 70)], 2),
+        ([("I", 0, 10), ("uh", 10, 12), ("left", 12, 25), ("a", 25, 35), ("stove", 40, 70)], 4),
+        ([], 0),
+    ],
+)
+def test_settled_words_that_are_heard_again_are_told_from_new_ones(heard, count):
+    settled = [("I", 0, 10), ("left", 10, 25), ("the", 25, 35)]
+    context, again = ([WordTiming(*word, 0) for word in own] for own in (settled, heard))
+    assert count_repeated(context, again, ENGLISH) == count
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ _MAX_STEPS = MAX_FRAMES // FRAMES_PER_STEP + 1
 # The spectrogram that the model was trained on. Lengths are in samples.
 _FFT, _WINDOW, _HOP = 512, 400, 160
 _PRE_EMPHASIS, _POWER_FLOOR, _EPSILON = 0.97, 2**-24, 1e-5
+_CHANNEL_BLOCK = 32
 _LONGEST_WAVELENGTH = 10_000  # In the sinusoids that encode a distance, in steps over 2 pi.
 
 
@@ -145,14 +146,23 @@ class _Subsampling:
         self._out = weights.affine(f"{name}.linear")
 
     def __call__(self, features: Tensor) -> Tensor:
-        x = features[None, :, :, None].to(self._floats).permute(0, 3, 1, 2)
-        for kernel, bias in self._convolutions:
-            size, groups = kernel.shape[-1], x.shape[1] // kernel.shape[1]
-            kernel = kernel.to(memory_format=torch.channels_last)
-            x = functional.conv2d(x, kernel, bias, 2 if size > 1 else 1, size // 2, groups=groups)
-            if groups == 1:  # A depthwise convolution shares the next one's activation.
-                x = x.relu_()
+        image = features[None, :, :, None].to(self._floats).permute(0, 3, 1, 2)
+        first, depthwise, pointwise, last_depthwise, last_pointwise = self._convolutions
+        # The first two treat each channel alone. In blocks, their states fit the processor's cache.
+        blocks = zip(*(each.split(_CHANNEL_BLOCK) for each in (*first, *depthwise)), strict=True)
+        x = torch.cat(
+            [_convolve(_convolve(image, *block[:2]).relu_(), *block[2:]) for block in blocks], dim=1
+        )
+        x = _convolve(x, *pointwise).relu_()
+        x = _convolve(_convolve(x, *last_depthwise), *last_pointwise).relu_()
         return self._out(x[0].transpose(0, 1).flatten(1))
+
+
+def _convolve(image: Tensor, kernel: Tensor, bias: Tensor) -> Tensor:
+    """Apply a convolution. One that is wider than a point halves the image's height and width."""
+    size, groups = kernel.shape[-1], image.shape[1] // kernel.shape[1]
+    kernel = kernel.to(memory_format=torch.channels_last)
+    return functional.conv2d(image, kernel, bias, 2 if size > 1 else 1, size // 2, groups=groups)
 
 
 class ConformerEncoder:

@@ -44,7 +44,7 @@ def place_words(
     speech = np.flatnonzero(window.speech)
     if not len(speech) or not texts:
         return []
-    lengths = [_usual_frames(text, language) for text in texts]
+    lengths = [usual_frames(text, language) for text in texts]
     # Each word's possible starts, as (word, option), counted in frames of speech.
     reach = np.arange(-_REACH_FRAMES, _REACH_FRAMES + 1)
     options = (np.searchsorted(speech, written_at)[:, None] + reach).clip(0, len(speech) - 1)
@@ -72,7 +72,8 @@ def place_words(
     ]
 
 
-def _usual_frames(text: str, language: Language) -> float:
+def usual_frames(text: str, language: Language) -> float:
+    """Estimate how long a word takes to say in conversation."""
     if language.is_filled_pause(text):
         return _FILLER_FRAMES
     return _WORD_FRAMES + _LETTER_FRAMES * len(language.normalise(text))

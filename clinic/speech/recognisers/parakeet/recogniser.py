@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 import torch
+from scipy import ndimage
 
 from clinic.languages import ENGLISH, Language
+from clinic.speech.activity import Track
 from clinic.speech.recognisers.conventions import conventions_of, is_known
+from clinic.speech.recognisers.parakeet.completions import drop_anticipations, mark_completions
 from clinic.speech.recognisers.parakeet.encoder import FRAMES_PER_STEP, ConformerEncoder
 from clinic.speech.recognisers.parakeet.placement import attend_to, place_words
 from clinic.speech.recognisers.parakeet.rescoring import (
@@ -34,11 +37,16 @@ from clinic.speech.windows import AudioWindow
 
 # In nats. Left alone, Parakeet passes over some fillers, repeats and cut-off words.
 _BLANK_PENALTY = 1.0
-_MIN_SPEECH_FRAMES = 6  # A window with less holds no word, but Parakeet would write one.
+_UNPENALISED_EDGE_FRAMES = 6
+# A phrase under both of these was put to music or some other noise.
+_UNSURE_LOG_PROBABILITY, _UNSURE_SPEECH_PROBABILITY = -0.35, 0.6
+_PHRASE_GAP_FRAMES = 25
 # Parakeet is as sure of Spanish as of English, so an unknown word counts as no surer than this.
 _UNKNOWN_WORD_LOG_PROBABILITY = -1.5
 # Speech is in the expected language without asking Whisper if it has at least these.
 _MIN_KNOWN_SHARE, _MIN_KNOWN_WORDS_PER_SECOND = 0.85, 1.5
+# Under this it is plainly in another, and no second recogniser need be fetched to say so.
+_MAX_FOREIGN_KNOWN_SHARE = 0.7
 
 
 class ParakeetNetwork:
@@ -64,18 +72,16 @@ class ParakeetRecogniser:
         self._network, self._vocabulary, self.language = network, vocabulary, language
         self._listed = {language.normalise(word) for term in vocabulary for word in term.split()}
         self._penalties = network.tokens.allow_only(conventions_of(language).letters)
-        self._penalties[network.transducer.blank] = -_BLANK_PENALTY
 
     @torch.inference_mode()
     def transcribe(
         self, windows: Sequence[AudioWindow], *, check_language: bool = False
     ) -> list[WordTiming]:
         network = self._network
-        windows = [window for window in windows if window.speech.sum() >= _MIN_SPEECH_FRAMES]
-        if not windows:
-            return []
         encodings = [network.encoder(window.samples()) for window in windows]
-        written = network.transducer.decode(encodings, self._penalties)
+        written = network.transducer.decode(
+            encodings, self._penalties, [_penalise_blanks(window) for window in windows]
+        )
         words = []
         for window, encoding, emissions in zip(windows, encodings, written, strict=True):
             draft = WindowDraft(
@@ -84,21 +90,26 @@ class ParakeetRecogniser:
             spell_out_numbers(draft)
             modernise_spellings(draft)
             favour_vocabulary(draft, self._vocabulary)
-            words += self._time_emissions(window, draft.emissions)
+            words += _drop_invented(window.track, self._time_emissions(window, draft.emissions))
         if check_language and not _is_plainly_in(self.language, windows, words):
-            check_language_by_sound(windows, load_identifier(), self.language)
+            known = sum(is_known(word.text, self.language) for word in words)
+            is_judged = known < _MAX_FOREIGN_KNOWN_SHARE * len(words)
+            check_language_by_sound(windows, load_identifier(), self.language, is_judged=is_judged)
         return [self._doubt_if_unknown(word) for word in words]
 
     def revise(self, words: list[WordTiming]) -> list[WordTiming]:
+        words = mark_completions(drop_anticipations(words, self.language), self.language)
         texts = mark_fragments([word.text for word in words], self.language)
         texts = mend_capitals(texts, self.language)
         return [replace(word, text=text) for word, text in zip(words, texts, strict=True)]
 
     def time_script(self, window: AudioWindow, script: Sequence[WordTiming]) -> list[WordTiming]:
         """Keep each word's rough place. Words that share one divide the speech up to the next."""
+        speech = np.flatnonzero(window.speech)
+        if not (script and len(speech)):
+            return []
         groups = [list(own) for _, own in groupby(script, lambda word: word.start)]
         limits = [*(group[0].start for group in groups[1:]), window.frames[-1] + 1]
-        speech = np.flatnonzero(window.speech)
         spans: list[tuple[float, float]] = []
         for group, limit in zip(groups, limits, strict=True):
             end = group[0].end if len(group) == 1 else limit
@@ -140,10 +151,32 @@ class ParakeetRecogniser:
         )
 
 
+def _drop_invented(track: Track, words: Sequence[WordTiming]) -> list[WordTiming]:
+    """Leave out each phrase of which Parakeet is unsure, where Silero is unsure too."""
+    starts = [
+        n for n in range(1, len(words)) if words[n].start - words[n - 1].end >= _PHRASE_GAP_FRAMES
+    ]
+    kept: list[WordTiming] = []
+    for first, stop in pairwise([0, *starts, len(words)] if words else []):
+        phrase = words[first:stop]
+        sureness = fmean(word.log_probability for word in phrase)
+        is_speech = track.speech_probability[phrase[0].start : phrase[-1].end].mean()
+        if sureness > _UNSURE_LOG_PROBABILITY or is_speech > _UNSURE_SPEECH_PROBABILITY:
+            kept += phrase
+    return kept
+
+
+def _penalise_blanks(window: AudioWindow) -> torch.Tensor:
+    """Penalise the blank at each step inside speech. At its edges that would invent words."""
+    inside = ndimage.minimum_filter1d(window.speech, 2 * _UNPENALISED_EDGE_FRAMES + 1)
+    steps = len(inside) // FRAMES_PER_STEP
+    return torch.from_numpy(inside[::FRAMES_PER_STEP][:steps]) * -_BLANK_PENALTY
+
+
 def _is_plainly_in(
     language: Language, windows: Sequence[AudioWindow], words: Sequence[WordTiming]
 ) -> bool:
-    if not language.dictionary:
+    if not language.has_word_list:
         return False
     known = sum(is_known(word.text, language) for word in words)
     seconds = sum(window.speech_seconds for window in windows)

@@ -44,20 +44,28 @@ class Transducer:
         self._project = weights.affine("decoder.decoder_projector")
         self._head = weights.affine("joint.head")
 
-    def decode(self, encodings: Sequence[Tensor], penalties: Tensor) -> list[list[Emission]]:
+    def decode(
+        self, encodings: Sequence[Tensor], penalties: Tensor, blank_penalties: Sequence[Tensor] = ()
+    ) -> list[list[Emission]]:
         """Decode several windows' states at once, greedily.
 
-        `penalties` are added to the log-probabilities of the tokens before one is chosen.
+        `penalties` are added to the log-probabilities of the tokens before one is chosen, and so
+        is a window's `blank_penalties`, which has a value for each step, to that of the blank.
         """
         sound = pad_sequence(list(encodings), batch_first=True)
         lengths = torch.tensor([len(each) for each in encodings], device=self._device)
         steps, written_here = torch.zeros_like(lengths), torch.zeros_like(lengths)
         predictions, memory = self.predict(torch.full_like(lengths, self.blank), None)
         penalties = penalties.to(self._device)
+        on_blank = sound.new_zeros(sound.shape[:2])
+        for row, own in enumerate(blank_penalties):
+            on_blank[row, : len(own)] = own
         emissions: list[list[Emission]] = [[] for _ in encodings]
         while len(rows := (steps < lengths).nonzero()[:, 0]):
             token_scores, duration_scores = self.join(sound[rows, steps[rows]], predictions[rows])
-            tokens = (token_scores + penalties).argmax(dim=1)
+            biased = token_scores + penalties
+            biased[:, self.blank] += on_blank[rows, steps[rows]]
+            tokens = biased.argmax(dim=1)
             durations = self.durations[duration_scores.argmax(dim=1)]
             is_written = tokens != self.blank
             must_move = ~is_written | (written_here[rows] + 1 >= self._max_tokens_per_step)
