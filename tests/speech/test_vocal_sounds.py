@@ -29,16 +29,16 @@ def test_only_a_described_sound_is_a_note(caption, note):
 
 @pytest.mark.slow
 def test_a_real_laugh_is_a_note_with_its_own_times(data):
-    path, seconds = data / "ami/ES2002a_120s-720s.flac", 150
+    path, seconds = data / "ami/ES2002a_120s-720s.flac", 100
     track = Track.of(decode(path)[0, : seconds * SAMPLE_RATE])
     words = [WordTiming.of(word) for word in read_reference(path).words if word.end < seconds]
     words = [word for word in words if word.end > word.start]
     heard = add_vocal_sounds(track, words)
 
     assert [word for word in heard if word.text != "[laughter]"] == words
-    (laugh,) = (w for w in heard if w not in words and w.start > 144 * FRAMES_PER_SECOND)
-    # AMI's annotators have three people laughing from 145.2 to 147.9 s.
-    assert 145 < laugh.start / FRAMES_PER_SECOND < laugh.end / FRAMES_PER_SECOND < 148
+    (laugh,) = (word for word in heard if word.text == "[laughter]")
+    # AMI's annotators have a laugh from 85.3 to 86.7 s.
+    assert 85.2 < laugh.start / FRAMES_PER_SECOND < laugh.end / FRAMES_PER_SECOND < 86.7
     place = heard.index(laugh)
     labels = assign_speakers(track, heard[place - 30 : place + 1], 2).labels
     assert labels[-1] == labels[-2]
