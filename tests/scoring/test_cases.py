@@ -4,6 +4,10 @@ import pytest
 
 import clinic
 from clinic.cli import main
+from clinic.core.administrations import Test, TestKind
+from clinic.core.facts import Standing
+from clinic.core.given_tests import GivenTest
+from clinic.core.transcript import Transcript, Word
 from tests.builders import CASES, read_csv
 
 SCORING = CASES / "scoring"
@@ -139,3 +143,14 @@ def test_three_lists_from_their_sound(run, tmp_path):
     assert {"hare", "whale"} <= {answer.counts_as for answer in animals.answers}
     # The examiner's prompt in the silence doesn't restart the minute.
     assert [a.text for a in animals.answers if a.reason == "late"] == ["tiger", "zebra"]
+
+
+def test_what_was_heard_again_follows_its_word_until_that_is_retyped():
+    speech = Transcript(
+        tuple(Word(text, "Patient", id=n) for n, text in enumerate(["Camp", "Ket"]))
+    )
+    given = GivenTest(
+        1, Test(TestKind.CATEGORY, "animals"), 0, 1, Standing.STATED, heard={0: "cow", 1: "cat"}
+    )
+    assert given.administration(speech).heard == {0: "cow", 1: "cat"}
+    assert given.follow_rewrite(speech, range(1), {0: 0}, retyped={0}).heard == {1: "cat"}
