@@ -1,4 +1,7 @@
-"""Fusion's time for 100 people, each of whom has this recording, read and encoded anew."""
+"""The time to train on 100 people, each of whom has this recording, read and encoded anew.
+
+python -m tests.benchmarks.fusion RECORDING [fusion|stacked]
+"""
 
 import sys
 from dataclasses import replace
@@ -16,7 +19,7 @@ from tests.benchmarks.timing import timed
 PEOPLE = 100
 
 if __name__ == "__main__":
-    recording = Path(sys.argv[1])
+    recording, model = Path(sys.argv[1]), sys.argv[2] if len(sys.argv) > 2 else "fusion"
     analysing, analysis = timed(lambda: clinic.analyze(recording))
     assert analysis.patient is not None
     patient = FeatureRow.of(analysis, analysis.patient)
@@ -25,5 +28,5 @@ if __name__ == "__main__":
         Label(f"p{n}", str(n % 2), covariates={"age": str(60 + n % 23)}) for n in range(PEOPLE)
     ]
     study = Study(rows, Labels(labels), lambda row: Speech.of(analysis, row, recording))
-    seconds, _ = timed(lambda: train(study, Plan(["1"], model="fusion")))
+    seconds, _ = timed(lambda: train(study, Plan(["1"], model=model)))
     print(f"{seconds:.0f} s, which is {seconds / analysing:.1f} times analysing the recording once")

@@ -27,7 +27,7 @@ from clinic.cohort.fitting.samples import Array, Cohort
 from clinic.cohort.fitting.scores import gain_figures
 from clinic.cohort.fitting.stacking import fit_stacked
 from clinic.cohort.fitting.validation import Validation
-from clinic.cohort.plan import BRANCHES
+from clinic.cohort.plan import BRANCHES, ENCODERS
 from clinic.cohort.release_0_2_0 import summarise_as_released
 from clinic.measures.row import FeatureRow
 from clinic.report.validation_tables import estimate
@@ -35,7 +35,6 @@ from clinic.training.corpora.source import corpus_files
 from clinic.training.corpora.swda import read_conversations
 from tests.builders import write_csv
 
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BLOCKS = (SOUND, WORDS, TAGS)
 CALL_YEAR = 1991
 
@@ -49,7 +48,7 @@ def read_patients(data: Path) -> Iterator[Person]:
     for facts in csv.DictReader(files["labels.csv"].decode().splitlines()):
         if facts["task"] == "Cinderella":
             words = files[Path(facts["file"]).name].decode().split()
-            yield facts, Speech(words).steps(BLOCKS, MULTILINGUAL)
+            yield facts, Speech(words).steps(BLOCKS, ENCODERS["multilingual"])
 
 
 def read_callers(data: Path) -> Iterator[Person]:
