@@ -104,7 +104,7 @@ class VoicePool:
 
 def _read_interview(path: Path, cache: Path) -> list[SpokenTurn]:
     turns = cut_into_turns(path, recognised_words(path, cache, 2))
-    first, second = ACTORS[path.stem]
+    first, second = tuple(ACTORS[path.stem])
     return [
         replace(turn, speaker=f"actor {first if turn.speaker == turns[0].speaker else second}")
         for turn in turns

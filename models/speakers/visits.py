@@ -104,7 +104,7 @@ def simulate_room(
     """
     words = int(random.integers(*_RELATIVE_WORDS))
     chosen = random.permutation(len(readers))[:_READERS]
-    patient = interview[random.integers(2)].speaker
+    patient = interview[int(random.integers(2))].speaker
     side = [turn for turn in interview if turn.speaker == patient]
     cast = [
         rooms.excerpt(interview, _draw_log_uniform(*_ROOM_SECONDS, random), random),

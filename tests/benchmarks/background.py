@@ -82,7 +82,8 @@ def read_meetings(data: Path) -> Iterator[Talk]:
         words: list[Word] = read_reference(path).words
         chosen, _ = Counter(word.speaker for word in words).most_common(2)[-1]
         timings = list(map(WordTiming.of, words))
-        yield Talk.of(mix(decode(path)), timings, [word.speaker == chosen for word in words])
+        sound = mix(decode(path)).astype(np.float64)
+        yield Talk.of(sound, timings, [word.speaker == chosen for word in words])
 
 
 def draw_interviews(pool: rooms.VoicePool, random: Generator) -> Iterator[tuple[Talk, Talk]]:
