@@ -108,9 +108,9 @@ def score_recording(path: Path) -> ScoredTest | None:
 
 def print_totals(pairs: Sequence[tuple[int, ScoredTest | None]]) -> None:
     """Compare each typed list's score with the test that was found in its recording."""
-    marked = [(right, s) for right, s in pairs if s and s.provisional is not None]
-    misses = [abs(score.provisional - right) for right, score in marked]
-    given = [abs(score.correct - right) for right, score in marked if score.correct is not None]
+    found = [(right, score) for right, score in pairs if score]
+    misses = [abs(s.provisional - right) for right, s in found if s.provisional is not None]
+    given = [abs(s.correct - right) for right, s in found if s.correct is not None]
     print(f"{len(pairs)} lists, with {sum(right for right, _ in pairs)} correct answers")
     for label, own in (("Marked", misses), ("Scored without a question", given)):
         print(f"{label}: {len(own)}; exact {own.count(0)}, within one {sum(n <= 1 for n in own)}")
