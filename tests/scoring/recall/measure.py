@@ -17,7 +17,7 @@ from clinic.scoring.recall.read_out import fill_word_lists
 from clinic.scoring.recall.stories import mark_story
 from clinic.scoring.recall.word_lists import mark_word_list
 from tests.scoring.recall.synthetic_visits import FOLDER, read_synthetic_visits
-from tests.scoring.visits.loader import PATIENT, ROLES, read_visits
+from tests.scoring.visits.loader import PATIENT, ROLES, WRITERS, read_visits
 
 HERE = Path(__file__).parent
 MARKS = (Mark.CORRECT, Mark.REPEAT, Mark.INTRUSION)
@@ -38,7 +38,7 @@ def give(tagger, test, turns):
 def measure_word_lists(tagger):
     """Count the trials that are marked right, with the battery's list and with the one read out."""
     counts = Counter()
-    for visit in read_visits():
+    for visit in read_visits(WRITERS[0]):
         given = [each for each in visit.tests if each.kind is TestKind.WORD_LIST]
         if not given:
             continue
@@ -97,7 +97,7 @@ def measure_stories(tagger, name):
 
 def measure_stories_in_visits(tagger):
     counts = Counter()
-    for visit in read_visits():
+    for visit in read_visits(WRITERS[0]):
         for given in (each for each in visit.tests if each.kind is TestKind.STORY):
             administration = Administration(given.test, visit.positions(given))
             score = mark_story(visit.dialogue(tagger), administration, PATIENT, {})
