@@ -15,7 +15,6 @@ from clinic.tagging.decodings import DECODINGS, DEFAULT_DECODING, PROPHECIES, WA
 from clinic.tagging.features import Token, token_streams
 from clinic.tagging.model import TaggerModel
 from clinic.tagging.network import RecurrentNetwork
-from clinic.tagging.number_restarts import mark_number_restarts
 from clinic.tagging.recurrent import RecurrentReader
 from clinic.tagging.storage import load_model
 from clinic.tagging.threads import single_threaded
@@ -122,7 +121,7 @@ class Tagger:
             if speakers is not None and speaker not in speakers:
                 continue
             stream, (found, nats) = transcript.streams[speaker], self.tag_with_surprisal(tokens)
-            for position, tag in zip(stream, mark_number_restarts(tokens, found), strict=True):
+            for position, tag in zip(stream, found, strict=True):
                 tags[position] = tag
             for position, value in zip(stream[1:], nats, strict=False):
                 bits[position] = round(value / math.log(2), 2)

@@ -117,7 +117,9 @@ class Splicer:
         editing = {vocabulary_entry(row.token.text) for row in _rows(side) if row.tags.edit_term}
         changes = {}
         for word in words:
-            may_change = self._like_words.is_content(word) and word not in editing
+            # Its numbers tell a guess, "fifty, fifty five", from a restart, "fifty, fifty two".
+            is_kept = word in editing or word in ENGLISH.number_words
+            may_change = self._like_words.is_content(word) and not is_kept
             if may_change and random.random() < _REWORDED_SHARE:
                 others = [other for other in self._like_words.of(word) if other not in words]
                 changes[word] = random.choice(others or [word])

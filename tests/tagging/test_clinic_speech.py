@@ -3,12 +3,14 @@
 import pytest
 
 import clinic
+from clinic.core.options import TAGGERS
 from clinic.exports.formats import EXPORTS
 from clinic.tagging.features import Token
 from clinic.training.corpora import disfl_qa
 from clinic.training.corpora.answers import read_answers
 from clinic.training.corpora.labels import LabelledSide
 from clinic.training.evaluation.answers import score_answers, score_questions
+from clinic.training.evaluation.edit_terms import ordinary_edit_terms
 from tests.builders import CASES
 
 
@@ -47,6 +49,14 @@ def test_lists_have_no_repair_and_their_fluent_export_is_what_was_said():
     assert analysis.transcript.repairs == ()
     _heading, exported = EXPORTS["fluent"].write(analysis).decode().split("\n", 1)
     assert exported.split() == (CASES / "lists.txt").read_text().split()
+
+
+@pytest.mark.parametrize("name", TAGGERS[:1])
+@pytest.mark.parametrize("case", ["talk/denial_as_filler.txt", "visits/visit81.txt"])
+def test_no_ordinary_word_of_a_denial_or_a_question_is_an_edit_term(name, case):
+    transcript = clinic.analyze(CASES / case, tagger=name).transcript
+    tokens = [Token(word.text) for word in transcript.words]
+    assert [tokens[i].text for i in ordinary_edit_terms(tokens, transcript.tags)] == []
 
 
 def test_synthetic_corrections_are_found_and_fluent_answers_left_alone(tagger):

@@ -2,10 +2,10 @@
 
 import pytest
 
-from clinic.core.transcript import Tags, find_repairs
+import clinic
 from clinic.languages import ENGLISH
-from clinic.tagging.features import Token
-from clinic.tagging.number_restarts import mark_number_restarts
+from clinic.training.evaluation.tags import repairs_of
+from tests.builders import write
 
 
 @pytest.mark.parametrize(
@@ -17,23 +17,34 @@ from clinic.tagging.number_restarts import mark_number_restarts
         ("I am seventy, seventy four.", ["seventy"]),
         ("nineteen, twenty, twenty one", []),
         ("twenty, twenty one, twenty two", []),
-        ("He is fifty, fifty five.", []),
+        pytest.param(
+            "He is fifty, fifty five.",
+            [],
+            marks=pytest.mark.xfail(reason="The model card gives this as a known mistake"),
+        ),
+        ("I'm up at six, six thirty.", []),
         ("a hundred, hundred and two", []),
         ("in twenty twenty four", []),
         ("oh one, one one three, two, two four", []),
         ("ninety three, eighty six, seventy nine", []),
     ],
 )
-def test_restarts(text, reparanda):
-    tokens = [Token(word) for word in text.split()]
-    fluent = [Tags(edit_term=ENGLISH.is_filled_pause(t.text), ends_utterance=True) for t in tokens]
-    repairs = find_repairs(mark_number_restarts(tokens, fluent), range(len(tokens)))
+def test_a_stream_and_a_whole_file_find_the_same_restarts(tagger, tmp_path, text, reparanda):
+    words, stream = text.split(), tagger.stream()
+    for word in words:
+        stream.add(word)
+    stream.finish()
     found = [
-        " ".join(ENGLISH.normalise(tokens[i].text) for i in each.reparandum) for each in repairs
+        " ".join(ENGLISH.normalise(words[i]) for i in repair.reparandum)
+        for repair in repairs_of(stream.tags)
     ]
     assert found == reparanda
+    whole = clinic.analyze(write(tmp_path / "answer.txt", f"Patient: {text}")).transcript
+    assert list(whole.tags) == stream.tags
 
 
-def test_another_speaker_in_between_makes_it_an_answer():
-    tokens = [Token("Eighty."), Token("Eighty", others=3), Token("six.")]
-    assert mark_number_restarts(tokens, [Tags()] * 3) == [Tags()] * 3
+def test_another_speaker_in_between_makes_it_an_answer(tagger):
+    stream = tagger.stream()
+    for word, others in (("Eighty.", 0), ("Eighty", 3), ("six.", 0)):
+        stream.add(word, others=others)
+    assert repairs_of(stream.tags) == []

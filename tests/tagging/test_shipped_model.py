@@ -41,7 +41,7 @@ def test_accuracy_on_the_switchboard_test_file(tagger, data):
     tags = [each for side in sides for each in side.tags]
     assert (len(tags), sum(each.reach > 0 for each in tags)) == (46_584, 1_650)
     figures = score_sides(tagger, sides)
-    floors = {"F_rpS": 0.845, "F_e": 0.955, "F_uttSeg": 0.895, "F_rm": 0.8, "POS": 0.965}
+    floors = {"F_rpS": 0.853, "F_e": 0.958, "F_uttSeg": 0.895, "F_rm": 0.815, "POS": 0.965}
     assert not {name: figures[name] for name, floor in floors.items() if figures[name] < floor}
 
 
