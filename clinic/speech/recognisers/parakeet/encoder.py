@@ -149,7 +149,9 @@ class _Subsampling:
         image = features[None, :, :, None].to(self._floats).permute(0, 3, 1, 2)
         first, depthwise, pointwise, last_depthwise, last_pointwise = self._convolutions
         # The first two treat each channel alone. In blocks, their states fit the processor's cache.
-        blocks = zip(*(each.split(_CHANNEL_BLOCK) for each in (*first, *depthwise)), strict=True)
+        blocks = zip(
+            *(torch.split(each, _CHANNEL_BLOCK) for each in (*first, *depthwise)), strict=True
+        )
         x = torch.cat(
             [_convolve(_convolve(image, *block[:2]).relu_(), *block[2:]) for block in blocks], dim=1
         )

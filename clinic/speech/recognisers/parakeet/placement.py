@@ -97,7 +97,7 @@ def _cost_lengths(frames: NDArray[np.float64], usual: float) -> NDArray[np.float
     """Compute the cost of each of these lengths for a word. None is impossible, but nearly so."""
     log_ratio = np.log(frames.clip(min=_NO_LENGTH) / usual)
     longer = np.minimum(_LONGER_COST * log_ratio**2, _MAX_LONGER_COST)
-    return np.where(log_ratio < 0, _SHORTER_COST * log_ratio**2, longer)
+    return np.asarray(np.where(log_ratio < 0, _SHORTER_COST * log_ratio**2, longer))
 
 
 def attend_to(window: AudioWindow, spans: Sequence[tuple[float, float]]) -> list[Floats]:

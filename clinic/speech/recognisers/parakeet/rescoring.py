@@ -1,8 +1,8 @@
 """Asking Parakeet which of several spellings fits a stretch of sound best.
 
 Greedy decoding follows one path. Here other words are proposed for a few of its own, and the
-transducer scores each: the ways to say a number that it wrote in digits, today's spelling of an
-old one, and a clinic's own words.
+transducer scores each: the ways to say a number that it wrote in digits, the usual spelling for
+an old one, and a clinic's own words.
 """
 
 import re
@@ -91,14 +91,17 @@ def spell_out_numbers(draft: WindowDraft) -> None:
 
 
 def modernise_spellings(draft: WindowDraft) -> None:
-    """Replace pairs of words such as "to day", unless they fit much better, as in "day to day"."""
+    """Replace spellings such as "to day", unless they fit much better, as in "day to day"."""
     spellings = conventions_of(draft.language).old_spellings
-    for (first, middle), (second, stop) in reversed(list(pairwise(draft.find_words()))):
-        pair = f"{draft.text(first, middle)} {draft.text(second, stop)}"
-        if usual := spellings.get(pair.lower()):
-            own, other = draft.score(first, stop, [draft.text(first, stop), usual])
-            if other + _USUAL_SPELLING_BONUS > own:
-                draft.rewrite(first, stop, usual)
+    for length in (2, 1):  # Words in the old spelling.
+        words = draft.find_words()
+        for n in reversed(range(len(words) - length + 1)):
+            own = words[n : n + length]
+            if usual := spellings.get(" ".join(draft.text(*word) for word in own).lower()):
+                first, stop = own[0][0], own[-1][1]
+                old, new = draft.score(first, stop, [draft.text(first, stop), usual])
+                if new + _USUAL_SPELLING_BONUS > old:
+                    draft.rewrite(first, stop, usual)
 
 
 def favour_vocabulary(draft: WindowDraft, vocabulary: Sequence[str]) -> None:
