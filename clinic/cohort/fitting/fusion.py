@@ -34,6 +34,10 @@ def fit_fusion(cohort: Cohort, random: Random) -> FittedModel:
             {name: _fit_projection(name, own[training], part) for name, own in row_means.items()}
         )
         _train(network, part, target[training], random)
+        if not cohort.is_regression:
+            # The last batches' mix of classes leaves an offset, which would move the threshold.
+            middle = np.average(network.score(part.sequences), weights=part.weights())
+            network.output.bias.data -= float(middle)
         held_out[test] = network.score(cohort[test].sequences)
         networks.append(network.dumps())
     # Near zero, half the log-odds estimate a target of ±1.
