@@ -6,12 +6,10 @@ from clinic.core.analysis import Analysis, Speaker
 from clinic.core.reference import COUNTS
 from clinic.core.screens import Prediction, Screen
 from clinic.formats.tables.cells import Cell
-from clinic.measures.catalogue import MEASURES, RATES
-from clinic.measures.clarification import REQUESTS
+from clinic.measures.catalogue import MEASURES, RATES, is_newer
 from clinic.measures.row import Cells, FeatureRow
 from clinic.screening.counts import COMPARED, WITH_NORMS, WITH_QUANTILES
 
-_NEWER_MEASURES = (REQUESTS,)
 _WHO = {
     "recording": "The file's name without its ending, made unique where names clash.",
     "speaker": "The name in the transcript, or Speaker 1, 2 ... in order of first speaking.",
@@ -115,7 +113,7 @@ def _feature_columns() -> Iterator[tuple[str, str]]:
 
 def keep_released_places(columns: Iterable[tuple[str, str]]) -> dict[str, str]:
     """Move the columns of newer measures to the end, so that no released column changes place."""
-    return dict(sorted(columns, key=lambda column: column[0].startswith(_NEWER_MEASURES)))
+    return dict(sorted(columns, key=lambda column: is_newer(column[0])))
 
 
 FEATURE_COLUMNS = keep_released_places(_feature_columns())

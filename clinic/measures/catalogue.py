@@ -408,6 +408,11 @@ VALUE_NAMES = (*MEASURES, *(f"{name}_{end}" for name in RATES for end in ("low",
 """The keys of what `measure` returns."""
 
 
+def is_newer(column: str) -> bool:
+    """Say whether a column belongs to a measure that release 0.2.0 lacked."""
+    return column.startswith(REQUESTS)
+
+
 def measure(sample: Sample) -> Values:
     """Compute every measure, and each rate's interval as `<name>_low` and `<name>_high`."""
     lacks = sample.conversation.lacks

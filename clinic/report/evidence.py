@@ -21,9 +21,9 @@ from clinic.scoring.sections import Sections
 _EVIDENCE = Macros("evidence")
 _CONTEXT_WORDS = 7  # On each side of a quote's own words.
 _MAX_QUOTES = 100  # For each kind of sign. The count is always whole.
-_NO_SIGNS = (
-    "There is no sign of word-finding trouble to quote. Only set phrases and patterns of turns are "
-    "looked for, so such trouble can go unnoticed."
+_NO_QUOTES = (
+    "There is nothing to quote. Only set phrases and patterns of turns are looked for, so trouble "
+    "in finding words can go unnoticed."
 )
 
 
@@ -50,7 +50,7 @@ def word_finding_html(analysis: Analysis, sections: Sections, *, editable: bool 
         for sign in Sign
         if (found := [finding for finding in own if finding.sign == sign])
     ]
-    return _EVIDENCE.quotes(groups, editable) if groups else parts.paragraph(_NO_SIGNS)
+    return _EVIDENCE.quotes(groups, editable) if groups else parts.paragraph(_NO_QUOTES)
 
 
 def clarification_html(analysis: Analysis, sections: Sections, *, editable: bool = False) -> Markup:

@@ -15,6 +15,7 @@ from clinic.core.analysis import Analysis
 from clinic.core.identity import Evidence, InputFile, Inputs, checksums
 from clinic.core.likeness import wording_of
 from clinic.core.visit import Visit
+from clinic.measures.catalogue import is_newer
 from clinic.pipeline.corrections.losses import describe
 from clinic.results.records import Record, read_records
 from clinic.results.stored_version import StoredVersion
@@ -152,6 +153,10 @@ def _fingerprint(analysis: Analysis) -> str:
     if analysis.version.released:  # Hash it as release 0.2.0 did, which may have imported it.
         del stored["administrations"]
         stored["tasks"] = stored.pop("stretches")
+        stored["speakers"] = [
+            replace(each, measures={k: v for k, v in each.measures.items() if not is_newer(k)})
+            for each in stored["speakers"]
+        ]
     results = stored, analysis.reference.name
     return hashlib.sha256(msgspec.json.encode(results, order="sorted")).hexdigest()
 
