@@ -37,7 +37,7 @@ def test_a_table_gives_back_the_rows_of_its_analysis(analysis, tmp_path, table):
         own = rows_by_task(analysis)
     assert list(map(known, read_features(path))) == list(map(known, own))
     last = ",language,number,cue,test_correct" if table == "tasks" else ",language"
-    assert path.read_text().splitlines()[0].endswith(last)
+    assert f"{last},clarification_requests," in path.read_text().splitlines()[0]
 
 
 def test_a_bare_row_is_an_english_patients_and_keeps_a_users_columns():

@@ -105,8 +105,8 @@ class InstructionModel:
         scores = outputs.states.double().numpy() / self.temperature + rule_out_states(turns)
         scores += self._weigh_answers(turns)
         is_delayed = outputs.is_delayed.sigmoid().tolist()
-        is_cue = outputs.is_cue.sigmoid().double().split(features.turn_lengths)
-        begins = outputs.begins.split(features.turn_lengths)
+        is_cue = torch.split(outputs.is_cue.sigmoid().double(), features.turn_lengths)
+        begins = torch.split(outputs.begins, features.turn_lengths)
         return [
             ReadTurn(
                 turn,
