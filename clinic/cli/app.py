@@ -42,7 +42,9 @@ def register(commands: Commands) -> None:
     )
     fetch.add_argument("--asr-model", metavar="NAME")
     fetch.add_argument(
-        "--all", action="store_true", help="also the text models of prophecy, fusion and training"
+        "--all",
+        action="store_true",
+        help="also the text models of sharing, cohort models, prophecy and training",
     )
     fetch.set_defaults(run=_run_fetch)
 
