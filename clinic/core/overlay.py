@@ -145,7 +145,13 @@ class _Stream:
         for mark in user.repairs:
             if extent := self._extent(mark):
                 self._place(mark, extent)
-                self._unbroken.update(range(extent.first, max(extent.onset, extent.last)))
+                self._unbroken.update(range(extent.first, extent.onset))
+                # From its onset on, a repair may hold an utterance's end that the user put there.
+                self._unbroken.update(
+                    place
+                    for place in range(extent.onset, extent.last)
+                    if not user.utterance_ends.get(word_at(place).id)
+                )
 
     def places_of(self, ids: Iterable[int]) -> Iterator[int]:
         """Yield these words' places, skipping removed words and other speakers'."""

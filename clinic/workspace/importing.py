@@ -143,7 +143,8 @@ def _update(
         set_columns(db, known.id, **columns)
     is_moved = bool(last and columns["path"] != known.path)
     is_refiled = is_renamed or is_moved or details != known.given.cells()
-    is_refiled |= any(getattr(known, name) != value for name, value in own.items())
+    merged = replace(known, label=own["label"], covariates=own["covariates"])
+    is_refiled |= (merged.label, merged.sheet_columns) != (known.label, known.sheet_columns)
     return ImportChange.UPDATED if is_new or is_refiled else ImportChange.NONE, remarks
 
 
@@ -157,7 +158,8 @@ def _fingerprint(analysis: Analysis) -> str:
             replace(each, measures={k: v for k, v in each.measures.items() if not is_newer(k)})
             for each in stored["speakers"]
         ]
-    results = stored, analysis.reference.name
+    # Only keys that are text can be sorted.
+    results = msgspec.to_builtins((stored, analysis.reference.name), str_keys=True)
     return hashlib.sha256(msgspec.json.encode(results, order="sorted")).hexdigest()
 
 

@@ -14,7 +14,6 @@ from tests.builders import assert_same_rows, read_csv, upload
 from tests.formats.conversations import draft_of
 
 REFUSED = {
-    "chatter_shortenings-in-words.cha": "its main language is 'fra'",
     "speach_blank.eaf": "no spoken words",
     "speach_test.eaf.tsv": "no header row",
     "webvttpy_missing_timeframe.srt": "caption 2 has no start and end time",
@@ -77,6 +76,7 @@ NOT_ENGLISH = {
     "rpraat_H.TextGrid": {"Unnamed": 10},
     "rpraat_H_UTF16.TextGrid": {"Unnamed": 10},
     "rpraat_H_short.TextGrid": {"Unnamed": 10},
+    "chatter_shortenings-in-words.cha": {"CHI": 6, "MOT": 3},
     "rpraat_H_short_UTF16.TextGrid": {"Unnamed": 10},
 }
 

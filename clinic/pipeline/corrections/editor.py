@@ -83,6 +83,10 @@ class Editor(TaskEditor):
             del old[0], new[0]
         while len(old) > 1 and len(new) > 1 and old[-2:] == new[-2:]:
             del old[-1], new[-1]
+        spans = [span for word in old if (span := word.around)]
+        passage = replace(spans[0], end=spans[-1].end) if spans else None
+        known = self._transcript.positions
+        new = [word if word.id in known else replace(word, passage=passage) for word in new]
         stretch = Stretch(old[0].id, old[-1].id)
         return self._retag_and_apply(edits.Rewrite(stretch, tuple(new), edit_terms))
 
@@ -268,13 +272,11 @@ class Editor(TaskEditor):
             None, *spellings, autojunk=False
         ).get_opcodes():
             partners.update(zip(range(new_first, new_stop), old[first:stop], strict=False))
-        spans = [span for word in old if (span := word.around)]
-        passage = replace(spans[0], end=spans[-1].end) if spans else None
         ids = count(self._version.next_id)
         return [
             replace(partners[n], text=text)
             if n in partners
-            else Word(text, old[0].speaker, passage=passage, id=next(ids))
+            else Word(text, old[0].speaker, id=next(ids))
             for n, text in enumerate(texts)
         ]
 
