@@ -135,10 +135,12 @@ def test_a_list_with_a_row_for_each_answer_starts_its_clock_at_zero(out):
 
 @pytest.mark.slow
 def test_three_lists_from_their_sound(run, tmp_path):
-    run("analyze", SCORING / "three_lists.opus", "--speakers", "2", "--out", tmp_path)
+    run("analyze", SCORING / "three_lists.opus", "--out", tmp_path)
     letter, animals, fruits = clinic.load(tmp_path)["three_lists"].scores
     assert [each.test.cue for each in (letter, animals, fruits)] == ["P", "animals", "fruits"]
-    assert [each.correct for each in (letter, animals, fruits)] == [7, 11, 6]
+    assert [each.correct for each in (letter, animals, fruits)] == [None, 11, 6]
+    # The synthetic voice babbles after "pencil" and "Portugal", and either sound may be an answer.
+    assert (letter.provisional, list(letter.doubts)) == (7, ["unintelligible"])
     assert sum(answer.reason == "name" for answer in letter.answers) == 4
     assert {"hare", "whale"} <= {answer.counts_as for answer in animals.answers}
     # The examiner's prompt in the silence doesn't restart the minute.

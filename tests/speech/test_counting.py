@@ -45,6 +45,15 @@ def test_each_voice_is_found_across_a_room(turns, relative, people):
     assert np.mean(labels == [usual[name] for name in speakers]) > 0.97
 
 
+def test_a_patient_who_only_lists_words_is_not_taken_for_their_relative(turns, relative):
+    random = np.random.default_rng(0)
+    answers = rooms.list_of_words(turns[1::2], 20, random)
+    words, speakers = rooms.words_of(visit := [*turns[::2], *relative, answers])
+    labels, *_ = assign_speakers(Track.of(rooms.record_in_room(visit, 1.5, random)), words)
+    usual = {np.bincount(labels[np.array(speakers) == name]).argmax() for name in speakers}
+    assert len(usual) == 3
+
+
 def test_a_far_interview_is_two_people(data):
     analysis = clinic.analyze(data / "rooms/GAS0002_far.opus")
     assert (list(analysis.roles.values()), analysis.in_doubt) == (["clinician", "patient"], False)

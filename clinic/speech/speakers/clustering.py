@@ -53,6 +53,7 @@ class Phrases:
     links: Labels
     """The `Link` after each phrase but the last."""
     vocabularies: Sequence[frozenset[str]]
+    word_counts: Labels
 
     @classmethod
     def of(cls, vectors: Floats, words: Sequence[Sequence[WordTiming]]) -> "Phrases":
@@ -60,7 +61,10 @@ class Phrases:
         weights = np.minimum(frames / FRAMES_PER_SECOND / _FULL_WEIGHT_SECONDS, 1)
         links = [_link(before[-1], after) for before, after in pairwise(words)]
         vocabularies = [frozenset(ENGLISH.normalise(word.text) for word in own) for own in words]
-        return cls(vectors, weights.astype(np.float32), np.array(links, np.int64), vocabularies)
+        counts = np.array([len(own) for own in words])
+        return cls(
+            vectors, weights.astype(np.float32), np.array(links, np.int64), vocabularies, counts
+        )
 
     def means(self, labels: Labels) -> Floats:
         """Compute each cluster's weighted mean, as (cluster, dimension)."""
@@ -107,6 +111,8 @@ class Grouping(NamedTuple):
     labels: Labels
     weakest: PairEvidence | None
     """The evidence for the two clusters least likely to be two people; None for one cluster."""
+    pair: tuple[int, ...] = ()
+    """The labels of those two clusters."""
 
 
 def ends_sentence(word: WordTiming) -> bool:
@@ -135,7 +141,7 @@ def _merge_clusters(phrases: Phrases, evidence_weights: Floats) -> Iterator[Grou
         labels = _refine_by_k_means(phrases, in_context, labels)
         pairs = dict(_pair_evidence(phrases, labels))
         kept, merged = min(pairs, key=lambda pair: float(evidence_weights @ pairs[pair]))
-        yield Grouping(labels, pairs[kept, merged])
+        yield Grouping(labels, pairs[kept, merged], (kept, merged))
         labels = _renumber(np.where(labels == merged, kept, labels))
     yield Grouping(labels, None)
 

@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import binary_opening
 from scipy.special import softmax
 
 from clinic.core.errors import ModelError
@@ -28,6 +29,15 @@ CHANNEL_PRIOR: Prior = (0.989, 0.01, 0.0009, 0.0001)
 SURE = 0.95
 """A number of speakers that is less probable than this is in doubt."""
 _FEWEST_WORDS = 3  # Distinct ones, for a third or fourth speaker.
+# A list is so many phrases in a row, each of so few words.
+_MIN_LIST_PHRASES, _MAX_ANSWER_WORDS = 5, 2
+_ENOUGH_CONNECTED_WORDS = 30  # To show a voice in its own right.
+_LIST_ALLOWANCE = 3.5
+"""The log-odds of being two people that one person's list and few sentences may get by style alone.
+
+The weights were fitted on lists cut from talk, which differ less from it than words said alone.
+This was chosen on the development half of tests/benchmarks/spoken_lists.
+"""
 
 
 class Voices(NamedTuple):
@@ -63,6 +73,8 @@ class SpeakerModel:
         probability = None
         if count is None:
             scores = total_evidence(choices) @ self.evidence_weights
+            is_by_style = [_parts_list_from_remarks(phrases, choice) for choice in choices]
+            scores = scores - _LIST_ALLOWANCE * np.cumsum(is_by_style)
             probabilities = softmax(scores + np.log(prior[: len(choices)]))
             count = int(probabilities.argmax()) + 1
             # It may still be someone who says little else, so the lower number stays in doubt.
@@ -76,6 +88,21 @@ class SpeakerModel:
 def _is_one_word_repeated(choice: Grouping) -> bool:
     """Tell whether a cluster is as poor as "no, no, no", which is alike for its word alone."""
     return choice.weakest is not None and choice.weakest.log_vocabulary < np.log(_FEWEST_WORDS)
+
+
+def _parts_list_from_remarks(phrases: Phrases, choice: Grouping) -> bool:
+    """Tell whether a third or fourth voice rests on a list's being unlike a sentence or two.
+
+    A list beside a longer stretch of talk may well be a patient's beside a relative's.
+    """
+    labels, counts, pair = choice.labels, phrases.word_counts, list(choice.pair)
+    if labels.max() < 2:
+        return False
+    is_short = counts <= _MAX_ANSWER_WORDS
+    is_listed = binary_opening(is_short, np.ones(_MIN_LIST_PHRASES))
+    listed_shares = np.bincount(labels, counts * is_listed) / np.bincount(labels, counts)
+    connected_words = np.bincount(labels, counts * ~is_short)[pair].sum()
+    return bool(listed_shares[pair].max() > 0.5 and connected_words < _ENOUGH_CONNECTED_WORDS)
 
 
 def total_evidence(choices: Sequence[Grouping]) -> Floats:
