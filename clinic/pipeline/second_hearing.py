@@ -32,7 +32,7 @@ from clinic.speech.visit_sound import VisitSound
 _MISHEARD, _MISHEARD_SMALL_WORD = -6.5, -1.0
 _HEARD_RIGHT = -9.0
 # The least log-probability of a listed word, to stand for a real word and for a made-up one.
-_BEHIND_A_WORD, _BEHIND_A_NON_WORD = -7.0, -12.0
+_BEHIND_A_WORD, _BEHIND_A_NON_WORD = -7.0, -9.0
 _MIN_MADE_UP_LETTERS = 4  # A shorter one may be a filled pause.
 _NOT_SAID = -15.0
 _SAID_BEFORE = -3.0  # Few answers are repeats.
