@@ -9,6 +9,7 @@ from clinic.languages import ENGLISH
 from clinic.speech.activity import FRAME, Track, mask_of
 from clinic.speech.recognisers.parakeet.placement import place_words
 from clinic.speech.recognisers.recogniser import find_wordless_speech
+from clinic.speech.recognisers.timing import DecodedTokens, max_frames, time_words
 from clinic.speech.windows import MAX_FRAMES, AudioWindow, pack_windows
 
 
@@ -53,3 +54,14 @@ def test_a_word_that_is_written_late_is_not_laid_on_the_next_speakers_breath():
 def test_a_breath_is_no_missed_speech_but_a_loud_scrap_is():
     track = track_of([(10, 50), (110, 125)], breaths=[(76, 90)])
     assert find_wordless_speech(track, []) == [(10, 50), (110, 125)]
+
+
+@pytest.mark.parametrize(("tail_frames", "is_missed"), [(15, False), (40, True)])
+def test_a_short_tail_belongs_to_its_word_and_is_no_missed_speech(tail_frames, is_missed):
+    longest = max_frames("dog", ENGLISH)
+    track = track_of([(10, 10 + longest + tail_frames)])
+    window = AudioWindow(track, np.arange(len(track.speech)))
+    attention = mask_of([(9, 9 + longest)], len(track.speech)).astype("f4")
+    decoded = DecodedTokens(tokens=[0], log_probabilities=[0], attention=[attention])
+    words = time_words(window, decoded, [("dog", [0])], ENGLISH)
+    assert bool(find_wordless_speech(track, words)) == is_missed

@@ -15,7 +15,6 @@ from clinic.core.administrations import (
     TestKind,
 )
 from clinic.core.lexicon import is_unintelligible, is_word
-from clinic.core.transcript import Span
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.marking.category_target import CategoryTarget
 from clinic.scoring.marking.clock import Clock
@@ -33,7 +32,6 @@ from clinic.scoring.marking.word_by_word import mark_word_by_word
 MAX_WORDS = 3000
 """A stretch with more words is no fluency test: five fast minutes have under a thousand."""
 _MIN_FOREIGN_ANSWERS = 4
-_LONGEST_TAIL_S, _TOUCHING_S = 0.35, 0.05
 
 
 def mark_fluency(
@@ -87,17 +85,10 @@ def mark_fluency(
     timing = measure_timing(answers, clock.limit_s, has_word_times=transcript.has_word_times)
     doubts = [answer.doubt for answer in answers if answer.doubt]
     missed = (span for span in transcript.unintelligible if span.speaker in (patient, ""))
-    if any(clock.covers(span) and not _is_a_tail(span, dialogue, spoken) for span in missed):
+    if any(clock.covers(span) for span in missed):
         doubts.append(Doubt.UNINTELLIGIBLE)
     details = measure_clusters(groups) | timing
     return Score(answers, rules.name, details, tuple(dict.fromkeys(doubts)))
-
-
-def _is_a_tail(span: Span, dialogue: Dialogue, spoken: Sequence[int]) -> bool:
-    """Say whether unintelligible sound is only the rest of a word whose time was cut short."""
-    words = (dialogue.transcript.words[position].span for position in spoken)
-    touches = any(word and word.overlap(span) > -_TOUCHING_S for word in words)
-    return touches and span.duration <= _LONGEST_TAIL_S
 
 
 def choose_target(

@@ -403,15 +403,6 @@ def test_what_may_be_a_name_or_a_toy_is_left_to_a_person(cue, speech):
     assert not mark(cue, speech).is_trusted
 
 
-def test_the_tail_of_a_word_puts_no_score_in_doubt():
-    words = words_of([INSTRUCTION, "Patient: Dog. <10> Cat."])
-    test, end = Administration(fluency_test("animals"), range(len(words)), 4), words[-2].end
-    for start, is_trusted in ((end, True), (end + 2, False)):
-        dialogue = dialogue_of(words, [Span(start, start + 0.2, "Patient")])
-        score = mark_fluency(dialogue, test, "Patient", {}, is_recognised=True)
-        assert score.is_trusted == is_trusted
-
-
 def test_a_second_hearing_settles_what_a_recognised_word_was():
     speech = "Pig. <2> Camp. <2> Potato. <2> Black. <2> Well. <2> Cow."
     heard = {"Camp.": "cow", "Potato.": AS_WRITTEN, "Black.": NO_WORD, "Well.": "whale"}
