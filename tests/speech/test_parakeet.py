@@ -98,7 +98,9 @@ def test_digits_become_the_reading_that_was_said(network):
 
 
 def test_speech_that_it_misses_is_marked_and_no_pause(network, monkeypatch):
-    monkeypatch.setattr(network.tokens, "allow_only", lambda _: torch.full((8193,), -torch.inf))
+    only_blanks = torch.full((8193,), -torch.inf)
+    only_blanks[network.transducer.blank] = 0
+    monkeypatch.setattr(network.tokens, "allow_only", lambda _: only_blanks)
     recogniser, track = ParakeetRecogniser(network), Track.of(cut(0, 3))
     words = recognise(track, recogniser, check_language=False)
     assert not words
