@@ -16,5 +16,5 @@ def test_every_link_leads_somewhere():
             target = page.parent / name if name else page
             assert target.exists(), f"{page}: {name}"
             if heading:
-                text = re.sub("[,']", "", target.read_text("utf-8").lower().replace("-", " "))
+                text = re.sub("[,'.]", "", target.read_text("utf-8").lower().replace("-", " "))
                 assert f"# {heading.replace('-', ' ')}\n" in text, f"{page}: {heading}"
