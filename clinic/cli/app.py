@@ -44,7 +44,7 @@ def register(commands: Commands) -> None:
     fetch.add_argument(
         "--all",
         action="store_true",
-        help="also the text models of sharing, cohort models, prophecy and training",
+        help="also Whisper for other languages, and the text models of sharing and training",
     )
     fetch.set_defaults(run=_run_fetch)
 
@@ -96,7 +96,12 @@ def _run_import(arguments: argparse.Namespace) -> int:
 
 def _run_fetch(arguments: argparse.Namespace) -> None:
     from clinic.cli.bars import stage_bar
-    from clinic.speech.recognisers.weights import LIVE_MODELS, choose_model, locate
+    from clinic.speech.recognisers.weights import (
+        LIVE_MODELS,
+        MULTILINGUAL_WHISPER,
+        choose_model,
+        locate,
+    )
     from clinic.speech.transcribe import fetch_models
     from clinic.system.hub import TEXT_MODELS, fetch_text_model
 
@@ -105,6 +110,7 @@ def _run_fetch(arguments: argparse.Namespace) -> None:
         for name in LIVE_MODELS:
             locate(name, progress)
         if arguments.all:
+            locate(MULTILINGUAL_WHISPER, progress)
             for repository in TEXT_MODELS:
                 progress(f"Downloading {repository}", 0)
                 fetch_text_model(repository)

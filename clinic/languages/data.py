@@ -100,7 +100,6 @@ class ModelNames(Struct, frozen=True, forbid_unknown_fields=True):
     taggers: tuple[str, ...] = ()
     """The default comes first."""
     recogniser: str = ""
-    gpu_recogniser: str = ""
     reference: str = ""
     """The folder in models/ that has a reference group for each of the taggers."""
     test_finder: str = ""

@@ -17,7 +17,7 @@ from clinic.report.paragraph import paragraph
 from clinic.results.analysis_json import dumps, loads
 from tests.builders import CONSULTATION, TURNS, word_table
 
-MODEL_LINES = r"(?m)^(taggers|recogniser|gpu_recogniser|reference|test_finder|lemmatiser) =.*\n"
+MODEL_LINES = r"(?m)^(taggers|recogniser|reference|test_finder|lemmatiser) =.*\n"
 
 
 @pytest.fixture

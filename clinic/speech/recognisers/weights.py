@@ -9,7 +9,6 @@ from tqdm import tqdm
 from clinic.core.errors import InputError, ModelError
 from clinic.core.progress import Progress, silent
 from clinic.languages import ENGLISH, Language
-from clinic.speech.recognisers.precision import has_usable_gpu
 from clinic.system.hub import fetch
 
 PARAKEET = "parakeet"
@@ -23,6 +22,7 @@ MODEL_NAMES = (
 )
 LIVE_MODELS = {"tiny.en": 1.0, "base.en": 2.2, "small.en": 7.5}
 """Whisper's sizes for live use, with each one's time to encode a window, relative to the first."""
+MULTILINGUAL_WHISPER = "small"
 WHISPER_FILES = ("config.json", "generation_config.json", "model.safetensors")
 PARAKEET_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
@@ -31,9 +31,8 @@ def choose_model(asked: str | Path | None, language: Language = ENGLISH) -> str:
     """Name the recogniser for a language, given the one that was asked for, if any."""
     names = language.models
     if asked == WHISPER:
-        asked = "small.en" if language is ENGLISH else "small"
-    on_gpu = names.gpu_recogniser and not asked and has_usable_gpu()
-    model = str(asked or (names.gpu_recogniser if on_gpu else names.recogniser))
+        asked = "small.en" if language is ENGLISH else MULTILINGUAL_WHISPER
+    model = str(asked or names.recogniser)
     is_beyond_parakeet = names.recogniser != PARAKEET and uses_parakeet(model)
     if not names.recogniser or is_beyond_parakeet:
         raise InputError(f"{language.name} can't be recognised with this speech model")
