@@ -51,7 +51,7 @@ def test_lists_have_no_repair_and_their_fluent_export_is_what_was_said():
     assert exported.split() == (CASES / "lists.txt").read_text().split()
 
 
-@pytest.mark.parametrize("name", TAGGERS[:1])
+@pytest.mark.parametrize("name", TAGGERS)
 @pytest.mark.parametrize("case", ["talk/denial_as_filler.txt", "visits/visit81.txt"])
 def test_no_ordinary_word_of_a_denial_or_a_question_is_an_edit_term(name, case):
     transcript = clinic.analyze(CASES / case, tagger=name).transcript

@@ -7,6 +7,8 @@ from clinic.languages import ENGLISH
 from clinic.training.evaluation.tags import repairs_of
 from tests.builders import write
 
+KNOWN_MISTAKE = pytest.mark.xfail(reason="The model card gives this as a known mistake")
+
 
 @pytest.mark.parametrize(
     ("text", "reparanda"),
@@ -17,11 +19,9 @@ from tests.builders import write
         ("I am seventy, seventy four.", ["seventy"]),
         ("nineteen, twenty, twenty one", []),
         ("twenty, twenty one, twenty two", []),
-        pytest.param(
-            "He is fifty, fifty five.",
-            [],
-            marks=pytest.mark.xfail(reason="The model card gives this as a known mistake"),
-        ),
+        pytest.param("He is fifty, fifty five.", [], marks=KNOWN_MISTAKE),
+        pytest.param("Ninety three, eighty, eighty six.", ["eighty"], marks=KNOWN_MISTAKE),
+        ("Ninety three, eighty, um, eighty six, seventy nine.", ["eighty"]),
         ("I'm up at six, six thirty.", []),
         ("a hundred, hundred and two", []),
         ("in twenty twenty four", []),
