@@ -71,7 +71,6 @@ NAMES = {
     "test_the_simulated_cohort_is_validated_and_marked",
     # These try many generated cases, or a long transcript, in one go.
     "test_a_correction_stores_only_itself",
-    "test_agreement_on_the_development_visits_does_not_fall",
     "test_every_word_is_in_exactly_one_answer",
     "test_no_visit_and_no_stated_fact_goes_astray",
     "test_later_words_never_change_a_settled_tag",

@@ -33,8 +33,9 @@ def choose_model(asked: str | Path | None, language: Language = ENGLISH) -> str:
     if asked == WHISPER:
         asked = "small.en" if language is ENGLISH else MULTILINGUAL_WHISPER
     model = str(asked or names.recogniser)
-    is_beyond_parakeet = names.recogniser != PARAKEET and uses_parakeet(model)
-    if not names.recogniser or is_beyond_parakeet:
+    if not names.recogniser:
+        raise InputError(f"clinic can't recognise {language.name}; give a transcript")
+    if names.recogniser != PARAKEET and uses_parakeet(model):
         raise InputError(f"{language.name} can't be recognised with this speech model")
     return model
 
