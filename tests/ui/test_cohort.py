@@ -67,5 +67,5 @@ def test_empty_pages_and_the_simulated_cohort(page, app):
         go(page, title)
         expect(page.get_by_text(text)).to_be_visible()
     button(page, "Try the simulated cohort").click()
-    expect(page.get_by_text("Demonstration only")).to_be_visible(timeout=ANALYSIS_MS)
+    expect(page.get_by_text("Demonstration only").first).to_be_visible(timeout=ANALYSIS_MS)
     expect(page.get_by_text("No model is applied")).to_be_visible()

@@ -97,11 +97,11 @@ def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
     expect(region(page, picture.label)).to_contain_text("Confirmed")
     wait_for_saving(page)
     expect(page.get_by_text("1 of 2 confirmed")).to_be_visible()
-    expect(result(page, ANIMALS)).to_contain_text("To check: 8 correct")
+    expect(result(page, ANIMALS)).to_contain_text("8 correct, 2 repeats, 1 error")
     expect(region(page, ANIMALS)).to_contain_text("CERAD rules, 60 s")
 
     potato = said(sample, "potato")
-    expect(answer(page, "potato")).to_contain_class("listen")
+    expect(answer(page, "potato")).to_have_attribute("data-mark", "intrusion")
     heard = seeking(page, button(answer(page, "potato"), "potato").click)
     assert heard == pytest.approx(potato.start - 0.3, abs=0.05)
     page.wait_for_function("() => window.clinicPlayer.audio.paused")
@@ -116,7 +116,7 @@ def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
     button(page, "Undo").click()
     expect(result(page, ANIMALS)).to_contain_text("9 correct")
     button(page, "Undo").click()
-    expect(result(page, ANIMALS)).to_contain_text("To check: 8 correct")
+    expect(result(page, ANIMALS)).to_contain_text("8 correct, 2 repeats, 1 error")
 
     button(answer(page, "zebra"), "Error").click()
     button(answer(page, "zebra"), "zebra").click()
