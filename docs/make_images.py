@@ -86,7 +86,7 @@ def main() -> None:
             shoot(page, "cohort")
             go(page, "Screening")
             button(page, "Try the simulated cohort").click()
-            expect(page.get_by_text("ROC curve")).to_be_visible(timeout=ANALYSIS_MS)
+            expect(page.get_by_text("ROC curve", exact=True)).to_be_visible(timeout=ANALYSIS_MS)
             shoot(page, "screening")
             show_live(page)
         finally:
