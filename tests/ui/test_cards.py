@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from clinic.workspace.worker import work
 from tests.builders import TURNS, typed, upload, write
-from tests.ui.driver import ANALYSIS_MS, button, card, choose_files, next_run, open_result
+from tests.ui.driver import ANALYSIS_MS, button, card, choose_files, next_run, open_result, settle
 
 
 def queue_two(workspace, folder):
@@ -35,7 +35,8 @@ def test_a_refused_date_keeps_the_code_and_is_explained_on_its_own_card(
     button(card(page, "anne"), "Details").click()
     expect(date).to_have_value("")
     expect(page.get_by_test_id("stPopoverBody")).not_to_contain_text("may be")
-    page.keyboard.press("Escape")
+    settle(page)
+    date.press("Escape")
     expect(date).to_have_count(0)
 
     button(card(page, "mary"), "Details").click()

@@ -32,6 +32,8 @@ def test_tags_come_during_the_recording_and_the_full_analysis_after_it(page, app
     expect(page.get_by_role("columnheader", name="Speaker 2")).to_be_visible()
     expect(page.get_by_role("row", name="Filled pauses")).to_contain_text(re.compile(r"\([1-9]\)"))
     expect(page.get_by_text("Provisional")).to_be_visible()
+    # The words that Review is to show must have been said before the recording stops.
+    expect(page.locator(".word").get_by_text("things").first).to_be_visible()
     assert 5 < seconds_stored(app) < len(sample_sound()) / SAMPLE_RATE
 
     button(page, "Stop and analyse").click()
