@@ -5,7 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
+from operator import attrgetter
 
 import numpy as np
 from msgspec import Struct
@@ -88,6 +89,11 @@ class Dialogue:
                 strict=True,
             )
         ]
+
+    @cached_property
+    def turns(self) -> list[list[Sentence]]:
+        """The sentences of each run of one speaker's talk."""
+        return [list(own) for _, own in groupby(self.sentences, attrgetter("speaker"))]
 
     @cached_property
     def _last_words(self) -> Positions:

@@ -8,8 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby, pairwise
-from operator import attrgetter
+from itertools import pairwise
 from typing import NamedTuple
 
 from clinic.core.stored import StoredFormat
@@ -97,7 +96,7 @@ def _is_request(exchange: Exchange, language: Language) -> bool:
 
 def list_candidates(dialogue: Dialogue) -> Iterator[Candidate]:
     """Yield each sentence that could be a request, with what the model reads of it."""
-    turns = [list(own) for _, own in groupby(dialogue.sentences, attrgetter("speaker"))]
+    turns = dialogue.turns
     has_marks = dialogue.has_question_marks
     in_context = zip(turns, turns[1:], [*turns[2:], []], strict=False)
     for number, (before, turn, reply) in enumerate(in_context, 1):

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
-from itertools import groupby
-from operator import attrgetter
 
 from rapidfuzz import fuzz
 
@@ -37,7 +35,7 @@ Sentences = list[Sentence]
 
 def find_signs(dialogue: Dialogue) -> list[Finding]:
     """Find every sign of word-finding trouble."""
-    turns = [list(own) for _, own in groupby(dialogue.sentences, attrgetter("speaker"))]
+    turns = dialogue.turns
     language, turns_with = dialogue.language, _select_turns_by_phrase(dialogue, turns)
     searches = [
         each

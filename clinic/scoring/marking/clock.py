@@ -67,6 +67,11 @@ class Clock:
             end = min(end, following.start)
         return self.start <= span.start < end
 
+    def has_unintelligible_speech(self, patient: str) -> bool:
+        """Say whether speech that may be the patient's gave no words while the clock ran."""
+        missed = self.dialogue.transcript.unintelligible
+        return any(self.covers(span) for span in missed if span.speaker in (patient, ""))
+
     def may_be_late(self, position: int) -> bool:
         """Say whether a word's only time is that of a turn during which the limit passed."""
         word = self.dialogue.transcript.words[position]

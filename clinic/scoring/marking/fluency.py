@@ -84,8 +84,7 @@ def mark_fluency(
 
     timing = measure_timing(answers, clock.limit_s, has_word_times=transcript.has_word_times)
     doubts = [answer.doubt for answer in answers if answer.doubt]
-    missed = (span for span in transcript.unintelligible if span.speaker in (patient, ""))
-    if any(clock.covers(span) for span in missed):
+    if clock.has_unintelligible_speech(patient):
         doubts.append(Doubt.UNINTELLIGIBLE)
     details = measure_clusters(groups) | timing
     return Score(answers, rules.name, details, tuple(dict.fromkeys(doubts)))

@@ -69,7 +69,7 @@ def mark_word_by_word(
     marker = _Marker(rules, clock, supplied, users_marks, is_letter)
     answers = [marker.mark(each) for each in reader.read(spoken, left_out)]
     doubts = [answer.doubt for answer in answers if answer.doubt]
-    if any(clock.covers(s) for s in transcript.unintelligible if s.speaker in (patient, "")):
+    if clock.has_unintelligible_speech(patient):
         doubts.append(Doubt.UNINTELLIGIBLE)
     timing = measure_timing(answers, clock.limit_s, has_word_times=transcript.has_word_times)
     return Score(answers, rules.name, measure_clusters([]) | timing, tuple(dict.fromkeys(doubts)))

@@ -20,7 +20,6 @@ from clinic.languages import Language
 from clinic.tagging.features import token_streams
 from clinic.training.corpora.labels import LabelledSide
 
-SPLITS = ("train", "heldout", "test")
 _FOLDERS = {"de": ("de",), "fr": ("fr",), "zh": ("cn", "zh")}
 _FILE = re.compile(r"r(?P<pair>\d+)(?:_\w+)?\.TextGrid")
 # The even-numbered pairs are for training. These odd ones are for tuning, and the rest for tests.
