@@ -5,7 +5,7 @@ from pathlib import Path
 from clinic.measures.catalogue import MEASURES, RATES, MeasureGroup
 from clinic.measures.needs import DESCRIPTIONS
 
-PAGE = Path(__file__).with_name("measures.md")
+PAGE = Path(__file__).parent / "researcher" / "measures.md"
 _NEEDS_HEADER = "| Need | Why the measure is empty without it |"
 
 

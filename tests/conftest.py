@@ -116,7 +116,9 @@ def browser(tmp_path_factory):
 def data():
     folder = Path(os.environ.get("CLINIC_DATA", Path(__file__).parents[2] / "shared" / "data"))
     if not folder.is_dir():
-        pytest.skip("the public corpora are absent; set CLINIC_DATA (see docs/development.md)")
+        pytest.skip(
+            "the public corpora are absent; set CLINIC_DATA (see docs/developer/development.md)"
+        )
     return folder
 
 

@@ -1,6 +1,6 @@
 """Every measure, once: its name, unit, definition and computation.
 
-The CSV, its data dictionary, the app's help and docs/measures.md are all made from this.
+The CSV, its data dictionary, the app's help and docs/researcher/measures.md are all made from this.
 """
 
 import math

@@ -1,1 +1,1 @@
-"""Writes results that can leave the clinic. docs/sharing.md says what is kept and what goes."""
+"""Writes results that can leave the clinic. See docs/researcher/sharing.md for what is kept."""

@@ -147,7 +147,7 @@ async def _lifespan(_: object, *, secret: str, open_browser: bool) -> AsyncItera
     if config.get_option("server.address") not in LOOPBACK:
         raise InputError(
             "the app doesn't encrypt its traffic, so it listens on 127.0.0.1 only; "
-            "see docs/privacy.md"
+            "see docs/administrator/privacy.md"
         )
     config.set_option("browser.gatherUsageStats", False)
     links = [link(_local_origin(), secret)]

@@ -1,1 +1,1 @@
-"""Benchmarks, each run as `python -m tests.benchmarks.NAME`; see docs/benchmarks.md."""
+"""Benchmarks, each run as `python -m tests.benchmarks.NAME`; see docs/developer/benchmarks.md."""

@@ -1,4 +1,4 @@
-"""Timing for the benchmarks. Run them on an idle machine; docs/benchmarks.md has the commands."""
+"""Timing for the benchmarks, on an idle machine. docs/developer/benchmarks.md has the commands."""
 
 import os
 import subprocess

@@ -38,7 +38,7 @@ def test_the_example_notebook_runs(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path / name))
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setenv("TMPDIR", str(scratch))
-    notebook = nbformat.read(Path(__file__).parents[2] / "docs" / "example.ipynb", 4)
+    notebook = nbformat.read(Path(__file__).parents[2] / "docs/researcher/example.ipynb", 4)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     shown = str([cell.get("outputs") for cell in notebook.cells])
     for text in (

@@ -19,7 +19,7 @@ from clinic.speech.recognisers.timing import WordTiming
 from tests.speech.sound import cut, hiss, save
 
 LIVE = [sys.executable, "-m", "clinic", "live", "--asr-model", "tiny.en"]
-SETTLED_WITHIN = 4  # Seconds, as docs/live.md promises.
+SETTLED_WITHIN = 4  # Seconds, as docs/developer/live.md promises.
 
 
 def final_words(updates):
