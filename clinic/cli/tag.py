@@ -5,7 +5,7 @@ import json
 import sys
 from typing import TYPE_CHECKING, Any
 
-from clinic.cli.arguments import Commands, add_decoding, add_tagger
+from clinic.cli.arguments import Commands, add_decoding, add_language, add_tagger
 from clinic.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,13 +26,12 @@ def register(commands: Commands) -> None:
     )
     add_tagger(parser)
     add_decoding(parser)
+    add_language(parser, "the tagger's")
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from clinic.tagging.tagger import Tagger
-
-    stream = Tagger.load(arguments.tagger, arguments.decoding).stream()
+    stream = _open_stream(arguments)
     for number, line in enumerate(iter(lambda: sys.stdin.buffer.readline(_MAX_LINE), b""), 1):
         try:
             for event, changes in _apply_line(stream, line.decode("utf-8-sig", "replace").strip()):
@@ -47,6 +46,17 @@ def run(arguments: argparse.Namespace) -> None:
             raise InputError(
                 f"line {number}: not a word, rollback, finish or reset in JSON"
             ) from None
+
+
+def _open_stream(arguments: argparse.Namespace) -> "TagStream":
+    from clinic.languages import get_language
+    from clinic.pipeline.live.transcript import load_stream_tagger
+    from clinic.tagging.tagger import Tagger
+
+    if arguments.language:
+        language = get_language(arguments.language)
+        return load_stream_tagger(language, arguments.tagger, arguments.decoding).stream()
+    return Tagger.load(arguments.tagger, arguments.decoding).stream()
 
 
 def _apply_line(

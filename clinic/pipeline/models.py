@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING
 from clinic.cohort.classifier import Classifier
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, ModelError
-from clinic.core.options import DEFAULT_TAGGER, TAGGERS, Options
+from clinic.core.options import DEFAULT_TAGGER, Options
 from clinic.core.recipe import CHECKSUM_DIGITS, Component, Recipe
 from clinic.core.reference import Reference
 from clinic.core.replacements import Replacement, ReplacementCause
 from clinic.core.scores import RELEASED_RULES
 from clinic.core.transcript import TaggedTranscript, Transcript
-from clinic.languages import ENGLISH, Language
+from clinic.languages import ENGLISH, Language, get_language
 from clinic.pipeline.plain_tags import NO_TAGGER, tag_plainly
+from clinic.pipeline.tagger_choice import choose_tagger
 from clinic.scoring.marking.rules import rule_sets
-from clinic.system.files import MODELS, file_digest, tagger_folder
+from clinic.system.files import MODELS, TAGGER_SETTINGS, file_digest, shipped_taggers, tagger_folder
 
 if TYPE_CHECKING:
     from clinic.tagging.tagger import Tagger
@@ -48,7 +49,8 @@ class ModelSet:
     @classmethod
     def load(cls, options: Options, language: Language = ENGLISH) -> "ModelSet":
         """Load the models that the options choose. A language may have no tagger or reference."""
-        tagger = _choose_tagger(options, language)
+        chosen = choose_tagger(options.tagger, language)
+        tagger = tagger_component(chosen) if chosen else NO_TAGGER
         reference = _choose_reference(options, language, tagger)
         rules = _installed_rules(language)
         recipe = Recipe(
@@ -76,13 +78,6 @@ class ModelSet:
         if self.recipe.tagger == NO_TAGGER:
             return tag_plainly(transcript)
         return self.tagger.tag_transcript(transcript)
-
-
-def _choose_tagger(options: Options, language: Language) -> Component:
-    if not language.models.tagger:
-        return NO_TAGGER
-    is_default = options.tagger == DEFAULT_TAGGER
-    return tagger_component(language.models.tagger if is_default else options.tagger)
 
 
 def _choose_reference(options: Options, language: Language, tagger: Component) -> Reference:
@@ -143,8 +138,9 @@ def _rests_on_rules(analysis: Analysis) -> bool:
 def tagger_component(name: str | Path) -> Component:
     """Identify the tagger of this name, or in this folder, by its present checksums."""
     folder = tagger_folder(name)
-    checksums = (folder_checksum(folder, files) for files in ("*.safetensors", "tagger.json"))
-    return Component(folder.name, "+".join(checksums), "" if name in TAGGERS else str(folder))
+    checksums = (folder_checksum(folder, files) for files in ("*.safetensors", TAGGER_SETTINGS))
+    is_shipped = name in shipped_taggers()
+    return Component(folder.name, "+".join(checksums), "" if is_shipped else str(folder))
 
 
 @lru_cache(maxsize=2)
@@ -156,11 +152,14 @@ def load_tagger(component: Component) -> "Tagger":
 
 
 def nearest_tagger(recipe: Recipe) -> Component:
-    """Identify the tagger that is now where the recipe's was, or else the default one."""
+    """Identify the tagger that is now where the recipe's was, or else its language's default."""
     own = recipe.tagger
     if own.folder and Path(own.folder).is_dir():
         return tagger_component(own.folder)
-    return tagger_component(own.name if own.name in TAGGERS else DEFAULT_TAGGER)
+    models = get_language(recipe.language).models
+    if own.name in models.taggers:
+        return tagger_component(own.name)
+    return tagger_component(models.tagger or DEFAULT_TAGGER)
 
 
 def tagger_for(recipe: Recipe) -> tuple["Tagger", Component | None]:

@@ -38,7 +38,8 @@ from clinic.scoring.battery import check_battery, load_battery
 from clinic.sheets.tasks import timed_task
 from clinic.sheets.visits import read_visit
 
-Preview = Callable[[Sequence[Word]], None]
+Preview = Callable[[Language, Sequence[Word]], None]
+"""Is given the words so far while a recording is recognised, and their language."""
 
 
 def analyze(
@@ -130,7 +131,10 @@ def run(
             else:
                 languages[""], sound = recognise_in_its_language(
                     lambda language: reader_for(language).recognise(
-                        contents.turns, stated.speakers, preview, earlier
+                        contents.turns,
+                        stated.speakers,
+                        partial(preview, language) if preview else None,
+                        earlier,
                     ),
                     SpokenLanguage.of_recording(stated.language, earlier),
                 )

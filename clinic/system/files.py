@@ -6,11 +6,11 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
 from clinic.core.errors import InputError, ModelError
-from clinic.core.options import TAGGERS
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds these folders inside the package; a checkout has them beside it.
@@ -20,17 +20,25 @@ SAMPLE_RECORDING = _ROOT / "sample_data" / "synthetic_consultation.mp3"
 SAMPLE_STUDY = _ROOT / "sample_data" / "synthetic_study"
 SAMPLE_COHORT = _ROOT / "sample_data" / "simulated_cohort"
 STREAMLIT_SETTINGS = _ROOT / ".streamlit" / "config.toml"
+TAGGER_SETTINGS = "tagger.json"
 _STAGING = ".writing-"
 
 Contents = Mapping[str, bytes | Iterable[bytes]]
 """Files by name, each whole or in pieces."""
 
 
+@cache
+def shipped_taggers() -> tuple[str, ...]:
+    """List the names of the taggers that come with clinic, in all languages."""
+    return tuple(sorted(path.parent.name for path in MODELS.glob(f"*/{TAGGER_SETTINGS}")))
+
+
 def tagger_folder(name: str | Path) -> Path:
     """Return the folder of a shipped tagger, given its name, or of a trained one."""
-    folder = MODELS / name if name in TAGGERS else Path(name).resolve()
+    folder = MODELS / name if name in shipped_taggers() else Path(name).resolve()
     if not folder.is_dir():
-        raise ModelError(f"tagger {name} is neither a folder nor one of {', '.join(TAGGERS)}")
+        names = ", ".join(shipped_taggers())
+        raise ModelError(f"tagger {name} is neither a folder nor one of {names}")
     return folder
 
 

@@ -22,6 +22,7 @@ from clinic.core.tasks import TimedTask
 from clinic.core.transcript import Transcript, Word, mark_classes
 from clinic.formats.dispatch import is_recording
 from clinic.formats.inputs import VisitFiles
+from clinic.languages import Language
 from clinic.pipeline.assessment import measure_speakers
 from clinic.pipeline.models import ModelSet, nearest_tagger
 from clinic.pipeline.run import run
@@ -159,10 +160,9 @@ class Job:
             self._set(stage=stage, done=overall)
             self._stage, self._reported = stage, overall
 
-    def _preview(self, words: Sequence[Word]) -> None:
-        tagged = ModelSet.load(Options()).tagger.tag_transcript(
-            Transcript(tuple(words[-_PREVIEW_WORDS:]))
-        )
+    def _preview(self, language: Language, words: Sequence[Word]) -> None:
+        latest = Transcript(tuple(words[-_PREVIEW_WORDS:]), language=language)
+        tagged = ModelSet.load(Options(), language).tag(latest)
         classes = mark_classes(tagged.tags, list(tagged.streams.values()))
         self._set(
             preview=json.dumps(

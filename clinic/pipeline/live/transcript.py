@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from clinic.core.errors import InputError
-from clinic.core.options import DEFAULT_TAGGER
 from clinic.core.reference import COUNTS, PLAIN_COUNTS
 from clinic.core.transcript import Tags, Word, mark_classes
 from clinic.languages import ENGLISH, Language
 from clinic.pipeline.live.plain_stream import PlainTagger
+from clinic.pipeline.tagger_choice import choose_tagger
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Tagger, TagStream
 
@@ -29,12 +28,8 @@ def load_stream_tagger(
     language: Language, tagger: str | Path, decoding: str
 ) -> Tagger | PlainTagger:
     """Load the chosen tagger, or else the language's own. A language without one gets rules."""
-    if not language.models.tagger:
-        return PlainTagger(language)
-    loaded = Tagger.load(language.models.tagger if tagger == DEFAULT_TAGGER else tagger, decoding)
-    if loaded.model.language is ENGLISH and language is not ENGLISH:
-        raise InputError(f"the tagger is for English, and the speech is in {language.name}")
-    return loaded
+    chosen = choose_tagger(tagger, language)
+    return Tagger.load(chosen, decoding) if chosen else PlainTagger(language)
 
 
 class RunningTranscript:
