@@ -12,11 +12,12 @@ from clinic.core.analysis import Analysis
 from clinic.core.reference import COUNTS
 from clinic.formats.tables.cells import Cell
 from clinic.measures.catalogue import MEASURES
+from clinic.report.html import stylesheet
 from clinic.report.summary import shown_speakers, title_of
 from clinic.report.tables import is_like_the_reference
 from clinic.report.wording import feature_label
 
-COLOURS = ("#2f7ed8", "#e08a00", "#2a9d8f", "#b065c9", "#e5484d", "#8a8f98")
+COLOURS = tuple(re.findall(r"--speaker-\d: (#\w+);", stylesheet("content")))
 GRID = "rgba(136, 136, 136, 0.2)"
 _CLEAR = "rgba(0, 0, 0, 0)"
 _DATE_LABELS = 4  # Across a plot's width. More would overprint.
