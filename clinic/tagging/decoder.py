@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clinic.core.transcript import Tags, repair_kind, shared_tags
-from clinic.languages import ENGLISH
+from clinic.languages import Language
 from clinic.tagging.features import Token
 from clinic.tagging.scheme import (
     BEFORE_FIRST_WORD,
@@ -123,7 +123,12 @@ class UtteranceState(NamedTuple):
     repair: tuple[str, ...] = ()
 
     def read(
-        self, word: PlacedWord, state: int, reach_scores: Sequence[float], pos: str
+        self,
+        word: PlacedWord,
+        state: int,
+        reach_scores: Sequence[float],
+        pos: str,
+        language: Language,
     ) -> tuple[Tags, "UtteranceState"]:
         """Return a word's tags given its state, and the utterance with that word added."""
         part, starts, ends, _ = STATES[state]
@@ -146,7 +151,7 @@ class UtteranceState(NamedTuple):
             # One word more than the reparandum can hold already rules out a repeat.
             repair = (*repair, word.text)[: MAX_REACH + 1]
         if part in CLOSERS:
-            kind = repair_kind(reparandum, repair, ENGLISH)
+            kind = repair_kind(reparandum, repair, language)
         tags = shared_tags(pos, False, reach, part is not Part.FLUENT, kind, starts, ends)
         return tags, UtteranceState((*standing[1 - MAX_REACH :], word), reparandum, repair)
 
@@ -159,14 +164,19 @@ class SettledPrefix(NamedTuple):
     utterance: UtteranceState = UtteranceState()
 
     def to_tags(
-        self, tokens: Sequence[Token], path: list[int], view: WordScores, pos_names: Sequence[str]
+        self,
+        tokens: Sequence[Token],
+        path: list[int],
+        view: WordScores,
+        pos_names: Sequence[str],
+        language: Language,
     ) -> tuple[list[Tags], "SettledPrefix"]:
         """Turn the next words' states into tags, and return those with the longer prefix."""
         tags, utterance = [], self.utterance
         steps = zip(path, view.reach.tolist(), view.pos.tolist(), strict=True)
         for position, (state, reach, pos) in enumerate(steps, self.words):
             word = PlacedWord(position, tokens[position].text)
-            tag, utterance = utterance.read(word, state, reach, pos_names[pos])
+            tag, utterance = utterance.read(word, state, reach, pos_names[pos], language)
             if tag.reach:
                 chance = float(view.onset_probability[position - self.words])
                 tag = replace(tag, probability=None if math.isnan(chance) else round(chance, 2))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from clinic.core.lexicon import is_fragment
 from clinic.core.transcript import Transcript
-from clinic.languages import ENGLISH
+from clinic.languages import ENGLISH, Language
 from clinic.tagging.scheme import MAX_REACH
 
 CONTEXT = 32
@@ -20,7 +20,7 @@ CONTEXT = 32
 AFFIX_BUCKETS = 4096
 UNKNOWN = 0
 _COPY_SPAN = 20  # How many earlier words a word is compared with.
-_PREFIX_LETTERS = 4
+_PREFIX_BYTES = 4  # Of UTF-8. A Chinese word is compared by its first character.
 _PAUSE_STEPS = np.array([0.05, 0.3, 0.8, 2.0, 4.0])  # In typical word lengths, about 0.22 s.
 _LONGEST_PAUSE = 8  # In typical word lengths.
 _LONGEST_LOG_RATIO = 2  # A word's length is capped at e**2, about 7, times the typical one.
@@ -42,9 +42,9 @@ class Punctuation(IntEnum):
 
 _MARKS = {
     Punctuation.BREAK: re.compile(r"\.\.|…|--|[–—]"),
-    Punctuation.QUESTION: re.compile(r"\?"),
-    Punctuation.FULL_STOP: re.compile(r"[.!]"),
-    Punctuation.COMMA: re.compile(r"[,;:]"),
+    Punctuation.QUESTION: re.compile(r"[?？]"),
+    Punctuation.FULL_STOP: re.compile(r"[.!。！]"),
+    Punctuation.COMMA: re.compile(r"[,;:，、；：]"),
 }
 _AFTER_LAST_LETTER = re.compile(r"\W*")  # Matched on the reversed word.
 
@@ -104,9 +104,11 @@ def token_streams(transcript: Transcript) -> dict[str, list[Token]]:
 
 
 @lru_cache(maxsize=1 << 16)
-def vocabulary_entry(text: str) -> str:
+def vocabulary_entry(text: str, language: Language = ENGLISH) -> str:
     """Normalise a word for the vocabulary. Apostrophes go, since some corpora drop them."""
-    word = ENGLISH.normalise(text).replace("'", "")
+    word = language.normalise(text).replace("'", "")
+    if language is not ENGLISH:
+        return word
     if re.fullmatch(r"\d+(st|nd|rd|th)", word):
         return "third"
     if re.fullmatch(r"\d[\d-]*", word):
@@ -157,7 +159,8 @@ class _Spelling(NamedTuple):
 class Featuriser:
     """Turns tokens into features, given a vocabulary whose first entry is the unknown word."""
 
-    def __init__(self, vocabulary: Sequence[str]) -> None:
+    def __init__(self, vocabulary: Sequence[str], language: Language = ENGLISH) -> None:
+        self._language = language
         self._numbers = {word: number for number, word in enumerate(vocabulary)}
         self._describe = lru_cache(maxsize=1 << 16)(self._description)
 
@@ -179,7 +182,7 @@ class Featuriser:
 
     def number(self, text: str) -> int:
         """Return a word's index in the vocabulary."""
-        key = vocabulary_entry(text)
+        key = vocabulary_entry(text, self._language)
         # Recognisers also put a hyphen after a whole word at which the speaker broke off.
         return self._numbers.get(key) or self._numbers.get(key.rstrip("-"), UNKNOWN)
 
@@ -188,15 +191,18 @@ class Featuriser:
 
     def _description(self, text: str) -> tuple[int, ...]:
         """Return the fields of a `_Spelling`, followed by the word's hashed affixes."""
-        word, key = ENGLISH.normalise(text), vocabulary_entry(text)
+        language = self._language
+        word, key = language.normalise(text), vocabulary_entry(text, language)
         letters = word.replace("'", "").encode()
-        prefix = letters.rstrip(b"-")[:_PREFIX_LETTERS]
+        prefix = letters.rstrip(b"-")[:_PREFIX_BYTES]
+        if language.settings.spelling.characters.is_in(word[:1]):
+            prefix = word[0].encode()
         spelling = _Spelling(
             number=self.number(text),
             identity=zlib.crc32(letters) + 1,
             prefix=int.from_bytes(prefix, "little"),
             prefix_mask=(1 << 8 * len(prefix)) - 1,
-            is_filler=ENGLISH.is_filled_pause(text),
+            is_filler=language.is_filled_pause(text),
             is_fragment=is_fragment(text),
             has_apostrophe="'" in word,
             punctuation=punctuation(text),

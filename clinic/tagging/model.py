@@ -46,7 +46,7 @@ class TaggerModel:
 
     @cached_property
     def featurise(self) -> Featuriser:
-        return Featuriser(self.vocabulary)
+        return Featuriser(self.vocabulary, self.language)
 
     @cached_property
     def viterbi(self) -> FixedLagDecoder:

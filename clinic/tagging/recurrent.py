@@ -66,7 +66,9 @@ class RecurrentReader:
             positions = np.arange(self._delay + 1)[:, None] + np.arange(due)
             windows = view(positions, self._lags[:, None])
             path = model.viterbi.settle(settled.state, windows.emissions)
-            tags, settled = settled.to_tags(tokens, path, windows.at(0), model.pos_names)
+            tags, settled = settled.to_tags(
+                tokens, path, windows.at(0), model.pos_names, model.language
+            )
         window = view(np.arange(due, steps), self._lags[due - steps :])
         return _RecurrentProgress(
             stop, settled, memory, reading.at(slice(due, None)), states, window
@@ -79,7 +81,7 @@ class RecurrentReader:
             return []
         settled, model = progress.settled, self._model
         path = model.viterbi.path(settled.state, progress.window.emissions, final=final)
-        return settled.to_tags(tokens, path, progress.window, model.pos_names)[0]
+        return settled.to_tags(tokens, path, progress.window, model.pos_names, model.language)[0]
 
     @torch.inference_mode()
     def surprisal(self, progress: _RecurrentProgress, following: Sequence[Token]) -> list[float]:

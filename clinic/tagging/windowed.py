@@ -12,7 +12,6 @@ import numpy as np
 import torch
 
 from clinic.core.transcript import Tags
-from clinic.languages import ENGLISH
 from clinic.tagging.decoder import FILLER_SCORES, SettledPrefix
 from clinic.tagging.features import CONTEXT, Token
 from clinic.tagging.model import TaggerModel
@@ -113,8 +112,10 @@ class WindowReader:
         # Foretold words inform the network, but take no part in the path: nobody said them.
         reading = model.word_scores(scores).at((slice(settled.words - first, stop - first), 0))
         fillers = np.array(
-            [ENGLISH.is_filled_pause(token.text) for token in tokens[settled.words : stop]]
+            [model.language.is_filled_pause(token.text) for token in tokens[settled.words : stop]]
         )
         emissions = reading.emissions + model.biases + FILLER_SCORES * fillers[:, None]
         path = model.viterbi.path(settled.state, emissions, final=final)
-        return settled.to_tags(tokens, path[:count], reading.at(slice(count)), model.pos_names)
+        return settled.to_tags(
+            tokens, path[:count], reading.at(slice(count)), model.pos_names, model.language
+        )

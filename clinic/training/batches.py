@@ -48,7 +48,9 @@ class TrainingBatch(NamedTuple):
 
 def build_vocabularies(sides: Sequence[LabelledSide]) -> tuple[list[str], list[str]]:
     """List the words and the POS tags that are frequent enough to learn, most frequent first."""
-    words = Counter(vocabulary_entry(token.text) for side in sides for token in side.tokens)
+    words = Counter(
+        vocabulary_entry(token.text, side.language) for side in sides for token in side.tokens
+    )
     tags = Counter(tag.pos for side in sides for tag in side.tags if tag.pos)
     frequent = [[k for k, n in counts.most_common() if n >= _MIN_COUNT] for counts in (words, tags)]
     return ["<unknown>", *frequent[0]], frequent[1]

@@ -50,14 +50,17 @@ def _rows(side: LabelledSide) -> list[_LabelledWord]:
     return list(map(_LabelledWord, side.tokens, side.tags, side.unlabelled, lessons))
 
 
-def _side(name: str, rows: Iterable[_LabelledWord]) -> LabelledSide:
+def _with_rows(side: LabelledSide, rows: Iterable[_LabelledWord]) -> LabelledSide:
+    """Return the side with these words in place of its own."""
     tokens, tags, unlabelled, lessons = zip(*rows, strict=True)
-    return LabelledSide(name, list(tokens), list(tags), list(unlabelled), np.array(lessons))
+    return LabelledSide(
+        side.name, list(tokens), list(tags), list(unlabelled), np.array(lessons), side.language
+    )
 
 
-def join_turns(sides: Iterable[LabelledSide]) -> LabelledSide:
+def join_turns(sides: Sequence[LabelledSide]) -> LabelledSide:
     """Join one speaker's turns into one stream."""
-    return _side("turns", (row for side in sides for row in _rows(side)))
+    return _with_rows(sides[0], (row for side in sides for row in _rows(side)))
 
 
 def insert_turns(
@@ -69,7 +72,7 @@ def insert_turns(
         if row.tags.starts_utterance and turns and random.random() < share:
             rows += _rows(turns.pop())
         rows.append(row)
-    return _side(side.name, rows)
+    return _with_rows(side, rows)
 
 
 class Splicer:
@@ -109,7 +112,7 @@ class Splicer:
                 out += rows[done:first] + splice(rows[first : last + 1], target - first, random)
                 done = last + 1
             target = max(target, done) + random.randint(*_WORDS_BETWEEN)
-        return _side(side.name, out + rows[done:])
+        return _with_rows(side, out + rows[done:])
 
     def reword(self, side: LabelledSide, random: Random) -> LabelledSide:
         """Swap some of a turn's words for similar ones, so that it can't be learnt by heart."""

@@ -173,7 +173,10 @@ class _TrainingRun:
         average = self._average.module
         assert isinstance(average, RecurrentNetwork | Transformer)
         record = self._record | {"epochs_trained": len(self.history)}
-        return TaggerModel(average, self._start.vocabulary, self._start.pos_tags, training=record)
+        start = self._start
+        return TaggerModel(
+            average, start.vocabulary, start.pos_tags, training=record, language=start.language
+        )
 
     def epochs_since_best(self) -> int:
         return len(self.history) - 1 - int(np.argmax(self.history)) if self.history else 0

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from clinic.languages import ENGLISH
 from clinic.tagging.features import Punctuation, Token, punctuation
 from clinic.training.corpora.labels import LabelledSide
 
@@ -37,7 +36,7 @@ def augment(
     """Return the side's tokens with their times, turns, punctuation and spelling varied."""
     texts, starts, ends, others = zip(*side.tokens, strict=True)
     marks, turns = np.array([punctuation(text) for text in texts]), np.array(others)
-    words = [ENGLISH.normalise(text) for text in texts]
+    words = [side.language.normalise(text) for text in texts]
 
     if random.random() < _BARE_CUT_OFF_STREAMS:
         bare = random.random(len(words)) < _BARE_CUT_OFF_SHARE

@@ -77,7 +77,7 @@ def read_sides(source: Path, language: Language, split: str) -> list[LabelledSid
         transcript = session.transcript()
         for speaker, tokens in token_streams(transcript).items():
             tags = [transcript.tags[position] for position in transcript.streams[speaker]]
-            sides.append(LabelledSide.of(f"{session.name} {speaker}", tokens, tags))
+            sides.append(LabelledSide.of(f"{session.name} {speaker}", tokens, tags, language))
     return sides
 
 

@@ -7,7 +7,7 @@ from enum import IntFlag, auto
 from clinic.core.lexicon import is_fragment, is_word
 from clinic.core.marks import Marked, MarkedSide, tags_of
 from clinic.core.transcript import Repair, Tags, Transcript, Word, find_repairs
-from clinic.languages import ENGLISH
+from clinic.languages import ENGLISH, Language
 from clinic.tagging.features import Punctuation, Token, punctuation, token_streams
 from clinic.training.lessons import Lessons
 
@@ -42,11 +42,14 @@ class LabelledSide:
     unlabelled: list[Unlabelled]
     """The parts of each word's tags that are only placeholders."""
     lessons: Lessons | None = field(default=None, compare=False)
+    language: Language = ENGLISH
 
     @classmethod
-    def of(cls, name: str, tokens: list[Token], tags: list[Tags]) -> "LabelledSide":
+    def of(
+        cls, name: str, tokens: list[Token], tags: list[Tags], language: Language = ENGLISH
+    ) -> "LabelledSide":
         """Make a side in which every tag is known."""
-        return cls(name, tokens, tags, [Unlabelled.NOTHING] * len(tokens))
+        return cls(name, tokens, tags, [Unlabelled.NOTHING] * len(tokens), language=language)
 
     @classmethod
     def without_labels(cls, name: str, tokens: list[Token]) -> "LabelledSide":
@@ -67,7 +70,11 @@ class LabelledSide:
 
 
 def labelled_sides(
-    conversation: str, sides: dict[str, MarkedSide], *, fragments: bool = True
+    conversation: str,
+    sides: dict[str, MarkedSide],
+    *,
+    fragments: bool = True,
+    language: Language = ENGLISH,
 ) -> list[LabelledSide]:
     """Build each speaker's tokens and true tags, with the turns that the word times imply."""
     kept = {name: _keep_spoken_words(side.words, fragments) for name, side in sides.items()}
@@ -78,13 +85,14 @@ def labelled_sides(
             clock = max(clock, word.start or 0)
             timeline.append((clock, Word(word.text, name, word.start, word.end)))
     timeline.sort(key=lambda timed: timed[0])
-    tokens = token_streams(Transcript(tuple(word for _, word in timeline)))
+    tokens = token_streams(Transcript(tuple(word for _, word in timeline), language=language))
     timed = all(any(word.end for word in words) for words in kept.values() if words)
     return [
         LabelledSide.of(
             f"{conversation}{name}",
             [t if timed else t._replace(others=0) for t in tokens[name]],
-            tags_of(words, sides[name].brackets),
+            tags_of(words, sides[name].brackets, language),
+            language,
         )
         for name, words in kept.items()
         if words
@@ -111,7 +119,7 @@ def keep_only_repair_labels(side: LabelledSide) -> LabelledSide:
     doubtful = [
         position
         for position, token in enumerate(side.tokens)
-        if position not in interregna and not ENGLISH.is_filled_pause(token.text)
+        if position not in interregna and not side.language.is_filled_pause(token.text)
     ]
     side = side.without(Unlabelled.EDIT_TERM, doubtful)
     return side.without(Unlabelled.UTTERANCE_END, _outside_repairs(side))

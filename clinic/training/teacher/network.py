@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from clinic.languages import ENGLISH
+from clinic.languages import ENGLISH, Language
 from clinic.system.hub import load_pretrained
 from clinic.tagging.features import FEATURE_COUNT, SAME_CUES, SAME_PREFIX_CUES, Featuriser, Token
 from clinic.tagging.network import KEY_SIZE, banded_products
@@ -81,7 +81,7 @@ class TeacherNetwork(nn.Module):
         self.shape = shape
         encoder, self._tokeniser = load_pretrained(shape.encoder, "AutoModel")
         config, size = encoder.config, encoder.config.hidden_size
-        self._featurise = Featuriser([""])
+        self._featuriser = cache(partial(Featuriser, [""]))
         self._spell = lru_cache(maxsize=1 << 17)(self._spelling)
 
         sizes = EncoderShape(
@@ -107,10 +107,11 @@ class TeacherNetwork(nn.Module):
     def trained_weights(self) -> dict[str, nn.Parameter]:
         return {name: each for name, each in self.named_parameters() if each.requires_grad}
 
-    def split(self, tokens: Sequence[Token]) -> Pieces:
+    def split(self, tokens: Sequence[Token], language: Language = ENGLISH) -> Pieces:
         """Split one speaker's words into the encoder's pieces, each with its word's cues."""
-        spellings, words, prefixes = zip(*(self._spell(t.text) for t in tokens), strict=True)
-        cues, count = self._featurise(tokens).cues, len(tokens)
+        spelt = (self._spell(token.text, language) for token in tokens)
+        spellings, words, prefixes = zip(*spelt, strict=True)
+        cues, count = self._featuriser(language)(tokens).cues, len(tokens)
         padded = np.pad(cues, ((0, _LINK_DISTANCES.max()), (0, 0)))
         copied_later = padded[np.arange(count)[:, None] + _LINK_DISTANCES, _LINKS]
         cues = np.concatenate([cues, padded[1 : count + 1], copied_later], axis=1)
@@ -119,9 +120,9 @@ class TeacherNetwork(nn.Module):
         numbers = np.array([number for spelling in spellings for number in spelling])
         return Pieces(numbers, np.diff(owners, prepend=-1) > 0, cues[owners], keys[owners])
 
-    def _spelling(self, text: str) -> tuple[list[int], int, int]:
+    def _spelling(self, text: str, language: Language) -> tuple[list[int], int, int]:
         """Return a word's pieces, and checksums of the word and of its first letters."""
-        word = ENGLISH.normalise(text)
+        word = language.normalise(text)
         numbers = self._tokeniser(" " + word, add_special_tokens=False)["input_ids"]
         letters = word.replace("'", "")
         return (

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, log_softmax, logsumexp
 
 from clinic.core.transcript import Tags
-from clinic.languages import ENGLISH
+from clinic.languages import ENGLISH, Language
 from clinic.system.files import write_files
 from clinic.tagging.decoder import (
     FILLER_SCORES,
@@ -37,10 +37,10 @@ _CACHE = "lessons"
 
 
 class Teacher:
-    """The teacher in a folder that `clinic train --tagger teacher` wrote."""
+    """The teacher in a folder that `clinic train --tagger teacher` wrote, reading one language."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, language: Language = ENGLISH) -> None:
+        self._folder, self._language = folder, language
         self._network, self.training = load_teacher(folder)
         if has_bfloat16():
             self._network.to(torch.bfloat16)
@@ -59,7 +59,7 @@ class Teacher:
 
     def tag(self, tokens: Sequence[Token]) -> list[Tags]:
         """Return the tags of one speaker's tokens, without parts of speech."""
-        return decode_lessons(tokens, self._read([tokens]))
+        return decode_lessons(tokens, self._read([tokens]), self._language)
 
     @cached_property
     def _checksum(self) -> bytes:
@@ -68,7 +68,7 @@ class Teacher:
     @torch.inference_mode()
     def _read(self, streams: Sequence[Sequence[Token]]) -> Lessons:
         """Compute the logits of all the words. The streams are joined, so no window is padded."""
-        pieces = Pieces.join([self._network.split(tokens) for tokens in streams])
+        pieces = Pieces.join([self._network.split(tokens, self._language) for tokens in streams])
         owners, total = pieces.word_positions(), len(pieces.numbers)
         window = min(_WINDOW, total)
         starts = np.array([*range(0, total - window, _WINDOW - _BEFORE - _AFTER), total - window])
@@ -86,18 +86,18 @@ class Teacher:
         return lessons
 
 
-def decode_lessons(tokens: Sequence[Token], lessons: Lessons) -> list[Tags]:
+def decode_lessons(tokens: Sequence[Token], lessons: Lessons, language: Language) -> list[Tags]:
     """Turn the teacher's logits into the best tags that obey the scheme's grammar."""
     logits = lessons.astype(np.float32)
     part, boundary = log_softmax(logits[:, PART], axis=1), log_softmax(logits[:, BOUNDARY], axis=1)
     onset = expit(logsumexp(part[:, _IS_ONSET], axis=1) - logsumexp(part[:, ~_IS_ONSET], axis=1))
     part[:, _IS_ONSET] += _ONSET_BIAS
     part[:, Part.ONSET_DELETE] += _DELETE_BIAS
-    fillers = np.array([ENGLISH.is_filled_pause(token.text) for token in tokens])
+    fillers = np.array([language.is_filled_pause(token.text) for token in tokens])
     emissions = joint_emissions(part, boundary) + FILLER_SCORES * fillers[:, None]
 
     no_preference = (np.zeros((size, size), np.float32) for size in (len(Part), BOUNDARY_TAGS))
     start = SettledPrefix()
     path = FixedLagDecoder(*no_preference).path(start.state, emissions, final=True)
     scores = WordScores(emissions, logits[:, REACH], np.zeros(len(path), np.int64), onset)
-    return start.to_tags(tokens, path, scores, [""])[0]
+    return start.to_tags(tokens, path, scores, [""], language)[0]

@@ -118,7 +118,9 @@ def _batches(
     random: np.random.Generator,
 ) -> Iterator[tuple[Pieces, Targets]]:
     """Cut the streams into windows that neither overlap nor need padding, and shuffle those."""
-    pieces = Pieces.join([network.split(augment(*stream, random)) for stream in streams])
+    pieces = Pieces.join(
+        [network.split(augment(side, share, random), side.language) for side, share in streams]
+    )
     by_stream = (targets_of(side, {}) for side, _ in streams)
     targets = Targets._make(map(np.concatenate, zip(*by_stream, strict=True)))
     owners = pieces.word_positions()
