@@ -25,6 +25,7 @@ from clinic.sheets.labels import label_key
 from clinic.workspace import steps
 from clinic.workspace.database import Database
 from clinic.workspace.labels import follow_speakers, label_of, stored_rows
+from clinic.workspace.progress import read_progress, store_progress
 from clinic.workspace.recording import (
     ConflictError,
     Recording,
@@ -203,9 +204,11 @@ def replace_analysis(
 def _record_change(
     db: sqlite3.Connection, key: str, latest: Analysis, *, labels_are_set: bool = False
 ) -> None:
-    """Bring the recording's row and features up to date with its `latest` analysis."""
+    """Bring the recording's row, features and progress up to date with its `latest` analysis."""
     (recording,) = select(db, "id = ?", key)
-    rows = feature_rows(recording.with_details(latest))
+    shown = recording.with_details(latest)
+    store_progress(db, key, shown)
+    rows = feature_rows(shown)
     if not labels_are_set:
         follow_speakers(db, key, stored_rows(db, key), rows)
     db.execute("REPLACE INTO features VALUES (?, ?)", (key, json.dumps(rows)))
@@ -214,11 +217,14 @@ def _record_change(
 
 
 def screen_again(db: sqlite3.Connection, key: str) -> None:
-    """Bring a recording's rows up to date with its patient's age and sex."""
+    """Bring a recording's rows and progress up to date with its patient's details."""
     if stored := steps.since_last_analysis(db, key):
         (recording,) = select(db, "id = ?", key)
-        rows = feature_rows(_analysis(recording, stored))
-        db.execute("REPLACE INTO features VALUES (?, ?)", (key, json.dumps(rows)))
+        analysis = _analysis(recording, stored)
+        db.execute("REPLACE INTO features VALUES (?, ?)", (key, json.dumps(feature_rows(analysis))))
+        # A sheet of ages must not put an earlier release's visits on the worklist.
+        if read_progress(db, key):
+            store_progress(db, key, analysis)
 
 
 def _check(db: sqlite3.Connection, key: str, revision: int) -> Recording:

@@ -7,7 +7,7 @@ from pathlib import Path
 from clinic.formats.dispatch import is_recording
 from clinic.system.files import file_digest
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 # Step 0 is the machine's analysis. Each later one is an edit, or else a whole new analysis.
 _STEP_COLUMNS = """
         recording TEXT NOT NULL REFERENCES recordings ON DELETE CASCADE,
@@ -19,6 +19,16 @@ _STEP_COLUMNS = """
         PRIMARY KEY (recording, number)
 """
 _UNDONE_STEPS = f"CREATE TABLE undone_steps ({_STEP_COLUMNS})"  # What Redo can bring back.
+# What is left to do. A visit that was analysed before version 5 has no row, and counts as done.
+_PROGRESS = """CREATE TABLE IF NOT EXISTS progress (
+        recording TEXT PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
+        questions INTEGER NOT NULL,        -- How many are open.
+        tests INTEGER NOT NULL,
+        confirmed INTEGER NOT NULL,        -- How many of the tests.
+        results TEXT NOT NULL,             -- A checksum of its scores and verdicts.
+        printed TEXT NOT NULL DEFAULT '',  -- Its `results` when the note was last printed.
+        closed TEXT NOT NULL DEFAULT ''    -- Its `results` when it was marked as done.
+    )"""
 _TABLES = (
     """CREATE TABLE recordings (
         id TEXT PRIMARY KEY,
@@ -70,6 +80,7 @@ _TABLES = (
         recording TEXT PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
         rows TEXT NOT NULL                 -- JSON: its rows of features.csv after the last step.
     )""",
+    _PROGRESS,
     "CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
@@ -82,6 +93,13 @@ def create(db: sqlite3.Connection) -> None:
 
 def migrate(db: sqlite3.Connection, version: int, folder: Path) -> None:
     """Bring the tables of an earlier version up to date. `folder` is the workspace's."""
+    if version < 4:
+        _to_version_4(db, version, folder)
+    db.execute(_PROGRESS)
+    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def _to_version_4(db: sqlite3.Connection, version: int, folder: Path) -> None:
     if version == 1:
         _from_version_1(db, folder)
     else:
@@ -102,7 +120,6 @@ def migrate(db: sqlite3.Connection, version: int, folder: Path) -> None:
         "UPDATE recordings SET stopped = state, state = 'done' "
         "WHERE revision > 0 AND state IN ('failed', 'cancelled')"
     )
-    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def _from_version_1(db: sqlite3.Connection, folder: Path) -> None:

@@ -94,5 +94,5 @@ def _store_columns(db: sqlite3.Connection, match: LabelledRow, done: Attached) -
                     done.replaced.append(f"{match.name}: the {name} was {before[name]}")
     stored = msgspec.json.encode(recording.sheet_columns | covariates).decode()
     set_columns(db, recording.id, covariates=stored, **details)
-    if changed & {"age", "sex"}:
+    if changed & {"age", "sex", "education"}:
         screen_again(db, recording.id)

@@ -100,7 +100,7 @@ class Workspace:
                 if now[name] not in (seen[name], wanted[name]):
                     raise ConflictError
                 set_columns(db, key, **{name: wanted[name]})
-            if "age" in changed or "sex" in changed:
+            if {"age", "sex", "education"}.intersection(changed):
                 screen_again(db, key)
 
     def save_comment(self, key: str, text: str, seen: str) -> str:
