@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from clinic.cohort.blocks.speech import SOUND, TAGS, WORDS
+from clinic.core.plurals import counted as counted
 from clinic.measures.catalogue import MEASURES
 from clinic.screening.change import Change
 
@@ -49,11 +50,6 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
     """Join items as in "a, b and c"."""
     *first, last = [*items] or [""]
     return f"{', '.join(first)} {conjunction} {last}" if first else last
-
-
-def counted(count: float, one: str, several: str = "") -> str:
-    """Write a count with its noun, as in "1 repeat" and "2 repeats"."""
-    return f"{count:,.0f} {one if count == 1 else several or f'{one}s'}"
 
 
 def shown_percentile(percentile: float | None, count: int | None = None) -> str:

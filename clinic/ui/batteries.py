@@ -7,18 +7,24 @@ from pathlib import Path
 import streamlit as st
 
 from clinic.core.battery import Battery
-from clinic.core.errors import ClinicError
+from clinic.core.errors import ClinicError, InputError
 from clinic.core.scores import test_label
 from clinic.report.html import parts
 from clinic.scoring.battery import load_battery, shipped_batteries, write_battery
 from clinic.ui import battery_editor
 from clinic.ui.battery_draft import BatteryDraft, new_key
 from clinic.ui.battery_editor import DRAFT
-from clinic.ui.common import attempt, file_name, html, notice, sentence
+from clinic.ui.common import (
+    attempt,
+    file_name,
+    html,
+    reporting_errors,
+    show_refusal,
+)
 from clinic.ui.server import workspace
 from clinic.workspace.batteries import Batteries
 
-_UPLOADER, _REFUSAL = "battery-uploader", "refused-battery"
+_UPLOADER = "battery-uploader"
 _NO_BATTERY = "none"
 _MAX_UPLOAD_MB = 1
 
@@ -102,22 +108,21 @@ def _show_shipped(key: str, battery: Battery) -> None:
 def _show_upload() -> None:
     key = st.session_state.setdefault(_UPLOADER, new_key())
     upload = st.file_uploader("Or open a battery's file", key=key, max_upload_size=_MAX_UPLOAD_MB)
-    if refusal := st.session_state.get(_REFUSAL):
-        notice(refusal, problem=True)
+    show_refusal(_UPLOADER)
     if upload is None:
         return
-    try:
-        battery = Batteries(workspace()).read_upload(upload.getvalue(), Path(upload.name).stem)
+    with reporting_errors(_UPLOADER):
+        try:
+            battery = Batteries(workspace()).read_upload(upload.getvalue(), Path(upload.name).stem)
+        except ClinicError as error:
+            raise InputError(f"the file can't be used: {error}") from error
         _open(BatteryDraft.copy_of(battery))
-    except ClinicError as error:
-        st.session_state[_REFUSAL] = sentence(f"the file can't be used: {error}")
     del st.session_state[_UPLOADER]  # A new key empties the box, for the next or a mended file.
     st.rerun()
 
 
 def _open(draft: BatteryDraft) -> None:
     st.session_state[DRAFT] = draft
-    st.session_state.pop(_REFUSAL, None)
 
 
 def _open_copy(battery: Battery) -> None:

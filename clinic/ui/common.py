@@ -1,20 +1,29 @@
-"""What the pages share, above all the safe ways to show a user's text: labels are Markdown."""
+"""What the pages share: their messages, and the safe ways to show a user's text.
+
+A message about an action is kept by `remember`, and shown where the user is looking: under the form
+that was refused, or else in a bar that stays in view at the top of the page.
+"""
 
 import re
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
 from plotly.graph_objects import Figure
+from streamlit.delta_generator import DeltaGenerator
 
 from clinic.core.errors import ClinicError
 from clinic.core.statements import MAX_SPEAKERS
 from clinic.report.html import parts, plot_options, stylesheet
+from clinic.workspace.recording import ConflictError, DeletedError
 
+_MESSAGES, _BAR = "messages", "bar-of-messages"
 _FILE_NAME_BYTES = 200  # Of the 255 that a file system allows, with room for endings.
 # Every component's script has this, which makes a node whose strings stay text.
 _ELEMENT = """function element(name, className, ...content) {
@@ -31,17 +40,21 @@ def html(content: Markup) -> None:
     st.html(str(parts.styled(content)))
 
 
-def component(name: str) -> Any:
-    """Build a Streamlit component from the .html, .css and .js files of this name."""
-    markup, css, js = (
-        Path(__file__).with_name(f"{name}.{ending}").read_text("utf-8")
-        for ending in ("html", "css", "js")
-    )
+@cache
+def _read(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
+
+
+def component(name: str, *shared: str) -> Any:
+    """Build a Streamlit component from the .html, .css and .js files of this name.
+
+    The .js files with the `shared` names come before its own script.
+    """
     return st.components.v2.component(
         f"clinic_{name}",
-        html=markup.replace("<!-- legend -->", str(parts.legend())),
-        css=stylesheet("content") + css,
-        js=_ELEMENT + js,
+        html=_read(f"{name}.html").replace("<!-- legend -->", str(parts.legend())),
+        css=stylesheet("content") + _read(f"{name}.css"),
+        js=_ELEMENT + "".join(_read(f"{each}.js") for each in (*shared, name)),
     )
 
 
@@ -75,41 +88,120 @@ def sentence(text: str) -> str:
 
 
 def notice(text: str, *, problem: bool = False) -> None:
-    """Show a message in a box, which has a warning's colour for a `problem`."""
+    """Show a standing fact in a box, which has a warning's colour for a `problem`."""
     html(parts.box(text, "elevated" if problem else "done"))
 
 
-def remember(text: str, *, problem: bool = False) -> None:
-    """Keep a message, to show it after the page has run again."""
-    st.session_state.setdefault("messages", []).append((text, problem))
+def refusal(text: str, occasion: str = "") -> None:
+    """Say here why an action was refused, and scroll to it: once for each text or `occasion`."""
+    markup = Markup('<div class="box elevated" role="alert" data-refusal="{}">{}</div>')
+    html(markup.format(occasion or hash(text), text))
 
 
-def show_messages() -> None:
-    """Show the messages that `remember` has kept, once."""
+@dataclass
+class _Message:
+    text: str
+    is_problem: bool
+    is_lasting: bool
+    form: str
+    page: str | None = None
+    """The page on which it was first shown."""
+    id: str = field(default_factory=partial(secrets.token_hex, 4))
+
+
+def _messages() -> list[_Message]:
+    messages: list[_Message] = st.session_state.setdefault(_MESSAGES, [])
+    return messages
+
+
+def _forget(is_over: Callable[[_Message], bool]) -> None:
+    _messages()[:] = [each for each in _messages() if not is_over(each)]
+
+
+def _forget_earlier_actions() -> None:
+    _forget(lambda each: each.page is not None and not each.is_lasting)
+
+
+def remember(text: str, *, problem: bool = False, lasting: bool = False, form: str = "") -> None:
+    """Keep a message, to show from the page's next run on.
+
+    It stays until the user dismisses it, takes another action or leaves the page; a `lasting` one
+    until it is dismissed. With a `form`, it is shown by `show_refusal` and not in the bar.
+    """
+    _forget_earlier_actions()
+    _forget(lambda each: (each.text, each.form) == (text, form))
+    _messages().append(_Message(text, problem, lasting, form))
+
+
+def show_messages(page: str) -> None:
+    """Draw the bar at the top of this page, with the messages that belong to no form."""
+    _forget(lambda each: each.page not in (None, page) and not each.is_lasting)
+    for message in _messages():
+        message.page = page
+    st.html(f"<style>{_read('messages.css')}</style>")
+    st.html(f"<script>{_read('messages.js')}</script>", unsafe_allow_javascript=True)
     # Always one element, so that what follows keeps its place and its state.
+    bar = st.container(key="messages", gap=None)
+    row, st.session_state[_BAR] = bar.container(), bar.container()
+    if not (shown := [each for each in _messages() if not each.form]):
+        return
+    box = Markup('<div class="box {}" role="{}">{}</div>')
+    looks = {True: ("elevated", "alert"), False: ("done", "status")}
+    with row.container(horizontal=True, vertical_alignment="center"):
+        html(Markup().join(box.format(*looks[each.is_problem], each.text) for each in shown))
+        # It names what the user saw, so that a click can't dismiss a message that came later.
+        st.button("OK", "dismiss-messages", on_click=_forget, args=(shown.__contains__,))
+
+
+def in_view() -> DeltaGenerator:
+    """Return a place in the bar at the top of the page, as for the progress of long work."""
+    place: DeltaGenerator = st.session_state[_BAR]
+    return place
+
+
+def show_refusal(form: str) -> None:
+    """Say why this form was refused, if it was. Call it just before or after the form's button."""
+    # Always one element, so that the button keeps its place and its focus.
     with st.container():
-        for text, problem in st.session_state.pop("messages", []):
-            notice(text, problem=problem)
+        for message in _messages():
+            if message.form == form:
+                refusal(message.text, message.id)
 
 
 @contextmanager
-def reporting_errors() -> Iterator[None]:
-    """Catch a `ClinicError` from the block, and show its message on the page's next run."""
+def reporting_errors(form: str = "") -> Iterator[None]:
+    """Run an action of the user's, and keep any `ClinicError` as a message for this `form`."""
+    _forget_earlier_actions()
+    if form:
+        _forget(lambda each: each.form == form)
     try:
         yield
-    except ClinicError as error:
+    except (ConflictError, DeletedError) as error:  # The form has changed, or gone.
         remember(sentence(str(error)), problem=True)
+    except ClinicError as error:
+        remember(sentence(str(error)), problem=True, form=form)
 
 
-def attempt(action: Callable[..., object], *arguments: object, done: str = "") -> None:
+def attempt(
+    action: Callable[..., object], *arguments: object, done: str = "", form: str = ""
+) -> None:
     """Run a button's action, and report its error or else the message `done`.
 
     The `arguments` should name the record that the user saw when they clicked.
     """
-    with reporting_errors():
+    with reporting_errors(form):
         action(*arguments)
         if done:
             remember(done)
+
+
+def report_fault(_: Exception) -> bool:
+    """Tell the user of an error that clinic did not expect, in place of Streamlit's own words."""
+    refusal(
+        "Something went wrong in clinic itself. What was saved is safe. Reload the page, and if "
+        "it happens again, tell whoever looks after clinic: its log has the details."
+    )
+    return True
 
 
 @contextmanager
@@ -118,7 +210,7 @@ def showing_errors() -> Iterator[None]:
     try:
         yield
     except ClinicError as error:
-        notice(sentence(str(error)), problem=True)
+        refusal(sentence(str(error)))
 
 
 def go_to(page: str, **query: str) -> None:

@@ -10,7 +10,7 @@ from clinic.core.errors import InputError
 from clinic.sheets.dates import ANY_ORDER
 from clinic.sheets.values import SEXES
 from clinic.sheets.visits import read_visit
-from clinic.ui.common import notice, reporting_errors, sentence
+from clinic.ui.common import refusal, reporting_errors, sentence
 from clinic.ui.server import workspace
 from clinic.workspace.recording import ConflictError, Recording
 
@@ -79,7 +79,7 @@ def form(recording: Recording) -> None:
 def show_refusal(recording: Recording) -> None:
     """Say what could not be saved of this recording's details, until it has been put right."""
     if message := _refusal(recording).message:
-        notice(message, problem=True)
+        refusal(message)
 
 
 def _refusals() -> dict[str, _Refusal]:
@@ -99,14 +99,14 @@ def _save(recording: Recording, seen: Mapping[str, object], keys: Mapping[str, s
     wanted = {name: value for name, value in cells.items() if name not in wrong}
     wanted["label"] = texts["label"].strip()
 
-    refusal = _Refusal()
+    refused = _Refusal()
     if wrong:
         message = " ".join([*wrong.values(), "Everything else was saved."])
-        refusal = _Refusal(message, {name: texts[name] for name in wrong})
+        refused = _Refusal(message, {name: texts[name] for name in wrong})
     # A recording that was deleted meanwhile has no card, so that message goes to the page.
     with reporting_errors():
         try:
             workspace().change_details(recording.id, seen, wanted)
         except ConflictError as error:
-            refusal = _Refusal(sentence(str(error)))
-        _refusals()[recording.id] = refusal
+            refused = _Refusal(sentence(str(error)))
+        _refusals()[recording.id] = refused

@@ -15,7 +15,7 @@ from clinic.pipeline.corrections.editor import Editor
 from clinic.pipeline.models import ModelSet
 from clinic.report.figures import figure
 from clinic.tagging.features import Token
-from clinic.ui.common import remember, reporting_errors, sentence
+from clinic.ui.common import reporting_errors, sentence
 from clinic.ui.server import workspace
 from clinic.workspace.recording import DeletedError
 
@@ -100,12 +100,13 @@ def converse(
         if not request or is_answered(request):
             return
         answer = {"to": request["id"]}
-        try:
-            answer |= carry_out(request)
-        except DeletedError as error:  # The page that follows has no component to show it in.
-            remember(sentence(str(error)), problem=True)
-        except ClinicError as error:
-            answer["error"] = sentence(str(error))
+        with reporting_errors():
+            try:
+                answer |= carry_out(request)
+            except DeletedError:  # The page that follows has no component to show it in.
+                raise
+            except ClinicError as error:
+                answer["error"] = sentence(str(error))
         st.session_state[answer_key] = answer
 
     def is_answered(request: Message) -> bool:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from clinic.ui.common import attempt
+from clinic.ui.common import attempt, show_refusal
 from clinic.ui.server import workspace
 from clinic.workspace.recognition import (
     RecognitionSettings,
@@ -12,6 +12,7 @@ from clinic.workspace.recognition import (
 )
 
 _PARAKEET, _WHISPER = "Parakeet", "Whisper"
+_FORM = "recognition"
 
 
 def show() -> None:
@@ -20,7 +21,7 @@ def show() -> None:
     # Other settings get other widgets, which then show them.
     key = f"recognition-{hash(seen)}"
     with st.expander("Your clinic's words, and the recogniser"):
-        with st.form("recognition", border=False):
+        with st.form(_FORM, border=False):
             st.text_area(
                 "Drugs, names and other words to listen for, one on each line",
                 "\n".join(seen.words),
@@ -39,6 +40,7 @@ def show() -> None:
                 "for all of a patient's visits."
             )
             st.form_submit_button("Save settings", on_click=_save_form, args=(seen, key))
+        show_refusal(_FORM)
         if previous := previous_settings(workspace()):
             st.button("Undo the last change", f"{key}-undo", on_click=_save, args=(seen, previous))
 
@@ -50,4 +52,4 @@ def _save_form(seen: RecognitionSettings, key: str) -> None:
 
 
 def _save(seen: RecognitionSettings, wanted: RecognitionSettings) -> None:
-    attempt(save_settings, workspace(), seen, wanted, done="The settings are saved.")
+    attempt(save_settings, workspace(), seen, wanted, done="The settings are saved.", form=_FORM)

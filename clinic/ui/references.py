@@ -10,9 +10,19 @@ from clinic.measures.row import FeatureRow
 from clinic.report.html import parts
 from clinic.screening.controls import MIN_SPEAKERS
 from clinic.screening.screen import MIN_WORDS
-from clinic.ui.common import attempt, html, notice, remember, reporting_errors, sentence
+from clinic.ui.common import (
+    attempt,
+    html,
+    notice,
+    remember,
+    reporting_errors,
+    sentence,
+    show_refusal,
+)
 from clinic.ui.server import workspace
 from clinic.workspace.references import ANY_LABEL, References
+
+_FORM = "reference"
 
 
 def show(rows: Sequence[FeatureRow]) -> None:
@@ -29,7 +39,7 @@ def show(rows: Sequence[FeatureRow]) -> None:
 def _form(references: References, patients: Sequence[FeatureRow]) -> None:
     def make() -> None:
         label, name, description = (st.session_state[f"reference-{n}"] for n in range(3))
-        with reporting_errors():
+        with reporting_errors(_FORM):
             _, left_out = references.make(
                 patients, name.strip() or "Our controls", description, label
             )
@@ -40,7 +50,7 @@ def _form(references: References, patients: Sequence[FeatureRow]) -> None:
         "gives a percentile for every measure, and allows for age and sex where they are known."
     )
     labels = sorted({str(row.cell("label")) for row in patients} - {ANY_LABEL}, key=str.casefold)
-    with st.form("reference", border=False):
+    with st.form(_FORM, border=False):
         st.selectbox(
             "Patients with the label",
             [*labels, ANY_LABEL],
@@ -52,6 +62,7 @@ def _form(references: References, patients: Sequence[FeatureRow]) -> None:
             "Who they are", key="reference-2", max_chars=500, help="Every report shows it."
         )
         st.form_submit_button("Make the group", type="primary", on_click=make)
+        show_refusal(_FORM)
 
 
 def _choice(references: References, rows: Sequence[FeatureRow]) -> None:

@@ -40,7 +40,7 @@ if current.title != pages["live"].title:
     live.say_if_left()
 with st.container():
     st.html(f"<script>{_GUARD}</script>", unsafe_allow_javascript=True)
-    show_messages()
+    show_messages(current.title)
 with showing_errors():
     current.run()
 editing.load_early()

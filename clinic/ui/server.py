@@ -31,6 +31,7 @@ from clinic.core.errors import ClinicError, InputError
 from clinic.report.page import report
 from clinic.system.files import STREAMLIT_SETTINGS
 from clinic.ui.access import LOOPBACK, RequireSecret, link, read_secret
+from clinic.ui.common import report_fault
 from clinic.ui.launch import browser_opened, print_links
 from clinic.ui.microphone import serve_microphone
 from clinic.workspace.queue import Supervisor
@@ -164,7 +165,7 @@ async def _lifespan(_: object, *, secret: str, open_browser: bool) -> AsyncItera
 
 
 def parts(*, open_browser: bool = False) -> dict[str, Any]:
-    """Return the routes, middleware and lifespan that `st.App` takes beside the script."""
+    """Return the routes, middleware and hooks that `st.App` takes beside the script."""
     secret = read_secret(workspace().folder)
     return {
         "routes": [
@@ -176,6 +177,7 @@ def parts(*, open_browser: bool = False) -> dict[str, Any]:
         # These run before Streamlit's own, so they cover its media, uploads and WebSocket too.
         "middleware": [Middleware(RequireOwnOrigin), Middleware(RequireSecret, secret)],
         "lifespan": partial(_lifespan, secret=secret, open_browser=open_browser),
+        "on_script_error": report_fault,
     }
 
 

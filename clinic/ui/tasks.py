@@ -3,7 +3,7 @@
 import streamlit as st
 
 from clinic.core.analysis import Analysis
-from clinic.core.errors import ClinicError, InputError
+from clinic.core.errors import InputError
 from clinic.core.tasks import Task, task_label
 from clinic.core.times import clock
 from clinic.pipeline.corrections.editor import Editor
@@ -13,12 +13,11 @@ from clinic.scoring.sections import Sections
 from clinic.sheets.tasks import timed_task
 from clinic.ui import editing
 from clinic.ui.checklist_form import has_times
-from clinic.ui.common import html, notice, remember, sentence
-from clinic.workspace.recording import DeletedError, Recording
+from clinic.ui.common import html, reporting_errors, show_refusal
+from clinic.workspace.recording import Recording
 
 _BY_SELECTION = "Or select words in the transcript, and choose from Task."
 _DEFAULT_NAME = "My stretch"
-_REFUSAL = "refused-stretch"  # In the session: the key of the form, and the message for it.
 
 
 def show(recording: Recording, analysis: Analysis, sections: Sections) -> None:
@@ -66,13 +65,8 @@ def _times_form(recording: Recording, analysis: Analysis, task: Task | None) -> 
         return editor.time_task(wanted, task)
 
     def save() -> None:
-        try:
+        with reporting_errors(key):
             editing.apply(recording.id, recording.revision, change)
-        except DeletedError as error:  # The page that follows has no form to show it in.
-            remember(sentence(str(error)), problem=True)
-        except ClinicError as error:
-            st.session_state[_REFUSAL] = key, sentence(str(error))
-        else:
             st.session_state[saves] = st.session_state.get(saves, 0) + 1
 
     with st.form(key, border=False):
@@ -81,6 +75,4 @@ def _times_form(recording: Recording, analysis: Analysis, task: Task | None) -> 
         for column, (label, value), hint in zip(columns, seen.items(), hints, strict=False):
             column.text_input(label, value, key=f"{key}-{label}", placeholder=hint)
         columns[-1].form_submit_button("Change" if task else "Measure", on_click=save)
-        refused_key, message = st.session_state.get(_REFUSAL, ("", ""))
-        if refused_key == key:
-            notice(message, problem=True)
+        show_refusal(key)
