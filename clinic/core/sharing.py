@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from clinic.core.signs import Sign
+
 
 class Identifier(StrEnum):
     """What some words could give away. Analyses store these values."""
@@ -34,5 +36,5 @@ class SharedCopy(Struct, frozen=True):
     """For each section in order, each speaker's measures."""
     agreement: dict[str, dict[str, float | None]]
     """By speaker, the tagger's agreement with the transcript's own marks."""
-    finding_verdicts: tuple[tuple[str, int, bool], ...] = ()
+    finding_verdicts: tuple[tuple[Sign, int, bool], ...] = ()
     """What a user said of the quoted findings, by position."""

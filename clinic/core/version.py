@@ -10,11 +10,12 @@ from clinic.core.given_tests import GivenTest, ReleasedTasks
 from clinic.core.layers import Layer, LayerName, UserLayer
 from clinic.core.overlay import Baseline, Overlay, overlay
 from clinic.core.sharing import Identifier, SharedCopy
+from clinic.core.signs import Sign
 from clinic.core.statements import Topic
 from clinic.core.tasks import Task
 from clinic.core.transcript import Role, TaggedTranscript, Tags, Transcript
 
-Verdict = tuple[str, int, bool]
+Verdict = tuple[Sign, int, bool]
 """What a user said of a finding: its sign, one of its words, and whether it is one."""
 
 

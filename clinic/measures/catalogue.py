@@ -12,14 +12,13 @@ from statistics import fmean
 import numpy as np
 
 from clinic.core.lexicon import is_fragment
+from clinic.core.signs import Sign
 from clinic.core.transcript import RepairKind
 from clinic.languages.parts_of_speech import PartOfSpeech
 from clinic.measures import content
-from clinic.measures.clarification import REQUESTS
 from clinic.measures.needs import Need
 from clinic.measures.sample import MATTR_WINDOW, Sample
 from clinic.measures.silences import SilenceKind as Kind
-from clinic.measures.word_finding import Sign
 
 Value = float | None
 Values = dict[str, Value]
@@ -395,10 +394,11 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
             _pitch_spread, (Need.RECORDING,)),
     Measure("loudness_sd_db", "Loudness variation", "dB", MeasureGroup.VOICE,
             "Standard deviation of the words' levels.", _loudness_spread, (Need.RECORDING,)),
-    *_count(REQUESTS, "Requests for clarification",
+    *_count(Sign.CLARIFICATION_REQUEST.value, "Requests for clarification",
             'Turns that ask for what was just said to be repeated, explained or confirmed: '
             '"Pardon?", "The what?", "On Tuesdays?", "You mean at night?"',
-            lambda s: s.conversation.count(REQUESTS, s.speaker), (Need.CLARIFICATION_MODEL,),
+            lambda s: s.conversation.count(Sign.CLARIFICATION_REQUEST, s.speaker),
+            (Need.CLARIFICATION_MODEL,),
             MeasureGroup.OTHER_REPAIR),
 )}
 # fmt: on
@@ -410,7 +410,7 @@ VALUE_NAMES = (*MEASURES, *(f"{name}_{end}" for name in RATES for end in ("low",
 
 def is_newer(column: str) -> bool:
     """Say whether a column belongs to a measure that release 0.2.0 lacked."""
-    return column.startswith(REQUESTS)
+    return column.startswith(Sign.CLARIFICATION_REQUEST)
 
 
 def measure(sample: Sample) -> Values:

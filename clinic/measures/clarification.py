@@ -11,14 +11,13 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from clinic.core.signs import Sign
 from clinic.core.stored import StoredFormat
 from clinic.dialogue.sentences import Dialogue, Sentence
 from clinic.languages import Language
 from clinic.measures.findings import Finding, make_finding
 from clinic.system.files import MODELS
 
-REQUESTS = "clarification_requests"
-"""The name of the measure."""
 MODEL_FILE = "clarification.json"
 _OPENING_SENTENCES = 2  # A request later in a turn is rare, and seldom about what was just said.
 _MAX_REQUEST_WORDS = 14
@@ -86,7 +85,7 @@ def find_requests(dialogue: Dialogue) -> list[Finding]:
     for candidate, is_request in zip(candidates, verdicts, strict=True):
         if is_request:
             by_turn.setdefault(candidate.turn, candidate.sentence)
-    return [make_finding(sentence, REQUESTS) for sentence in by_turn.values()]
+    return [make_finding(sentence, Sign.CLARIFICATION_REQUEST) for sentence in by_turn.values()]
 
 
 def _is_request(exchange: Exchange, language: Language) -> bool:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from clinic.core.signs import Sign
 from clinic.core.transcript import Role, TaggedTranscript
 from clinic.core.version import Verdict
 from clinic.dialogue.columns import Flags, run_edges
@@ -17,7 +18,7 @@ from clinic.measures.findings import Finding, apply_verdicts
 from clinic.measures.needs import Need, lacking_in
 from clinic.measures.silences import Silence, SilenceKind, SilenceRules
 from clinic.measures.turns import Timeline, build_timeline
-from clinic.measures.word_finding import Sign, find_signs
+from clinic.measures.word_finding import find_signs
 
 
 @dataclass(frozen=True)
@@ -90,11 +91,11 @@ class Conversation:
             found = apply_verdicts(proposed, self.verdicts, self.dialogue)
         return [finding for finding in found if finding.positions[0] not in self.left_out]
 
-    def count(self, sign: str, speaker: str) -> int:
+    def count(self, sign: Sign, speaker: str) -> int:
         return self._signs[sign, speaker]
 
     @cached_property
-    def _signs(self) -> Counter[tuple[str, str]]:
+    def _signs(self) -> Counter[tuple[Sign, str]]:
         return Counter((finding.sign, finding.speaker) for finding in self.findings)
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from clinic.core.signs import Sign
 from clinic.core.version import Verdict
 from clinic.dialogue.sentences import Dialogue, Sentence
 
@@ -10,8 +11,7 @@ from clinic.dialogue.sentences import Dialogue, Sentence
 class Finding(NamedTuple):
     """One occurrence of a sign, with the words that show it."""
 
-    sign: str
-    """The name of the measure that counts it."""
+    sign: Sign
     speaker: str
     """The speaker whose count it adds to. Someone else may have said the words, for them."""
     positions: Sequence[int]
@@ -19,7 +19,7 @@ class Finding(NamedTuple):
     """The positions of what to show and play."""
 
 
-def make_finding(sentence: Sentence, sign: str, positions: Sequence[int] = ()) -> Finding:
+def make_finding(sentence: Sentence, sign: Sign, positions: Sequence[int] = ()) -> Finding:
     """Make a finding that quotes a sentence. By default, all its words show the sign."""
     own = sentence.positions or [sentence.last]  # "Um?" has only a filled pause.
     return Finding(sign, sentence.speaker, positions or own, range(own[0], sentence.last + 1))

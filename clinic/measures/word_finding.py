@@ -2,27 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from enum import StrEnum
 
 from rapidfuzz import fuzz
 
 from clinic.core.lexicon import is_fragment
+from clinic.core.signs import Sign
 from clinic.core.transcript import Role
 from clinic.dialogue.sentences import Dialogue, Sentence
 from clinic.languages import Language
 from clinic.measures.findings import Finding, make_finding
-
-
-class Sign(StrEnum):
-    """A sign of word-finding trouble. The values are the names of their measures."""
-
-    WORD_SEARCH = "word_searches"
-    EMPTY_WORD = "empty_words"
-    DONT_KNOW = "dont_knows"
-    REPEATED_QUESTION = "repeated_questions"
-    ANSWERED_BY_ANOTHER = "answered_by_others"
-    WORD_SUPPLIED = "words_supplied"
-
 
 _MIN_QUESTION_WORDS, _MAX_SUPPLIED_WORDS = 3, 5
 _MIN_WORDS_BETWEEN_ASKINGS = 8  # Asking again at once is only insisting.

@@ -9,11 +9,10 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from clinic.core.analysis import Analysis
+from clinic.core.signs import WORD_FINDING_SIGNS, Sign
 from clinic.core.times import clock
 from clinic.measures.catalogue import MEASURES
-from clinic.measures.clarification import REQUESTS
 from clinic.measures.findings import Finding
-from clinic.measures.word_finding import Sign
 from clinic.report.html import Macros, parts
 from clinic.report.wording import NO_FIGURES
 from clinic.scoring.sections import Sections
@@ -34,7 +33,7 @@ class Quote(NamedTuple):
     after: str
     first: int
     last: int
-    sign: str
+    sign: Sign
     shown_by: range
     """The positions of `words`."""
 
@@ -47,7 +46,7 @@ def word_finding_html(analysis: Analysis, sections: Sections, *, editable: bool 
     own = [finding for finding in sections.whole.findings if finding.speaker == patient]
     groups = [
         (MEASURES[sign].label, len(found), list(_quotes(analysis, found[:_MAX_QUOTES])))
-        for sign in Sign
+        for sign in WORD_FINDING_SIGNS
         if (found := [finding for finding in own if finding.sign == sign])
     ]
     return _EVIDENCE.quotes(groups, editable) if groups else parts.paragraph(_NO_QUOTES)
@@ -57,8 +56,10 @@ def clarification_html(analysis: Analysis, sections: Sections, *, editable: bool
     """Quote each speaker's requests for clarification. Returns nothing if there are none."""
     if analysis.in_doubt:
         return Markup()
-    requests = [finding for finding in sections.whole.findings if finding.sign == REQUESTS]
-    label = MEASURES[REQUESTS].label
+    requests = [
+        finding for finding in sections.whole.findings if finding.sign == Sign.CLARIFICATION_REQUEST
+    ]
+    label = MEASURES[Sign.CLARIFICATION_REQUEST].label
     groups = [
         (f"{label} by {speaker.name}", len(found), list(_quotes(analysis, found[:_MAX_QUOTES])))
         for speaker in analysis.speakers

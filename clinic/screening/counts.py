@@ -1,11 +1,11 @@
 """The counts that a reference group compares, and how the screen reads them from a row."""
 
 from clinic.core.reference import COUNTS
+from clinic.core.signs import WORD_FINDING_SIGNS
 from clinic.measures.catalogue import MEASURES, RATES, MeasureGroup
 from clinic.measures.row import FeatureRow
-from clinic.measures.word_finding import Sign
 
-SIGNS = tuple(sign.value for sign in Sign)
+SIGNS = tuple(sign.value for sign in WORD_FINDING_SIGNS)
 """The signs of word-finding trouble. A reference group may have a norm for each."""
 COMPARED = ("words", *COUNTS, *SIGNS)
 """What is counted in connected speech alone."""

@@ -161,10 +161,7 @@ class Copier:
                 for section in Sections.of(original.version).parts
             ),
             agreement={names[name]: original.agreement(name) for name in original.roles},
-            finding_verdicts=tuple(
-                (self._own(sign), position, is_one)
-                for sign, position, is_one in original.version.finding_verdicts
-            ),
+            finding_verdicts=tuple(original.version.finding_verdicts),
         )
 
     def _copy_speaker(self, speaker: Speaker) -> Speaker:

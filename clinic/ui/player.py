@@ -7,8 +7,8 @@ import msgspec
 
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
+from clinic.core.signs import Sign
 from clinic.core.transcript import mark_classes
-from clinic.measures.clarification import REQUESTS
 from clinic.measures.silences import Silence
 from clinic.pipeline.corrections.description import describe_step
 from clinic.pipeline.corrections.editor import Editor
@@ -29,7 +29,9 @@ _ACTIONS: dict[str, Callable[[Editor, range, str], Analysis]] = {
     "repair": lambda editor, words, _: editor.mark_repair(words, replaced=True),
     "false-start": lambda editor, words, _: editor.mark_repair(words, replaced=False),
     "end-repair": lambda editor, words, _: editor.end_repair(words),
-    "request": lambda editor, words, _: editor.judge_finding(words, REQUESTS, is_one=True),
+    "request": lambda editor, words, _: editor.judge_finding(
+        words, Sign.CLARIFICATION_REQUEST, is_one=True
+    ),
     "not-one": lambda editor, words, sign: editor.judge_finding(words, sign, is_one=False),
     "rewrite": Editor.rewrite,
     "move": Editor.move,

@@ -6,12 +6,12 @@ from statistics import stdev
 
 import pytest
 
+from clinic.core.signs import WORD_FINDING_SIGNS
 from clinic.core.transcript import Role, Span, TaggedTranscript, Word
 from clinic.languages import ENGLISH
 from clinic.measures.catalogue import MEASURES, measure, wilson
 from clinic.measures.conversation import Conversation
 from clinic.measures.sample import Sample
-from clinic.measures.word_finding import Sign
 from tests.builders import marked
 
 # Each line starts at the given second, and every word takes 0.5 s.
@@ -40,7 +40,7 @@ COUNTS = {
     "fragments": (1, 0),
     "short_pauses": (1, 0),
     "long_pauses": (1, 0),
-    **dict.fromkeys(Sign, (0, 0)),
+    **dict.fromkeys(WORD_FINDING_SIGNS, (0, 0)),
 }
 EXPECTED = {
     "clarification_requests": (0, 0),

@@ -5,9 +5,9 @@ import re
 import pytest
 
 import clinic
+from clinic.core.signs import Sign
 from clinic.exports.rows import FEATURE_COLUMNS
 from clinic.exports.task_rows import TASK_COLUMNS
-from clinic.measures.clarification import REQUESTS
 from clinic.pipeline.corrections.carry import carry_over
 from clinic.pipeline.corrections.editor import Editor
 from clinic.report.evidence import clarification_html
@@ -60,13 +60,17 @@ def test_the_columns_follow_the_released_ones():
 def test_a_users_verdicts_change_the_count_and_outlive_saving_and_a_new_analysis():
     found = clinic.analyze(CASE)
     texts = [word.text for word in found.transcript.words]
-    rejected = Editor(found).judge_finding([texts.index("Tuesdays?")], REQUESTS, is_one=False)
+    rejected = Editor(found).judge_finding(
+        [texts.index("Tuesdays?")], Sign.CLARIFICATION_REQUEST, is_one=False
+    )
     assert count_requests(rejected) == {"Doctor": 1, "Patient": 7}
 
     # The second verdict on one sentence adds nothing.
     edited = rejected
     for text in ("shaking?", "Any"):
-        edited = Editor(edited).judge_finding([texts.index(text)], REQUESTS, is_one=True)
+        edited = Editor(edited).judge_finding(
+            [texts.index(text)], Sign.CLARIFICATION_REQUEST, is_one=True
+        )
     for analysis in (edited, loads(dumps(edited)), carry_over(edited, found).analysis):
         assert count_requests(analysis) == {"Doctor": 2, "Patient": 7}
         html = clarification_html(analysis, Sections.of(analysis.version))

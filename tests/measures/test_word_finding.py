@@ -3,10 +3,10 @@
 import pytest
 
 import clinic
+from clinic.core.signs import WORD_FINDING_SIGNS
 from clinic.dialogue.columns import TextColumn
 from clinic.languages import ENGLISH
 from clinic.measures.content import TaggedWords, count_content_words, count_propositions
-from clinic.measures.word_finding import Sign
 from tests.builders import CASES, write
 
 
@@ -66,8 +66,12 @@ from tests.builders import CASES, write
 def test_signs(tmp_path, lines, counts):
     text = "\n".join(["D: Hello.", "P: Hello.", *lines.split(" | ")])
     analysis = clinic.analyze(write(tmp_path / "a.txt", text))
-    assert {sign: n for sign in Sign if (n := analysis.patient.measures[sign])} == counts
-    assert all(not each.measures[sign] for each in analysis.speakers[:1] for sign in Sign)
+    assert {
+        sign: n for sign in WORD_FINDING_SIGNS if (n := analysis.patient.measures[sign])
+    } == counts
+    assert all(
+        not each.measures[sign] for each in analysis.speakers[:1] for sign in WORD_FINDING_SIGNS
+    )
 
 
 @pytest.mark.parametrize(
@@ -80,7 +84,7 @@ def test_signs(tmp_path, lines, counts):
 )
 def test_the_signs_in_whole_exchanges(case, counts):
     measures = clinic.analyze(CASES / "talk" / f"{case}.txt").patient.measures
-    assert {sign: measures[sign] for sign in Sign if measures[sign]} == counts
+    assert {sign: measures[sign] for sign in WORD_FINDING_SIGNS if measures[sign]} == counts
 
 
 @pytest.mark.parametrize(

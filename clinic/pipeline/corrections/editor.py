@@ -14,12 +14,11 @@ from clinic.core.errors import InputError
 from clinic.core.layers import LayerName, RepairMark
 from clinic.core.lexicon import is_word
 from clinic.core.sharing import Identifier
+from clinic.core.signs import Sign
 from clinic.core.tasks import MAX_NAME
 from clinic.core.transcript import Repair, RepairKind, Role, Word, repair_kind
 from clinic.formats.document import split_words
 from clinic.languages.segmenting import is_segmented
-from clinic.measures.clarification import REQUESTS
-from clinic.measures.word_finding import Sign
 from clinic.pipeline.administrations import find_tests_again
 from clinic.pipeline.corrections.replay import with_edits
 from clinic.pipeline.corrections.retagging import with_retagging
@@ -182,10 +181,10 @@ class Editor(TaskEditor):
 
     def judge_finding(self, positions: Sequence[int], sign: str, *, is_one: bool) -> Analysis:
         """Count the sentence that these words are in as a finding, or take their finding away."""
-        if sign not in (*Sign, REQUESTS):
+        if sign not in tuple(Sign):
             raise InputError("there is no such kind of finding")
         stretch = self._stretch(self._spoken_words(positions))
-        return self._apply(edits.JudgeFinding(stretch, sign, is_one))
+        return self._apply(edits.JudgeFinding(stretch, Sign(sign), is_one))
 
     def comment(self, text: str) -> Analysis:
         if len(text) > MAX_COMMENT:

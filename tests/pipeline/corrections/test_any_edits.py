@@ -16,6 +16,7 @@ from clinic.core.corrections import Correction
 from clinic.core.errors import InputError
 from clinic.core.layers import LayerName
 from clinic.core.sharing import Identifier
+from clinic.core.signs import Sign
 from clinic.core.transcript import Role
 from clinic.exports.formats import EXPORTS
 from clinic.pipeline.corrections.editor import Editor
@@ -228,7 +229,7 @@ def edited(analysis, expected, dice):
         expected.forget_repairs_with(ids)
     elif kind == "finding":
         word, is_one = edits.Stretch(ids[0], ids[0]), dice.random() < 0.5
-        after = with_edits(analysis, [edits.JudgeFinding(word, "clarification_requests", is_one)])
+        after = with_edits(analysis, [edits.JudgeFinding(word, Sign.CLARIFICATION_REQUEST, is_one)])
     elif kind == "count":
         after = editor.confirm_count()
     else:
