@@ -1,16 +1,22 @@
 """The mean AUC, and how often the 95% intervals hold the truth, over simulated cohorts.
 
-    python -m tests.benchmarks.coverage svm|stacked|fusion COHORTS [PEOPLE]
+    python -m tests.benchmarks.coverage svm|stacked|fusion|fusion-short COHORTS [PEOPLE]
 
 The truth is what the model that was fitted on the whole cohort scores on 2,000 new people.
+`fusion-short` is the whole network with its whole training, but each person says only two words,
+which takes half the time. The first line of the output is for two classes and pure noise.
 """
 
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from unittest.mock import patch
 
 import numpy as np
 
 from clinic.cohort.blocks.speech import TAGS
+from clinic.cohort.fitting import design
 from clinic.cohort.fitting.fusion import fit_fusion
 from clinic.cohort.fitting.models import Learner
 from clinic.cohort.fitting.samples import Array, Cohort
@@ -25,7 +31,8 @@ from clinic.cohort.fitting.stacking import fit_stacked
 from clinic.cohort.fitting.svm import RADIAL
 from clinic.cohort.fitting.validation import Validation
 
-PEOPLE, NEW_PEOPLE, FEATURES, STEPS = 44, 2000, 7, 10
+PEOPLE, NEW_PEOPLE, FEATURES = 44, 2000, 7
+SHORT, SHORT_STEPS = "-short", 2
 LEARNERS: dict[str, Learner] = {"svm": RADIAL, "stacked": fit_stacked, "fusion": fit_fusion}
 FIGURES = ("auc", "accuracy", "sensitivity", "specificity", "rmse", "mae", "r")
 
@@ -37,7 +44,8 @@ def simulated(
     target = random.normal(size=people) if is_regression else np.arange(people) % 2 == 1
     values = random.normal(size=(people, FEATURES))
     values[:, :3] += effect * target[:, None]
-    steps = (values[:, None] + random.normal(size=(people, STEPS, FEATURES))).astype(np.float16)
+    shape = people, design.WINDOWS["words"], FEATURES  # Each person fills one window.
+    steps = (values[:, None] + random.normal(size=shape)).astype(np.float16)
     return Cohort(
         values, target, np.arange(people), ((TAGS, FEATURES),), sequences={TAGS: list(steps)}
     )
@@ -70,9 +78,24 @@ def coverage(
     return {name: round(total / cohorts, 3) for name, total in totals.items()}
 
 
+@contextmanager
+def short_windows() -> Iterator[None]:
+    """Have the network read one short window of each person."""
+    import torch
+
+    with (
+        patch.dict(design.WINDOWS, words=SHORT_STEPS),
+        patch.object(design, "STEPS_PER_ROW", SHORT_STEPS),
+        torch.backends.mkldnn.flags(enabled=False),  # Its set-up costs more than so small an LSTM.
+    ):
+        yield
+
+
 if __name__ == "__main__":
     model, *sizes = sys.argv[1:]
-    for is_regression in (False, True):
-        for effect in (0.0, 0.8):
-            found = coverage(LEARNERS[model], effect, is_regression, *map(int, sizes))
-            print(f"Effect {effect}:", found, flush=True)
+    learner = LEARNERS[model.removesuffix(SHORT)]
+    with short_windows() if model.endswith(SHORT) else nullcontext():
+        for is_regression in (False, True):
+            for effect in (0.0, 0.8):
+                found = coverage(learner, effect, is_regression, *map(int, sizes))
+                print(f"Effect {effect}:", found, flush=True)
