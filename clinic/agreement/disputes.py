@@ -15,6 +15,7 @@ from clinic.agreement.pairing import AlignedPositions, Pairing
 from clinic.agreement.scores import is_same_test, pair_answers, pair_tests
 from clinic.core.administrations import Test
 from clinic.core.analysis import Analysis
+from clinic.core.plurals import counted
 from clinic.core.scores import ScoredTest, test_label
 from clinic.core.tasks import task_label
 from clinic.core.transcript import Repair, Role, TaggedTranscript
@@ -317,7 +318,10 @@ def repair_edges(repair: Repair) -> tuple[int, int, int | None]:
 
 
 def _describe(tasks: Sequence[CodedTask]) -> str:
-    return "; ".join(f"{task.label}, {len(task.positions)} words" for task in tasks) or "no task"
+    return (
+        "; ".join(f"{task.label}, {counted(len(task.positions), 'word')}" for task in tasks)
+        or "no task"
+    )
 
 
 def _overlapping(

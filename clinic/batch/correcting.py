@@ -8,6 +8,7 @@ from clinic.batch.job import render_result_files
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.core.identity import checksums
+from clinic.core.plurals import counted
 from clinic.core.progress import Progress, silent
 from clinic.formats.dispatch import naming
 from clinic.pipeline.corrections.returned import (
@@ -35,7 +36,7 @@ class CorrectionReport:
     def headline(self) -> str:
         changed = sum(map(bool, self.corrections.values()))
         total, recordings = sum(self.corrections.values()), len(self.corrections)
-        return f"{total} corrections in {changed} of {recordings} recordings"
+        return f"{counted(total, 'correction')} in {changed} of {counted(recordings, 'recording')}"
 
     def __str__(self) -> str:
         return "\n".join([*self.problems, *self.remarks, self.headline])

@@ -21,6 +21,7 @@ from clinic.core.errors import ModelError
 from clinic.core.explanations import Cause, Explanation, Staleness
 from clinic.core.method import RELEASED_LANGUAGE, Method
 from clinic.core.recipe import CHECKSUM_DIGITS
+from clinic.core.remedies import Remedy
 from clinic.core.screens import Prediction
 from clinic.core.stored import StoredFormat
 from clinic.core.transcript import Role
@@ -234,7 +235,7 @@ class Classifier:
     def load(cls, folder: Path) -> "Classifier":
         path = folder / FILE_NAME
         if not path.is_file():
-            raise ModelError(f"{folder}: holds no model that `clinic screen train` wrote")
+            raise ModelError(f"{folder}: holds no model", Remedy.TRAIN_MODEL)
         return _read(path.resolve(), (path.stat().st_ctime_ns, path.stat().st_size))
 
 

@@ -18,6 +18,7 @@ from clinic.cohort.sites import number_sites, refuse_unusable_sites
 from clinic.core.errors import InputError
 from clinic.core.explanations import Cause, Explanation
 from clinic.core.progress import Tick, in_parts
+from clinic.core.remedies import Remedy
 from clinic.core.transcript import Role
 from clinic.formats.text import number
 from clinic.measures.row import FeatureRow, select_task
@@ -284,8 +285,7 @@ def _encode_blocks(
         return [{}] * len(matches)
     if study.speech_of is None:
         raise InputError(
-            "this model needs the words themselves: give the folder of results "
-            "from `clinic analyze`, and not only a table"
+            "this model needs the words themselves, and not only a table", Remedy.GIVE_RESULTS
         )
     if plan.model == FUSION and len(matches) > MAX_FUSION_ROWS:
         raise InputError(f"fusion's limit is {MAX_FUSION_ROWS:,} rows; use the stacked model")

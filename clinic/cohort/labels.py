@@ -9,6 +9,7 @@ from clinic.cohort.matching import match_labels
 from clinic.cohort.people import are_people_known, names_question, people_by_names, pitt_person
 from clinic.core.errors import InputError
 from clinic.core.explanations import Cause, Explanation
+from clinic.core.remedies import Remedy
 from clinic.formats.chat.reader import tier_lines
 from clinic.formats.dispatch import reading
 from clinic.formats.tables.cells import column_key
@@ -103,8 +104,8 @@ def labels_from_columns(
         column = column or likeliest_of(known, columns)
     if not column:
         raise InputError(
-            f"the results have no column {choices.label or 'label, diagnosis or group'}; "
-            "give a sheet that has one with --labels"
+            f"the results have no column {choices.label or 'label, diagnosis or group'}",
+            Remedy.GIVE_LABELS,
         )
     person = column_key(choices.person or "")
     if person not in ("", FILE_NAMES, *columns):

@@ -8,6 +8,7 @@ from clinic.core.corrections import Correction
 from clinic.core.edits import Comment, Edit, MarkNames, replayed
 from clinic.core.facts import Facts, Standing
 from clinic.core.layers import LayerName
+from clinic.core.plurals import counted
 from clinic.core.questions import OpenQuestion, list_questions, list_test_questions
 from clinic.core.recipe import Provenance
 from clinic.core.reference import Reference
@@ -187,7 +188,7 @@ class Analysis:
         """The `corrections` in one line, each with how often it was made."""
         counts = Counter(self.corrections).items()
         return "; ".join(
-            what if times == 1 else f"{what} ({times} times)" for what, times in counts
+            what if times == 1 else f"{what} ({counted(times, 'time')})" for what, times in counts
         )
 
     def agreement(self, speaker: str) -> dict[str, float | None]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from clinic.core.method import Method
+from clinic.core.plurals import counted
 
 
 class Cause(StrEnum):
@@ -161,7 +162,7 @@ _SENTENCES = {
         "has several visits that this row may mean; give the recording or a clear date"
     ),
     Cause.SEVERAL_SPEAKERS: "more than one {0} in it; name the speaker",
-    Cause.REPEATED_LABELS: "{0} other speakers: they repeat their patient's label",
+    Cause.REPEATED_LABELS: "{0} with just their patient's label",
     Cause.LACKS_TASK: "has no task {0}, or has several",
     Cause.LACKS_TARGET: "has no {0}",
     Cause.LACKS_FEATURE: "lacks {0}",
@@ -177,15 +178,19 @@ _SENTENCES = {
     Cause.CELLS_LEFT_EMPTY: "{0} has cells that were left empty: {1}",
     Cause.COLUMNS_AS_COVARIATES: "kept as covariates, which the model itself doesn't see: {0}",
     Cause.COLUMNS_NOT_USED: "not used: {0}",
-    Cause.PEOPLE_FROM_NAMES: "the names of {0} recordings gave their people",
-    Cause.PEOPLE_FROM_PITT_NAMES: (
-        "{0} rows were grouped by their Pitt file names, <person>-<visit>"
-    ),
+    Cause.PEOPLE_FROM_NAMES: "the names gave the people of {0}",
+    Cause.PEOPLE_FROM_PITT_NAMES: "{0} grouped by their Pitt file names, <person>-<visit>",
     Cause.PEOPLE_UNKNOWN: (
         "{0} of the {1} rows have no person's code, and each counts as a different person; if "
         "anyone came twice, give the codes, or the results are too good"
     ),
     Cause.WORDS_ALONE: f"only the words were used, since the usual row {_NO_SOUND}",
+}
+# Where the only value is a count, the singular and the plural that follow it.
+_COUNTED = {
+    Cause.REPEATED_LABELS: ("other speaker", "other speakers"),
+    Cause.PEOPLE_FROM_NAMES: ("recording", "recordings"),
+    Cause.PEOPLE_FROM_PITT_NAMES: ("row was", "rows were"),
 }
 _ALLOWANCES: dict[str, str] = {
     Allowance.AGE: "age",
@@ -217,6 +222,8 @@ class Explanation:
 
     def _values_in_words(self) -> list[str]:
         values = [str(value) for value in self.values]
+        if self.code in _COUNTED:
+            return [counted(int(values[0]), *_COUNTED[self.code])]
         if self.code is Cause.ALLOWS_FOR:
             *first, last = (_ALLOWANCES[value] for value in values)
             return [f"{', '.join(first)} and {last}" if first else last]

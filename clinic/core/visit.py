@@ -55,7 +55,7 @@ class Visit:
             "visit": "seen on {}",
             "age": "aged {}",
             "sex": "{}",
-            "education": "{} years of education",
+            "education": "1 year of education" if self.education == 1 else "{} years of education",
             "examiner": "examiner {}",
         }
         known = {name: value for name, value in self.cells().items() if value not in (None, "")}

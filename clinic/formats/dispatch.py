@@ -35,7 +35,7 @@ def naming(path: object) -> Iterator[None]:
     try:
         yield
     except ClinicError as error:
-        raise type(error)(f"{path}: {error}") from error.__cause__
+        raise type(error)(f"{path}: {error.problem}", error.remedy) from error.__cause__
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from clinic.core.account import Account, Omission
 from clinic.core.errors import InputError, NotATranscriptError
 from clinic.core.likeness import Wording, wording_of
+from clinic.core.plurals import counted
 from clinic.core.transcript import Span
 from clinic.formats.dispatch import (
     TRANSCRIPT_ENDINGS,
@@ -57,7 +58,8 @@ class VisitContents:
             for name, parts in self.drafts
         ]
         if count := len(spoken.foreign):
-            omission = Omission(f"{count:,} words of the visit that are not {spoken.language.name}")
+            words = counted(count, "word of the visit that is", "words of the visit that are")
+            omission = Omission(f"{words} not {spoken.language.name}")
             accounts[-1] = replace(accounts[-1], omissions=(*accounts[-1].omissions, omission))
         return tuple(accounts)
 

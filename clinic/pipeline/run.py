@@ -16,6 +16,7 @@ from clinic.core.facts import Fact, Standing
 from clinic.core.options import Options
 from clinic.core.progress import Progress, silent
 from clinic.core.recipe import Provenance, Recipe
+from clinic.core.remedies import Remedy
 from clinic.core.statements import Statements, Topic
 from clinic.core.transcript import Word
 from clinic.core.visit import Visit
@@ -85,7 +86,7 @@ def analyze(
         statements_of=lambda part: statements,
     )
     if more:
-        raise InputError(f"{paths[0]}: it holds several recordings; use `clinic analyze`")
+        raise InputError(f"{paths[0]}: it holds several recordings", Remedy.SPLIT_RECORDINGS)
     return first
 
 

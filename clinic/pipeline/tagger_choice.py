@@ -5,6 +5,7 @@ from pathlib import Path
 from msgspec import Struct, json
 
 from clinic.core.errors import InputError, ModelError
+from clinic.core.remedies import Remedy
 from clinic.languages import ENGLISH, Language, get_language
 from clinic.system.files import TAGGER_SETTINGS, tagger_folder
 
@@ -36,5 +37,5 @@ def _language_of(tagger: str | Path) -> Language:
     try:
         settings = json.decode((folder / TAGGER_SETTINGS).read_bytes(), type=_NamedLanguage)
     except (OSError, ValueError) as error:
-        raise ModelError(f"{folder}: not a tagger; `clinic train` writes one") from error
+        raise ModelError(f"{folder}: not a tagger", Remedy.TRAIN_TAGGER) from error
     return get_language(settings.language)

@@ -7,11 +7,12 @@ from clinic.agreement.disputes import About, Dispute
 from clinic.agreement.statistics import Concordance
 from clinic.core.administrations import Test, TestKind
 from clinic.core.analysis import Analysis
+from clinic.core.plurals import counted
 from clinic.core.scores import test_label
 from clinic.core.times import clock
 from clinic.measures.catalogue import MEASURES
 from clinic.report.html import Macros
-from clinic.report.wording import counted, feature_label
+from clinic.report.wording import feature_label
 
 _PARTS = Macros("agreement_parts")
 _SHOWN_DISAGREEMENTS = 500

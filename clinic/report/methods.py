@@ -11,9 +11,10 @@ from clinic.cohort.manifest import Manifest
 from clinic.cohort.plan import FUSION, SVM
 from clinic.cohort.results import Folds, sentences
 from clinic.core.method import MARKS, Method, Source
+from clinic.core.plurals import counted
 from clinic.report.html import DEMONSTRATION
 from clinic.report.validation_tables import ValidationResults, are_clinicians
-from clinic.report.wording import counted, feature_label, listed
+from clinic.report.wording import feature_label, listed
 
 _TAGGERS = {
     "multitask": "clinic's multi-task LSTM, after Rohanian and Hough 2020",
@@ -64,7 +65,8 @@ def _data(results: ValidationResults) -> Iterator[str]:
     task = f", in the task {results['task']}" if results["task"] else ""
     if results["demonstration"]:
         yield DEMONSTRATION
-    yield f"We analysed {results['rows']} samples of speech from {results['people']} people{task}."
+    people = counted(results["people"], "person", "people")
+    yield f"We analysed {counted(results['rows'], 'sample')} of speech from {people}{task}."
     if are_clinicians(results):
         yield (
             "The people were clinicians, and each sample had its patient's label. No clinician "
@@ -197,9 +199,10 @@ def _validation(results: ValidationResults) -> Iterator[str]:
 def _test_set(results: ValidationResults) -> Iterator[str]:
     if not (test := results.get("test")):
         return
+    people = counted(test["people"], "other person", "other people")
     yield (
-        f"The final model was then scored on {test['rows']} samples from {test['people']} other "
-        "people, whose intervals have the usual variance, not doubled."
+        f"The final model was then scored on {counted(test['rows'], 'sample')} from {people}, "
+        "whose intervals have the usual variance, not doubled."
     )
     if unscored := sentences(test.get("unscored", ())):
         reasons = "; ".join(f"{reason} ({count})" for reason, count in Counter(unscored).items())

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from clinic.core.analysis import Analysis, Speaker
+from clinic.core.plurals import counted
 from clinic.core.screens import SENSITIVITY_UNKNOWN, Screen, Verdict
 from clinic.report.changes import describe_speech_changes
 from clinic.report.scores import describe_scores
 from clinic.report.summary import describe_unconfirmed, is_speech_corrected, screened_counts
 from clinic.report.tables import count_labels
-from clinic.report.wording import NO_DIAGNOSIS, NO_FIGURES, counted, listed
+from clinic.report.wording import NO_DIAGNOSIS, NO_FIGURES, listed
 from clinic.screening.change import Change
 
 _COUNT_NAMES = {

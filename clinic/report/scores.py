@@ -7,12 +7,13 @@ from markupsafe import Markup
 
 from clinic.core.analysis import Analysis
 from clinic.core.facts import Standing
+from clinic.core.plurals import counted
 from clinic.core.scores import FLUENCY_KINDS, NoScore, ScoredTest, ScoreTotal
 from clinic.core.tasks import task_label
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.row import FeatureRow
 from clinic.report.layout import Element, PrintedCell, PrintedTable, Prose, Style, to_html
-from clinic.report.wording import counted, judge_change, ordinal
+from clinic.report.wording import judge_change, ordinal
 from clinic.screening.change import Change
 
 _NOT_CONFIRMED = "not confirmed"
@@ -159,7 +160,7 @@ def _total_entry(total: ScoreTotal, changes: Sequence[Change | None]) -> _Entry:
     percentile, norms = _percentile_and_norms(total)
     return _Entry(
         total.label,
-        f"sum of {len(total.numbers)} scores",
+        f"sum of {counted(len(total.numbers), 'score')}",
         score=str(total.correct),
         is_confirmed=total.is_confirmed,
         percentile=percentile,

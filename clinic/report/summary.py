@@ -9,6 +9,7 @@ from clinic.core.analysis import Analysis, Speaker
 from clinic.core.corrections import Correction
 from clinic.core.facts import Standing
 from clinic.core.lexicon import is_word
+from clinic.core.plurals import counted
 from clinic.core.reference import COUNTS
 from clinic.core.statements import Topic
 from clinic.formats.document import UNNAMED
@@ -64,7 +65,7 @@ def cautions(analysis: Analysis) -> Iterator[str]:
         )
     words = screened_counts(patient)["words"] if patient and not analysis.in_doubt else 0
     if MIN_WORDS <= words < _SHORT:
-        yield f"The patient's rates rest on only {words} words, so they are uncertain."
+        yield f"The patient's rates rest on only {counted(words, 'word')}, so they are uncertain."
     not_counted = {transcript.spans[i] for i in analysis.left_out}
     lost = sum(span.duration for span in transcript.unintelligible if span not in not_counted)
     spoken = sum(speaker.measures["speaking_seconds"] or 0 for speaker in analysis.speakers)
@@ -88,7 +89,7 @@ def cautions(analysis: Analysis) -> Iterator[str]:
     if provenance.counted_from == "marks":
         yield "The counts are the transcriber's marks, not the tagger's."
     if left_out := sum(is_word(transcript.words[i].text) for i in analysis.left_out):
-        yield f"{left_out} words are left out of every measure."
+        yield f"{counted(left_out, 'word is', 'words are')} left out of every measure."
     yield from analysis.replaced
 
 
@@ -120,7 +121,9 @@ def describe_who(analysis: Analysis) -> Prose:
     if analysis.in_doubt:
         people = [title_of(speaker) for speaker in analysis.speakers]
     else:
-        people = [f"{title_of(s)}, {s.measures['words']:,.0f} words" for s in analysis.speakers]
+        people = [
+            f"{title_of(s)}, {counted(s.measures['words'] or 0, 'word')}" for s in analysis.speakers
+        ]
     text = f"{'; '.join(people)}."
     if analysis.roles_guessed:
         text += " The roles are a guess from what was said; please check them."

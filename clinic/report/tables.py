@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from clinic.core.analysis import Analysis, Speaker
 from clinic.core.method import Method
+from clinic.core.plurals import counted
 from clinic.core.reference import COUNTS
 from clinic.core.screens import NOT_A_DIAGNOSIS
 from clinic.core.tasks import task_label
@@ -93,7 +94,7 @@ def tabulate_counts(analysis: Analysis) -> list[Element]:
             f"90% of the whole reference group: {group.name}. {group.description} {NOT_A_DIAGNOSIS}"
         )
     return [
-        Prose(_DIRECTION, lead=f"{speaker.name}, in {words:,} words."),
+        Prose(_DIRECTION, lead=f"{speaker.name}, in {counted(words, 'word')}."),
         *(each for each in tables if each.rows),
         Prose(remark, Style.QUIET),
     ]

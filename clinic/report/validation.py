@@ -9,6 +9,7 @@ from markupsafe import Markup
 from clinic.cohort.classifier import PATIENT_DATA
 from clinic.cohort.manifest import Manifest
 from clinic.cohort.results import Folds, sentences
+from clinic.core.plurals import counted
 from clinic.report.html import DEMONSTRATION, Macros, document, parts
 from clinic.report.methods import describe_methods
 from clinic.report.validation_figures import figures
@@ -70,7 +71,8 @@ def headlines(results: ValidationResults) -> Iterator[str]:
         figure = estimate(site, name) or "can't be given"
         yield f"  {site['site']}, {site['people']} {who}: {name.upper()} {figure}"
     if test := results.get("test"):
-        yield f"{name.upper()} {estimate(test, name)} on the test set's {test['people']} people"
+        people = counted(test["people"], "person", "people")
+        yield f"{name.upper()} {estimate(test, name)} on the test set's {people}"
     if not results["beats_chance"]:
         yield AT_CHANCE
 

@@ -3,6 +3,7 @@
 from markupsafe import Markup
 
 from clinic.core.analysis import Analysis, Speaker
+from clinic.core.plurals import counted
 from clinic.core.screens import SENSITIVITY_UNKNOWN, Prediction, Screen, Verdict
 from clinic.core.tasks import task_label
 from clinic.report.html import DEMONSTRATION
@@ -90,7 +91,9 @@ def _scope(patient: Speaker, sections: Sections) -> str:
     if not all(part.kind.is_connected_speech for part in own):
         others.insert(0, "tests with short answers")
     words = screened_counts(patient)["words"]
-    return f"Screened: {words:,} words of {listed(screened)}. Not screened: {listed(others)}."
+    return (
+        f"Screened: {counted(words, 'word')} of {listed(screened)}. Not screened: {listed(others)}."
+    )
 
 
 def _describe_prediction(prediction: Prediction) -> list[Prose]:

@@ -1,5 +1,6 @@
 """Small pieces of text that reports and pages share."""
 
+import re
 from collections.abc import Iterable
 
 from clinic.cohort.blocks.speech import SOUND, TAGS, WORDS
@@ -44,6 +45,16 @@ def feature_label(name: str) -> str:
     if measure.unit == "count" or measure.unit in measure.label.lower():
         return measure.label
     return f"{measure.label}{' ' if measure.unit.startswith('per') else ', '}{measure.unit}"
+
+
+def plain_definition(name: str) -> str:
+    """Define a measure for a clinician, with labels where the docs name other columns."""
+
+    def label(column: re.Match[str]) -> str:
+        return (MEASURES[column[1]].label if column[1] in MEASURES else column[1]).lower()
+
+    text = re.sub(r"`(\w+)`", label, MEASURES[name].definition)
+    return text[:1].upper() + text[1:]
 
 
 def listed(items: Iterable[str], conjunction: str = "and") -> str:

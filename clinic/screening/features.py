@@ -73,4 +73,4 @@ def _read_measure(column: str, text: str) -> float | None:
     try:
         return None if is_blank(text) else number(text)
     except ValueError:
-        raise InputError(f"`{column}` is not a number") from None
+        raise InputError(f'"{column}" is not a number') from None

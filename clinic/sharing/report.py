@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from clinic.core.plurals import counted
 from clinic.core.sharing import Identifier
 
 VOICE_WARNING = "The names are silenced in the sound, but a voice still identifies its speaker."
@@ -40,31 +41,27 @@ class ShareReport:
         remarks = [f"Words replaced: {counts or 'none'}."]
         for reason, count in self.without_words.items():
             remarks.append(
-                f"{reason}, so the words of {_visits(count)} are "
+                f"{reason}, so the words of {counted(count, 'visit')} are "
                 "withheld. The tags, times, measures and scores are there."
             )
         if self.coded_columns:
             remarks.append(f"Columns with pseudonyms: {', '.join(self.coded_columns)}.")
         if self.without_code and self.visits > 1:
             remarks.append(
-                f"There is no patient code for {_visits(self.without_code)}, so nothing in the "
-                "shared results shows which of those are one person's."
+                f"There is no patient code for {counted(self.without_code, 'visit')}, so "
+                "nothing in the shared results shows which of those are one person's."
             )
         for label, count in self.without_export.items():
-            remarks.append(f"{label}: not written for {_visits(count)} without times.")
+            remarks.append(f"{label}: not written for {counted(count, 'visit')} without times.")
         if self.without_sound:
             remarks.append(
-                f"There is no sound for {_visits(self.without_sound)}. It needs the unchanged "
-                "recording, and words that are timed and shared."
+                f"There is no sound for {counted(self.without_sound, 'visit')}. It needs "
+                "the unchanged recording, and words that are timed and shared."
             )
         if self.with_sound:
             remarks.append(VOICE_WARNING)
         return [*remarks, CHECK_ADVICE]
 
     def __str__(self) -> str:
-        written = f"{_visits(self.visits)} written to {self.out}."
+        written = f"{counted(self.visits, 'visit')} written to {self.out}."
         return "\n".join([written, f"The key stays behind, in {self.key}.", *self.remarks()])
-
-
-def _visits(count: int) -> str:
-    return f"{count:,} visit{'' if count == 1 else 's'}"

@@ -18,6 +18,7 @@ from huggingface_hub import (
 from platformdirs import user_cache_path
 
 from clinic.core.errors import ModelError
+from clinic.core.remedies import Remedy
 
 FOLDER_VARIABLE = "CLINIC_MODELS"
 """The environment variable that names a folder of models which all of a site's users share."""
@@ -119,8 +120,8 @@ def make_download_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ModelError(
-            f"a model is missing from {folder}, and can't be saved there: {error.strerror}. "
-            "An administrator can fill that folder with `clinic fetch --all`"
+            f"a model is missing from {folder}, and can't be saved there: {error.strerror}",
+            Remedy.FETCH_MODELS,
         ) from error
 
 

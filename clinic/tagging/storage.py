@@ -11,6 +11,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from clinic.core.errors import ModelError
+from clinic.core.remedies import Remedy
 from clinic.core.stored import NewerFormatError, StoredFormat
 from clinic.languages import ENGLISH, get_language
 from clinic.system.files import write_files
@@ -94,8 +95,8 @@ def load_model(folder: Path) -> TaggerModel:
         raise ModelError(str(error)) from error
     except (ModelError, OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
         raise ModelError(
-            f"{folder}: not a tagger; it needs the {_SETTINGS} and {_WEIGHTS} "
-            "that `clinic train` writes"
+            f"{folder}: not a tagger, which needs a {_SETTINGS} and a {_WEIGHTS}",
+            Remedy.TRAIN_TAGGER,
         ) from error
     return TaggerModel(
         network.eval(),

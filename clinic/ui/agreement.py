@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from clinic.agreement.codings import Comparison, compare
+from clinic.core.plurals import counted
 from clinic.exports.agreement_files import agreement_files
 from clinic.measures.row import Cells
 from clinic.report.agreement import agreement_html
-from clinic.report.wording import counted
 from clinic.ui.common import html
 from clinic.ui.server import workspace
 

@@ -10,9 +10,9 @@ from clinic.agreement.codings import compare
 from clinic.agreement.disputes import Dispute
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
+from clinic.core.plurals import counted
 from clinic.pipeline.corrections.returned import RETURNED_ENDINGS
 from clinic.report.agreement import dispute_html
-from clinic.report.wording import counted
 from clinic.system.files import staged, writing_to
 from clinic.ui import address, agreement
 from clinic.ui.common import attempt, file_name, go_to, html, remember, reporting_errors

@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 
+from clinic.core.plurals import counted
 from clinic.core.transcript import Role
 from clinic.exports.formats import dictionary_csv
 from clinic.exports.tables import FEATURES, SUMMARY, ResultTable, sheet_columns_of
@@ -16,7 +17,7 @@ from clinic.measures.catalogue import MEASURES, MeasureGroup
 from clinic.measures.needs import DESCRIPTIONS
 from clinic.measures.row import Cells, FeatureRow
 from clinic.report.cohort_figures import cohort_figure, scatter_figure
-from clinic.report.wording import feature_label
+from clinic.report.wording import feature_label, plain_definition
 from clinic.ui import address, agreement, coders, cohort_table
 from clinic.ui.common import chart, go_to, nothing_yet, selected_point
 from clinic.ui.label_upload import attach_labels
@@ -45,9 +46,7 @@ _USUAL_COLUMNS = [f"{name}_per_100_words" for name in ("edit_terms", "word_searc
 def page() -> None:
     everyone = shown_rows(workspace())
     if not everyone:
-        nothing_yet(
-            "The cohort is empty. Add recordings here, or bring in a batch with `clinic import`."
-        )
+        nothing_yet("The cohort is empty. Each visit that you add appears here.")
         return
     speakers, corrections, by_coders = st.tabs(_TABS, key="cohort-tab", on_change="rerun")
     with speakers:
@@ -153,9 +152,10 @@ def _plot(rows: Sequence[Cells], name: str, against: str, by: str) -> None:
         chart(figure, "cohort", clickable=True, saved_as=name)
         if recording := selected_point("cohort"):
             go_to("review", id=recording)
-        lacking = f" {len(rows) - len(plotted)} lack a value, and have no point."
+        lacking = counted(len(rows) - len(plotted), "speaker has", "speakers have")
+        no_point = f" {lacking} no value, and so no point." if len(plotted) < len(rows) else ""
         st.caption(
-            f"Click a point to open its recording.{lacking if len(plotted) < len(rows) else ''} "
+            f"Click a point to open its recording.{no_point} "
             "In the table, click a patient code or a label to change it."
         )
 
@@ -168,8 +168,8 @@ def _needs(name: str) -> str:
     if MEASURES[name].group is MeasureGroup.STUTTERING:
         return "It needs a transcript in which stuttering is written out."
     if MEASURES[name].group is MeasureGroup.INTERACTION and MEASURES[name].needs:
-        return f"It needs {DESCRIPTIONS[MEASURES[name].needs[0]]}. {MEASURES[name].definition}"
-    return MEASURES[name].definition
+        return f"It needs {DESCRIPTIONS[MEASURES[name].needs[0]]}. {plain_definition(name)}"
+    return plain_definition(name)
 
 
 def _csv(table: ResultTable, rows: list[Cells], sheet_columns: Sequence[str]) -> bytes:

@@ -177,9 +177,9 @@ def reporting_errors(form: str = "") -> Iterator[None]:
     try:
         yield
     except (ConflictError, DeletedError) as error:  # The form has changed, or gone.
-        remember(sentence(str(error)), problem=True)
+        remember(sentence(error.for_app), problem=True)
     except ClinicError as error:
-        remember(sentence(str(error)), problem=True, form=form)
+        remember(sentence(error.for_app), problem=True, form=form)
 
 
 def attempt(
@@ -210,7 +210,7 @@ def showing_errors() -> Iterator[None]:
     try:
         yield
     except ClinicError as error:
-        refusal(sentence(str(error)))
+        refusal(sentence(error.for_app))
 
 
 def go_to(page: str, **query: str) -> None:

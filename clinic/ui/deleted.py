@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from clinic.core.plurals import counted
 from clinic.report.html import parts
 from clinic.ui import player
 from clinic.ui.common import attempt, html
@@ -27,9 +28,8 @@ def page() -> None:
     # The key names what is listed, so that a click can never erase what came into the bin later.
     key = f"empty-{hash(repr(seen))}"
     with st.popover("Empty the bin", key=key):
-        count = sum(map(len, seen))
-        what = "The one thing" if count == 1 else f"All {count} things"
-        st.write(f"{what} in the bin will be removed from this computer. That can't be undone.")
+        items = counted(sum(map(len, seen)), "item")
+        st.write(f"{items} will be removed from this computer. That can't be undone.")
         st.button(
             "Delete for good",
             f"confirm-{key}",

@@ -106,7 +106,7 @@ def converse(
             except DeletedError:  # The page that follows has no component to show it in.
                 raise
             except ClinicError as error:
-                answer["error"] = sentence(str(error))
+                answer["error"] = sentence(error.for_app)
         st.session_state[answer_key] = answer
 
     def is_answered(request: Message) -> bool:

@@ -12,11 +12,11 @@ from clinic.cohort.matching import match_labels
 from clinic.cohort.people import people_by_names
 from clinic.core.errors import ClinicError, InputError
 from clinic.core.explanations import Explanation
+from clinic.core.plurals import counted
 from clinic.measures.row import FeatureRow
-from clinic.report.wording import counted
 from clinic.sheets.labels import ColumnChoices, Label, PersonColumnError, listing
 from clinic.system.files import staged, writing_to
-from clinic.ui.common import file_name, notice, remember, reporting_errors
+from clinic.ui.common import file_name, notice, refusal, remember, reporting_errors
 from clinic.ui.server import workspace
 from clinic.workspace.sheets import SEX_CODE, attach
 
@@ -41,7 +41,7 @@ def attach_labels(rows: Sequence[FeatureRow]) -> None:
     try:
         labels = _settled(upload, rows)
     except ClinicError as error:
-        notice(f"{error}.", problem=True)
+        refusal(f"{error.for_app}.")
         return
     if labels and st.button("Attach", type="primary"):
         with reporting_errors():
@@ -103,7 +103,7 @@ def _read(upload: UploadedFile, rows: Sequence[FeatureRow], choices: ColumnChoic
         try:
             labels = read_labels([str(aside / name)], rows, choices=choices)
         except InputError as error:
-            error.args = (str(error).replace(str(aside / name), upload.name),)
+            error.args = (error.problem.replace(str(aside / name), upload.name),)
             raise
 
     def rename(note: Explanation) -> Explanation:

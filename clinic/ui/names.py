@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
+from clinic.core.plurals import counted
 from clinic.core.sharing import Identifier
 from clinic.pipeline.corrections.editor import Editor
 from clinic.report.html import parts
@@ -79,7 +80,7 @@ def _show_found(recording: Recording, analysis: Analysis, found: Identifiers) ->
         html(parts.paragraph("Nothing was found."))
     for phrase, mentions in by_phrase.items():
         said = " ".join(found.texts[place] for place in mentions[0].places).strip(".,?!")
-        times = f", {len(mentions)} times" if len(mentions) > 1 else ""
+        times = f", {counted(len(mentions), 'time')}" if len(mentions) > 1 else ""
         title = parts.caption(
             f"{said} → {stand_ins[phrase]}{times}", _quote(found.texts, mentions[0])
         )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from clinic.core.plurals import counted
 from clinic.core.reference import Reference
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.row import FeatureRow
@@ -81,12 +82,12 @@ def _choice(references: References, rows: Sequence[FeatureRow]) -> None:
 
 
 def _describe(group: Reference) -> str:
-    origin = f"{group.size} people, made on {group.made}."
+    origin = f"{counted(group.size, 'person', 'people')}, made on {group.made}."
     if not group.size:
         origin = "Its size, date and members were not recorded, so it may be out of date."
     measures = len(MEASURES.keys() & {*group.norms, *group.quantiles})
     description = sentence(group.description) if group.description else ""
-    return f"{description} {origin} Percentiles for {measures} measures.".strip()
+    return f"{description} {origin} Percentiles for {counted(measures, 'measure')}.".strip()
 
 
 def _apply_button(references: References, key: str) -> None:

@@ -12,6 +12,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from clinic.core.errors import InputError
+from clinic.core.plurals import counted
 from clinic.core.statements import MAX_SPEAKERS
 from clinic.core.visit import Visit
 from clinic.sheets.dates import orders_of
@@ -161,7 +162,9 @@ def _show_table(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
             grid.EditableRow(" ".join(visit.file_ids), title, texts | {"files": title}, problems)
         )
     with st.container():
-        st.caption(f"These are {len(visits)} visits, each with its own details. All are optional.")
+        st.caption(
+            f"These are {counted(len(visits), 'visit')}, each with its own details. All are optional."
+        )
         if typed := ", ".join(filter(None, drafts.unassigned.values())):
             notice(f"What you typed before choosing the files was given to none of them: {typed}.")
     grid.show(f"{drafts.key}-table", _COLUMNS, rows, save, view=" ".join(row.id for row in rows))

@@ -16,6 +16,7 @@ from typing import BinaryIO
 from clinic.core.analysis import Analysis
 from clinic.core.errors import ClinicError, InputError
 from clinic.core.options import Options
+from clinic.core.remedies import Remedy
 from clinic.core.replacements import Replacement, ReplacementCause
 from clinic.core.statements import Statements
 from clinic.core.tasks import TimedTask
@@ -79,7 +80,7 @@ class Job:
         if not isinstance(error, ClinicError):
             # Another error's own text might quote a patient.
             return f"clinic failed on it ({type(error).__name__})"
-        message = str(error)
+        message = error.for_app
         for path, name in self._files.named_paths():
             if len(self._files.paths) == 1:
                 message = message.removeprefix(f"{path}: ")
@@ -104,9 +105,7 @@ class Job:
             statements_of=lambda part: statements,
         )
         if more:
-            raise InputError(
-                "it holds several recordings; use `clinic analyze`, then `clinic import`"
-            )
+            raise InputError("it holds several recordings", Remedy.SPLIT_RECORDINGS)
         recognition.remember_words(self._workspace, options, first.provenance.recipe.recogniser)
         if before and is_same_language and before.reference.norms:
             recipe = replace(first.provenance.recipe, reference=before.provenance.recipe.reference)

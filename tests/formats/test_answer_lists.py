@@ -48,8 +48,8 @@ def test_a_battery_names_the_category_that_a_table_lacks(tmp_path):
     ("rows", "message"),
     [
         ("1,dog,5\n1,cat,2", "times of this list go backwards"),
-        ("1,dog,5\n1,cat,", "row 3: its `seconds` is no time"),
-        ("1,dog,soon", "row 2: its `seconds` is not a number"),
+        ("1,dog,5\n1,cat,", 'row 3: its "seconds" is no time'),
+        ("1,dog,soon", 'row 2: its "seconds" is not a number'),
         ("1,dog,1\n,cat,2", "row 3: it doesn't say whose"),
     ],
 )

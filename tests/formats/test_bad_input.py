@@ -23,7 +23,7 @@ from tests.builders import write
         ("a.txt", "", "empty"),
         ("a.txt", "just some prose\n", "begin each with its speaker"),
         ("a.csv", "a,b\n1,2\n", "no header row"),
-        ("a.csv", "speaker,start,end,word\nP,soon,2,hi\n", "row 2: `start` is not a time"),
+        ("a.csv", "speaker,start,end,word\nP,soon,2,hi\n", 'row 2: "start" is not a time'),
         ("a.csv", "speaker,start,end,word\nP,3,2,hi\n", "ends before"),
         ("a.csv", "speaker,text\nP,well, yes\n", "row 2 has more cells"),
         ("a.json", "{", "not valid JSON"),

@@ -72,7 +72,7 @@ def _letters(text: str) -> str:
 
 def _share_out(words: list[Item], segments: Sequence[Passage]) -> list[list[Item]]:
     """Give each word to the segment that has it, where OpenAI lists the words apart."""
-    pieces = [_passage(word, "", "`words`") for word in words]
+    pieces = [_passage(word, "", '"words"') for word in words]
     in_words, in_segments = ([_letters(p.text) for p in each] for each in (pieces, segments))
     starts: list[float]
     middles: list[float]

@@ -169,7 +169,7 @@ def _takes_turns(pieces: list[Passage], marks: dict[int, str]) -> bool:
     if within and not firsts <= marks.keys():
         raise InputError(
             f"{pieces[within[0]].place}: its dashes show several speakers, but not who says the "
-            "other captions; begin each turn with its speaker, as in `P: Hello`"
+            'other captions; begin each turn with its speaker, as in "P: Hello"'
         )
     return len(marks) > 1
 

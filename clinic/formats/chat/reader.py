@@ -136,6 +136,6 @@ class _DraftBuilder:
 
 def _no_chat(line: ChatLine) -> InputError:
     return line.refused(
-        "it is no header, speaker's line or tier; begin it as in `*PAR:`, or with a tab if it "
+        'it is no header, speaker\'s line or tier; begin it as in "*PAR:", or with a tab if it '
         "continues the line above"
     )

@@ -56,7 +56,7 @@ _UNSURE_LABEL = (
     "what stands before a colon in mid-line may be a speaker; begin a new line there, or remove "
     "the colon"
 )
-_TWO_LABELS = "it has two labels; begin it with a name alone, as in `P: Hello`"
+_TWO_LABELS = 'it has two labels; begin it with a name alone, as in "P: Hello"'
 _NAMELESS_INTERJECTION = (
     "the words in brackets may be the listener's; name their speaker, as in (Doctor: mm hm), or "
     "put them in [square brackets]"

@@ -110,13 +110,15 @@ def _read_times(rows: Sequence[_Row]) -> list[float] | None:
         times = []
         for (line, _), value in zip(rows, values, strict=True):
             if value is None or value < 0:
-                raise InputError(f"row {line}: its `{column}` is no time, as its list's others are")
+                raise InputError(
+                    f'row {line}: its "{column}" is no time, as its list\'s others are'
+                )
             times.append(value * unit)
         times = [round(time, 3) for time in (accumulate(times) if column == _INTERVAL else times)]
         if times != sorted(times):
             raise InputError(
                 f"row {rows[0][0]}: the times of this list go backwards; if it is several lists, "
-                "number them in a column headed `listnum`"
+                'number them in a column headed "listnum"'
             )
         return times
     return None
@@ -127,7 +129,7 @@ def _read_number(row: _Row, column: str) -> float | None:
     try:
         return number(cells.get(column, ""))
     except ValueError:
-        raise InputError(f"row {line}: its `{column}` is not a number") from None
+        raise InputError(f'row {line}: its "{column}" is not a number') from None
 
 
 def _read_age(row: _Row) -> float | None:

@@ -214,7 +214,7 @@ class ColumnFinder:
                 return None, False
             raise InputError(
                 f"{_list_columns([first, *differing])} may each be the speech; "
-                "head the verbatim one `text` and any other `notes`"
+                'head the verbatim one "text" and any other "notes"'
             )
         is_long = len(self.values[first]) >= _FEW_ROWS
         return first, is_long and single.get(first) == 1
@@ -238,7 +238,7 @@ class ColumnFinder:
             named = [i for i in named if self._share(i, names_role) > 0.5]
         elif len(named) > 1:
             raise InputError(
-                f"{_list_columns(named)} may each be the speaker; head one of them `speaker`"
+                f'{_list_columns(named)} may each be the speaker; head one of them "speaker"'
             )
         return named[0] if len(named) == 1 else None
 
@@ -320,7 +320,7 @@ class ColumnFinder:
                     continue  # Pooled recordings are caught by their times.
                 raise InputError(
                     f"column {column + 1} groups the rows as recordings would; head it "
-                    "`recording` if it names them, or else `notes`"
+                    '"recording" if it names them, or else "notes"'
                 )
             found.append(column)
             keys = finer

@@ -53,7 +53,7 @@ from clinic.formats.wording import (
 )
 
 _NO_TABLE = (
-    "it has no header row with `word` or `text`, and `speaker` or `start`, or no speech below it"
+    'it has no header row with "word" or "text", and "speaker" or "start", or no speech below it'
 )
 _LONGEST_LABEL_WORDS = 3  # Of a speaker's cell that has the small words of speech.
 _OVERLAPPING_SHARE = 0.2  # Of a speaker's rows. Overlap with themselves is otherwise a rare slip.
@@ -305,7 +305,7 @@ class SpeechTable:
             return ""
         heading = self.headings[column]
         kinds = ("speaker", "person", "word", "text", "start", "end", "length", "time", "recording")
-        return f"`{heading}`" if has_kind(heading, *kinds) else f"column {column + 1}"
+        return f'"{heading}"' if has_kind(heading, *kinds) else f"column {column + 1}"
 
     def _read_roles(self, rows: list[GridRow]) -> dict[str, Role]:
         """Read the roles that a `role` column states, for the speakers who have only one."""
@@ -370,5 +370,5 @@ def _check_one_recording(passages: Sequence[Passage]) -> None:
     if len(again) > max(1, _OVERLAPPING_SHARE * len(rows)):
         raise InputError(
             f"{passages[min(again)].place}: its times were used before; if the table holds several "
-            "recordings, name them in a column headed `recording`"
+            'recordings, name them in a column headed "recording"'
         )

@@ -30,7 +30,7 @@ def read_turn_table(path: Path) -> list[Span]:
         groups = (("speaker", "person"), ("start",), ("end", "length"))
         return all(any(has_kind(heading, *kinds) for heading in headings) for kinds in groups)
 
-    found = read_table(path, has_turns, "`speaker`, `begin` and `end`")
+    found = read_table(path, has_turns, '"speaker", "begin" and "end"')
     rows = [
         GridRow(number, [cells[name] for name in found.columns]) for number, cells in found.rows
     ]

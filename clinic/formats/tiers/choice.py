@@ -151,7 +151,7 @@ def _ask_about(tier: Tier, doubt: str, speech: Sequence[Tier]) -> InputError:
     places = ", ".join(each.place for each in sorted(speech, key=lambda each: each.number))
     return InputError(
         f"{tier.place} {doubt} (speech was found on {places or 'no other tier'}); end its name "
-        "with ` - utterances` if it is a speaker's, or with ` - notes` if not"
+        'with " - utterances" if it is a speaker\'s, or with " - notes" if not'
     )
 
 

@@ -126,5 +126,5 @@ def _is_list(turn: TypedTurn) -> bool:
 def _refuse(turn: TypedTurn, paragraph: Paragraph, cause: str) -> NoReturn:
     raise InputError(
         f"{turn.lines[paragraph.line].place}: it has no speaker, and {cause}; "
-        "begin each paragraph with its speaker, as in `P: Hello`"
+        'begin each paragraph with its speaker, as in "P: Hello"'
     )

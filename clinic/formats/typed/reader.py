@@ -20,7 +20,7 @@ from clinic.formats.typed.turns import collect_turns
 from clinic.formats.wording import ends_sentence, is_conversational, mostly, sounds_spoken
 
 _NO_TURNS = (
-    "it has no turns; begin each with its speaker, as in `P: Hello`, or state that there is one "
+    'it has no turns; begin each with its speaker, as in "P: Hello", or state that there is one '
     "speaker"
 )
 _FEWEST_SPOKEN_LINES = 3

@@ -285,5 +285,5 @@ class _TurnCollector:
         if len(speakers) == len(self.turns) >= _FEWEST_TO_RECUR:
             raise InputError(
                 f"{self.turns[0].lines[0].place}: no two turns have the same speaker; "
-                "begin each with a name alone, as in `P: Hello`"
+                'begin each with a name alone, as in "P: Hello"'
             )

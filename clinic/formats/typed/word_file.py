@@ -67,7 +67,7 @@ def read_word_file(path: Path) -> Draft | dict[str, Draft]:
     if (tables or has_turn_rows) and (turn := _first_turn(body.lines)):
         raise InputError(f"{turn.place}: it is a turn, and so are a table's rows; use one or other")
     if has_turn_rows:
-        raise InputError("a table has turns, but unclear columns; head them `speaker` and `text`")
+        raise InputError('a table has turns, but unclear columns; head them "speaker" and "text"')
     if not tables:
         return typed.read_typed_lines(body.lines, body.omissions) or typed.refuse_unlabelled(
             body.lines

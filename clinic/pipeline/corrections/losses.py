@@ -1,10 +1,12 @@
 """Telling a user which of their work a new analysis may lose, and which it did lose."""
 
+import re
 from collections.abc import Mapping
 from enum import StrEnum
 
 from clinic.core import edits
 from clinic.core.analysis import Analysis
+from clinic.core.plurals import counted
 
 
 class Loss(StrEnum):
@@ -32,23 +34,24 @@ class Loss(StrEnum):
 Losses = Mapping[Loss, int]
 """How many of each kind were lost."""
 
+# A noun in braces gets the count before it.
 _PHRASES = {
     Loss.PATIENT: "who the patient is, which you are asked again",
-    Loss.NAME: "{n} speaker name{s}",
-    Loss.ROLE: "{n} other role{s}",
-    Loss.LABEL: "{n} label{s} of other speakers",
+    Loss.NAME: "{speaker name}",
+    Loss.ROLE: "{other role}",
+    Loss.LABEL: "{label} of other speakers",
     Loss.COUNT: "the number of speakers, which you are asked again",
-    Loss.MERGE: "{n} merge{s} of speakers",
-    Loss.MOVE: "{n} move{s} of words to another speaker",
-    Loss.WORDS: "{n} correction{s} of words",
-    Loss.TAGS: "{n} correction{s} of tags",
-    Loss.LEFT_OUT: "{n} change{s} to what is left out",
-    Loss.FINDING: "{n} correction{s} of findings",
-    Loss.TASK: "{n} task{s}",
-    Loss.ANSWER: "{n} mark{s} of answers",
-    Loss.SCORE: "the confirmation of {n} score{s}, since the patient's words differ",
+    Loss.MERGE: "{merge} of speakers",
+    Loss.MOVE: "{move} of words to another speaker",
+    Loss.WORDS: "{correction} of words",
+    Loss.TAGS: "{correction} of tags",
+    Loss.LEFT_OUT: "{change} to what is left out",
+    Loss.FINDING: "{correction} of findings",
+    Loss.TASK: "{task}",
+    Loss.ANSWER: "{mark} of answers",
+    Loss.SCORE: "the confirmation of {score}, since the patient's words differ",
     Loss.LAYER: "counting the transcript's own marks",
-    Loss.UNRECORDED: "{n} correction{s} made with clinic 0.1.0",
+    Loss.UNRECORDED: "{correction} made with clinic 0.1.0",
 }
 
 
@@ -87,4 +90,4 @@ def forecast(analysis: Analysis | None) -> str:
 
 
 def _phrase(kind: Loss, count: int) -> str:
-    return _PHRASES[kind].format(n=count, s="" if count == 1 else "s")
+    return re.sub(r"\{(.+)\}", lambda noun: counted(count, noun[1]), _PHRASES[kind])

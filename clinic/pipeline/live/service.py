@@ -38,10 +38,11 @@ def _serve() -> None:
                 pipe, raw_rate=SAMPLE_RATE, progress=progress, **json.loads(options)
             ):
                 _send(describe_update(update))
+        except ClinicError as error:
+            _send({"problem": error.for_app})
         except Exception as error:
             # Another error's own text might quote a patient.
-            known = isinstance(error, ClinicError)
-            _send({"problem": str(error) if known else f"clinic failed ({type(error).__name__})"})
+            _send({"problem": f"clinic failed ({type(error).__name__})"})
 
 
 if __name__ == "__main__":
