@@ -36,8 +36,10 @@ NOUNS = (
     "answers corrections files measures parts people questions recordings rows samples scores "
     "speakers tests things times turns visits words"
 ).split()
+# A total, as in "1 of the 5 words", is never one. Nor is every value a count.
 COUNT_AND_NOUN = re.compile(
-    rf"(?<!of the )(?<!of its )\{{\}} (more |other )?({'|'.join(NOUNS)})\b(?! a minute| are not read)"
+    rf"(?<!of the )(?<![Ii]ts )\{{\}} (more |other )?({'|'.join(NOUNS)})\b"
+    "(?! a minute| are not read)"
 )
 
 

@@ -163,7 +163,7 @@ def _show_table(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
         )
     with st.container():
         st.caption(
-            f"These are {counted(len(visits), 'visit')}, each with its own details. All are optional."
+            f"These are {counted(len(visits), 'visit')}, each with its own optional details."
         )
         if typed := ", ".join(filter(None, drafts.unassigned.values())):
             notice(f"What you typed before choosing the files was given to none of them: {typed}.")
