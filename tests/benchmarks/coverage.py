@@ -86,7 +86,7 @@ def short_windows() -> Iterator[None]:
     with (
         patch.dict(design.WINDOWS, words=SHORT_STEPS),
         patch.object(design, "STEPS_PER_ROW", SHORT_STEPS),
-        torch.backends.mkldnn.flags(enabled=False),  # Its set-up costs more than so small an LSTM.
+        patch.object(torch.backends.mkldnn, "enabled", False),  # Slower, for so small an LSTM.
     ):
         yield
 

@@ -34,11 +34,13 @@ def fit_fusion(cohort: Cohort, random: Random) -> FittedModel:
             {name: _fit_projection(name, own[training], part) for name, own in row_means.items()}
         )
         _train(network, part, target[training], random)
-        if not cohort.is_regression:
-            # The last batches' mix of classes leaves an offset, which would move the threshold.
-            middle = np.average(network.score(part.sequences), weights=part.weights())
-            network.output.bias.data -= float(middle)
         held_out[test] = network.score(cohort[test].sequences)
+        if not cohort.is_regression:
+            # Training leaves an offset, which would move the threshold. Only strangers show it:
+            # the network's own people lie far out on both sides, wherever the others fall.
+            middle = float(np.average(held_out[test], weights=cohort.weights()[test]))
+            network.output.bias.data -= middle
+            held_out[test] -= middle
         networks.append(network.dumps())
     # Near zero, half the log-odds estimate a target of ±1.
     scale = 1.0 if cohort.is_regression else 0.5
