@@ -29,8 +29,8 @@ def _split_of(name: str) -> str:
     return _SPLITS[zlib.crc32(name.encode()) % len(_SPLITS)]
 
 
-def read_primock(source: Path, split: str | None = None) -> list[list[Token]]:
-    """Read both speakers of PriMock57's consultations in "train", "heldout", "test" or all."""
+def read_primock_turns(source: Path) -> dict[str, list[tuple[str, str]]]:
+    """Read each of PriMock57's consultations as (speaker, text), in the order of their starts."""
     turns: dict[str, list[tuple[float, str, str]]] = {}
     for name, content in corpus_files(source, "day*.TextGrid").items():
         consultation, _, speaker = name.rpartition("_")
@@ -38,11 +38,16 @@ def read_primock(source: Path, split: str | None = None) -> list[list[Token]]:
         for start, _, text in tier["entries"]:
             turn = float(start), speaker, _PRIMOCK_NOTE.sub("", text)
             turns.setdefault(consultation, []).append(turn)
+    return {name: [turn[1:] for turn in sorted(own)] for name, own in turns.items()}
+
+
+def read_primock(source: Path, split: str | None = None) -> list[list[Token]]:
+    """Read both speakers of PriMock57's consultations in "train", "heldout", "test" or all."""
     return [
         stream
-        for consultation, each in turns.items()
+        for consultation, turns in read_primock_turns(source).items()
         if split in (None, _split_of(consultation))
-        for stream in _streams((speaker, text) for _, speaker, text in sorted(each)).values()
+        for stream in _streams(turns).values()
     ]
 
 
