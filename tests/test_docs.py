@@ -18,3 +18,11 @@ def test_every_link_leads_somewhere():
             if heading:
                 text = re.sub("[,'.]", "", target.read_text("utf-8").lower().replace("-", " "))
                 assert f"# {heading.replace('-', ' ')}\n" in text, f"{page}: {heading}"
+
+
+def test_the_index_lists_every_page():
+    docs = ROOT / "docs"
+    index = (docs / "README.md").read_text("utf-8")
+    pages = [page.relative_to(docs).as_posix() for page in docs.glob("*/*.md")]
+    assert len(pages) > 20
+    assert [page for page in pages if f"]({page})" not in index] == []

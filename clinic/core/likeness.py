@@ -10,7 +10,7 @@ WordPairs = frozenset[tuple[str, str]]
 Wording = Mapping[str, WordPairs]
 """What each speaker said, by the speaker's name."""
 
-# Shares of a speaker's word pairs. docs/researcher/command-line.md has the figures behind them.
+# Shares of a speaker's word pairs. docs/researcher/batches.md has the figures behind them.
 SHARED_BOTH_WAYS = 0.6
 SHARED_ONE_WAY = 0.85
 _MOST = 0.5

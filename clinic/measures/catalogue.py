@@ -99,7 +99,7 @@ def _count(
         label,
         "per 100 words",
         group,
-        f"`{name}` over the speaker's own `words`, times 100.",
+        f"The number of `{name}` in every 100 of the speaker's own `words`.",
         rate,
         needs,
         counted=name,
@@ -141,7 +141,7 @@ def _pos_share(name: str, words: str, is_counted: Callable[[PartOfSpeech], bool]
         words = sample.tagged_words
         return _ratio(int(words.are(is_counted).sum()), len(words))
 
-    label, definition = f"{name.title()}s", f"{words}, over fluent words."
+    label, definition = f"{name.title()}s", f"{words}, as a share of the fluent words."
     return Measure(
         f"{name}_share", label, "share", MeasureGroup.LANGUAGE, definition, share, _WITH_POS
     )
@@ -187,7 +187,7 @@ def _pauses(kind: Kind, definition: str) -> Iterator[Measure]:
         f"{name}_time_ratio",
         f"{label} time",
         "ratio",
-        f"Time in {kind.value}s over the speaker's own speaking time.",
+        f"The time spent in {kind.value}s, divided by the speaker's own speaking time.",
         lambda s: _ratio(sum(s.lengths(kind)), s.speaking_seconds),
     )
 
@@ -199,14 +199,14 @@ def _between_turns(kind: Kind, definition: str) -> Iterator[Measure]:
         f"{name}s_per_turn",
         f"{label}s",
         "per turn",
-        f"`{name}s` over the speaker's own `turns`.",
+        f"The number of `{name}s` divided by the number of the speaker's own `turns`.",
         lambda s: _ratio(len(s.lengths(kind)), len(s.turns)),
     )
     yield _of_turns(
         f"{name}_mean_seconds",
         f"{label} length",
         "seconds",
-        f"Mean length of the speaker's `{name}s`; empty if there are none.",
+        f"The mean length of the speaker's `{name}s`. It is empty if there are none.",
         lambda s: _mean(s.lengths(kind)),
     )
 
@@ -216,14 +216,14 @@ def _in_conversation(kind: Kind) -> Iterator[Measure]:
         f"conversation_{kind}s_per_minute",
         f"All {kind}s",
         "per minute",
-        f"Everyone's {kind}s over the time from the first word to the last.",
+        f"Everyone's {kind}s, divided by the minutes from the first word to the last.",
         lambda s: _ratio(len(s.conversation.lengths(kind)), s.conversation.minutes),
     )
     yield _of_turns(
         f"conversation_{kind}_mean_seconds",
         f"Length of all {kind}s",
         "seconds",
-        f"Mean length of everyone's {kind}s; empty if there are none.",
+        f"The mean length of everyone's {kind}s. It is empty if there are none.",
         lambda s: _mean(s.conversation.lengths(kind)),
     )
 
@@ -264,12 +264,14 @@ def _loudness_spread(sample: Sample) -> Value:
 # fmt: off
 MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
     Measure("words", "Words", "count", MeasureGroup.SIZE,
-            "Everything the speaker said, fillers, fragments and retraced words included.",
+            "All the words that the speaker said, including fillers, cut-off words and words "
+            'that were taken back. "Um, the, the sh- shop" has five.',
             lambda s: len(s.words), flucalc="mor_Words"),
     *_count("utterances", "Utterances", "Sentence-like units, as the tagger divides them.",
             lambda s: s.utterances, _TAGGED, MeasureGroup.SIZE, flucalc="mor_Utts"),
     *_count("edit_terms", "Fillers and asides",
-            'Edit-term words: filled pauses, and phrases such as "I mean" or "you know" (2 words).',
+            'The words of filled pauses, and of asides such as "I mean" or "you know". "Um, you '
+            'know" counts as three.',
             lambda s: sum(s.edit_runs), _TAGGED),
     *_count("filled_pauses", "Filled pauses",
             '"Uh" and "um" in any spelling, unless you reject them. They are edit terms too.',
@@ -278,17 +280,20 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
     *_count("repairs", "All self-repairs", "Repeats, substitutions and deletes together.",
             lambda s: len(s.repairs), _TAGGED),
     *_count("repeats", "Repetitions",
-            'Repairs that say the same again: "I, I went", or "sh- she". "I, I, I" is two.',
+            'Repairs that say the same thing again, as in "I, I went" or "sh- she". "I, I, I" '
+            "counts as two.",
             _repairs(RepairKind.REPEAT), (Need.REPEATS,),
             flucalc="#_WWR-RU + #_Phrase_repetitions"),
-    *_count("substitutions", "Revisions", 'Repairs that change the words: "on Monday, on Tuesday".',
+    *_count("substitutions", "Revisions",
+            'Repairs that change the words, as in "on Monday, on Tuesday".',
             _repairs(RepairKind.SUBSTITUTION), _TAGGED,
             flucalc="#_Word_revisions + #_Phrase_revisions"),
     *_count("deletes", "False starts",
-            'Words dropped with nothing in their place: "it was, we left".',
+            'Repairs that drop the words and put nothing in their place, as in "it was, we '
+            'left".',
             _repairs(RepairKind.DELETE), _TAGGED),
     Measure("repairs_per_utterance", "Self-repairs", "per utterance", MeasureGroup.DISFLUENCY,
-            "`repairs` over `utterances`.",
+            "The number of `repairs` divided by the number of `utterances`.",
             lambda s: _ratio(len(s.repairs), s.utterances), _TAGGED),
     *_count("uhs", '"Uh"', 'Filled pauses without an m: "uh", "er", "ah", "eh".',
             _filler("uh"), (Need.UH_AND_UM,)),
@@ -297,7 +302,8 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
     *_count("fragments", "Cut-off words", 'Words written with a final hyphen, as in "sh-".',
             lambda s: s.total(is_fragment), (), flucalc="#_Phonological_fragment"),
     Measure("reparandum_mean_words", "Words taken back", "words", MeasureGroup.DISFLUENCY,
-            "Mean length of what a repair replaces, without edit terms.",
+            'The mean number of words that a repair takes back, without edit terms. "On Monday, '
+            'um, on Tuesday" takes back two.',
             lambda s: _mean(len(repair.reparandum) for repair in s.repairs), _TAGGED),
     *_stuttered("part_word_repetitions", "Part-word repetitions",
                 'Sounds said again within a word: "b-b-bus" or "↫b-b↫bus" is one.', "#_PWR"),
@@ -315,25 +321,31 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
     *_sign(Sign.EMPTY_WORD, "Empty words",
            '"Thing", "stuff", "something", "somebody", "whatsit" and the like.'),
     *_sign(Sign.DONT_KNOW, '"I don\'t know"',
-           'That, "I can\'t remember" and the like, opening a reply or as a whole sentence.'),
+           '"I don\'t know", "I can\'t remember" and the like, where they open a reply or make up '
+           "a whole sentence."),
     *_sign(Sign.REPEATED_QUESTION, "Repeated questions",
-           "Each time after the first that the speaker asks about the same things."),
+           "Questions about something that the speaker has asked about before. Asking three "
+           "times when the bus leaves counts as two."),
     *_sign(Sign.ANSWERED_BY_ANOTHER, "Answered by another",
-           "Questions to the patient that a companion answered, first or after they passed."),
+           "Questions to the patient that a companion answered, either before the patient did or "
+           "after the patient gave no answer."),
     *_sign(Sign.WORD_SUPPLIED, "Words supplied",
-           "Short turns by others that give the word that this speaker sought or left out."),
+           "Times that someone else briefly offered a word that this speaker was searching for "
+           'or had left out, as in "It\'s in the, the..." "Oven."'),
     Measure("utterance_mean_words", "Utterance length", "words", MeasureGroup.LANGUAGE,
-            "Fluent words (no edit terms, reparanda or fragments) over `utterances`.",
+            "The mean number of fluent words in an utterance. Fluent words are all but fillers, "
+            "asides, cut-off words and words that were taken back.",
             lambda s: _ratio(len(s.fluent), s.utterances), _TAGGED),
     Measure("mattr", "Lexical diversity", "share", MeasureGroup.LANGUAGE,
-            f"Distinct words in each run of {MATTR_WINDOW} fluent words, as a mean share (MATTR); "
-            "empty with fewer.", Sample.mattr, _TAGGED),
+            f"The mean share of different words in every run of {MATTR_WINDOW} fluent words (the "
+            "moving-average type-token ratio). It is empty with fewer words.",
+            Sample.mattr, _TAGGED),
     Measure("idea_density", "Idea density", "share", MeasureGroup.LANGUAGE,
-            "Propositions over fluent words: verbs, adjectives, adverbs, prepositions, "
-            "conjunctions and determiners, without articles and auxiliaries.",
+            "The share of fluent words that express a proposition: verbs, adjectives, adverbs, "
+            "prepositions, conjunctions and determiners, but not articles or auxiliaries.",
             _idea_density, _WITH_POS),
     Measure("content_word_share", "Content words", "share", MeasureGroup.LANGUAGE,
-            "Nouns, main verbs, adjectives and adverbs over fluent words.",
+            "The share of fluent words that are nouns, main verbs, adjectives or adverbs.",
             _content_word_share, _WITH_POS),
     _pos_share("noun", "Nouns and names", content.is_noun),
     _pos_share("verb", "Verbs, with auxiliaries and modals", content.is_verb_or_modal),
@@ -344,56 +356,69 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
             "How unexpected the fluent words are to the tagger's language model, on average.",
             _surprisal, _TAGGED),
     Measure("turns", "Turns", "count", MeasureGroup.SIZE,
-            "Times the speaker took the floor. Speech wholly during another's is no turn.",
+            'Times that the speaker took the floor. An "mhm" while someone else is talking is '
+            "not a turn.",
             lambda s: len(s.turns)),
     Measure("words_per_turn", "Turn length", "words", MeasureGroup.INTERACTION,
-            "Words in the speaker's turns over `turns`.",
+            "The mean number of words in the speaker's turns.",
             lambda s: _mean(len(turn.words) for turn in s.turns)),
     Measure("speaking_seconds", "Speaking time", "seconds", MeasureGroup.SIZE,
-            "The speaker's words, unintelligible speech, and the gaps under 0.5 s between them.",
+            "The time taken by the speaker's words, their unintelligible speech, and the breaks "
+            "of under 0.5 s between them.",
             lambda s: s.speaking_seconds, _TIMED),
     *_pauses(Kind.SHORT_PAUSE,
-             "Silences from 0.5 s to under 1.5 s within the speaker's turns, or after their own "
-             "unfinished utterance or word search, whoever ends them."),
-    *_pauses(Kind.LONG_PAUSE, "The same, of 1.5 s or more."),
+             "Silences of 0.5 s to under 1.5 s within the speaker's turn. A silence after their "
+             "word search or unfinished utterance counts too, whoever ends it."),
+    *_pauses(Kind.LONG_PAUSE,
+             "Silences of 1.5 s or more within the speaker's turn. A silence after their word "
+             "search or unfinished utterance counts too, whoever ends it."),
     *_between_turns(Kind.GAP,
-                    "Other silences of 0.5 s or more before this speaker takes over, or after a "
-                    "question to them."),
+                    "Silences of 0.5 s or more between turns, before this speaker takes over or "
+                    "after a question to them. Pauses, lapses and attributable silences are not "
+                    "gaps."),
     *_between_turns(Kind.LAPSE,
-                    "Silences of 3 s or more after a finished utterance that is no question, which "
-                    "this speaker ends by taking over or, as the clinician, by going on."),
+                    "Silences of 3 s or more after a finished statement, when nobody owes an "
+                    "answer. A lapse belongs to the speaker who takes over, or to a clinician "
+                    "who goes on."),
     *_between_turns(Kind.ATTRIBUTABLE,
-                    "Silences of 1.5 s or more that someone else ends, after a question to this "
-                    "speaker or after their last answer in a fluency task."),
+                    "Silences of 1.5 s or more in which this speaker was expected to speak, but "
+                    "which someone else ends. They follow a question, or an answer in a fluency "
+                    "test."),
     Measure("syllables_per_minute", "Speech rate", "syllables per minute", MeasureGroup.INTERACTION,
-            "Syllables over speaking time with pauses. They come from a pronouncing dictionary, "
-            "or from the spelling of a word that it lacks.",
+            "Syllables divided by the speaker's speaking time and pauses together. They are "
+            "counted by a pronouncing dictionary, or from the spelling of a word that it lacks.",
             lambda s: _ratio(60 * s.total(s.language.syllables), s.seconds_with_pauses),
             (Need.WORD_TIMES, Need.SYLLABLES)),
     _timed("words_per_pause", "Words per pause", "words",
-           "`words` over short and long pauses; empty if there are none.",
+           "The number of `words` divided by the number of short and long pauses. It is empty if "
+           "there are no pauses.",
            lambda s: _ratio(len(s.words), len(s.pauses))),
     _timed("words_per_speaking_second", "Articulation rate", "words per second",
-           "`words` over `speaking_seconds`.", lambda s: _ratio(len(s.words), s.speaking_seconds)),
+           "The number of `words` divided by `speaking_seconds`, so pauses don't lower it.",
+           lambda s: _ratio(len(s.words), s.speaking_seconds)),
     _timed("phonation_rate", "Phonation rate", "radians",
-           "Arcsine of the square root of speaking time over speaking time with pauses.",
+           "The share of the speaker's time that is speech and not pauses, given as the arcsine "
+           "of its square root.",
            _phonation),
     _of_turns("floor_share", "Share of talk", "share",
-              "The speaker's speaking time over everyone's. Where only turns are timed, that "
-              "includes the pauses within them.",
+              "The speaker's share of everyone's speaking time. If only the turns are timed, "
+              "that includes the pauses within them.",
               lambda s: _ratio(s.speaking_seconds, s.conversation.speaking_seconds())),
     *_in_conversation(Kind.GAP),
     *_in_conversation(Kind.LAPSE),
     _of_turns("conversation_overlaps_per_minute", "Overlaps", "per minute",
-              "Times anyone starts during another's speech, for 0.1 s or more; empty where the "
-              "speakers shared one microphone.", _overlaps),
+              "How often anyone starts to speak over someone else, for 0.1 s or more. It is "
+              "empty if the speakers shared one microphone.", _overlaps),
     _of_turns("conversation_speaker_changes_per_minute", "Speaker changes", "per minute",
-              "Changes of turn over the time from the first word to the last.", _speaker_changes),
+              "How often the turn passes to another speaker, from the first word to the last.",
+              _speaker_changes),
     Measure("pitch_sd_semitones", "Pitch variation", "semitones", MeasureGroup.VOICE,
-            "Standard deviation of the voiced words' median pitch.",
+            "How much the pitch varies from word to word, as the standard deviation of the "
+            "voiced words' median pitches.",
             _pitch_spread, (Need.RECORDING,)),
     Measure("loudness_sd_db", "Loudness variation", "dB", MeasureGroup.VOICE,
-            "Standard deviation of the words' levels.", _loudness_spread, (Need.RECORDING,)),
+            "How much the loudness varies from word to word, as the standard deviation of their "
+            "levels.", _loudness_spread, (Need.RECORDING,)),
     *_count(Sign.CLARIFICATION_REQUEST.value, "Requests for clarification",
             'Turns that ask for what was just said to be repeated, explained or confirmed: '
             '"Pardon?", "The what?", "On Tuesdays?", "You mean at night?"',

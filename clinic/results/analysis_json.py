@@ -1,4 +1,4 @@
-"""The versioned JSON that holds a whole analysis. docs/researcher/formats.md describes it.
+"""The versioned JSON that holds a whole analysis. docs/developer/stored-formats.md describes it.
 
 Its top level is the latest version, for other programs to read. With `edits`, clinic itself
 replays them on the `unedited` one, which gives the same with its layers apart.
