@@ -1,4 +1,4 @@
-"""The Add page: new recordings and transcripts, and the queue."""
+"""The form beside the worklist, which adds recordings and transcripts."""
 
 import io
 import secrets
@@ -10,35 +10,27 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from clinic.core.battery import Battery
 from clinic.core.errors import ClinicError
+from clinic.core.plurals import counted
 from clinic.formats.dispatch import ENDINGS
 from clinic.formats.unread import why_unread
+from clinic.report.html import parts
 from clinic.system.files import SAMPLE_RECORDING
-from clinic.ui import batteries, jobs, language, recognition, upload_details
-from clinic.ui.common import notice, remember, reporting_errors, showing_errors
+from clinic.ui import batteries, language, recognition, upload_details
+from clinic.ui.common import html, refusal, remember, reporting_errors, show_refusal
 from clinic.ui.server import workspace
 from clinic.ui.upload_details import NewVisit, TypedDetails
 from clinic.workspace.intake import add_upload, grouped_uploads
-from clinic.workspace.recording import Recording, State
 
-_RECENT, _WAITING = 6, 24  # Cards that are shown at first.
 _DRAFTS, _REFUSALS, _GROUPS = "upload-drafts", "refused-uploads", "upload-groups"
 
 
-def page() -> None:
+def chosen_visits() -> list[NewVisit]:
+    """Return the visits that the files in the upload box make up."""
     if _DRAFTS not in st.session_state:
         _start_new_upload()
-    drafts: TypedDetails = st.session_state[_DRAFTS]
-    uploads = st.session_state.get(drafts.key) or []
+    uploads = st.session_state.get(st.session_state[_DRAFTS].key) or []
     usable = [upload for upload in uploads if not _why_refused(upload)]
-    visits = _group_into_visits(usable, join=bool(st.session_state.get(_join_key(usable))))
-    form, queue = st.columns([5, 2] if len(visits) > 1 else [2, 3], gap="large")
-    with form:
-        st.subheader("Add a conversation", anchor=False)
-        _show_form(drafts, visits)
-    with queue:
-        st.subheader("Recent", anchor=False)
-        busy = bool(workspace().recordings(*jobs.BUSY))
-        st.fragment(_show_queue, run_every=1 if busy else None)(busy)
+    return _group_into_visits(usable, join=bool(st.session_state.get(_join_key(usable))))
 
 
 def _start_new_upload() -> None:
@@ -71,7 +63,9 @@ def _group_into_visits(uploads: Sequence[UploadedFile], *, join: bool) -> list[N
     return [NewVisit(name, [uploads[index] for index in indexes]) for name, indexes in groups]
 
 
-def _show_form(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
+def show(visits: Sequence[NewVisit]) -> None:
+    drafts: TypedDetails = st.session_state[_DRAFTS]
+    html(parts.heading("Add a visit"))
     uploads = st.file_uploader(
         "Recordings or transcripts",
         accept_multiple_files=True,
@@ -88,12 +82,15 @@ def _show_form(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
         _offer_to_join(visits)
     with st.container():
         upload_details.show(drafts, visits)
-    battery = batteries.choose_battery(f"battery-{drafts.key}")
-    spoken = language.choose(f"language-{drafts.key}", unstated="Work it out")
+    left, right = st.columns(2)
+    with left:
+        battery = batteries.choose_battery(f"battery-{drafts.key}")
+    with right:
+        spoken = language.choose(f"language-{drafts.key}", unstated="Work it out")
     refusals = list(filter(None, map(_why_refused, uploads)))
     with st.container(horizontal=True):
         if st.button("Analyse", "analyse", type="primary", disabled=not uploads) and uploads:
-            with reporting_errors():
+            with reporting_errors(drafts.key):
                 st.session_state[_REFUSALS] = refusals + _queue_visits(
                     drafts, visits, battery, spoken
                 )
@@ -103,10 +100,11 @@ def _show_form(drafts: TypedDetails, visits: Sequence[NewVisit]) -> None:
             with reporting_errors():
                 _add_sample()
             st.rerun()
-    # These stay until the next upload, since a passing message goes when the queue ends.
+    show_refusal(drafts.key)
+    # These stay until the next upload.
     with st.container():
-        for refusal in refusals if uploads else st.session_state.get(_REFUSALS, ()):
-            notice(f"{refusal}.", problem=True)
+        for reason in refusals if uploads else st.session_state.get(_REFUSALS, ()):
+            refusal(f"{reason}.")
     with st.container(key="uploading"):
         st.caption("Press Analyse once every file has arrived.")
     recognition.show()
@@ -130,7 +128,9 @@ def _offer_to_join(visits: Sequence[NewVisit]) -> None:
             ),
         )
     elif len(files) > 1:
-        st.caption(f"These {len(files)} files belong together, and are analysed as one visit.")
+        st.caption(
+            f"These {counted(len(files), 'file')} belong together, and are analysed as one visit."
+        )
 
 
 def _queue_visits(
@@ -146,41 +146,14 @@ def _queue_visits(
             added = add_upload(workspace(), visit.name, files, details, speakers, battery, spoken)
             remarks.append(added.remark)
         except ClinicError as error:
-            refusals.append(str(error) if visit.title in str(error) else f"{visit.title}: {error}")
+            reason = error.for_app
+            refusals.append(reason if visit.title in reason else f"{visit.title}: {reason}")
     for remark in filter(None, remarks):
-        remember(remark)
+        remember(remark, lasting=True)
     return refusals
 
 
 def _add_sample() -> None:
     files = [(SAMPLE_RECORDING.name, io.BytesIO(SAMPLE_RECORDING.read_bytes()))]
     if remark := add_upload(workspace(), SAMPLE_RECORDING.stem, files).remark:
-        remember(remark)
-
-
-def _is_finished(recording: Recording) -> bool:
-    """Tell whether it is analysed, with no later job that failed or was cancelled to report."""
-    return recording.state == State.DONE and not recording.stopped
-
-
-@showing_errors()
-def _show_queue(was_busy: bool) -> None:
-    recordings = workspace().recordings()
-    if was_busy and not any(each.state in jobs.BUSY for each in recordings):
-        st.rerun()
-    if not recordings:
-        st.info("Nothing here yet. Add a recording, or try the sample to see what you get.")
-    finished = [each for each in reversed(recordings) if _is_finished(each)]
-    unfinished = [each for each in recordings if not _is_finished(each)]
-    unfinished.sort(key=lambda each: each.state != State.RUNNING)
-    more = st.session_state.get("more-jobs", 0)
-    shown = [*unfinished[: _WAITING + more], *finished[: _RECENT + more]]
-    for recording in shown:
-        jobs.show(recording)
-    if hidden := len(recordings) - len(shown):
-        st.button(
-            f"Show more ({hidden} left)",
-            "show-more",
-            on_click=st.session_state.update,
-            args=({"more-jobs": more + _WAITING},),
-        )
+        remember(remark, lasting=True)

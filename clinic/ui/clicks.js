@@ -33,7 +33,7 @@
   const isCatchingUp = () =>
     isSaving() || performance.now() - typedAt < ANSWER_MS || !document.querySelector("[data-test-script-state=notRunning]");
   // Going to another page would drop the edits that a table has yet to save.
-  const PAGE_LINKS = "a[data-testid=stTopNavLink], a[data-testid=stPageLink-NavLink]";
+  const PAGE_LINKS = "a[data-testid=stTopNavLink], a[data-testid=stTopNavDropdownLink], a[data-testid=stPageLink-NavLink]";
 
   // Puts off a click on one of the elements that match `selector` for as long as `mustWait` holds.
   let held = null;

@@ -1,4 +1,4 @@
-"""The card of a recording in the queue, with its state and its buttons."""
+"""The card of a recording on the worklist, with its state and its buttons."""
 
 import json
 from dataclasses import replace
@@ -6,31 +6,37 @@ from pathlib import Path
 
 import streamlit as st
 
+from clinic.core.plurals import counted
 from clinic.formats.dispatch import ENDINGS
 from clinic.report.html import parts
 from clinic.ui import details
 from clinic.ui.common import attempt, go_to, html, remember, reporting_errors, sentence
 from clinic.ui.reruns import show_stopped
 from clinic.ui.server import workspace
+from clinic.ui.steps import list_work_left
 from clinic.workspace import reruns
 from clinic.workspace.bin import Bin
+from clinic.workspace.progress import Progress
 from clinic.workspace.recording import Recording, State
 
 _ACTIVE = (State.QUEUED, State.RUNNING)
 BUSY = (State.RECORDING, *_ACTIVE)
 
 
-def show(recording: Recording, *, preview: bool = True) -> None:
+def show(recording: Recording, progress: Progress | None = None, *, preview: bool = True) -> None:
     """Draw the recording's card. With `preview`, a running job shows its latest words."""
-    details_key = f"job-details-{recording.id}"
-    with st.container(border=True, key=f"job-{recording.id}"):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            html(parts.caption(_title(recording), _status(recording)))
+    with st.container(border=True, key=f"job-{recording.id}", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            if progress and progress.is_open and recording.state == State.DONE:
+                html(parts.caption(recording.title) + parts.badges(list_work_left(progress)))
+            else:
+                html(parts.caption(_title(recording), _status(recording, progress)))
             if recording.state != State.RECORDING:
-                with st.popover("Details", key=details_key, on_change="rerun"):
-                    details.form(recording)
+                with st.popover("Details", key=_details_key(recording.id), on_change="rerun"):
+                    if is_details_open(recording.id):
+                        details.form(recording)
                 _show_buttons(recording)
-        if not st.session_state.get(details_key):  # While Details is open, it has the message.
+        if not is_details_open(recording.id):  # While Details is open, it has the message.
             details.show_refusal(recording)
         show_stopped(recording)
         if recording.state == State.RUNNING:
@@ -38,6 +44,15 @@ def show(recording: Recording, *, preview: bool = True) -> None:
             if preview and (words := json.loads(recording.preview)):
                 note = "The latest words, before the speakers are told apart:"
                 html(parts.remark(note) + parts.marked_text(words))
+
+
+def _details_key(key: str) -> str:
+    return f"job-details-{key}"
+
+
+def is_details_open(key: str) -> bool:
+    """Tell whether the Details form is open on the card of the recording with this id."""
+    return bool(st.session_state.get(_details_key(key)))
 
 
 def _error_names_a_file(recording: Recording) -> bool:
@@ -51,13 +66,13 @@ def _title(recording: Recording) -> str:
     return recording.title
 
 
-def _status(recording: Recording) -> str:
+def _status(recording: Recording, progress: Progress | None) -> str:
     reason = f"{recording.error}." if _error_names_a_file(recording) else sentence(recording.error)
     status = {
         "recording": "Being recorded",
         "queued": "Waiting to be analysed again" if recording.rerun else "Waiting",
         "running": recording.stage,
-        "done": "Ready",
+        "done": _describe_finished(progress),
         "cancelled": "Cancelled",
         "failed": f"Not analysed. {reason}",
     }[recording.state]
@@ -66,10 +81,19 @@ def _status(recording: Recording) -> str:
     return status
 
 
+def _describe_finished(progress: Progress | None) -> str:
+    if progress is None:
+        return "Analysed"
+    status = "Note printed" if progress.is_printed else "Note not printed"
+    if progress.unconfirmed:
+        status += f", {counted(progress.unconfirmed, 'test')} not confirmed"
+    return status
+
+
 def _show_buttons(recording: Recording) -> None:
     """Offer what can be done with the job. Only one that has no analysis can be deleted here."""
     if recording.state == State.DONE:
-        if st.button("Open", key=f"open-{recording.id}", type="primary"):
+        if st.button("Open", key=f"open-{recording.id}"):
             go_to("review", id=recording.id)
     elif recording.state in _ACTIVE:
         if st.button("Cancel", key=f"cancel-{recording.id}"):

@@ -11,9 +11,10 @@ from clinic.report.changes import changes_html
 from clinic.report.html import parts
 from clinic.report.paragraph import paragraph
 from clinic.screening.change import Change
-from clinic.ui.common import component, file_name, html
+from clinic.ui.common import attempt, component, file_name, html
 from clinic.ui.server import workspace
 from clinic.workspace.recording import Recording
+from clinic.workspace.worklist import Worklist
 
 _comment_box = component("comment")
 
@@ -33,11 +34,26 @@ def show(recording: Recording, analysis: Analysis, changes: Sequence[Change]) ->
         "maxLength": MAX_COMMENT,
     }
     _comment_box(key=f"comment-{recording.id}", data=box)
+    worklist = Worklist(workspace())
+    seen = recording.id, worklist.progress(recording.id).results
+
+    def write_letter() -> bytes:
+        written = letter.write(with_typed_comment(recording.id, analysis), changes)
+        worklist.mark_printed(*seen)
+        return written
+
+    # A browser doesn't tell whether paper came out, so taking the note either way counts.
     with st.container(horizontal=True):
-        st.link_button("Open the note to print", f"report/{recording.id}", type="primary")
+        st.link_button(
+            "Open the note to print",
+            f"report/{recording.id}",
+            key=f"note-link-{recording.id}",
+            on_click=attempt,
+            args=(worklist.mark_printed, *seen),
+        )
         st.download_button(
             "Download as a Word letter",
-            lambda: letter.write(with_typed_comment(recording.id, analysis), changes),
+            write_letter,
             file_name(recording.name) + letter.ENDING,
             key=f"letter-{recording.id}",
             on_click="ignore",

@@ -1,12 +1,12 @@
 """The script that Streamlit runs for each page view."""
 
 from pathlib import Path
+from urllib.parse import quote
 
 import streamlit as st
 
 from clinic.report.html import stylesheet
 from clinic.ui import (
-    add,
     batteries,
     cohort,
     deleted,
@@ -16,30 +16,51 @@ from clinic.ui import (
     review,
     screening,
     sharing,
+    worklist,
 )
 from clinic.ui.common import show_messages, showing_errors
 
-_STYLE, _GUARD = (Path(__file__).with_name(n).read_text("utf-8") for n in ("app.css", "clicks.js"))
+_STYLE, _CLICKS, _ACCESSIBLE = (
+    Path(__file__).with_name(name).read_text("utf-8")
+    for name in ("app.css", "clicks.js", "accessible.js")
+)
+_LOGO = Path(__file__).with_name("logo.svg")
 
-st.set_page_config(page_title="clinic", layout="wide")
-st.html(f"<style>{stylesheet('content')}{_STYLE}</style>")
-pages = {
-    "add": st.Page(add.page, title="Add", url_path="add", default=True),
-    "live": st.Page(live.page, title="Live", url_path="live"),
-    "review": st.Page(review.page, title="Review", url_path="review"),
-    "patient": st.Page(patient.page, title="Patient", url_path="patient"),
-    "cohort": st.Page(cohort.page, title="Cohort", url_path="cohort"),
-    "screening": st.Page(screening.page, title="Screening", url_path="screening"),
-    "share": st.Page(sharing.page, title="Share", url_path="share"),
-    "batteries": st.Page(batteries.page, title="Batteries", url_path="batteries"),
-    "bin": st.Page(deleted.page, title="Bin", url_path="bin"),
+
+def _open_worklist() -> None:
+    st.switch_page(st.session_state["pages"]["worklist"])
+
+
+st.set_page_config(page_title="clinic", page_icon=_LOGO, layout="wide")
+logo = f":root {{ --logo: url('data:image/svg+xml,{quote(_LOGO.read_text('utf-8'))}'); }}"
+st.html(f"<style>{stylesheet('content')}{logo}{_STYLE}</style>")
+# A clinician's pages are always in view. The others are in a menu under their section's name.
+sections = {
+    "": [
+        st.Page(worklist.page, title="Worklist", default=True),
+        st.Page(review.page, title="Review", url_path="review"),
+        st.Page(patient.page, title="Patient", url_path="patient"),
+        st.Page(live.page, title="Live", url_path="live"),
+        st.Page(_open_worklist, title="Add", url_path="add", visibility="hidden"),  # For bookmarks.
+    ],
+    "Research": [
+        st.Page(cohort.page, title="Cohort", url_path="cohort"),
+        st.Page(screening.page, title="Screening", url_path="screening"),
+        st.Page(sharing.page, title="Share", url_path="share"),
+    ],
+    "Manage": [
+        st.Page(batteries.page, title="Batteries", url_path="batteries"),
+        st.Page(deleted.page, title="Bin", url_path="bin"),
+    ],
 }
+pages = {page.title.lower(): page for listed in sections.values() for page in listed}
+pages["add"] = pages["worklist"]
 st.session_state["pages"] = pages
-current = st.navigation(list(pages.values()), position="top")
+current = st.navigation(sections, position="top")
 if current.title != pages["live"].title:
     live.say_if_left()
-with st.container():
-    st.html(f"<script>{_GUARD}</script>", unsafe_allow_javascript=True)
+with st.container(gap=None):
+    st.html(f"<script>{_CLICKS}{_ACCESSIBLE}</script>", unsafe_allow_javascript=True)
     show_messages(current.title)
 with showing_errors():
     current.run()

@@ -42,9 +42,14 @@ class Progress:
         return bool(self.questions or self.unconfirmed or not self.is_printed)
 
     @property
+    def is_closed(self) -> bool:
+        """Whether the visit was marked as done, with its present results."""
+        return self.closed == self.results
+
+    @property
     def is_open(self) -> bool:
         """Whether the visit is on the worklist."""
-        return self.has_work_left and self.closed != self.results
+        return self.has_work_left and not self.is_closed
 
 
 def progress_of(analysis: Analysis) -> Progress:

@@ -26,6 +26,8 @@ ANALYSIS_MS = 240_000
 STEP_MS = 90_000  # Ample for a page's first load on a busy machine.
 POLL_MS = 100
 OPENING_TRIES, OPENING_MS = 5, 4000
+MENUS = {"Cohort": "Research", "Screening": "Research", "Share": "Research"}
+MENUS |= {"Batteries": "Manage", "Bin": "Manage"}
 expect.set_options(timeout=STEP_MS)
 
 
@@ -149,9 +151,16 @@ def settle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
+def page_link(page, title):
+    """The header's link to a page. If it is in a menu, that is opened."""
+    if menu := MENUS.get(title):
+        page.get_by_test_id("stTopNavSection").filter(has_text=menu, visible=True).first.click()
+    return page.get_by_role("link", name=title, exact=True)
+
+
 def go(page, title):
-    page.get_by_role("link", name=title, exact=True).click()
-    expect(page).to_have_url(re.compile(title.lower()))
+    page_link(page, title).click()
+    expect(page).to_have_url(re.compile(r"\d/(\?|$)" if title == "Worklist" else title.lower()))
     settle(page)
 
 
@@ -175,7 +184,7 @@ def next_run(page):
 
 
 def choose_files(page, *files):
-    """Gives the Add page these files, and waits until it has taken them in."""
+    """Gives the worklist's form these files, and waits until it has taken them in."""
     chooser = page.locator("input[type=file]").first
     expect(button(page, "Analyse")).to_be_visible()
     with next_run(page):
@@ -299,7 +308,7 @@ def wait_for_table(page):
 
 
 def card(page, name):
-    """The card in the queue of the recording with this name."""
+    """The card on the worklist of the recording with this name."""
     return page.locator("[class*=st-key-job-]").filter(has_text=name).first
 
 

@@ -49,7 +49,7 @@ def test_cancelling_a_bad_file_and_a_second_copy(page, app, tmp_path):
     good = write(tmp_path / "good.txt", typed())
     upload(page, write(tmp_path / "bad.eaf", "broken"), good)
     expect(page.get_by_text("Not analysed. It is damaged")).to_be_visible()
-    expect(page.get_by_text("Ready", exact=True)).to_be_visible()
+    expect(page.get_by_text("Note to print", exact=True)).to_be_visible()
     upload(page, good)
     expect(page.get_by_text("good is already here")).to_be_visible()
     assert len(Workspace(app.workspace).recordings()) == 3

@@ -98,7 +98,7 @@ def test_a_battery_is_copied_downloaded_binned_uploaded_and_chosen(workspace, pa
 
     visit = tmp_path / "visit.txt"
     visit.write_text("Doctor: Tell me words that begin with F.\nPatient: Fish. Fork. Fun.\n")
-    page.get_by_role("link", name="Add", exact=True).click()
+    page.get_by_role("link", name="Worklist", exact=True).click()
     choose_files(page, visit)
     choose(page, "Battery", "Ward 4")
     button(page, "Analyse").click()

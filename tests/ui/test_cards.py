@@ -1,4 +1,4 @@
-"""The cards of the queue on the Add page."""
+"""The cards on the worklist."""
 
 from playwright.sync_api import expect
 
