@@ -155,7 +155,7 @@ def page_link(page, title):
     """The header's link to a page. If it is in a menu, that is opened."""
     if menu := MENUS.get(title):
         page.get_by_test_id("stTopNavSection").filter(has_text=menu, visible=True).first.click()
-    return page.get_by_role("link", name=title, exact=True)
+    return page.get_by_role("menuitem" if menu else "link", name=title, exact=True)
 
 
 def go(page, title):
