@@ -58,6 +58,14 @@ class TimedTask(NamedTuple):
     by_turn: bool = False
     """Whether `start` and `end` are instead its first and last turn, counted from 1."""
 
+    def moved_by(self, seconds: float) -> "TimedTask":
+        """Return the same task in a recording where its part begins this much later."""
+        return self._replace(
+            start=self.start + seconds,
+            end=None if self.end is None else self.end + seconds,
+            clock_start=None if self.clock_start is None else self.clock_start + seconds,
+        )
+
     def overlaps(self, other: "TimedTask") -> bool:
         """Say whether two tasks may share words, going by their starts and ends."""
         if self.by_turn or other.by_turn:

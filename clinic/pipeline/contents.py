@@ -19,6 +19,7 @@ from clinic.formats.document import Document, Draft
 from clinic.formats.inputs import SoundFiles, VisitFiles, as_text
 from clinic.formats.unread import refuse_unread
 from clinic.pipeline.language import SpokenLanguage
+from clinic.pipeline.typed_parts import are_parts, join_parts
 
 
 @dataclass
@@ -71,7 +72,9 @@ class VisitContents:
         if not is_alone and any("" not in parts for _, parts in self.drafts):
             raise InputError("a table of several recordings can't be combined with other files")
         if len(self.drafts) > 1:
-            return {"": Document.of_speakers([(name, parts[""]) for name, parts in self.drafts])}
+            files = [(name, parts[""]) for name, parts in self.drafts]
+            is_in_parts = are_parts(files) and not self.recording
+            return {"": join_parts(files) if is_in_parts else Document.of_speakers(files)}
         return {part: Document.of([draft]) for part, draft in self.drafts[0][1].items()}
 
 

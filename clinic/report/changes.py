@@ -48,11 +48,14 @@ def _name_task(change: Change) -> str:
 def changes_html(changes: Sequence[Change]) -> Markup:
     """Show each measure's change, beside the least that would be reliable."""
     shown = [each for each in changes if each.before or each.after or is_score_change(each)]
+    # A task that the last visit lacked is compared with an earlier one, and then dates differ.
+    earlier = {change.earlier.visit.date for change in shown}
     rows = [
         [
             change.later.test_label or task_label(change.later.task),
             feature_label(change.measure),
-            f"{change.before:.3g} ({change.earlier.visit.date})",
+            f"{change.before:.3g}"
+            + (f" ({change.earlier.visit.date})" if len(earlier) > 1 else ""),
             f"{change.after:.3g}",
             f"{change.threshold:.2g}" if change.threshold else "",
             parts.strong(judge_change(change)) if change.is_reliable else judge_change(change),
@@ -61,7 +64,8 @@ def changes_html(changes: Sequence[Change]) -> Markup:
     ]
     if not rows:
         return Markup()
-    html = parts.table(["Task", "Measure", "Last visit", "Now", "Threshold", "Change"], rows)
+    dates = min(earlier) if len(earlier) == 1 else "Last time", shown[0].later.visit.date
+    html = parts.table(["Task", "Measure", *dates, "Threshold", "Change"], rows)
     if not all(map(is_score_change, shown)):
         html += parts.remark(_BASIS_OF_CHANGE)
     return html

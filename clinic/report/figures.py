@@ -21,6 +21,7 @@ COLOURS = tuple(re.findall(r"--speaker-\d: (#\w+);", stylesheet("content")))
 GRID = "rgba(136, 136, 136, 0.2)"
 _CLEAR = "rgba(0, 0, 0, 0)"
 _DATE_LABELS = 4  # Across a plot's width. More would overprint.
+_NORMS_PIXELS = 16  # Half the width of the bar behind a score.
 
 
 def as_text(text: object) -> str:
@@ -97,9 +98,15 @@ def rates_figure(analysis: Analysis) -> Figure:
 
 
 def visits_figure(
-    rows: Sequence[Mapping[str, Cell]], name: str, typical: Sequence[float] | None
+    rows: Sequence[Mapping[str, Cell]],
+    name: str,
+    typical: Sequence[float] | None,
+    norms: Mapping[str, Sequence[float]] | None = None,
 ) -> Figure:
-    """Draw a measure over a patient's visits. `typical` is the reference's low, middle, high."""
+    """Draw a measure over a patient's visits. `typical` is the reference's low, middle, high.
+
+    `norms` has the same three by date, since a test's norms go by the patient's age at the time.
+    """
     trace = {
         "type": "scatter",
         "mode": "lines+markers",
@@ -109,7 +116,7 @@ def visits_figure(
         "text": [as_text(f"{row['recording']}, {row['visit']}") for row in rows],
         "customdata": [row["id"] for row in rows],
         "marker": {"color": COLOURS[0], "size": 9},
-        "hovertemplate": "%{text}: %{y:.2f}<extra></extra>",
+        "hovertemplate": "%{text}: %{y:.2~f}<extra></extra>",
     }
     band = {
         "type": "rect",
@@ -121,6 +128,11 @@ def visits_figure(
         "layer": "below",
     }
     shapes = [band | {"y0": typical[0], "y1": typical[-1]}] if typical else []
+    for visit, (low, middle, high) in (norms or {}).items():
+        bar = band | {"xref": "x", "xsizemode": "pixel", "xanchor": visit}
+        bar |= {"x0": -_NORMS_PIXELS, "x1": _NORMS_PIXELS}
+        median = {"type": "line", "line": {"color": COLOURS[5], "width": 2}}
+        shapes += [bar | {"y0": low, "y1": high}, bar | median | {"y0": middle, "y1": middle}]
     dates = sorted({date.fromisoformat(str(row["visit"])) for row in rows})
     least_gap, labelled = (dates[-1] - dates[0]) / _DATE_LABELS, [dates[-1]]
     for day in reversed(dates[:-1]):

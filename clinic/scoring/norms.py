@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from statistics import NormalDist
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -33,6 +34,14 @@ class Total:
     correct: int
     parts: tuple[int, ...]
     """The indices of the tests that were added up."""
+
+
+class UsualScores(NamedTuple):
+    """The scores at the 5th, 50th and 95th percentile of people like the patient."""
+
+    low: float
+    middle: float
+    high: float
 
 
 @cache
@@ -66,11 +75,36 @@ def find_percentile(
     `own` are the battery's norms. A test that names no norms gets the clinic's own where there
     are any for it, and otherwise the defaults.
     """
+    found = _find_norms(test, visit, language, own)
+    return found if isinstance(found, NoPercentile) else _percentile_in(*found, correct, visit)
+
+
+def find_usual_scores(
+    test: Test, visit: Visit, *, language: str, own: Sequence[Norms] = ()
+) -> UsualScores | None:
+    """Return the usual scores in the norms that `find_percentile` takes, if there are any."""
+    found = _find_norms(test, visit, language, own)
+    if isinstance(found, NoPercentile):
+        return None
+    norms, row = found
+
+    def score_at(percentile: int) -> float:
+        z = NormalDist().inv_cdf(percentile / 100)
+        if norms.z_at_percentiles:
+            z = norms.z_at_percentiles[PERCENTILES.index(percentile)]
+        return max(_expected_score(row, visit) + z * row.sd, 0)
+
+    return UsualScores(score_at(5), score_at(50), score_at(95))
+
+
+def _find_norms(
+    test: Test, visit: Visit, language: str, own: Sequence[Norms]
+) -> tuple[Norms, NormsRow] | NoPercentile:
     test, reasons = with_defaults(test), []
     for norms in _candidates(test, own):
         row = _misfit(norms, test, language) or _find_row(norms.rows, visit)
         if isinstance(row, NormsRow):
-            return _percentile_in(norms, row, correct, visit)
+            return norms, row
         if row.is_question:
             return row  # Other norms might need less, but the choice must not hang on a blank.
         reasons.append(row)
@@ -159,12 +193,16 @@ def _find_row(rows: Sequence[NormsRow], visit: Visit) -> NormsRow | NoPercentile
     return rows[0]
 
 
-def _percentile_in(norms: Norms, row: NormsRow, correct: float, visit: Visit) -> Percentile:
-    expected = (
+def _expected_score(row: NormsRow, visit: Visit) -> float:
+    return (
         row.mean
         + row.per_year_of_age * (visit.age or 0)
         + row.per_year_of_education * (visit.education or 0)
     )
+
+
+def _percentile_in(norms: Norms, row: NormsRow, correct: float, visit: Visit) -> Percentile:
+    expected = _expected_score(row, visit)
     z = (correct - expected) / row.sd
     if norms.z_at_percentiles:
         value = float(np.interp(z, norms.z_at_percentiles, PERCENTILES))

@@ -1,18 +1,22 @@
 """The Bin page: whatever was deleted, to restore or to erase."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 
 import streamlit as st
 
 from clinic.core.plurals import counted
 from clinic.report.html import parts
 from clinic.ui import player
-from clinic.ui.common import attempt, html
+from clinic.ui.common import attempt, html, remember, reporting_errors
 from clinic.ui.server import workspace
 from clinic.workspace.batteries import Batteries
 from clinic.workspace.bin import Bin
 from clinic.workspace.models import Models
 from clinic.workspace.references import References
+
+_Restore = Callable[[str], str | None]
+"""Restores the item with this key. It returns the item's name, where that may have changed."""
 
 
 def page() -> None:
@@ -38,7 +42,9 @@ def page() -> None:
             args=(_erase, *seen),
         )
     for recording in recordings:
-        detail = ", ".join(filter(None, ["Recording", str(recording.details)]))
+        # Several may have one name, and then these tell them apart.
+        when = f"deleted {datetime.fromtimestamp(recording.deleted or 0):%Y-%m-%d %H:%M}"
+        detail = ", ".join(filter(None, ["Recording", str(recording.details), when]))
         _show_item(recording.id, recording.name, detail, Bin(workspace()).restore)
     for model_key, model in models.items():
         _show_item(model_key, model.name, "Model", Models(workspace()).restore)
@@ -49,16 +55,19 @@ def page() -> None:
         _show_item(battery_key, battery.name, "Battery", Batteries(workspace()).restore)
 
 
-def _show_item(key: str, name: str, detail: str, restore: Callable[[str], None]) -> None:
+def _show_item(key: str, name: str, detail: str, restore: _Restore) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         html(parts.caption(name, detail))
-        st.button(
-            "Restore",
-            f"restore-{key}",
-            on_click=attempt,
-            args=(restore, key),
-            kwargs={"done": f"{name} is back."},
-        )
+        st.button("Restore", f"restore-{key}", on_click=_restore, args=(restore, key, name))
+
+
+def _restore(restore: _Restore, key: str, name: str) -> None:
+    with reporting_errors():
+        new_name = restore(key) or name
+        if new_name == name:
+            remember(f"{name} is back.")
+        else:
+            remember(f"{name} is back as {new_name}, since another recording has its name now.")
 
 
 def _erase(

@@ -95,7 +95,10 @@ class Grid {
     });
   }
 
-  update({ columns, rows, view, answers }, setState) {
+  update({ columns, rows, view, answers, key }, setState) {
+    // The tab keeps the order, so that Back and a reload find the table as it was.
+    this.storageKey = `clinic-order-${key}`;
+    this.sorting = JSON.parse(sessionStorage.getItem(this.storageKey));
     this.setState = setState;
     this.takeAnswers(answers);
     if (JSON.stringify(columns) !== JSON.stringify(this.columns)) this.setColumns(columns);
@@ -130,7 +133,6 @@ class Grid {
     this.columns = columns;
     this.rows.clear();
     this.body.replaceChildren();
-    if (!columns.some(({ name }) => name === this.sorting?.name)) this.sorting = null;
     this.find("thead tr").replaceChildren(...columns.map(({ name, heading, decimals }) => {
       const button = element("button", "", heading);
       button.onclick = () => this.sortBy(name);
@@ -141,12 +143,13 @@ class Grid {
   sortBy(name) {
     const isAscending = this.sorting?.name === name && this.sorting.direction === 1;
     this.sorting = { name, direction: isAscending ? -1 : 1 };
+    sessionStorage.setItem(this.storageKey, JSON.stringify(this.sorting));
     this.arrange([...this.body.children].map((node) => node.row));
   }
 
   arrange(rows) {
     const { name, direction } = this.sorting ?? {};
-    if (name) rows.sort((a, b) => compare(a.valueIn(name), b.valueIn(name), direction));
+    if (this.columns.some((column) => column.name === name)) rows.sort((a, b) => compare(a.valueIn(name), b.valueIn(name), direction));
     // The row that is being typed in is never moved, since that would take away its focus.
     const fixed = rows.findIndex((row) => row.node.matches(":focus-within"));
     for (const [place, row] of rows.entries()) {

@@ -83,6 +83,7 @@ def show(
             for row in rows
         ],
         "view": view,
+        "key": key,
         "answers": answered,
     }
     _component(key=key, data=data, on_edits_change=save_received)
@@ -103,4 +104,4 @@ def _save_new(
                 save(edit)
                 answers[edit.id] = ""
             except ClinicError as error:
-                answers[edit.id] = sentence(str(error))
+                answers[edit.id] = sentence(error.for_app)

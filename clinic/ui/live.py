@@ -15,7 +15,7 @@ from clinic.ui.server import workspace
 from clinic.workspace.recording import Recording, State
 
 _KEY, _UNDER_WAY = "live", "live-under-way"
-_SAVED = "The recording {} ended when you left the page. It was saved, and is on the Add page."
+_SAVED = "It was saved, and is on the worklist."
 _component = component("live")
 
 
@@ -67,10 +67,9 @@ def page() -> None:
 
 def _track_recording(recording: Recording | None) -> None:
     """Keep a running recording's id in the address, to say after a reload that it was saved."""
-    before = workspace().recording(st.query_params.get("of", "")) if not recording else None
+    is_running = bool(_recorded_elsewhere(recording))
     with st.container():
-        if before:
-            notice(_SAVED.format(before.name))
+        st.fragment(_show_others, run_every=1 if is_running else None)(recording, is_running)
     if recording and recording.state == State.RECORDING:
         st.query_params["of"] = recording.id
         st.session_state[_UNDER_WAY] = recording.name
@@ -79,10 +78,28 @@ def _track_recording(recording: Recording | None) -> None:
         st.session_state.pop(_UNDER_WAY, None)
 
 
+def _recorded_elsewhere(own: Recording | None) -> list[Recording]:
+    running = workspace().recordings(State.RECORDING)
+    return [each for each in running if not (own and each.id == own.id)]
+
+
+@showing_errors()
+def _show_others(own: Recording | None, was_running: bool) -> None:
+    """Say what another tab is recording, or what became of the recording in the address."""
+    running = _recorded_elsewhere(own)
+    if was_running and not running:
+        st.rerun()
+    for each in running:
+        notice(f"{each.title} is being recorded in another tab. Stop it there.")
+    before = None if own else workspace().recording(st.query_params.get("of", ""))
+    if before and before.state != State.RECORDING:
+        notice(f"The recording {before.name} has ended. {_SAVED}")
+
+
 def say_if_left() -> None:
     """Tell the user, on another page, that leaving Live has ended its recording."""
     if name := st.session_state.pop(_UNDER_WAY, None):
-        remember(_SAVED.format(name))
+        remember(f"The recording {name} ended when you left the page. {_SAVED}")
 
 
 @showing_errors()

@@ -138,7 +138,7 @@ async def _record(
     except TimeoutError:
         return {"error": "no sound arrived for a minute"}
     except ClinicError as error:
-        return {"error": str(error)}
+        return {"error": error.for_app}
     except (OSError, av.FFmpegError):
         return {"error": "its sound can't be written; free some space on the disk"}
     except (ValueError, LookupError, TypeError):

@@ -19,6 +19,7 @@ from clinic.workspace.models import Models
 
 def page() -> None:
     models = Models(workspace())
+    lacks_report = training.show_outcome()
     own_models, own_groups = st.tabs(["Models", "Reference groups"])
     with own_groups:
         references.show(workspace().history.rows())
@@ -28,7 +29,15 @@ def page() -> None:
         training.show(models)
     with report:
         st.subheader("Models", anchor=False)
-        _models(models)
+        # An earlier report must not pass for that of the training which is running, or failed.
+        if not lacks_report:
+            _models(models)
+            return
+        is_running = training.job().is_running
+        st.info("The report will appear here." if is_running else "There is no new report.")
+        if models.all():
+            with st.expander("Earlier models"):
+                _models(models)
 
 
 def _models(models: Models) -> None:
@@ -63,10 +72,10 @@ def _models(models: Models) -> None:
         if (
             manifest
             and can_repeat
-            and st.button("Train again", f"again-{key}", disabled=training.is_busy())
+            and st.button("Train again", f"again-{key}", disabled=training.job().is_running)
         ):
             plan = training.named(manifest.plan)
-            training.start(partial(models.train_on_workspace, plan, manifest.test_from))
+            training.start(plan.name, partial(models.train_on_workspace, plan, manifest.test_from))
         _downloads(models, key)
         with st.popover("Delete", key=f"delete-{key}"):
             st.button(
@@ -82,14 +91,15 @@ def _models(models: Models) -> None:
 
 
 def _downloads(models: Models, key: str) -> None:
-    folder = models.folder_of(key)
+    # A download that fails can't say why, so the click also checks that the model is still there.
+    button = partial(st.download_button, on_click=attempt, args=(models.require, key))
     read = partial(models.download, key, REPORT_FILE)
-    st.download_button("Download the report", read, "validation.html", on_click="ignore")
+    button("Download the report", read, "validation.html", key=f"report-{key}")
     with st.popover("Other files", key=f"files-{key}"):
         for name in ALL_FILES:
-            if name != REPORT_FILE and (folder / name).exists():
+            if name != REPORT_FILE and (models.folder_of(key) / name).exists():
                 read = partial(models.download, key, name)
-                st.download_button(name, read, name, on_click="ignore", width="stretch")
+                button(name, read, name, key=f"{name}-{key}", width="stretch")
 
 
 def _report(models: Models, key: str) -> None:

@@ -1,10 +1,9 @@
 """The Screening page's form for training a model, and the training that goes on behind it."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 
 import streamlit as st
 
@@ -16,14 +15,16 @@ from clinic.core.progress import Progress
 from clinic.core.tasks import TaskKind, task_label
 from clinic.core.transcript import Role
 from clinic.measures.catalogue import MEASURES
+from clinic.report.html import parts
 from clinic.report.wording import feature_label
 from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING, FEATURE_SETS
-from clinic.ui.common import reporting_errors
+from clinic.ui.common import attempt, html, in_view, refusal, reporting_errors
 from clinic.ui.server import workspace
 from clinic.workspace.models import Models
 from clinic.workspace.studies import LABEL, labels_in, simulated_study
+from clinic.workspace.training_job import TrainingJob
 
-_TRAINER = ThreadPoolExecutor(1)  # So that a click or a reload ends nothing.
+_AWAITED = "awaited-training"  # In the session, while this tab waits for a model.
 _MAX_LABELS = 12  # With more different ones, the labels are numbers or a mistake.
 _MODELS = {
     "SVM on measures": (SVM, ()),
@@ -45,27 +46,17 @@ _SETS = {
 }
 
 
-@dataclass
-class _Training:
-    job: Future[str] | None = None
-    done: float = 0
-
-
-_training = _Training()
-
-
-def is_busy() -> bool:
-    return _training.job is not None
+@cache
+def job() -> TrainingJob:
+    return TrainingJob(workspace())
 
 
 def show(models: Models) -> None:
-    if is_busy():
-        _wait()
-        return
+    """Draw the form. It stays while a model is trained, so that a failure keeps its choices."""
     _form(models)
-    if st.button("Try the simulated cohort"):
+    if st.button("Try the simulated cohort", disabled=job().is_running):
         plan = Plan(["case"], prevalence=USUAL_PREVALENCE, name="Simulated cohort (demonstration)")
-        start(partial(models.train, simulated_study(), plan))
+        start(plan.name, partial(models.train, simulated_study(), plan))
 
 
 def _form(models: Models) -> None:
@@ -123,12 +114,12 @@ def _form(models: Models) -> None:
             help=hint,
         )
     is_whole = (plan.target or plan.negative) and (plan.model != SVM or plan.features)
-    if st.button("Train and validate", type="primary", disabled=not is_whole):
+    if st.button("Train and validate", type="primary", disabled=job().is_running or not is_whole):
         # The usual ones are passed over where they don't vary, and are not refused.
         is_usual = covariates == [name for name in names if name in USUAL]
         plan = replace(plan, covariates=None if is_usual else covariates)
         plan = named(replace(plan, leave_out=leave_out, speaker=speaker))
-        start(partial(models.train_on_workspace, plan, str(since or "")))
+        start(plan.name, partial(models.train_on_workspace, plan, str(since or "")))
 
 
 def _with_inputs(plan: Plan) -> Plan:
@@ -171,24 +162,32 @@ def named(plan: Plan) -> Plan:
     return replace(plan, name=", ".join(filter(None, what)))
 
 
-def start(train: Callable[[Progress], str]) -> None:
-    def progress(_: str, done: float) -> None:
-        _training.done = done
-
-    if not is_busy():  # Or a double click, or a second tab, would train it twice.
-        _training.done = 0
-        _training.job = _TRAINER.submit(train, progress)
+def start(name: str, train: Callable[[Progress], str]) -> None:
+    with reporting_errors():
+        job().start(name, train)
+        st.session_state[_AWAITED] = True
     st.rerun()
+
+
+def show_outcome() -> bool:
+    """Show the training's progress or failure, and say if so. After a success, choose its model."""
+    if job().is_running:
+        st.session_state[_AWAITED] = True
+        with in_view():
+            _show_progress()
+        return True
+    if st.session_state.pop(_AWAITED, False) and job().model_key:
+        st.query_params["model"] = job().model_key
+    if failure := job().failure():
+        with in_view(), st.container(horizontal=True, vertical_alignment="center"):
+            refusal(failure)
+            st.button("OK", "dismiss-training", on_click=attempt, args=(job().dismiss, failure))
+    return bool(failure)
 
 
 @st.fragment(run_every=1)
-def _wait() -> None:
-    job = _training.job
-    if job and not job.done():
-        st.progress(min(_training.done, 1.0), "Training and validating")
-        return
-    _training.job = None
-    with reporting_errors():
-        if job:
-            st.query_params["model"] = job.result()
-    st.rerun()
+def _show_progress() -> None:
+    if not job().is_running:
+        st.rerun()
+    html(parts.caption("Training and validating", job().name))
+    st.progress(job().done)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from clinic.core.errors import InputError
 from clinic.workspace import reruns
 from clinic.workspace.matching import find_visit, gather_evidence
-from clinic.workspace.recording import Recording, State, free_name, select, set_columns
+from clinic.workspace.recording import Recording, State, files_of, free_name, select, set_columns
 from clinic.workspace.store import Workspace
 
 
@@ -29,21 +29,37 @@ class Bin:
                 reruns.stop(db, key, State.CANCELLED)
                 set_columns(db, key, deleted=time.time())
 
-    def restore(self, key: str) -> None:
-        """Take a recording out of the bin, unless the same visit has been added again."""
+    def restore(self, key: str) -> str:
+        """Take a recording out of the bin, unless the same visit has been added again.
+
+        Return its name, which gets a number if another recording has taken it meanwhile.
+        """
         with self._workspace.changing_files():
             with self._workspace.database.reading() as db:
                 if not (found := select(db, "id = ?", key)):
                     raise InputError("this recording was deleted for good")
                 recording, evidence = found[0], gather_evidence(self._workspace, db, found[0])
             if recording.deleted is None:
-                return
+                return recording.name
             if again := find_visit(self._workspace, evidence, recording.part).same:
-                raise InputError(
-                    f"this visit was added again as {again.name}; to restore it, delete that"
-                )
+                raise InputError(self._explain_repeat(recording, again))
             with self._workspace.database.writing() as db:
-                set_columns(db, key, deleted=None, name=free_name(db, recording.name, key))
+                name = free_name(db, recording.name, key)
+                set_columns(db, key, deleted=None, name=name)
+        return name
+
+    def _explain_repeat(self, recording: Recording, again: Recording) -> str:
+        with self._workspace.database.reading() as db:
+            is_part = len(files_of(db, again.id)) > len(files_of(db, recording.id))
+        if is_part:
+            return (
+                f"the recording {recording.name} is here already, as part of {again.title}; to "
+                "have it apart again, undo the new analysis of that visit in Review"
+            )
+        return (
+            f"the recording {recording.name} was added again as {again.title}; to restore it, "
+            "delete that"
+        )
 
     def erase(self, keys: Iterable[str]) -> None:
         """Remove these recordings from the disk, skipping any that is not in the bin."""

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import msgspec
@@ -177,28 +178,43 @@ def add_analysis(db: sqlite3.Connection, key: str, analysis: Analysis) -> None:
 
 
 def replace_analysis(
-    db: sqlite3.Connection, key: str, analysis: Analysis, *, count_given: bool = False
+    db: sqlite3.Connection,
+    key: str,
+    analysis: Analysis,
+    *,
+    count_given: bool = False,
+    absorbs: Sequence[str] = (),
+    has_parts: bool = False,
 ) -> Losses:
     """Store a visit's new analysis with the user's work carried over, as one step to undo.
 
     Returns what could not be carried. `count_given` is as in `carry_over`. Undo restores the files
-    that the visit has at this moment, so give it any new ones afterwards.
+    that the visit has at this moment, so give it any new ones afterwards. It also takes the
+    recordings that the visit `absorbs` out of the bin again. If it `has_parts`, they are those
+    parts, and the work on them is carried over too.
     """
     (recording,), stored = select(db, "id = ?", key), steps.since_last_analysis(db, key)
     if not stored:
         add_analysis(db, key, analysis)
         return {}
+    losses: Counter[Loss] = Counter()
+    for part_key in absorbs if has_parts else ():
+        for part in select(db, "id = ? AND deleted IS NULL", part_key):
+            earlier = _analysis(replace(part, comment=None), steps.since_last_analysis(db, part.id))
+            analysis, lost, _ = carry_over(earlier, analysis)
+            losses.update(lost)
     carried = carry_over(_analysis(recording, stored), analysis, count_given=count_given)
     # Labels go by a speaker's name, which the new analysis may have given to someone else.
     labels = json.loads(recording.other_labels)
     kept = {carried.speakers[name]: labels[name] for name in labels if name in carried.speakers}
-    losses = dict(carried.losses)
+    losses.update(carried.losses)
     if len(kept) < len(labels):
         losses[Loss.LABEL] = len(labels) - len(kept)
-    steps.add_whole(db, key, carried.analysis, losses, restores=steps.read_restore_point(db, key))
+    point = steps.read_restore_point(db, key, absorbs)
+    steps.add_whole(db, key, carried.analysis, dict(losses), restores=point)
     set_columns(db, key, other_labels=json.dumps(kept))
     _record_change(db, key, carried.analysis, labels_are_set=True)
-    return losses
+    return dict(losses)
 
 
 def _record_change(

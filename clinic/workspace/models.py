@@ -63,6 +63,7 @@ class Models(Shelf[Classifier]):
 
     def download(self, key: str, name: str) -> bytes:
         """Read one of a model's files. If the model is out of date, the copy says so."""
+        self.require(key)
         folder, staleness, run = self.folder_of(key), self.staleness(key), self.manifest(key)
         if not (staleness and run):
             return (folder / name).read_bytes()

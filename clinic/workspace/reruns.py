@@ -9,6 +9,7 @@ import time
 import msgspec
 
 from clinic.core.errors import InputError
+from clinic.core.tasks import TimedTask
 from clinic.workspace.recording import (
     Recording,
     State,
@@ -36,6 +37,10 @@ class RerunPlan(msgspec.Struct, frozen=True):
     """The ids of recordings whose files are part of this visit, and which go to the bin."""
     language: str | None = None
     """The code of the language that the user has just given, if any."""
+    has_parts: bool = False
+    """Whether those that it `absorbs` are its later parts, whose corrections are carried over."""
+    tasks: tuple[TimedTask, ...] = ()
+    """The stated tasks of all its parts, in place of its own."""
 
 
 def plan_of(recording: Recording) -> RerunPlan | None:

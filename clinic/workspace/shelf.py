@@ -68,9 +68,13 @@ class Shelf(ABC, Generic[Item]):
         if self.folder_of(key).exists():
             write_files(self.folder_of(key), {_IN_BIN: b""})
 
-    def restore(self, key: str) -> None:
+    def require(self, key: str) -> None:
+        """Raise `InputError` if the item was erased."""
         if not self.folder_of(key).exists():
             raise InputError(f"this {self.noun} was deleted for good")
+
+    def restore(self, key: str) -> None:
+        self.require(key)
         with writing_to(self._folder):
             (self.folder_of(key) / _IN_BIN).unlink(missing_ok=True)
 

@@ -6,6 +6,7 @@ Undo moves the last row of `steps` to `undone_steps`, and Redo moves it back.
 import json
 import sqlite3
 import zlib
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
@@ -14,7 +15,15 @@ from clinic.core.analysis import Analysis
 from clinic.core.edits import Edit
 from clinic.pipeline.corrections.losses import Losses
 from clinic.results import analysis_json
-from clinic.workspace.recording import State, StoredFile, files_of, select, set_columns, set_files
+from clinic.workspace.recording import (
+    State,
+    StoredFile,
+    files_of,
+    free_name,
+    select,
+    set_columns,
+    set_files,
+)
 
 _FAST = 1  # zlib's level for a whole analysis.
 
@@ -46,16 +55,22 @@ class RestorePoint(msgspec.Struct):
     path: str
     speakers: int | None
     other_labels: str
+    others: dict[str, float | None] = {}
+    """When each recording that the step absorbs was put in the bin, or None if it wasn't yet."""
 
     @property
-    def has_sound(self) -> bool:
-        return any(each.stored_as and each.file.is_recording for each in self.files)
+    def sound(self) -> set[str]:
+        """Return the names under which its sound files are stored."""
+        return {each.stored_as for each in self.files if each.file.is_recording} - {""}
 
 
-def read_restore_point(db: sqlite3.Connection, key: str) -> RestorePoint:
+def read_restore_point(
+    db: sqlite3.Connection, key: str, others: Iterable[str] = ()
+) -> RestorePoint:
     (recording,) = select(db, "id = ?", key)
+    deleted = {each.id: each.deleted for other in others for each in select(db, "id = ?", other)}
     return RestorePoint(
-        files_of(db, key), recording.path, recording.speakers, recording.other_labels
+        files_of(db, key), recording.path, recording.speakers, recording.other_labels, deleted
     )
 
 
@@ -127,11 +142,14 @@ def _move(db: sqlite3.Connection, step: Step, source: str, target: str) -> None:
 
 def _swap_restore_point(db: sqlite3.Connection, key: str, point: RestorePoint) -> RestorePoint:
     """Put a recording back to this point, and return the point at which it was."""
-    replaced = read_restore_point(db, key)
+    replaced = read_restore_point(db, key, point.others)
+    for other_key, deleted in point.others.items():
+        for other in select(db, "id = ?", other_key):
+            set_columns(db, other.id, deleted=deleted, name=free_name(db, other.name, other.id))
     set_files(db, key, point.files)
     set_columns(db, key, path=point.path, speakers=point.speakers, other_labels=point.other_labels)
     is_idle = select(db, "id = ? AND state = ?", key, State.DONE)
-    if is_idle and point.has_sound and not replaced.has_sound:
+    if is_idle and point.sound and point.sound != replaced.sound:
         # A job without a plan only makes the sound playable again.
         set_columns(db, key, state=State.QUEUED, rerun="", stopped="", error="")
     return replaced

@@ -93,6 +93,7 @@ class Job:
         if speakers := self._plan.speakers or (None if before else self._recording.speakers):
             statements = replace(statements, speakers=speakers)
         statements = replace(statements, language=self._plan.language or statements.language)
+        statements = replace(statements, tasks=self._plan.tasks or statements.tasks)
         is_same_language = before and statements.language in (None, before.transcript.language.code)
         options = self._choose_models(before if is_same_language else None)
         first, *more = run(
@@ -131,7 +132,14 @@ class Job:
             if not select(db, "id = ? AND state = ?", key, State.RUNNING):
                 return
             if analysis:
-                replace_analysis(db, key, analysis, count_given=plan.speakers is not None)
+                replace_analysis(
+                    db,
+                    key,
+                    analysis,
+                    count_given=plan.speakers is not None,
+                    absorbs=plan.absorbs,
+                    has_parts=plan.has_parts,
+                )
                 set_columns(db, key, speakers=analysis.provenance.statements.speakers)
             reruns.commit(db, key, plan)
             reruns.clear(db, key)
