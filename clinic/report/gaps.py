@@ -21,7 +21,7 @@ def why_no_point(
     if rows[0].in_doubt:
         return "It is not sure which words are the patient's. Answer the question in Review."
     if not rows[0].visit.date:
-        return "It has no date. Give one under Details in Review."
+        return "There is no date. Give one under Details in Review."
     own = [row for row in series if row.recording_id == rows[0].recording_id]
     if not own:
         return _why_absent(rows, series[-1]) if series else _why_unsure(rows)
@@ -32,9 +32,9 @@ def why_no_point(
         and any(row.measures.get(name) is not None for row in series)
     ]
     if (score := own[0].score) and score.no_score:
-        return f"It has no score. {score.no_score.label}"
+        return f"There is no score. {score.no_score.label}"
     if lacking:
-        return f"This could not be measured in it: {listed(map(feature_label, lacking))}."
+        return f"This could not be measured: {listed(map(feature_label, lacking))}."
     return ""
 
 
@@ -54,19 +54,19 @@ def _why_absent(rows: Sequence[FeatureRow], wanted: FeatureRow) -> str:
         if reason := _why_unsure(namesakes):
             return reason
         if not (wanted.score and (wanted.score.test.cue or wanted.score.test.items)):
-            return f"Nothing shows that its {label} was the same test. Name both in Review."
+            return f"Nothing shows that {label} was the same test each time. Name it in Review."
         return (
-            f"Its {label} had other rules, items, language or time limit, so it is followed "
+            f"{label} had other rules, items, language or time limit, so it is followed "
             "apart. Choose it under Task."
         )
     if wanted.score and (reason := _why_unsure(rows)):
         return reason
     others = dict.fromkeys(_label(row) for row in rows if row.task != TaskKind.CONVERSATION)
     if not others or wanted.task == TaskKind.CONVERSATION:
-        return f"It has no {label}."
+        return f"There is no {label}."
     return (
-        f"It has no {label}, but it has {listed(others)}. If it is there under another name, "
-        "change that in Review."
+        f"There is no {label}, but there is {listed(others)}. If that is the same task, "
+        "rename it in Review."
     )
 
 

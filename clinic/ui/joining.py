@@ -15,13 +15,11 @@ _SHOWN_OFFERS = 3
 _UNDO = "Undo in Review separates them again."
 
 
-def offer_transcripts(offers: Sequence[joining.TranscriptOffer] | None = None) -> None:
-    """Ask whether transcripts that came apart from a recording are of that visit."""
-    if offers is None:
-        offers = joining.find_transcript_offers(workspace())
+def offer_transcripts() -> None:
+    """Ask whether the latest transcripts that came apart from a recording are of that visit."""
     # Always one element, so that what follows keeps its place and its state.
     with st.container():
-        for offer in offers[-_SHOWN_OFFERS:]:
+        for offer in joining.find_transcript_offers(workspace())[-_SHOWN_OFFERS:]:
             _offer_transcript(offer)
 
 
@@ -45,8 +43,17 @@ def _offer_transcript(offer: joining.TranscriptOffer) -> None:
         show_refusal(key)
 
 
-def offer_parts(day: Sequence[Recording]) -> None:
+def offer_day(day: Sequence[Recording]) -> None:
     """Offer to join these recordings, which have one patient code and one date."""
+    keys = sorted(each.id for each in day)
+    offers = joining.find_transcript_offers(workspace())
+    if offer := next((each for each in offers if sorted(each.keys) == keys), None):
+        _offer_transcript(offer)
+    elif keys not in joining.kept_apart(workspace()):
+        _offer_parts(day)
+
+
+def _offer_parts(day: Sequence[Recording]) -> None:
     names = {each.id: each.name for each in joining.in_likely_order(day)}
     key = f"parts-{'-'.join(names)}"
 
@@ -54,11 +61,13 @@ def offer_parts(day: Sequence[Recording]) -> None:
         done = f"The parts are being analysed as one visit. {_UNDO}"
         attempt(joining.join, workspace(), st.session_state[key], done=done, form=key)
 
-    with st.container(border=True, key=f"offer-{key}"):
-        title = f"{listed(names.values())} have the same date, {day[0].details.date}"
-        detail = "If they are parts of one visit, join them. Your corrections are carried over."
-        html(parts.caption(title, detail))
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        title = f"Are {listed(names.values())} parts of one visit?"
+        html(parts.caption(title, f"They have the same date, {day[0].details.date}."))
+        with st.popover("Join them", key=f"offer-{key}"):
             st.multiselect("Parts, in their order", names, names, names.__getitem__, key=key)
-            st.button("Join into one visit", f"join-{key}", on_click=join)
-        show_refusal(key)
+            html(parts.remark(f"They are analysed again, with your corrections. {_UNDO}"))
+            st.button("Join into one visit", f"join-{key}", type="primary", on_click=join)
+            show_refusal(key)
+        arguments = joining.keep_apart, workspace(), list(names)
+        st.button("No", f"apart-{key}", on_click=attempt, args=arguments)

@@ -27,6 +27,7 @@ const REFUSALS = {
 const SILENT_SECONDS = 5;
 const BEHIND_SECONDS = 5;
 const DOUBLE_PRESS_MS = 500;
+const CATCHING_UP = "[data-test-connection-state=CONNECTED]:is([data-test-script-state=running], [data-test-script-state=rerunRequested])";
 const KEPT = "What was recorded until then is saved, and will be analysed.";
 
 const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
@@ -278,6 +279,8 @@ class Live {
     await context.audioWorklet.addModule(URL.createObjectURL(new Blob([CAPTURE], { type: "text/javascript" })));
     if (this.used || this.socket.readyState > WebSocket.OPEN) this.connect();
     await this.opened;
+    // A language that was chosen just before Start has yet to come back from the app.
+    while (document.querySelector(CATCHING_UP)) await new Promise((resolve) => setTimeout(resolve, 50));
     if (this.socket.readyState !== WebSocket.OPEN || !this.find(".start").isConnected) {
       this.release();
       return this.complain("The app doesn't answer, so nothing is being recorded. Start it again.");

@@ -25,7 +25,6 @@ from clinic.ui.common import chart, go_to, html, notice, selected_point, showing
 from clinic.ui.reruns import show_stopped
 from clinic.ui.server import workspace
 from clinic.workspace.following import patient_rows, usual_scores
-from clinic.workspace.joining import find_transcript_offers
 from clinic.workspace.recording import Recording, State
 from clinic.workspace.references import References
 from clinic.workspace.views import visits_of
@@ -79,8 +78,7 @@ def page() -> None:
         _say_what_is_missing(by_visit, own, names)
     with st.container():
         _offer_to_join(visits)
-    _plots(visits, [row for row in own if row.visit.date], names)
-    html(history_html(own))
+    _plots(visits, own, names)
     if series:
         _last_change(own)
     _visits(visits, code)
@@ -125,11 +123,7 @@ def _offer_to_join(visits: Sequence[Recording]) -> None:
             continue
         for each in day:
             show_stopped(each)
-        offers = [o for o in find_transcript_offers(workspace()) if set(o) == set(day)]
-        if offers:
-            joining.offer_transcripts(offers)
-        else:
-            joining.offer_parts(day)
+        joining.offer_day(day)
 
 
 @showing_errors()
@@ -164,7 +158,9 @@ def _norms(visits: Sequence[Recording], dated: Sequence[FeatureRow]) -> dict[str
     }
 
 
-def _plots(visits: Sequence[Recording], dated: Sequence[FeatureRow], names: Sequence[str]) -> None:
+def _plots(visits: Sequence[Recording], own: Sequence[FeatureRow], names: Sequence[str]) -> None:
+    """Plot each measure. A test's table of scores takes the next free place."""
+    dated = [row for row in own if row.visit.date]
     measured = [name for name in names if any(row.measures.get(name) is not None for row in dated)]
     reference = References(workspace()).active() or editing.stages().reference
     is_conversation = all(row.task_kind is TaskKind.CONVERSATION for row in dated)
@@ -179,6 +175,8 @@ def _plots(visits: Sequence[Recording], dated: Sequence[FeatureRow], names: Sequ
             chart(visits_figure(cells, name, band, bars), name, clickable=True)
         if recording := selected_point(name):
             go_to("review", id=recording)
+    with columns[len(measured) % 2]:
+        html(history_html(own))
     remarks = ["Click a point to open its visit."] if measured else []
     if any(f"{name}_low" in row.measures for row in dated for name in measured):
         remarks.append("Bars are 95% intervals.")

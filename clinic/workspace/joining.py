@@ -35,7 +35,7 @@ from clinic.workspace.recording import (
 )
 from clinic.workspace.store import Workspace
 
-_KEPT_APART = "kept_apart"  # A setting. JSON: the pairs of ids that a user said are two visits.
+_KEPT_APART = "kept_apart"  # A setting. JSON: see `kept_apart`.
 _Files = dict[Recording, list[StoredFile]]
 
 
@@ -77,18 +77,19 @@ def find_transcript_offers(workspace: Workspace) -> list[TranscriptOffer]:
         if (sound.revision or transcript.revision)
         and not sound.details.contradicts(transcript.details)
     )
-    apart = _kept_apart(workspace)
+    apart = kept_apart(workspace)
     return [offer for offer in pairs if sorted(offer.keys) not in apart]
 
 
 def keep_apart(workspace: Workspace, keys: Sequence[str]) -> None:
-    """Note that a recording and a transcript are different visits, so as not to offer it again."""
-    workspace.set_setting(_KEPT_APART, json.dumps([*_kept_apart(workspace), sorted(keys)]))
+    """Note that these recordings are different visits, so that joining is not offered again."""
+    workspace.set_setting(_KEPT_APART, json.dumps([*kept_apart(workspace), sorted(keys)]))
 
 
-def _kept_apart(workspace: Workspace) -> list[list[str]]:
-    pairs: list[list[str]] = json.loads(workspace.setting(_KEPT_APART) or "[]")
-    return pairs
+def kept_apart(workspace: Workspace) -> list[list[str]]:
+    """Return the sorted ids of each set of recordings that a user said are different visits."""
+    groups: list[list[str]] = json.loads(workspace.setting(_KEPT_APART) or "[]")
+    return groups
 
 
 def in_likely_order(parts: Sequence[Recording]) -> list[Recording]:

@@ -129,3 +129,14 @@ def test_a_cell_that_is_left_by_a_download_or_a_link_is_saved(ids, workspace, pa
     page.keyboard.type("c")
     go(page, "Bin")
     assert labels(workspace) == ["downloaded", "a", "b", "c", "old5"]
+
+
+def test_back_finds_the_table_in_the_order_in_which_it_was_left(ids, page):
+    first_row = page.locator(".grid tbody th").first
+    button(page, "Patient code").click()
+    expect(first_row).to_have_text("v4")
+    go(page, "Bin")
+    expect(first_row).to_have_count(0)
+    page.go_back()
+    expect(first_row).to_have_text("v4")
+    expect(page.locator("th[aria-sort=ascending]")).to_have_text("Patient code")

@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
+from clinic.workspace.bin import Bin
+from tests.builders import typed, upload, write
 from tests.ui.driver import button, settle
 
 
@@ -34,10 +36,15 @@ def page_with_messages():
 
 
 @pytest.fixture
-def script(monkeypatch):
+def run_script(monkeypatch):
     # AppTest leaves its script as the main module, which a forked app would then run.
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-    return AppTest.from_function(page_with_messages, default_timeout=60).run()
+    return lambda function: AppTest.from_function(function, default_timeout=60).run()
+
+
+@pytest.fixture
+def script(run_script):
+    return run_script(page_with_messages)
 
 
 def press(script, key):
@@ -106,3 +113,24 @@ def test_a_refused_stretch_is_explained_in_view_and_a_stopped_app_in_our_words(
     app.start()
     expect(lost).to_have_count(0)
     expect(button(page, "Measure")).to_be_enabled()
+
+
+def page_of_the_bin():
+    from clinic.ui import common, deleted
+
+    common.show_messages("bin")
+    deleted.page()
+
+
+def test_restore_gives_the_name_under_which_a_recording_came_back(
+    workspace, tmp_path, run_script, monkeypatch
+):
+    monkeypatch.setattr("clinic.ui.deleted.workspace", lambda: workspace)
+    deleted = upload(workspace, write(tmp_path / "a" / "visit.txt", typed())).id
+    Bin(workspace).put(deleted)
+    upload(workspace, write(tmp_path / "b" / "visit.txt", "Doctor: Hello.\nPatient: Good day."))
+    script = run_script(page_of_the_bin)
+    assert script.markdown[0].value.startswith("1 item will be removed")
+    press(script, f"restore-{deleted}")
+    assert "visit is back as visit_2" in said(script.main)
+    assert workspace.recording(deleted).name == "visit_2"

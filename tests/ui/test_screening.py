@@ -1,6 +1,7 @@
 """Reference groups and stale models on the Screening page, and unlike visits on a patient's."""
 
 import json
+import shutil
 from dataclasses import replace
 from datetime import date
 
@@ -18,7 +19,8 @@ from clinic.workspace.models import Models
 from clinic.workspace.references import References
 from tests.builders import read_csv, word_table, write_csv
 from tests.cohort.studies import turns_of
-from tests.ui.driver import button, click_twice, go, settle
+from tests.stored.test_release_0_1_0 import STORED
+from tests.ui.driver import ANALYSIS_MS, button, choose, click_twice, go, settle
 from tests.workspace.test_studies import attached, filled
 
 
@@ -124,3 +126,34 @@ def test_visits_from_two_recognisers_are_not_compared(workspace, page, app, tmp_
     expect(page.get_by_role("cell", name="by different recognisers").first).to_be_visible()
     expect(page.get_by_text("The reference group is not shown")).to_be_visible()
     expect(page.get_by_text("a reliable rise")).to_have_count(0)
+
+
+def test_a_failed_training_is_seen_keeps_the_form_and_shows_no_report_as_its_own(
+    workspace, page, app, tmp_path
+):
+    filled(workspace, tmp_path, 4)
+    (trained,) = (STORED / "workspace" / "models").iterdir()
+    models = Models(workspace)
+    shutil.copytree(trained, models.folder_of("earlier"))
+    page.goto(f"{app.url}/screening")
+    expect(page.get_by_role("heading", name="Table 1")).to_be_visible()
+    choose(page, "Kind of model", "Stacked, words alone")
+    choose(page, "Reader of the words", "Multilingual")
+    page.get_by_text("Validation", exact=True).click()
+    button(page, "Train and validate").click()
+    failure = page.get_by_role("alert").filter(has_text="was not trained")
+    expect(failure).to_be_in_viewport(timeout=ANALYSIS_MS)
+    expect(page.get_by_role("heading", name="Table 1")).to_be_hidden()
+    expect(page.get_by_role("combobox", name="Reader of the words")).to_have_value("Multilingual")
+    page.reload()
+    expect(failure).to_be_visible()
+    button(page, "OK").click()
+    expect(page.get_by_role("heading", name="Table 1")).to_be_visible()
+    settle(page)
+
+    models.put_in_bin("earlier")  # In another tab.
+    models.erase(["earlier"])
+    button(page, "Download the report").click()
+    expect(page.get_by_role("alert")).to_have_text("This model was deleted for good.")
+    settle(page)
+    app.log.write_text("")  # Streamlit logs the download's failure.

@@ -69,13 +69,13 @@ def test_the_patient_page_follows_one_task_and_keeps_it_in_its_address(
     expect(page.locator("[class*=st-key-open-] button")).to_have_count(3)
     page.get_by_label("Task").click()
     page.get_by_role("option", name="Category fluency: animals").click()
-    expect(page.get_by_role("cell", name="7 (2024-01-15)")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="2024-01-15")).to_be_visible()
     expect(page.locator(".xtick").last).to_have_text("16 Jun 2025")
     settle(page)
     page.locator(".scatterlayer .point").nth(2).click(force=True)
     expect(tab(page, "Note").get_by_text("previously 7 on 2024-01-15")).to_be_visible()
     page.go_back()
-    expect(page.get_by_role("cell", name="7 (2024-01-15)")).to_be_visible()
+    expect(page.get_by_role("columnheader", name="2024-01-15")).to_be_visible()
 
 
 def test_a_reference_group_is_made_and_applied(workspace, tmp_path, page, app):
