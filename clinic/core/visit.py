@@ -1,6 +1,6 @@
 """Who was seen, when and by whom."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Visit:
 
     def completed_by(self, other: "Visit") -> "Visit":
         """Fill in the unknown details from the other visit."""
-        known = {name: value for name, value in asdict(self).items() if value not in (None, "")}
+        known = {name: value for name, value in vars(self).items() if value not in (None, "")}
         known["columns"] = tuple((dict(other.columns) | dict(self.columns)).items())
         return replace(other, **known)
 

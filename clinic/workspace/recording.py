@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
@@ -102,7 +103,7 @@ class Recording:
         columns = self.sheet_columns.items()
         return {name: text for name, text in columns if field_of(name) is Field.LABEL}
 
-    @property
+    @cached_property
     def details(self) -> Visit:
         """Return the details that a user gave, completed by those in the transcript."""
         return self.given.completed_by(msgspec.json.decode(self.stated, type=Visit))
