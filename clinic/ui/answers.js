@@ -1,220 +1,16 @@
 // The Tests tab: each test with its answers, to hear, mark and confirm. Words enter the page only as text nodes.
 
-const PATIENCE_MS = 20_000;
-const NO_ANSWER = "The app has not answered, so your last change may not be saved. If it is stopped, start it and try again.";
 const MARK_KEYS = { c: "correct", r: "repeat", e: "intrusion", x: "no_answer" };
 const UNIT_MARKS = { correct: "Granted", no_answer: "Not granted" };
 const KEYS_HINT = "Keys: ↑ and ↓ go from answer to answer; C, R, E and X mark it.";
 const UNIT_KEYS_HINT = "Keys: ↑ and ↓ go from unit to unit; C grants it, and X takes it away.";
-const CUE_LABELS = { category: "Category", letter: "Letter", word_list: "Trial", story: "Recall", picture: "Picture" };
-const KINDS_WITH_ITEMS = ["word_list", "story", "picture"];
-const NEW_TEST = { kind: "category", cue: "animals", name: "", seconds: "", rules: "", norms: "", items: "", from: "", to: "", clock: "" };
-
-// A double click is one wish, so its second half does nothing, whatever has come to lie under it.
-function onSingleClick(node, action) {
-  node.onclick = (event) => (event.detail > 1 ? event.preventDefault() : action());
-  return node;
-}
-
-function button(className, text, action) {
-  return onSingleClick(Object.assign(element("button", className, text), { type: "button" }), action);
-}
-
-function say(node, text) {
-  Object.assign(node, { textContent: text ?? "", hidden: !text });
-}
-
-function offer(select, pairs) {
-  select.replaceChildren(...pairs.map(([value, label]) => new Option(label, value)));
-}
-
-// Sends requests to the app one at a time, so that a quick user's keys are all kept, in order.
-class Requests {
-  constructor(onChange) {
-    this.waiting = [];
-    this.onChange = onChange;
-  }
-
-  // `revision` is that of the analysis which the user saw. `done` gets any error's message.
-  add(content, revision, done) {
-    const text = JSON.stringify(content);
-    if (this.waiting.at(-1)?.text === text) return;
-    this.waiting.push({ content, text, revision, done, id: Math.random() });
-    if (this.waiting.length === 1) this.sendFirst();
-    this.onChange();
-  }
-
-  sendFirst() {
-    const { content, revision, id } = this.waiting[0];
-    // No answer comes while the app is stopped. A late one is still safe, by its revision.
-    this.patience = setTimeout(() => this.receive({ to: id, error: NO_ANSWER }), PATIENCE_MS);
-    this.send("request", { ...content, revision, id });
-  }
-
-  receive(answer) {
-    if (!answer || answer.to !== this.waiting[0]?.id) return;
-    clearTimeout(this.patience);
-    const request = this.waiting.shift();
-    // Later requests build on this tab's own change, but never on another tab's or a refused one.
-    const dropped = answer.error && request.content.action !== "details" ? this.waiting.splice(0) : [];
-    for (const later of this.waiting) {
-      if (!answer.error && later.revision === request.revision) later.revision = answer.revision;
-    }
-    if (this.waiting.length) this.sendFirst();
-    request.done(answer.error);
-    dropped.forEach((later) => later.done(answer.error));
-    this.onChange();
-  }
-}
-
-// Asks for the age, education and sex that the norms need. A box stays once it is answered, so that a slip can be put right.
-class DetailsForm {
-  constructor(form, checklist) {
-    Object.assign(this, { form, checklist, stored: {} });
-    offer(form.elements.sex, ["", ...checklist.data.choices.sexes].map((sex) => [sex, sex]));
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      this.save();
-    };
-    // A hurried user types the age and goes straight on to Confirm.
-    form.addEventListener("focusout", ({ relatedTarget }) => form.contains(relatedTarget) || this.save());
-  }
-
-  get boxes() {
-    return [...this.form.querySelectorAll("[name]")];
-  }
-
-  draw({ details, detailsAsked }) {
-    for (const box of this.boxes) {
-      if (box.name in detailsAsked) {
-        box.previousElementSibling.textContent = detailsAsked[box.name];
-        this.form.hidden = box.parentElement.hidden = false;
-      }
-      if (details[box.name] !== this.stored[box.name]) box.value = details[box.name] ?? "";
-    }
-    this.stored = details;
-    const isAnswered = !Object.keys(detailsAsked).length;
-    this.form.classList.toggle("elevated", !isAnswered);
-    this.form.classList.toggle("done", isAnswered);
-    this.form.querySelector(".why").textContent = isAnswered ? "The details are saved." : "The percentiles go by these.";
-  }
-
-  save() {
-    const changed = this.boxes.filter((box) => box.value.trim() !== String(this.stored[box.name] ?? ""));
-    if (!changed.length) return;
-    const typed = Object.fromEntries(changed.map((box) => [box.name, box.value]));
-    this.checklist.ask({ action: "details", typed, seen: this.stored }, (error) => say(this.form.querySelector(".refusal"), error));
-  }
-}
-
-// Adds or changes a test. It stays as the user left it until it is saved or given up.
-class TestForm {
-  constructor(form, checklist) {
-    Object.assign(this, { form, checklist });
-    this.find = (selector) => form.querySelector(selector);
-    this.box = (name) => form.elements.namedItem(name);
-    onSingleClick(this.find(".cancel"), () => this.close());
-    onSingleClick(this.find(".primary"), () => {});
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      this.save();
-    };
-    this.box("kind").onchange = () => this.fill({ cue: "", name: "", seconds: "", rules: "", norms: "", items: "", battery: "" }, []);
-    this.box("cue").oninput = () => this.forgetOldTest();
-    this.box("battery").onchange = ({ target }) => {
-      const test = this.choices.battery[target.value];
-      if (test) this.fill(test, test.norms ? [test.norms] : []);
-    };
-    this.find(".places").onchange = () => this.showEdges();
-  }
-
-  get choices() {
-    return this.checklist.data.choices;
-  }
-
-  open(test, place = "edges") {
-    const { kinds, battery, turns } = this.choices;
-    this.key = test?.key ?? null;
-    this.seen = test?.form.boxes ?? NEW_TEST;
-    this.find(".title").textContent = test ? test.label : "A new test";
-    offer(this.box("kind"), Object.entries(kinds).map(([kind, { label }]) => [kind, label]));
-    offer(this.box("battery"), [["", ""], ...battery.map(({ label }, place) => [place, label])]);
-    this.box("battery").parentElement.hidden = !battery.length;
-    this.find(".edges-label").textContent = turns ? "By turn" : "By time";
-    const edges = Object.entries({ from: "From", to: "To", clock: "The clock starts" });
-    this.find(".edges").replaceChildren(...edges.map(([name, label]) => this.drawEdge(name, label)));
-    // In a visit without times, a new test's clock can only follow its instruction.
-    this.box("clock").parentElement.hidden = Boolean(turns) && !test;
-    this.fill({ ...this.seen, place }, test?.form.norms ?? []);
-    say(this.find(".refusal"), "");
-    this.checklist.showForm(true);
-    this.box(test?.lacksCue ? "cue" : "kind").focus({ preventScroll: true });
-  }
-
-  drawEdge(name, label) {
-    const { turns } = this.choices;
-    const box = Object.assign(element(turns ? "select" : "input", ""), { name, ariaLabel: label });
-    if (turns) offer(box, [["", ""], ...turns.map((text, index) => [index + 1, text])]);
-    else Object.assign(box, { placeholder: "m:ss", autocomplete: "off" });
-    return element("label", "", element("span", "", label), box);
-  }
-
-  // Sets these boxes, and shows only those that the kind of test has.
-  fill(texts, norms) {
-    const kind = texts.kind ?? this.box("kind").value;
-    const { cues, rules } = this.choices.kinds[kind];
-    offer(this.box("rules"), [["", "The usual rules"], ...Object.entries(rules)]);
-    offer(this.box("norms"), [["", "The usual norms"], ...norms.map((name) => [name, name])]);
-    this.find("datalist").replaceChildren(...cues.map((cue) => new Option(cue)));
-    for (const [name, text] of Object.entries(texts)) {
-      if (this.box(name)) this.box(name).value = text;
-    }
-    this.filledName = this.box("name").value;
-    this.find(".cue-label").textContent = CUE_LABELS[kind] ?? "Part";
-    const isShown = {
-      cue: kind in CUE_LABELS || Boolean(texts.cue),
-      rules: Object.keys(rules).length,
-      norms: norms.length,
-      items: KINDS_WITH_ITEMS.includes(kind),
-    };
-    for (const name in isShown) this.box(name).parentElement.hidden = !isShown[name];
-    this.showEdges();
-  }
-
-  // With another category or letter, the old test's name and norms would be wrong.
-  forgetOldTest() {
-    if (KINDS_WITH_ITEMS.includes(this.box("kind").value)) return;
-    if (this.box("name").value === this.filledName) this.box("name").value = "";
-    this.box("norms").value = "";
-    this.box("norms").parentElement.hidden = true;
-  }
-
-  showEdges() {
-    for (const name of ["from", "to"]) this.box(name).parentElement.hidden = this.box("place").value === "selection";
-  }
-
-  save() {
-    const boxes = { battery: "", rules: "", norms: "", clock: "", ...Object.fromEntries(new FormData(this.form)) };
-    const selection = window.clinicPlayer?.selection ?? null;
-    const keysBefore = this.checklist.data.tests.map(({ key }) => key);
-    this.checklist.ask({ action: "save-test", key: this.key, boxes, seen: this.seen, selection }, (error) => {
-      if (error) return say(this.find(".refusal"), error);
-      this.close();
-      this.checklist.open(this.key ?? this.checklist.data.tests.find(({ key }) => !keysBefore.includes(key))?.key);
-    });
-  }
-
-  close() {
-    this.checklist.showForm(false);
-  }
-}
 
 class Checklist {
   constructor(root, data) {
     Object.assign(this, { root, data });
     this.find = (selector) => root.querySelector(selector);
     this.list = this.find(".tests");
-    this.requests = new Requests(() => this.draw());
+    this.requests = Requests.of(data.recording);
     this.details = new DetailsForm(this.find(".details-asked"), this);
     this.form = new TestForm(this.find(".test-form"), this);
     this.splitAt = null; // The first position of the answer that is shown word by word.
@@ -222,18 +18,16 @@ class Checklist {
 
     onSingleClick(this.find(".add"), () => this.form.open(null));
     onSingleClick(this.find(".confirm"), () => this.confirm(this.openKey));
-    onSingleClick(this.find(".to-note"), () => showTab("Note"));
     this.list.onkeydown = (event) => this.pressed(event);
     window.clinicChecklist = this;
   }
 
   update(data, send) {
-    [this.data, this.requests.send] = [data, send];
-    const top = () => this.list.offsetTop;
-    const before = top();
+    Object.assign(this, { data, send });
+    const before = this.list.offsetTop;
     this.details.draw(data);
     // A question that appears above the answers must not move the one that is being marked.
-    if (this.root.getRootNode().activeElement?.closest(".row")) this.find(".scrolling").scrollTop += top() - before;
+    if (this.root.getRootNode().activeElement?.closest(".row")) this.find(".body").scrollTop += this.list.offsetTop - before;
     this.draw();
     this.requests.receive(data.answer);
   }
@@ -250,8 +44,14 @@ class Checklist {
   }
 
   ask(content, done) {
+    // Pressing Confirm twice confirms one test.
+    if (JSON.stringify(this.requests.from(this).at(-1)) === JSON.stringify(content)) return;
     say(this.find(".general"), "");
-    this.requests.add(content, this.data.revision, done);
+    this.requests.add(this, content, ({ error }) => {
+      done(error);
+      this.draw();
+    });
+    this.draw();
   }
 
   change(content, onSuccess = () => {}) {
@@ -271,7 +71,10 @@ class Checklist {
     const { tests } = this.data;
     const place = tests.findIndex((test) => test.key === key);
     const next = [...tests.slice(place + 1), ...tests].find((test) => !test.isConfirmed);
+    const wasOnConfirm = this.root.getRootNode().activeElement === this.find(".confirm");
     this.open(next?.key ?? null);
+    if (!next) window.clinicSteps?.focusNext();
+    else if (wasOnConfirm) this.find(".confirm").focus(); // It takes no focus if the test has a question.
   }
 
   open(key) {
@@ -280,19 +83,18 @@ class Checklist {
     const node = this.find(".test.open");
     if (!node) return;
     const scrolling = this.find(".scrolling");
-    scrolling.scrollTop += node.getBoundingClientRect().top - scrolling.getBoundingClientRect().top;
+    scrolling.scrollTop += Math.max(node.getBoundingClientRect().bottom - scrolling.getBoundingClientRect().bottom, 0);
     node.querySelector(".heading").focus({ preventScroll: true });
   }
 
   draw() {
-    const { tests, totals, inDoubt } = this.data;
-    // A question about the speakers stands above the tabs, and takes some of their room.
-    this.root.classList.toggle("in-doubt", inDoubt);
+    const { tests, totals } = this.data;
     if (this.openKey !== null && !tests.some(({ key }) => key === this.openKey)) {
       this.openKey = (tests.find((test) => test.question) ?? tests.find((test) => !test.isConfirmed))?.key;
     }
     const focused = this.root.getRootNode().activeElement;
-    const scrolledTo = this.find(".scrolling").scrollTop;
+    const scrolled = { outer: this.find(".scrolling").scrollTop, body: this.find(".body")?.scrollTop, key: this.drawnKey };
+    this.drawnKey = this.openKey;
     // A test that is as it was keeps its node, and so whatever is being typed in it.
     const old = new Map([...this.list.children].map((node) => [node.state, node]));
     const nodes = tests.map((test) => {
@@ -306,7 +108,8 @@ class Checklist {
     this.find(".totals").replaceChildren(...totals.map((total) => element("p", "", element("strong", "", total))));
     this.showMarks();
     this.drawFoot();
-    this.find(".scrolling").scrollTop = scrolledTo;
+    this.find(".scrolling").scrollTop = scrolled.outer;
+    if (scrolled.key === this.openKey) this.find(".body")?.scrollTo({ top: scrolled.body });
     if (focused?.place && !focused.isConnected) {
       [...this.list.querySelectorAll("button")].find((each) => each.place === focused.place)?.focus({ preventScroll: true });
     }
@@ -315,15 +118,15 @@ class Checklist {
   // A mark shows as soon as it is asked for, and goes back if it is refused.
   showMarks() {
     for (const row of this.list.querySelectorAll(".row")) {
-      const isOwn = ({ content }) => Object.entries(row.request).every(([name, value]) => content[name] === value);
-      row.dataset.mark = this.requests.waiting.findLast(isOwn)?.content.mark ?? row.answer.mark ?? "";
+      const isOwn = (content) => Object.entries(row.request).every(([name, value]) => content[name] === value);
+      row.dataset.mark = this.requests.from(this).findLast(isOwn)?.mark ?? row.answer.mark ?? "";
       for (const mark of row.querySelectorAll(".marks button")) mark.ariaPressed = mark.value === row.dataset.mark;
     }
   }
 
   drawFoot() {
     const { tests } = this.data;
-    const isSaving = this.requests.waiting.length > 0;
+    const isSaving = this.requests.from(this).length > 0;
     const confirmed = tests.filter((test) => test.isConfirmed).length;
     const open = tests.find(({ key }) => key === this.openKey);
     // While this is set, clicks.js holds back downloads and links to other pages.
@@ -332,17 +135,15 @@ class Checklist {
     this.find(".progress").textContent = isSaving ? "Saving ..." : progress;
     this.find(".confirm").disabled = !(open?.canConfirm || open?.needsTyping) || open.isConfirmed || Boolean(open.question);
     this.find(".confirm").hidden = confirmed === tests.length;
-    this.find(".to-note").disabled = isSaving;
-    this.find(".to-note").classList.toggle("primary", confirmed === tests.length);
   }
 
   drawTest(test, isOpen) {
     const result = [test.score, test.percentile].filter(Boolean).join("; ");
     const heading = button("heading", element("strong", "", test.label), () => {
       this.open(isOpen ? null : test.key);
-      if (!isOpen) window.clinicPlayer?.scrollTo(test.first);
+      if (!isOpen) window.clinicPlayer?.goTo(test.first);
     });
-    heading.append(element("span", "standing", test.standing), element("span", "result", result), element("span", "quiet rules", test.rules));
+    heading.append(element("span", "result", result), element("span", "standing", test.standing));
     Object.assign(heading, { ariaExpanded: isOpen, place: `heading ${test.key}` });
     const node = element("section", `test ${isOpen ? "open" : ""} ${test.isConfirmed ? "confirmed" : ""}`, heading);
     node.ariaLabel = test.label;
@@ -357,7 +158,7 @@ class Checklist {
     }
     if (test.question) yield this.drawQuestion(test);
     yield* this.drawProblems(test);
-    if (!test.question) yield element("div", "line actions", ...this.drawActions(test));
+    if (!test.question) yield element("div", "line actions", ...this.drawActions(test), element("span", "quiet", test.rules));
     if (test.needsTyping || test.isTyped || this.typingFor === key) yield this.drawTypedScore(test);
     for (const answer of answers) {
       if (answer.canSplit && answer.positions[0] === this.splitAt) yield* this.drawWords(test, answer);
@@ -375,7 +176,7 @@ class Checklist {
     if (!this.problemsShown.texts.size) return;
     const texts = [...this.problemsShown.texts].map((text) => element(test.problems.includes(text) ? "span" : "s", "", `${text} `));
     const gaps = this.data.hasSound ? test.gaps : [];
-    const listen = gaps.map((gap) => button("link", `Hear ${gap.clock}`, () => window.clinicPlayer?.hearTimes(gap.start, gap.end)));
+    const listen = gaps.map((gap) => button("link", `Hear ${gap.clock}`, () => window.clinicSound?.playBetween(gap.start, gap.end)));
     yield element("div", `box ${test.problems.length ? "elevated" : "done"}`, ...texts, ...listen);
   }
 

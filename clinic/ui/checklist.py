@@ -40,11 +40,12 @@ _EDITS: dict[str, Callable[[Editor, Message], Analysis]] = {
     "drop-score": lambda editor, asked: editor.type_score(asked["key"], None),
 }
 
-_component = component("answers")
+_component = component("answers", "controls.css", "controls.js", "requests.js", "answers_forms.js")
 
 
 def show(recording: Recording, analysis: Analysis) -> None:
     data = {
+        "recording": recording.id,
         "revision": recording.revision,
         "hasSound": workspace().playback(recording.id) is not None,
         **checklist_view.describe_visit(analysis),
@@ -54,21 +55,18 @@ def show(recording: Recording, analysis: Analysis) -> None:
 
 
 def _carry_out(recording: str, request: Message) -> Message:
-    """Make the requested change, and return the revision on which the next request may build."""
+    """Make the requested change, and return the answer for requests.js."""
     action, revision = request["action"], request["revision"]
     if action == "details":
         wanted = read_visit(request["typed"]).cells()
         wanted = {name: wanted[name] for name in request["typed"]}
         workspace().change_details(recording, request["seen"], wanted)
-        return {"revision": revision}
-    if action == "save-test":
-        editing.apply(
-            recording,
-            revision,
-            lambda editor: checklist_form.save_test(
-                editor, editing.analysis_at(recording, revision), request
-            ),
-        )
-    else:
-        editing.apply(recording, revision, lambda editor: _EDITS[action](editor, request))
-    return {"revision": revision + 1}
+        return {}
+    with editing.answering(recording, revision) as answer:
+        if action == "save-test":
+            analysis = editing.analysis_at(recording, revision)
+            change = partial(checklist_form.save_test, analysis=analysis, request=request)
+            editing.apply(recording, revision, change)
+        else:
+            editing.apply(recording, revision, lambda editor: _EDITS[action](editor, request))
+    return answer

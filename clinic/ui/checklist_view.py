@@ -5,6 +5,7 @@ import math
 from clinic.core.administrations import Answer, Doubt, Reason
 from clinic.core.analysis import Analysis
 from clinic.core.facts import Standing
+from clinic.core.plurals import counted
 from clinic.core.questions import QuestionCode
 from clinic.core.score_wording import DOUBT_LABELS, MARK_LABELS, REASON_LABELS
 from clinic.core.scores import FLUENCY_KINDS, NoScore, ScoredTest, ScoreTotal
@@ -12,7 +13,7 @@ from clinic.core.statements import Topic
 from clinic.core.times import clock
 from clinic.report.answers import describe_details
 from clinic.report.scores import name_rules, name_test
-from clinic.report.wording import counted, ordinal
+from clinic.report.wording import ordinal
 from clinic.ui.checklist_form import fill_form
 from clinic.ui.editing import Message
 
@@ -30,7 +31,6 @@ def describe_visit(analysis: Analysis) -> Message:
     """Return all that the Tests tab shows of a visit."""
     asked = (each for each in analysis.next_questions if each.topic is Topic.DETAILS)
     return {
-        "inDoubt": analysis.in_doubt,
         "details": analysis.visit.cells(),
         "detailsAsked": {question.subject: str(question) for question in asked},
         "marks": dict(MARK_LABELS),

@@ -48,13 +48,17 @@ def _read(name: str) -> str:
 def component(name: str, *shared: str) -> Any:
     """Build a Streamlit component from the .html, .css and .js files of this name.
 
-    The .js files with the `shared` names come before its own script.
+    The .css and .js files that are named in `shared` come before its own.
     """
+
+    def join(ending: str) -> str:
+        return "".join(_read(each) for each in (*shared, name + ending) if each.endswith(ending))
+
     return st.components.v2.component(
         f"clinic_{name}",
         html=_read(f"{name}.html").replace("<!-- legend -->", str(parts.legend())),
-        css=stylesheet("content") + _read(f"{name}.css"),
-        js=_ELEMENT + "".join(_read(f"{each}.js") for each in (*shared, name)),
+        css=stylesheet("content") + join(".css"),
+        js=_ELEMENT + join(".js"),
     )
 
 

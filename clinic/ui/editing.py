@@ -2,7 +2,8 @@
 
 import gc
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -83,6 +84,22 @@ def correct(recording: str, revision: int, change: Callable[[Editor], Analysis])
     """Apply a change from a widget's callback, and show any error on the page."""
     with reporting_errors():
         apply(recording, revision, change)
+
+
+@contextmanager
+def answering(recording: str, revision: int) -> Iterator[Message]:
+    """Give a block that makes one change the answer for requests.js, which is filled in after it.
+
+    The answer says whether requests that were made before the change still name the same words.
+    """
+
+    def word_ids(at: int) -> list[int]:
+        return [word.id for word in analysis_at(recording, at).version.speech.words]
+
+    workspace().history.check(recording, revision)
+    before, answer = word_ids(revision), Message()
+    yield answer
+    answer |= {"revision": revision + 1, "keepsPositions": word_ids(revision + 1) == before}
 
 
 def converse(

@@ -41,7 +41,11 @@ _ACTIONS: dict[str, Callable[[Editor, range, str], Analysis]] = {
 }
 
 
-_component = component("player")
+_component = component(
+    "player",
+    *("controls.css", "controls.js", "requests.js"),
+    *(f"player_{part}.js" for part in ("words", "toolbar", "keys", "layout", "replay")),
+)
 
 
 @lru_cache(maxsize=2)
@@ -70,10 +74,10 @@ def forget() -> None:
 
 def show(recording: Recording, analysis: Analysis) -> None:
     data = {
+        "recording": recording.id,
         "revision": recording.revision,
         "turns": _turns(recording.id, recording.revision),
         "speakers": list(analysis.roles),
-        "audio": f"audio/{recording.id}" if workspace().playback(recording.id) else None,
         "uncertain": _least_certain(analysis),
         "undo": describe_step(workspace().history.next_undo(recording.id), analysis.version),
         "redo": describe_step(workspace().history.next_redo(recording.id), analysis.version),
@@ -98,15 +102,26 @@ def _carry_out(recording: str, request: Message) -> Message:
     if action == "replay":
         workspace().history.check(recording, revision)
         return {"replay": _replay(editing.analysis_at(recording, revision), words.start)}
-    if action == "undo":
+    with editing.answering(recording, revision) as answer:
+        if action in ("undo", "redo"):
+            answer["status"] = _step(recording, revision, is_undo=action == "undo")
+        else:
+            editing.apply(
+                recording, revision, lambda editor: _ACTIONS[action](editor, words, request["text"])
+            )
+    return answer
+
+
+def _step(recording: str, revision: int, *, is_undo: bool) -> str:
+    """Undo or redo one change, and say which it was."""
+    history, version = workspace().history, editing.analysis_at(recording, revision).version
+    if is_undo:
+        change = describe_step(history.next_undo(recording), version)
         editing.undo(recording, revision)
-    elif action == "redo":
-        editing.redo(recording, revision)
-    else:
-        editing.apply(
-            recording, revision, lambda editor: _ACTIONS[action](editor, words, request["text"])
-        )
-    return {}
+        return f"Undone: {change}."
+    change = describe_step(history.next_redo(recording), version)
+    editing.redo(recording, revision)
+    return f"Redone: {change}."
 
 
 def _replay(analysis: Analysis, position: int) -> Message:

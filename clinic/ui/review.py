@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
+from markupsafe import Markup
 
 from clinic.core.analysis import Analysis
 from clinic.core.layers import LayerName
@@ -19,9 +21,8 @@ from clinic.report.page import report
 from clinic.report.scores import scores_html
 from clinic.report.summary import account_html, notes_html, who_html
 from clinic.report.tables import counts_html, measures_html, rates_html
-from clinic.report.timeline import timeline_figure
 from clinic.report.verdicts import screen_html
-from clinic.report.wording import feature_label
+from clinic.report.wording import feature_label, plain_definition
 from clinic.scoring.sections import Sections
 from clinic.screening.change import Change
 from clinic.ui import (
@@ -36,7 +37,9 @@ from clinic.ui import (
     player,
     reruns,
     speakers,
+    steps,
     tasks,
+    timeline,
 )
 from clinic.ui.checklist_form import has_times
 from clinic.ui.common import (
@@ -56,41 +59,71 @@ _TERMS = (
     "substitution and a false start a delete. What is taken back is the reparandum, a filler "
     "within a repair the interregnum, and what is said instead the repair."
 )
-_FIGURES_PIXELS = 570  # With the bar above them, they fill a laptop's first screen.
+_STYLE = Path(__file__).with_name("review.css")
+_PICKER_PIXELS = 420
 _TABS = ("Tests", "Summary", "Tasks", "Word-finding", "Note", "Names")
 _LAYERS = {LayerName.TAGGER: "tagger's tags", LayerName.TRANSCRIBER: "transcript's own marks"}
 
 
 def page() -> None:
-    recordings = {each.id: each for each in reversed(workspace().recordings()) if each.revision}
-    wanted = st.query_params.get("id")
-    if wanted and wanted not in recordings:
-        _show_deleted()
+    if not (recording := _find_recording()):
         return
-    if not recordings:
-        nothing_yet("There is nothing to review yet.")
-        return
-    last = recordings.get(wanted or st.session_state.get("reviewing", ""))
-    recording = last or next(iter(recordings.values()))
     st.query_params["id"] = st.session_state["reviewing"] = recording.id
     stored = editing.analysis_at(recording.id, recording.revision)
     analysis = shown_analysis(workspace(), recording, stored)
-    sections = player.sections(recording.id, recording.revision)
     changes = changes_at(workspace(), recording)
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.selectbox(
-            "Recording",
-            recordings,
-            list(recordings).index(recording.id),
-            lambda key: recordings[key].title,
-            key=f"recording-{recording.id}",
-            label_visibility="collapsed",
-            filter_mode=address.EXACT_SEARCH,
-        )
-        if chosen != recording.id:
-            st.query_params["id"] = chosen
-            st.rerun()
+    st.html(_STYLE)
+    with st.container(key="review", gap="xsmall"):
+        _header(recording, analysis, changes)
+        reruns.show_outcome(recording)
+        above = st.container()
+        transcript, figures = st.columns([6, 5])
+        # The transcript goes out first, since that is where the user waits for a correction.
+        with transcript:
+            player.show(recording, stored)
+        with above:
+            timeline.show(recording, stored, player.silences(recording.id, recording.revision))
+        with figures, st.container(key="beside", gap=None):
+            steps.show(recording)
+            _questions(recording, analysis)
+            _tabs(recording, analysis, changes)
+    measures = st.expander("Rates and measures", key="measures", on_change="rerun")
+    if measures.open:
+        with measures:
+            _measures(analysis)
+
+
+def _find_recording() -> Recording | None:
+    """Return the visit in the address, or else the last one reviewed, or else the newest.
+
+    If there is none to show, say so.
+    """
+    wanted = st.query_params.get("id")
+    recording = workspace().recording(wanted or st.session_state.get("reviewing", ""))
+    if recording and recording.revision:
+        return recording
+    if wanted:
+        _show_deleted()
+    elif analysed := _list_analysed():
+        return analysed[0]
+    else:
+        nothing_yet("There is nothing to review yet.")
+    return None
+
+
+def _list_analysed() -> list[Recording]:
+    return [each for each in reversed(workspace().recordings()) if each.revision]
+
+
+def _header(recording: Recording, analysis: Analysis, changes: Sequence[Change]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.html(Markup('<h1 title="{0}">{0}</h1>').format(recording.title), width="stretch")
+        # The list is read only while it is open, so that no correction waits for it.
+        others = st.popover("Other visits", key=f"others-{recording.id}", on_change="rerun")
+        if others.open:
+            with others:
+                _offer_others(recording)
         with st.popover("Speakers"):
             speakers.show(recording, analysis)
         with st.popover("Details"):
@@ -98,46 +131,55 @@ def page() -> None:
         with st.popover("Download"):
             _downloads(recording, analysis, changes)
         jobs.delete_button(recording)
-    reruns.show_outcome(recording)
 
-    transcript, figures = st.columns([6, 5], gap="medium")
-    # The transcript goes out first, since a long timeline keeps the browser busy.
-    with transcript:
-        player.show(recording, stored)
-    with figures:
-        # Always one element, so that the tabs keep their place and their state.
-        with st.container():
-            for question in analysis.next_questions:
-                if question.is_about_speakers:
-                    speakers.ask(question, recording, analysis)
-                elif question.topic is Topic.LANGUAGE:
-                    language.ask(question, recording, analysis)
-        # The choice is kept, so that adding or removing a test doesn't turn to another tab.
-        opening = st.session_state.setdefault(
-            f"opening-tab-{recording.id}", "Tests" if analysis.scores else "Summary"
-        )
-        tests, summary, by_task, quotes, to_file, to_share = st.tabs(_TABS, default=opening)
-        with tests:
-            checklist.show(recording, analysis)
-        panel = partial(st.container, height=_FIGURES_PIXELS, border=False)
-        with summary, panel(key="figures"):
-            _summary(analysis, sections, changes)
-        with by_task, panel():
-            tasks.show(recording, analysis, sections)
-        with quotes, panel():
-            signs = word_finding_html(analysis, sections, editable=True)
-            html(signs + clarification_html(analysis, sections, editable=True))
-        with to_file, panel():
-            note.show(recording, analysis, changes)
-        with to_share, panel(key="names"):
-            names.show(recording, analysis)
-    timeline, measures = st.tabs(["Timeline", "Rates and measures"])
-    with timeline:
-        chart(
-            timeline_figure(stored, player.silences(recording.id, recording.revision)), "timeline"
-        )
-    with measures:
-        _measures(analysis)
+
+def _offer_others(recording: Recording) -> None:
+    titles = {each.id: each.title for each in _list_analysed() if each.id != recording.id}
+    chosen = st.selectbox(
+        "Recording",
+        titles,
+        None,
+        titles.__getitem__,
+        key=f"recording-{recording.id}",
+        placeholder="Type a name, a patient code or a date",
+        filter_mode=address.EXACT_SEARCH,
+        width=_PICKER_PIXELS,
+    )
+    if chosen:
+        st.query_params["id"] = chosen
+        st.rerun()
+
+
+def _questions(recording: Recording, analysis: Analysis) -> None:
+    # Always one element, so that the tabs keep their place and their state.
+    with st.container():
+        for question in analysis.next_questions:
+            if question.is_about_speakers:
+                speakers.ask(question, recording, analysis)
+            elif question.topic is Topic.LANGUAGE:
+                language.ask(question, recording, analysis)
+
+
+def _tabs(recording: Recording, analysis: Analysis, changes: Sequence[Change]) -> None:
+    sections = player.sections(recording.id, recording.revision)
+    # The choice is kept, so that adding or removing a test doesn't turn to another tab.
+    opening = st.session_state.setdefault(
+        f"opening-tab-{recording.id}", "Tests" if analysis.scores else "Summary"
+    )
+    tests, summary, by_task, quotes, to_file, to_share = st.tabs(_TABS, default=opening)
+    with tests:
+        checklist.show(recording, analysis)
+    with summary, st.container(key="figures"):
+        _summary(analysis, sections, changes)
+    with by_task:
+        tasks.show(recording, analysis, sections)
+    with quotes:
+        signs = word_finding_html(analysis, sections, editable=True)
+        html(signs + clarification_html(analysis, sections, editable=True))
+    with to_file:
+        note.show(recording, analysis, changes)
+    with to_share, st.container(key="names"):
+        names.show(recording, analysis)
 
 
 def _summary(analysis: Analysis, sections: Sections, changes: Sequence[Change]) -> None:
@@ -159,7 +201,7 @@ def _measures(analysis: Analysis) -> None:
     html(measures_html(analysis, [name for name in MEASURES if name not in COUNTS]))
     with st.expander("What the measures mean"):
         rows = (
-            [feature_label(name), measure.definition.replace("`", "")]
+            [feature_label(name), plain_definition(name)]
             for name, measure in MEASURES.items()
             if not measure.counted
         )

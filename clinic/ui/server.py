@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
 from functools import cache, partial
 from pathlib import Path
@@ -37,9 +37,11 @@ from clinic.ui.microphone import serve_microphone
 from clinic.workspace.queue import Supervisor
 from clinic.workspace.store import Workspace
 from clinic.workspace.views import changes_at, shown_analysis
+from clinic.workspace.waveform import waveform
 
 HOST_VARIABLE = "CLINIC_ALLOW_HOST"
 SCRIPT = Path(__file__).with_name("script.py")
+_PATIENT_DATA = ("/audio/", "/comment/", "/media/", "/report/", "/waveform/")
 # With this the browser itself refuses any request to another host, whatever a page may hold.
 _POLICY = (
     "default-src 'self' blob: data: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'none'; "
@@ -76,7 +78,7 @@ class RequireOwnOrigin:
                 headers = MutableHeaders(scope=message)
                 headers["content-security-policy"] = _POLICY
                 headers["cross-origin-resource-policy"] = "same-origin"
-                if scope["path"].startswith(("/audio/", "/comment/", "/media/", "/report/")):
+                if scope["path"].startswith(_PATIENT_DATA):
                     # Or the browser's cache would outlive a deletion.
                     headers["cache-control"] = "no-store"
             await send(message)
@@ -91,12 +93,20 @@ class RequireOwnOrigin:
             )
 
 
-def _serve_audio(request: Request) -> Response:
+def _serve_sound(request: Request, respond: Callable[[Path], Response]) -> Response:
     try:
         path = workspace().playback(request.path_params["id"])
     except ClinicError:
         return Response(status_code=503)
-    return FileResponse(path, media_type="audio/wav") if path else Response(status_code=404)
+    return respond(path) if path else Response(status_code=404)
+
+
+def _serve_audio(request: Request) -> Response:
+    return _serve_sound(request, partial(FileResponse, media_type="audio/wav"))
+
+
+def _serve_waveform(request: Request) -> Response:
+    return _serve_sound(request, lambda path: Response(waveform(path)))
 
 
 def _serve_report(request: Request) -> Response:
@@ -172,6 +182,7 @@ def parts(*, open_browser: bool = False) -> dict[str, Any]:
             Route("/audio/{id}", _serve_audio),
             Route("/comment/{id}", _serve_comment, methods=["GET", "POST"]),
             Route("/report/{id}", _serve_report),
+            Route("/waveform/{id}", _serve_waveform),
             WebSocketRoute("/microphone", _microphone),
         ],
         # These run before Streamlit's own, so they cover its media, uploads and WebSocket too.

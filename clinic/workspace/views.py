@@ -11,7 +11,7 @@ from clinic.measures.row import Cells, FeatureRow
 from clinic.pipeline.assessment import apply_reference, prediction_for, with_prediction
 from clinic.screening.change import Change, changes
 from clinic.workspace.models import Models
-from clinic.workspace.recording import Recording
+from clinic.workspace.recording import Recording, select
 from clinic.workspace.references import References
 from clinic.workspace.store import Workspace
 from clinic.workspace.studies import task_rows_of
@@ -73,8 +73,12 @@ def _answer_from_analysis(
 
 def visits_of(workspace: Workspace, patient: str) -> list[Recording]:
     """List the analysed recordings with this patient code, in any letter case."""
-    analysed = (each for each in workspace.recordings() if each.revision)
-    return [each for each in analysed if each.details.patient.casefold() == patient.casefold()]
+    # The code is the user's, or else the transcript's, as in `Recording.details`.
+    code = "coalesce(nullif(patient, ''), json_extract(stated, '$.patient'), '')"
+    with workspace.database.reading() as db:
+        db.create_function("casefold", 1, str.casefold)  # SQLite's own knows only A to Z.
+        condition = f"deleted IS NULL AND revision AND casefold({code}) = ?"
+        return select(db, condition, patient.casefold())
 
 
 def changes_at(workspace: Workspace, recording: Recording) -> list[Change]:

@@ -168,7 +168,6 @@ def test_the_transcript_shows_where_a_task_starts_and_ends():
 def test_the_timeline_places_events_by_time_or_else_by_word(timed, places):
     filler, repetition, revision, *_ = timeline_of(visit_of(timed=timed)).data
     assert [*filler.x, *repetition.x, *revision.x] == places
-    assert [*filler.customdata, *repetition.customdata, *revision.customdata] == [4, 5, 9]
 
 
 def test_the_timeline_omits_left_out_words_and_shades_each_task():

@@ -242,6 +242,39 @@ def seeking(page, action):
     return float(page.locator("audio[data-to]").get_attribute("data-to"))
 
 
+def word(page, text):
+    """The first word in the transcript that matches this pattern, whatever its punctuation."""
+    return page.locator(".word").get_by_text(re.compile(rf"^{text}\W*$")).first
+
+
+def correct(page, action, option=None):
+    """Presses a button for the selected words, or chooses in their box, even under More."""
+    toolbar = page.get_by_role("group", name="Correct the selected words")
+    toolbar.wait_for()
+    control = toolbar.get_by_label(action) if option else button(toolbar, action)
+    if not control.is_visible():
+        button(toolbar, "More").click()
+    if option:
+        control.select_option(option)
+    else:
+        control.click()
+
+
+def fix(page, text):
+    """Retypes the selected words."""
+    page.get_by_label("Words as spoken").fill(text)
+    button(page, "Fix words").click()
+
+
+def open_other_visit(page, title):
+    with next_run(page):
+        button(page, "Other visits").click()
+    page.get_by_role("combobox", name="Recording").fill(title)
+    page.get_by_role("option", name=title, exact=True).click()
+    expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()
+    settle(page)
+
+
 def choose(page, label, option, within=None):
     """In a box that can be searched."""
     box = (within or page).get_by_role("combobox", name=label, exact=True)

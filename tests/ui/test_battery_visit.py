@@ -101,7 +101,7 @@ def test_a_battery_is_defined_given_on_live_confirmed_and_printed(workspace, pag
     ]
     assert [s.clock_start for s in scores] == [task.clock_start for task in stored]
 
-    button(page, "Go to the note").click()
+    page.get_by_role("tab", name="Note").click()
     with page.context.expect_page() as opened:
         page.get_by_role("link", name="Open the note to print").click()
     note = opened.value

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 import clinic
 from clinic.workspace.importing import import_analysis
 from tests.builders import CASES
-from tests.ui.driver import button
+from tests.ui.driver import button, correct
 
 
 def test_a_double_click_rejects_one_request_and_another_can_be_added(workspace, page, app):
@@ -19,7 +19,7 @@ def test_a_double_click_rejects_one_request_and_another_can_be_added(workspace, 
     expect(quotes).not_to_contain_text("The what?")
 
     page.locator(".word").get_by_text("shaking?").click()
-    button(page, "Request").click()
+    correct(page, "Request")
     expect(quotes).to_contain_text("by Doctor: 3")
     expect(quotes).to_contain_text("by Patient: 6")
     button(page, "Undo").click()

@@ -14,8 +14,18 @@ from clinic.workspace.importing import import_analysis
 from clinic.workspace.intake import store_files
 from clinic.workspace.worker import work
 from tests.builders import recorded
-from tests.ui.driver import button, choose, click_twice, download, go, open_result, settle
-from tests.ui.test_review import fix, word
+from tests.ui.driver import (
+    button,
+    choose,
+    click_twice,
+    download,
+    fix,
+    go,
+    open_other_visit,
+    open_result,
+    settle,
+    word,
+)
 from tests.ui.test_visit import tab
 
 
@@ -58,7 +68,7 @@ def test_a_comment_is_kept_and_printed_whatever_is_clicked_next(first, workspace
     expect(comment_box(page)).to_have_value("Before another page.")
 
     comment_box(page).fill("Before another visit.")
-    choose(page, "Recording", "second")
+    open_other_visit(page, "second")
     expect(page).to_have_url(re.compile(two_visits[1]))
     expect(comment_box(page)).to_have_value("")
 

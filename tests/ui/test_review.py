@@ -14,16 +14,14 @@ from tests.builders import CASES, read_csv, typed, write
 from tests.ui.driver import (
     button,
     click_twice,
+    correct,
     download,
+    fix,
     open_result,
     seeking,
     settle,
-    wait_out_double_click,
+    word,
 )
-
-
-def word(page, text):
-    return page.locator(".word").get_by_text(re.compile(rf"^{text}\W*$")).first
 
 
 def repetitions(page):
@@ -42,14 +40,9 @@ def test_listening(review, sample):
     )
 
     revision = next(r for r in sample.transcript.repairs if r.kind == "substitution")
-    point = review.locator(".scatterlayer .trace").nth(2).locator(".point").first
-    point.scroll_into_view_if_needed()
-    found = seeking(review, lambda: point.click(force=True))
+    found = seeking(review, review.locator(".event[title^=Revision]").first.click)
     assert found == pytest.approx(words[revision.reparandum[0]].start, abs=0.1)
-    settle(review)
-    wait_out_double_click(review)
-    point.scroll_into_view_if_needed()
-    assert seeking(review, lambda: point.click(force=True)) == pytest.approx(found, abs=0.1)
+    expect(review.locator(".selected")).to_contain_class("reparandum")
 
     button(review, "Replay tagging").click()
     expect(review.locator(".replay .reparandum").first).to_be_visible()
@@ -100,6 +93,7 @@ def test_details_are_saved_and_a_new_analysis_can_be_undone(review):
     review.get_by_label("Patient code").fill("p1")
     button(review, "Save").click()
     expect(button(review, "See this patient's visits")).to_be_visible()
+    expect(review.get_by_role("heading", level=1)).to_contain_text("p1")
     review.keyboard.press("Escape")
     button(review, "Speakers").click()
     button(review, "Analyse again").click()
@@ -118,11 +112,6 @@ def test_the_report_stands_alone_and_prints(review, tmp_path):
     expect(alone.locator(".scatterlayer")).to_have_count(2)
     assert len(re.findall(rb"/Type /Page\b", alone.pdf(format="A4"))) <= 3
     alone.close()
-
-
-def fix(page, text):
-    page.get_by_label("Words as spoken").fill(text)
-    button(page, "Fix words").click()
 
 
 def test_corrections_outlast_fixed_words_and_a_switch_to_the_marks(workspace, page, app):
@@ -146,7 +135,7 @@ def test_corrections_outlast_fixed_words_and_a_switch_to_the_marks(workspace, pa
     expect(page.locator(".word.reparandum")).to_have_text(["he", "is", "was", "the"])
 
     page.locator(".word.reparandum").last.click()
-    page.get_by_label("Move to speaker").select_option("INV")
+    correct(page, "Move to speaker", "INV")
     expect(page.locator(".word.reparandum")).to_have_count(3)
     settle(page)
     assert "words moved to another speaker" in download(page, "Report (HTML)").read_text("utf-8")
@@ -157,7 +146,7 @@ def test_a_visits_details_and_a_task_reach_the_summary_and_the_csv(
 ):
     page.goto(f"{app.url}/review?id={two_visits[0]}")
     page.locator(".who").last.click()
-    page.get_by_label("Name as task").select_option("Picture description")
+    correct(page, "Name as task", "Picture description")
     expect(page.get_by_role("row", name="Picture description")).to_be_visible()
     button(page, "Details").click()
     page.get_by_label("Age", exact=True).fill("72")
@@ -211,11 +200,11 @@ def test_names_and_roles_given_in_a_hurry_are_all_kept(review, workspace):
 
 
 def test_keys_touch_and_the_least_certain_repairs(review, sample):
-    expect(review.get_by_role("row", name="Repetitions").first).to_be_in_viewport()
+    expect(review.get_by_text("Disfluency screen: typical")).to_be_in_viewport()
     review.keyboard.press("n")
     expect(review.locator(".selected")).to_have_text("Well,")
     word(review, "keep").click()
-    button(review, "Select to ...").click()
+    correct(review, "Select to ...")
     word(review, "things").click()
     expect(review.locator(".selected")).to_have_count(3)
 

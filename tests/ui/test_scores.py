@@ -16,8 +16,7 @@ from clinic.system.files import SAMPLE_RECORDING
 from clinic.workspace.importing import import_analysis
 from clinic.workspace.worker import work
 from tests.builders import read_csv, recorded, typed, write
-from tests.ui.driver import button, click_twice, download, seeking, settle
-from tests.ui.test_review import fix, word
+from tests.ui.driver import button, click_twice, correct, download, fix, seeking, settle, word
 from tests.ui.test_visit import tab
 
 ANIMALS = "Category fluency: animals"
@@ -81,6 +80,8 @@ def wait_for_saving(page):
 def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
     page, picture = review, sample.scores[0]
     expect(button(page, "Confirm")).to_be_in_viewport(ratio=1)
+    for scored in sample.scores:
+        expect(result(page, scored.label)).to_be_in_viewport(ratio=1)
     units = f"of {len(picture.answers)} units"
     page.get_by_label("How old is the patient?").fill("seventy-ish")
     button(page, "Save the details").click()
@@ -104,7 +105,7 @@ def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
     expect(answer(page, "potato")).to_have_attribute("data-mark", "intrusion")
     heard = seeking(page, button(answer(page, "potato"), "potato").click)
     assert heard == pytest.approx(potato.start - 0.3, abs=0.05)
-    page.wait_for_function("() => window.clinicPlayer.audio.paused")
+    page.wait_for_function("() => window.clinicSound.audio.paused")
     assert page.locator("audio").evaluate("audio => audio.currentTime") < potato.end + 2
 
     # Keys that come faster than the app answers are all kept, and each is one step to undo.
@@ -131,7 +132,7 @@ def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
     expect(result(page, ANIMALS)).to_have_text(
         re.compile(r"8 correct, 2 repeats, 1 error; \d+\w\w percentile")
     )
-    button(page, "Go to the note").click()
+    page.get_by_role("tab", name="Note").click()
     expect(page.get_by_role("link", name="Open the note to print")).to_be_visible()
     row = read_csv(download(page, "Test scores (CSV)"))[1]
     assert (row["cue"], row["correct"]) == ("animals", "8")
@@ -153,7 +154,7 @@ def test_no_change_takes_words_from_another_test(review, sample):
     expect(stretch.get_by_label("From")).to_have_value(inside)
 
     word(page, "[Rr]abbit").click()
-    page.get_by_label("Name as task").select_option("A stretch of my own")
+    correct(page, "Name as task", "A stretch of my own")
     expect(page.locator(".player .error")).to_contain_text("belong to")
     expect(page.locator(".selected")).to_have_count(1)
 
@@ -233,7 +234,7 @@ def test_a_typed_visit_is_given_its_tests_by_turn(workspace, tmp_path, page, app
 
     page.locator(".who").nth(8).click()
     page.locator(".who").nth(9).click(modifiers=["Shift"])
-    page.get_by_label("Name as task").select_option("Another test ...")
+    correct(page, "Name as task", "Another test ...")
     box(page, "kind").select_option("Other test")
     box(page, "name").fill("Serial <b>sevens</b>")
     button(page, "Save the test").click()
