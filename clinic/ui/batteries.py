@@ -43,7 +43,7 @@ def page() -> None:
         _show_upload()
     with shipped:
         st.subheader("Batteries that come with clinic", anchor=False)
-        st.caption("Choose one as it is on Add or Live, or start your own from it.")
+        st.caption("Choose one as it is for an upload or on Live, or start your own from it.")
         for key, battery in _list_shipped().items():
             _show_shipped(key, battery)
 

@@ -14,7 +14,7 @@ from clinic.scoring.marking.categories import category_names
 from clinic.scoring.marking.rules import DEFAULT_RULES, rule_sets
 from clinic.scoring.norms import NO_NORMS, norms_offered, shipped_norms
 from clinic.ui.battery_draft import BatteryDraft, DraftTest, new_key
-from clinic.ui.common import notice, plain, remember, sentence
+from clinic.ui.common import notice, plain, refusal, remember, sentence
 from clinic.ui.server import workspace
 from clinic.workspace.batteries import Batteries, BatteryConflictError
 
@@ -165,7 +165,7 @@ def _show_saving(draft: BatteryDraft) -> None:
             draft.key, draft.seen = new_key(), None
             _save(draft)
         if draft.refusal:
-            notice(sentence(f"not saved: {draft.refusal}"), problem=True)
+            refusal(sentence(f"not saved: {draft.refusal}"))
 
 
 def _save(draft: BatteryDraft) -> None:
@@ -174,7 +174,7 @@ def _save(draft: BatteryDraft) -> None:
     except ClinicError as error:
         draft.refusal = error
     else:
-        remember(f"{draft.name.strip()} was saved. You can choose it on Add and on Live.")
+        remember(f"{draft.name.strip()} was saved. You can choose it for an upload and on Live.")
         _close()
     st.rerun()
 

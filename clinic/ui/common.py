@@ -228,9 +228,11 @@ def go_to(page: str, **query: str) -> None:
 
 
 def nothing_yet(text: str) -> None:
-    """Explain that a page is empty, and link to the Add page."""
+    """Explain that a page is empty, and link to the worklist."""
     st.info(text)
-    st.page_link(st.session_state["pages"]["add"], label="Add a recording", icon=":material/add:")
+    st.page_link(
+        st.session_state["pages"]["worklist"], label="Add a recording", icon=":material/add:"
+    )
 
 
 def chart(figure: Figure, key: str, *, clickable: bool = False, saved_as: str = "") -> None:

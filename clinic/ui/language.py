@@ -37,7 +37,7 @@ def show(recording: Recording, analysis: Analysis, place: str = "details") -> No
         if st.button(label, key, disabled=is_stated and code == found):
             with reporting_errors():
                 reruns.state_language(workspace(), recording.id, code)
-                go_to("add")
+                go_to("worklist")
             st.rerun()
     if warning := forecast(analysis):
         st.caption(f"The visit is then analysed again. {warning}")

@@ -1,4 +1,4 @@
-"""The Add page's settings for recordings: the recogniser, and the clinic's own words."""
+"""The worklist's settings for recordings: the recogniser, and the clinic's own words."""
 
 import streamlit as st
 

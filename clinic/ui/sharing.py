@@ -6,7 +6,7 @@ from clinic.exports.formats import EXPORTS
 from clinic.report.html import parts
 from clinic.sharing.report import VOICE_WARNING
 from clinic.sharing.run import Choices
-from clinic.ui.common import html, nothing_yet
+from clinic.ui.common import html, in_view, nothing_yet
 from clinic.ui.server import workspace
 from clinic.workspace.recording import Recording
 from clinic.workspace.sharing import share_recordings
@@ -43,7 +43,7 @@ def page() -> None:
     made_from = chosen, choices
     with outcome:
         if is_wanted:
-            bar = st.progress(0.0, "Finding names")
+            bar = in_view().progress(0.0, "Finding names")
 
             def advance(stage: str, done: float) -> None:
                 bar.progress(done, stage)

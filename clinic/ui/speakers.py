@@ -143,5 +143,5 @@ def _offer_other_count(recording: Recording, analysis: Analysis) -> None:
 def _regroup(recording: Recording, count: int) -> None:
     with reporting_errors():
         reruns.regroup(workspace(), recording.id, count)
-        go_to("add")
+        go_to("worklist")
     st.rerun()

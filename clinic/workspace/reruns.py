@@ -70,7 +70,7 @@ def _queue_once(workspace: Workspace, key: str, plan: RerunPlan) -> None:
         if recording.state not in _ACTIVE:
             queue(db, key, plan)
         elif plan_of(recording) != plan:
-            raise InputError("this recording is being analysed; wait for that, or cancel it on Add")
+            raise InputError("this recording is being analysed; wait for that, or cancel it")
 
 
 def commit(db: sqlite3.Connection, key: str, plan: RerunPlan) -> None:

@@ -110,7 +110,9 @@ def test_leaving_the_page_or_closing_the_tab_ends_the_recording_and_keeps_it(pag
         start(tab, app)
         expect(tab.get_by_role("timer")).not_to_have_text(re.compile("^(0:00)?$"))
         leave()
-        expect(page.get_by_text(re.compile("(left the page|has ended). It was saved"))).to_be_visible()
+        expect(
+            page.get_by_text(re.compile("(left the page|has ended). It was saved"))
+        ).to_be_visible()
     page.get_by_role("link", name="Worklist", exact=True).click()
     expect(page.get_by_text(re.compile(r"^Live \d"))).to_have_count(3)
     expect(page.get_by_text("Being recorded")).to_have_count(0)
