@@ -12,20 +12,16 @@ import msgspec
 from clinic.core.analysis import Analysis
 from clinic.core.edits import Comment, Edit
 from clinic.core.errors import InputError
-from clinic.core.method import RELEASED_LANGUAGE
-from clinic.core.screens import Verdict
 from clinic.exports.rows import feature_rows
-from clinic.exports.tables import sheet_cells
-from clinic.formats.tables.cells import Cell
 from clinic.measures.row import Cells, FeatureRow
 from clinic.pipeline.corrections.carry import carry_over
 from clinic.pipeline.corrections.losses import Loss, Losses
 from clinic.pipeline.corrections.replay import undone, with_edits
 from clinic.results import analysis_json
-from clinic.sheets.labels import label_key
 from clinic.workspace import steps
 from clinic.workspace.database import Database
-from clinic.workspace.labels import follow_speakers, label_of, stored_rows
+from clinic.workspace.features import FeatureTable
+from clinic.workspace.labels import follow_speakers, stored_rows
 from clinic.workspace.progress import read_progress, store_progress
 from clinic.workspace.recording import (
     ConflictError,
@@ -34,9 +30,6 @@ from clinic.workspace.recording import (
     select,
     set_columns,
 )
-
-_NEWER_CELLS = {"word_finding_screen": Verdict.NOT_ASSESSED.value, "language": RELEASED_LANGUAGE}
-"""What stands in the columns that the rows of release 0.2.0 lack."""
 
 
 class History:
@@ -47,6 +40,7 @@ class History:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._features = FeatureTable(database)
 
     def latest(self, key: str) -> Analysis | None:
         """Return a recording's present analysis, or None until it has been analysed."""
@@ -147,26 +141,11 @@ class History:
 
         Labels that differ only in letter case are all spelt as the first of them is.
         """
-        rows: list[Cells] = []
-        spellings: dict[str, str] = {}
-        with self._database.reading() as db:
-            for recording in select(db, "deleted IS NULL"):
-                # SQLite would ignore the case of English letters only.
-                if patient and recording.details.patient.casefold() != patient.casefold():
-                    continue
-                shared: dict[str, Cell] = {"id": recording.id, "recording": recording.name}
-                shared |= {"path": recording.path, **recording.details.cells()}
-                own = sheet_cells(recording.details)
-                for row in stored_rows(db, recording.id):
-                    label, person = label_of(recording, row)
-                    label = spellings.setdefault(label_key(label), label)
-                    cells = {**_NEWER_CELLS, **row, **own, **shared}
-                    rows.append({**cells, "label": label, "person": person})
-        return rows
+        return [dict(row.cells) for row in self._features.read(patient)]
 
     def rows(self) -> list[FeatureRow]:
         """Return the same rows as `features`, typed for a screen or a model."""
-        return [FeatureRow.parse(cells) for cells in self.features()]
+        return [row.typed for row in self._features.read()]
 
 
 def add_analysis(db: sqlite3.Connection, key: str, analysis: Analysis) -> None:
