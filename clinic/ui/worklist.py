@@ -7,7 +7,7 @@ import streamlit as st
 
 from clinic.core.plurals import counted
 from clinic.report.html import parts
-from clinic.ui import add, jobs
+from clinic.ui import add, jobs, joining
 from clinic.ui.common import html, reporting_errors, showing_errors
 from clinic.ui.server import workspace
 from clinic.workspace.recording import State
@@ -30,6 +30,7 @@ def page() -> None:
     # Several visits have a table for their details, which needs the room.
     listed, form = st.columns([2, 5] if len(visits) > 1 else [8, 5], gap="large")
     with listed:
+        joining.offer_transcripts()
         busy = bool(workspace().recordings(*jobs.BUSY))
         st.fragment(_show_visits, run_every=1 if busy else None)(busy)
     with form, st.container(key="adding"):
@@ -114,7 +115,9 @@ def _offer_to_close_all(visits: Sequence[ListedVisit]) -> None:
             html(parts.paragraph("Their tests stay unconfirmed, and their questions open."))
             # The key changes with the list, so a visit that has just arrived is not among them.
             key = f"close-all-{hash(frozenset(seen.items()))}"
-            st.button(f"Mark {len(seen):,} visits as done", key, on_click=_close, args=(seen,))
+            st.button(
+                f"Mark {counted(len(seen), 'visit')} as done", key, on_click=_close, args=(seen,)
+            )
 
 
 def _close(seen: dict[str, str]) -> None:

@@ -36,7 +36,7 @@ class FeatureTable:
         self._known: dict[Recording, list[SpeakerRow]] = {}
 
     def read(self, patient: str | None = None) -> Iterator[SpeakerRow]:
-        """Yield the rows of all recordings, or of those with a patient's code in any letter case."""
+        """Yield the rows of all recordings, or of those with a patient's code in any case."""
         with self._database.reading() as db:
             db.execute("BEGIN")  # So that each recording's rows are those of its revision.
             recordings = select(db, "deleted IS NULL")

@@ -186,6 +186,7 @@ def test_recent_leads_to_all_the_rest_and_the_picker_finds_a_code(workspace, pag
     button(page, "Show more (2 left)").click()
     expect(page.locator("[class*=st-key-open-]")).to_have_count(8)
     open_result(page)
+    button(page, "Other visits").click()
     page.get_by_role("combobox", name="Recording").fill("ö-07")
     expect(page.get_by_role("option")).to_have_text(["0 · Ö-07"])
     page.get_by_role("option").click()
