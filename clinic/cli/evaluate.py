@@ -5,9 +5,22 @@ import json
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from clinic.cli.arguments import Commands, add_decoding, add_speech_options, add_tagger, positive
+from clinic.cli.arguments import (
+    Commands,
+    add_decoding,
+    add_language,
+    add_speech_options,
+    add_tagger,
+    positive,
+)
 from clinic.core.errors import InputError
+from clinic.core.options import DEFAULT_TAGGER
+
+if TYPE_CHECKING:
+    from clinic.languages import Language
+    from clinic.training.evaluation.tags import TagSource
 
 Sections = Iterator[tuple[str, dict[str, float | None]]]
 _SECTIONS = (
@@ -22,8 +35,13 @@ def register(commands: Commands) -> None:
     )
     kinds = parser.add_subparsers(required=True, metavar="WHAT")
 
-    tagger = kinds.add_parser("tagger", help="on the Switchboard benchmark")
-    tagger.add_argument("corpus", type=Path, help="folder with the benchmark, packed or not")
+    tagger = kinds.add_parser("tagger", help="on the Switchboard benchmark, or on DUEL")
+    tagger.add_argument(
+        "corpus",
+        type=Path,
+        help="folder with the benchmark, packed or not; or with --language, DUEL",
+    )
+    add_language(tagger, "the tagger's")
     tagger.add_argument(
         "--split", choices=("test", "heldout"), default="test", help="tune on heldout only"
     )
@@ -61,21 +79,66 @@ def register(commands: Commands) -> None:
 
 
 def _score_tagger(arguments: argparse.Namespace) -> Sections:
+    from clinic.languages import ENGLISH, get_language
     from clinic.tagging.tagger import Tagger
+    from clinic.training.teacher.reader import Teacher
+    from clinic.training.teacher.storage import is_teacher
+
+    language, name = get_language(arguments.language or ENGLISH.code), arguments.tagger
+    if name == DEFAULT_TAGGER and language is not ENGLISH:
+        name = f"{DEFAULT_TAGGER}-{language.code}"
+    tagger: Tagger | Teacher
+    if is_teacher(Path(name)):
+        tagger = Teacher(Path(name), language)
+    else:
+        tagger = Tagger.load(name, arguments.decoding)
+        own = tagger.model.language
+        if arguments.language and own is not language:
+            raise InputError(f"the tagger {name} is for {own.name}, not {language.name}")
+        language = own
+    if language is ENGLISH:
+        return _score_in_english(tagger, arguments)
+    return _score_on_duel(tagger, language, arguments)
+
+
+def _score_on_duel(
+    tagger: "TagSource", language: "Language", arguments: argparse.Namespace
+) -> Sections:
+    """Score the tuning pairs, or else every other pair that the tagger has not been trained on."""
+    from clinic.pipeline.plain_tags import tag_plainly
+    from clinic.tagging.tagger import Tagger
+    from clinic.training.corpora.duel import read_sessions
+    from clinic.training.evaluation import duel
+    from clinic.training.multilingual.duel import seen_pairs
+
+    english = "swda ami gum disfl_qa cabnc primock synthetic only conversations".split()
+    if any(getattr(arguments, name) for name in english):
+        raise InputError(f"a tagger for {language.name} takes no option but --split and --json")
+    if arguments.split == "heldout":
+        sessions = read_sessions(arguments.corpus, language, "heldout")
+    else:
+        seen = seen_pairs(tagger.model) if isinstance(tagger, Tagger) else []
+        sessions = read_sessions(arguments.corpus, language)
+        sessions = [each for each in sessions if each.split != "heldout" and each.pair not in seen]
+        if not sessions:
+            raise InputError(
+                f"{arguments.corpus}: the tagger was trained or tuned on all its pairs"
+            )
+    tag = duel.tag_each_side(tagger)
+    yield "gold", duel.score_sessions(sessions, tag)
+    yield "bare_words", duel.score_bare_words(sessions, tag)
+    yield "timed_words", duel.score_timed_words(sessions, tag)
+    yield "rules", duel.score_sessions(sessions, lambda each: duel.side_tags(tag_plainly(each)))
+
+
+def _score_in_english(tagger: "TagSource", arguments: argparse.Namespace) -> Sections:
     from clinic.training.corpora import ami, disfl_qa, gum, unlabelled
     from clinic.training.corpora.answers import HOW_TO_GIVE, find_answers, read_answers
     from clinic.training.corpora.benchmark import Benchmark
     from clinic.training.evaluation.answers import score_answers, score_questions
     from clinic.training.evaluation.edit_terms import score_ordinary_words
     from clinic.training.evaluation.tagger import card_sections, score_punctuated_calls, score_sides
-    from clinic.training.teacher.reader import Teacher
-    from clinic.training.teacher.storage import is_teacher
 
-    tagger: Tagger | Teacher
-    if is_teacher(Path(arguments.tagger)):
-        tagger = Teacher(Path(arguments.tagger))
-    else:
-        tagger = Tagger.load(arguments.tagger, arguments.decoding)
     split, wanted = arguments.split, arguments.only or _SECTIONS
     answers = []
     if "answers" in wanted:

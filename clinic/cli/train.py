@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from clinic.cli.arguments import Commands, positive
+from clinic.cli.arguments import Commands, add_language, positive
 from clinic.core.errors import InputError
 from clinic.core.options import DEFAULT_TAGGER, TAGGERS
 from clinic.system.files import tagger_folder
@@ -30,11 +30,16 @@ def _share(text: str) -> float:
 def register(commands: Commands) -> None:
     parser = commands.add_parser(
         "train",
-        help="train a tagger on Switchboard and other corpora",
+        help="train a tagger on Switchboard and other corpora, or on DUEL",
         description="Train a tagger. The same command again resumes a run that was cut short.",
     )
     add = parser.add_argument
-    add("corpus", type=Path, help="folder with SwDA, its word alignments and the benchmark")
+    add(
+        "corpus",
+        type=Path,
+        help="folder with SwDA, its word alignments and the benchmark; or with --language, DUEL",
+    )
+    add_language(parser, "en")
     add("--out", type=Path, required=True, metavar="DIR")
     add("--loss", choices=("naive", "uncertainty"))
     add("--epochs", type=positive, metavar="N", help="at most; the learning rate falls over them")
@@ -67,7 +72,9 @@ def register(commands: Commands) -> None:
 def run(options: argparse.Namespace) -> None:
     if not options.teacher and (options.primock or options.cabnc or options.analyses):
         raise InputError("--primock, --cabnc and --analyses have no labels, so they need --teacher")
-    if options.tagger == _TEACHER:
+    if options.language not in (None, "en"):
+        _train_on_duel(options)
+    elif options.tagger == _TEACHER:
         _train_teacher(options)
     else:
         _train_tagger(options)
@@ -84,6 +91,8 @@ def _train_tagger(options: argparse.Namespace) -> None:
     if options.encoder:
         raise InputError("--encoder goes with --tagger teacher")
     start = load_model(tagger_folder(options.start)) if options.start else None
+    if start and start.language.code != "en":
+        raise InputError(f"{options.start} is not English; give --language {start.language.code}")
     settings = _continued_settings(options, start) if start else _new_tagger_settings(options)
     settings = replace(settings, **_given(options, "loss", "epochs", "patience", "dropout", "seed"))
     teacher = Teacher(options.teacher) if options.teacher else None
@@ -95,6 +104,25 @@ def _train_tagger(options: argparse.Namespace) -> None:
         corpora = [add_lessons(corpus, teacher) for corpus in corpora]
         settings = replace(settings, teacher=teacher.training)
     train(corpora, development, settings, options.out, _print_now, start, answers)
+
+
+def _train_on_duel(options: argparse.Namespace) -> None:
+    from clinic.languages import get_language
+    from clinic.tagging.storage import load_model
+    from clinic.training.corpora.duel import check_language
+    from clinic.training.multilingual.duel import train_on_duel
+
+    english = "encoder conversations synthetic ami gum disfl_qa teacher".split()
+    if _given(options, *english):
+        raise InputError("with --language, the only corpus is DUEL, and there is no teacher")
+    language = get_language(options.language)
+    check_language(language)
+    start = load_model(tagger_folder(options.start or f"{DEFAULT_TAGGER}-{language.code}"))
+    if start.language is not language:
+        raise InputError(f"{options.start} is for {start.language.name}, not {language.name}")
+    given = _given(options, "loss", "epochs", "patience", "dropout", "seed")
+    settings = replace(_continued_settings(options, start), **given)
+    train_on_duel(options.corpus, start, settings, options.out, _print_now)
 
 
 def _train_teacher(options: argparse.Namespace) -> None:

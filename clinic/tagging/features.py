@@ -5,13 +5,14 @@ import zlib
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clinic.core.lexicon import is_fragment
-from clinic.core.transcript import Transcript
+from clinic.core.transcript import Span, Transcript
 from clinic.languages import ENGLISH, Language
 from clinic.tagging.scheme import MAX_REACH
 
@@ -46,6 +47,8 @@ _MARKS = {
     Punctuation.FULL_STOP: re.compile(r"[.!。！]"),
     Punctuation.COMMA: re.compile(r"[,;:，、；：]"),
 }
+_DRAWN_OUT = re.compile("::+")  # After a word, as DUEL's reader writes it.
+_STRAY_COMMA_SHARE = 0.01  # Text with no more commas for each word is not punctuated.
 _AFTER_LAST_LETTER = re.compile(r"\W*")  # Matched on the reversed word.
 
 # The columns of `Features.cues`, in order.
@@ -100,7 +103,27 @@ def token_streams(transcript: Transcript) -> dict[str, list[Token]]:
         others = number - last.get(word.speaker, number - 1) - 1
         tokens[word.speaker].append(Token(word.text, word.start, word.end, others))
         last[word.speaker] = number
+    if transcript.language is not ENGLISH:
+        for speaker, stream in transcript.streams.items():
+            passages = [transcript.words[position].passage for position in stream]
+            tokens[speaker] = _end_passages_with_stops(tokens[speaker], passages)
     return tokens
+
+
+def _end_passages_with_stops(tokens: list[Token], passages: Sequence[Span | None]) -> list[Token]:
+    """Give a passage's last word a full stop, if the typist used passages in place of punctuation.
+
+    In punctuated text, such as subtitles, a passage may end in the middle of a sentence.
+    """
+    marks = [punctuation(_DRAWN_OUT.sub("", token.text)) for token in tokens]
+    if marks.count(Punctuation.COMMA) > _STRAY_COMMA_SHARE * len(tokens):
+        return tokens
+    return [
+        token._replace(text=token.text + ".") if own and own != following and not mark else token
+        for token, mark, (own, following) in zip(
+            tokens, marks, pairwise([*passages, None]), strict=True
+        )
+    ]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -197,15 +220,19 @@ class Featuriser:
         prefix = letters.rstrip(b"-")[:_PREFIX_BYTES]
         if language.settings.spelling.characters.is_in(word[:1]):
             prefix = word[0].encode()
+        mark = punctuation(text if language is ENGLISH else _DRAWN_OUT.sub("", text))
+        # A word such as 嗯 or 那个 is always a filled pause where it is drawn out.
+        is_drawn_out = mark is Punctuation.BREAK or bool(_DRAWN_OUT.search(text))
+        is_filler = language.may_be_filled_pause if is_drawn_out else language.is_filled_pause
         spelling = _Spelling(
             number=self.number(text),
             identity=zlib.crc32(letters) + 1,
             prefix=int.from_bytes(prefix, "little"),
             prefix_mask=(1 << 8 * len(prefix)) - 1,
-            is_filler=language.is_filled_pause(text),
+            is_filler=is_filler(text),
             is_fragment=is_fragment(text),
             has_apostrophe="'" in word,
-            punctuation=punctuation(text),
+            punctuation=mark,
         )
         affixes = (f"<{key[:2]}", f"{key[-1:]}>", f"{key[-2:]}>>", f"{key[-3:]}>>>")
         return (*map(int, spelling), *(zlib.crc32(a.encode()) % AFFIX_BUCKETS for a in affixes))

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from clinic.tagging.features import UNKNOWN, Features, vocabulary_entry
+from clinic.languages import Language
+from clinic.tagging.features import UNKNOWN, Features, Featuriser, vocabulary_entry
 from clinic.tagging.model import TaggerModel
 from clinic.tagging.scheme import boundary_tag
 from clinic.tagging.transformer import LONGEST_WINDOW, Transformer
@@ -67,8 +69,9 @@ def epoch_batches(
     """Cut the streams that `Mixture.epoch` yields into batches for this model."""
     pos_numbers = {tag: number for number, tag in enumerate(model.pos_tags)}
     by_stream, starts_utterance = [], list[bool]()
+    featuriser = cache(partial(_featuriser_for, model))
     for side, unpunctuated_share in streams:
-        features = model.featurise(augment(side, unpunctuated_share, random))
+        features = featuriser(side.language)(augment(side, unpunctuated_share, random))
         by_stream.append(batch_fields(features, targets_of(side, pos_numbers)))
         starts_utterance += _utterance_starts(side)
     words, *others = map(np.concatenate, zip(*by_stream, strict=True))
@@ -81,6 +84,21 @@ def epoch_batches(
     else:
         batches = _recurrent_batches(np.array(starts_utterance), random)
     return [TrainingBatch(*(torch.from_numpy(array[rows]) for array in arrays)) for rows in batches]
+
+
+def shared_entry(word: str, language: Language) -> str:
+    """Name a word in an English network that learns other languages too, as "de:die"."""
+    return f"{language.code}:{word}"
+
+
+def _featuriser_for(model: TaggerModel, language: Language) -> Featuriser:
+    if language is model.language:
+        return model.featurise
+    prefix = shared_entry("", language)
+    own = [
+        word.removeprefix(prefix) if word.startswith(prefix) else "" for word in model.vocabulary
+    ]
+    return Featuriser(own, language)
 
 
 def _utterance_starts(side: LabelledSide) -> list[bool]:

@@ -1,7 +1,7 @@
 """What a tagger is trained on, and how each epoch's streams are drawn from it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -37,6 +37,8 @@ class Corpus:
     """How often a side loses its punctuation."""
     is_turns: bool = False
     """The sides are single turns, not conversations."""
+    vary: Callable[[LabelledSide, Random], LabelledSide] | None = None
+    """What is done to a side anew at each use."""
 
 
 def load_switchboard(source: Path, conversations: int | None = None) -> Corpus:
@@ -141,4 +143,5 @@ def _draw_sides(corpus: Corpus, part: tuple[int, int], random: Random) -> Iterat
         first = (number + use * parts // math.ceil(corpus.uses)) % parts
         for versions in corpus.sides[first::parts]:
             if random.random() < corpus.uses - use:
-                yield random.choice(versions)
+                side = random.choice(versions)
+                yield corpus.vary(side, random) if corpus.vary else side

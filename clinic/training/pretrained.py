@@ -38,10 +38,15 @@ def build_untrained_model(
         return TaggerModel(RecurrentNetwork(shape, len(words), len(pos_tags)), words, pos_tags)
     words = add_pretrained_words(words)
     network = RecurrentNetwork(shape, len(words), len(pos_tags))
-    # `band` divides a product by the square root of the vectors' size.
-    length = (_LIKENESS_RANGE * shape.vector_size**0.5) ** 0.5
-    network.vectors.copy_(length * pretrained_vectors(words, shape.vector_size))
+    set_vectors(network, pretrained_vectors(words, shape.vector_size))
     return TaggerModel(network, words, pos_tags)
+
+
+def set_vectors(network: RecurrentNetwork, unit_vectors: torch.Tensor) -> None:
+    """Give the network its fixed word vectors, at the length that it expects."""
+    # `banded_products` divides a product by the square root of the vectors' size.
+    length = (_LIKENESS_RANGE * network.shape.vector_size**0.5) ** 0.5
+    network.vectors.copy_(length * unit_vectors)
 
 
 @torch.no_grad()

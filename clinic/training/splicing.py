@@ -7,18 +7,23 @@ here from the same material, so that only what really tells them apart can be le
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
-from typing import NamedTuple
-
-import numpy as np
 
 from clinic.core.transcript import RepairKind, Tags
 from clinic.languages import ENGLISH
 from clinic.tagging.features import Token, vocabulary_entry
 from clinic.training.corpora.labels import LabelledSide, Unlabelled
-from clinic.training.lessons import Lessons, blank_lessons
+from clinic.training.rows import (
+    LabelledWord,
+    fluent_stretch,
+    fluent_words,
+    make_repair,
+    prepend,
+    rows_of,
+    with_rows,
+)
 from clinic.training.vectors import SimilarWords
 
 _WORDS_BETWEEN = (10, 60)  # The least and the most from one splice to the next.
@@ -33,34 +38,11 @@ _SHORTEST_CLAUSE = 3
 _LIST_ENDINGS = ((), (), (), ("and",), ("and",), ("or",))  # What comes before the last item.
 _LIST_FILLER_SHARE = 0.12
 _REWORDED_SHARE = 0.3
-_NO_LESSON = blank_lessons(1)[0]
-
-
-class _LabelledWord(NamedTuple):
-    """One word of a side."""
-
-    token: Token
-    tags: Tags
-    unlabelled: Unlabelled = Unlabelled.NOTHING
-    lesson: Lessons = _NO_LESSON
-
-
-def _rows(side: LabelledSide) -> list[_LabelledWord]:
-    lessons = [_NO_LESSON] * len(side.tokens) if side.lessons is None else side.lessons
-    return list(map(_LabelledWord, side.tokens, side.tags, side.unlabelled, lessons))
-
-
-def _with_rows(side: LabelledSide, rows: Iterable[_LabelledWord]) -> LabelledSide:
-    """Return the side with these words in place of its own."""
-    tokens, tags, unlabelled, lessons = zip(*rows, strict=True)
-    return LabelledSide(
-        side.name, list(tokens), list(tags), list(unlabelled), np.array(lessons), side.language
-    )
 
 
 def join_turns(sides: Sequence[LabelledSide]) -> LabelledSide:
     """Join one speaker's turns into one stream."""
-    return _with_rows(sides[0], (row for side in sides for row in _rows(side)))
+    return with_rows(sides[0], (row for side in sides for row in rows_of(side)))
 
 
 def insert_turns(
@@ -68,11 +50,11 @@ def insert_turns(
 ) -> LabelledSide:
     """Takes turns off the end of `turns`, and puts them before a share of the side's utterances."""
     rows = []
-    for row in _rows(side):
+    for row in rows_of(side):
         if row.tags.starts_utterance and turns and random.random() < share:
-            rows += _rows(turns.pop())
+            rows += rows_of(turns.pop())
         rows.append(row)
-    return _with_rows(side, rows)
+    return with_rows(side, rows)
 
 
 class Splicer:
@@ -91,14 +73,8 @@ class Splicer:
 
     def splice(self, side: LabelledSide, random: Random) -> LabelledSide:
         """Insert corrections and lists here and there in the side. The new words have no times."""
-        rows, out = _rows(side), list[_LabelledWord]()
-        taken_back = {position for repair in side.repairs for position in repair.reparandum}
-        fluent = [
-            row.tags.disfluency == "f"
-            and position not in taken_back
-            and Unlabelled.DISFLUENCY not in row.unlabelled
-            for position, row in enumerate(rows)
-        ]
+        rows, out = rows_of(side), list[LabelledWord]()
+        fluent = fluent_words(side)
         done, target = 0, random.randint(*_WORDS_BETWEEN)
         while target < len(rows):
             correcting = random.random() < _CORRECTION_SHARE
@@ -106,18 +82,18 @@ class Splicer:
             while target < len(rows) and not (fluent[target] and rows[target].tags.pos in wanted):
                 target += 1
             if target < len(rows) and self._similar_to(rows[target]):
-                first, last = _fluent_stretch(rows, fluent, target)
+                first, last = fluent_stretch(rows, fluent, target)
                 splice = self._insert_correction if correcting else self._insert_list
                 first = max(first, done)
                 out += rows[done:first] + splice(rows[first : last + 1], target - first, random)
                 done = last + 1
             target = max(target, done) + random.randint(*_WORDS_BETWEEN)
-        return _with_rows(side, out + rows[done:])
+        return with_rows(side, out + rows[done:])
 
     def reword(self, side: LabelledSide, random: Random) -> LabelledSide:
         """Swap some of a turn's words for similar ones, so that it can't be learnt by heart."""
         words = dict.fromkeys(vocabulary_entry(token.text) for token in side.tokens)
-        editing = {vocabulary_entry(row.token.text) for row in _rows(side) if row.tags.edit_term}
+        editing = {vocabulary_entry(row.token.text) for row in rows_of(side) if row.tags.edit_term}
         changes = {}
         for word in words:
             # Its numbers tell a guess, "fifty, fifty five", from a restart, "fifty, fifty two".
@@ -134,12 +110,12 @@ class Splicer:
         ]
         return replace(side, tokens=tokens)
 
-    def _similar_to(self, row: _LabelledWord) -> list[str]:
+    def _similar_to(self, row: LabelledWord) -> list[str]:
         return self._like_words.of(vocabulary_entry(row.token.text))
 
     def _insert_correction(
-        self, stretch: list[_LabelledWord], target: int, random: Random
-    ) -> list[_LabelledWord]:
+        self, stretch: list[LabelledWord], target: int, random: Random
+    ) -> list[LabelledWord]:
         """Put a slip and an editing phrase before the target word, which becomes their repair."""
         first = max(target - random.choice(_RETRACED), 0)
         stop = min(target + 1 + random.choice(_OVERRUN), len(stretch))
@@ -155,19 +131,12 @@ class Splicer:
         reparandum = _copy_with_change(stretch[first:stop], target - first, slip)
         interregnum = [_edit_term(text) for text in phrase]
 
-        for n, row in enumerate(repair):
-            tags = replace(
-                row.tags,
-                reach=len(reparandum) + len(interregnum) if n == 0 else 0,
-                in_repair=True,
-                closes=RepairKind.SUBSTITUTION if n == len(repair) - 1 else None,
-            )
-            repair[n] = row._replace(tags=tags, lesson=_NO_LESSON)
-        return stretch[:first] + _prepend(reparandum + interregnum, repair) + stretch[stop:]
+        repaired = make_repair(reparandum, interregnum, repair, RepairKind.SUBSTITUTION)
+        return stretch[:first] + repaired + stretch[stop:]
 
     def _insert_list(
-        self, stretch: list[_LabelledWord], target: int, random: Random
-    ) -> list[_LabelledWord]:
+        self, stretch: list[LabelledWord], target: int, random: Random
+    ) -> list[LabelledWord]:
         """Put list items before the target's phrase, or its whole clause, that resemble it."""
         is_clause = (
             stretch[0].tags.starts_utterance
@@ -185,7 +154,7 @@ class Splicer:
         # Two bare phrases can't be told from a correction, even by a person.
         count = random.randint(1 if conjunction or is_clause else 2, 3)
         like = self._similar_to(stretch[target])
-        items: list[_LabelledWord] = []
+        items: list[LabelledWord] = []
         for word in random.sample(like, min(count, len(like))):
             item = _copy_with_change(stretch[first:stop], target - first, word)
             if is_clause:
@@ -194,55 +163,25 @@ class Splicer:
             if random.random() < _LIST_FILLER_SHARE:
                 filler = _edit_term(random.choice(("uh,", "um,")))
                 items.append(filler._replace(unlabelled=item[-1].unlabelled))
-        items += [_LabelledWord(Token(word), Tags("CC")) for word in conjunction]
-        return stretch[:first] + _prepend(items, stretch[first:])
+        items += [LabelledWord(Token(word), Tags("CC")) for word in conjunction]
+        return stretch[:first] + prepend(items, stretch[first:])
 
 
-def _fluent_stretch(
-    rows: Sequence[_LabelledWord], fluent: Sequence[bool], target: int
-) -> tuple[int, int]:
-    """Find the first and last of the fluent words around the target, within its utterance."""
-    first = last = target
-    while not rows[first].tags.starts_utterance and fluent[first - 1]:
-        first -= 1
-    while not rows[last].tags.ends_utterance and fluent[last + 1]:
-        last += 1
-    return first, last
-
-
-def _copy_with_change(
-    rows: Sequence[_LabelledWord], changed: int, word: str
-) -> list[_LabelledWord]:
+def _copy_with_change(rows: Sequence[LabelledWord], changed: int, word: str) -> list[LabelledWord]:
     """Make untimed, fluent copies of the words, with one changed and a comma at the end."""
     texts = [
         ENGLISH.normalise(word if n == changed else row.token.text) for n, row in enumerate(rows)
     ]
     texts[-1] += ","
     return [
-        _LabelledWord(Token(text), Tags(row.tags.pos))
-        for text, row in zip(texts, rows, strict=True)
+        LabelledWord(Token(text), Tags(row.tags.pos)) for text, row in zip(texts, rows, strict=True)
     ]
 
 
-def _edit_term(text: str) -> _LabelledWord:
-    return _LabelledWord(
+def _edit_term(text: str) -> LabelledWord:
+    return LabelledWord(
         Token(text), Tags("UH" if ENGLISH.is_filled_pause(text) else "", edit_term=True)
     )
-
-
-def _prepend(new: list[_LabelledWord], old: list[_LabelledWord]) -> list[_LabelledWord]:
-    """Put `new` before `old`. The first new word takes over the start of any utterance or turn."""
-    token, tags, *_ = old[0]
-    head = new[0]._replace(
-        token=new[0].token._replace(others=token.others),
-        tags=replace(new[0].tags, starts_utterance=tags.starts_utterance),
-    )
-    resumed = old[0]._replace(
-        token=token._replace(others=0),
-        tags=replace(tags, starts_utterance=False),
-        lesson=_NO_LESSON,
-    )
-    return [head, *new[1:], resumed, *old[1:]]
 
 
 def _replace_word(token: Token, word: str) -> Token:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import torch
@@ -36,10 +37,19 @@ def pretrained_vectors(vocabulary: Sequence[str], size: int) -> Tensor:
     """
     model, tokeniser = load_pretrained(_REPOSITORY, "AutoModel")
     table = functional.normalize(model.embeddings.word_embeddings.weight)
-    pieces = tokeniser(list(vocabulary), add_special_tokens=False)["input_ids"]
+    return principal_components(centred_embeddings(vocabulary, table, tokeniser), size)
+
+
+def centred_embeddings(words: Sequence[str], table: Tensor, tokeniser: Any) -> Tensor:
+    """Return the mean of each word's pieces in a table of unit vectors, less the mean of all."""
+    pieces = tokeniser(list(words), add_special_tokens=False)["input_ids"]
     rows = torch.stack([table[each or [tokeniser.unk_token_id]].mean(0) for each in pieces])
     rows = functional.normalize(rows)
-    rows -= rows.mean(0)
+    return rows - rows.mean(0)
+
+
+def principal_components(rows: Tensor, size: int) -> Tensor:
+    """Reduce a vocabulary's centred embeddings to unit vectors. The unknown word gets zeros."""
     components = torch.linalg.eigh(rows.T @ rows).eigenvectors[:, -size:]
     vectors = functional.normalize(rows @ components)
     vectors[UNKNOWN] = 0

@@ -11,6 +11,7 @@ from clinic.core.errors import InputError
 from clinic.core.lexicon import is_word
 from clinic.core.marks import MarkedSide
 from clinic.core.options import DEFAULT_TAGGER
+from clinic.languages import ENGLISH, Language
 from clinic.system.files import MODELS
 from clinic.training.corpora.labels import LabelledSide, end_utterances_at_sentences, labelled_sides
 
@@ -40,7 +41,7 @@ def read_answers(split: str, folder: Path = IN_CHECKOUT) -> list[LabelledSide]:
     return answers
 
 
-def parse_answer(line: str) -> LabelledSide:
+def parse_answer(line: str, language: Language = ENGLISH) -> LabelledSide:
     """Parse one line of bracket markup into words and their true tags."""
     side = MarkedSide()
     # A dash between two words is punctuation of the first.
@@ -51,4 +52,4 @@ def parse_answer(line: str) -> LabelledSide:
             side.read(token)
         elif side.words:
             side.words[-1].text += "—" if token == "-" else token
-    return end_utterances_at_sentences(labelled_sides("answer", {"": side})[0])
+    return end_utterances_at_sentences(labelled_sides("answer", {"": side}, language=language)[0])

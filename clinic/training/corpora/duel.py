@@ -21,6 +21,7 @@ from clinic.tagging.features import token_streams
 from clinic.training.corpora.labels import LabelledSide
 
 _FOLDERS = {"de": ("de",), "fr": ("fr",), "zh": ("cn", "zh")}
+LANGUAGES = tuple(_FOLDERS)
 _FILE = re.compile(r"r(?P<pair>\d+)(?:_\w+)?\.TextGrid")
 # The even-numbered pairs are for training. These odd ones are for tuning, and the rest for tests.
 _TUNING_PAIRS = {"de": (1, 5, 9, 13, 17), "fr": (1, 5), "zh": (1, 5)}
@@ -35,6 +36,11 @@ class Session:
     language: Language
     sides: dict[str, MarkedSide]
     """Each speaker's `DuelWord`s and brackets. Only the utterances have times."""
+
+    @property
+    def split(self) -> str:
+        """Whether the pair is for "train", "heldout" or "test"."""
+        return _split_of(self.pair, self.language)
 
     @property
     def words(self) -> list[Marked]:
@@ -54,30 +60,37 @@ class Session:
         return TaggedTranscript.of(plain, [tags[word] for word in words])
 
 
-def read_sessions(source: Path, language: Language, split: str) -> list[Session]:
-    """Read one language's sessions in "train", "heldout" or "test", from a folder or an archive."""
-    if language.code not in _FOLDERS:
+def check_language(language: Language) -> None:
+    if language.code not in LANGUAGES:
         raise InputError(f"DUEL has German, French and Mandarin, and no {language.name}")
+
+
+def read_sessions(source: Path, language: Language, split: str | None = None) -> list[Session]:
+    """Read one language's sessions from a folder or an archive: all, or those of one split."""
+    check_language(language)
     sessions = []
     for name, content in sorted(_read_files(source, _FOLDERS[language.code])):
         pair = int(re.findall(r"\d+", name)[0])
-        if _split_of(pair, language) == split:
+        if split in (None, _split_of(pair, language)):
             with naming(name):
                 sides = parse_sides(decode_text(content))
             sessions.append(Session(name.removesuffix(".TextGrid"), pair, language, sides))
     if not sessions:
-        raise InputError(f"{source}: holds none of DUEL's {language.name} pairs for {split}")
+        wanted = f"for {split}" if split else "in files such as r2.TextGrid"
+        raise InputError(f"{source}: holds none of DUEL's {language.name} pairs {wanted}")
     return sessions
 
 
 def read_sides(source: Path, language: Language, split: str) -> list[LabelledSide]:
     """Read each speaker of a split's sessions. A side is named as in "r7_2 A"."""
-    sides = []
-    for session in read_sessions(source, language, split):
-        transcript = session.transcript()
-        for speaker, tokens in token_streams(transcript).items():
-            tags = [transcript.tags[position] for position in transcript.streams[speaker]]
-            sides.append(LabelledSide.of(f"{session.name} {speaker}", tokens, tags, language))
+    return [side for each in read_sessions(source, language, split) for side in sides_of(each)]
+
+
+def sides_of(session: Session) -> list[LabelledSide]:
+    transcript, sides = session.transcript(), []
+    for speaker, tokens in token_streams(transcript).items():
+        tags = [transcript.tags[position] for position in transcript.streams[speaker]]
+        sides.append(LabelledSide.of(f"{session.name} {speaker}", tokens, tags, session.language))
     return sides
 
 
@@ -101,10 +114,11 @@ def _split_of(pair: int, language: Language) -> str:
 
 
 def _read_files(source: Path, folders: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
-    """Yield the TextGrids below a language's folder. The languages' files have the same names."""
+    """Yield the TextGrids that are in no other language's folder. Their names are the same."""
+    others = {name for names in _FOLDERS.values() for name in names}.difference(folders)
 
     def is_wanted(path: PurePosixPath | Path) -> bool:
-        return bool(_FILE.fullmatch(path.name)) and not set(folders).isdisjoint(path.parts)
+        return bool(_FILE.fullmatch(path.name)) and others.isdisjoint(path.parts)
 
     try:
         if source.is_dir():

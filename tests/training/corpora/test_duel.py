@@ -3,8 +3,9 @@ import pytest
 from clinic.core.errors import InputError
 from clinic.formats.tiers.textgrid import parse
 from clinic.languages import get_language
+from clinic.pipeline.plain_tags import tag_plainly
 from clinic.training.corpora.duel import read_sessions, read_sides
-from tests.benchmarks.languages import score
+from clinic.training.evaluation.duel import score_sessions, side_tags
 from tests.builders import write
 
 TEXTGRID = """File type = "ooTextFile"
@@ -38,6 +39,7 @@ def test_the_app_reads_the_same_tiers():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("code", ["de", "fr"])
-def test_filled_pauses_are_found_in_the_test_pairs(data, code):
-    scores = score(data / "languages" / "duel.tar.xz", get_language(code), "test")
-    assert scores["filled pauses"][2] >= 0.9
+def test_the_rules_find_the_filled_pauses_of_the_test_pairs(data, code):
+    sessions = read_sessions(data / "languages" / "duel.tar.xz", get_language(code), "test")
+    scores = score_sessions(sessions, lambda each: side_tags(tag_plainly(each)))
+    assert scores["F_filled_pause"] >= 0.9
