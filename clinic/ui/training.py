@@ -18,7 +18,7 @@ from clinic.measures.catalogue import MEASURES
 from clinic.report.html import parts
 from clinic.report.wording import feature_label
 from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING, FEATURE_SETS
-from clinic.ui.common import attempt, html, in_view, refusal, reporting_errors
+from clinic.ui.common import attempt, html, in_view, refusal, remember, reporting_errors
 from clinic.ui.server import workspace
 from clinic.workspace.models import Models
 from clinic.workspace.studies import LABEL, labels_in, simulated_study
@@ -188,6 +188,9 @@ def show_outcome() -> bool:
 @st.fragment(run_every=1)
 def _show_progress() -> None:
     if not job().is_running:
+        if job().model_key:
+            remember(f'The model "{job().name}" was trained. Its report is under Models.')
         st.rerun()
-    html(parts.caption("Training and validating", job().name))
-    st.progress(job().done)
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        html(parts.caption("Training and validating", job().name))
+        st.progress(job().done)
