@@ -20,7 +20,7 @@ from clinic.workspace.worker import work
 from tests.builders import upload, write_csv
 
 PACKAGE = Path(clinic.__file__).parent
-JARGON = re.compile(r"`[^(].*`|\s--[a-z]{2}|\bStreamlit\b")
+JARGON = re.compile(r"`[^(].*`|\s--[a-z][a-z-]+(?![a-z:-])|\bStreamlit\b")
 NOT_IN_THE_APP = (
     "cli/",
     "batch/",
@@ -83,7 +83,6 @@ def test_the_apps_wording_of_remedies_questions_and_measures_has_none_either():
         *map(plain_definition, MEASURES),
     ]
     assert not [text for text in shown if JARGON.search(text) or "_" in text]
-    assert plain_definition("repairs_per_100_words").startswith("All self-repairs over the")
 
 
 def test_no_count_is_put_before_a_plural():

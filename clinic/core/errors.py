@@ -9,7 +9,7 @@ class ClinicError(Exception):
     `str` words its remedy, if it has one, for the command and the library.
     """
 
-    def __init__(self, problem: str = "", remedy: Remedy | None = None) -> None:
+    def __init__(self, problem: object = "", remedy: Remedy | None = None) -> None:
         super().__init__(problem)
         self.remedy = remedy
 

@@ -69,7 +69,8 @@ def headlines(results: ValidationResults) -> Iterator[str]:
     yield line
     for site in results.get("sites", ()):
         figure = estimate(site, name) or "can't be given"
-        yield f"  {site['site']}, {site['people']} {who}: {name.upper()} {figure}"
+        people = counted(site["people"], "clinician" if who == "clinicians" else "person", who)
+        yield f"  {site['site']}, {people}: {name.upper()} {figure}"
     if test := results.get("test"):
         people = counted(test["people"], "person", "people")
         yield f"{name.upper()} {estimate(test, name)} on the test set's {people}"

@@ -62,7 +62,7 @@ def _offer_parts(day: Sequence[Recording]) -> None:
         attempt(joining.join, workspace(), st.session_state[key], done=done, form=key)
 
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        title = f"Are {listed(names.values())} parts of one visit?"
+        title = f"Are {listed(names.values())} one visit, in parts?"
         html(parts.caption(title, f"They have the same date, {day[0].details.date}."))
         with st.popover("Join them", key=f"offer-{key}"):
             st.multiselect("Parts, in their order", names, names, names.__getitem__, key=key)
