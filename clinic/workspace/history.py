@@ -168,30 +168,40 @@ def replace_analysis(
     """Store a visit's new analysis with the user's work carried over, as one step to undo.
 
     Returns what could not be carried. `count_given` is as in `carry_over`. Undo restores the files
-    that the visit has at this moment, so give it any new ones afterwards. It also takes the
-    recordings that the visit `absorbs` out of the bin again. If it `has_parts`, they are those
-    parts, and the work on them is carried over too.
+    that the visit has at this moment, so give it any new ones afterwards.
+
+    The visit takes the comments of the recordings that it `absorbs`, and the details that it lacks.
+    If it `has_parts`, they are those parts, and the work on them is carried over too.
     """
     (recording,), stored = select(db, "id = ?", key), steps.since_last_analysis(db, key)
     if not stored:
         add_analysis(db, key, analysis)
         return {}
     losses: Counter[Loss] = Counter()
-    for part_key in absorbs if has_parts else ():
-        for part in select(db, "id = ? AND deleted IS NULL", part_key):
-            earlier = _analysis(replace(part, comment=None), steps.since_last_analysis(db, part.id))
-            analysis, lost, _ = carry_over(earlier, analysis)
-            losses.update(lost)
-    carried = carry_over(_analysis(recording, stored), analysis, count_given=count_given)
+    before = _analysis(recording, stored)
+    others = [each for other in absorbs for each in select(db, "id = ? AND deleted IS NULL", other)]
+    comments = [before.version.comment]
+    for other in others:
+        if its_steps := steps.since_last_analysis(db, other.id):
+            earlier = _analysis(other, its_steps)
+            comments.append(earlier.version.comment)
+            if has_parts:
+                analysis, lost, _ = carry_over(earlier, analysis)
+                losses.update(lost)
+    carried = carry_over(before, analysis, count_given=count_given)
     # Labels go by a speaker's name, which the new analysis may have given to someone else.
     labels = json.loads(recording.other_labels)
     kept = {carried.speakers[name]: labels[name] for name in labels if name in carried.speakers}
     losses.update(carried.losses)
     if len(kept) < len(labels):
         losses[Loss.LABEL] = len(labels) - len(kept)
+    details = recording.details_to_take(others)
+    if any(comments[1:]):
+        details["comment"] = "\n\n".join(dict.fromkeys(filter(None, comments)))
     point = steps.read_restore_point(db, key, absorbs)
+    point.details = {name: (getattr(recording, name), new) for name, new in details.items()}
     steps.add_whole(db, key, carried.analysis, dict(losses), restores=point)
-    set_columns(db, key, other_labels=json.dumps(kept))
+    set_columns(db, key, other_labels=json.dumps(kept), **details)
     _record_change(db, key, carried.analysis, labels_are_set=True)
     return dict(losses)
 

@@ -5,7 +5,6 @@ Undo in its history separates them again.
 """
 
 import json
-import sqlite3
 import wave
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,7 +21,6 @@ from clinic.pipeline.contents import VisitContents
 from clinic.pipeline.seams import SEAM
 from clinic.pipeline.typed_parts import are_parts
 from clinic.workspace import reruns
-from clinic.workspace.history import screen_again
 from clinic.workspace.intake import Content, store_files
 from clinic.workspace.recording import (
     Recording,
@@ -31,7 +29,6 @@ from clinic.workspace.recording import (
     files_of,
     require_recording,
     select,
-    set_columns,
 )
 from clinic.workspace.store import Workspace
 
@@ -131,7 +128,6 @@ def join(workspace: Workspace, keys: Sequence[str]) -> None:
             tasks=tasks,
         )
         with workspace.database.writing() as db:
-            _complete_details(db, first, others)
             reruns.queue(db, first.id, plan)
 
 
@@ -226,18 +222,3 @@ def _copy_files(workspace: Workspace, files: _Files) -> list[StoredFile]:
             for stored_as, file in own
         ]
         return store_files(workspace, first.id, contents, files[first])
-
-
-def _complete_details(
-    db: sqlite3.Connection, first: Recording, others: Sequence[Recording]
-) -> None:
-    """Give the first recording the details and label that it lacks, and everyone's comments."""
-    visit, label, columns = first.given, first.label, first.sheet_columns
-    for other in others:
-        visit, label = visit.completed_by(other.given), label or other.label
-        columns = other.sheet_columns | columns
-    set_columns(db, first.id, **visit.cells(), label=label, covariates=json.dumps(columns))
-    if comments := dict.fromkeys(filter(None, (each.comment for each in (first, *others)))):
-        set_columns(db, first.id, comment="\n\n".join(comments))
-    if visit != first.given:
-        screen_again(db, first.id)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -128,6 +128,17 @@ class Recording:
     def title(self) -> str:
         """Return its name, with the patient's code and the date where they are known."""
         return " · ".join(filter(None, (self.name, self.details.patient, self.details.date)))
+
+    def details_to_take(self, others: Sequence["Recording"]) -> dict[str, Any]:
+        """Return the columns that change if it takes the details and label it lacks from these."""
+        visit, label, sheet = self.given, self.label, self.sheet_columns
+        for other in others:
+            visit, label = visit.completed_by(other.given), label or other.label
+            sheet = other.sheet_columns | sheet
+        columns = visit.cells() | {"label": label}
+        if sheet != self.sheet_columns:
+            columns["covariates"] = msgspec.json.encode(sheet).decode()
+        return {name: value for name, value in columns.items() if value != getattr(self, name)}
 
     def with_details(self, analysis: Analysis) -> Analysis:
         """Return the analysis with this recording's present name, visit, path and comment."""

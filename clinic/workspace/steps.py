@@ -7,12 +7,13 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from clinic.core.analysis import Analysis
 from clinic.core.edits import Edit
+from clinic.core.errors import InputError
 from clinic.pipeline.corrections.losses import Losses
 from clinic.results import analysis_json
 from clinic.workspace.recording import (
@@ -57,6 +58,12 @@ class RestorePoint(msgspec.Struct):
     other_labels: str
     others: dict[str, float | None] = {}
     """When each recording that the step absorbs was put in the bin, or None if it wasn't yet."""
+    details: dict[str, tuple[Any, Any]] = {}
+    """The columns that the step fills in from those others.
+
+    Each has the value to put back, and the value that it must still have for that. What a user
+    has typed since then therefore stays.
+    """
 
     @property
     def sound(self) -> set[str]:
@@ -142,12 +149,21 @@ def _move(db: sqlite3.Connection, step: Step, source: str, target: str) -> None:
 
 def _swap_restore_point(db: sqlite3.Connection, key: str, point: RestorePoint) -> RestorePoint:
     """Put a recording back to this point, and return the point at which it was."""
-    replaced = read_restore_point(db, key, point.others)
+    (recording,), replaced = select(db, "id = ?", key), read_restore_point(db, key, point.others)
+    # If one is gone, its words would be in no visit at all after the next correction.
+    if any(when is None and other not in replaced.others for other, when in point.others.items()):
+        raise InputError(
+            "what was joined to this visit has been emptied from the bin, so it can't be separated"
+        )
     for other_key, deleted in point.others.items():
         for other in select(db, "id = ?", other_key):
             set_columns(db, other.id, deleted=deleted, name=free_name(db, other.name, other.id))
     set_files(db, key, point.files)
     set_columns(db, key, path=point.path, speakers=point.speakers, other_labels=point.other_labels)
+    for name, (wanted, expected) in point.details.items():
+        replaced.details[name] = expected, wanted
+        if getattr(recording, name) == expected:
+            set_columns(db, key, **{name: wanted})
     is_idle = select(db, "id = ? AND state = ?", key, State.DONE)
     if is_idle and point.sound and point.sound != replaced.sound:
         # A job without a plan only makes the sound playable again.

@@ -84,24 +84,47 @@ def test_typed_parts_add_up_and_the_seam_is_in_no_measure(workspace, tmp_path, w
 def test_the_work_on_each_part_is_kept_and_one_undo_separates_them(workspace, tmp_path):
     paths = word_table(tmp_path / "b.csv"), word_table(tmp_path / "a.csv", LATER)
     first, second = keys = added(workspace, *paths)
+    workspace.update(first, comment="Late.")
     workspace.update(second, age=70, comment="Tired.")
     correct(workspace, first, lambda editor: editor.rewrite([1], "had"))
     correct(workspace, second, lambda editor: editor.rewrite([6], "lunch"))
     before = [texts(workspace, key) for key in keys]
     for _ in range(2):  # A double click.
         joining.join(workspace, keys)
+    assert workspace.recording(first).age is None  # In case the job fails.
     work(workspace)
     (joined,) = workspace.recordings()
-    assert (joined.age, joined.comment, workspace.history.losses(first)) == (70, "Tired.", {})
+    assert (joined.age, joined.comment) == (70, "Late.\n\nTired.")
+    assert not workspace.history.losses(first)
     assert texts(workspace, first) == [*before[0], SEAM, *before[1]]
     with pytest.raises(InputError, match="a is here already, as part of b"):
         Bin(workspace).restore(second)
 
     step(workspace, "undo", first)
     assert [texts(workspace, each.id) for each in workspace.recordings()] == before
+    own = [(each.age, each.comment) for each in workspace.recordings()]
+    assert own == [(None, "Late."), (70, "Tired.")]
     step(workspace, "redo", first)
     assert [each.id for each in workspace.recordings()] == [first]
+    assert workspace.recording(first).age == 70
     assert [each.id for each in Bin(workspace).recordings()] == [second]
+
+
+def test_undo_loses_neither_details_typed_since_nor_a_part_that_was_erased(workspace, tmp_path):
+    paths = write(tmp_path / "a.txt", typed()), write(tmp_path / "b.txt", typed(LATER))
+    first, second = keys = added(workspace, *paths)
+    workspace.update(second, age=70)
+    joining.join(workspace, keys)
+    work(workspace)
+    whole = texts(workspace, first)
+    workspace.update(first, age=71)
+    step(workspace, "undo", first)
+    assert workspace.recording(first).age == 71
+    step(workspace, "redo", first)
+    Bin(workspace).erase([second])
+    with pytest.raises(InputError, match="emptied from the bin"):
+        step(workspace, "undo", first)
+    assert texts(workspace, first) == whole
 
 
 def test_a_confirmed_score_in_a_later_part_stays_confirmed(workspace, tmp_path):
