@@ -3,6 +3,7 @@
 import ast
 import pickle
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,19 @@ COUNT_AND_NOUN = re.compile(
 )
 
 
+def modules(*exempt):
+    """The name and syntax tree of each module whose words can reach the app."""
+    for path in PACKAGE.rglob("*.py"):
+        name = path.relative_to(PACKAGE).as_posix()
+        if not name.startswith((*NOT_IN_THE_APP, *exempt)):
+            yield name, parse(path)
+
+
+@cache
+def parse(path):
+    return ast.parse(path.read_text("utf-8"))
+
+
 def texts(*exempt):
     """Each string in the code, with its place. A value in it is {}, or 9 if it is a constant."""
 
@@ -62,11 +76,9 @@ def texts(*exempt):
             return node.value
         return "9" if re.search("[A-Z]{3}", ast.unparse(node.value)) else "{}"
 
-    for path in PACKAGE.rglob("*.py"):
-        name = path.relative_to(PACKAGE).as_posix()
-        if not name.startswith((*NOT_IN_THE_APP, *exempt)):
-            for line, text in walk(ast.parse(path.read_text("utf-8"))):
-                yield f"{name}:{line}", text
+    for name, tree in modules(*exempt):
+        for line, text in walk(tree):
+            yield f"{name}:{line}", text
 
 
 def test_no_text_has_backticks_or_options():
@@ -83,6 +95,18 @@ def test_the_apps_wording_of_remedies_questions_and_measures_has_none_either():
         *map(plain_definition, MEASURES),
     ]
     assert not [text for text in shown if JARGON.search(text) or "_" in text]
+
+
+def test_no_caught_error_is_passed_on_in_the_commands_words():
+    """Use its `for_app`, or give its `problem` and `remedy` to the new error."""
+    assert not [
+        f"{name}:{node.lineno}"
+        for name, tree in modules("workspace/queue.py")  # That writes to the terminal.
+        for node in ast.walk(tree)
+        if isinstance(node, ast.ExceptHandler) and node.name
+        if re.search("(Clinic|Input|Model)Error", ast.unparse(node.type))
+        if re.search(rf"\{{{node.name}\}}|str\({node.name}\)", ast.unparse(node))
+    ]
 
 
 def test_no_count_is_put_before_a_plural():

@@ -66,7 +66,7 @@ def score_test_set(
     try:
         matches, left_out = rows_with_targets(test, plan)
     except InputError as error:
-        raise InputError(f"in the test set, {error}") from None
+        raise InputError(f"in the test set, {error.problem}", error.remedy) from None
     kept, row_scores, unscored = [], [], []
     for match, _ in in_parts(matches, tick):
         if classifier.trained_on(match.row, match.code):

@@ -65,4 +65,4 @@ class StoredFormat(Generic[Value]):
         except OSError as error:
             raise self.error(f"{path}: can't read this {self.name}: {error.strerror}") from error
         except ClinicError as error:
-            raise type(error)(f"{path}: {error}") from error
+            raise type(error)(f"{path}: {error.problem}", error.remedy) from error

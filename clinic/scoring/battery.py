@@ -123,7 +123,7 @@ def _naming(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{place}: {error}") from error
+        raise type(error)(f"{place}: {error.problem}", error.remedy) from error
 
 
 def _check_size(size: int) -> None:

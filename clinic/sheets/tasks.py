@@ -52,7 +52,7 @@ def read_task_sheet(path: Path) -> list[TaskRow]:
                 task = timed_task(cells[names], own[0] or start, own[1] or end)
                 rows.append(TaskRow(number, recording, task))
             except InputError as error:
-                raise InputError(f"row {number}: {error}") from None
+                raise InputError(f"row {number}: {error.problem}", error.remedy) from None
         return rows
 
 

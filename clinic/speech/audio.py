@@ -13,6 +13,7 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from clinic.core.errors import InputError
+from clinic.core.remedies import Remedy
 
 SAMPLE_RATE = 16_000
 FULL_SCALE = 32768
@@ -116,7 +117,7 @@ def decode_stream(pipe: BinaryIO, raw_rate: int | None = None) -> Iterator[Sampl
                     yield np.frombuffer(part.to_ndarray().tobytes(), np.int16)
     except av.FFmpegError as error:
         raise InputError(
-            "the stream is empty, damaged or in no known format; for bare samples, give --raw RATE"
+            "the stream is empty, damaged or in no known format", Remedy.GIVE_RATE
         ) from error
 
 

@@ -177,7 +177,7 @@ def _read_files(files: SoundFiles, omissions: Omissions) -> list[_Source]:
         try:
             channels, _ = _read_file(path, f" of {name}", omissions)
         except InputError as error:
-            raise InputError(f"{name} can't be read: {error}") from error
+            raise InputError(f"{name} can't be read: {error.problem}", error.remedy) from error
         sources.append(_Source(name, channels))
     return sources
 

@@ -115,7 +115,7 @@ def _show_upload() -> None:
         try:
             battery = Batteries(workspace()).read_upload(upload.getvalue(), Path(upload.name).stem)
         except ClinicError as error:
-            raise InputError(f"the file can't be used: {error}") from error
+            raise InputError(f"the file can't be used: {error.for_app}") from error
         _open(BatteryDraft.copy_of(battery))
     del st.session_state[_UPLOADER]  # A new key empties the box, for the next or a mended file.
     st.rerun()

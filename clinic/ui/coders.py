@@ -87,7 +87,7 @@ def _read(coders: Coders, uploads: Sequence[UploadedFile]) -> HandedIn:
         try:
             return coders.read([aside / name for name in files])
         except InputError as error:
-            raise InputError(f"in {str(error).replace(f'{aside}/', '')}") from None
+            raise InputError(f"in {error.for_app.replace(f'{aside}/', '')}") from None
 
 
 def _settle(coders: Coders, key: str) -> None:

@@ -52,7 +52,7 @@ def find_problems(
         try:
             read_visit({name: texts.get(name)}, date_orders)
         except InputError as error:
-            messages[name] = sentence(str(error))
+            messages[name] = sentence(error.for_app)
     return messages
 
 
@@ -108,5 +108,5 @@ def _save(recording: Recording, seen: Mapping[str, object], keys: Mapping[str, s
         try:
             workspace().change_details(recording.id, seen, wanted)
         except ConflictError as error:
-            refused = _Refusal(sentence(str(error)))
+            refused = _Refusal(sentence(error.for_app))
         _refusals()[recording.id] = refused

@@ -56,7 +56,7 @@ def _settled(upload: UploadedFile, rows: Sequence[FeatureRow]) -> Labels | None:
         try:
             return _read(upload, rows, choices)
         except PersonColumnError as question:
-            notice(f"{question}.", problem=True)
+            notice(f"{question.for_app}.", problem=True)
             if FILE_NAMES in question.columns:
                 return _ask_about_names(upload, rows, choices)
             answer = st.selectbox(

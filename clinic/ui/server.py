@@ -119,7 +119,7 @@ def _serve_report(request: Request) -> Response:
         analysis = shown_analysis(workspace(), recording, stored)
         return HTMLResponse(report(analysis, changes=changes_at(workspace(), recording)))
     except ClinicError as error:
-        return PlainTextResponse(str(error), 503)
+        return PlainTextResponse(error.for_app, 503)
 
 
 class _TypedComment(msgspec.Struct):
@@ -139,7 +139,7 @@ async def _serve_comment(request: Request) -> Response:
     except msgspec.DecodeError:
         return Response(status_code=400)
     except ClinicError as error:
-        return JSONResponse({"error": f"The comment is not saved: {error}."}, 409)
+        return JSONResponse({"error": f"The comment is not saved: {error.for_app}."}, 409)
     return JSONResponse({"comment": comment})
 
 
