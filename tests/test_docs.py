@@ -4,20 +4,43 @@ from pathlib import Path
 from docs import make_measures
 
 ROOT = Path(__file__).parents[1]
+PAGE_IN_CODE = re.compile(r"\b((?:docs|models|tests)/[\w/-]+\.md)#?([\w-]*)")
 
 
 def test_the_measures_page_is_the_catalogues():
     assert make_measures.PAGE.read_text("utf-8") == make_measures.page()
 
 
+def anchors(page):
+    """The anchors of a page's headings, as GitHub makes them."""
+    prose = re.sub("```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+    headings = re.findall("^#+ (.*)", prose, flags=re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(target, anchor):
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
 def test_every_link_leads_somewhere():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("[a-z]*/**/*.md")]:
-        for name, heading in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-            target = page.parent / name if name else page
-            assert target.exists(), f"{page}: {name}"
-            if heading:
-                text = re.sub("[,'.]", "", target.read_text("utf-8").lower().replace("-", " "))
-                assert f"# {heading.replace('-', ' ')}\n" in text, f"{page}: {heading}"
+    broken = [
+        f"{page}: {name}#{anchor}"
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("[a-z]*/**/*.md"), *ROOT.glob("docs/*/*.ipynb")]
+        for name, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+        if not leads_somewhere(page.parent / name if name else page, anchor)
+    ]
+    assert broken == []
+
+
+def test_every_page_that_the_code_names_exists():
+    named = [
+        match
+        for folder in ("clinic", "models", "tests")
+        for source in (ROOT / folder).rglob("*.py")
+        for match in re.findall(PAGE_IN_CODE, source.read_text("utf-8"))
+    ]
+    assert len(named) > 10
+    assert [name for name, anchor in named if not leads_somewhere(ROOT / name, anchor)] == []
 
 
 def test_the_index_lists_every_page():
