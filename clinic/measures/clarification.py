@@ -5,10 +5,10 @@ is models/clarification/README.md.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 from clinic.core.signs import Sign
@@ -19,9 +19,10 @@ from clinic.measures.findings import Finding, make_finding
 from clinic.system.files import MODELS
 
 MODEL_FILE = "clarification.json"
-_OPENING_SENTENCES = 2  # A request later in a turn is rare, and seldom about what was just said.
-_MAX_REQUEST_WORDS = 14
-_MAX_STATED_WORDS = 4  # "Pardon me." is often typed without a question mark; longer ones seldom.
+_OPENING_SENTENCES = 3  # A request later in a turn is rare, and seldom about what was just said.
+_CONTEXT_SENTENCES = 2
+_MAX_REQUEST_WORDS = 16
+_MAX_STATED_WORDS = 8  # Such as "Sorry, I didn't catch that."
 _CONTEXT_WORDS = 14  # Of the turn before, and of the reply.
 _MAX_WHOLE_WORDS = 4  # A sentence up to this length is also a feature as a whole.
 _LENGTH_CLASSES = (1, 2, 3, 5, 8)  # Words.
@@ -29,6 +30,10 @@ _ONLY_FILLERS = "FILLER"  # Stands for a sentence such as "Um?", since `Sentence
 _PUNCTUATION = {True: "asked", False: "stated", None: "no marks"}
 
 Words = tuple[str, ...]
+_Turn = tuple[tuple[Words, bool], ...]
+"""Each sentence's normalised words, and whether it is a question."""
+_Window = tuple[_Turn, _Turn, _Turn, bool]
+"""The turn before, the turn to judge, the reply, and whether the transcript has question marks."""
 
 
 class Exchange(NamedTuple):
@@ -77,46 +82,70 @@ def find_requests(dialogue: Dialogue) -> list[Finding]:
     """Find the sentences that ask for clarification, if the language has a model of them."""
     if not dialogue.language.models.clarification:
         return []
-    candidates = list(list_candidates(dialogue))
-    exchanges = [candidate.exchange for candidate in candidates]
-    verdicts = dialogue.transcript.memo.map(_is_request, exchanges, dialogue.language)
-    # "Sorry? What was that?" is one request, so a turn has at most one.
-    by_turn: dict[int, Sentence] = {}
-    for candidate, is_request in zip(candidates, verdicts, strict=True):
-        if is_request:
-            by_turn.setdefault(candidate.turn, candidate.sentence)
-    return [make_finding(sentence, Sign.CLARIFICATION_REQUEST) for sentence in by_turn.values()]
-
-
-def _is_request(exchange: Exchange, language: Language) -> bool:
-    model = load_model(language)
-    return model.probability(exchange, language) >= model.threshold
+    # After a correction, only the turns beside a changed word are judged again.
+    places = dialogue.transcript.memo.map(_find_request, _list_windows(dialogue), dialogue.language)
+    return [
+        make_finding(turn[place], Sign.CLARIFICATION_REQUEST)
+        for turn, place in zip(dialogue.turns[1:], places, strict=True)
+        if place is not None
+    ]
 
 
 def list_candidates(dialogue: Dialogue) -> Iterator[Candidate]:
     """Yield each sentence that could be a request, with what the model reads of it."""
-    turns = dialogue.turns
-    has_marks = dialogue.has_question_marks
-    in_context = zip(turns, turns[1:], [*turns[2:], []], strict=False)
-    for number, (before, turn, reply) in enumerate(in_context, 1):
-        for sentence in turn[:_OPENING_SENTENCES]:
-            is_stated = has_marks and not sentence.is_question
-            if len(sentence.words) > (_MAX_STATED_WORDS if is_stated else _MAX_REQUEST_WORDS):
-                continue
-            exchange = Exchange(
-                before=_join(before[-_OPENING_SENTENCES:])[-_CONTEXT_WORDS:],
-                follows_question=before[-1].is_question,
-                words=tuple(sentence.words) or (_ONLY_FILLERS,),
-                is_question=sentence.is_question if has_marks else None,
-                opens_turn=sentence is turn[0],
-                ends_turn=sentence is turn[-1],
-                reply=_join(reply[:_OPENING_SENTENCES])[:_CONTEXT_WORDS],
-            )
-            yield Candidate(sentence, number, exchange)
+    for number, window in enumerate(_list_windows(dialogue), 1):
+        for place, exchange in _list_exchanges(window, dialogue.language):
+            yield Candidate(dialogue.turns[number][place], number, exchange)
 
 
-def _join(sentences: Sequence[Sentence]) -> Words:
-    return tuple([word for sentence in sentences for word in sentence.words])
+def _list_windows(dialogue: Dialogue) -> list[_Window]:
+    """List every turn but the first, between its neighbours."""
+    turns = [tuple([(tuple(s.words), s.is_question) for s in turn]) for turn in dialogue.turns]
+    return list(zip(turns, turns[1:], [*turns[2:], ()], repeat(dialogue.has_question_marks)))
+
+
+def _find_request(window: _Window, language: Language) -> int | None:
+    """Return the place of a turn's first request, so that "Sorry? What was that?" counts once."""
+    model = load_model(language)
+    for place, exchange in _list_exchanges(window, language):
+        if model.probability(exchange, language) >= model.threshold:
+            return place
+    return None
+
+
+def _list_exchanges(window: _Window, language: Language) -> Iterator[tuple[int, Exchange]]:
+    """Yield the sentences of a turn that could be requests, each with its place in the turn."""
+    before, turn, reply, has_marks = window
+    places = [
+        place
+        for place, (words, is_question) in enumerate(turn)
+        if is_question or not _only_acknowledges(words, language)
+    ]
+    for place in places[:_OPENING_SENTENCES]:
+        words, is_question = turn[place]
+        is_stated = has_marks and not is_question
+        if len(words) > (_MAX_STATED_WORDS if is_stated else _MAX_REQUEST_WORDS):
+            continue
+        exchange = Exchange(
+            before=_join(before[-_CONTEXT_SENTENCES:])[-_CONTEXT_WORDS:],
+            follows_question=before[-1][1],
+            words=words or (_ONLY_FILLERS,),
+            is_question=is_question if has_marks else None,
+            opens_turn=place == places[0],
+            ends_turn=place == places[-1],
+            reply=_join(reply[:_CONTEXT_SENTENCES])[:_CONTEXT_WORDS],
+        )
+        yield place, exchange
+
+
+def _only_acknowledges(words: Words, language: Language) -> bool:
+    """Say whether a sentence is no more than "Okay" or "Yes, right"."""
+    lists = language.words
+    return all(word in lists.acknowledgements or word in lists.replies for word in words)
+
+
+def _join(sentences: _Turn) -> Words:
+    return tuple([word for words, _ in sentences for word in words])
 
 
 def list_features(exchange: Exchange, language: Language) -> set[str]:

@@ -1,19 +1,17 @@
-"""Fit the model of clarification requests, and print its card's figures: SWITCHBOARD_FOLDER."""
+"""Fit the model of clarification requests, and print its card's figures: DATA_DIR."""
 
-import csv
-import io
-import re
 import sys
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-from clinic.core.transcript import TaggedTranscript, Tags, Word
 from clinic.dialogue.sentences import Dialogue
 from clinic.languages import ENGLISH
 from clinic.measures.clarification import (
@@ -25,86 +23,73 @@ from clinic.measures.clarification import (
     list_candidates,
     list_features,
 )
-from clinic.training.corpora.source import corpus_files
-from clinic.training.corpora.swda import TRAINING, parse_side
+from clinic.training.corpora.swda import TRAINING
 from clinic.training.evaluation.counts import DetectionCounts
+from models.clarification.talk import Talk, read_calls, read_consultations, read_synthetic
 
 FOLDER = Path(__file__).parent
 HELD_OUT, TEST = "4[5-9]??", "4[01]??"
+CALLS, CONSULTATIONS, SYNTHETIC = "Switchboard", "PriMock57", "synthetic"
+_WEIGHTS = {CALLS: 1.0, CONSULTATIONS: 2.0, SYNTHETIC: 2.0}
+_UNMARKED_WEIGHT = 0.5
 _MIN_EXAMPLES = 3  # A rarer feature would only name its examples.
 _REGULARISATION = 0.3  # scikit-learn's C.
-_SYNTHETIC_WEIGHT = 2.0
-_UNMARKED_WEIGHT = 0.5
 _SMALLEST_WEIGHT = 0.02  # In log odds. Dropping smaller ones keeps the file small.
-_THRESHOLD = 0.33  # A calibrated model has its best F-score at half that score, here about .66.
-_FOLDS = 5
+_THRESHOLD = 0.3  # A calibrated model has its best F-score at about half that score.
+_FOLDS, _RESAMPLES = 5, 2000
 
 
-class Act(NamedTuple):
-    """One dialogue act, with its tag in Switchboard's scheme."""
+class Reading(NamedTuple):
+    """A conversation as the model reads it: with its transcript's punctuation, or without."""
 
-    speaker: str
-    tag: str
-    words: list[str]
-
-    @property
-    def is_request(self) -> bool:
-        """Whether it signals non-understanding (br), or is a reformulation (bf) that asks."""
-        asks = any("?" in word for word in self.words)
-        return self.tag.startswith("br") or (self.tag.startswith("bf") and asks)
+    corpus: str
+    is_punctuated: bool
+    requests: set[int]
+    """The numbers of the turns that hold a request."""
+    reformulations: set[int]
 
 
 class Example(NamedTuple):
     exchange: Exchange
     is_request: bool
-    call: int
     weight: float
+    reading: int
+    turn: int
+    fold: int
 
 
-def read_calls(source: Path, numbers: str) -> Iterator[list[Act]]:
-    for content in corpus_files(source, f"sw_*_{numbers}.utt.csv").values():
-        acts = []
-        for row in csv.DictReader(io.StringIO(content.decode())):
-            if words := [word.text for word in parse_side([(row["text"], "")]).words]:
-                acts.append(Act(row["caller"], row["act_tag"], words))
-        yield acts
+def turns_at(dialogue: Dialogue, positions: Iterable[int]) -> set[int]:
+    """Return the numbers of the turns that hold these words."""
+    ends = [turn[-1].last for turn in dialogue.turns]
+    return {bisect_left(ends, position) for position in positions}
 
 
-def read_synthetic() -> Iterator[list[Act]]:
-    for line in (FOLDER / "data" / "exchanges.txt").read_text().splitlines():
-        if not line.startswith("#"):
-            before, sentence, reply = (part.split() for part in line[1:].split("|"))
-            tag = "br" if line.startswith("+") else "qy"
-            yield [Act("A", "sd", before), Act("B", tag, sentence), Act("A", "sd", reply)]
+def read_both_ways(corpus: str, talk: Talk) -> Iterator[tuple[Reading, Dialogue]]:
+    for is_punctuated in (True, False):
+        dialogue = talk.as_dialogue(is_punctuated=is_punctuated)
+        turns = (turns_at(dialogue, each) for each in (talk.requests, talk.reformulations))
+        yield Reading(corpus, is_punctuated, *turns), dialogue
 
 
-def as_dialogue(acts: Sequence[Act], *, is_punctuated: bool) -> tuple[Dialogue, list[int]]:
-    """Return the acts as a dialogue, with the number of each word's act."""
-    words, tags, numbers = [], [], []
-    within, last = Tags(), Tags(ends_utterance=True)
-    for number, act in enumerate(acts):
-        for text in act.words:
-            words.append(Word(text if is_punctuated else re.sub("[,.?!]", "", text), act.speaker))
-        tags += [within] * (len(act.words) - 1) + [last]
-        numbers += [number] * len(act.words)
-    return Dialogue(TaggedTranscript(tuple(words), tags=tuple(tags)), {}), numbers
+def list_examples(corpora: dict[str, list[Talk]]) -> tuple[list[Reading], list[Example]]:
+    """List every candidate sentence. Both readings of a conversation lie in one fold."""
+    readings, examples = list[Reading](), []
+    for corpus, talks in corpora.items():
+        for number, talk in enumerate(talks):
+            for reading, dialogue in read_both_ways(corpus, talk):
+                weight = _WEIGHTS[corpus] * (1 if reading.is_punctuated else _UNMARKED_WEIGHT)
+                for sentence, turn, exchange in list_candidates(dialogue):
+                    is_request = not talk.requests.isdisjoint((*sentence.positions, sentence.last))
+                    fold = number % _FOLDS
+                    examples.append(
+                        Example(exchange, is_request, weight, len(readings), turn, fold)
+                    )
+                readings.append(reading)
+    return readings, examples
 
 
-def list_examples(calls: Sequence[list[Act]], weight: float = 1) -> Iterator[Example]:
-    """Yield each candidate sentence twice: with its transcript's punctuation, and without."""
-    for call, acts in enumerate(calls):
-        for is_punctuated, share in ((True, 1), (False, _UNMARKED_WEIGHT)):
-            dialogue, numbers = as_dialogue(acts, is_punctuated=is_punctuated)
-            for sentence, _, exchange in list_candidates(dialogue):
-                is_request = any(
-                    acts[numbers[i]].is_request for i in (*sentence.positions, sentence.last)
-                )
-                yield Example(exchange, is_request, call, weight * share)
-
-
-def fit(real: Sequence[Example], synthetic: Sequence[Example]) -> RequestModel:
-    """Fit the weights, and print their cross-validated score on the real calls."""
-    examples = [*real, *synthetic]
+def fit(readings: Sequence[Reading], examples: Sequence[Example]) -> RequestModel:
+    """Fit the weights, and print their cross-validated scores."""
     columns = CountVectorizer(
         analyzer=lambda each: list_features(each.exchange, ENGLISH), min_df=_MIN_EXAMPLES
     )
@@ -116,41 +101,51 @@ def fit(real: Sequence[Example], synthetic: Sequence[Example]) -> RequestModel:
         regression,
         features,
         labels,
-        groups=[each.call for each in examples],
-        cv=GroupKFold(_FOLDS),
+        cv=PredefinedSplit([each.fold for each in examples]),
         method="predict_proba",
         params={"sample_weight": weights},
     )[:, 1]
-    punctuated = [n for n, each in enumerate(real) if each.exchange.is_question is not None]
-    found = [n for n in punctuated if chances[n] >= _THRESHOLD]
-    counts = DetectionCounts.of(found, [n for n in punctuated if labels[n]])
-    print(f"cross-validated, of the sentences that it judges: {describe(counts)}")
+    found = [set[int]() for _ in readings]
+    for number in np.flatnonzero(chances >= _THRESHOLD):
+        found[examples[number].reading].add(examples[number].turn)
+    print_scores(zip(readings, found, strict=True))
     regression.fit(features, labels, weights)
     named = zip(columns.get_feature_names_out(), regression.coef_[0].tolist(), strict=True)
     kept = {name: round(weight, 3) for name, weight in named if abs(weight) >= _SMALLEST_WEIGHT}
     return RequestModel(kept, round(float(regression.intercept_[0]), 3), _THRESHOLD)
 
 
-def score(calls: Sequence[list[Act]], *, is_punctuated: bool) -> DetectionCounts:
-    """Score the shipped model by dialogue act. A found sentence stands for its last act."""
-    total = DetectionCounts()
-    for acts in calls:
-        dialogue, numbers = as_dialogue(acts, is_punctuated=is_punctuated)
-        found = [numbers[finding.quote[-1]] for finding in find_requests(dialogue)]
-        total += DetectionCounts.of(found, [n for n, act in enumerate(acts) if act.is_request])
-    return total
+def find_in_test_calls(talks: Iterable[Talk]) -> Iterator[tuple[Reading, set[int]]]:
+    """Yield each reading with the turns in which the shipped model finds a request."""
+    for talk in talks:
+        for reading, dialogue in read_both_ways("Switchboard's test calls", talk):
+            yield reading, turns_at(dialogue, (each.quote[-1] for each in find_requests(dialogue)))
 
 
-def describe(counts: DetectionCounts) -> str:
-    return f"F {counts.f1 or 0:.2f}, {counts}"
+def print_scores(results: Iterable[tuple[Reading, set[int]]]) -> None:
+    """Score the turns that were found, with a 95% interval from resampled conversations."""
+    rows = defaultdict(list)
+    for (corpus, is_punctuated, requests, reformulations), found in results:
+        title = corpus if is_punctuated else f"{corpus}, without punctuation"
+        rows[title].append(DetectionCounts.of(found, requests))
+        if is_punctuated and corpus not in (CONSULTATIONS, SYNTHETIC):
+            wider = DetectionCounts.of(found, requests | reformulations)
+            rows[f"{title}, with every reformulation"].append(wider)
+    for title, counts in rows.items():
+        table = np.array([(2 * each.hits, each.found + each.true) for each in counts])
+        sums = np.random.default_rng(0).choice(table, (_RESAMPLES, len(table))).sum(axis=1)
+        low, high = np.percentile(sums[:, 0] / sums[:, 1], (2.5, 97.5))
+        total = sum(counts, DetectionCounts())
+        print(f"{title}: F {total.f1 or 0:.2f} ({low:.2f} to {high:.2f}), {total}")
 
 
 if __name__ == "__main__":
-    source = Path(sys.argv[1])
-    calls = [*read_calls(source, TRAINING), *read_calls(source, HELD_OUT)]
-    real = list(list_examples(calls))
-    synthetic = list(list_examples(list(read_synthetic()), _SYNTHETIC_WEIGHT))
-    (FOLDER / MODEL_FILE).write_bytes(MODEL_FORMAT.encode(fit(real, synthetic)))
-    test = list(read_calls(source, TEST))
-    print(f"test: {describe(score(test, is_punctuated=True))}")
-    print(f"test, without punctuation: {describe(score(test, is_punctuated=False))}")
+    data = Path(sys.argv[1])
+    calls = data / "switchboard"
+    corpora = {
+        CALLS: [*read_calls(calls, TRAINING), *read_calls(calls, HELD_OUT)],
+        CONSULTATIONS: list(read_consultations(data / "primock57.tar.xz")),
+        SYNTHETIC: list(read_synthetic()),
+    }
+    (FOLDER / MODEL_FILE).write_bytes(MODEL_FORMAT.encode(fit(*list_examples(corpora))))
+    print_scores(find_in_test_calls(read_calls(calls, TEST)))
