@@ -14,7 +14,8 @@ from clinic.formats.inputs import SoundFiles
 from clinic.sharing.wording import Wording
 
 _HEARD_MARGIN_S = 0.25  # Around a shared word, which keeps its edges and the short pauses.
-_SILENCED_MARGIN_S = 0.15  # Around a replaced word, whose times may be that far out.
+_SILENCED_MARGIN_S = 0.25  # Around a replaced word, whose times may be that far out.
+_SILENCED_PAUSES_S = 0.75  # So near a replaced word, a seeming pause may be its drawn-out end.
 
 
 def silenced_wav(analysis: Analysis, wording: Wording, recording: SoundFiles) -> bytes:
@@ -26,18 +27,20 @@ def silenced_wav(analysis: Analysis, wording: Wording, recording: SoundFiles) ->
     from clinic.speech.visit_sound import read_sound
 
     samples = read_sound(recording).mixed()
-    is_heard = np.zeros(len(samples), bool)
 
-    def mark(span: Span, margin_s: float, *, heard: bool) -> None:
+    def around(span: Span, margin_s: float) -> slice:
         times = np.array([span.start - margin_s, span.end + margin_s])
-        first, stop = np.clip(times * SAMPLE_RATE, 0, len(samples)).astype(int)
-        is_heard[first:stop] = heard
+        return slice(*np.clip(times * SAMPLE_RATE, 0, len(samples)).astype(int))
 
+    is_heard, is_in_word = np.zeros((2, len(samples)), bool)
     for position, word in enumerate(analysis.version.speech.words):
         if word.around and is_word(word.text) and position not in wording.replaced:
-            mark(word.around, _HEARD_MARGIN_S, heard=True)
+            is_heard[around(word.around, _HEARD_MARGIN_S)] = True
+            is_in_word[around(word.around, 0)] = True
     for span in _spans_to_silence(analysis, wording):
-        mark(span, _SILENCED_MARGIN_S, heard=False)
+        nearby = around(span, _SILENCED_PAUSES_S)
+        is_heard[nearby] &= is_in_word[nearby]
+        is_heard[around(span, _SILENCED_MARGIN_S)] = False
     content = io.BytesIO()
     with wave.open(content, "wb") as sound:
         sound.setparams((1, samples.itemsize, SAMPLE_RATE, 0, "NONE", ""))

@@ -4,11 +4,15 @@ import numpy as np
 import pytest
 
 import clinic
+from clinic.core.lexicon import normalise
+from clinic.formats.inputs import SoundFiles
 from clinic.pipeline.corrections.editor import Editor
 from clinic.results import analysis_json
 from clinic.results.folder import Output
 from clinic.results.records import Record
-from tests.builders import recorded, write_csv
+from clinic.sharing.sound import silenced_wav
+from clinic.sharing.wording import Wording
+from tests.builders import CONSULTATION, recorded, write_csv
 
 RATE = 16_000
 WORDS = "I saw Margaret and Zebulon at the shop".split()
@@ -37,5 +41,19 @@ def test_only_the_shared_words_are_heard(tmp_path, run):
     heard = [word for _, a, b, word in rows if samples[int(a * RATE) : int(b * RATE)].any()]
     assert heard == ["I", "saw", "and", "at", "the"]
     assert not samples[: int(1.7 * RATE)].any()  # Whatever was said before the transcript begins.
+    assert not samples[int(4.6 * RATE) : 5 * RATE].any()  # The name may run on into this pause.
     run("share", results, "--out", out)
     assert not list(out.glob("*.wav"))
+
+
+@pytest.mark.slow
+def test_a_recogniser_hears_none_of_the_silenced_words(sample, tmp_path):
+    hidden = {"daughter", "spring", "stove", "market", "fish", "yesterday"}
+    texts = tuple(normalise(word.text) for word in sample.version.speech.words)
+    assert hidden <= set(texts)
+    wording = Wording(texts, frozenset(n for n, text in enumerate(texts) if text in hidden))
+    path = tmp_path / "silenced.wav"
+    path.write_bytes(silenced_wav(sample, wording, SoundFiles.at(CONSULTATION)))
+    heard = {normalise(word.text) for word in clinic.analyze(path, speakers=1).transcript.words}
+    assert not heard & hidden
+    assert {"memory", "summer", "water", "shed", "worrying"} <= heard
