@@ -1,15 +1,18 @@
 """The Share page: results without names, as an archive that can leave the clinic."""
 
+import threading
+from dataclasses import dataclass, field
+
 import streamlit as st
 
 from clinic.exports.formats import EXPORTS
 from clinic.report.html import parts
-from clinic.sharing.report import VOICE_WARNING
+from clinic.sharing.report import VOICE_WARNING, ShareReport
 from clinic.sharing.run import Choices
-from clinic.ui.common import html, in_view, nothing_yet
+from clinic.ui.common import html, nothing_yet, showing_errors
 from clinic.ui.server import workspace
 from clinic.workspace.recording import Recording
-from clinic.workspace.sharing import share_recordings
+from clinic.workspace.sharing import ShareJob
 
 _INTRODUCTION = (
     "This makes a copy of the results that can leave the clinic. Names, places, addresses and "
@@ -18,7 +21,24 @@ _INTRODUCTION = (
 )
 _KEY_ADVICE = "The key says who each pseudonym is. Keep it in the clinic, and never send it along."
 _FORMATS = ("chat", "textgrid", "elan", "vtt", "xlsx", "fluent", "letter")
-_PREPARED = "prepared-share"  # In the session: what it was made from, the archive and the report.
+_OUTDATED = "The visits or the choices have changed since the last share, so prepare it again."
+
+
+@dataclass
+class _Latest:
+    """The latest share. Every tab sees the same one, also after a reload."""
+
+    job: ShareJob | None = None
+    picked: list[str] = field(default_factory=list)
+    """The ids of the visits that were picked for it. None at all stands for every visit."""
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.job is not None and not self.job.outcome.done()
+
+
+_latest = _Latest()
 
 
 def page() -> None:
@@ -26,6 +46,9 @@ def page() -> None:
     if not recordings:
         nothing_yet("There is nothing to share yet.")
         return
+    job, is_busy = _latest.job, _latest.is_busy
+    if job:
+        _restore_form([key for key in _latest.picked if key in recordings], job.choices)
     form, outcome = st.columns(2, gap="large")
     with form:
         html(parts.paragraph(_INTRODUCTION))
@@ -38,23 +61,32 @@ def page() -> None:
         )
         chosen = [each for each in recordings.values() if each.id in picked or not picked]
         choices = _ask_choices(chosen)
-        is_wanted = st.button("Prepare the shared results", type="primary")
-    # A recording's row changes with each correction, so an archive from before is not offered.
-    made_from = chosen, choices
-    with outcome:
-        if is_wanted:
-            bar = in_view().progress(0.0, "Finding names")
+        if st.button("Prepare the shared results", type="primary", disabled=is_busy):
+            _start(picked, chosen, choices)
+    if job is None or job.outcome.cancelled():
+        return
+    with outcome, showing_errors():
+        if is_busy:
+            _wait(job)
+        elif (job.recordings, job.choices) != (chosen, choices):
+            # A recording's row changes with each correction.
+            html(parts.paragraph(_OUTDATED))
+        else:
+            _show_outcome(*job.outcome.result())
 
-            def advance(stage: str, done: float) -> None:
-                bar.progress(done, stage)
 
-            archive, report = share_recordings(workspace(), chosen, choices, advance)
-            st.session_state[_PREPARED] = made_from, archive, report
-            bar.empty()
-        if _PREPARED in st.session_state and st.session_state[_PREPARED][0] != made_from:
-            del st.session_state[_PREPARED]
-        if _PREPARED in st.session_state:
-            _show_outcome()
+def _restore_form(picked: list[str], choices: Choices) -> None:
+    """Fill an empty form as it was for the latest share, since leaving the page clears it."""
+    values = {
+        "share-visits": picked,
+        "share-names": "\n".join(choices.names),
+        "share-formats": list(choices.formats),
+        "share-columns": list(choices.keep_columns),
+        "share-examiners": choices.code_examiners,
+        "share-sound": choices.sound,
+    }
+    for key, value in values.items():
+        st.session_state.setdefault(key, value)
 
 
 def _ask_choices(recordings: list[Recording]) -> Choices:
@@ -75,15 +107,32 @@ def _ask_choices(recordings: list[Recording]) -> Choices:
             placeholder="Only scores and plain words",
             key="share-columns",
         )
-    examiners = st.checkbox("Give examiners pseudonyms, in place of leaving them out")
+    examiners = st.checkbox(
+        "Give examiners pseudonyms, in place of leaving them out", key="share-examiners"
+    )
     sound = st.checkbox("Include the sound", key="share-sound")
     if sound:
         html(parts.box(VOICE_WARNING, "elevated"))
-    return Choices(sound, formats, names.splitlines(), kept, examiners)
+    return Choices(sound, formats, names.strip().splitlines(), kept, examiners)
 
 
-def _show_outcome() -> None:
-    _, archive, report = st.session_state[_PREPARED]
+def _start(picked: list[str], chosen: list[Recording], choices: Choices) -> None:
+    with _latest.lock:
+        if not _latest.is_busy:  # Or a double click, or a second tab, would begin another.
+            _latest.job, _latest.picked = ShareJob(workspace(), chosen, choices), picked
+    st.rerun()
+
+
+@st.fragment(run_every=1)
+def _wait(job: ShareJob) -> None:
+    if job.outcome.done():
+        st.rerun()
+    st.progress(job.done, job.stage)
+    st.caption("You can use other pages meanwhile. The archive will be waiting here.")
+    st.button("Cancel", on_click=job.outcome.cancel)
+
+
+def _show_outcome(archive: bytes, report: ShareReport) -> None:
     st.download_button(
         "Download the shared results (ZIP)",
         archive,

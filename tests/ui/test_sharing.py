@@ -44,7 +44,14 @@ def test_names_are_reviewed_and_the_share_follows(workspace, page, app, tmp_path
     expect(panel.locator("mark")).to_have_text(["Person1", "Person2", "Person2."])
 
     go(page, "Share")
-    button(page, "Prepare the shared results").click()
+    page.get_by_label("More names to replace").fill("drove")
+    with next_run(page):
+        page.get_by_label("More names to replace").blur()
+    click_twice(page, button(page, "Prepare the shared results"))
+    # The work goes on while the user is elsewhere, and the form is as they left it.
+    go(page, "Cohort")
+    go(page, "Share")
+    expect(page.get_by_label("More names to replace")).to_have_value("drove")
     label = "Download the shared results (ZIP)"
     expect(button(page, label)).to_be_visible(timeout=ANALYSIS_MS)
     with zipfile.ZipFile(download(page, label)) as archive:
@@ -53,7 +60,7 @@ def test_names_are_reviewed_and_the_share_follows(workspace, page, app, tmp_path
     assert not re.search(rb"margaret|thrumble|mt44|old forge", content)
     (copy,) = clinic.load(tmp_path / "received" / "shared").values()
     said = " ".join(word.text for word in copy.transcript.words)
-    assert said.endswith("Then Person1 drove me to Leeds, and to the Person2 Person2.")
+    assert said.endswith("Then Person1 Person2 me to Leeds, and to the Person3 Person3.")
     page.get_by_text("The key", exact=True).click()
     expect(button(page, "Download the key (CSV)")).to_be_visible()
     rows = read_csv(download(page, "Download the key (CSV)"))
@@ -63,3 +70,4 @@ def test_names_are_reviewed_and_the_share_follows(workspace, page, app, tmp_path
     page.get_by_text("Include the sound").click()
     expect(page.get_by_text("a voice still identifies")).to_be_visible()
     expect(button(page, label)).to_have_count(0)
+    expect(page.get_by_text("so prepare it again")).to_be_visible()
