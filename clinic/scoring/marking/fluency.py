@@ -18,12 +18,12 @@ from clinic.core.lexicon import is_unintelligible, is_word
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.marking.category_target import CategoryTarget
 from clinic.scoring.marking.clock import Clock
-from clinic.scoring.marking.details import measure_clusters, measure_timing
 from clinic.scoring.marking.items import Item, find_items, split_items
 from clinic.scoring.marking.letter_target import LetterTarget
 from clinic.scoring.marking.marker import Marker
 from clinic.scoring.marking.parsing import Target
 from clinic.scoring.marking.rules import rules_for
+from clinic.scoring.marking.settling import make_fluency_score
 from clinic.scoring.marking.sounds import last_syllables
 from clinic.scoring.marking.supplied import find_supplied
 from clinic.scoring.marking.vocabulary import Vocabulary, vocabulary_of
@@ -81,13 +81,7 @@ def mark_fluency(
     others = [i for i in spoken if i not in in_items]
     answers += _mark_other_words(dialogue, others, clock, users_marks, left_out)
     answers.sort(key=lambda answer: answer.positions[0])
-
-    timing = measure_timing(answers, clock.limit_s, has_word_times=transcript.has_word_times)
-    doubts = [answer.doubt for answer in answers if answer.doubt]
-    if clock.has_unintelligible_speech(patient):
-        doubts.append(Doubt.UNINTELLIGIBLE)
-    details = measure_clusters(groups) | timing
-    return Score(answers, rules.name, details, tuple(dict.fromkeys(doubts)))
+    return make_fluency_score(answers, groups, transcript, patient, rules, clock)
 
 
 def choose_target(

@@ -1,11 +1,12 @@
 """A speaker's words in a list, each with the break that comes before it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
 from clinic.core.lexicon import is_fragment, is_word
+from clinic.core.transcript import Word
 from clinic.dialogue.sentences import Dialogue
 from clinic.scoring.marking.vocabulary import vocabulary_of
 
@@ -66,11 +67,22 @@ def read_tokens(dialogue: Dialogue, positions: Iterable[int]) -> list[ListWord]:
     return tokens
 
 
-def _break_between(dialogue: Dialogue, previous: int, position: int) -> Break:
-    before, word = dialogue.transcript.words[previous], dialogue.transcript.words[position]
-    silence = word.start - before.end if word.start is not None and before.end is not None else 0
+def silence_between(before: Word, word: Word) -> float:
+    """Return the seconds between two words, or 0 without their times."""
+    return word.start - before.end if word.start is not None and before.end is not None else 0
+
+
+def is_set_apart(words: Sequence[Word], previous: int, position: int) -> bool:
+    """Say whether a pause or a new turn lies between a speaker's word and their next."""
+    before, word = words[previous], words[position]
     is_new_turn = position > previous + 1 or word.passage != before.passage
-    if is_new_turn or silence >= PAUSE_S or _FULL_STOP.search(before.text):
+    return is_new_turn or silence_between(before, word) >= PAUSE_S
+
+
+def _break_between(dialogue: Dialogue, previous: int, position: int) -> Break:
+    words = dialogue.transcript.words
+    before, silence = words[previous], silence_between(words[previous], words[position])
+    if is_set_apart(words, previous, position) or _FULL_STOP.search(before.text):
         return Break.FULL
     if _COMMA.search(before.text):
         return Break.COMMA

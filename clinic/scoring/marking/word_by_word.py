@@ -24,9 +24,9 @@ from clinic.dialogue.sentences import Dialogue
 from clinic.languages import ENGLISH, Language
 from clinic.languages.fluency import fluency_words, joined
 from clinic.scoring.marking.clock import Clock
-from clinic.scoring.marking.details import measure_clusters, measure_timing
 from clinic.scoring.marking.rules import RuleSet, rules_for
-from clinic.scoring.marking.tokens import PAUSE_S
+from clinic.scoring.marking.settling import apply_users_mark, make_fluency_score, settle
+from clinic.scoring.marking.tokens import is_set_apart
 from clinic.scoring.marking.vocabulary import without_accents
 
 _LONGEST_NAME = 3  # Words.
@@ -68,11 +68,7 @@ def mark_word_by_word(
     supplied = [each for each in reader.read(others) if each.mark is Mark.CORRECT]
     marker = _Marker(rules, clock, supplied, users_marks, is_letter)
     answers = [marker.mark(each) for each in reader.read(spoken, left_out)]
-    doubts = [answer.doubt for answer in answers if answer.doubt]
-    if clock.has_unintelligible_speech(patient):
-        doubts.append(Doubt.UNINTELLIGIBLE)
-    timing = measure_timing(answers, clock.limit_s, has_word_times=transcript.has_word_times)
-    return Score(answers, rules.name, measure_clusters([]) | timing, tuple(dict.fromkeys(doubts)))
+    return make_fluency_score(answers, [], transcript, patient, rules, clock)
 
 
 @dataclass(frozen=True)
@@ -108,10 +104,8 @@ class _Reader:
         return sorted(answers, key=lambda answer: answer.positions[0])
 
     def _is_break(self, previous: int, position: int) -> bool:
-        before, word = self.transcript.words[previous], self.transcript.words[position]
-        silence = word.start - before.end if word.start and before.end else 0
-        is_new_turn = position > previous + 1 or word.passage != before.passage
-        return is_new_turn or silence >= PAUSE_S or bool(_BREAK.search(before.text))
+        words = self.transcript.words
+        return is_set_apart(words, previous, position) or bool(_BREAK.search(words[previous].text))
 
     def _read_phrase(self, phrase: Sequence[int]) -> Iterator[Answer]:
         words = [self._word(position) for position in phrase]
@@ -226,26 +220,21 @@ class _Marker:
         first, name = answer.positions[0], answer.counts_as
         answer = replace(answer, seconds=self.clock.seconds(first))
         is_supplied = any(e.counts_as == name and e.positions[0] < first for e in self.supplied)
-        if first in self.users_marks:
-            answer = _settled(answer, self.users_marks[first], Reason.BY_PERSON)
-        elif self.clock.is_late(first):
+        if self.clock.is_late(first):
             is_answer = answer.mark is not Mark.NO_ANSWER
-            answer = _settled(answer, Mark.NO_ANSWER, Reason.LATE if is_answer else answer.reason)
+            answer = settle(answer, Mark.NO_ANSWER, Reason.LATE if is_answer else answer.reason)
         elif answer.mark is Mark.CORRECT and name in self._given:
-            answer = _settled(answer, Mark.REPEAT, Reason.SAID_BEFORE)
+            answer = settle(answer, Mark.REPEAT, Reason.SAID_BEFORE)
         elif answer.mark is Mark.CORRECT and is_supplied and not self.rules.credits_supplied:
             # An instruction for S has words with S that are no examples.
             doubt = Doubt.ANSWER_OR_REMARK if self.is_letter else None
             answer = replace(answer, mark=Mark.NO_ANSWER, reason=Reason.SUPPLIED, doubt=doubt)
         elif answer.mark is Mark.CORRECT and self.clock.may_be_late(first):
             answer = replace(answer, doubt=answer.doubt or Doubt.TIME_LIMIT)
+        answer = apply_users_mark(answer, self.users_marks)
         if answer.mark is Mark.CORRECT:
             self._given.add(name or answer.text)
         return answer
-
-
-def _settled(answer: Answer, mark: Mark, reason: Reason) -> Answer:
-    return replace(answer, mark=mark, reason=reason, doubt=None)
 
 
 @cache

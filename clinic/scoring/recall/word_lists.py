@@ -12,8 +12,9 @@ from clinic.core.administrations import Administration, Answer, Doubt, Mark, Rea
 from clinic.core.lexicon import is_word
 from clinic.dialogue.sentences import Dialogue
 from clinic.languages import Language
+from clinic.scoring.marking.settling import apply_users_mark, settle
 from clinic.scoring.marking.sounds import exact_sounds
-from clinic.scoring.marking.tokens import PAUSE_S
+from clinic.scoring.marking.tokens import PAUSE_S, silence_between
 from clinic.scoring.recall.read_out import DELAYED
 from clinic.scoring.recall.speech import (
     CLAUSE_ENDS,
@@ -134,8 +135,8 @@ def mark_word_list(
         for answer in marker.mark_clause(clause):
             answer = replace(answer, seconds=clock.seconds(answer.positions[0]))
             if answer.mark is not Mark.NO_ANSWER and clock.is_late(answer.positions[0]):
-                answer = replace(answer, mark=Mark.NO_ANSWER, reason=Reason.LATE, doubt=None)
-            answers.append(marker.keep(_apply_users_mark(answer, users_marks)))
+                answer = settle(answer, Mark.NO_ANSWER, Reason.LATE)
+            answers.append(marker.keep(apply_users_mark(answer, users_marks)))
 
     marked = {position for answer in answers for position in answer.positions}
     for position in administration.positions:
@@ -144,7 +145,7 @@ def mark_word_list(
             reason = Reason.LEFT_OUT if position in left_out else Reason.DISFLUENCY
             reason = Reason.BEFORE_START if position < start else reason
             answer = Answer((position,), language.normalise(word.text), Mark.NO_ANSWER, reason)
-            answers.append(_apply_users_mark(answer, users_marks))
+            answers.append(apply_users_mark(answer, users_marks))
     answers.sort(key=lambda answer: answer.positions[0])
 
     if any(answer.reason is Reason.BY_PERSON and answer.positions[0] < start for answer in answers):
@@ -153,12 +154,6 @@ def mark_word_list(
     doubts += tuple(answer.doubt for answer in answers if answer.doubt)
     order = shown if len(shown) == len(word_list.words) else word_list.words
     return Score(answers, RULES, _measure_ends(answers, order), tuple(dict.fromkeys(doubts)))
-
-
-def _apply_users_mark(answer: Answer, users_marks: Mapping[int, Mark]) -> Answer:
-    if (mark := users_marks.get(answer.positions[0])) is None:
-        return answer
-    return replace(answer, mark=mark, reason=Reason.BY_PERSON, doubt=None)
 
 
 def _find_showing(
@@ -198,8 +193,8 @@ def _split_clauses(dialogue: Dialogue, terms: Sequence[Term]) -> Iterator[list[T
     clause: list[Term] = []
     for term in terms:
         if clause and term.position != clause[-1].position:
-            before, word = words[clause[-1].position], words[term.position]
-            pause = word.start - before.end if word.start and before.end else 0
+            before = words[clause[-1].position]
+            pause = silence_between(before, words[term.position])
             is_new_sentence = term.sentence != clause[-1].sentence
             if is_new_sentence or pause >= PAUSE_S or before.text.endswith(CLAUSE_ENDS):
                 yield clause
