@@ -74,7 +74,10 @@ def _data(results: ValidationResults) -> Iterator[str]:
             "standard errors are from a jackknife over the clinicians."
         )
     if methods:
-        yield f"The samples were {listed(map(str, methods))}."
+        # A tagger's checksum tells a reader nothing, and its name follows.
+        kinds = (each if each.counter == MARKS else Method(each.source) for each in methods)
+        if sources := [name for name in dict.fromkeys(map(str, kinds)) if name]:
+            yield f"The samples were {listed(sources)}."
     if any(method.source is Source.RECOGNISED for method in methods):
         # A release that stored no names had no recogniser but Whisper.
         names = [_recogniser(name) for name in results.get("recognisers", ())]

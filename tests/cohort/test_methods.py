@@ -46,6 +46,7 @@ def test_it_names_whispers_size_and_cites_nobody_for_a_users_own_tagger():
     text, works = paragraph(source="recognised", recogniser="small.en 1a", tagger="my tagger 2b")
     assert "with Whisper small.en (Radford" in text
     assert "tagged by the tagger my tagger." in text
+    assert "tagged by 2b" not in text
     assert "Hough" not in works
     assert "permutations" not in text
 
