@@ -21,7 +21,8 @@ def add_tagger(parser: argparse.ArgumentParser) -> None:
         "--tagger",
         default=DEFAULT_TAGGER,
         metavar="NAME|DIR",
-        help=f"{', '.join(TAGGERS)}, or a folder from `clinic train` (default: %(default)s)",
+        help=f"{', '.join(TAGGERS)}, or a folder from `clinic train` (default: %(default)s). "
+        "Speech in another language gets that language's own tagger",
     )
 
 

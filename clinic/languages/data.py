@@ -99,6 +99,8 @@ class ModelNames(Struct, frozen=True, forbid_unknown_fields=True):
 
     taggers: tuple[str, ...] = ()
     """The default comes first."""
+    taggers_predict_words: bool = False
+    """Whether the taggers have a language model, which gives each word's surprisal."""
     recogniser: str = ""
     reference: str = ""
     """The folder in models/ that has a reference group for each of the taggers."""

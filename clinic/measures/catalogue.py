@@ -354,7 +354,7 @@ MEASURES: dict[str, Measure] = {measure.name: measure for measure in (
     _pos_share("adverb", "Adverbs other than question words", content.is_adverb),
     Measure("surprisal_mean_bits", "Word surprisal", "bits", MeasureGroup.LANGUAGE,
             "How unexpected the fluent words are to the tagger's language model, on average.",
-            _surprisal, _TAGGED),
+            _surprisal, (Need.TAGGER, Need.LANGUAGE_MODEL)),
     Measure("turns", "Turns", "count", MeasureGroup.SIZE,
             'Times that the speaker took the floor. An "mhm" while someone else is talking is '
             "not a turn.",

@@ -15,6 +15,7 @@ class Need(StrEnum):
     WRITTEN_STUTTERING = "written_stuttering"
     TAGGER = "tagger"
     PARTS_OF_SPEECH = "parts_of_speech"
+    LANGUAGE_MODEL = "language_model"
     FILLERS = "fillers"
     REPEATS = "repeats"
     UH_AND_UM = "uh_and_um"
@@ -30,6 +31,7 @@ DESCRIPTIONS = {
     Need.WRITTEN_STUTTERING: "a transcript in which stuttering is written out",
     Need.TAGGER: "a disfluency tagger for the language",
     Need.PARTS_OF_SPEECH: "parts of speech for the language",
+    Need.LANGUAGE_MODEL: "a tagger that predicts the language's next word",
     Need.FILLERS: "a list of the language's filled pauses",
     Need.REPEATS: "a tagger for the language, or a list of its filled pauses",
     Need.UH_AND_UM: 'a language whose filled pauses are like "uh" and "um"',
@@ -52,6 +54,7 @@ def lacking_in_language(language: Language) -> frozenset[Need]:
     is_met = {
         Need.TAGGER: bool(language.models.tagger),
         Need.PARTS_OF_SPEECH: bool(language.models.tagger and language.settings.parts_of_speech),
+        Need.LANGUAGE_MODEL: language.models.taggers_predict_words,
         Need.FILLERS: bool(language.fillers),
         Need.REPEATS: bool(language.models.tagger or language.fillers),
         Need.UH_AND_UM: language.fillers >= {"uh", "um"},
