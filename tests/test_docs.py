@@ -49,3 +49,21 @@ def test_the_index_lists_every_page():
     pages = [page.relative_to(docs).as_posix() for page in docs.glob("*/*.md")]
     assert len(pages) > 20
     assert [page for page in pages if f"]({page})" not in index] == []
+
+
+def test_the_app_has_every_label_that_the_guide_names():
+    """The guide puts labels in bold, and nothing else."""
+    guide = " ".join((ROOT / "docs/clinician/guide.md").read_text("utf-8").split())
+    labels = set(re.findall(r"\*\*(.+?)\*\*", guide))
+    source = "".join(
+        path.read_text("utf-8")
+        for folder in ("ui", "report", "core")
+        for path in (ROOT / "clinic" / folder).rglob("*")
+        if path.suffix in (".py", ".js", ".html")
+    )
+    # A label is a whole string or a whole element, but may end in a count: "Show more (3 left)".
+    missing = [
+        each for each in labels if not re.search(rf'[">]{re.escape(each)}(["<]| \()', source)
+    ]
+    assert len(labels) > 50
+    assert missing == []
