@@ -7,6 +7,7 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from clinic.core.chat_codes import ChatCodes
 from clinic.core.coding import WordCodes
 from clinic.core.errors import InputError
 from clinic.core.transcript import RepairKind, Span, Tags, Word, repair_kind, shared_tags
@@ -32,9 +33,10 @@ class Marked:
     """The file says that no measure should count it."""
     codes: WordCodes | None = None
     """Its tags, where the file is one of clinic's own exports."""
+    chat: ChatCodes | None = None
 
     def word(self) -> Word:
-        return Word(self.text, self.speaker, self.start, self.end, self.passage)
+        return Word(self.text, self.speaker, self.start, self.end, self.passage, chat=self.chat)
 
 
 @dataclass

@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
+from clinic.core.chat_codes import ChatCodes
 from clinic.core.errors import InputError
 from clinic.core.lexicon import is_fragment, is_word
 from clinic.languages import ENGLISH, Language
@@ -77,11 +78,12 @@ class Word:
     level_db: float | None = None
     id: int = NO_ID
     """Names the word within its analysis, whatever is added, removed or respelt around it."""
+    chat: ChatCodes | None = None
 
     def said_by(self, speaker: str) -> "Word":
         """Copy the word, and give the copy to another speaker."""
-        sound = self.pitch_hz, self.level_db
-        return Word(self.text, speaker, self.start, self.end, self.passage, *sound, self.id)
+        times, sound = (self.start, self.end, self.passage), (self.pitch_hz, self.level_db)
+        return Word(self.text, speaker, *times, *sound, self.id, self.chat)
 
     @property
     def span(self) -> Span | None:

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import UNSET, Struct, structs
 
 from clinic.core.analysis import Analysis, Speaker
+from clinic.core.chat_codes import ChatCodes
 from clinic.core.facts import Facts
 from clinic.core.given_tests import GivenTest, ReleasedTasks
 from clinic.core.layers import Layer, LayerName, UserLayer
@@ -28,6 +29,7 @@ class _Word(Struct, omit_defaults=True, gc=False):
     pitch_hz: float | None = None
     level_db: float | None = None
     id: int = NO_ID
+    chat: ChatCodes | None = None
 
 
 class _Tags(Struct, omit_defaults=True, gc=False):

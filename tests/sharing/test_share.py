@@ -312,6 +312,15 @@ def test_a_transcribers_marks_and_their_agreement_stay(tmp_path):
     assert_same_figures([analysis], [share_one(analysis, tmp_path)[1]])
 
 
+def test_what_a_transcriber_wrote_in_a_chat_code_stays_behind(tmp_path):
+    text = (CASES / "visit_marked.cha").read_text("utf-8")
+    text = text.replace("stool", "stool [: Thrumble] [= Barnaby] &=Osric")
+    analysis = clinic.analyze(write(tmp_path / "visit.cha", text))
+    assert "Barnaby" in str(analysis_json.dumps(analysis))
+    report, _ = share_one(analysis, tmp_path, formats=FORMATS)
+    assert not leaks(report.out, ["thrumble", "barnaby", "osric"])
+
+
 def test_results_of_an_earlier_release_can_be_shared(tmp_path):
     released = CASES.parent / "stored/release_0_2_0/tests.corrected.json"
     report = clinic.share(released, tmp_path / "out", key=tmp_path / "key")

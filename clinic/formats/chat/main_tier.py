@@ -8,6 +8,7 @@ from clinic.core.account import Omissions
 from clinic.core.lexicon import is_word
 from clinic.core.marks import MAX_NESTING, Marked
 from clinic.core.transcript import Span
+from clinic.formats.chat.kept_codes import CodeKeeper, forget_interruption
 from clinic.formats.chat.lines import ChatLine
 from clinic.formats.chat.retraces import REPETITION, RETRACES, REVISION, Retrace
 from clinic.formats.chat.times import BULLET, span_of
@@ -70,6 +71,8 @@ class MainTier:
     """How many of the `words` stand before the latest bullet."""
     _foreign_tokens: int = 0
     _left_out_as: str = ""
+    _kept: CodeKeeper = field(default_factory=CodeKeeper)
+    _follows_group: bool = False
 
     def read(self) -> None:
         said_before = len(self.side.words)
@@ -84,9 +87,12 @@ class MainTier:
                 self._code(" ".join(token.split()))
             elif token == CONTINUES and self.side.words and not self.tokens:
                 self.side.words[-1].ends_utterance = False
+                forget_interruption(self.side.words[-1])
                 said_before = 0
             else:
+                self._follows_group = False
                 self._word(token)
+        self._kept.finish()
         if len(self.side.words) > said_before:
             self.side.words[-1].ends_utterance = True
         if self.tokens and self._foreign_tokens == len(self.tokens):
@@ -116,6 +122,7 @@ class MainTier:
     def _group(self, bracket: str) -> None:
         if bracket == ">":
             self._scope = self._groups.pop() if self._groups else None
+            self._follows_group = True
             return
         self._groups.append(self._here())
         if len(self._groups) > MAX_NESTING:
@@ -138,13 +145,18 @@ class MainTier:
             self.omissions.add(f"words marked {EXCLUDED_WORDS}", self.line.place)
             for word in self.words[self._scoped()[0] :]:
                 word.left_out = True
-        elif code == SAME_BULLET and side.bullet:
-            self._bullet(side.bullet)
-        elif self.tokens and is_word(self.tokens[-1][0].text):
-            self._comment(code)
+        elif code == SAME_BULLET:
+            if side.bullet:
+                self._bullet(side.bullet)
+        elif not self._apply_own_comment(code):
+            scope = self.words[self._scope[0] :] if self._scope else []
+            own = [word for word in scope if word.speaker == side.speaker]
+            self._kept.add_code(code, own, follows_group=self._follows_group)
 
-    def _comment(self, code: str) -> None:
-        """Apply a comment that our exports write. Any other is a note."""
+    def _apply_own_comment(self, code: str) -> bool:
+        """Apply a comment that our exports write, and say whether it was one."""
+        if not (self.tokens and is_word(self.tokens[-1][0].text)):
+            return False
         side, token = self.side, self.tokens[-1]
         if code == NO_EDIT_TERM:
             token[0].edit_term = False
@@ -160,6 +172,10 @@ class MainTier:
             del self.words[len(self.words) - surplus :], side.words[len(side.words) - surplus :]
             del token[1:]
             token[0].text = code[3:-1]
+            self._kept.drop_words(surplus)
+        else:
+            return False
+        return True
 
     def _is_spelling_of(self, text: str) -> bool:
         """Tell whether an explanation has the word as written, as in `seventy_four [= 74]`."""
@@ -190,6 +206,7 @@ class MainTier:
         elif _PUNCTUATION.fullmatch(token):
             if self.tokens:
                 self.tokens[-1][-1].text += token[-1]
+            self._kept.add_token(token)
         elif texts := read_token(token, self.language):
             self._scope, self._previous = self._here(), token
             is_filler = token.startswith("&-")
@@ -209,8 +226,11 @@ class MainTier:
                 self.omissions.add("speech that was not transcribed (www)", self.line.place)
             elif not is_word(texts[0]):
                 self.omissions.add("unintelligible speech (xxx)", self.line.place)
+        else:
+            self._kept.add_token(token)
 
     def _add(self, token: list[Marked]) -> None:
         self.tokens.append(token)
+        self._kept.add_words(token)
         self.words += token
         self.side.words += [word for word in token if is_word(word.text)]

@@ -60,6 +60,7 @@ def divide_into_lines(version: Version) -> list[MainLine]:
 def _cut_utterances(version: Version) -> list[list[int]]:
     """Cut the utterances where a task begins or ends, since a gem holds whole lines.
 
+    They are also cut after a transcriber's own terminator or postcode, which must end a line.
     Without word times only the lines' order tells who spoke when, so an utterance is then also
     cut where another speaker comes in, and where a timed passage ends.
     """
@@ -73,7 +74,15 @@ def _cut_utterances(version: Version) -> list[list[int]]:
     order = sorted(utterance_of)
     if transcript.has_word_times:
         order.sort(key=utterance_of.__getitem__)
-    return sorted(list(run) for _, run in groupby(order, line))
+    lines: list[list[int]] = []
+    for _, run in groupby(order, line):
+        has_ended = True
+        for position in run:
+            if has_ended:
+                lines.append([])
+            lines[-1].append(position)
+            has_ended = bool((codes := words[position].chat) and codes.ends_line)
+    return sorted(lines)
 
 
 def _utterance_numbers(transcript: TaggedTranscript) -> dict[int, int]:

@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from clinic.core.chat_codes import ChatCodes
 from clinic.core.lexicon import UNINTELLIGIBLE, is_word
 from clinic.core.transcript import Repair, RepairKind, TaggedTranscript
 from clinic.core.version import Version
+from clinic.formats.chat.kept_codes import add_scoped_codes
 from clinic.formats.chat.main_tier import (
     CONTINUES,
     EXCLUDED_LINE,
@@ -42,18 +44,22 @@ class TierWriter:
         """Write a line's main tier and, if its words have times, its %wor tier."""
         positions = [i for i, word in line.entries if i is not None and is_word(word.text)]
         is_left_out = bool(positions) and self._left_out.issuperset(positions)
-        tokens = {i: self._token(i) for i in positions}
+        tokens = {i: UNINTELLIGIBLE for i, _ in line.entries if i is not None}
+        tokens |= {i: self._token(i) for i in positions}
+        repairs = [self._repairs[i] for i in positions if i in self._repairs]
         if not is_left_out:
             for i in self._left_out.intersection(positions):
                 tokens[i] += f" {EXCLUDED_WORDS}"
-        self._add_retraces(tokens)
+        add_scoped_codes(tokens, self._transcript.words, repairs)
+        self._add_retraces(tokens, repairs)
         _add_commas(tokens, line)
-        ending = _terminator(line)
+        last = line.entries[-1][1].chat or ChatCodes()
+        ending = last.terminator or _terminator(line)
         parts = [CONTINUES] if line.continues else []
-        parts += [
-            UNINTELLIGIBLE if i is None else tokens.get(i, UNINTELLIGIBLE) for i, _ in line.entries
-        ]
-        parts.append(ending)
+        for position, word in line.entries:
+            token = UNINTELLIGIBLE if position is None else tokens[position]
+            parts += [*word.chat.before, token, *word.chat.after] if word.chat else [token]
+        parts += [ending, *last.postcodes]
         if is_left_out:
             parts.append(EXCLUDED_LINE)
         if line.shares_bullet:
@@ -76,8 +82,7 @@ class TierWriter:
             token += f" {NO_EDIT_TERM}"
         return token
 
-    def _add_retraces(self, tokens: dict[int, str]) -> None:
-        repairs = [self._repairs[i] for i in tokens if i in self._repairs]
+    def _add_retraces(self, tokens: dict[int, str], repairs: Sequence[Repair]) -> None:
         for repair in repairs:
             # A retrace code can't reach back to an earlier line.
             if repair.reparandum[0] not in tokens:
@@ -103,7 +108,7 @@ def _add_commas(tokens: dict[int, str], line: MainLine) -> None:
     """
     has_spoken = False
     for position, word in line.entries[:-1]:
-        if position is None or position not in tokens:
+        if position is None or not is_word(word.text):
             continue
         if not tokens[position].lstrip("<").startswith("&"):
             has_spoken = True
