@@ -1,7 +1,9 @@
 """A transcriber's notes among the words, such as [coughs], (nods) or <UNIN/>."""
 
 import re
+from collections.abc import Iterator
 
+from clinic.core.lexicon import UNINTELLIGIBLE
 from clinic.formats.speech_clues import CLUES, LAYOUT_LANGUAGE, OTHER_CLUES
 from clinic.formats.stamps import without_stamps
 from clinic.formats.wording import ends_sentence, is_conversational, names_role
@@ -15,6 +17,12 @@ _BRACKETED = re.compile(r"(?<!\w)\((?P<round>[^()]*+)\)(?!\w)|\*(?P<starred>[^*]
 _PAUSE_LENGTH = re.compile(r"[\d.,:…? ]*(?:s|secs?|seconds?)?")
 _UNINTELLIGIBLE = re.compile(
     r"[<\[({](unin|inaud|unclear|unk|indisc|unv|inintel|incompr|听不清|聽不清)|\b(xxx|yyy|spn)\b",
+    re.IGNORECASE,
+)
+# What may stand for unintelligible speech in a correction: "xxx", "???", or a note in brackets.
+_STAND_IN = re.compile(
+    r"(?:(?<![a-z])(?:x{3,}|yyy)(?![a-z-])|(?<!\S)\?{2,}|(?P<note>[<\[({][^][<>(){}]*+[>\])}]))"
+    r"(?P<punctuation>[.,?!]*)",
     re.IGNORECASE,
 )
 _ANY_BRACKET = re.compile(r"[<\[({*（【]")
@@ -47,6 +55,16 @@ def is_event(text: str) -> bool:
 def has_unintelligible_note(text: str) -> bool:
     """True if it has a note that stands for speech which could not be made out."""
     return _UNINTELLIGIBLE.search(text) is not None
+
+
+def split_at_unintelligible(text: str) -> Iterator[tuple[str, str]]:
+    """Yield each part of a text with the "xxx" that follows it, or with "" for the last part."""
+    start = 0
+    for found in _STAND_IN.finditer(text):
+        if not found["note"] or has_unintelligible_note(found["note"]):
+            yield text[start : found.start()], UNINTELLIGIBLE + found["punctuation"]
+            start = found.end()
+    yield text[start:], ""
 
 
 def _without_notes(text: str) -> str:

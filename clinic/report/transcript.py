@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from clinic.core.analysis import Analysis
+from clinic.core.lexicon import is_word
 from clinic.core.times import clock
 from clinic.core.transcript import mark_classes
 from clinic.measures.silences import Silence
@@ -46,7 +47,12 @@ def blocks(analysis: Analysis, silences: Sequence[Silence]) -> Iterator[ShownTur
     """Lay out each turn, with its pauses and the edges of its tasks among the words."""
     transcript, roles = analysis.transcript, analysis.roles
     classes = mark_classes(transcript.tags, list(transcript.streams.values()))
-    for name, marked in (("left-out", analysis.left_out), ("checked", analysis.version.checked)):
+    further_classes = {
+        "left-out": analysis.left_out,
+        "checked": analysis.version.checked,
+        "no-word": [i for i, word in enumerate(transcript.words) if not is_word(word.text)],
+    }
+    for name, marked in further_classes.items():
         for position in marked:
             classes[position] = f"{classes[position]} {name}".strip()
     before, after = _between_words(analysis, silences), {}

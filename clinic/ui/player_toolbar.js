@@ -7,6 +7,8 @@ const EDGE_PIXELS = 8;
 
 // Returns the names of the actions that are likely to be wanted for these words, and of all that can be done.
 function chooseActions(nodes, isWholeTurn) {
+  // An "xxx" can be given its words, but has no tags.
+  if (nodes.every((node) => node.matches(".no-word"))) return { fitting: [], possible: ["rewrite", "extend"] };
   const some = (selector) => nodes.some((node) => node.matches(selector));
   const isInOneTurn = nodes[0].parentElement === nodes.at(-1).parentElement;
   const isLeftOut = nodes.every((node) => node.matches(".left-out"));
@@ -107,7 +109,7 @@ class Toolbar {
   }
 
   focus() {
-    this.root.querySelector(".fitting > :not([hidden])").focus();
+    this.root.querySelector(".fitting :is(button, select, input):not([hidden], [hidden] *)").focus();
   }
 
   // It lies above the selection, over words that were read already, unless that is out of view.

@@ -149,8 +149,8 @@ def test_a_chat_file_with_xxx_can_be_corrected_and_gives_every_export(tmp_path):
     text = (CASES / "visits" / "gems.cha").read_text().replace("@End", "*SON:\txxx .\n@End")
     analysis = clinic.analyze(write(tmp_path / "a.cha", text))
     at = [word.text for word in analysis.transcript.words].index("xxx")
-    with pytest.raises(InputError, match="without an xxx"):
-        Editor(analysis).rewrite(range(at - 1, at + 2), "the water is")
+    heard = Editor(analysis).rewrite(range(at - 1, at + 2), "the water is")
+    assert "the water is running" in EXPORTS["chat"].write(heard).decode()
     analysis = Editor(analysis).mark_repair(range(at - 1, at + 2), replaced=False)
     assert analysis_json.loads(analysis_json.dumps(analysis)) == analysis
     assert all(export.write(analysis) for export in EXPORTS.values() if not export.needs_times)

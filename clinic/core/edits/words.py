@@ -1,15 +1,18 @@
 """Edits of the words themselves, and of who said them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from msgspec import structs
+
+from clinic.core.administrations import Mark
 from clinic.core.corrections import Correction
 from clinic.core.edits.base import BaseEdit, Stretch
 from clinic.core.edits.tags import with_edit_terms
 from clinic.core.layers import Layer, LayerName
 from clinic.core.lexicon import is_word
 from clinic.core.recipe import Component
-from clinic.core.transcript import Role, Word
+from clinic.core.transcript import Role, Transcript, Word
 from clinic.core.version import Version
 
 
@@ -44,6 +47,10 @@ class Rewrite(WordEdit, frozen=True):
     new: tuple[Word, ...]
     edit_terms: dict[int, bool] = {}  # noqa: RUF012 (msgspec copies it)
     """Whether a word is now a filled pause, where the new spelling changed that."""
+    unmarked: tuple[int, ...] = ()
+    """The first word of each answer that loses the user's mark, as a later word changes."""
+    unmarked_units: tuple[tuple[int, str], ...] = ()
+    """The units that lose it likewise, each with its test's key."""
 
     def apply(self, version: Version) -> Version:
         old, words = self.words.positions(version), version.speech.words
@@ -64,11 +71,13 @@ class Rewrite(WordEdit, frozen=True):
             if version.left_out_ids.issuperset((beside, following)):
                 left_out.append(word.id)
         retyped = {word.id for word in words[old.start : old.stop] if word not in self.new}
+        version = self._without_marks(version)
         tests = (
             each.follow_rewrite(version.speech, old, origins, retyped) for each in version.tests
         )
         version = replace(
             with_edit_terms(version, self.edit_terms),
+            speech=_without_times_of(version.speech, retyped),
             anchors=anchors,
             stretch_names=tasks,
             tests=tuple(filter(None, tests)),
@@ -76,6 +85,28 @@ class Rewrite(WordEdit, frozen=True):
         )
         changed = [word.id for word in (*words[old.start : old.stop], *self.new)]
         return self._with_words(version, words[: old.start] + self.new + words[old.stop :], changed)
+
+    def _without_marks(self, version: Version) -> Version:
+        def keep(marks: Mapping[int, Mark]) -> dict[int, Mark]:
+            return {word: mark for word, mark in marks.items() if word not in self.unmarked}
+
+        tests = []
+        for given in version.tests:
+            gone = [unit for key, unit in self.unmarked_units if key == given.key]
+            units = {unit: granted for unit, granted in given.units.items() if unit not in gone}
+            tests.append(structs.replace(given, marks=keep(given.marks), units=units))
+        released = version.released
+        if released:
+            released = structs.replace(released, marks=keep(released.marks))
+        return replace(version, tests=tuple(tests), released=released)
+
+
+def _without_times_of(speech: Transcript, ids: Iterable[int]) -> Transcript:
+    """Take the time of each "xxx" among these words out of the unintelligible speech."""
+    words = (speech.words[speech.positions[word]] for word in ids)
+    times = {(w.around.start, w.around.end) for w in words if w.around and not is_word(w.text)}
+    kept = (span for span in speech.unintelligible if (span.start, span.end) not in times)
+    return replace(speech, unintelligible=tuple(kept)) if times else speech
 
 
 class Move(WordEdit, frozen=True):

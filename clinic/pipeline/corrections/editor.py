@@ -1,9 +1,7 @@
 """Turning what a user selected and chose into an edit, and into the analysis after it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from difflib import SequenceMatcher
-from itertools import count, pairwise
+from itertools import pairwise
 
 from msgspec import structs
 
@@ -12,16 +10,15 @@ from clinic.core.analysis import Analysis
 from clinic.core.edits import Edit, Stretch
 from clinic.core.errors import InputError
 from clinic.core.layers import LayerName, RepairMark
-from clinic.core.lexicon import is_word
+from clinic.core.lexicon import is_unintelligible, is_word
 from clinic.core.sharing import Identifier
 from clinic.core.signs import Sign
 from clinic.core.tasks import MAX_NAME
-from clinic.core.transcript import Repair, RepairKind, Role, Word, repair_kind
-from clinic.formats.document import split_words
-from clinic.languages.segmenting import is_segmented
+from clinic.core.transcript import Repair, RepairKind, Role, repair_kind
 from clinic.pipeline.administrations import find_tests_again
 from clinic.pipeline.corrections.replay import with_edits
 from clinic.pipeline.corrections.retagging import with_retagging
+from clinic.pipeline.corrections.rewriting import plan_rewrite, without_outdated_marks
 from clinic.pipeline.corrections.task_editor import TaskEditor
 
 MAX_COMMENT = 2000
@@ -53,41 +50,31 @@ class Editor(TaskEditor):
         return self._apply(edits.Rename(speaker, name))
 
     def move(self, positions: Sequence[int], speaker: str) -> Analysis:
-        stretch = self._stretch(self._spoken_words(positions))
+        """Give these words to a speaker, with any "xxx" that is selected beside them."""
+        spoken, words = self._spoken_words(positions), self._transcript.words
+        unheard = [i for i in positions if 0 <= i < len(words) and is_unintelligible(words[i].text)]
+        stretch = self._stretch(sorted([*spoken, *unheard]))
         return self._retag_and_apply(edits.Move(stretch, self._spelling(speaker)))
 
     def rewrite(self, positions: Sequence[int], text: str) -> Analysis:
         """Replace the selected words by a text.
 
         A word that stays, or is respelt, keeps its id, time and marks. An added one has none.
+        "xxx" stands for speech that can't be made out.
         """
-        chosen = self._within_one_turn(positions)
-        if len(chosen) < len(positions):
-            raise InputError("select only words, without an xxx or a note among them")
-        old = [self._transcript.words[i] for i in chosen]
-        new = self._match_texts(old, split_words(text, is_spaced=is_segmented([text])))
-        if new == old:
-            raise InputError("change the words in the box first")
-        if not new and len(old) == sum(map(len, self._transcript.streams.values())):
-            raise InputError("a transcript can't be left without any words")
-        is_filled_pause = self._transcript.language.is_filled_pause
-        were_pauses = {word.id for word in old if is_filled_pause(word.text)}
-        edit_terms = {
-            word.id: is_filled_pause(word.text)
-            for word in new
-            if is_filled_pause(word.text) != (word.id in were_pauses)
-        }
-        # Only the part that differs is stored, with a word beside it for added ones to join.
-        while len(old) > 1 and len(new) > 1 and old[:2] == new[:2]:
-            del old[0], new[0]
-        while len(old) > 1 and len(new) > 1 and old[-2:] == new[-2:]:
-            del old[-1], new[-1]
-        spans = [span for word in old if (span := word.around)]
-        passage = replace(spans[0], end=spans[-1].end) if spans else None
-        known = self._transcript.positions
-        new = [word if word.id in known else replace(word, passage=passage) for word in new]
-        stretch = Stretch(old[0].id, old[-1].id)
-        return self._retag_and_apply(edits.Rewrite(stretch, tuple(new), edit_terms))
+        words = self._transcript.words
+        selected = [words[i] for i in positions if 0 <= i < len(words)]
+        if not selected:
+            raise InputError("select some words first")
+        if len({word.speaker for word in selected}) > 1:
+            raise InputError("select words within one turn")
+        if not all(is_word(word.text) or is_unintelligible(word.text) for word in selected):
+            raise InputError("select only words, without a note among them")
+        edit = plan_rewrite(self._version, selected, text)
+        edit = with_retagging(edit, self._version, self._analysis.provenance.recipe)
+        after = self._apply(edit)
+        unmarking = without_outdated_marks(edit, self._analysis, after)
+        return after if unmarking == edit else self._apply(unmarking)
 
     def accept(self, positions: Sequence[int]) -> Analysis:
         chosen = self._spoken_words(positions)
@@ -205,7 +192,7 @@ class Editor(TaskEditor):
     def _apply(self, edit: Edit) -> Analysis:
         return with_edits(self._analysis, [edit])
 
-    def _retag_and_apply(self, edit: edits.Rewrite | edits.Move | edits.Merge) -> Analysis:
+    def _retag_and_apply(self, edit: edits.Move | edits.Merge) -> Analysis:
         return self._apply(with_retagging(edit, self._version, self._analysis.provenance.recipe))
 
     def _check_speaker(self, speaker: str) -> str:
@@ -261,23 +248,6 @@ class Editor(TaskEditor):
         positions = set(chosen).union(*map(self._own_words, repairs))
         tags = self._transcript.tags
         return self._version.ids_at([i for i in sorted(positions) if tags[i].edit_term])
-
-    def _match_texts(self, old: Sequence[Word], texts: Sequence[str]) -> list[Word]:
-        """Match each text to the old word that it stands for, or else make a new word."""
-        normalise = self._transcript.language.normalise
-        spellings = [normalise(word.text) for word in old], list(map(normalise, texts))
-        partners: dict[int, Word] = {}
-        for _, first, stop, new_first, new_stop in SequenceMatcher(
-            None, *spellings, autojunk=False
-        ).get_opcodes():
-            partners.update(zip(range(new_first, new_stop), old[first:stop], strict=False))
-        ids = count(self._version.next_id)
-        return [
-            replace(partners[n], text=text)
-            if n in partners
-            else Word(text, old[0].speaker, id=next(ids))
-            for n, text in enumerate(texts)
-        ]
 
 
 def _checked_name(name: str) -> str:

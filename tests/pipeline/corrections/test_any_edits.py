@@ -15,6 +15,7 @@ from clinic.core.administrations import TestKind as Kind
 from clinic.core.corrections import Correction
 from clinic.core.errors import InputError
 from clinic.core.layers import LayerName
+from clinic.core.lexicon import is_word
 from clinic.core.sharing import Identifier
 from clinic.core.signs import Sign
 from clinic.core.transcript import Role
@@ -26,7 +27,7 @@ from clinic.workspace.importing import import_analysis
 from tests.builders import CASES, TURNS, word_table
 
 SEEDS, EDITS = 20, 25
-PHRASES = ["the", "the the", "uh", "I I went", "to the shop, uh, the bank.", ""]
+PHRASES = ["the", "the the", "uh", "I I went", "to the shop, uh, the bank.", "", "xxx"]
 SPEAKERS = ["Doctor", "Patient", "PAR", "INV", "Carer"]
 TESTS_GIVEN = [
     ("Doctor", "Now name as many animals as you can in one minute. Go."),
@@ -74,7 +75,8 @@ class Expected:
         interruptions = {transcript.words[r.reparandum[-1]].id for r in transcript.repairs}
         for word, (is_end, _) in self.taken_back.items():
             assert (word in interruptions) == is_end
-        for word in at:
+        # An "xxx" has no tags, and no measure counts it.
+        for word in (each.id for each in transcript.words if is_word(each.text)):
             assert transcript.tags[at[word]].edit_term == self.edit_term.get(
                 word, transcript.tags[at[word]].edit_term
             )
@@ -203,7 +205,7 @@ def edited(analysis, expected, dice):
             after = editor.move(chosen, name)
         else:
             after = editor.rename(speaker, name)
-            ids = analysis.version.ids_at(transcript.streams[speaker])
+            ids = [word.id for word in transcript.words if word.speaker == speaker]
         expected.words |= {w: (expected.words[w][0], name, expected.words[w][2]) for w in ids}
         if kind == "move" or name in analysis.roles:
             expected.forget_repairs_with(ids)
