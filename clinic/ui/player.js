@@ -19,7 +19,7 @@ class Player {
       });
     root.querySelectorAll("[data-step]").forEach((node) => onJump(node, () => this.step(Number(node.dataset.step))));
     onJump(this.find("[data-uncertain]"), () => this.leastCertain());
-    root.querySelectorAll("[data-history]").forEach((node) => onSingleClick(node, () => this.ask(node.dataset.history)));
+    root.querySelectorAll("[data-history]").forEach((node) => onSingleClick(node, () => this.takeStep(node.dataset.history)));
     onSingleClick(this.find("[data-replay]"), () => this.ask("replay", "", [this.words.place ?? 0, 0]));
     this.listenToWords();
     this.listenToPage();
@@ -187,6 +187,11 @@ class Player {
       });
       this.words.select(null);
     }
+  }
+
+  // Until the app answers, Undo and Redo still name the step that was asked for, so another press is the same wish.
+  takeStep(action) {
+    if (this.requests.from(this).at(-1)?.action !== action) this.ask(action);
   }
 
   ask(action, text = "", [first, last] = [0, 0], onRefusal = () => {}) {
