@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from clinic.core.administrations import Answer, Mark
+from clinic.core.administrations import Answer, Mark, Reason
+from clinic.core.lexicon import strip_punctuation
 from clinic.core.score_wording import DOUBT_LABELS, MARK_LABELS, REASON_LABELS
 from clinic.core.scores import NoScore, ScoredTest
+from clinic.core.transcript import Transcript
 from clinic.report.layout import Element, PrintedCell, PrintedTable, Prose, Style, cells, to_html
 
 _DETAIL_LABELS = {
@@ -35,6 +37,20 @@ def describe_details(scored: ScoredTest) -> str:
 def has_answers_to_show(scored: ScoredTest) -> bool:
     """Say whether a test's marks mean anything: not while its kind or its patient is unsure."""
     return bool(scored.answers) and scored.no_score in (None, NoScore.DOUBTED)
+
+
+def with_remarks_as_written(scored: ScoredTest, transcript: Transcript) -> ScoredTest:
+    """Give remarks such as "I don't know" their capitals back. A marker reads all in lower case."""
+
+    def as_written(answer: Answer) -> Answer:
+        texts = (strip_punctuation(transcript.words[i].text) for i in answer.positions)
+        written = {transcript.language.normalise(text): text for text in texts}
+        return replace(answer, text=" ".join(written.get(w, w) for w in answer.text.split()))
+
+    answers = (
+        as_written(each) if each.reason is Reason.REMARK else each for each in scored.answers
+    )
+    return replace(scored, answers=tuple(answers))
 
 
 def answers_html(scored: ScoredTest) -> Markup:

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from clinic.core.tasks import task_label
 from clinic.report.html import parts
 from clinic.report.scores import is_score_change
-from clinic.report.wording import feature_label, judge_change
+from clinic.report.wording import feature_label, in_sentence, judge_change
 from clinic.screening.change import JUDGED_RATES, Change
 
 _BASIS_OF_CHANGE = (
@@ -22,7 +22,7 @@ def describe_speech_changes(changes: Sequence[Change]) -> Iterator[str]:
     for date in dict.fromkeys(change.earlier.visit.date for change in rates):
         own = [change for change in rates if change.earlier.visit.date == date]
         told = [
-            f"{feature_label(change.measure).lower()} in "
+            f"{in_sentence(feature_label(change.measure))} in "
             f"{_name_task(change)} went from {change.before:.3g} to "
             f"{change.after:.3g} ({judge_change(change)})"
             for change in own
@@ -42,7 +42,7 @@ def describe_speech_changes(changes: Sequence[Change]) -> Iterator[str]:
 
 
 def _name_task(change: Change) -> str:
-    return task_label(change.later.task).lower()
+    return in_sentence(task_label(change.later.task))
 
 
 def changes_html(changes: Sequence[Change]) -> Markup:

@@ -7,7 +7,7 @@ from clinic.core.times import clock
 from clinic.measures.catalogue import MEASURES
 from clinic.measures.silences import Silence
 from clinic.report import evidence, tables
-from clinic.report.answers import answers_html, has_answers_to_show
+from clinic.report.answers import answers_html, has_answers_to_show, with_remarks_as_written
 from clinic.report.changes import changes_html
 from clinic.report.figures import rates_figure
 from clinic.report.html import document
@@ -61,7 +61,11 @@ def _details(
 ) -> dict[str, object]:
     """Gather the tables and charts that follow the first page."""
     tests = [
-        (name_test(analysis, scored), _when(scored.start, scored.end), answers_html(scored))
+        (
+            name_test(analysis, scored),
+            _when(scored.start, scored.end),
+            answers_html(with_remarks_as_written(scored, analysis.transcript)),
+        )
         for scored in analysis.scores
         if has_answers_to_show(scored)
     ]

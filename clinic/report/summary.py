@@ -8,6 +8,7 @@ from clinic.core.account import Account
 from clinic.core.analysis import Analysis, Speaker
 from clinic.core.corrections import Correction
 from clinic.core.facts import Standing
+from clinic.core.layers import LayerName
 from clinic.core.lexicon import is_word
 from clinic.core.plurals import counted
 from clinic.core.reference import COUNTS
@@ -17,7 +18,7 @@ from clinic.languages import ENGLISH
 from clinic.measures.catalogue import MEASURES
 from clinic.report.html import parts
 from clinic.report.layout import Prose, to_html
-from clinic.report.wording import listed
+from clinic.report.wording import in_sentence, listed
 from clinic.screening.counts import SIGNS
 from clinic.screening.screen import MIN_WORDS
 
@@ -152,9 +153,15 @@ def account_html(analysis: Analysis) -> Markup:
 def list_notes(analysis: Analysis) -> list[str]:
     """List the cautions, how far the tagger agrees with a file's marks, and what was corrected."""
     notes = list(cautions(analysis))
+    version = analysis.version
+    if LayerName.TRANSCRIBER in version.layers and version.counted_from is LayerName.TAGGER:
+        notes.append(
+            "The transcript has disfluency marks of its own, which can be counted in place of the "
+            "tagger's."
+        )
     for speaker in shown_speakers(analysis):
         scores = {
-            MEASURES[k].label.lower(): v
+            in_sentence(MEASURES[k].label): v
             for k, v in analysis.agreement(speaker.name).items()
             if v is not None
         }

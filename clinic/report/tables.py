@@ -14,7 +14,7 @@ from clinic.measures.catalogue import MEASURES
 from clinic.report.html import parts
 from clinic.report.layout import Element, PrintedCell, PrintedTable, Prose, Style, to_html
 from clinic.report.summary import screened_counts, shown_speakers, title_of
-from clinic.report.wording import NO_FIGURES, feature_label, listed, shown_percentile
+from clinic.report.wording import NO_FIGURES, feature_label, in_sentence, listed, shown_percentile
 from clinic.scoring.sections import Section, Sections
 from clinic.screening.counts import REVISED, REVISED_PARTS, SIGNS
 
@@ -24,9 +24,7 @@ _PER_TASK = ("words", "edit_terms", "repairs", "long_pauses", *SIGNS)
 
 def count_labels(names: Iterable[str]) -> str:
     """List counts by their labels, as in "repetitions and revisions"."""
-    return listed(
-        count_label(name).lower() if name != "dont_knows" else count_label(name) for name in names
-    )
+    return listed(in_sentence(count_label(name)) for name in names)
 
 
 def count_label(count: str) -> str:
@@ -143,7 +141,9 @@ def measures_html(analysis: Analysis, names: list[str]) -> Markup:
 def _main_counts(section: Section, speaker: str) -> str:
     values = section.measures(speaker)
     counts = (
-        f"{MEASURES[name].label.lower()} {values[name]:.0f}" for name in _PER_TASK if values[name]
+        f"{in_sentence(MEASURES[name].label)} {values[name]:.0f}"
+        for name in _PER_TASK
+        if values[name]
     )
     return ", ".join(counts) or "no words"
 

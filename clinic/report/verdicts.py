@@ -10,7 +10,7 @@ from clinic.report.html import DEMONSTRATION
 from clinic.report.layout import Prose, Style, to_html
 from clinic.report.summary import screened_counts
 from clinic.report.tables import count_labels, shown_counts
-from clinic.report.wording import feature_label, listed
+from clinic.report.wording import feature_label, in_sentence, listed
 from clinic.scoring.sections import Sections
 from clinic.screening.screen import MIN_WORDS
 
@@ -85,7 +85,7 @@ def _scope(patient: Speaker, sections: Sections) -> str:
     """Say what the screen looked at, and what it didn't."""
     own = [part for part in sections.parts if patient.name in part.speakers]
     screened = dict.fromkeys(
-        task_label(part.name).lower() for part in own if part.kind.is_connected_speech
+        in_sentence(task_label(part.name)) for part in own if part.kind.is_connected_speech
     )
     others = ["pauses", "memory"]
     if not all(part.kind.is_connected_speech for part in own):

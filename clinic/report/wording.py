@@ -47,11 +47,17 @@ def feature_label(name: str) -> str:
     return f"{measure.label}{' ' if measure.unit.startswith('per') else ', '}{measure.unit}"
 
 
+def in_sentence(label: str) -> str:
+    """Drop a label's opening capital. Those of "MMSE", "MoCA" or a quoted "I" stay."""
+    first_word = label.partition(" ")[0]
+    return label[:1].lower() + label[1:] if first_word[1:] == first_word[1:].lower() else label
+
+
 def plain_definition(name: str) -> str:
     """Define a measure for a clinician, with labels where the docs name other columns."""
 
     def label(column: re.Match[str]) -> str:
-        return (MEASURES[column[1]].label if column[1] in MEASURES else column[1]).lower()
+        return in_sentence(MEASURES[column[1]].label if column[1] in MEASURES else column[1])
 
     text = re.sub(r"`(\w+)`", label, MEASURES[name].definition)
     return text[:1].upper() + text[1:]

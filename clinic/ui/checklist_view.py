@@ -11,7 +11,7 @@ from clinic.core.score_wording import DOUBT_LABELS, MARK_LABELS, REASON_LABELS
 from clinic.core.scores import FLUENCY_KINDS, NoScore, ScoredTest, ScoreTotal
 from clinic.core.statements import Topic
 from clinic.core.times import clock
-from clinic.report.answers import describe_details
+from clinic.report.answers import describe_details, with_remarks_as_written
 from clinic.report.scores import name_rules, name_test
 from clinic.report.wording import ordinal
 from clinic.ui.checklist_form import fill_form
@@ -46,7 +46,9 @@ def _describe_test(analysis: Analysis, scored: ScoredTest) -> Message:
     if scored.no_score and not problems and not question:
         problems = [scored.no_score.label]
     lacks_cue = scored.test.kind in FLUENCY_KINDS and not scored.test.cue
-    answers = () if scored.is_typed else scored.answers
+    answers = (
+        () if scored.is_typed else with_remarks_as_written(scored, analysis.transcript).answers
+    )
     return {
         "key": scored.key,
         "label": name_test(analysis, scored),

@@ -80,7 +80,8 @@ def page() -> None:
         above = st.container()
         transcript, figures = st.columns([6, 5])
         # The transcript goes out first, since that is where the user waits for a correction.
-        with transcript:
+        with transcript, st.container(gap=None):
+            _offer_other_marks(recording, analysis)
             player.show(recording, stored)
         with above:
             timeline.show(recording, stored, player.silences(recording.id, recording.revision))
@@ -148,6 +149,21 @@ def _offer_others(recording: Recording) -> None:
     if chosen:
         st.query_params["id"] = chosen
         st.rerun()
+
+
+def _offer_other_marks(recording: Recording, analysis: Analysis) -> None:
+    """Where a transcript came with disfluency marks, say whose are counted, and offer the other."""
+    counted_from = analysis.version.counted_from
+    # Always one element, so that the transcript keeps its place and its state.
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for layer in analysis.version.layers.keys() - {counted_from}:
+            st.caption(f"This transcript has marks. The {_LAYERS[counted_from]} are counted.")
+            st.button(
+                f"Count the {_LAYERS[layer]}",
+                f"count-{recording.id}-{recording.revision}",
+                on_click=editing.correct,
+                args=(recording.id, recording.revision, lambda e, to=layer: e.count_from(to)),
+            )
 
 
 def _questions(recording: Recording, analysis: Analysis) -> None:
@@ -221,13 +237,6 @@ def _details(recording: Recording, analysis: Analysis) -> None:
     language.show(recording, analysis)
     if recording.patient and st.button("See this patient's visits"):
         go_to("patient", of=recording.id)
-    for layer in analysis.version.layers.keys() - {analysis.version.counted_from}:
-        st.button(
-            f"Count the {_LAYERS[layer]}",
-            f"count-{recording.id}-{recording.revision}",
-            on_click=editing.correct,
-            args=(recording.id, recording.revision, lambda e, to=layer: e.count_from(to)),
-        )
     html(parts.remark(f"Made by {analysis.provenance}."))
 
 

@@ -1,22 +1,28 @@
 """Each part of the report and the note, on visits that are small enough to check by hand."""
 
 from dataclasses import replace
+from html import unescape
 
 import pytest
 
+import clinic
 from clinic.core.account import Account, Omission
 from clinic.core.corrections import Correction
 from clinic.core.facts import Standing
+from clinic.core.layers import LayerName
 from clinic.core.screens import Verdict
 from clinic.core.statements import Topic
 from clinic.core.visit import Visit
+from clinic.pipeline.corrections.editor import Editor
 from clinic.report import evidence, summary, tables, verdicts
 from clinic.report.figures import as_text, rates_figure, visits_figure
 from clinic.report.page import report
 from clinic.report.paragraph import paragraph
 from clinic.report.timeline import timeline_figure
 from clinic.report.transcript import blocks, silences_of
+from clinic.report.wording import in_sentence
 from clinic.scoring.sections import Sections
+from tests.builders import CASES, typed, write
 from tests.report.visits import ANIMALS, TALK, text_of, visit_of, with_fact, with_screen
 
 
@@ -174,6 +180,51 @@ def test_the_timeline_omits_left_out_words_and_shades_each_task():
     figure = timeline_of(visit_of(TALK + ANIMALS, timed=True, left_out=(4,)))
     assert not figure.data[0].x
     assert [(band.x0, band.x1) for band in figure.layout.shapes] == [(10.0, 19.5)]
+
+
+def test_the_labels_of_tasks_that_lie_close_together_do_not_overprint():
+    talk = [("Doctor", "word " * 300)]
+    analysis = visit_of(TALK + talk + TALK, timed=True)
+    names = {word: f"A short stretch, number {word // 3}" for word in range(300, 318)}
+    analysis = replace(analysis, version=replace(analysis.version, stretch_names=names))
+    layout = timeline_of(analysis).layout
+    assert len({label.y for label in layout.annotations}) == len(layout.annotations) == 6
+    assert max(label.y for label in layout.annotations) <= layout.yaxis.range[0]
+    assert max(label.x for label in layout.annotations) < 0.75 * layout.xaxis.range[1]
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [
+        ("Word searches", "word searches"),
+        ('"I don\'t know"', '"I don\'t know"'),
+        ("MoCA", "MoCA"),
+        ("Letter fluency: F", "letter fluency: F"),
+    ],
+)
+def test_a_label_in_a_sentence_keeps_the_capitals_that_it_needs(label, expected):
+    assert in_sentence(label) == expected
+
+
+def test_i_dont_know_keeps_its_capital_in_a_tasks_measures_and_among_the_answers(tmp_path):
+    turns = [
+        ("Doctor", "What day is it?"),
+        ("Patient", "I don't know."),
+        ("Doctor", "Now name as many animals as you can in one minute."),
+        ("Patient", "Dog. Cat. I don't know. Horse."),
+    ]
+    analysis = clinic.analyze(write(tmp_path / "visit.txt", typed(turns)))
+    measures = text_of(tables.section_measures_html(sections_of(analysis).parts[0], "Patient"))
+    assert "I don't know" in measures
+    assert "i don't know" not in unescape(report(analysis, "plotly.min.js").decode())
+
+
+def test_a_marked_transcript_says_that_its_own_marks_can_be_counted():
+    analysis = clinic.analyze(CASES / "visit_marked.cha")
+    offer = "marks of its own, which can be counted"
+    assert offer in text_of(summary.notes_html(analysis))
+    counted = Editor(analysis).count_from(LayerName.TRANSCRIBER)
+    assert offer not in text_of(summary.notes_html(counted))
 
 
 def test_the_counts_say_which_way_their_percentiles_run():

@@ -128,10 +128,9 @@ def test_corrections_outlast_fixed_words_and_a_switch_to_the_marks(workspace, pa
     expect(turn.locator(".word").nth(1)).not_to_contain_class("reparandum")
 
     page.get_by_role("tab", name="Summary").click()
-    button(page, "Details").click()
+    expect(button(page, "Count the transcript's own marks")).to_be_in_viewport()
     button(page, "Count the transcript's own marks").click()
     expect(page.get_by_text("The counts are the transcriber's marks")).to_be_visible()
-    page.keyboard.press("Escape")
     expect(page.locator(".word.reparandum")).to_have_text(["he", "is", "was", "the"])
 
     page.locator(".word.reparandum").last.click()
