@@ -25,6 +25,12 @@ CASES = [
     "Ring me on *oh *one *one *three | Mm-hmm. | *four *nine *six, *double *oh, *two *one.",
     "What's your hospital number? | It's *RX4471.",
     "The postcode is *LS6 *2QT, I think.",
+    "And your address? | *Nine *Mill *Road, um, *SE *fifteen *four *JX.",
+    "We moved to *NW *three last year.",
+    "It was ten thirty PM when I fell.",
+    "Can you give me your date of birth for our records? | It is the *ninth of *June, "
+    "*nineteen *sixty *two. | *Sixty *two, and you live alone.",
+    "This is *Susan *Huntington, and her mum had Parkinson's.",
     "I live at *forty-two *Mill *Lane, in flat *three.",
     "We were on *Church *Road, which is busy.",
     "When were you born? | The *third of the *fourth, *nineteen *forty-eight.",

@@ -37,6 +37,7 @@ class Cues(Struct, frozen=True, forbid_unknown_fields=True):
     old_ages: WordList
     age_openers: WordList
     harmless: WordList
+    eponyms: WordList
     drug: Pattern
     nationality: Pattern
     identifying_headings: WordList

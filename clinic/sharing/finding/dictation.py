@@ -50,6 +50,17 @@ def find_dictated(talk: Talk) -> tuple[Found, set[int]]:
     return found, harmless
 
 
+def find_read_back(talk: Talk, found: Found) -> Found:
+    """Find the numbers that a listener says back, such as the year of a date of birth."""
+    return {
+        later: kind
+        for place, kind in found.items()
+        if not kind.is_name and is_number(talk, place)
+        for later in range(place + 1, min(place + _CUE_WORDS, len(talk.words)))
+        if talk.words[later] == talk.words[place] and talk.speakers[later] != talk.speakers[place]
+    }
+
+
 def runs_of(
     talk: Talk, stream: Sequence[int], belongs: Callable[[int], bool]
 ) -> Iterator[list[int]]:
@@ -112,10 +123,29 @@ def _read_signs(talk: Talk, stream: Sequence[int]) -> dict[int, Signs]:
         elif len(word) == 1 or _JOINED_LETTERS.fullmatch(text):
             signs[place] = Signs("".join(filter(str.isalpha, text.lower())))
             signs |= dict.fromkeys(_example_after(talk, stream[n : n + _EXAMPLE_WORDS]), Signs())
+        elif _is_letter_pair(talk, stream, n):
+            signs[place] = Signs(word)
         elif word in cues.spelling_alphabet:
             signs.setdefault(place, Signs(word[0]))
         follows_tens = False
     return signs
+
+
+def _is_letter_pair(talk: Talk, stream: Sequence[int], n: int) -> bool:
+    """Say whether a stream's word is two letters of a code, as in "SW sixteen six JT"."""
+    place, cues = stream[n], talk.cues
+    word = talk.words[place]
+    if len(word) != 2 or word in cues.harmless:
+        return False
+    if talk.is_small(place) and not talk.texts[place].isupper():
+        return False
+    # Elsewhere it is more likely a unit or an abbreviation, as in "ten thirty PM".
+    is_cued = _follows_address(talk, place) or talk.is_near(cues.number_cues, place, _CUE_WORDS)
+    return is_cued and any(is_number(talk, each) for each in stream[max(n - 1, 0) : n + 2])
+
+
+def _follows_address(talk: Talk, place: int) -> bool:
+    return talk.is_near(talk.cues.address_cues | talk.cues.sure_streets, place, _CUE_WORDS)
 
 
 def _example_after(talk: Talk, places: Sequence[int]) -> Sequence[int]:
@@ -136,6 +166,8 @@ def _is_long_number(talk: Talk, run: Mapping[int, Signs], letters: int) -> bool:
     if all(talk.words[place] in cues.zeros | cues.repeaters for place in numbers):
         return False
     is_cued = talk.is_near(cues.number_cues, min(run), _CUE_WORDS)
+    if letters and _follows_address(talk, min(run)):
+        is_cued = True  # It may be the first half of a postcode.
     length = letters + sum(signs.digits for signs in run.values())
     return length >= (_CUED_NUMBER if is_cued else _LONG_NUMBER)
 

@@ -53,10 +53,11 @@ def find_names(talk: Talk) -> Found:
 def find_introduced(talk: Talk, found: Found) -> Found:
     """Find the people that a title or "my name is" introduces, however ordinary their names."""
     cues, people = talk.cues, Found()
+    seldom_names = cues.harmless | cues.eponyms
     for stream in talk.streams:
         words = [talk.words[place] for place in stream]
         for n, place in enumerate(stream):
-            if not n or not (talk.may_name(place) or words[n] in cues.harmless):
+            if not n or not (talk.may_name(place) or words[n] in seldom_names):
                 continue
             before = stream[n - 1]
             is_unusual = talk.has_telling_capital(place) or not talk.is_ordinary(words[n])

@@ -9,7 +9,7 @@ from clinic.core.sharing import Identifier
 from clinic.languages import Language
 from clinic.scoring.marking.vocabulary import without_accents
 from clinic.sharing.finding.capitals import bare_word
-from clinic.sharing.finding.dictation import find_dictated
+from clinic.sharing.finding.dictation import find_dictated, find_read_back
 from clinic.sharing.finding.names import find_introduced, find_names
 from clinic.sharing.finding.particulars import find_particulars
 from clinic.sharing.finding.talk import Found, Talk
@@ -71,6 +71,7 @@ def search(
     names = _find_again(talk, everywhere, names) | names
     names = _find_cut_off(talk, names | stated) | names
     found = names | dictated | find_particulars(talk, names)
+    found = find_read_back(talk, found) | found
     # Keeping a number or an address must not bring back a name within it.
     mentions = [each for each in _group(talk, found, stated) if each.phrase not in kept]
     covered = {place for mention in (*mentions, *added) for place in mention.places}

@@ -63,7 +63,7 @@ class Talk:
             return True
         is_title = word in cues.titles or word in cues.weak_titles
         has_letters = any(map(str.isalpha, word))
-        is_harmless = word in cues.harmless or cues.drug.is_all_of(word)
+        is_harmless = word in cues.harmless or word in cues.eponyms or cues.drug.is_all_of(word)
         return has_letters and not (self.is_small(place) or is_title or is_harmless)
 
     def may_be_surname(self, place: int) -> bool:
@@ -76,6 +76,8 @@ class Talk:
         is_broken = not self.texts[before][-1].isalnum()
         if is_broken or self.words[before] != self.language.normalise(self.texts[before]):
             return False
+        if self.words[place] in self.cues.eponyms:
+            return True
         if not self.may_name(place) or self.opens_sentence(place):
             return False
         if self.has_capital(before):
