@@ -51,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     # Importing torch makes very many lasting objects, which the collector would search repeatedly.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)  # Its last search, at exit, frees nothing that the system would not.
+    atexit.register(_skip_last_collection)
     try:
         return int(options.run(options) or 0)
     except ClinicError as error:
@@ -66,3 +66,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def _skip_last_collection() -> None:
+    """Save the collector's search at exit, which frees nothing that the system would not."""
+    # Triton, which torch imports if it is installed, prints a page of warnings unless it is freed.
+    if "triton" not in sys.modules:
+        gc.freeze()
