@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from clinic.core.facts import Standing
 from clinic.core.tasks import TaskKind, task_label
 from clinic.measures.row import FeatureRow
+from clinic.report.series import group_like_with_like
 from clinic.report.wording import feature_label, listed
 from clinic.screening.change import changes
 
@@ -16,12 +17,8 @@ def why_no_point(
 
     `rows` are the patient's at that visit, and `series` those of the task that is being followed.
     """
-    if not rows:
-        return "No speaker is marked as the patient. Choose one under Speakers in Review."
-    if rows[0].in_doubt:
-        return "It is not sure which words are the patient's. Answer the question in Review."
-    if not rows[0].visit.date:
-        return "There is no date. Give one under Details in Review."
+    if reason := _why_unusable(rows):
+        return reason
     own = [row for row in series if row.recording_id == rows[0].recording_id]
     if not own:
         return _why_absent(rows, series[-1]) if series else _why_unsure(rows)
@@ -35,6 +32,17 @@ def why_no_point(
         return f"There is no score. {score.no_score.label}"
     if lacking:
         return f"This could not be measured: {listed(map(feature_label, lacking))}."
+    return ""
+
+
+def _why_unusable(rows: Sequence[FeatureRow]) -> str:
+    """Say why none of a visit's tasks can be followed, or return "" if they can."""
+    if not rows:
+        return "No speaker is marked as the patient. Choose one under Speakers in Review."
+    if rows[0].in_doubt:
+        return "It is not sure which words are the patient's. Answer the question in Review."
+    if not rows[0].visit.date:
+        return "There is no date. Give one under Details in Review."
     return ""
 
 
@@ -94,3 +102,19 @@ def why_no_change(series: Sequence[FeatureRow]) -> str:
         if row.visit.date in (before, last) and row.score and row.score.no_score:
             return f"There is no score on {row.visit.date}. {row.score.no_score.label}"
     return "Only scores and the rates of connected speech are compared, and this task has neither."
+
+
+def why_not_compared(rows: Sequence[FeatureRow], earlier: Sequence[FeatureRow]) -> list[str]:
+    """Say why a visit is not compared with the earlier ones: as a whole, or task by task.
+
+    `rows` are the patient's at that visit, and `earlier` theirs at the others up to that day.
+    """
+    if reason := _why_unusable(rows):
+        return [reason]
+    reasons = []
+    for series in group_like_with_like([*earlier, *rows]).values():
+        if series[-1].recording_id == rows[0].recording_id and (reason := why_no_change(series)):
+            reasons.append(f"{_label(series[-1])}. {reason}")
+    if reason := _why_unsure(rows):
+        reasons.append(reason)
+    return reasons

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from clinic.core.battery import Battery
-from clinic.core.errors import ClinicError
+from clinic.core.errors import ClinicError, InputError
 from clinic.core.plurals import counted
 from clinic.formats.dispatch import ENDINGS
 from clinic.formats.unread import why_unread
@@ -136,7 +136,10 @@ def _offer_to_join(visits: Sequence[NewVisit]) -> None:
 def _queue_visits(
     drafts: TypedDetails, visits: Sequence[NewVisit], battery: Battery | None, spoken: str | None
 ) -> list[str]:
-    """Queue each visit with its own details, and return the reasons for which any was refused."""
+    """Queue each visit with its own details, and return the reasons for which any was refused.
+
+    If all were, raise `InputError`, so that the form keeps the files and what was typed.
+    """
     refusals, remarks = [], []
     stated = upload_details.read_details(drafts, visits)
     # Streamlit can interrupt a run at any call to it, so this loop makes none.
@@ -148,6 +151,8 @@ def _queue_visits(
         except ClinicError as error:
             reason = error.for_app
             refusals.append(reason if visit.title in reason else f"{visit.title}: {reason}")
+    if refusals and len(refusals) == len(visits):
+        raise InputError(f"nothing was added. {'. '.join(refusals)}")
     for remark in filter(None, remarks):
         remember(remark, lasting=True)
     return refusals

@@ -1,6 +1,7 @@
 """The offers to make one visit of a day's parts, or of a recording and its transcript."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import streamlit as st
 
@@ -13,6 +14,11 @@ from clinic.workspace.recording import Recording
 
 _SHOWN_OFFERS = 3
 _UNDO = "Undo in Review separates them again."
+_JOINED = f"They become one visit. {_UNDO}"
+_APART = (
+    "They stay two visits. To join them after all, give them the same patient code and date, and "
+    "open the Patient page."
+)
 
 
 def offer_transcripts() -> None:
@@ -36,10 +42,12 @@ def _offer_transcript(offer: joining.TranscriptOffer) -> None:
                 type="primary",
                 on_click=attempt,
                 args=(joining.join, workspace(), offer.keys),
-                kwargs={"done": f"They are being analysed as one visit. {_UNDO}", "form": key},
+                kwargs={"done": _JOINED, "form": key},
             )
             arguments = joining.keep_apart, workspace(), offer.keys
-            st.button("No", f"apart-{key}", on_click=attempt, args=arguments)
+            st.button(
+                "No", f"apart-{key}", on_click=attempt, args=arguments, kwargs={"done": _APART}
+            )
         show_refusal(key)
 
 
@@ -49,25 +57,35 @@ def offer_day(day: Sequence[Recording]) -> None:
     offers = joining.find_transcript_offers(workspace())
     if offer := next((each for each in offers if sorted(each.keys) == keys), None):
         _offer_transcript(offer)
-    elif keys not in joining.kept_apart(workspace()):
+    elif keys in joining.kept_apart(workspace()):
+        _ask_for_order(day, f"Join the recordings of {day[0].details.date}", "tertiary")
+    else:
         _offer_parts(day)
 
 
 def _offer_parts(day: Sequence[Recording]) -> None:
+    keys = [each.id for each in day]
+    names = listed(f'"{each.name}"' for each in joining.in_likely_order(day))
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        detail = f"They have the same date, {day[0].details.date}."
+        html(parts.caption(f"Are {names} parts of one visit?", detail))
+        _ask_for_order(day, "Join them", "secondary")
+        arguments = joining.keep_apart, workspace(), keys
+        st.button("No", f"apart-{'-'.join(keys)}", on_click=attempt, args=arguments)
+
+
+def _ask_for_order(
+    day: Sequence[Recording], label: str, look: Literal["secondary", "tertiary"]
+) -> None:
+    """Show a button that asks which of the recordings to join, and in which order."""
     names = {each.id: each.name for each in joining.in_likely_order(day)}
     key = f"parts-{'-'.join(names)}"
 
     def join() -> None:
-        done = f"The parts are being analysed as one visit. {_UNDO}"
-        attempt(joining.join, workspace(), st.session_state[key], done=done, form=key)
+        attempt(joining.join, workspace(), st.session_state[key], done=_JOINED, form=key)
 
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        title = f"Are {listed(names.values())} one visit, in parts?"
-        html(parts.caption(title, f"They have the same date, {day[0].details.date}."))
-        with st.popover("Join them", key=f"offer-{key}"):
-            st.multiselect("Parts, in their order", names, names, names.__getitem__, key=key)
-            html(parts.remark(f"They are analysed again, with your corrections. {_UNDO}"))
-            st.button("Join into one visit", f"join-{key}", type="primary", on_click=join)
-            show_refusal(key)
-        arguments = joining.keep_apart, workspace(), list(names)
-        st.button("No", f"apart-{key}", on_click=attempt, args=arguments)
+    with st.popover(label, type=look, key=f"offer-{key}"):
+        st.multiselect("Parts, in their order", names, names, names.__getitem__, key=key)
+        html(parts.remark(f"They are analysed again, with your corrections. {_UNDO}"))
+        st.button("Join into one visit", f"join-{key}", type="primary", on_click=join)
+        show_refusal(key)

@@ -16,7 +16,7 @@ from clinic.core.plurals import counted
 from clinic.measures.row import FeatureRow
 from clinic.sheets.labels import ColumnChoices, Label, PersonColumnError, listing
 from clinic.system.files import staged, writing_to
-from clinic.ui.common import file_name, notice, refusal, remember, reporting_errors
+from clinic.ui.common import file_name, notice, refusal, remember, showing_errors
 from clinic.ui.server import workspace
 from clinic.workspace.sheets import SEX_CODE, attach
 
@@ -44,9 +44,10 @@ def attach_labels(rows: Sequence[FeatureRow]) -> None:
         refusal(f"{error.for_app}.")
         return
     if labels and st.button("Attach", type="primary"):
-        with reporting_errors():
+        # After an error the dialog stays open, with the table and the answers.
+        with showing_errors():
             _attach(labels, rows)
-        st.rerun()
+            st.rerun()
 
 
 def _settled(upload: UploadedFile, rows: Sequence[FeatureRow]) -> Labels | None:

@@ -1,4 +1,4 @@
-// Brings a form's refusal into view, and says in our own words when the app doesn't answer.
+// Brings a refusal into view, and says in our own words when a download fails or the app doesn't answer.
 
 (() => {
   if (window.clinicWatchesMessages) return;
@@ -7,6 +7,7 @@
   const WATCH_MS = 200;
   const RECONNECTING_MS = 2000; // A shorter break mends itself, and is not worth a message.
   const LOST = "clinic is not running, or can't be reached. What was saved is safe. Start clinic again, or ask whoever runs it, and this page will carry on.";
+  const NO_FILE = "The file could not be made. Its visit or model may have been deleted, so reload the page.";
 
   const revealed = new Set();
   function revealRefusals() {
@@ -14,6 +15,15 @@
       if (revealed.has(refusal.dataset.refusal) || !refusal.checkVisibility()) continue;
       revealed.add(refusal.dataset.refusal);
       refusal.scrollIntoView({ block: "nearest" });
+    }
+  }
+
+  function explainFailedDownloads() {
+    for (const failure of document.querySelectorAll("[data-testid=stDownloadButtonError]")) {
+      if (failure.textContent === NO_FILE) continue;
+      failure.firstChild.nodeValue = NO_FILE; // The node itself stays, since React holds it.
+      failure.role = "alert";
+      failure.scrollIntoView({ block: "nearest" });
     }
   }
 
@@ -34,6 +44,7 @@
 
   setInterval(() => {
     revealRefusals();
+    explainFailedDownloads();
     watchConnection();
   }, WATCH_MS);
 })();

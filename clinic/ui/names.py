@@ -21,7 +21,7 @@ from clinic.sharing.identifiers import (
 )
 from clinic.sharing.wording import name_stand_ins, replace_identifiers
 from clinic.ui import editing
-from clinic.ui.common import html, showing_errors
+from clinic.ui.common import html, reporting_errors, show_refusal, showing_errors
 from clinic.workspace.recording import Recording
 
 _PURPOSE = "When this visit is shared, these words are replaced. Nothing changes in your own copy."
@@ -61,13 +61,17 @@ def _show_form(recording: Recording, analysis: Analysis, found: Identifiers) -> 
             raise InputError("those words are not in this visit. Spell them as the transcript does")
         return editor.mark_name(phrase, Identifier(st.session_state[f"{key}-kind"]))
 
-    with st.form(key, clear_on_submit=True, border=False):
+    def save() -> None:
+        with reporting_errors(key):
+            editing.apply(recording.id, recording.revision, add)
+            st.session_state[f"{key}-text"] = ""
+
+    with st.form(key, border=False):
         text, kind, button = st.columns([5, 3, 2], vertical_alignment="bottom", gap="xsmall")
         text.text_input("Words that were missed", key=f"{key}-text")
         kind.selectbox("They are", list(Identifier), format_func=str.title, key=f"{key}-kind")
-        button.form_submit_button(
-            "Add", on_click=editing.correct, args=(recording.id, recording.revision, add)
-        )
+        button.form_submit_button("Add", on_click=save)
+        show_refusal(key)
 
 
 def _show_found(recording: Recording, analysis: Analysis, found: Identifiers) -> None:

@@ -13,6 +13,7 @@ from clinic.report.paragraph import paragraph
 from clinic.screening.change import Change
 from clinic.ui.common import attempt, component, file_name, html
 from clinic.ui.server import workspace
+from clinic.workspace.following import explain_lack_of_change
 from clinic.workspace.recording import Recording
 from clinic.workspace.worklist import Worklist
 
@@ -62,3 +63,5 @@ def show(recording: Recording, analysis: Analysis, changes: Sequence[Change]) ->
     st.code(paragraph(analysis, changes), language=None, wrap_lines=True)
     if changes and not analysis.in_doubt:
         html(parts.caption("Since the last visit") + changes_html(changes))
+    elif reasons := explain_lack_of_change(workspace(), recording):
+        html(parts.caption("Not compared with the last visit") + parts.bullets(reasons))

@@ -7,11 +7,13 @@ from typing import NamedTuple
 from clinic.core.scores import ScoreTotal
 from clinic.core.visit import Visit
 from clinic.measures.row import FeatureRow
+from clinic.report.gaps import why_not_compared
 from clinic.scoring.columns import main_column
 from clinic.scoring.norms import UsualScores, find_usual_scores
 from clinic.workspace.recording import Recording
 from clinic.workspace.store import Workspace
 from clinic.workspace.studies import task_rows_of
+from clinic.workspace.views import visits_of
 
 
 class _Scores(NamedTuple):
@@ -33,6 +35,20 @@ def patient_rows(workspace: Workspace, recording: Recording) -> list[FeatureRow]
 def usual_scores(workspace: Workspace, recording: Recording, row: FeatureRow) -> UsualScores | None:
     """Return what people like the patient score in this row's test, if it has norms."""
     return _scores_of(workspace, recording).usual.get(row.number) if row.number else None
+
+
+def explain_lack_of_change(workspace: Workspace, recording: Recording) -> list[str]:
+    """Say why a visit is compared with none before it. A first visit needs no such reason."""
+
+    def rows_of(visit: Recording) -> list[FeatureRow]:
+        return [row for row in task_rows_of(workspace, visit) if row.is_patient]
+
+    code, date = recording.details.patient, recording.details.date
+    visits = visits_of(workspace, code) if code else []
+    others = [each for each in visits if each.id != recording.id]
+    if not (earlier := [each for each in others if not date or each.details.date <= date]):
+        return []
+    return why_not_compared(rows_of(recording), [row for each in earlier for row in rows_of(each)])
 
 
 def _row_of_sum(total: ScoreTotal, number: int, parts: list[FeatureRow]) -> FeatureRow:

@@ -215,7 +215,8 @@ def _complete_details(known: Recording, visit: Visit) -> dict[str, Any]:
 def _describe_repeat(name: str, known: Recording, visit: Visit, is_more: bool) -> str:
     """Tell the user what was done with an upload of a visit that was already there."""
     if not is_more and known.state not in (State.FAILED, State.CANCELLED):
-        remark = f"{name} is already here as {known.name}, so it was not added again."
+        alias = "" if name == known.name else f" as {known.name}"
+        remark = f"{name} is already here{alias}, so it was not added again."
     elif known.revision:
         remark = f"{known.name} is analysed again from these files. Undo brings back what it was."
     else:

@@ -5,6 +5,7 @@ Undo in its history separates them again.
 """
 
 import json
+import sqlite3
 import wave
 from collections import defaultdict
 from collections.abc import Sequence
@@ -102,6 +103,8 @@ def join(workspace: Workspace, keys: Sequence[str]) -> None:
         raise InputError("choose at least two recordings to join")
     with workspace.changing_files():
         with workspace.database.reading() as db:
+            if _are_joined(db, keys):
+                return  # A second tab.
             files = {require_recording(db, key): files_of(db, key) for key in keys}
             joining = _being_joined(select(db, "rerun != '' AND deleted IS NULL"))
         first, *others = files
@@ -129,6 +132,13 @@ def join(workspace: Workspace, keys: Sequence[str]) -> None:
         )
         with workspace.database.writing() as db:
             reruns.queue(db, first.id, plan)
+
+
+def _are_joined(db: sqlite3.Connection, keys: Sequence[str]) -> bool:
+    """Tell whether only one of these recordings is outside the bin, and has everyone's files."""
+    held = {key: {each.file.checksum for each in files_of(db, key)} for key in keys}
+    left = [key for key in keys if select(db, "id = ? AND deleted IS NULL", key)]
+    return len(left) == 1 and all(own and own <= held[left[0]] for own in held.values())
 
 
 def _is_idle(recording: Recording) -> bool:

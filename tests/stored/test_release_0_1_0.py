@@ -71,7 +71,7 @@ def test_a_workspace_keeps_each_correction_and_its_undo(old, name):
 def test_a_workspace_keeps_its_rows_files_jobs_and_model(old, run):
     workspace = Workspace(old / "workspace")
     assert_holds(workspace.history.features()[:3], EXPECTED["timed"][-1]["features"])
-    assert "already here as timed" in upload(workspace, old / "study" / "timed.csv").remark
+    assert "timed is already here," in upload(workspace, old / "study" / "timed.csv").remark
     printed = run("import", old / "results", "--workspace", workspace.folder)
     assert printed.out == "0 added, 3 already there\n"
     (cancelled,) = workspace.recordings(State.CANCELLED)

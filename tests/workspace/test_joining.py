@@ -93,7 +93,9 @@ def test_the_work_on_each_part_is_kept_and_one_undo_separates_them(workspace, tm
         joining.join(workspace, keys)
     assert workspace.recording(first).age is None  # In case the job fails.
     work(workspace)
+    joining.join(workspace, keys[::-1])  # A second tab, which still shows the offer.
     (joined,) = workspace.recordings()
+    assert joined.state == "done"
     assert (joined.age, joined.comment) == (70, "Late.\n\nTired.")
     assert not workspace.history.losses(first)
     assert texts(workspace, first) == [*before[0], SEAM, *before[1]]
