@@ -14,7 +14,7 @@ from clinic.core.method import MARKS, Method, Source
 from clinic.core.plurals import counted
 from clinic.report.html import DEMONSTRATION
 from clinic.report.validation_tables import ValidationResults, are_clinicians
-from clinic.report.wording import feature_label, listed
+from clinic.report.wording import feature_label, in_sentence, listed
 
 _TAGGERS = {
     "multitask": "clinic's multi-task LSTM, after Rohanian and Hough 2020",
@@ -101,7 +101,7 @@ def _model(results: ValidationResults, manifest: Manifest) -> Iterator[str]:
     goal = f"estimate {results['target']}" if results["target"] else f"detect {results['positive']}"
     vectors = f"frozen word vectors from {manifest.plan.encoder} (Reimers and Gurevych 2019)"
     if results["model"] == SVM:
-        inputs = [feature_label(name).lower() for name in results["features"]]
+        inputs = [in_sentence(feature_label(name)) for name in results["features"]]
         inputs += [f"the mean of {vectors}"] if results["blocks"] else []
         yield (
             f"To {goal}, a support vector machine with a "

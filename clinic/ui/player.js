@@ -43,7 +43,11 @@ class Player {
     const { text } = this.words;
     let draggedFrom = null;
     text.onclick = (event) => this.clicked(event);
-    text.onpointerdown = ({ target }) => (draggedFrom = target.piece?.position ?? null);
+    text.onpointerdown = ({ target, shiftKey }) => {
+      draggedFrom = target.piece?.position ?? null;
+      // A click beside the words puts the toolbar away, since it may cover the word that is wanted next.
+      if (!(target.piece || target.closest(".who") || shiftKey || this.isExtending)) this.words.select(null);
+    };
     text.onpointerover = ({ target, buttons }) => {
       const position = target.piece?.position ?? null;
       if (buttons !== 1 || draggedFrom === null || position === null) return;
@@ -64,6 +68,7 @@ class Player {
     const options = { signal: this.listening.signal, capture: true };
     const on = (type, handle) => document.addEventListener(type, (event) => this.root.isConnected && handle(event), options);
     on("keydown", (event) => handleKey(event, this));
+    on("pointerdown", () => (this.usesPointer = true));
     on("pointerup", this.endDrag);
     on("click", ({ target, detail }) => {
       // A double click's second half would reject the quote that moves up.

@@ -1,6 +1,6 @@
 // Review's keys. They work anywhere on the page, except on a control that has its own use for them.
 
-const TAKES_TEXT = "input, textarea, select, [contenteditable], [role=combobox], [role=listbox]";
+const TAKES_TEXT = "input, textarea, select:not(.speed), [contenteditable], [role=combobox], [role=listbox]";
 const TAKES_SIDE_ARROWS = "[role=tab], [role=slider], [role=menuitem], [role=grid]";
 const TAKES_SPACE = "button, summary, [role=tab], [role=menuitem]";
 
@@ -13,8 +13,9 @@ function actionOfKey({ key, shiftKey }, target, player) {
   if (target.matches(TAKES_TEXT)) return;
   const side = { ArrowLeft: -1, ArrowRight: 1 }[key];
   if (side && !target.matches(TAKES_SIDE_ARROWS)) return () => player.moveByWord(side, shiftKey);
-  // On the button that started the sound, Space would start it again.
-  if (key === " " && (!target.matches(TAKES_SPACE) || sound?.wasStartedBy(target))) return () => sound?.toggle();
+  // A button that was clicked keeps the focus, but whoever then presses Space doesn't mean to click it again.
+  const isForControl = target.matches(TAKES_SPACE) && !player.usesPointer && !sound?.isPlaying;
+  if (key === " " && !isForControl) return () => sound?.toggle();
   if (target === words.scroller || isInToolbar) {
     const upOrDown = { ArrowUp: -1, ArrowDown: 1 }[key];
     if (upOrDown) return () => player.moveByTurn(upOrDown, shiftKey);
@@ -27,6 +28,7 @@ function actionOfKey({ key, shiftKey }, target, player) {
 function handleKey(event, player) {
   // Some browsers send a keydown without a key when they fill in a form.
   if (!event.key || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "Tab" || event.key === "Enter") player.usesPointer = false;
   const action = actionOfKey(event, event.composedPath()[0], player);
   if (!action) return;
   event.preventDefault();

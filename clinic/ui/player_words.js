@@ -90,7 +90,8 @@ class Words {
 }
 
 function drawTurn([speaker, role, clock, pieces]) {
-  const who = element("div", "who", speaker, element("span", "quiet", `${role} ${clock}`));
+  const about = role === speaker.toLowerCase() ? clock : `${role} ${clock}`;
+  const who = element("div", "who", speaker, element("span", "quiet", about));
   const text = element("div", "");
   const node = element("div", "turn", who, text);
   who.title = "Select this turn";

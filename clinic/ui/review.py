@@ -168,7 +168,7 @@ def _offer_other_marks(recording: Recording, analysis: Analysis) -> None:
 
 def _questions(recording: Recording, analysis: Analysis) -> None:
     # Always one element, so that the tabs keep their place and their state.
-    with st.container():
+    with st.container(key="questions", gap="xsmall"):
         for question in analysis.next_questions:
             if question.is_about_speakers:
                 speakers.ask(question, recording, analysis)

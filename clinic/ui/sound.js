@@ -32,8 +32,6 @@ class Sound {
 
   play(seconds) {
     if (seconds === null || !this.address) return;
-    // A click's own element gets the focus by the time that it is handled, even within a component.
-    this.starter = document.activeElement?.shadowRoot?.activeElement ?? document.activeElement;
     this.seek(seconds);
     // A newer click interrupts this one, which the browser reports as an error.
     this.audio.play().catch(() => {});
@@ -45,13 +43,12 @@ class Sound {
   }
 
   toggle() {
-    if (!this.audio.paused) this.audio.pause();
+    if (this.isPlaying) this.audio.pause();
     else this.play(this.audio.ended ? 0 : this.audio.currentTime);
   }
 
-  // Says whether the sound is playing because this element was pressed.
-  wasStartedBy(node) {
-    return !this.audio.paused && node === this.starter;
+  get isPlaying() {
+    return !this.audio.paused;
   }
 
   follow() {
@@ -60,6 +57,6 @@ class Sound {
     const seconds = this.audio.currentTime + 0.001;
     if (seconds > this.stopAt) this.audio.pause();
     this.onTime(seconds);
-    if (!this.audio.paused) this.frame = requestAnimationFrame(() => this.follow());
+    if (this.isPlaying) this.frame = requestAnimationFrame(() => this.follow());
   }
 }

@@ -30,6 +30,7 @@ class Timeline {
     this.find(".transport").hidden = !data.audio;
     this.find(".wave").toggleAttribute("hidden", !data.audio);
     this.find(".no-sound").hidden = Boolean(data.audio);
+    this.find(".of-silence").hidden = !data.isTimed;
     if (data.waveform && data.waveform !== before.waveform) this.drawWave(data.waveform);
     if (data.revision !== before.revision) this.draw();
   }

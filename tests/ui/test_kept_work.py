@@ -101,8 +101,10 @@ def test_undo_and_redo_say_what_they_do(first):
     word(page, "Monday").click()
     fix(page, "Sunday,")
     expect(button(page, "Undo")).to_have_attribute("title", "Undo: words changed (“Sunday,”)")
-    button(page, "Undo").click()
+    button(page, "Undo").evaluate("undo => { undo.click(); undo.click() }")  # Before any answer.
     expect(page.get_by_text("Undone: words changed (“Sunday,”).")).to_be_visible()
+    expect(page.locator("[data-saving]")).to_have_count(0)
+    expect(word(page, "sleep")).to_contain_class("edit")
     button(page, "Undo").click()
     expect(page.get_by_text("Undone: tags added (“sleep”).")).to_be_visible()
 

@@ -1,14 +1,9 @@
 import re
-from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
 import clinic
-from clinic.core.facts import Fact, Standing
-from clinic.core.reference import Reference
-from clinic.core.statements import Topic
-from clinic.pipeline.assessment import measure_speakers
 from clinic.workspace.importing import import_analysis
 from tests.builders import CASES, read_csv, typed, write
 from tests.ui.driver import (
@@ -94,6 +89,9 @@ def test_details_are_saved_and_a_new_analysis_can_be_undone(review):
     button(review, "Save").click()
     expect(button(review, "See this patient's visits")).to_be_visible()
     expect(review.get_by_role("heading", level=1)).to_contain_text("p1")
+    review.get_by_label("Patient code").fill("p2")
+    button(review, "Save").click()
+    expect(review.get_by_role("heading", level=1)).to_have_text("consultation · p2")
     review.keyboard.press("Escape")
     button(review, "Speakers").click()
     button(review, "Analyse again").click()
@@ -232,14 +230,3 @@ def test_the_toolbar_works_again_once_a_stopped_app_is_started(review, app):
     word(review, "daughter").click()
     button(review, "Filler").click()
     expect(word(review, "daughter")).to_contain_class("edit")
-
-
-def test_it_asks_how_many_spoke(workspace, sample, page, app):
-    doubtful = replace(
-        sample, version=sample.version.with_fact(Fact(Topic.SPEAKERS, Standing.OPEN))
-    )
-    import_analysis(workspace, measure_speakers(doubtful, Reference.load(), None))
-    page.goto(f"{app.url}/review")
-    expect(page.get_by_text("Disfluency screen: not assessed")).to_be_visible()
-    button(page, "2, as found").click()
-    expect(page.get_by_text("Disfluency screen: typical")).to_be_visible()

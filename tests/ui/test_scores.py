@@ -79,7 +79,8 @@ def wait_for_saving(page):
 
 def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
     page, picture = review, sample.scores[0]
-    expect(button(page, "Confirm")).to_be_in_viewport(ratio=1)
+    for name in ("Confirm", "Print the note"):
+        expect(button(page, name)).to_be_in_viewport(ratio=1)
     for scored in sample.scores:
         expect(result(page, scored.label)).to_be_in_viewport(ratio=1)
     units = f"of {len(picture.answers)} units"
@@ -109,13 +110,15 @@ def test_the_samples_tests_are_heard_marked_and_confirmed(review, sample):
     assert page.locator("audio").evaluate("audio => audio.currentTime") < potato.end + 2
 
     # Keys that come faster than the app answers are all kept, and each is one step to undo.
-    for key in ("c", "c", "ArrowDown", "x"):
+    for key in ("r", "c", "c", "ArrowDown", "x"):
         page.keyboard.press(key)
     wait_for_saving(page)
     expect(answer(page, "potato")).to_have_attribute("data-mark", "correct")
     expect(answer(page, "monkey")).to_have_attribute("data-mark", "no_answer")
     button(page, "Undo").click()
     expect(result(page, ANIMALS)).to_contain_text("9 correct")
+    button(page, "Undo").click()
+    expect(answer(page, "potato")).to_have_attribute("data-mark", "repeat")
     button(page, "Undo").click()
     expect(result(page, ANIMALS)).to_contain_text("8 correct, 2 repeats, 1 error")
 
