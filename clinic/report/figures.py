@@ -41,7 +41,7 @@ def figure(
         "template": "none",
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
-        "font": {"family": "system-ui, sans-serif"},
+        "font": {"family": '"Source Sans", system-ui, sans-serif', "size": 13},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "paper_bgcolor": _CLEAR,
         "plot_bgcolor": _CLEAR,

@@ -98,11 +98,11 @@ def _show_own(key: str, battery: Battery) -> None:
 
 
 def _show_shipped(key: str, battery: Battery) -> None:
-    with st.container(border=True, key=f"battery-card-{key}"):
-        description, action = st.columns([3, 1], vertical_alignment="center")
-        with description:
-            _describe(battery)
-        action.button("Start from this", f"copy-{key}", on_click=_open_copy, args=(battery,))
+    with st.container(
+        border=True, key=f"battery-card-{key}", horizontal=True, vertical_alignment="center"
+    ):
+        _describe(battery)
+        st.button("Start from this", f"copy-{key}", on_click=_open_copy, args=(battery,))
 
 
 def _show_upload() -> None:

@@ -26,7 +26,7 @@ def page() -> None:
     batteries = Batteries(workspace()).all(in_bin=True)
     st.subheader("Bin", anchor=False)
     if not (recordings or models or groups or batteries):
-        st.info("The bin is empty. What you delete waits here until you empty it.")
+        html(parts.empty("The bin is empty. What you delete waits here until you empty it."))
         return
     seen = [each.id for each in recordings], list(models), list(groups), list(batteries)
     # The key names what is listed, so that a click can never erase what came into the bin later.
@@ -56,7 +56,7 @@ def page() -> None:
 
 
 def _show_item(key: str, name: str, detail: str, restore: _Restore) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    with st.container(border=True, key=f"card-{key}", horizontal=True, vertical_alignment="center"):
         html(parts.caption(name, detail))
         st.button("Restore", f"restore-{key}", on_click=_restore, args=(restore, key, name))
 

@@ -2,6 +2,8 @@
 // sorts them or chooses another view. Texts enter the page only as text.
 
 const COLLATOR = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
+// A browser takes a second to lay out a thousand rows, so only this many lie beyond what the user has reached.
+const ROWS_AHEAD = 60;
 
 function textOf(value, { decimals }) {
   if (value === null) return "";
@@ -83,8 +85,14 @@ class Grid {
     this.root = root;
     this.find = (selector) => root.querySelector(selector);
     this.body = this.find("tbody");
-    Object.assign(this, { rows: new Map(), unanswered: new Map(), steps: [], sorting: null, complaint: "" });
-    this.body.addEventListener("focusin", ({ target }) => target.select());
+    Object.assign(this, { rows: new Map(), unanswered: new Map(), steps: [], sorting: null, complaint: "", reached: 0 });
+    this.body.addEventListener("focusin", ({ target }) => {
+      target.select();
+      this.reach(target.box.row.node.sectionRowIndex);
+    });
+    this.find(".frame").addEventListener("scroll", ({ target }) => {
+      if (target.scrollTop + 2 * target.clientHeight > target.scrollHeight) this.reach(this.reached + ROWS_AHEAD);
+    });
     this.body.addEventListener("focusout", ({ target }) => this.commit(target.box));
     this.body.addEventListener("keydown", (event) => this.press(event));
     this.body.addEventListener("paste", (event) => this.paste(event));
@@ -126,7 +134,14 @@ class Grid {
       this.steps = []; // Undo must not change a row that is out of sight.
       this.arrange(rows.map(({ id }) => this.rows.get(id)));
     }
+    this.reach(this.reached);
     this.showState();
+  }
+
+  // Shows the rows down to this place and some way beyond. Sorting and pasting take in the hidden ones too.
+  reach(place) {
+    this.reached = Math.max(this.reached, Math.min(place, this.rows.size));
+    [...this.body.children].forEach((node, own) => node.toggleAttribute("hidden", own >= this.reached + ROWS_AHEAD));
   }
 
   setColumns(columns) {
@@ -156,6 +171,7 @@ class Grid {
       if (place < fixed) rows[fixed].node.before(row.node);
       else if (place > fixed) this.body.append(row.node);
     }
+    this.reach(fixed);
     this.root.querySelectorAll("thead th").forEach((heading, place) => {
       const order = direction === 1 ? "ascending" : "descending";
       heading.ariaSort = this.columns[place].name === name ? order : null;

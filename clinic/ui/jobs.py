@@ -13,7 +13,7 @@ from clinic.ui import details
 from clinic.ui.common import attempt, go_to, html, remember, reporting_errors, sentence
 from clinic.ui.reruns import show_stopped
 from clinic.ui.server import workspace
-from clinic.ui.steps import list_work_left
+from clinic.ui.steps import NOTE_TO_PRINT, list_work_left
 from clinic.workspace import reruns
 from clinic.workspace.bin import Bin
 from clinic.workspace.progress import Progress
@@ -28,7 +28,8 @@ def show(recording: Recording, progress: Progress | None = None, *, preview: boo
     with st.container(border=True, key=f"job-{recording.id}", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             if progress and progress.is_open and recording.state == State.DONE:
-                html(parts.caption(recording.title) + parts.badges(list_work_left(progress)))
+                badges = parts.badges(list_work_left(progress), NOTE_TO_PRINT)
+                html(parts.caption(recording.title) + badges)
             else:
                 html(parts.caption(_title(recording), _status(recording, progress)))
             if recording.state != State.RECORDING:

@@ -200,11 +200,11 @@ def _plots(visits: Sequence[Recording], own: Sequence[FeatureRow], names: Sequen
 
 
 def _visits(visits: Sequence[Recording], code: str) -> None:
-    rows = References(workspace()).screen_again(workspace().history.features(code))
+    rows = References(workspace()).screened_rows(code)
     screens = {row["id"]: row["reference_screen"] for row in rows if row["role"] == Role.PATIENT}
     for visit in visits:
         screen = str(screens.get(visit.id, "no patient")).replace("_", " ")
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        with st.container(border=True, key=f"card-{visit.id}", horizontal=True, vertical_alignment="center"):
             html(
                 parts.caption(
                     visit.details.date or "No date", f"{visit.name}. Disfluency: {screen}."

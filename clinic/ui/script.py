@@ -25,6 +25,9 @@ _STYLE, _CLICKS, _ACCESSIBLE = (
     for name in ("app.css", "clicks.js", "accessible.js")
 )
 _LOGO = Path(__file__).with_name("logo.svg")
+# Streamlit marks the present page in the header only if it is in no menu. The first menu is 1.
+_CURRENT_MENU = """<style>[data-testid=stTopNav] > :nth-child({} of :has([aria-haspopup]))
+    [aria-haspopup] {{ font-weight: 600; background: var(--surface); }}</style>"""
 
 
 def _open_worklist() -> None:
@@ -57,6 +60,9 @@ pages = {page.title.lower(): page for listed in sections.values() for page in li
 pages["add"] = pages["worklist"]
 st.session_state["pages"] = pages
 current = st.navigation(sections, position="top")
+st.set_page_config(page_title=f"{current.title} · clinic")
+menu = next(number for number, listed in enumerate(sections.values()) if current in listed)
+st.html(_CURRENT_MENU.format(menu))
 if current.title != pages["live"].title:
     live.say_if_left()
 with st.container(gap=None):

@@ -14,6 +14,7 @@ from clinic.workspace.progress import Progress
 from clinic.workspace.recording import Recording
 from clinic.workspace.worklist import Worklist
 
+NOTE_TO_PRINT = "Note to print"
 _component = component("steps")
 
 
@@ -25,7 +26,7 @@ def list_work_left(progress: Progress) -> list[str]:
     if progress.unconfirmed:
         work.append(f"{counted(progress.unconfirmed, 'test')} to confirm")
     if not progress.is_printed:
-        work.append("Changed since the note was printed" if progress.printed else "Note to print")
+        work.append("Changed since the note was printed" if progress.printed else NOTE_TO_PRINT)
     return work
 
 

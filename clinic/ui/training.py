@@ -83,15 +83,17 @@ def _form(models: Models) -> None:
     plan = goals[st.selectbox("What it should do", goals)]
     if plan.positive:
         others = [value for value in values if value not in plan.positive]
-        negative = st.multiselect("Against", others, others)
-        percent = st.number_input(
-            "Prevalence where it will be used (%)", 0.1, 99.0, 10.0, 1.0, "%g"
-        )
+        left, right = st.columns(2)
+        negative = left.multiselect("Against", others, others)
+        percent = right.number_input("Prevalence where used (%)", 0.1, 99.0, 10.0, 1.0, "%g")
         plan = replace(plan, negative=negative, prevalence=percent / 100)
     plan = _with_inputs(plan)
+    left, right = st.columns(2)
+    with left:
+        plan = replace(plan, task=_choose_task())
     hint = "A clinician's speech takes the patient's label, and each examiner is one person."
     speakers = (Role.PATIENT, Role.CLINICIAN)
-    speaker = st.selectbox("Whose speech", speakers, 0, lambda role: f"The {role}'s", help=hint)
+    speaker = right.selectbox("Whose speech", speakers, 0, lambda role: f"The {role}'s", help=hint)
     with st.expander("Validation"):
         names = [name for name in known if name != plan.target]
         hint = "Speech is compared with these, and Table 1 is adjusted for them."
@@ -146,11 +148,14 @@ def _with_inputs(plan: Plan) -> Plan:
         )
         plan = replace(plan, encoder=encoder)
         st.caption("Its first use fetches 90 MB for English, or 480 MB for the multilingual one.")
+    return replace(plan, model=model, branches=branches, features=features)
+
+
+def _choose_task() -> str:
     listed = (str(row.get("tasks") or "").split("; ") for row in workspace().history.features())
     tasks = sorted({name for names in listed for name in names} - {""})
     options = ["", TaskKind.CONVERSATION.value, *tasks] if tasks else [""]
-    task = st.selectbox("Task", options, 0, lambda name: task_label(name) or "The whole visit")
-    return replace(plan, model=model, branches=branches, features=features, task=task)
+    return st.selectbox("Task", options, 0, lambda name: task_label(name) or "The whole visit")
 
 
 def named(plan: Plan) -> Plan:

@@ -1,6 +1,6 @@
 """The first page: the queue, the visits that still need a clinician, and the upload beside them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 
 import streamlit as st
@@ -22,7 +22,8 @@ class _Section(StrEnum):
 
 _CARDS_AT_FIRST = {_Section.QUEUE: 3, _Section.TO_DO: 6, _Section.DONE: 3}
 _MORE_CARDS = 24  # For each press of Show more.
-_LAYOUT, _JUST_CLOSED = "worklist-layout", "worklist-just-closed"
+_LAYOUT, _JUST_CLOSED, _SEARCH = "worklist-layout", "worklist-just-closed", "worklist-search"
+_SEARCH_PIXELS = 260
 
 
 def page() -> None:
@@ -42,12 +43,25 @@ def _show_visits(was_busy: bool) -> None:
     visits = {each.recording.id: each for each in Worklist(workspace()).visits()}
     if was_busy and not any(each.recording.state in jobs.BUSY for each in visits.values()):
         st.rerun()
-    for section, keys in _lay_out(list(visits.values())).items():
+    for section, keys in _lay_out(_find(visits.values(), _sought_text())).items():
         # Always one element, so that the next section keeps its place.
         with st.container(gap="xsmall", key=f"section-{section.name}"):
             listed = [visits[key] for key in keys if key in visits]
             if listed or section is _Section.TO_DO:
-                _show_section(section, listed, is_new_workspace=not visits)
+                _show_section(section, listed, len(visits))
+
+
+def _sought_text() -> str:
+    return str(st.session_state.get(_SEARCH, "")).strip().casefold()
+
+
+def _find(visits: Iterable[ListedVisit], text: str) -> list[ListedVisit]:
+    """Keep the visits with this text in their title, and the queue, so that an upload is seen."""
+    return [
+        each
+        for each in visits
+        if text in each.recording.title.casefold() or _section_of(each) is _Section.QUEUE
+    ]
 
 
 def _section_of(visit: ListedVisit) -> _Section:
@@ -80,12 +94,25 @@ def _count_shown(section: _Section) -> int:
     return int(st.session_state.get(f"shown-{section.name}", _CARDS_AT_FIRST[section]))
 
 
-def _show_section(
-    section: _Section, visits: Sequence[ListedVisit], *, is_new_workspace: bool
-) -> None:
-    html(parts.heading(section, counted(len(visits), "visit") if visits else ""))
-    if is_new_workspace:
+def _show_section(section: _Section, visits: Sequence[ListedVisit], in_workspace: int) -> None:
+    """Draw a section with its `visits`. `in_workspace` counts those of all sections, unfiltered."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        html(parts.heading(section, counted(len(visits), "visit") if visits else ""))
+        may_be_hidden = in_workspace > min(_CARDS_AT_FIRST.values())
+        if section is _Section.TO_DO and (may_be_hidden or _sought_text()):
+            st.text_input(
+                "Find a visit",
+                key=_SEARCH,
+                type="search",
+                placeholder="Find a name, code or date",
+                label_visibility="collapsed",
+                live=True,
+                width=_SEARCH_PIXELS,
+            )
+    if not in_workspace:
         html(parts.empty("Nothing here yet. Add a recording, or try the sample."))
+    elif not visits and _sought_text():
+        html(parts.empty("No visit that is still to do has that name, code or date."))
     elif not visits:
         html(parts.empty("No visit is waiting for you."))
     shown = _count_shown(section)

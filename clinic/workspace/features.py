@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from clinic.core.method import RELEASED_LANGUAGE
@@ -21,6 +21,8 @@ _NEWER_CELLS = {"word_finding_screen": Verdict.NOT_ASSESSED.value, "language": R
 @dataclass(frozen=True)
 class SpeakerRow:
     cells: Cells
+    screens: dict[str, Cells] = field(default_factory=dict)
+    """The cells that each of the workspace's reference groups has given it, by the group's key."""
 
     @cached_property
     def typed(self) -> FeatureRow:
@@ -49,7 +51,7 @@ class FeatureTable:
             for row in rows:
                 label = str(row.cells["label"])
                 usual = spellings.setdefault(label_key(label), label)
-                yield row if usual == label else SpeakerRow({**row.cells, "label": usual})
+                yield row if usual == label else replace(row, cells={**row.cells, "label": usual})
 
 
 def _read_rows(db: sqlite3.Connection, recording: Recording) -> list[SpeakerRow]:

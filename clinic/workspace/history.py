@@ -20,7 +20,7 @@ from clinic.pipeline.corrections.replay import undone, with_edits
 from clinic.results import analysis_json
 from clinic.workspace import steps
 from clinic.workspace.database import Database
-from clinic.workspace.features import FeatureTable
+from clinic.workspace.features import FeatureTable, SpeakerRow
 from clinic.workspace.labels import follow_speakers, stored_rows
 from clinic.workspace.progress import read_progress, store_progress
 from clinic.workspace.recording import (
@@ -136,12 +136,16 @@ class History:
             _record_change(db, key, latest, labels_are_set=step.restores is not None)
         return latest
 
-    def features(self, patient: str | None = None) -> list[Cells]:
+    def speaker_rows(self, patient: str | None = None) -> list[SpeakerRow]:
+        """Return the rows that are kept in memory: all, or those of the patient with this code."""
+        return list(self._features.read(patient))
+
+    def features(self) -> list[Cells]:
         """Return every speaker's cells of features.csv, with `id`, `label` and `person` added.
 
         Labels that differ only in letter case are all spelt as the first of them is.
         """
-        return [dict(row.cells) for row in self._features.read(patient)]
+        return [dict(row.cells) for row in self._features.read()]
 
     def rows(self) -> list[FeatureRow]:
         """Return the same rows as `features`, typed for a screen or a model."""

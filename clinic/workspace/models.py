@@ -1,6 +1,7 @@
 """The cohort models that were trained in the app, and which of them is applied."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ from clinic.cohort import manifest
 from clinic.cohort import train as cohort
 from clinic.cohort.classifier import FILE_NAME, Classifier
 from clinic.cohort.manifest import Manifest
+from clinic.cohort.membership import TrainingRow
 from clinic.cohort.plan import Plan, Study
 from clinic.cohort.results import VALIDATION
 from clinic.cohort.staleness import find_staleness
@@ -15,6 +17,7 @@ from clinic.core.errors import InputError
 from clinic.core.explanations import Staleness
 from clinic.core.progress import Progress
 from clinic.exports.model_files import RESULTS_FILE, model_files, outdated_file
+from clinic.measures.row import FeatureRow
 from clinic.system.files import write_files
 from clinic.workspace.shelf import Shelf
 from clinic.workspace.studies import split_by_date, study_of
@@ -60,6 +63,15 @@ class Models(Shelf[Classifier]):
             return None
         run, study = self.manifest(key), study_of(self._workspace, model.task, model.target)
         return find_staleness(model, run.record if run else None, study, study)
+
+    def was_made_from(self, key: str, rows: Sequence[FeatureRow]) -> bool:
+        """Tell whether any of these rows is among a model's training or test rows."""
+        model, run = self.load(key), self.manifest(key)
+        tested = [each.row for each in run.record.test] if run and run.record else []
+        recorded = (*model.training_rows, *tested)
+        names, contents = {each.name for each in recorded}, {each.content for each in recorded}
+        own = (TrainingRow.of(row, model.features) for row in rows)
+        return any(each.name in names or each.content in contents for each in own)
 
     def download(self, key: str, name: str) -> bytes:
         """Read one of a model's files. If the model is out of date, the copy says so."""

@@ -67,14 +67,17 @@ class References(Shelf[Reference]):
             )
         return ""
 
-    def screen_again(self, rows: Sequence[Cells]) -> list[Cells]:
-        """Return these rows of features.csv as screened against the group that is applied."""
-        if (reference := self.active()) is None:
-            return list(rows)
-        return [
-            {
-                **row,
-                **screen_cells(screen_speaker(FeatureRow.parse(row), reference), reference.name),
-            }
-            for row in rows
-        ]
+    def screened_rows(self, patient: str | None = None) -> list[Cells]:
+        """Return the rows of features.csv, or a patient's, as screened against the applied group.
+
+        Screening a thousand visits takes a second, so each row keeps its result.
+        """
+        key, rows = self.active_key, self._workspace.history.speaker_rows(patient)
+        if not key:
+            return [dict(row.cells) for row in rows]
+        reference = self.load(key)
+        for row in rows:
+            if key not in row.screens:
+                screen = screen_speaker(row.typed, reference)
+                row.screens[key] = screen_cells(screen, reference.name)
+        return [{**row.cells, **row.screens[key]} for row in rows]

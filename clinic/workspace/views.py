@@ -5,6 +5,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from clinic.core.analysis import Analysis
+from clinic.core.explanations import Staleness
 from clinic.core.screens import Prediction
 from clinic.exports.rows import prediction_cells
 from clinic.measures.row import Cells, FeatureRow
@@ -25,12 +26,37 @@ def shown_analysis(workspace: Workspace, recording: Recording, stored: Analysis)
     models, answer = Models(workspace), None
     if (key := models.active_key) and analysis.patient:
         answer = _answer(workspace, recording, key, FeatureRow.of(analysis, analysis.patient))
-    return with_prediction(analysis, answer and replace(answer, staleness=models.staleness(key)))
+    if answer:
+        answer = replace(answer, staleness=_staleness(workspace, key, recording, analysis))
+    return with_prediction(analysis, answer)
+
+
+def _staleness(
+    workspace: Workspace, key: str, recording: Recording, analysis: Analysis
+) -> Staleness | None:
+    """Find whether a model is out of date, for the page of a visit that may be being corrected.
+
+    That compares every row, so it is not repeated for changes to a visit that is new to the model.
+    """
+    models = Models(workspace)
+    if models.load(key).task:
+        rows = task_rows_of(workspace, recording)
+    else:
+        rows = [FeatureRow.of(analysis, speaker) for speaker in analysis.speakers]
+    ignored = "" if models.was_made_from(key, rows) else recording.id
+    state = hash(tuple(each for each in workspace.recordings() if each.id != ignored))
+    return _staleness_in_state(workspace, key, state)
+
+
+@lru_cache(maxsize=1)
+def _staleness_in_state(workspace: Workspace, key: str, state: int) -> Staleness | None:
+    """Compare a model with the workspace, once for each `state` of the recordings that matter."""
+    return Models(workspace).staleness(key)
 
 
 def shown_rows(workspace: Workspace) -> list[Cells]:
     """Return every speaker's row of features.csv, without a model's answers."""
-    return References(workspace).screen_again(workspace.history.features())
+    return References(workspace).screened_rows()
 
 
 def with_answers(workspace: Workspace, rows: list[Cells]) -> list[Cells]:

@@ -1,6 +1,7 @@
 """How long a user waits for each page and for a correction, with 1,000 synthetic visits.
 
 Most visits are short, since only one is ever open. That one lasts ten minutes, or an hour.
+A cohort model and the clinic's own reference group are applied, which gives the pages most to do.
 """
 
 import tempfile
@@ -13,13 +14,20 @@ import psutil
 from playwright.sync_api import Locator, Page
 
 import clinic
+from clinic.cohort.plan import Plan
+from clinic.core.progress import silent
 from clinic.ui import access
 from clinic.workspace.importing import import_analysis
+from clinic.workspace.models import Models
+from clinic.workspace.references import References
 from clinic.workspace.store import Workspace
 from tests.builders import TURNS, word_table
+from tests.cohort.studies import turns_of
 from tests.ui.driver import App, button, chromium, go, laptop, page_link, settle
 
 VISITS, VISITS_OF_A_PATIENT = 1000, 4
+VARIANTS = 21  # Different transcripts, which the short visits take in turn.
+TRAINING_VISITS = 260  # The first ones, which are enough for a model and a reference group.
 LENGTHS = {"ten minutes": 42, "an hour": 253}  # In repeats of the turns.
 ROUNDS = 3
 REST_MS = 500  # Between measurements, for the last one's drawing to end.
@@ -30,7 +38,7 @@ PAGES = {
     "Patient": ".js-plotly-plot .point",
     "Live": "button:text('Start recording')",
     "Cohort": ".grid tbody tr",
-    "Screening": "button:has-text('Train and validate')",
+    "Screening": "h2:text('Table 1')",
     "Share": "button:has-text('Prepare the shared results')",
     "Batteries": "button:has-text('New battery')",
     "Bin": "text=The bin is empty",
@@ -45,19 +53,34 @@ READ_CLOCK = """(busy) => !(busy?.classList.contains("waiting"))
 
 def fill(folder: Path, workspace: Workspace) -> dict[str, str]:
     """Add the visits, and return the ids of the long ones by their lengths."""
-    short = clinic.analyze(word_table(folder / "short.csv"))
+    short = [
+        clinic.analyze(word_table(folder / "short.csv", turns_of(number) + TURNS * 2))
+        for number in range(VARIANTS)
+    ]
     for number in range(VISITS - len(LENGTHS)):
-        key = import_analysis(workspace, replace(short, recording=f"visit{number}")).id
+        analysis = replace(short[number % VARIANTS], recording=f"visit{number}")
+        key = import_analysis(workspace, analysis).id
         patient = number // VISITS_OF_A_PATIENT
         day = date(2023, 1, 1) + timedelta(number)
         label = "case" if patient % 2 else "control"
         workspace.update(key, patient=f"P-{patient:03}", visit=str(day), label=label)
+        if number == TRAINING_VISITS:
+            apply_own_screens(workspace)
     long = {}
     for name, repeats in LENGTHS.items():
         analysis = clinic.analyze(word_table(folder / f"{name}.csv", TURNS * repeats))
         print(f"{name}: {len(analysis.transcript.words):,} words")
         long[name] = import_analysis(workspace, analysis).id
+        day += timedelta(1)
+        workspace.update(long[name], patient="P-000", visit=str(day))
     return long
+
+
+def apply_own_screens(workspace: Workspace) -> None:
+    references, models = References(workspace), Models(workspace)
+    group, _ = references.make(workspace.history.rows(), "Our controls", "", "control")
+    references.activate(group)
+    models.activate(models.train_on_workspace(Plan(["case"], permutations=1), "", silent))
 
 
 class Stopwatch:
@@ -99,8 +122,8 @@ def time_review(page: Page, watch: Stopwatch, length: str) -> None:
         watch.open_page("Review", ".word", f"Review, {length}")
         word = page.locator(".turn").nth(101 + number * len(TURNS)).locator(".word").nth(4)
         word.click()
-        page.locator("audio").evaluate_all("all => all.forEach((audio) => audio.pause())")
         watch.correct(f"Mark a filler, {length}", button(page, "Filler"))
+        word.click()
         page.get_by_label("Words as spoken").fill("often")
         watch.correct(f"Fix words, {length}", button(page, "Fix words"))
 

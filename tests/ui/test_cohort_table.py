@@ -1,12 +1,14 @@
 """What is typed in the Cohort table goes to the row in which it was typed."""
 
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
 
 import clinic
 from clinic.workspace.bin import Bin
 from clinic.workspace.importing import import_analysis
-from tests.builders import read_csv
+from tests.builders import read_csv, word_table
 from tests.cohort.studies import write_study
 from tests.ui.driver import (
     button,
@@ -129,6 +131,26 @@ def test_a_cell_that_is_left_by_a_download_or_a_link_is_saved(ids, workspace, pa
     page.keyboard.type("c")
     go(page, "Bin")
     assert labels(workspace) == ["downloaded", "a", "b", "c", "old5"]
+
+
+def test_a_long_table_unfolds_for_the_keys_and_the_wheel_and_is_sorted_whole(
+    workspace, page, app, tmp_path
+):
+    analysis = clinic.analyze(word_table(tmp_path / "visit.csv"))
+    for n in range(130):
+        import_analysis(workspace, replace(analysis, recording=f"v{n}"))
+    page.goto(f"{app.url}/cohort")
+    rows = page.locator(".grid tbody th").filter(visible=True)
+    expect(rows).to_have_count(60)
+    for _ in range(2):
+        button(page, "Recording").click()
+    expect(rows.first).to_have_text("v129")
+    rows.last.locator("..").locator("input").last.focus()
+    type_down(page, "", "typed")
+    wait_for_table(page)
+    assert labels(workspace).index("typed") == 69
+    rows.last.scroll_into_view_if_needed()
+    expect(rows).to_have_count(130)
 
 
 def test_back_finds_the_table_in_the_order_in_which_it_was_left(ids, page):

@@ -15,8 +15,9 @@ from clinic.workspace.importing import import_analysis
 from clinic.workspace.models import Models
 from clinic.workspace.sheets import attach
 from clinic.workspace.views import shown_analysis, shown_rows, with_answers
-from tests.builders import write_csv
-from tests.cohort.studies import write_study
+from tests.builders import typed, write_csv
+from tests.cohort.studies import turns_of, write_study
+from tests.workspace.test_worklist import add, edit
 
 
 def attached(workspace, path):
@@ -50,7 +51,9 @@ def test_a_sheets_details_are_kept_and_what_it_replaced_is_said(workspace, tmp_p
     assert not done.unmatched  # v2 is not in this sheet, but has a label.
 
 
-def test_a_model_of_one_task_with_a_test_set_says_when_its_rows_change(workspace, tmp_path):
+def test_a_model_of_one_task_with_a_test_set_says_when_its_rows_change(
+    workspace, tmp_path, monkeypatch
+):
     recordings, models = filled(workspace, tmp_path, 16), Models(workspace)
     plan = Plan(target="mmse", task="animals", features=["fluency_correct"], covariates=[])
     with pytest.raises(InputError, match="nobody was first seen on or after"):
@@ -67,10 +70,20 @@ def test_a_model_of_one_task_with_a_test_set_says_when_its_rows_change(workspace
     assert answer(recordings[14]).estimate > 24 > answer(recordings[15]).estimate
     assert not answer(recordings[0]).outdated
 
+    # A new visit's correction can't outdate the model, so it must not wait for the comparison.
+    new = add(workspace, tmp_path, "new", typed(turns_of(21)))
+    assert not answer(workspace.recording(new)).outdated
+    edit(workspace, new, lambda editor: editor.rewrite([0], "So how"))
+    with monkeypatch.context() as patch:
+        patch.delattr(Models, "staleness")
+        assert not answer(workspace.recording(new)).outdated
+    assert not answer(recordings[0]).outdated
+
     analysis = workspace.history.latest(recordings[0].id)
     dog = next(i for i, word in enumerate(analysis.transcript.words) if word.text == "Dog.")
     edited = Editor(analysis).rewrite([dog], "Potato.")
     workspace.history.save_edit(recordings[0].id, recordings[0].revision, edited)
+    assert "1 corrected" in answer(workspace.recording(recordings[0].id)).outdated
     attached(
         workspace, write_csv(tmp_path / "b.csv", [("file", "label", "mmse"), ("v2", "well", 3)])
     )
