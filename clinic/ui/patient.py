@@ -204,7 +204,9 @@ def _visits(visits: Sequence[Recording], code: str) -> None:
     screens = {row["id"]: row["reference_screen"] for row in rows if row["role"] == Role.PATIENT}
     for visit in visits:
         screen = str(screens.get(visit.id, "no patient")).replace("_", " ")
-        with st.container(border=True, key=f"card-{visit.id}", horizontal=True, vertical_alignment="center"):
+        with st.container(
+            border=True, key=f"card-{visit.id}", horizontal=True, vertical_alignment="center"
+        ):
             html(
                 parts.caption(
                     visit.details.date or "No date", f"{visit.name}. Disfluency: {screen}."

@@ -129,7 +129,9 @@ def _wait(job: ShareJob) -> None:
         st.rerun()
     st.progress(job.done, job.stage)
     st.caption("You can use other pages meanwhile. The archive will be waiting here.")
-    st.button("Cancel", on_click=job.outcome.cancel)
+    if st.button("Cancel"):
+        job.outcome.cancel()
+        st.rerun()
 
 
 def _show_outcome(archive: bytes, report: ShareReport) -> None:

@@ -106,7 +106,7 @@ def fit(readings: Sequence[Reading], examples: Sequence[Example]) -> RequestMode
         params={"sample_weight": weights},
     )[:, 1]
     found = [set[int]() for _ in readings]
-    for number in np.flatnonzero(chances >= _THRESHOLD):
+    for number in np.flatnonzero(chances >= _THRESHOLD).tolist():
         found[examples[number].reading].add(examples[number].turn)
     print_scores(zip(readings, found, strict=True))
     regression.fit(features, labels, weights)

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clinic.core.lexicon import is_word
+from clinic.core.signs import Sign
 from clinic.core.transcript import TaggedTranscript, Transcript, Word
 from clinic.measures.conversation import Conversation
 from clinic.measures.sample import Sample
-from clinic.measures.word_finding import Sign
 from clinic.screening.counts import SIGNS
 from clinic.screening.screen import MIN_WORDS
 from clinic.tagging.tagger import Tagger

@@ -52,9 +52,9 @@ def _parse_nodes(rows: Sequence[Sequence[str]]) -> Nodes:
             nodes[int(first)] = Node(form, pos, int(head), relation, int(first) in joined, notes)
     for numbers, form in contractions.items():
         # Unlike "do" and "n't", French "à" and "les" don't spell what was said, which is "aux".
-        if "".join(nodes[number].form for number in numbers) != form:
-            for number in numbers:
-                nodes[number] = nodes[number]._replace(form=form if number == numbers[0] else "")
+        if "".join(nodes[part].form for part in numbers) != form:
+            for part in numbers:
+                nodes[part] = nodes[part]._replace(form=form if part == numbers[0] else "")
     return nodes
 
 
