@@ -30,10 +30,6 @@ _CURRENT_MENU = """<style>[data-testid=stTopNav] > :nth-child({} of :has([aria-h
     [aria-haspopup] {{ font-weight: 600; background: var(--surface); }}</style>"""
 
 
-def _open_worklist() -> None:
-    st.switch_page(st.session_state["pages"]["worklist"])
-
-
 st.set_page_config(page_title="clinic", page_icon=_LOGO, layout="wide")
 logo = f":root {{ --logo: url('data:image/svg+xml,{quote(_LOGO.read_text('utf-8'))}'); }}"
 st.html(f"<style>{stylesheet('content')}{logo}{_STYLE}</style>")
@@ -44,7 +40,6 @@ sections = {
         st.Page(review.page, title="Review", url_path="review"),
         st.Page(patient.page, title="Patient", url_path="patient"),
         st.Page(live.page, title="Live", url_path="live"),
-        st.Page(_open_worklist, title="Add", url_path="add", visibility="hidden"),  # For bookmarks.
     ],
     "Research": [
         st.Page(cohort.page, title="Cohort", url_path="cohort"),
@@ -57,7 +52,6 @@ sections = {
     ],
 }
 pages = {page.title.lower(): page for listed in sections.values() for page in listed}
-pages["add"] = pages["worklist"]
 st.session_state["pages"] = pages
 current = st.navigation(sections, position="top")
 st.set_page_config(page_title=f"{current.title} · clinic")

@@ -29,6 +29,14 @@ _PROGRESS = """CREATE TABLE IF NOT EXISTS progress (
         printed TEXT NOT NULL DEFAULT '',  -- Its `results` when the note was last printed.
         closed TEXT NOT NULL DEFAULT ''    -- Its `results` when it was marked as done.
     )"""
+# A note is filed under the patient's code and the date, so another one calls for a new note.
+_OUTDATE_NOTE = """CREATE TRIGGER IF NOT EXISTS outdate_note
+    AFTER UPDATE OF patient, visit ON recordings
+    WHEN old.patient != new.patient COLLATE NOCASE OR old.visit != new.visit
+    BEGIN
+        UPDATE progress SET printed = 'under other details', closed = ''
+        WHERE recording = new.id AND printed != '';
+    END"""
 _TABLES = (
     """CREATE TABLE recordings (
         id TEXT PRIMARY KEY,
@@ -81,6 +89,7 @@ _TABLES = (
         rows TEXT NOT NULL                 -- JSON: its rows of features.csv after the last step.
     )""",
     _PROGRESS,
+    _OUTDATE_NOTE,
     "CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
@@ -96,6 +105,7 @@ def migrate(db: sqlite3.Connection, version: int, folder: Path) -> None:
     if version < 4:
         _to_version_4(db, version, folder)
     db.execute(_PROGRESS)
+    db.execute(_OUTDATE_NOTE)
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 

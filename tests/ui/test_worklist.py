@@ -135,12 +135,10 @@ def test_done_takes_one_visit_only_asks_if_work_is_left_and_can_be_taken_back(
     assert Worklist(workspace).progress(first).is_printed
 
 
-def test_the_old_address_opens_a_long_list_that_can_be_cleared_put_back_and_searched(
-    workspace, page, app, tmp_path
-):
+def test_a_long_list_can_be_cleared_put_back_and_searched(workspace, page, app, tmp_path):
     for number in range(7):
         add(workspace, tmp_path, f"visit{number}", typed(TURNS * (number + 1)))
-    page.goto(f"{app.url}/add")
+    page.goto(app.url)
     expect(card(page, "visit")).to_contain_text("visit6")
     button(page, "Mark all as done").click()
     button(page, "Mark 7 visits as done").click()

@@ -84,6 +84,17 @@ def test_another_percentile_reopens_a_visit(workspace, finished):
     assert to_do(workspace) == ["visit"]
 
 
+@pytest.mark.parametrize("change", [{"patient": "P-2"}, {"visit": "2025-02-28"}])
+def test_a_note_that_was_filed_under_another_code_or_date_is_printed_again(
+    workspace, finished, change
+):
+    close(workspace, finished)
+    workspace.change_details(finished, workspace.recording(finished).details.cells(), change)
+    assert to_do(workspace) == ["visit"]
+    print_note(workspace, finished)
+    assert not to_do(workspace)
+
+
 def test_a_correction_that_changes_no_score_leaves_it_done(workspace, finished):
     edit(workspace, finished, lambda editor: editor.rename("Examiner", "Nurse"))
     assert not to_do(workspace)
@@ -135,7 +146,7 @@ def test_an_earlier_releases_visits_are_done_until_their_results_change(tmp_path
 def test_a_workspace_of_version_4_opens(workspace, tmp_path):
     key = add(workspace, tmp_path, "visit")
     with closing(sqlite3.connect(workspace.folder / "workspace.sqlite")) as db:
-        db.executescript("DROP TABLE progress; PRAGMA user_version = 4")
+        db.executescript("DROP TRIGGER outdate_note; DROP TABLE progress; PRAGMA user_version = 4")
     opened = Workspace(workspace.folder)
     assert Worklist(opened).progress(key).tests == 1
     assert not to_do(opened)
