@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from scipy import ndimage, signal
+from scipy import ndimage
 
 from clinic.speech import silero
 from clinic.speech.audio import FULL_SCALE, SAMPLE_RATE, Samples
+from clinic.speech.filters import HUM_MEMORY_SAMPLES, remove_hum
 
 FRAME = 320
 """Samples in a frame: 20 ms, which is also Whisper's time step."""
@@ -22,8 +23,6 @@ POWER_FLOOR = 1e-10
 """Keeps the level of digital silence finite, at -100 dB."""
 
 _BLOCK_SAMPLES = 60 * SAMPLE_RATE  # Long recordings become floats only a minute at a time.
-_HUM_CUTOFF_HZ = 120  # Mains hum is at 50 or 60 Hz.
-_ABOVE_HUM = signal.butter(2, _HUM_CUTOFF_HZ, "highpass", fs=SAMPLE_RATE, output="sos")
 
 # Automatic gain control.
 _TARGET_DB = -20.0
@@ -77,11 +76,10 @@ def fill_gaps(mask: Mask, frames: int) -> Mask:
 def frame_levels(samples: Samples) -> Floats:
     """Compute each whole frame's power in dB below full scale, without hum and rumble."""
     powers = [np.zeros(0)]
-    state = np.zeros((len(_ABOVE_HUM), 2))
     whole = samples[: len(samples) // FRAME * FRAME]
     for start in range(0, len(whole), _BLOCK_SAMPLES):
-        block = whole[start : start + _BLOCK_SAMPLES] / FULL_SCALE
-        block, state = signal.sosfilt(_ABOVE_HUM, block, zi=state)
+        before = min(start, HUM_MEMORY_SAMPLES)
+        block = remove_hum(whole[start - before : start + _BLOCK_SAMPLES] / FULL_SCALE)[before:]
         powers.append(np.square(block).reshape(-1, FRAME).mean(axis=1))
     return (10 * np.log10(np.concatenate(powers) + POWER_FLOOR)).astype(np.float32)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import ndimage, signal
+from scipy import ndimage
 
 from clinic.speech.activity import (
     FRAMES_PER_SECOND,
@@ -103,6 +103,7 @@ def find_delay(first: Envelope, second: Envelope, lags: range | None = None) -> 
 
     Only the `lags` are tried, if any are given.
     """
+    from scipy import signal  # It is slow to import, and a recording of one channel needs none.
 
     def correlate(ours: Floats | Mask, theirs: Floats | Mask) -> Floats:
         return np.asarray(signal.correlate(theirs.astype(float), ours.astype(float), method="fft"))

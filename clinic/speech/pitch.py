@@ -8,16 +8,16 @@ several candidates, and the path through them that is strongest and jumps least 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
-from scipy.signal import resample_poly
 
 from clinic.core.viterbi import best_path
 from clinic.speech.activity import FRAME, Floats, Track
 from clinic.speech.audio import SAMPLE_RATE
+from clinic.speech.filters import halve_rate
 
 STEPS_PER_FRAME = 2
 """Pitch is taken every 10 ms."""
 
-_RATE = 8000  # Hz. Enough for pitch, at half the work.
+_RATE = SAMPLE_RATE // 2  # Hz. Enough for pitch, at half the work.
 _MIN_HZ, _MAX_HZ = 60, 450  # The range of adults' speaking voices.
 # In samples at `_RATE`.
 _HOP = FRAME * _RATE // SAMPLE_RATE // STEPS_PER_FRAME
@@ -62,7 +62,7 @@ def fundamental_frequency(samples: Floats) -> Floats:
     """Estimate the pitch in Hz for every 10 ms of these whole frames, or 0 where unvoiced."""
     steps = len(samples) // FRAME * STEPS_PER_FRAME
     margin = (len(_WINDOW) - _HOP) // 2
-    signal = np.pad(resample_poly(samples, _RATE, SAMPLE_RATE), (margin, len(_WINDOW)))
+    signal = np.pad(halve_rate(samples), (margin, len(_WINDOW)))
     frames = sliding_window_view(signal, len(_WINDOW))[::_HOP][:steps]
     frames = (frames - frames.mean(axis=1, keepdims=True)) * _WINDOW
     hertz, strengths = _voiced_candidates(frames)

@@ -14,7 +14,6 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-import librosa
 import numpy as np
 import torch
 from safetensors.torch import load_file, save
@@ -23,7 +22,7 @@ from torch import nn
 from clinic.core.errors import ModelError
 from clinic.core.progress import Progress, silent
 from clinic.speech.activity import Floats
-from clinic.speech.audio import SAMPLE_RATE
+from clinic.speech.filters import mel_filters
 from clinic.speech.recognisers.precision import Precision
 from clinic.system.files import write_files
 from clinic.system.hub import make_download_folder, shared_folder, user_folder
@@ -45,9 +44,7 @@ _CLIP_POWER = 1e-3  # -30 dB.
 _HIDDEN_SIZE, _EMBEDDING_SIZE, _LSTM_LAYERS = 256, 256, 3
 
 _HANN_WINDOW = torch.hann_window(FFT_SAMPLES)
-_MEL_FILTERS = torch.from_numpy(
-    librosa.filters.mel(sr=SAMPLE_RATE, n_fft=FFT_SAMPLES, n_mels=MEL_BANDS).T
-)
+_MEL_FILTERS = torch.from_numpy(mel_filters(FFT_SAMPLES, MEL_BANDS).T)
 
 
 def cache_folder() -> Path:

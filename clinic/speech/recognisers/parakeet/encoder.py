@@ -3,15 +3,12 @@
 It computes what `transformers.ParakeetEncoder` does, which takes seconds to import.
 """
 
-from functools import cache
-
 import torch
-from librosa.filters import mel
 from torch import Tensor
 from torch.nn import functional
 
 from clinic.speech.activity import Floats
-from clinic.speech.audio import SAMPLE_RATE
+from clinic.speech.filters import mel_filters
 from clinic.speech.recognisers.parakeet.weights import ParakeetWeights
 from clinic.speech.windows import MAX_FRAMES
 
@@ -35,13 +32,8 @@ def log_mel_spectrogram(samples: Floats, bands: int) -> Tensor:
         sound, _FFT, _HOP, _WINDOW, window, pad_mode="constant", return_complex=True
     )[:, : len(sound) // _HOP]
     power = spectrum.real.square() + spectrum.imag.square()
-    levels = (_mel_filters(bands) @ power + _POWER_FLOOR).log().T
+    levels = (torch.from_numpy(mel_filters(_FFT, bands)) @ power + _POWER_FLOOR).log().T
     return (levels - levels.mean(dim=0)) / (levels.std(dim=0) + _EPSILON)
-
-
-@cache
-def _mel_filters(bands: int) -> Tensor:
-    return torch.from_numpy(mel(sr=SAMPLE_RATE, n_fft=_FFT, n_mels=bands))
 
 
 class _Norm:

@@ -4,21 +4,23 @@ Whisper's language identification often names an accented speaker's first langua
 asked only when the English recogniser can make little of the speech, and both must agree.
 """
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
-
-from whisper.tokenizer import LANGUAGES
+from typing import TYPE_CHECKING, NamedTuple
 
 from clinic.core.errors import InputError
 from clinic.languages import ENGLISH, Language, find_language
 from clinic.speech.recognisers.weights import locate
-from clinic.speech.recognisers.whisper.engine import Engine, Hypothesis
 from clinic.speech.recognisers.whisper.prompt import PROMPT
-from clinic.speech.recognisers.whisper.weights import Weights
 from clinic.speech.windows import AudioWindow
+
+if TYPE_CHECKING:
+    from clinic.speech.recognisers.whisper.engine import Engine, Hypothesis
 
 IDENTIFIER = "base"
 ENGLISH_JUDGE = "small.en"
@@ -46,6 +48,8 @@ class _Identified(NamedTuple):
 
     @property
     def name(self) -> str:
+        from whisper.tokenizer import LANGUAGES
+
         known = find_language(self.code)
         return known.name if known else str(LANGUAGES[self.code]).title()
 
@@ -80,7 +84,7 @@ def check_language_by_sound(
         return
     other = _identify_other(windows, multilingual, expected)
     if other and expected is ENGLISH and not is_judged:
-        english = Engine(Weights.load(locate(ENGLISH_JUDGE)))
+        english = load_whisper(locate(ENGLISH_JUDGE))
         first = windows[: english.batch_size]
         if _is_mostly_understood(first, english.decode(first, PROMPT)):
             return
@@ -98,10 +102,18 @@ def _refuse(other: _Identified | None, expected: Language) -> None:
         raise error
 
 
+def load_whisper(folder: Path) -> Engine:
+    """Load a Whisper. Its package is imported only now, as most recordings never need it."""
+    from clinic.speech.recognisers.whisper.engine import Engine
+    from clinic.speech.recognisers.whisper.weights import Weights
+
+    return Engine(Weights.load(folder))
+
+
 @cache
 def load_identifier() -> Engine:
     """Load the multilingual Whisper that identifies languages."""
-    return Engine(Weights.load(locate(IDENTIFIER)))
+    return load_whisper(locate(IDENTIFIER))
 
 
 def language_probabilities(windows: Sequence[AudioWindow], multilingual: Engine) -> Counter[str]:
