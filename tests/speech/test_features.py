@@ -63,7 +63,11 @@ def test_halving_the_rate_is_scipys_resampling(length):
 def test_scikit_learn_cannot_improve_the_fitted_mixture():
     features = mfcc(cut(0, 30))
     ours = Mixture.fit(features, 8)
-    start = {"means_init": ours.means, "precisions_init": 1 / ours.variances}
+    start = {
+        "weights_init": ours.weights / ours.weights.sum(dtype=float),
+        "means_init": ours.means,
+        "precisions_init": 1 / ours.variances,
+    }
     theirs = GaussianMixture(8, covariance_type="diag", reg_covar=0.01, random_state=0, **start)
     densities = np.logaddexp.reduce(ours.log_densities(features), axis=1)
     score = densities.mean() - features.shape[1] / 2 * np.log(2 * np.pi)
