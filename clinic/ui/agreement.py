@@ -9,7 +9,7 @@ from clinic.core.plurals import counted
 from clinic.exports.agreement_files import agreement_files
 from clinic.measures.row import Cells
 from clinic.report.agreement import agreement_html
-from clinic.ui.common import html
+from clinic.ui.common import empty, html
 from clinic.ui.server import workspace
 
 _TITLES = "the machine's coding", "the corrected one"
@@ -18,7 +18,7 @@ _TITLES = "the machine's coding", "the corrected one"
 def show(rows: Sequence[Cells]) -> None:
     keys = list(dict.fromkeys(str(row["id"]) for row in rows if row["corrections"]))
     if not keys:
-        st.info(
+        empty(
             "Once you have corrected recordings in Review, this shows how far the machine agreed "
             "with you. For two coders, see the tab Coders."
         )

@@ -99,7 +99,11 @@ def _show_own(key: str, battery: Battery) -> None:
 
 def _show_shipped(key: str, battery: Battery) -> None:
     with st.container(
-        border=True, key=f"battery-card-{key}", horizontal=True, vertical_alignment="center"
+        border=True,
+        key=f"battery-card-{key}",
+        horizontal=True,
+        vertical_alignment="center",
+        wrap=False,
     ):
         _describe(battery)
         st.button("Start from this", f"copy-{key}", on_click=_open_copy, args=(battery,))

@@ -19,7 +19,7 @@ from clinic.measures.row import Cells, FeatureRow
 from clinic.report.cohort_figures import cohort_figure, scatter_figure
 from clinic.report.wording import feature_label, plain_definition
 from clinic.ui import address, agreement, coders, cohort_table
-from clinic.ui.common import chart, go_to, nothing_yet, selected_point
+from clinic.ui.common import chart, empty, go_to, nothing_yet, selected_point
 from clinic.ui.label_upload import attach_labels
 from clinic.ui.server import workspace
 from clinic.workspace.views import shown_rows, with_answers
@@ -138,12 +138,12 @@ def _plot(rows: Sequence[Cells], name: str, against: str, by: str) -> None:
     plotted = [row for row in rows if all(row.get(each) is not None for each in names)]
     absent = [each for each in names if all(row.get(each) is None for row in rows)]
     if not rows:
-        st.info("No speaker matches these filters.")
+        empty("No speaker matches these filters.")
     elif absent:
         label = _DETAILS.get(absent[0]) or feature_label(absent[0])
-        st.info(f"{label}: none of these speakers has it. {_needs(absent[0])}")
+        empty(f"{label}: none of these speakers has it. {_needs(absent[0])}")
     elif not plotted:
-        st.info("None of these speakers has both.")
+        empty("None of these speakers has both.")
     else:
         if against == _NOTHING:
             figure = cohort_figure(plotted, name, by)

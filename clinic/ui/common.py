@@ -227,9 +227,14 @@ def go_to(page: str, **query: str) -> None:
     st.switch_page(st.session_state["pages"][page], query_params=own | query)
 
 
+def empty(text: str) -> None:
+    """Say why there is nothing to show in this place."""
+    html(parts.empty(text))
+
+
 def nothing_yet(text: str) -> None:
     """Explain that a page is empty, and link to the worklist."""
-    st.info(text)
+    empty(text)
     st.page_link(
         st.session_state["pages"]["worklist"], label="Add a recording", icon=":material/add:"
     )

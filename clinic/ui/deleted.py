@@ -8,7 +8,7 @@ import streamlit as st
 from clinic.core.plurals import counted
 from clinic.report.html import parts
 from clinic.ui import player
-from clinic.ui.common import attempt, html, remember, reporting_errors
+from clinic.ui.common import attempt, empty, html, remember, reporting_errors
 from clinic.ui.server import workspace
 from clinic.workspace.batteries import Batteries
 from clinic.workspace.bin import Bin
@@ -26,7 +26,7 @@ def page() -> None:
     batteries = Batteries(workspace()).all(in_bin=True)
     st.subheader("Bin", anchor=False)
     if not (recordings or models or groups or batteries):
-        html(parts.empty("The bin is empty. What you delete waits here until you empty it."))
+        empty("The bin is empty. What you delete waits here until you empty it.")
         return
     seen = [each.id for each in recordings], list(models), list(groups), list(batteries)
     # The key names what is listed, so that a click can never erase what came into the bin later.

@@ -21,7 +21,7 @@ from clinic.report.wording import SHOWN_SCORES, feature_label, listed
 from clinic.scoring.norms import UsualScores
 from clinic.screening.change import changes, difference_in_method
 from clinic.ui import address, editing, joining
-from clinic.ui.common import chart, go_to, html, notice, selected_point, showing_errors
+from clinic.ui.common import chart, empty, go_to, html, notice, selected_point, showing_errors
 from clinic.ui.reruns import show_stopped
 from clinic.ui.server import workspace
 from clinic.workspace.following import patient_rows, usual_scores
@@ -43,7 +43,7 @@ def page() -> None:
         if each.details.patient and each.revision
     }
     if not by_code:
-        st.info(
+        empty(
             "Give recordings a patient code and a visit date, when you add them or under Details "
             "in Review, to follow a person over time."
         )
@@ -58,9 +58,9 @@ def page() -> None:
             )
             return
         st.query_params["of"] = by_code[named.details.patient.casefold()].id
-    who, what, which = st.columns([2, 4, 4])
+    who, what, which = st.columns([2, 3, 7])
     with who:
-        code = codes[address.choice("Patient code", "of", codes)]
+        code = codes[address.choice("Patient code", "of", codes, _last_reviewed(by_code))]
     visits = sorted(visits_of(workspace(), code), key=lambda each: each.details.date)
     by_visit = {visit: patient_rows(workspace(), visit) for visit in visits}
     rows = [row for own in by_visit.values() for row in own]
@@ -82,6 +82,13 @@ def page() -> None:
     if series:
         _last_change(own)
     _visits(visits, code)
+
+
+def _last_reviewed(by_code: Mapping[str, Recording]) -> str:
+    """Return the id that stands for the patient whose visit was last open in Review, if any."""
+    visit = workspace().recording(st.session_state.get("reviewing", ""))
+    same_patient = by_code.get(visit.details.patient.casefold()) if visit else None
+    return same_patient.id if same_patient else ""
 
 
 def _main_scores(rows: Sequence[FeatureRow]) -> list[str]:

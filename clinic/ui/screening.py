@@ -12,7 +12,7 @@ from clinic.report.validation import details_html, overview_html, table_html
 from clinic.report.validation_figures import figures
 from clinic.report.validation_tables import tables
 from clinic.ui import address, references, training
-from clinic.ui.common import attempt, chart, html, notice
+from clinic.ui.common import attempt, chart, empty, html, notice
 from clinic.ui.server import workspace
 from clinic.workspace.models import Models
 
@@ -34,7 +34,7 @@ def page() -> None:
             _models(models)
             return
         is_running = training.job().is_running
-        st.info("The report will appear here." if is_running else "There is no new report.")
+        empty("The report will appear here." if is_running else "There is no new report.")
         if models.all():
             with st.expander("Earlier models"):
                 _models(models)
@@ -43,9 +43,7 @@ def page() -> None:
 def _models(models: Models) -> None:
     known, active = models.all(), models.active_key
     if not known:
-        st.info(
-            "No model yet. Without one, each patient is still compared with the reference group."
-        )
+        empty("No model yet. Without one, each patient is still compared with the reference group.")
         return
     key = address.choice("Model", "model", {key: each.name for key, each in known.items()})
     with st.container(horizontal=True, vertical_alignment="center"):

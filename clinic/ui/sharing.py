@@ -51,6 +51,7 @@ def page() -> None:
         _restore_form([key for key in _latest.picked if key in recordings], job.choices)
     form, outcome = st.columns(2, gap="large")
     with form:
+        st.subheader("Share without names", anchor=False)
         html(parts.paragraph(_INTRODUCTION))
         picked = st.multiselect(
             "Visits",

@@ -82,7 +82,7 @@ class Timeline {
     path.setAttribute("d", turns.map(([start, end]) => `M${start},0H${end}V1H${start}Z`).join(""));
     svg.append(path);
     const marks = events.map(({ kind, place, position }) => {
-      const mark = this.put(element("i", `event ${EVENT_CLASSES[kind] ?? "repaired"}`), place);
+      const mark = this.put(element("span", `event ${EVENT_CLASSES[kind] ?? "repaired"}`), place);
       return Object.assign(mark, { title: `${kind}, ${this.describe(place)}`, event: { place, position } });
     });
     const lane = element("div", "lane", svg, ...marks);

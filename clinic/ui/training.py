@@ -18,7 +18,7 @@ from clinic.measures.catalogue import MEASURES
 from clinic.report.html import parts
 from clinic.report.wording import feature_label
 from clinic.screening.features import DEFAULT_FEATURES, EMBEDDING, FEATURE_SETS
-from clinic.ui.common import attempt, html, in_view, refusal, remember, reporting_errors
+from clinic.ui.common import attempt, empty, html, in_view, refusal, remember, reporting_errors
 from clinic.ui.server import workspace
 from clinic.workspace.models import Models
 from clinic.workspace.studies import LABEL, labels_in, simulated_study
@@ -74,7 +74,7 @@ def _form(models: Models) -> None:
     }
     goals |= {f"Estimate the {name}": Plan(target=name) for name in targets}
     if not goals:
-        st.info(
+        empty(
             "A model learns to tell two groups of your patients apart, or to estimate a number "
             f"such as the MMSE. Label at least {MIN_PEOPLE} people of each group on the Cohort "
             "page, or attach a table there."

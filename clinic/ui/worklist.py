@@ -8,7 +8,7 @@ import streamlit as st
 from clinic.core.plurals import counted
 from clinic.report.html import parts
 from clinic.ui import add, jobs, joining
-from clinic.ui.common import html, reporting_errors, showing_errors
+from clinic.ui.common import empty, html, reporting_errors, showing_errors
 from clinic.ui.server import workspace
 from clinic.workspace.recording import State
 from clinic.workspace.worklist import ListedVisit, Worklist
@@ -110,11 +110,11 @@ def _show_section(section: _Section, visits: Sequence[ListedVisit], in_workspace
                 width=_SEARCH_PIXELS,
             )
     if not in_workspace:
-        html(parts.empty("Nothing here yet. Add a recording, or try the sample."))
+        empty("Nothing here yet. Add a recording, or try the sample.")
     elif not visits and _sought_text():
-        html(parts.empty("No visit that is still to do has that name, code or date."))
+        empty("No visit that is still to do has that name, code or date.")
     elif not visits:
-        html(parts.empty("No visit is waiting for you."))
+        empty("No visit is waiting for you.")
     shown = _count_shown(section)
     for visit in visits[:shown]:
         jobs.show(visit.recording, visit.progress)

@@ -6,7 +6,7 @@ from clinic.core.visit import Visit
 from clinic.workspace.following import patient_rows, usual_scores
 from clinic.workspace.worker import work
 from tests.builders import TURNS, typed, upload, write
-from tests.ui.driver import ANALYSIS_MS, button, choose, click_twice
+from tests.ui.driver import ANALYSIS_MS, button, choose, click_twice, go
 from tests.workspace.test_joining import LATER
 
 ANIMALS = [
@@ -33,6 +33,15 @@ def test_a_sum_of_letters_is_followed_like_a_test_with_its_own_norms(workspace, 
     assert (total.test_label, total.measures) == ("Letter fluency: F+A+S", {"fluency_correct": 9})
     assert total.score.percentile.value < 5
     assert 9 < usual_scores(workspace, visit, total).low < total.score.percentile.expected
+
+
+def test_the_page_opens_on_the_patient_who_was_being_reviewed(workspace, two_visits, page, app):
+    for key, code in zip(two_visits, ("P1", "P2"), strict=True):
+        workspace.update(key, patient=code, visit="2025-01-01")
+    page.goto(f"{app.url}/review?id={two_visits[1]}")
+    expect(page.locator(".word").first).to_be_visible()
+    go(page, "Patient")
+    expect(page.get_by_role("combobox", name="Patient code")).to_have_value("P2")
 
 
 def test_the_page_says_what_is_missing_and_joins_a_days_parts(workspace, tmp_path, page, app):
