@@ -1,21 +1,24 @@
-"""Takes the guide's screenshots from the synthetic sample: `python -m docs.make_images`."""
+"""Takes the guide's screenshots, of synthetic visits: `python -m docs.make_images`."""
 
 import re
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 from playwright.sync_api import Page, expect
 
-from clinic.pipeline.corrections.editor import Editor
-from clinic.system.files import SAMPLE_RECORDING
+import clinic
+from clinic import cli
+from clinic.system.files import SAMPLE_RECORDING, SAMPLE_STUDY
 from clinic.ui.access import link, read_secret
 from clinic.workspace.importing import import_analysis
 from clinic.workspace.store import Workspace
+from tests.builders import typed, write
 from tests.ui.driver import (
     ANALYSIS_MS,
     App,
     button,
+    card,
+    choose,
     chromium,
     go,
     laptop,
@@ -25,6 +28,9 @@ from tests.ui.driver import (
 )
 
 IMAGES = Path(__file__).with_name("images")
+PATIENT = {"patient": "SAMPLE", "sex": "male", "education": 12}
+ANIMALS = "Dog Cat Horse Cow Sheep Lion Tiger Bear Fox Goat Zebra Camel Otter Badger Mole".split()
+EARLIER_VISITS = {"2024-09-09": (79, 15), "2025-09-08": (80, 12)}  # The age, and the score.
 
 
 def shoot(page: Page, name: str, wait_ms: int = 2000) -> None:
@@ -33,25 +39,51 @@ def shoot(page: Page, name: str, wait_ms: int = 2000) -> None:
     page.screenshot(path=IMAGES / f"{name}.png")
 
 
-def add_visits(workspace: Workspace) -> None:
-    """Parts of the sample stand in for earlier visits."""
-    key = workspace.recordings()[0].id
-    whole = workspace.history.latest(key)
-    assert whole is not None
-    workspace.update(key, patient="SAMPLE", visit="2026-09-14", age=81, sex="male")
-    for visit, words in (("2025-09-08", 70), ("2026-03-16", 110)):
-        part = Editor(whole).leave_out(range(words, 999), out=True)
-        added = import_analysis(workspace, replace(part, recording=f"first_{words}_words"))
-        workspace.update(added.id, patient="SAMPLE", visit=visit)
+def add_visits(folder: Path, workspace: Workspace) -> None:
+    """Add the synthetic study, and two earlier tests of the sample's patient."""
+    results, sheet = str(folder / "results"), str(SAMPLE_STUDY / "visits.csv")
+    cli.main(["analyze", str(SAMPLE_STUDY / "transcripts"), "--visits", sheet, "--out", results])
+    cli.main(["import", results, "--workspace", str(workspace.folder)])
+    for date, (age, score) in EARLIER_VISITS.items():
+        turns = [
+            ("Doctor", "Name as many animals as you can in one minute."),
+            ("Patient", ". ".join(ANIMALS[:score])),
+        ]
+        path = write(folder / f"synthetic_animals_{date[:4]}.txt", typed(turns))
+        details = PATIENT | {"visit": date, "age": age}
+        import_analysis(workspace, clinic.analyze(path, visit=details))
 
 
-def show_tests_and_note(page: Page, workspace: Workspace) -> None:
-    page.get_by_role("tab", name="Tests").click()
-    page.get_by_role("button", name="Category fluency: animals").click()
+def add_sample(page: Page, workspace: Workspace) -> None:
+    upload(page, SAMPLE_RECORDING)
+    expect(card(page, SAMPLE_RECORDING.stem)).to_contain_text("to confirm", timeout=ANALYSIS_MS)
+    details = PATIENT | {"visit": "2026-09-14", "age": 81}
+    sample = workspace.recordings()[-1]
+    workspace.change_details(sample.id, sample.details.cells(), details)
+    page.reload()
+    expect(card(page, SAMPLE_RECORDING.stem)).to_contain_text("SAMPLE")
+    shoot(page, "worklist")
+
+
+def show_review(page: Page) -> None:
+    open_result(page)
+    shoot(page, "review")
+    button(page, "Confirm").click()
     page.get_by_role("button", name="potato").click()
     page.locator("audio").evaluate("audio => audio.pause()")
     shoot(page, "tests")
-    add_visits(workspace)
+    button(page, "Confirm").click()
+    expect(page.get_by_role("button", name="Tests 2 of 2")).to_be_visible()
+
+    page.emulate_media(color_scheme="dark")
+    page.reload()
+    page.get_by_role("tab", name="Summary").click()
+    page.locator(".word").get_by_text("spring").click()
+    page.locator("audio").evaluate("audio => audio.pause()")
+    shoot(page, "correcting")
+    page.emulate_media(color_scheme="light")
+    page.reload()
+
     note = page.context.new_page()
     note.set_viewport_size({"width": 800, "height": 1150})
     note.goto(re.sub(r"review\?id=", "report/", page.url))
@@ -59,7 +91,20 @@ def show_tests_and_note(page: Page, workspace: Workspace) -> None:
     note.close()
 
 
-def show_live(page: Page) -> None:
+def show_other_pages(page: Page) -> None:
+    go(page, "Patient")
+    choose(page, "Task", "Category fluency: animals")
+    shoot(page, "patient")
+    go(page, "Cohort")
+    choose(page, "Group by", "group")
+    shoot(page, "cohort")
+    go(page, "Screening")
+    button(page, "Try the simulated cohort").click()
+    expect(page.get_by_text("ROC curve", exact=True)).to_be_visible(timeout=ANALYSIS_MS)
+    shoot(page, "screening")
+    for title in ("Share", "Batteries"):
+        go(page, title)
+        shoot(page, title.lower())
     go(page, "Live")
     button(page, "Start recording").click()
     expect(page.locator(".word").get_by_text("stove")).to_be_visible(timeout=ANALYSIS_MS)
@@ -68,27 +113,16 @@ def show_live(page: Page) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, chromium(*microphone(folder)) as browser:
-        app = App(Path(folder)).start()
+        app = App(Path(folder))
+        workspace = Workspace(app.workspace)
+        add_visits(Path(folder), workspace)
+        app.start()
         page = laptop(browser, permissions=["microphone"]).new_page()
         try:
             page.goto(link(app.url, read_secret(app.workspace)))
-            upload(page, SAMPLE_RECORDING)
-            expect(page.get_by_text("The latest words")).to_be_visible(timeout=ANALYSIS_MS)
-            shoot(page, "add", wait_ms=0)
-            open_result(page)
-            shoot(page, "review")
-            show_tests_and_note(page, Workspace(app.workspace))
-            go(page, "Patient")
-            shoot(page, "patient")
-            go(page, "Cohort")
-            page.goto(f"{app.url}/cohort?role=-&against=words")
-            expect(page.locator(".scatterlayer .point").first).to_be_visible()
-            shoot(page, "cohort")
-            go(page, "Screening")
-            button(page, "Try the simulated cohort").click()
-            expect(page.get_by_text("ROC curve", exact=True)).to_be_visible(timeout=ANALYSIS_MS)
-            shoot(page, "screening")
-            show_live(page)
+            add_sample(page, workspace)
+            show_review(page)
+            show_other_pages(page)
         finally:
             app.kill()
 

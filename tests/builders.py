@@ -72,7 +72,7 @@ def speakers_tables(folder: Path, name="visit", turns=TURNS):
 
 
 def upload(workspace, *paths, **options):
-    """Queues these files as one visit, as the Add page does."""
+    """Queues these files as one visit, as the upload form does."""
     (group,) = grouped(map(VisitFiles.single, paths))
     files = [(path.name, io.BytesIO(path.read_bytes())) for path in group.paths]
     return add_upload(workspace, group.name, files, **options)
