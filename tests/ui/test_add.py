@@ -117,7 +117,7 @@ def test_a_wrong_date_is_refused_and_a_cancelled_job_is_filed_anew(
     expect(page.get_by_text("Cancelled")).to_be_visible()
     fill(page, "right", "2025-02-28")
     upload(page, path)
-    expect(page.get_by_text("Waiting")).to_be_visible()
+    expect(page.get_by_text("Waiting", exact=True)).to_be_visible()
     assert [(each.patient, each.visit) for each in workspace.recordings()] == [
         ("right", "2025-02-28")
     ]

@@ -7,6 +7,7 @@ import clinic
 from clinic.workspace.importing import import_analysis
 from tests.builders import CASES, read_csv, typed, write
 from tests.ui.driver import (
+    STEP_MS,
     button,
     click_twice,
     correct,
@@ -106,7 +107,7 @@ def test_details_are_saved_and_a_new_analysis_can_be_undone(review):
 def test_the_report_stands_alone_and_prints(review, tmp_path):
     report = download(review, "Report (HTML)").rename(tmp_path / "report.html")
     alone = review.context.browser.new_page(offline=True)
-    alone.goto(report.as_uri())
+    alone.goto(report.as_uri(), timeout=STEP_MS)
     expect(alone.locator(".scatterlayer")).to_have_count(2)
     assert len(re.findall(rb"/Type /Page\b", alone.pdf(format="A4"))) <= 3
     alone.close()
