@@ -39,4 +39,5 @@ def replace_speech_models(monkeypatch, folder):
     monkeypatch.setattr("clinic.pipeline.recording.transcribe", transcribe)
     monkeypatch.setattr("clinic.pipeline.recording.add_times", add_times)
     monkeypatch.setattr("clinic.pipeline.recording.locate", lambda *_: folder)
+    monkeypatch.setattr("clinic.pipeline.second_hearing.locate", lambda *_: folder)
     monkeypatch.setattr("clinic.pipeline.recording.fetch_encoder", lambda: weights)

@@ -53,7 +53,7 @@ def test_a_pause_length_is_zero_only_where_pauses_were_measured():
 
 @pytest.mark.parametrize("code", [code for code in Cause if code is not Cause.ALLOWS_FOR])
 def test_every_code_is_stored_as_a_code_and_has_a_sentence(code):
-    explanation = Explanation(code, (Method(Source.TYPED, "marks"), 7, "x"), about="visit 1")
+    explanation = Explanation(code, (7, Method(Source.TYPED, "marks"), "x"), about="visit 1")
     stored = msgspec.json.encode(explanation)
     assert msgspec.json.decode(stored, type=Explanation) == explanation
     assert str(explanation).startswith("visit 1: ")
