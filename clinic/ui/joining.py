@@ -68,7 +68,7 @@ def _offer_parts(day: Sequence[Recording]) -> None:
     names = listed(f'"{each.name}"' for each in joining.in_likely_order(day))
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         detail = f"They have the same date, {day[0].details.date}."
-        html(parts.caption(f"Are {names} parts of one visit?", detail))
+        html(parts.caption(f"Do {names} belong to one visit?", detail))
         _ask_for_order(day, "Join them", "secondary")
         arguments = joining.keep_apart, workspace(), keys
         st.button("No", f"apart-{'-'.join(keys)}", on_click=attempt, args=arguments)
