@@ -12,6 +12,7 @@ from clinic.cohort.plan import FUSION, SVM
 from clinic.cohort.results import Folds, sentences
 from clinic.core.method import MARKS, Method, Source
 from clinic.core.plurals import counted
+from clinic.languages import get_language, language_codes
 from clinic.report.html import DEMONSTRATION
 from clinic.report.validation_tables import ValidationResults, are_clinicians
 from clinic.report.wording import feature_label, in_sentence, listed
@@ -83,8 +84,17 @@ def _data(results: ValidationResults) -> Iterator[str]:
         names = [_recogniser(name) for name in results.get("recognisers", ())]
         yield f"Speech was recognised with {listed(names) or 'Whisper (Radford et al. 2023)'}."
     if any(method.counter not in ("", MARKS) for method in methods):
-        names = [_TAGGERS.get(name, f"the tagger {name}") for name in results.get("taggers", ())]
+        names = [_tagger(name) for name in results.get("taggers", ())]
         yield f"Disfluencies were tagged by {listed(names) or 'an automatic tagger'}."
+
+
+def _tagger(name: str) -> str:
+    if name in _TAGGERS:
+        return _TAGGERS[name]
+    for language in map(get_language, language_codes()):
+        if name in language.models.taggers:
+            return f"clinic's LSTM for {language.name}, after Rohanian and Hough 2020"
+    return f"the tagger {name}"
 
 
 def _recogniser(name: str) -> str:

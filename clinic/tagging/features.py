@@ -131,7 +131,7 @@ def vocabulary_entry(text: str, language: Language = ENGLISH) -> str:
     """Normalise a word for the vocabulary. Apostrophes go, since some corpora drop them."""
     word = language.normalise(text).replace("'", "")
     if language is not ENGLISH:
-        return word
+        return ("3" if len(word) == 1 else "20") if word.isdecimal() else word
     if re.fullmatch(r"\d+(st|nd|rd|th)", word):
         return "third"
     if re.fullmatch(r"\d[\d-]*", word):
@@ -207,7 +207,12 @@ class Featuriser:
         """Return a word's index in the vocabulary."""
         key = vocabulary_entry(text, self._language)
         # Recognisers also put a hyphen after a whole word at which the speaker broke off.
-        return self._numbers.get(key) or self._numbers.get(key.rstrip("-"), UNKNOWN)
+        number = self._numbers.get(key) or self._numbers.get(key.rstrip("-"), UNKNOWN)
+        if number or self._language is ENGLISH:
+            return number
+        # French "l'école" is read as "école", and "avez-vous" as "avez".
+        stem = self._language.normalise(text).rstrip("'").split("'")[-1].split("-")[0]
+        return self._numbers.get(stem, UNKNOWN)
 
     def knows(self, text: str) -> bool:
         return self.number(text) != UNKNOWN

@@ -75,7 +75,8 @@ def save_model(model: TaggerModel, folder: Path) -> None:
         model.calibration,
         language=model.language.code,
     )
-    weights = _pack_weights(model.network.state_dict(), in_bytes=is_transformer)
+    in_bytes = is_transformer or model.language is not ENGLISH
+    weights = _pack_weights(model.network.state_dict(), in_bytes=in_bytes)
     write_files(folder, {_SETTINGS: _FORMAT.encode(settings), _WEIGHTS: save(weights)})
 
 

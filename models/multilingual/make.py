@@ -7,51 +7,56 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from clinic.core.options import DEFAULT_TAGGER
 from clinic.languages import Language, get_language
+from clinic.system.files import tagger_folder
 from clinic.tagging.model import TaggerModel
-from clinic.tagging.storage import save_model
+from clinic.tagging.storage import load_model, save_model
 from clinic.training import mixture
-from clinic.training.batches import build_vocabularies
 from clinic.training.corpora import duel
 from clinic.training.corpora.benchmark import Benchmark
 from clinic.training.corpora.labels import LabelledSide
 from clinic.training.corpora.treebanks import read_treebanks
-from clinic.training.multilingual.corpora import read_sources, with_universal_tags
+from clinic.training.multilingual.corpora import read_sources
 from clinic.training.multilingual.phrases import read_phrases
-from clinic.training.multilingual.shared import SHARED, build_shared_model, cut_out_language
-from clinic.training.multilingual.vocabulary import SharedVocabulary
+from clinic.training.multilingual.shared import build_shared_model, cut_out_language
+from clinic.training.multilingual.vocabulary import TranslatedVocabulary, read_translations
 from clinic.training.trainer import TrainingSettings, train
 from clinic.training.tuning import tune_decoding
 
 PHRASES = Path(__file__).with_name("data")
 LANGUAGES = [get_language(code) for code in ("de", "fr", "zh", "es", "pt")]
-SETTINGS = TrainingSettings(SHARED, epochs=4, learning_rate=4e-3, dropout=0.2, splices=False)
+SETTINGS = TrainingSettings(epochs=3, learning_rate=1e-3, dropout=0.15, splices=False)
 _CALLS, _CALL_USES = 400, 0.4
 _DEVELOPMENT_CALLS = 8
 
 
 def read_english(data: Path) -> tuple[mixture.Corpus, list[LabelledSide]]:
     """Read Switchboard's calls for training, and those by which the epoch is chosen."""
-    calls = with_universal_tags(mixture.load_switchboard(data / "switchboard", _CALLS))
+    calls = mixture.load_switchboard(data / "switchboard", _CALLS)
     heldout = Benchmark.read(data / "switchboard", "heldout", _DEVELOPMENT_CALLS)
     return replace(calls, uses=_CALL_USES), heldout.sides_with_fragments
 
 
-def train_shared(data: Path, texts: Path, out: Path) -> TaggerModel:
-    english, development = read_english(data)
+def prepare(data: Path, texts: Path) -> tuple[TaggerModel, list[mixture.Corpus]]:
+    """Return the shared network before its training, and the corpora in the other languages."""
+    english = load_model(tagger_folder(DEFAULT_TAGGER))
     treebanks, cs2w = (data / "languages" / f"{name}.tar.xz" for name in ("ud-spoken", "cs2w"))
-    phrases = {language: read_phrases(PHRASES, language) for language in LANGUAGES}
-    sources = [
-        (source, own)
-        for language, own in phrases.items()
-        for source in read_sources(language, own, treebanks, cs2w, texts)
-    ]
-    sides = [versions[0] for versions in english.sides]
-    sides += [side for source, _ in sources for side in source.sides]
-    vocabulary = SharedVocabulary(sides, SHARED.vector_size)
-    corpora = [english, *(source.corpus(own, vocabulary) for source, own in sources)]
-    start = build_shared_model(vocabulary, build_vocabularies(sides)[1])
-    return train(corpora, development, SETTINGS, out, print, start)
+    vocabularies, corpora = {}, []
+    for language in LANGUAGES:
+        phrases = read_phrases(PHRASES, language)
+        translations = read_translations(language, phrases, texts / f"{language.code}.json")
+        vocabularies[language] = TranslatedVocabulary(translations, english)
+        sources = read_sources(language, phrases, treebanks, cs2w, texts)
+        corpora += [source.corpus(phrases, vocabularies[language]) for source in sources]
+    return build_shared_model(english, vocabularies), corpora
+
+
+def train_shared(data: Path, texts: Path, out: Path) -> TaggerModel:
+    start, corpora = prepare(data, texts)
+    calls, development = read_english(data)
+    settings = replace(SETTINGS, architecture=start.network.shape)
+    return train([calls, *corpora], development, settings, out, print, start)
 
 
 def tune(shared: TaggerModel, language: Language, data: Path) -> TaggerModel:

@@ -1,77 +1,109 @@
-"""Count each tagger's false repairs in fluent text, and score Spanish's on its treebank.
+"""Count false repairs in fluent text, and score on the labelled corpora other than DUEL.
 
-python -m models.multilingual.score DATA FORTUNES TAGGERS [heldout|test]
+python -m models.multilingual.score DATA DEBIAN TAGGERS [heldout|test]
+
+DEBIAN is a folder into which fortunes-de, fortunes-es, fortunes-br and debian-faq-fr were unpacked.
 """
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from random import Random
 
 from clinic.core.lexicon import strip_punctuation
 from clinic.core.transcript import Tags, Transcript, Word
-from clinic.languages import Language, get_language
+from clinic.languages import Language
 from clinic.pipeline.plain_tags import tag_plainly
 from clinic.tagging.features import Token
 from clinic.tagging.tagger import Tagger
 from clinic.training.corpora.cs2w import read_cs2w
+from clinic.training.corpora.labels import LabelledSide
 from clinic.training.corpora.treebanks import read_treebanks
 from clinic.training.evaluation.tags import score_tags
 from clinic.training.multilingual.corpora import parse_lines
-from clinic.training.multilingual.phrases import read_phrases
+from clinic.training.multilingual.phrases import invent_lists, read_phrases
 from models.multilingual.make import LANGUAGES, PHRASES
 
-# The files of Debian's fortunes-de, fortunes-es and fortunes-br.
-_FORTUNES = {"de": "de/witze", "es": "es/sentimientos.fortunes", "pt": "brasil"}
-_PLAIN_SENTENCES = re.compile(r"[^\W\d_][\w ,.?!]{30,200}[.?!]")
-_SENTENCES = 250
+Tag = Callable[[Sequence[Token]], list[Tags]]
+
+_WRITTEN = {
+    "de": "games/fortunes/de/witze",
+    "es": "games/fortunes/es/sentimientos.fortunes",
+    "pt": "games/fortunes/brasil",
+    "fr": "doc/debian/FAQ/fr/*.html",
+}
+_ENTRY_END = re.compile(r"\n%|</?p>")
+_PLAIN_SENTENCES = re.compile(r"[^\W\d_][\w ,.?!'’]{30,200}[.?!]")
+_SENTENCES, _LISTS = 250, 200
+_SEEDS = {"heldout": 2, "test": 3}  # Training draws its lists with 1.
 
 
-def written_text(language: Language, data: Path, fortunes: Path) -> list[str]:
+def written_text(language: Language, data: Path, debian: Path, split: str) -> list[str]:
     """Return fluent sentences by other people, of which none was trained on."""
     if language.code == "zh":
-        return read_cs2w(data / "languages" / "cs2w.tar.xz", "test")[1][:_SENTENCES]
-    if language.code == "fr":
-        paths = sorted((data / "languages" / "fleurs").rglob("fr*.txt"))
-        return [path.read_text("utf-8") for path in paths]
-    entries = (fortunes / _FORTUNES[language.code]).read_text("utf-8", "replace").split("\n%")
+        return read_cs2w(data / "languages" / "cs2w.tar.xz", split)[1][:_SENTENCES]
+    paths = sorted((debian / "usr" / "share").glob(_WRITTEN[language.code]))
+    entries = _ENTRY_END.split("".join(path.read_text("utf-8", "replace") for path in paths))
+    # A line that begins with a dash names a saying's author.
     texts = (" ".join(re.split(r"\n\s*--", entry)[0].split()) for entry in entries)
     plain = [text for text in texts if _PLAIN_SENTENCES.fullmatch(text)]
-    return Random(1).sample(plain, min(_SENTENCES, len(plain)))
+    return plain[split == "test" :: 2][:_SENTENCES]
 
 
-def count_false_repairs(tagger: Tagger, lines: Sequence[str]) -> Iterator[str]:
-    """Tag each line by itself, with its punctuation and without."""
-    language = tagger.model.language
-    sides = parse_lines((" ".join(language.tokens(line)) for line in lines), language)
-    yield f"{len(sides)} lines, {sum(len(side.tokens) for side in sides)} words"
+def fluent_sets(
+    language: Language, data: Path, debian: Path, split: str
+) -> dict[str, list[LabelledSide]]:
+    """Return each kind of turn that holds no repair."""
+    phrases = read_phrases(PHRASES, language)
+    written = written_text(language, data, debian, split)
+    lines = {
+        "written": [" ".join(language.tokens(line)) for line in written],
+        "lists and numbers": list(invent_lists(phrases, language, _LISTS, Random(_SEEDS[split]))),
+        "traps": phrases.test.strip().splitlines(),
+    }
+    return {name: parse_lines(own, language) for name, own in lines.items()}
+
+
+def labelled_speech(language: Language, data: Path, split: str) -> list[LabelledSide]:
+    if language.code == "es":
+        return read_treebanks(data / "languages" / "ud-spoken.tar.xz", language, split)
+    if language.code == "zh":
+        return read_cs2w(data / "languages" / "cs2w.tar.xz", split)[0]
+    return []
+
+
+def by_rule(language: Language, tokens: Sequence[Token]) -> list[Tags]:
+    words = tuple(Word(token.text, "A") for token in tokens)
+    return list(tag_plainly(Transcript(words, language=language)).tags)
+
+
+def count_false_repairs(tag: Tag, sides: Sequence[LabelledSide]) -> Iterator[str]:
+    """Tag each side by itself, with its punctuation and without."""
     for name, write in (("punctuated", str), ("bare", strip_punctuation)):
         streams = ([Token(write(token.text)) for token in side.tokens] for side in sides)
-        yield f"{name} {sum(tag.reach > 0 for each in streams for tag in tagger.tag(each))}"
+        yield f"{name} {sum(tags.reach > 0 for each in streams for tags in tag(each))}"
 
 
-def score_spanish(tagger: Tagger, data: Path, split: str) -> Iterator[str]:
-    spanish = get_language("es")
-    sides = read_treebanks(data / "languages" / "ud-spoken.tar.xz", spanish, split)
-
-    def by_rule(tokens: Sequence[Token]) -> list[Tags]:
-        words = tuple(Word(token.text, "A") for token in tokens)
-        return list(tag_plainly(Transcript(words, language=spanish)).tags)
-
-    yield f"COSER: {sum(len(side.repairs) for side in sides)} repairs"
-    for name, tag in (("tagger", tagger.tag), ("rule", by_rule)):
-        figures = score_tags(sides, [tag(side.tokens) for side in sides])
-        shown = ("F_rm", "F_rpS", "precision_rpS", "recall_rpS")
-        yield f"{name}: " + ", ".join(f"{each} {figures[each]:.3f}" for each in shown)
+def score_repairs(tag: Tag, sides: Sequence[LabelledSide]) -> Iterator[str]:
+    figures = score_tags(sides, [tag(side.tokens) for side in sides])
+    for name in ("F_rm", "F_rpS", "precision_rpS", "recall_rpS"):
+        yield f"{name} {figures[name]:.3f}"
 
 
 if __name__ == "__main__":
-    data, fortunes, taggers = map(Path, sys.argv[1:4])
+    data, debian, taggers = map(Path, sys.argv[1:4])
+    split = (*sys.argv, "test")[4]
     for language in LANGUAGES:
         tagger = Tagger.load(taggers / f"multitask-{language.code}")
-        traps = read_phrases(PHRASES, language).test.strip().splitlines()
-        for name, lines in (("written", written_text(language, data, fortunes)), ("traps", traps)):
-            print(language.code, name, *count_false_repairs(tagger, lines), sep="; ")
-        if language.code == "es":
-            print(*score_spanish(tagger, data, (*sys.argv, "test")[4]), sep="\n")
+        systems: dict[str, Tag] = {"tagger": tagger.tag, "rule": partial(by_rule, language)}
+        for kind, sides in fluent_sets(language, data, debian, split).items():
+            words = sum(len(side.tokens) for side in sides)
+            print(f"{language.name}, {kind}: {len(sides)} turns, {words} words")
+            for name, tag in systems.items():
+                print(f"    {name}:", ", ".join(count_false_repairs(tag, sides)))
+        if sides := labelled_speech(language, data, split):
+            print(f"{language.name}, speech: {sum(len(side.repairs) for side in sides)} repairs")
+            for name, tag in systems.items():
+                print(f"    {name}:", ", ".join(score_repairs(tag, sides)))

@@ -1,6 +1,6 @@
 """Write the fluent text into which repairs are spliced, as CODE.txt with a sentence on each line.
 
-python -m models.multilingual.texts SWITCHBOARD CHATTERBOT_CORPUS OUT
+python -m models.multilingual.texts SWITCHBOARD CHATTERBOT_CORPUS EUROPARL OUT
 """
 
 import re
@@ -18,9 +18,12 @@ from clinic.training.precision import has_bfloat16
 
 _FOLDERS = {"de": "german", "fr": "french", "zh": "chinese", "es": "spanish", "pt": "portuguese"}
 _DIALOGUE_LINE = re.compile(r"^(?:- -|  -) [\"']?([\w¿¡][\w\s,.?!¿¡'，。？！-]+?)[\"']?\s*$", re.M)
+_PLAIN_SENTENCE = re.compile(r"[^\W\d_][^\d()\"«»:;/-]{15,130}[.?]")
+_SPACE_OF_TOKENISER = re.compile(r" (?=[,.?])|(?<=') ")
+_SPEECH_SENTENCES = {"de": 2000, "fr": 2500, "zh": 0, "es": 4500, "pt": 4500}
 _TRANSLATOR = "google-t5/t5-small"
 _CALLS = "2[0-3]??"  # Training calls, by their number.
-_SENTENCES, _BATCH = 8000, 200
+_SENTENCES, _BATCH = 4000, 200
 _WORDS = range(3, 17)
 _GROWTH = 1.7  # German takes up to this many word pieces for each English one.
 
@@ -30,6 +33,15 @@ def dialogue_lines(corpus: Path, code: str) -> list[str]:
     paths = sorted(corpus.rglob(f"{_FOLDERS[code]}/*.yml"))
     lines = (line for path in paths for line in _DIALOGUE_LINE.findall(path.read_text("utf-8")))
     return list(dict.fromkeys(line for line in lines if "\n" not in line))
+
+
+def parliament_lines(europarl: Path, code: str) -> list[str]:
+    """Draw short sentences from the edited speeches in NLTK's sample of Europarl."""
+    paths = sorted((europarl / _FOLDERS[code]).glob("ep-*"))
+    lines = {line for path in paths for line in path.read_text("utf-8").splitlines()}
+    plain = sorted(_SPACE_OF_TOKENISER.sub("", line) for line in lines)
+    plain = [line for line in plain if _PLAIN_SENTENCE.fullmatch(line)]
+    return Random(1).sample(plain, _SPEECH_SENTENCES[code])
 
 
 def fluent_utterances(switchboard: Path) -> Iterator[str]:
@@ -64,10 +76,10 @@ def into_german(sentences: list[str]) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    switchboard, chatterbot, out = map(Path, sys.argv[1:])
+    switchboard, chatterbot, europarl, out = map(Path, sys.argv[1:])
     out.mkdir(parents=True, exist_ok=True)
     for code in _FOLDERS:
-        lines = dialogue_lines(chatterbot, code)
+        lines = dialogue_lines(chatterbot, code) + parliament_lines(europarl, code)
         if code == "de":
             english = sorted(set(fluent_utterances(switchboard)))
             lines += into_german(Random(1).sample(english, min(_SENTENCES, len(english))))

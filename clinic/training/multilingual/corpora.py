@@ -1,12 +1,12 @@
 """The corpora from which the shared network learns."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from random import Random
 
-from clinic.languages import ENGLISH, Language
+from clinic.languages import Language
 from clinic.training.corpora.answers import parse_answer
 from clinic.training.corpora.cs2w import read_cs2w
 from clinic.training.corpora.labels import LabelledSide
@@ -15,7 +15,7 @@ from clinic.training.mixture import Corpus
 from clinic.training.multilingual.disfluencies import DisfluencySplicer
 from clinic.training.multilingual.phrases import Phrases, invent_lists
 from clinic.training.multilingual.typists import as_typed
-from clinic.training.multilingual.vocabulary import SharedVocabulary
+from clinic.training.multilingual.vocabulary import TranslatedVocabulary
 from clinic.training.splicing import join_turns
 
 _SENTENCES_PER_SIDE = 40
@@ -35,7 +35,7 @@ class Source:
     rate: float
     """Splices for each word. A side gets anything from none to twice as many."""
 
-    def corpus(self, phrases: Phrases, vocabulary: SharedVocabulary) -> Corpus:
+    def corpus(self, phrases: Phrases, vocabulary: TranslatedVocabulary) -> Corpus:
         splicer = DisfluencySplicer(self.sides[0].language, phrases, vocabulary)
         versions = [[side] for side in self.sides]
         vary = partial(self._vary, splicer)
@@ -65,9 +65,8 @@ def read_sources(
     answers = phrases.train.strip().splitlines() * _ANSWER_COPIES
     lists = list(invent_lists(phrases, language, _LISTS, random))
     sentences = [" ".join(language.tokens(line)) for line in fluent]
-    is_scarce = language.code in ("es", "pt")
     for kind, lines, uses, rate in (
-        ("text", sentences, 4 if is_scarce else 1, _FLUENT_RATE),
+        ("text", sentences, 1, _FLUENT_RATE),
         ("synthetic answers and lists", answers + lists, 1.5, _REAL_RATE),
     ):
         sides = _join(parse_lines(lines, language), random)
@@ -78,21 +77,6 @@ def read_sources(
 def parse_lines(lines: Iterable[str], language: Language) -> list[LabelledSide]:
     """Parse turns in the synthetic answers' markup. A line without a word is skipped."""
     return [parse_answer(line, language) for line in lines if any(map(str.isalnum, line))]
-
-
-def with_universal_tags(corpus: Corpus) -> Corpus:
-    """Give an English corpus the parts of speech that the other languages' treebanks have."""
-
-    def convert(side: LabelledSide) -> LabelledSide:
-        parts = (ENGLISH.parts_of_speech(tags.pos) for tags in side.tags)
-        tags = [
-            replace(tags, pos=own[0].tag if own else "")
-            for tags, own in zip(side.tags, parts, strict=True)
-        ]
-        return replace(side, tags=tags)
-
-    # Only the version with fragments is kept, since they are a strong sign in every language.
-    return replace(corpus, sides=[[convert(versions[0])] for versions in corpus.sides])
 
 
 def _join(sentences: Sequence[LabelledSide], random: Random) -> list[LabelledSide]:

@@ -13,7 +13,7 @@ from clinic.languages import Language
 from clinic.tagging.features import Token, vocabulary_entry
 from clinic.training.corpora.labels import LabelledSide
 from clinic.training.multilingual.phrases import Phrases
-from clinic.training.multilingual.vocabulary import SharedVocabulary
+from clinic.training.multilingual.vocabulary import TranslatedVocabulary
 from clinic.training.rows import (
     LabelledWord,
     fluent_stretch,
@@ -51,7 +51,7 @@ _REPLY_WORDS = (1, 1, 1, 1, 2, 2, 3, 4)
 class DisfluencySplicer:
     language: Language
     phrases: Phrases
-    vocabulary: SharedVocabulary
+    vocabulary: TranslatedVocabulary
 
     def splice(self, side: LabelledSide, rate: float, random: Random) -> LabelledSide:
         """Return the side with about `rate` splices for each word. New words have no times."""
@@ -103,7 +103,7 @@ class DisfluencySplicer:
         (kind,) = random.choices(list(_KINDS), list(_KINDS.values()))
         said = self._copy(own)
         word = vocabulary_entry(own[-1].token.text, self.language)
-        similar = self.vocabulary.similar(word, self.language)
+        similar = self.vocabulary.similar(word)
         if kind in ("filler", "marker"):
             phrases = self.phrases.fillers if kind == "filler" else self.phrases.markers
             return prepend(self._edit_terms(phrases, random), own)

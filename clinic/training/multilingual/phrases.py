@@ -30,6 +30,8 @@ class Phrases(Struct, frozen=True, forbid_unknown_fields=True):
     """Turns in the markup of the English synthetic answers, one on each line."""
     test: str
     """Fluent turns, which are never trained on."""
+    translations: str
+    """Entries such as "the: der die das", between semicolons: an English word, and its likes."""
 
 
 def read_phrases(folder: Path, language: Language) -> Phrases:

@@ -1,82 +1,76 @@
-"""One vocabulary for several languages, in which words of like use have like vectors."""
+"""A language's words, each described by the English words that behave most like it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+import json
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 
-import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import functional
 
 from clinic.languages import ENGLISH, Language
-from clinic.languages.fluency import fluency_words
-from clinic.system.hub import load_pretrained
 from clinic.tagging.features import vocabulary_entry
-from clinic.training.batches import shared_entry
-from clinic.training.corpora.labels import LabelledSide
-from clinic.training.vectors import centred_embeddings, principal_components
+from clinic.tagging.model import TaggerModel
+from clinic.tagging.network import RecurrentNetwork
+from clinic.training.multilingual.phrases import Phrases
 
-_ENCODER = "FacebookAI/xlm-roberta-base"
-_WORD_START = "▁"  # Its tokeniser's mark for a piece that begins a word.
-_MOST_WORDS = 16_000  # Of each language.
-_COMPARED_WORDS = 4000  # Only a language's commonest words are offered as neighbours.
+Translations = Mapping[str, Mapping[str, float]]
+"""For each word, the share that each of some English words has in it."""
+
+_LARGEST_NUMBER = 100
+_COMPARED_WORDS = 3000  # Only a language's commonest words are offered as neighbours.
 _NEIGHBOURS = 8
 
 
-class SharedVocabulary:
-    """The words of some sides, most frequent first, and then the encoder's own in each language."""
+def read_translations(language: Language, phrases: Phrases, lexicon: Path) -> Translations:
+    """Translate function words by `phrases`, numbers by their value, and the rest by `lexicon`."""
+    stated: dict[str, list[str]] = defaultdict(list)
+    for entry in phrases.translations.strip().replace("\n", ";").split(";"):
+        english, words = entry.split(":")
+        for word in words.split():
+            stated[vocabulary_entry(word, language)].append(english.strip())
+    for digits in map(str, range(_LARGEST_NUMBER + 1)):
+        english = ENGLISH.spell_numbers(digits).strip("_").split("_")[-(len(digits) > 2)]
+        spelt = language.spell_numbers(digits).strip("_")
+        for word in (digits, *([] if "_" in spelt else [spelt])):
+            stated.setdefault(vocabulary_entry(word, language), [english])
+    translations = {word: dict.fromkeys(own, 1 / len(own)) for word, own in stated.items()}
+    for word, shares in json.loads(lexicon.read_text("utf-8")).items():
+        translations.setdefault(vocabulary_entry(word, language), shares)
+    return translations
 
-    def __init__(self, sides: Sequence[LabelledSide], size: int) -> None:
-        encoder, tokeniser = load_pretrained(_ENCODER, "AutoModel")
-        table = functional.normalize(encoder.embeddings.word_embeddings.weight.detach())
-        numbers = tokeniser.get_vocab()
-        pieces = sorted(numbers, key=numbers.__getitem__)
 
-        counts: dict[Language, Counter[str]] = defaultdict(Counter)
-        for side in sides:
-            texts = (vocabulary_entry(token.text, side.language) for token in side.tokens)
-            counts[side.language].update(text for text in texts if not text.endswith("-"))
-        self._words, self._embeddings = {}, {}
-        entries, shares = ["<unknown>"], [1.0]
-        for language, counted in counts.items():
-            words = self._words[language] = _choose_words(counted, pieces, language)
-            # Taking away each language's own mean is what brings translations together.
-            self._embeddings[language] = centred_embeddings(words, table, tokeniser)
-            entries += words if language is ENGLISH else [shared_entry(w, language) for w in words]
-            shares += [counted[word] / counted.total() ** 0.5 for word in words]
-        shares[0] = max(shares) + 1
-        order = np.argsort(np.negative(shares), kind="stable")
-        rows = torch.cat([table.new_zeros(1, table.shape[1]), *self._embeddings.values()])
-        self.entries = [entries[number] for number in order]
-        self.vectors = principal_components(rows[order], size)
+class TranslatedVocabulary:
+    """What the English tagger would read for each of another language's words."""
+
+    def __init__(self, translations: Translations, english: TaggerModel) -> None:
+        assert isinstance(english.network, RecurrentNetwork)
+        self.words = list(translations)
+        self._numbers = {word: number for number, word in enumerate(self.words)}
+        places = [
+            (row, english.featurise.number(word))
+            for row, shares in enumerate(translations.values())
+            for word in shares
+        ]
+        self._shares = torch.sparse_coo_tensor(
+            torch.tensor(places).T,
+            [share for shares in translations.values() for share in shares.values()],
+            (len(self.words), len(english.vocabulary)),
+            check_invariants=True,
+        )
+        self.unit_vectors = functional.normalize(self.mix(english.network.vectors))
         self.similar = cache(self._nearest)
-        self._numbers = {
-            language: {word: number for number, word in enumerate(words)}
-            for language, words in self._words.items()
-        }
 
-    def _nearest(self, word: str, language: Language) -> list[str]:
-        """Return the language's most similar words, nearest first; none for an unknown word."""
-        if word not in self._numbers[language]:
+    def mix(self, rows: Tensor) -> Tensor:
+        """Turn a row for each English word into one for each of these words."""
+        return self._shares @ rows
+
+    def _nearest(self, word: str) -> list[str]:
+        """Return the most similar words, nearest first; none for an unknown word."""
+        if word not in self._numbers:
             return []
-        rows, words = self._embeddings[language], self._words[language]
-        likeness = rows[:_COMPARED_WORDS] @ rows[self._numbers[language][word]]
+        likeness = self.unit_vectors[:_COMPARED_WORDS] @ self.unit_vectors[self._numbers[word]]
         nearest = likeness.topk(min(_NEIGHBOURS + 1, len(likeness))).indices.tolist()
-        return [words[number] for number in nearest if words[number] != word]
-
-
-def _choose_words(counts: Counter[str], pieces: Sequence[str], language: Language) -> list[str]:
-    said = [word for word, _ in counts.most_common()]
-    if language is ENGLISH:
-        return said[:_MOST_WORDS]
-    words = dict.fromkeys([*said, *sorted(fluency_words(language).members)])
-    has_spaces = not language.settings.spelling.characters
-    for piece in pieces:
-        word = piece.removeprefix(_WORD_START).lower()
-        if len(words) >= _MOST_WORDS:
-            break
-        if has_spaces and not (piece.startswith(_WORD_START) and word[:1].isascii()):
-            continue
-        if word.isalpha() and word not in words and language.knows(word):
-            words[word] = None
-    return list(words)[:_MOST_WORDS]
+        return [self.words[number] for number in nearest if self.words[number] != word]

@@ -14,13 +14,14 @@ from clinic.training.batches import epoch_batches
 from clinic.training.multilingual.corpora import parse_lines
 from clinic.training.multilingual.disfluencies import DisfluencySplicer
 from clinic.training.multilingual.phrases import invent_lists, read_phrases
-from clinic.training.multilingual.shared import SHARED, build_shared_model, cut_out_language
+from clinic.training.multilingual.shared import build_shared_model, cut_out_language
 from clinic.training.multilingual.typists import as_typed
+from clinic.training.multilingual.vocabulary import TranslatedVocabulary
 from clinic.training.splicing import join_turns
 from clinic.training.targets import disfluency_parts
 from models.multilingual.make import LANGUAGES, PHRASES
 
-NEIGHBOURS = SimpleNamespace(similar=lambda word, language: ["lion", "tiger"])
+NEIGHBOURS = SimpleNamespace(similar=lambda word: ["lion", "tiger"])
 
 
 @pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.code)
@@ -43,22 +44,27 @@ def test_splices_obey_the_tag_grammar_and_keep_the_real_words(language):
     assert as_typed(spliced, random).tags == spliced.tags
 
 
-def test_a_language_is_cut_out_with_the_weights_that_its_words_trained():
-    torch.manual_seed(1)
-    entries = ["<unknown>", "die", "fr:die", "de:die", "de:katze"]
-    vectors = torch.randn(len(entries), SHARED.vector_size)
-    shared = build_shared_model(SimpleNamespace(entries=entries, vectors=vectors), ["NOUN"])
-    torch.nn.init.normal_(shared.network.words.weight)
-    german = get_language("de")
-    sides = parse_lines(["die Katze chat"], german)
-    (batch,) = epoch_batches([(sides[0], 0)], shared, np.random.default_rng(1))
-    assert batch.true_words.tolist() == [[3, 4, 0]]
+def test_before_training_a_word_is_read_as_its_english_translation(tagger):
+    german, french = get_language("de"), get_language("fr")
+    words = {german: {"die": "the", "katze": "cat"}, french: {"chat": "cat"}}
+    vocabularies = {
+        language: TranslatedVocabulary({w: {like: 1.0} for w, like in own.items()}, tagger.model)
+        for language, own in words.items()
+    }
+    shared = build_shared_model(tagger.model, vocabularies)
+    (side,) = parse_lines(["die Katze chat"], german)
+    (batch,) = epoch_batches([(side, 0)], shared, np.random.default_rng(1))
+    read = [shared.vocabulary[number] for number in batch.true_words[0]]
+    assert read == ["de:die", "de:katze", "<unknown>"]
 
     own = cut_out_language(shared, german)
     assert own.vocabulary == ["<unknown>", "die", "katze"]
-    assert torch.equal(own.network.words.weight, shared.network.words.weight[[0, 3, 4]])
-    assert torch.equal(own.network.vectors, shared.network.vectors[[0, 3, 4]])
-    with torch.no_grad():
-        tags = Tagger(own).tag([Token("die"), Token("äh"), Token("Katze")])
-    assert tags[1].edit_term
-    assert [each.pos for each in tags] == [""] * 3
+    cats = [shared.vocabulary.index(word) for word in ("cat", "de:katze", "fr:chat")]
+    for cat in cats:
+        torch.testing.assert_close(shared.network.vectors[cat], own.network.vectors[2])
+        torch.testing.assert_close(shared.network.words.weight[cat], own.network.words.weight[2])
+    tags = Tagger(own).tag(list(map(Token, ["die", "äh", "die", "Katze"])))
+    assert [(each.edit_term, each.reach, each.pos) for each in tags[1:3]] == [
+        (True, 0, ""),
+        (False, 2, ""),
+    ]
