@@ -143,7 +143,7 @@ def test_a_shared_folder_that_lacks_a_model_and_cannot_be_written_says_so(tmp_pa
     (tmp_path / "file").touch()
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "file" / "models"))
     for fetch in (fetch_encoder, lambda: locate("tiny.en")):
-        with pytest.raises(ModelError, match="An administrator can fill that folder"):
+        with pytest.raises(ModelError, match="an administrator can fill that folder"):
             fetch()
 
 
