@@ -27,7 +27,7 @@ def test_the_browser_that_the_app_starts_arrives_at_its_first_page(browser, tmp_
             try:
                 wait_until(waiting, lambda: opened.contexts[0].pages)
                 (page,) = opened.contexts[0].pages
-                expect(page.get_by_role("link", name="Cohort", exact=True)).to_be_attached()
+                expect(page.get_by_role("heading", name="Add a visit")).to_be_attached()
                 assert page.url == f"{app.url}/"
             finally:
                 opened.new_browser_cdp_session().send("Browser.close")
