@@ -1,5 +1,6 @@
 """Following one patient whose visits don't simply line up."""
 
+from filelock import FileLock
 from playwright.sync_api import expect
 
 from clinic.core.visit import Visit
@@ -17,8 +18,9 @@ ANIMALS = [
 
 def add(workspace, folder, name, date, turns):
     details = Visit("P1", date, 72, "female", 12)
-    key = upload(workspace, write(folder / f"{name}.txt", typed(turns)), visit=details).id
-    work(workspace)
+    with FileLock(workspace.folder / "worker.lock"):  # Or a running app would take the job over.
+        key = upload(workspace, write(folder / f"{name}.txt", typed(turns)), visit=details).id
+        work(workspace)
     return workspace.recording(key)
 
 

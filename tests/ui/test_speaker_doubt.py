@@ -1,5 +1,6 @@
 """A recording whose number of speakers is really in doubt, corrected before that is answered."""
 
+import pytest
 from playwright.sync_api import expect
 
 from clinic.speech.audio import SAMPLE_RATE, decode
@@ -13,11 +14,17 @@ START_SECONDS, END_SECONDS = 32.8, 57.3
 """The synthetic patient talks, and a relative says three words. The model leans to one speaker."""
 
 
-def test_corrections_outlast_either_answer(workspace, tmp_path, page, app):
+@pytest.fixture
+def key(workspace, tmp_path):
+    """The job runs before the app starts, which would take it for an abandoned one."""
     sound = decode(SAMPLE_RECORDING)[0]
     part = sound[round(START_SECONDS * SAMPLE_RATE) : round(END_SECONDS * SAMPLE_RATE)]
     key = upload(workspace, save(tmp_path / "visit.wav", part)).id
     work(workspace)
+    return key
+
+
+def test_corrections_outlast_either_answer(key, workspace, page, app):
     page.goto(f"{app.url}/review")
     question = page.get_by_text("How many people spoke?", exact=True)
     expect(question).to_be_in_viewport()
