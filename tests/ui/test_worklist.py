@@ -50,7 +50,7 @@ def test_the_uploaded_sample_is_confirmed_and_printed_in_ten_clicks(workspace, p
     page.add_init_script(WATCH)
     page.goto(app.url)
     with page.expect_file_chooser() as chooser:
-        page.get_by_test_id("stFileUploaderDropzone").get_by_role("button").click()
+        page.get_by_test_id("stFileUploaderDropzone").locator("button").click()
     chooser.value.set_files(SAMPLE_RECORDING)
     expect(button(page, "Analyse")).to_be_enabled()
     button(page, "Analyse").click()
@@ -82,7 +82,7 @@ def test_the_whole_way_works_by_keyboard(workspace, page, app, tmp_path):
     add(workspace, tmp_path, "earlier", typed())
     page.add_init_script(WATCH)
     page.goto(app.url)
-    tab_to(page, page.get_by_test_id("stFileUploaderDropzone").get_by_role("button"))
+    tab_to(page, page.get_by_test_id("stFileUploaderDropzone").locator("button"))
     with page.expect_file_chooser() as chooser:
         page.keyboard.press("Enter")
     chooser.value.set_files(write(tmp_path / "animals.txt", ANIMALS))
@@ -90,7 +90,9 @@ def test_the_whole_way_works_by_keyboard(workspace, page, app, tmp_path):
         tab_to(page, target)
         page.keyboard.press("Enter")
     tab_to(page, page.get_by_label("How old"))
-    page.keyboard.type("81\t12\n")
+    page.keyboard.type("81")
+    page.keyboard.press("Tab")
+    page.keyboard.type("12\n")
     expect(page.get_by_role("button", name="No questions")).to_be_visible()
     tab_to(page, button(page, "Confirm"))
     page.keyboard.press("Enter")
