@@ -133,17 +133,23 @@ def _score_on_duel(
 
 def _score_in_english(tagger: "TagSource", arguments: argparse.Namespace) -> Sections:
     from clinic.training.corpora import ami, disfl_qa, gum, unlabelled
-    from clinic.training.corpora.answers import HOW_TO_GIVE, find_answers, read_answers
+    from clinic.training.corpora.answers import (
+        HOW_TO_GIVE,
+        find_answers,
+        read_answers,
+        read_numbers,
+    )
     from clinic.training.corpora.benchmark import Benchmark
     from clinic.training.evaluation.answers import score_answers, score_questions
     from clinic.training.evaluation.edit_terms import score_ordinary_words
     from clinic.training.evaluation.tagger import card_sections, score_punctuated_calls, score_sides
 
     split, wanted = arguments.split, arguments.only or _SECTIONS
-    answers = []
+    synthetic = {}
     if "answers" in wanted:
         if folder := find_answers(arguments.synthetic):
-            answers = read_answers(split, folder)
+            synthetic["answers"] = read_answers(split, folder)
+            synthetic["numbers"] = read_numbers(split, folder)
         elif arguments.only:
             raise InputError(f"the synthetic answers are not installed; {HOW_TO_GIVE}")
         else:
@@ -152,8 +158,9 @@ def _score_in_english(tagger: "TagSource", arguments: argparse.Namespace) -> Sec
     for name, figures in card_sections(tagger, benchmark).items():
         if name in wanted:
             yield name, figures()
-    if answers:
-        yield "answers", score_answers(tagger, answers)
+    for name, turns in synthetic.items():
+        if turns:
+            yield name, score_answers(tagger, turns)
     if arguments.swda:
         yield "punctuated", score_punctuated_calls(tagger, benchmark, arguments.swda)
     if arguments.ami:

@@ -62,7 +62,7 @@ def register(commands: Commands) -> None:
     add("--ami", type=Path, metavar="PATH", help="AMI's disfluency annotations")
     add("--gum", type=Path, metavar="PATH", help="GUM's spoken documents")
     add("--disfl-qa", type=Path, metavar="PATH")
-    add("--teacher", type=Path, metavar="DIR", help="learn from this teacher's probabilities too")
+    add("--teacher", metavar="NAME|DIR", help="also learn from this teacher's or tagger's output")
     add("--primock", type=Path, metavar="PATH", help="PriMock57's transcripts")
     add("--cabnc", type=Path, metavar="PATH")
     add("--analyses", type=Path, metavar="PATH", help="JSON files of analyses, for their words")
@@ -84,8 +84,7 @@ def run(options: argparse.Namespace) -> None:
 def _train_tagger(options: argparse.Namespace) -> None:
     from clinic.tagging.storage import load_model
     from clinic.training.corpora.benchmark import Benchmark
-    from clinic.training.teacher.reader import Teacher
-    from clinic.training.teacher.teaching import add_lessons
+    from clinic.training.teacher.teaching import add_lessons, open_teacher
     from clinic.training.trainer import train
 
     if options.encoder:
@@ -95,7 +94,7 @@ def _train_tagger(options: argparse.Namespace) -> None:
         raise InputError(f"{options.start} is not English; give --language {start.language.code}")
     settings = _continued_settings(options, start) if start else _new_tagger_settings(options)
     settings = replace(settings, **_given(options, "loss", "epochs", "patience", "dropout", "seed"))
-    teacher = Teacher(options.teacher) if options.teacher else None
+    teacher = open_teacher(options.teacher) if options.teacher else None
     answers = _synthetic_answers(options)
     development = Benchmark.read(options.corpus, "heldout").sides
     corpora = _read_corpora(options, answers)

@@ -1,5 +1,7 @@
 """Lessons: the teacher's logits for a side's words, which a tagger learns to imitate."""
 
+from collections.abc import Sequence, Sized
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,3 +18,8 @@ IN_REPARANDUM = REACH.stop
 
 def blank_lessons(words: int) -> Lessons:
     return np.full((words, IN_REPARANDUM + 1), np.nan, dtype=np.float16)
+
+
+def split_lessons(lessons: Lessons, streams: Sequence[Sized]) -> list[Lessons]:
+    """Divide the lessons of joined streams of words among those streams."""
+    return np.split(lessons, np.cumsum([len(stream) for stream in streams[:-1]], dtype=int))

@@ -66,15 +66,20 @@ def call_parts(data: Path) -> Iterator[dict[str, Pair]]:
             }
 
 
-def fit_variation(halves: Sequence[Pair]) -> WithinPersonVariation:
+def excess_spread(name: str, halves: Sequence[Pair]) -> float:
     """Estimate by the method of moments what halves differ by beyond the error of counting."""
-    spread = {}
     words = np.array([[row["words"] for row in pair] for pair in halves])
-    for name in JUDGED:
-        counts = np.array([[row[name] for row in pair] for pair in halves])
-        rate = counts.sum(axis=1) / words.sum(axis=1)
-        excess = np.square(np.diff(counts / words)[:, 0]) - rate * (1 / words).sum(axis=1)
-        spread[name] = round(float(np.sqrt(max(excess.sum(), 0) / (2 * rate**2).sum())), 3)
+    counts = np.array([[row[name] for row in pair] for pair in halves])
+    rate = counts.sum(axis=1) / words.sum(axis=1)
+    excess = np.square(np.diff(counts / words)[:, 0]) - rate * (1 / words).sum(axis=1)
+    return round(float(np.sqrt(max(excess.sum(), 0) / (2 * rate**2).sum())), 3)
+
+
+def fit_variation(halves: Sequence[Pair]) -> WithinPersonVariation:
+    """Estimate each count's spread from all the halves that have that count."""
+    spread = {
+        name: excess_spread(name, [pair for pair in halves if name in pair[0]]) for name in JUDGED
+    }
     # A rare count is too rare to show its spread, and is no steadier than repairs are.
     return WithinPersonVariation({n: max(own, spread["repairs"]) for n, own in spread.items()})
 
@@ -95,15 +100,15 @@ def print_false_alarms(
 
 
 def main(data: Path) -> None:
-    patients = list(consultation_parts(data))
-    halves = [parts["halves"] for parts in patients]
+    # The patients alone are too few: their estimate swings by a third from one tagger to the next.
+    patients, callers = list(consultation_parts(data)), list(call_parts(data))
+    halves = [parts["halves"] for parts in patients + callers]
     fitted = fit_variation(halves)
     write_files(SHIPPED.parent, {SHIPPED.name: FORMAT.encode(fitted)})
     print(fitted)
     without_each = [fit_variation(halves[:n] + halves[n + 1 :]) for n in range(len(halves))]
-    print_false_alarms("PriMock57, each left out in turn", patients, without_each)
-    callers = list(call_parts(data))
-    print_false_alarms("Switchboard", callers, [fitted] * len(callers))
+    print_false_alarms("PriMock57, each left out in turn", patients, without_each[: len(patients)])
+    print_false_alarms("Switchboard, likewise", callers, without_each[len(patients) :])
 
 
 if __name__ == "__main__":

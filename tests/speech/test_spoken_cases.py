@@ -33,9 +33,13 @@ def test_numbers_are_written_as_spoken_and_their_repairs_count(model):
         "nineteen forty three two hundred and two hundred and fifty dollars"
     )
     taken_back = [said(analysis, repair.reparandum) for repair in analysis.transcript.repairs]
-    # The tagger can miss "eighty, eighty six" in a run of numbers, as its model card says.
-    others = ["seventy eight", "nineteen", "nineteen forty", "two hundred and"]
-    assert taken_back in (others, ["eighty", *others])
+    assert taken_back == [
+        "eighty",
+        "seventy eight",
+        "nineteen",
+        "nineteen forty",
+        "two hundred and",
+    ]
     assert analysis.patient.measures["repairs"] == len(taken_back)
 
 

@@ -4,10 +4,9 @@ import pytest
 
 import clinic
 from clinic.languages import ENGLISH
+from clinic.tagging.features import Token
 from clinic.training.evaluation.tags import repairs_of
 from tests.builders import write
-
-KNOWN_MISTAKE = pytest.mark.xfail(reason="The model card gives this as a known mistake")
 
 
 @pytest.mark.parametrize(
@@ -19,8 +18,8 @@ KNOWN_MISTAKE = pytest.mark.xfail(reason="The model card gives this as a known m
         ("I am seventy, seventy four.", ["seventy"]),
         ("nineteen, twenty, twenty one", []),
         ("twenty, twenty one, twenty two", []),
-        pytest.param("He is fifty, fifty five.", [], marks=KNOWN_MISTAKE),
-        pytest.param("Ninety three, eighty, eighty six.", ["eighty"], marks=KNOWN_MISTAKE),
+        ("He is fifty, fifty five.", []),
+        ("Ninety three, eighty, eighty six.", ["eighty"]),
         ("Ninety three, eighty, um, eighty six, seventy nine.", ["eighty"]),
         ("I'm up at six, six thirty.", []),
         ("a hundred, hundred and two", []),
@@ -41,6 +40,12 @@ def test_a_stream_and_a_whole_file_find_the_same_restarts(tagger, tmp_path, text
     assert found == reparanda
     whole = clinic.analyze(write(tmp_path / "answer.txt", f"Patient: {text}")).transcript
     assert list(whole.tags) == stream.tags
+
+
+@pytest.mark.parametrize("text", ["It's twenty twenty four.", "a hundred, hundred and two"])
+def test_the_transformer_takes_no_year_or_guess_for_a_repeat(text):
+    tags = clinic.Tagger.load("transformer").tag([Token(word) for word in text.split()])
+    assert repairs_of(tags) == []
 
 
 def test_another_speaker_in_between_makes_it_an_answer(tagger):

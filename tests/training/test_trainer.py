@@ -17,7 +17,7 @@ from clinic.tagging.features import Token
 from clinic.tagging.model import TaggerModel
 from clinic.tagging.network import Architecture
 from clinic.tagging.scheme import Part
-from clinic.tagging.storage import load_model
+from clinic.tagging.storage import load_model, save_model
 from clinic.tagging.tagger import Tagger
 from clinic.training.corpora import answers
 from clinic.training.corpora.benchmark import Benchmark
@@ -29,7 +29,7 @@ from clinic.training.mixture import Corpus, load_switchboard
 from clinic.training.pretrained import build_untrained_model, load_pretrained_network
 from clinic.training.teacher.network import TeacherShape
 from clinic.training.teacher.reader import Teacher
-from clinic.training.teacher.teaching import add_lessons
+from clinic.training.teacher.teaching import add_lessons, open_teacher
 from clinic.training.teacher.training import TeacherSettings, train_teacher
 from clinic.training.trainer import TRANSFORMER, TrainingSettings, train
 from tests.builders import write, write_csv
@@ -135,7 +135,7 @@ def test_each_variant_of_the_paper_trains_and_is_scored(corpus, run, tmp_path, o
     figures = json.loads(run(*scoring).out)
     assert figures["gold"]["F_e"] > 0.3
     assert ("perplexity" in figures["gold"]) == ("--tasks" not in options)
-    assert {"by_class", "incremental", "watson", "answers"} < figures.keys()
+    assert {"by_class", "incremental", "watson", "answers", "numbers"} < figures.keys()
 
 
 @pytest.fixture
@@ -248,6 +248,24 @@ def test_each_word_gets_its_own_lesson_except_near_a_fragment(teacher_folder):
     np.testing.assert_array_equal(with_fragment[38:], without[37:])
 
 
+@pytest.mark.parametrize("name", ["multitask", "transformer"])
+def test_a_tagger_in_the_teachers_place_gives_each_word_its_own_lesson(name):
+    streams = [("Then we saw, uh, the the dog. " * 40).split(), "It was, um, asleep.".split()]
+    taught = open_teacher(name).teach([list(map(Token, words)) for words in streams])
+    for words, lessons in zip(streams, taught, strict=True):
+        parts = lessons[:, PART].argmax(1)
+        assert list(parts == Part.EDIT) == [word in ("uh,", "um,") for word in words]
+    assert (taught[0][4::7, PART].argmax(1) == Part.FLUENT).all()
+    assert (taught[0][5::7, PART].argmax(1) == Part.ONSET_END).all()
+
+
+def test_a_tagger_that_never_learnt_utterances_cannot_teach(sides, corpus, run, tmp_path):
+    shape = replace(SMALL.architecture, tasks=("disfluency",))
+    save_model(build_untrained_model(shape, sides[1]), tmp_path)
+    refusal = run("train", corpus, "--out", tmp_path / "out", "--teacher", tmp_path, status=1)
+    assert "can't teach" in refusal.err
+
+
 @pytest.mark.slow
 def test_a_tagger_learns_repairs_from_lessons_alone(sides, teacher_folder, tmp_path):
     (corpus,) = sides[0]
@@ -288,7 +306,7 @@ def test_a_tagger_is_trained_further_with_a_teacher(corpus, sides, teacher_folde
         ("--tagger=transformer --paper", "are for the multitask tagger"),
         ("--from=multitask --paper", "keeps that tagger's network"),
         ("--primock=somewhere", "so they need --teacher"),
-        ("--teacher=transformer", "not a teacher"),
+        ("--teacher=nowhere", "nowhere"),
         ("--tagger=teacher --paper", "a teacher takes only"),
         ("--encoder=bert", "goes with --tagger teacher"),
     ],

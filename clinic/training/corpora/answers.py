@@ -18,6 +18,11 @@ from clinic.training.corpora.labels import LabelledSide, end_utterances_at_sente
 IN_CHECKOUT = MODELS / DEFAULT_TAGGER / "data"
 HOW_TO_GIVE = "give --synthetic the folder models/multitask/data of clinic's source"
 _FILES = {"train": "train_*.txt", "heldout": "development.txt", "test": "test.txt"}
+_NUMBER_FILES = {
+    "train": "train_numbers.txt",
+    "heldout": "numbers_development.txt",
+    "test": "numbers_test.txt",
+}
 _TOKEN = re.compile(r"[\[\]{}+]|[^\s\[\]{}+]+")
 
 
@@ -30,15 +35,26 @@ def find_answers(given: Path | None) -> Path | None:
 
 def read_answers(split: str, folder: Path = IN_CHECKOUT) -> list[LabelledSide]:
     """Read the turns of "train", "heldout" or "test"."""
-    answers = [
-        parse_answer(line)
-        for path in sorted(folder.glob(_FILES[split]))
-        for line in path.read_text("utf-8").splitlines()
-        if line.strip() and not line.startswith("#")
-    ]
+    paths = sorted(folder.glob(_FILES[split]))
+    answers = [answer for path in paths for answer in _read_file(path)]
     if not answers:
         raise InputError(f"{folder}: holds no synthetic answers in {_FILES[split]}; {HOW_TO_GIVE}")
     return answers
+
+
+def read_numbers(split: str, folder: Path = IN_CHECKOUT) -> list[LabelledSide]:
+    """Read a split's turns about numbers, if the folder has any.
+
+    Those of "train" are among the turns that `read_answers` gives too.
+    """
+    path = folder / _NUMBER_FILES[split]
+    return _read_file(path) if path.exists() else []
+
+
+def _read_file(path: Path) -> list[LabelledSide]:
+    """Read one file's turns. Blank lines and comments are skipped."""
+    lines = path.read_text("utf-8").splitlines()
+    return [parse_answer(line) for line in lines if line.strip() and not line.startswith("#")]
 
 
 def parse_answer(line: str, language: Language = ENGLISH) -> LabelledSide:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from scipy.special import expit, log_softmax, logsumexp
 
 from clinic.core.transcript import Tags
@@ -23,14 +22,13 @@ from clinic.tagging.decoder import (
 )
 from clinic.tagging.features import Token
 from clinic.tagging.scheme import BOUNDARY_TAGS, ONSETS, Part
-from clinic.training.lessons import BOUNDARY, PART, REACH, Lessons, blank_lessons
+from clinic.training.lessons import BOUNDARY, PART, REACH, Lessons, blank_lessons, split_lessons
 from clinic.training.precision import has_bfloat16
 from clinic.training.teacher.network import Pieces
 from clinic.training.teacher.storage import WEIGHTS, load_teacher
+from clinic.training.teacher.windows import window_batches
 
 _WINDOW = 126  # Pieces.
-_BEFORE, _AFTER = 10, 8  # Pieces at a window's edges that serve only as context.
-_WINDOWS_PER_BATCH = 8
 _ONSET_BIAS, _DELETE_BIAS = 1.0, 1.0  # As a tagger's, chosen on Switchboard's held-out file.
 _IS_ONSET = np.array([part in ONSETS for part in Part])
 _CACHE = "lessons"
@@ -53,9 +51,7 @@ class Teacher:
             buffer = io.BytesIO()
             np.save(buffer, self._read(streams))
             write_files(path.parent, {path.name: buffer.getvalue()})
-        return np.split(
-            np.load(path), np.cumsum([len(tokens) for tokens in streams[:-1]], dtype=int)
-        )
+        return split_lessons(np.load(path), streams)
 
     def tag(self, tokens: Sequence[Token]) -> list[Tags]:
         """Return the tags of one speaker's tokens, without parts of speech."""
@@ -69,17 +65,12 @@ class Teacher:
     def _read(self, streams: Sequence[Sequence[Token]]) -> Lessons:
         """Compute the logits of all the words. The streams are joined, so no window is padded."""
         pieces = Pieces.join([self._network.split(tokens, self._language) for tokens in streams])
-        owners, total = pieces.word_positions(), len(pieces.numbers)
-        window = min(_WINDOW, total)
-        starts = np.array([*range(0, total - window, _WINDOW - _BEFORE - _AFTER), total - window])
+        owners = pieces.word_positions()
         lessons = blank_lessons(owners[-1] + 1)
-        for first in range(0, len(starts), _WINDOWS_PER_BATCH):
-            rows = starts[first : first + _WINDOWS_PER_BATCH, None] + np.arange(window)
+        for rows, has_context in window_batches(len(owners), _WINDOW):
             with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16()):
                 part, boundary, reach, repaired = self._network(pieces.windows(rows))
             logits = torch.cat([part, boundary, reach, repaired[:, None]], dim=1).numpy()
-            # Each window overwrites the last one's end, which had little context after it.
-            has_context: NDArray[np.bool_] = (np.arange(window) >= _BEFORE) | (rows[:, :1] == 0)
             is_word = pieces.starts_word[rows]
             kept = has_context[is_word]
             lessons[owners[rows][is_word][kept]] = logits[kept]
