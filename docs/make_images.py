@@ -96,7 +96,7 @@ def show_other_pages(page: Page) -> None:
     choose(page, "Task", "Category fluency: animals")
     shoot(page, "patient")
     go(page, "Cohort")
-    choose(page, "Group by", "group")
+    choose(page, "Group by", "Group")
     shoot(page, "cohort")
     go(page, "Screening")
     button(page, "Try the simulated cohort").click()
