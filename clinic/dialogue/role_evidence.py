@@ -42,7 +42,7 @@ def count_questions(transcript: Transcript, speaker: str) -> int:
 
 
 def asking_rate(transcript: Transcript, speaker: str) -> float:
-    """Measure how much more a speaker asks and says "you" than they say "I", per word."""
+    """Measure how much more a speaker asks, instructs and says "you" than "I", per word."""
     lists = transcript.language.words
     texts = [transcript.words[i].text for i in transcript.streams[speaker]]
     words = _plain_words(texts, transcript.language)
@@ -50,7 +50,15 @@ def asking_rate(transcript: Transcript, speaker: str) -> float:
     if not pronouns_show_roles(transcript.language):
         return questions / (len(words) + _PRIOR_WORDS)
     asks = questions + lists.second_person.count_in(words) + lists.interviewing.count_in(words)
+    if _opens_with_a_test(transcript, speaker):
+        asks += 1
     return (asks - lists.first_person.count_in(words)) / (len(words) + _PRIOR_WORDS)
+
+
+def _opens_with_a_test(transcript: Transcript, speaker: str) -> bool:
+    """Say whether the talk begins with this speaker's instruction, which may hold no "you"."""
+    first, words = next(_spoken_turns(transcript), ("", []))
+    return first == speaker and transcript.language.phrases.test_instruction.is_in(" ".join(words))
 
 
 def gather_evidence(transcript: Transcript, clinicians: Collection[str]) -> dict[str, RoleEvidence]:

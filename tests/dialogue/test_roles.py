@@ -163,3 +163,10 @@ def test_nobody_is_screened_until_the_patient_is_confirmed(tmp_path):
     ):
         assert (confirmed.patient.name, confirmed.roles_doubtful) == ("Bo", False)
         assert confirmed.patient.screen.verdict != "not_assessed"
+
+
+@pytest.mark.parametrize("names", [("Speaker 1", "Speaker 2"), ("Speaker 2", "Speaker 1")])
+def test_whoever_gives_a_bare_instruction_is_the_clinician(names):
+    examiner, speller = names
+    turns = [(examiner, "Please spell world."), (speller, "W O R L D."), (examiner, "Good.")]
+    assert assigned(turns).roles == {examiner: Role.CLINICIAN, speller: Role.PATIENT}
