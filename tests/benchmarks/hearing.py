@@ -1,7 +1,7 @@
 """Whisper against Parakeet on the interviews, close to the microphone and at 1.5 m.
 
 Its arguments are the folder that holds interviews/, and a folder in which to keep the simulated
-rooms and the analyses. Empty that after a change. It takes about 20 minutes of one core.
+rooms and the analyses. Empty that after a change. It takes about 30 minutes of one core.
 """
 
 import argparse
@@ -29,6 +29,7 @@ from tests.speech.sound import save
 MODELS = ("small.en", "parakeet")
 DEVELOPMENT = ("CAR0002", "GAS0002", "GAS0007")
 FIRST_SEED = 3_000_000  # Beyond those of the other benchmarks' rooms.
+ROOMS, SEEDS_PER_ROOM = 3, 100
 DISTANCE_METRES, OPENING_SECONDS, LONGEST_REPEAT = 1.5, 150, 3
 
 
@@ -39,10 +40,11 @@ def analyse(path: Path, model: str, cache: Path) -> Analysis:
     return analysis_json.loads(kept.read_bytes())
 
 
-def move_to_room(path: Path, cache: Path) -> Path:
-    far = cache / f"{path.stem}far.wav"
+def move_to_room(path: Path, room: int, cache: Path) -> Path:
+    far = cache / f"{path.stem}far{room}.wav"
     if not far.exists():
-        seed = FIRST_SEED + (*DEVELOPMENT, *rooms.HELD_OUT_INTERVIEWS).index(path.stem)
+        seed = FIRST_SEED + SEEDS_PER_ROOM * room
+        seed += (*DEVELOPMENT, *rooms.HELD_OUT_INTERVIEWS).index(path.stem)
         turns = rooms.cut_into_turns(path, analyse(path, MODELS[0], cache).transcript.words)
         save(far, rooms.record_in_room(turns, DISTANCE_METRES, np.random.default_rng(seed)))
     return far
@@ -112,11 +114,12 @@ def main() -> None:
     names = rooms.HELD_OUT_INTERVIEWS if arguments.held_out else DEVELOPMENT
     files = sorted(arguments.data.glob("interviews/*"))
     paths = [path for path in files if path.stem in names and path.suffix != ".txt"]
-    places = (paths, [move_to_room(path, cache) for path in paths])
+    moved = [move_to_room(path, room, cache) for room in range(ROOMS) for path in paths]
+    places = (paths * ROOMS, moved)
     for model in arguments.models:
         close, far = ([analyse(path, model, cache) for path in own] for own in places)
-        print_accuracy(f"{model}, close", paths, close)
-        print_accuracy(f"{model}, far", paths, far)
+        print_accuracy(f"{model}, close", paths, close[: len(paths)])
+        print_accuracy(f"{model}, far", paths * ROOMS, far)
         print_drift(f"{model}, drift", close, far)
         if arguments.openings:
             openings = ([cut_opening(path, cache) for path in own] for own in places)
