@@ -27,6 +27,7 @@ _LIST_MARGIN_FRAMES = 25
 _MIN_BESIDE_LIST_FRAMES = 2 * FRAMES_PER_SECOND  # Less stays in the list's window.
 _MIN_LAST_FRAMES = 4 * FRAMES_PER_SECOND  # A scrap alone is recognised badly.
 _CUT_SEARCH_FRAMES = 6 * FRAMES_PER_SECOND  # Back from the end of a full window.
+_STOP_FRAMES = 8  # A shorter silence may lie inside a word or a phrase.
 _SMOOTHING_FRAMES = 5
 _QUIET_AND_LOUD_PERCENTILES, _CLEAR_DB = (5, 90), 32
 
@@ -52,6 +53,12 @@ class AudioWindow:
         """Whether the speech stands well above the background, as it does close to a microphone."""
         quiet, loud = np.percentile(self.track.level[self.frames], _QUIET_AND_LOUD_PERCENTILES)
         return bool(loud - quiet >= _CLEAR_DB)
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether the recording stops in this window's speech, or too soon after it to tell."""
+        is_last = self.frames[-1] + 1 == len(self.track.speech)
+        return bool(is_last and self.speech[-_STOP_FRAMES:].any())
 
     def samples(self) -> Floats:
         """Return the window's sound, between -1 and 1, with the gain applied."""

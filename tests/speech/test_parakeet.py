@@ -10,6 +10,7 @@ from safetensors.torch import load_file, save_file
 
 import clinic
 from clinic.core.errors import InputError, ModelError
+from clinic.core.lexicon import is_word
 from clinic.languages import ENGLISH
 from clinic.speech.activity import Track
 from clinic.speech.audio import FULL_SCALE, SAMPLE_RATE
@@ -23,7 +24,7 @@ from clinic.speech.recognisers.weights import PARAKEET, locate
 from clinic.speech.visit_sound import read_sound
 from clinic.speech.windows import pack_windows
 from tests.builders import CASES, typed, write
-from tests.speech.sound import cut
+from tests.speech.sound import cut, save
 
 pytestmark = pytest.mark.slow
 NOT_TOKENS = list(range(8193, 8198))  # The outputs that are durations.
@@ -122,12 +123,19 @@ def test_spelled_letters_are_words_and_no_fragments():
     analysis = heard("spell_table")
     assert "t a b l e e l b a t" in said(analysis.transcript.words)
     assert all(speaker.measures["fragments"] == 0 for speaker in analysis.speakers)
+    assert (analysis.patient.measures["words"], analysis.patient.measures["repairs"]) == (10, 0)
 
 
 def test_each_word_of_a_slow_list_is_heard_at_its_time():
     words = [word for word in heard("slow_animals").transcript.words if 6 < word.start < 20]
     assert [word.start for word in words] == pytest.approx([6.5, 8.1, 10.1, 13.6, 18], abs=0.15)
     assert said(words[1:]) == "horse sheep camel tiger"  # This voice's "dog" is heard as "dark".
+
+
+@pytest.mark.parametrize(("end", "last"), [(5.0, "well"), (5.3, "my"), (5.9, "memory")])
+def test_a_recording_that_stops_in_a_sentence_gets_no_guessed_word(tmp_path, end, last):
+    words = clinic.analyze(save(tmp_path / "a.wav", cut(0, end)), speakers=2).transcript.words
+    assert said(word for word in words if is_word(word.text)).split()[-1] == last
 
 
 def test_old_spellings_give_way_to_the_usual_ones(sample):

@@ -18,6 +18,7 @@ from clinic.speech.recognisers.parakeet.encoder import FRAMES_PER_STEP, Conforme
 from clinic.speech.recognisers.parakeet.placement import attend_to, place_words
 from clinic.speech.recognisers.parakeet.rescoring import (
     WindowDraft,
+    drop_guessed_ending,
     favour_vocabulary,
     modernise_spellings,
     spell_out_numbers,
@@ -79,14 +80,15 @@ class ParakeetRecogniser:
     ) -> list[WordTiming]:
         network = self._network
         encodings = [network.encoder(window.samples()) for window in windows]
-        written = network.transducer.decode(
-            encodings, self._penalties, [_penalise_blanks(window) for window in windows]
-        )
+        on_blanks = [_penalise_blanks(window) for window in windows]
+        written = network.transducer.decode(encodings, self._penalties, on_blanks)
         words = []
         for window, encoding, emissions in zip(windows, encodings, written, strict=True):
             draft = WindowDraft(
                 network.transducer, network.tokens, encoding, emissions, self.language
             )
+            if window.is_cut_short:
+                drop_guessed_ending(draft)
             spell_out_numbers(draft)
             modernise_spellings(draft)
             favour_vocabulary(draft, self._vocabulary)

@@ -2,7 +2,7 @@
 
 Greedy decoding follows one path. Here other words are proposed for a few of its own, and the
 transducer scores each: the ways to say a number that it wrote in digits, the usual spelling for
-an old one, and a clinic's own words.
+an old one, and a clinic's own words. Words that it only guessed are taken out.
 """
 
 import re
@@ -25,6 +25,9 @@ _NUMERAL = re.compile(r"[\d$£€%]")
 _PUNCTUATION = ".,?!:"
 
 _USUAL_SPELLING_BONUS = 4.0  # In nats.
+
+# Guessed words are written within so many steps of the end, and have a token that is less sure.
+_GUESSED_STEPS, _HEARD_LOG_PROBABILITY = 10, -0.1
 
 _MAX_WORDS_FOR_A_TERM = 3  # An unknown word may have been written as several.
 _MIN_LIKENESS = 50  # The percentage of letters that a listed word shares with what was written.
@@ -102,6 +105,20 @@ def modernise_spellings(draft: WindowDraft) -> None:
                 old, new = draft.score(first, stop, [draft.text(first, stop), usual])
                 if new + _USUAL_SPELLING_BONUS > old:
                     draft.rewrite(first, stop, usual)
+
+
+def drop_guessed_ending(draft: WindowDraft) -> None:
+    """Take the unsure words off the end of sound that stops while somebody is speaking.
+
+    Parakeet learnt from whole sentences, and finishes one that is cut short: "I keep lo" may become
+    "I keep memory". It is surer of what it hears than of what it guesses.
+    """
+    for first, stop in reversed(draft.find_words()):
+        own = draft.emissions[first:stop]
+        is_sure = min(each.log_probability for each in own) > _HEARD_LOG_PROBABILITY
+        if is_sure or own[-1].step < len(draft.encoding) - _GUESSED_STEPS:
+            return
+        del draft.emissions[first:]
 
 
 def favour_vocabulary(draft: WindowDraft, vocabulary: Sequence[str]) -> None:
