@@ -34,7 +34,7 @@ def mel_filters(fft_samples: int, bands: int) -> NDArray[np.float32]:
     hertz = fft.rfftfreq(fft_samples, 1 / SAMPLE_RATE)
     triangles = [np.interp(hertz, each, (0, 1, 0)) for each in sliding_window_view(corners, 3)]
     areas = (corners[2:] - corners[:-2]) / 2
-    return np.asarray(np.float32(triangles) / areas[:, None], dtype=np.float32)
+    return np.asarray(np.array(triangles, np.float32) / areas[:, None], dtype=np.float32)
 
 
 def remove_hum(signal: NDArray[np.float64]) -> NDArray[np.float64]:
