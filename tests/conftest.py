@@ -60,8 +60,7 @@ def pytest_make_collect_report():
 
 def _without_skipping(report):
     """In CI a test that skips has shown nothing, and so fails."""
-    is_known_mistake = hasattr(report, "wasxfail")
-    if report.skipped and not is_known_mistake and os.environ.get("CLINIC_NO_SKIPS"):
+    if report.skipped and os.environ.get("CLINIC_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"not allowed to skip: {report.longrepr}"
     return report
 
