@@ -12,9 +12,6 @@ from clinic.workspace.store import Workspace
 from tests import slow
 from tests.builders import CONSULTATION
 
-# Each test process has one core. More threads would only wait for each other.
-if "PYTEST_XDIST_WORKER" in os.environ:
-    os.environ["OMP_NUM_THREADS"] = "1"
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -31,6 +28,10 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: left out by --quick; see tests/slow.py")
+    if config.option.numprocesses:
+        # Each test process has one core, and more threads would only wait for each other. They
+        # inherit this limit, since torch reads it only once, while this file's imports run.
+        os.environ["OMP_NUM_THREADS"] = "1"
     if config.option.quick:
         wanted = config.option.markexpr
         config.option.markexpr = f"({wanted}) and not slow" if wanted else "not slow"

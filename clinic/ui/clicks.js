@@ -11,12 +11,15 @@
   // The browser may reuse one element for another button, so what counts is its key and label.
   const identity = (button) => `${button?.closest("[class*=st-key-]")?.className.match(/st-key-\S+/)} ${button?.textContent}`;
 
-  // The second half of a double click, on a button that the first half brought under the pointer.
+  // A second click on Done would interrupt the first on its way to the next visit.
+  const LEADS_AWAY = "[class*=st-key-done-]";
+
+  // The second half of a double click, on Done or on a button that the first half brought under the pointer.
   function isStray(event, button) {
     if (!event.detail) return false; // The keyboard pressed it.
     const now = { time: event.timeStamp, x: event.clientX, y: event.clientY, identity: identity(button) };
     const isRepeat = last && now.time - last.time < DOUBLE_CLICK_MS && Math.hypot(now.x - last.x, now.y - last.y) < SAME_SPOT_PIXELS;
-    if (isRepeat && now.identity !== last.identity) return true;
+    if (isRepeat && (now.identity !== last.identity || button.closest(LEADS_AWAY))) return true;
     last = now;
     return false;
   }
