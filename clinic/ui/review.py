@@ -71,7 +71,7 @@ def page() -> None:
     st.query_params["id"] = st.session_state["reviewing"] = recording.id
     stored = editing.analysis_at(recording.id, recording.revision)
     analysis = shown_analysis(workspace(), recording, stored)
-    changes = changes_at(workspace(), recording)
+    changes = changes_at(workspace(), recording, analysis)
 
     st.html(_STYLE)
     with st.container(key="review", gap="xsmall"):

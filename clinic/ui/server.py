@@ -117,7 +117,8 @@ def _serve_report(request: Request) -> Response:
         if not (recording and stored):
             return PlainTextResponse("This recording was deleted, or is not analysed yet.", 404)
         analysis = shown_analysis(workspace(), recording, stored)
-        return HTMLResponse(report(analysis, changes=changes_at(workspace(), recording)))
+        changes = changes_at(workspace(), recording, analysis)
+        return HTMLResponse(report(analysis, changes=changes))
     except ClinicError as error:
         return PlainTextResponse(error.for_app, 503)
 

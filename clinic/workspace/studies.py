@@ -9,6 +9,7 @@ from clinic.cohort.labels import Labels, read_labels
 from clinic.cohort.people import people_of
 from clinic.cohort.plan import Study
 from clinic.core.administrations import Answer
+from clinic.core.analysis import Analysis
 from clinic.core.errors import InputError
 from clinic.core.scores import ScoredTest
 from clinic.core.visit import Visit
@@ -23,8 +24,17 @@ LABEL = "label"
 """The name by which a regression takes the labels themselves as its target."""
 
 
-def task_rows_of(workspace: Workspace, recording: Recording) -> list[FeatureRow]:
-    """Return a recording's row for each task and speaker, under its present name and details."""
+def task_rows_of(
+    workspace: Workspace, recording: Recording, analysis: Analysis | None = None
+) -> list[FeatureRow]:
+    """Return a recording's row for each task and speaker, under its present name and details.
+
+    Give its present `analysis` if that is at hand, since reading a long one takes a while.
+    """
+    if analysis:
+        rows = rows_by_task(analysis)
+    else:
+        rows = _task_rows(workspace, recording.id, recording.revision, recording.details)
     return [
         replace(
             row,
@@ -33,7 +43,7 @@ def task_rows_of(workspace: Workspace, recording: Recording) -> list[FeatureRow]
             path=recording.path,
             visit=recording.details,
         )
-        for row in _task_rows(workspace, recording.id, recording.revision, recording.details)
+        for row in rows
     ]
 
 

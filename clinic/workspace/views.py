@@ -107,10 +107,16 @@ def visits_of(workspace: Workspace, patient: str) -> list[Recording]:
         return select(db, condition, patient.casefold())
 
 
-def changes_at(workspace: Workspace, recording: Recording) -> list[Change]:
+def changes_at(workspace: Workspace, recording: Recording, shown: Analysis) -> list[Change]:
     """List the changes since the patient's last visit with each of this one's tasks."""
     if not (recording.details.patient and recording.details.date):
         return []
     visits = visits_of(workspace, recording.details.patient)
-    rows = [row for each in visits if len(visits) > 1 for row in task_rows_of(workspace, each)]
+    if len(visits) < 2:
+        return []
+    rows = [
+        row
+        for each in visits
+        for row in task_rows_of(workspace, each, shown if each.id == recording.id else None)
+    ]
     return [change for change in changes(rows) if change.later.recording_id == recording.id]
