@@ -42,7 +42,10 @@ def count_questions(transcript: Transcript, speaker: str) -> int:
 
 
 def asking_rate(transcript: Transcript, speaker: str) -> float:
-    """Measure how much more a speaker asks, instructs and says "you" than "I", per word."""
+    """Measure how much a speaker sounds like an interviewer, per word.
+
+    Questions, "you" and an opening instruction count for that, and "I" counts against it.
+    """
     lists = transcript.language.words
     texts = [transcript.words[i].text for i in transcript.streams[speaker]]
     words = _plain_words(texts, transcript.language)

@@ -131,6 +131,7 @@ def vocabulary_entry(text: str, language: Language = ENGLISH) -> str:
     """Normalise a word for the vocabulary. Apostrophes go, since some corpora drop them."""
     word = language.normalise(text).replace("'", "")
     if language is not ENGLISH:
+        # One number stands in for all single digits, and one for all longer numbers.
         return ("3" if len(word) == 1 else "20") if word.isdecimal() else word
     if re.fullmatch(r"\d+(st|nd|rd|th)", word):
         return "third"

@@ -75,6 +75,7 @@ def save_model(model: TaggerModel, folder: Path) -> None:
         model.calibration,
         language=model.language.code,
     )
+    # A byte for each weight keeps the large transformer and the many languages' taggers small.
     in_bytes = is_transformer or model.language is not ENGLISH
     weights = _pack_weights(model.network.state_dict(), in_bytes=in_bytes)
     write_files(folder, {_SETTINGS: _FORMAT.encode(settings), _WEIGHTS: save(weights)})

@@ -26,8 +26,8 @@ _PUNCTUATION = ".,?!:"
 
 _USUAL_SPELLING_BONUS = 4.0  # In nats.
 
-# Guessed words are written within so many steps of the end, and have a token that is less sure.
-_GUESSED_STEPS, _HEARD_LOG_PROBABILITY = 10, -0.1
+_GUESSED_STEPS = 10  # Guessed words are written within so many encoder steps of the sound's end.
+_HEARD_LOG_PROBABILITY = -0.1  # A word whose every token is surer than this, 90%, was heard.
 
 _MAX_WORDS_FOR_A_TERM = 3  # An unknown word may have been written as several.
 _MIN_LIKENESS = 50  # The percentage of letters that a listed word shares with what was written.
@@ -110,8 +110,8 @@ def modernise_spellings(draft: WindowDraft) -> None:
 def drop_guessed_ending(draft: WindowDraft) -> None:
     """Take the unsure words off the end of sound that stops while somebody is speaking.
 
-    Parakeet learnt from whole sentences, and finishes one that is cut short: "I keep lo" may become
-    "I keep memory". It is surer of what it hears than of what it guesses.
+    Parakeet learnt from whole sentences, and finishes one that is cut short: "it's my" may become
+    "it's my pleasure". It is surer of what it hears than of what it guesses.
     """
     for first, stop in reversed(draft.find_words()):
         own = draft.emissions[first:stop]
