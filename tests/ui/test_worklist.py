@@ -34,6 +34,15 @@ def printed_note(page):
     return page.wait_for_function("window.printed").json_value()
 
 
+def answer_file_dialogs(page, path):
+    """Chooses this file in every file dialog. Call it before the page is opened.
+
+    Playwright doesn't wait until the browser has begun to hand dialogs over. A key that is pressed
+    straight after `expect_file_chooser` can therefore open a real one, which nobody answers.
+    """
+    page.on("filechooser", lambda chooser: chooser.set_files(path))
+
+
 def tab_to(page, target):
     """Presses Tab until `target` has the focus."""
     expect(target).to_be_enabled(timeout=ANALYSIS_MS)
@@ -48,10 +57,9 @@ def tab_to(page, target):
 
 def test_the_uploaded_sample_is_confirmed_and_printed_in_ten_clicks(workspace, page, app):
     page.add_init_script(WATCH)
+    answer_file_dialogs(page, SAMPLE_RECORDING)
     page.goto(app.url)
-    with page.expect_file_chooser() as chooser:
-        page.get_by_test_id("stFileUploaderDropzone").locator("button").click()
-    chooser.value.set_files(SAMPLE_RECORDING)
+    page.get_by_test_id("stFileUploaderDropzone").locator("button").click()
     expect(button(page, "Analyse")).to_be_enabled()
     button(page, "Analyse").click()
     expect(page.get_by_role("progressbar")).to_be_in_viewport(timeout=ANALYSIS_MS)
@@ -81,12 +89,10 @@ def test_the_uploaded_sample_is_confirmed_and_printed_in_ten_clicks(workspace, p
 def test_the_whole_way_works_by_keyboard(workspace, page, app, tmp_path):
     add(workspace, tmp_path, "earlier", typed())
     page.add_init_script(WATCH)
+    answer_file_dialogs(page, write(tmp_path / "animals.txt", ANIMALS))
     page.goto(app.url)
-    tab_to(page, page.get_by_test_id("stFileUploaderDropzone").locator("button"))
-    with page.expect_file_chooser() as chooser:
-        page.keyboard.press("Enter")
-    chooser.value.set_files(write(tmp_path / "animals.txt", ANIMALS))
-    for target in (button(page, "Analyse"), button(card(page, "animals"), "Open")):
+    browse = page.get_by_test_id("stFileUploaderDropzone").locator("button")
+    for target in (browse, button(page, "Analyse"), button(card(page, "animals"), "Open")):
         tab_to(page, target)
         page.keyboard.press("Enter")
     tab_to(page, page.get_by_label("How old"))
