@@ -135,6 +135,11 @@ class Transcript:
         return [word.span for word in self.words]
 
     @cached_property
+    def arounds(self) -> list[Span | None]:
+        """Each word's `around`, made once."""
+        return [span or word.passage for span, word in zip(self.spans, self.words, strict=True)]
+
+    @cached_property
     def has_word_times(self) -> bool:
         """Whether the words are timed. Aligners miss the odd word, so nine in ten are enough.
 
@@ -172,7 +177,7 @@ class Transcript:
 
     def span_of(self, positions: Iterable[int]) -> Span | None:
         """Return the time from the first of these words to the last, if any has a time."""
-        spans = [span for position in positions if (span := self.words[position].around)]
+        spans = [span for position in positions if (span := self.arounds[position])]
         return Span(min(s.start for s in spans), max(s.end for s in spans)) if spans else None
 
     def between(self, start: float, end: float | None) -> list[int]:
@@ -278,7 +283,7 @@ def find_repairs(tags: Sequence[Tags], stream: Sequence[int]) -> Iterator[Repair
 
 def mark_classes(tags: Sequence[Tags], streams: Sequence[Sequence[int]]) -> list[str]:
     """List each word's style classes, such as "edit interregnum", even from unfinished tags."""
-    classes = [["edit"] if each.edit_term else [] for each in tags]
+    classes = ["edit" if each.edit_term else "" for each in tags]
     for stream in streams:
         for repair in find_repairs(tags, stream):
             parts = {
@@ -288,8 +293,9 @@ def mark_classes(tags: Sequence[Tags], streams: Sequence[Sequence[int]]) -> list
             }
             for name, positions in (parts | {repair.kind.value: (repair.onset,)}).items():
                 for position in positions:
-                    classes[position].append(name)
-    return [" ".join(dict.fromkeys(own)) for own in classes]
+                    if name not in classes[position].split():
+                        classes[position] = f"{classes[position]} {name}".strip()
+    return classes
 
 
 @dataclass(frozen=True, repr=False)

@@ -55,7 +55,7 @@ class Axis:
         """Return where a word lies, or None if it should have a time and has none."""
         if not self.is_timed:
             return position + 1
-        span = self.transcript.spans[position] or self.transcript.words[position].passage
+        span = self.transcript.arounds[position]
         return span.start if span else None
 
     def extent(self, positions: Sequence[int]) -> tuple[float, float] | None:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from clinic.core.analysis import Analysis
 from clinic.core.lexicon import is_word
 from clinic.core.times import clock
@@ -16,15 +18,19 @@ from clinic.report.scores import label_tasks
 from clinic.scoring.sections import Sections
 
 
-class ShownItem(NamedTuple):
-    """A word, or a remark between words, with its style classes and its times in seconds."""
+class ShownItem(Struct, frozen=True, array_like=True):
+    """A word, or a remark between words, with its style classes and its times in seconds.
+
+    A long visit has 10,000, which are made again after each correction. A `Struct` is quicker to
+    make and to encode than a named tuple, and its JSON is the same list.
+    """
 
     text: str
     classes: str
-    position: int | None
+    position: int | None = None
     """None for a pause, unintelligible speech, or the start or end of a task."""
-    start: float | None
-    end: float | None
+    start: float | None = None
+    end: float | None = None
 
 
 class ShownTurn(NamedTuple):
@@ -57,18 +63,18 @@ def blocks(analysis: Analysis, silences: Sequence[Silence]) -> Iterator[ShownTur
             classes[position] = f"{classes[position]} {name}".strip()
     before, after = _between_words(analysis, silences), {}
     for label, own in label_tasks(analysis):
-        before[own[0]].append(ShownItem(f"Start: {label}", "task", None, None, None))
-        after[own[-1]] = ShownItem(f"End: {label}", "task", None, None, None)
+        before[own[0]].append(ShownItem(f"Start: {label}", "task"))
+        after[own[-1]] = ShownItem(f"End: {label}", "task")
     for speaker, positions in transcript.turns():
         pieces: list[ShownItem] = []
         for i in positions:
-            span = transcript.spans[i] or transcript.words[i].passage
+            span = transcript.arounds[i]
             times = (span.start, span.end) if span else (None, None)
             pieces += before.get(i, ())
             pieces.append(ShownItem(transcript.words[i].text, classes[i], i, *times))
             if i in after:
                 pieces.append(after[i])
-        first = transcript.words[positions[0]].around
+        first = transcript.arounds[positions[0]]
         yield ShownTurn(
             speaker, roles.get(speaker, ""), clock(first.start) if first else "", pieces
         )
@@ -77,8 +83,7 @@ def blocks(analysis: Analysis, silences: Sequence[Silence]) -> Iterator[ShownTur
 def _between_words(analysis: Analysis, silences: Sequence[Silence]) -> dict[int, list[ShownItem]]:
     """Place each silence and each unintelligible stretch before the word that follows it."""
     transcript = analysis.transcript
-    places = (s or word.passage for s, word in zip(transcript.spans, transcript.words, strict=True))
-    timed = sorted((span.start, i) for i, span in enumerate(places) if span)
+    timed = sorted((span.start, i) for i, span in enumerate(transcript.arounds) if span)
     spans = [(each.span, _silence_text(each, analysis)) for each in silences]
     noted = {transcript.spans[i] for i in analysis.left_out}  # As "[Spanish]" is.
     spans += [

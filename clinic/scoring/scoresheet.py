@@ -168,7 +168,7 @@ class _Scoresheet:
     def score(self, index: int) -> ScoredTest:
         given, administration = self._version.tests[index], self._administrations[index]
         positions = administration.positions
-        span = self._version.speech.span_of(positions)
+        span = self._version.transcript.span_of(positions)
         unmarked = ScoredTest(
             key=given.key,
             number=index + 1,

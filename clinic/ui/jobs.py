@@ -9,6 +9,7 @@ import streamlit as st
 from clinic.core.plurals import counted
 from clinic.formats.dispatch import ENDINGS
 from clinic.report.html import parts
+from clinic.report.transcript import ShownItem
 from clinic.ui import details
 from clinic.ui.common import attempt, go_to, html, remember, reporting_errors, sentence
 from clinic.ui.reruns import show_stopped
@@ -44,7 +45,8 @@ def show(recording: Recording, progress: Progress | None = None, *, preview: boo
             st.progress(recording.done)
             if preview and (words := json.loads(recording.preview)):
                 note = "The latest words, before the speakers are told apart:"
-                html(parts.remark(note) + parts.marked_text(words))
+                pieces = [ShownItem(text, classes) for text, classes in words]
+                html(parts.remark(note) + parts.marked_text(pieces))
 
 
 def _details_key(key: str) -> str:

@@ -1,7 +1,10 @@
 """The cards on the worklist."""
 
+import json
+
 from playwright.sync_api import expect
 
+from clinic.workspace.recording import State
 from clinic.workspace.worker import work
 from tests.builders import TURNS, typed, upload, write
 from tests.ui.driver import ANALYSIS_MS, button, card, choose_files, next_run, open_result, settle
@@ -46,6 +49,17 @@ def test_a_refused_date_keeps_the_code_and_is_explained_on_its_own_card(
     expect(card(page, "mary")).to_contain_text("M-2 · 2025-04-03")
     expect(page.get_by_text("may be")).to_have_count(0)
     assert [each.id for each in workspace.recordings() if str(each.details)] == [mary]
+
+
+def test_a_running_job_shows_its_latest_words_with_their_marks(
+    held_queue, workspace, page, app, tmp_path
+):
+    anne, _ = queue_two(workspace, tmp_path)
+    words = [("I", ""), ("uh", "edit"), ("<fell>", "")]
+    workspace.update(anne, state=State.RUNNING, preview=json.dumps(words))
+    page.goto(app.url)
+    expect(card(page, "anne")).to_contain_text("I uh <fell>")
+    expect(card(page, "anne").locator(".edit")).to_have_text("uh")
 
 
 def test_what_is_being_typed_outlasts_the_end_of_the_job(
