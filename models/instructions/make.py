@@ -16,8 +16,8 @@ from random import Random
 
 import torch
 
-from clinic.scoring.finding.model import NETWORK_COUNT, InstructionModel
-from clinic.scoring.finding.network import InstructionNetwork
+from clinic.scoring.finding.model import InstructionModel
+from clinic.scoring.finding.network import NETWORK_COUNT, Ensemble, InstructionNetwork
 from clinic.scoring.finding.vocabulary import WORDING_FILE, WordVectors
 from models.instructions.composing import Composer
 from models.instructions.examples import (
@@ -102,7 +102,8 @@ def train_models(data: Path, work: Path) -> None:
 
     for left_out, networks in tuned.items():
         folder = work / left_out if left_out else FOLDER
-        InstructionModel(networks, vectors, WORDING, read_categories(), TEMPERATURE).save(folder)
+        ensemble = Ensemble(networks)
+        InstructionModel(ensemble, vectors, WORDING, read_categories(), TEMPERATURE).save(folder)
         if left_out:
             shutil.copy(FOLDER / WORDING_FILE, folder)
 

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from clinic.cli import main
 from tests.builders import typed, write
 
 
@@ -43,6 +44,15 @@ def test_heavy_parts_wait_until_they_are_needed(tmp_path, code, heavy):
     loaded = python("-c", f"import sys; {code}; print(*sys.modules)", path).stdout.split()
     assert "clinic" in loaded
     assert heavy.isdisjoint(loaded)
+
+
+def test_a_stored_result_is_read_without_importing_torch(tmp_path):
+    visit, results = write(tmp_path / "visit.txt", typed()), tmp_path / "results"
+    assert main(["analyze", str(visit), "--out", str(results)]) == 0
+    code = "import sys, clinic; clinic.load(sys.argv[1]); print(*sys.modules)"
+    loaded = python("-c", code, results / "visit.json").stdout.split()
+    assert "clinic.results.analysis_json" in loaded
+    assert "torch" not in loaded
 
 
 @pytest.mark.parametrize(

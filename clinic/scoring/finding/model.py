@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save
-from torch import nn
+from safetensors.numpy import load_file, save
 
 from clinic.core.administrations import TestKind
 from clinic.core.errors import ModelError
@@ -28,11 +27,12 @@ from clinic.scoring.finding.chain import (
     states_of,
 )
 from clinic.scoring.finding.features import describe_words, list_followed_letters
-from clinic.scoring.finding.network import InstructionNetwork, Outputs
 from clinic.scoring.finding.turns import RoleTurn
 from clinic.scoring.finding.vocabulary import Wording, WordVectors, load_wording
 from clinic.system.files import MODELS, write_files
-from clinic.tagging.threads import single_threaded
+
+if TYPE_CHECKING:
+    from clinic.scoring.finding.network import Ensemble
 
 SETTINGS_FILE, VECTORS_FILE = "instructions.json", "vectors.safetensors"
 WEIGHTS_FILE = "weights.safetensors"
@@ -42,7 +42,6 @@ _LETTER_FOLLOWED, _NEW_LETTER_FOLLOWED, _SILENT_TEST = 1.0, 4.0, 2.5
 _MIN_SILENT_TEST_S = 40.0
 # Log-odds for talk, where a reply has none of the vocabulary's commonest words (a bare list).
 _BARE_LIST, _MIN_LIST_WORDS, _SMALL_WORDS = -1.0, 5, 60
-NETWORK_COUNT = 2
 VECTOR_STEPS = 200
 """A word vector is stored as bytes, in steps of one over this."""
 
@@ -87,8 +86,7 @@ class ReadTurn:
 
 @dataclass(frozen=True)
 class InstructionModel:
-    networks: Sequence[InstructionNetwork]
-    """They were trained apart and seldom make the same mistake, so their logits are averaged."""
+    ensemble: "Ensemble"
     vectors: WordVectors
     wording: Wording
     categories: list[KnownCategory]
@@ -99,22 +97,15 @@ class InstructionModel:
         if not turns:
             return []
         features = describe_words(turns, self.vectors, self.wording.letters)
-        with single_threaded(), torch.inference_mode():
-            each = [network([features], self.vectors) for network in self.networks]
-        outputs = Outputs(*(torch.stack(own).mean(dim=0) for own in zip(*each, strict=True)))
+        outputs = self.ensemble.mean_outputs(features, self.vectors)
         scores = outputs.states.double().numpy() / self.temperature + rule_out_states(turns)
         scores += self._weigh_answers(turns)
         is_delayed = outputs.is_delayed.sigmoid().tolist()
-        is_cue = torch.split(outputs.is_cue.sigmoid().double(), features.turn_lengths)
-        begins = torch.split(outputs.begins, features.turn_lengths)
+        later_starts = np.cumsum(features.turn_lengths[:-1], dtype=int)
+        is_cue = np.split(outputs.is_cue.sigmoid().double().numpy(), later_starts)
+        begins = np.split(outputs.begins.numpy(), later_starts)
         return [
-            ReadTurn(
-                turn,
-                scores[n],
-                is_delayed[n],
-                is_cue[n].numpy(),
-                turn.positions[begins[n].argmax()],
-            )
+            ReadTurn(turn, scores[n], is_delayed[n], is_cue[n], turn.positions[begins[n].argmax()])
             for n, turn in enumerate(turns)
         ]
 
@@ -140,12 +131,10 @@ class InstructionModel:
     def save(self, folder: Path) -> None:
         settings = _Settings(self.temperature, self.categories, list(self.vectors.words))
         steps = np.round(self.vectors.matrix[:-1] * VECTOR_STEPS).clip(-127, 127).astype(np.int8)
-        state = nn.ModuleList(self.networks).state_dict()
-        weights = {name: tensor.half() for name, tensor in state.items()}
         contents = {
             SETTINGS_FILE: _FORMAT.encode(settings),
-            VECTORS_FILE: save({"vectors": torch.from_numpy(steps).contiguous()}),
-            WEIGHTS_FILE: save(weights),
+            VECTORS_FILE: save({"vectors": np.ascontiguousarray(steps)}),
+            WEIGHTS_FILE: self.ensemble.to_bytes(),
         }
         write_files(folder, contents)
 
@@ -159,14 +148,16 @@ def model_for(language: Language) -> InstructionModel | None:
 @cache
 def load_model(folder: Path) -> InstructionModel:
     """Read the instruction model in a folder."""
+    # Importing torch takes a second, which reading a stored result shouldn't have to wait for.
+    from clinic.scoring.finding.network import Ensemble
+
     settings = _FORMAT.read(folder / SETTINGS_FILE)
     try:
-        matrix = (load_file(folder / VECTORS_FILE)["vectors"].float() / VECTOR_STEPS).numpy()
-        networks = [InstructionNetwork(matrix.shape[1]).eval() for _ in range(NETWORK_COUNT)]
-        nn.ModuleList(networks).load_state_dict(load_file(folder / WEIGHTS_FILE))
+        matrix = (load_file(folder / VECTORS_FILE)["vectors"] / VECTOR_STEPS).astype(np.float32)
+        ensemble = Ensemble.load(folder / WEIGHTS_FILE, matrix.shape[1])
     except (OSError, SafetensorError, KeyError, RuntimeError) as error:
         raise ModelError(f"{folder}: the instruction model's weights are damaged") from error
     vectors = WordVectors(settings.words, matrix)
     return InstructionModel(
-        networks, vectors, load_wording(folder), settings.categories, settings.temperature
+        ensemble, vectors, load_wording(folder), settings.categories, settings.temperature
     )

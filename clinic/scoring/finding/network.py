@@ -1,17 +1,22 @@
 """The network: convolutions encode each turn's words, and a GRU reads the turns both ways."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn import functional
 
 from clinic.scoring.finding.chain import KINDS, STATE_COUNT, Phase
 from clinic.scoring.finding.features import FEATURE_COUNT, NetworkInput
 from clinic.scoring.finding.vocabulary import WordVectors
+from clinic.tagging.threads import single_threaded
 
+NETWORK_COUNT = 2
 WORD_WIDTH, TURN_WIDTH, HEAD_WIDTH = 96, 128, 32
 COMMON_WORDS = 1200
 """So many of the vocabulary's first words also get a vector that is learnt for this task."""
@@ -94,6 +99,29 @@ class InstructionNetwork(nn.Module):
         for convolution, dilation in zip(self.convolutions, DILATIONS, strict=True):
             words = words + convolution(_with_neighbours(words, turn_of, dilation)).relu()
         return words
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """Networks that were trained apart, and so seldom make the same mistake."""
+
+    networks: Sequence[InstructionNetwork]
+
+    @classmethod
+    def load(cls, path: Path, dimensions: int) -> "Ensemble":
+        """Read the weights of networks whose word vectors have so many dimensions."""
+        networks = [InstructionNetwork(dimensions).eval() for _ in range(NETWORK_COUNT)]
+        nn.ModuleList(networks).load_state_dict(load_file(path))
+        return cls(networks)
+
+    def to_bytes(self) -> bytes:
+        state = nn.ModuleList(self.networks).state_dict()
+        return save({name: tensor.half() for name, tensor in state.items()})
+
+    def mean_outputs(self, visit: NetworkInput, vectors: WordVectors) -> Outputs:
+        with single_threaded(), torch.inference_mode():
+            each = [network([visit], vectors) for network in self.networks]
+        return Outputs(*(torch.stack(own).mean(dim=0) for own in zip(*each, strict=True)))
 
 
 def _with_neighbours(rows: Tensor, groups: Tensor, distance: int) -> Tensor:
