@@ -86,7 +86,8 @@ def short_windows() -> Iterator[None]:
     with (
         patch.dict(design.WINDOWS, words=SHORT_STEPS),
         patch.object(design, "STEPS_PER_ROW", SHORT_STEPS),
-        patch.object(torch.backends.mkldnn, "enabled", False),  # Slower, for so small an LSTM.
+        # oneDNN is slower for so small an LSTM. None leaves a setting as it is.
+        torch.backends.mkldnn.flags(enabled=False, allow_tf32=None),
     ):
         yield
 
