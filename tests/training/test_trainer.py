@@ -250,7 +250,14 @@ def test_each_word_gets_its_own_lesson_except_near_a_fragment(teacher_folder):
 
 @pytest.mark.parametrize("name", ["multitask", "transformer"])
 def test_a_tagger_in_the_teachers_place_gives_each_word_its_own_lesson(name):
-    streams = [("Then we saw, uh, the the dog. " * 40).split(), "It was, um, asleep.".split()]
+    # Each sentence has seven words. They differ, or a whole one might be taken for a repeat.
+    sentences = (
+        "Then we saw, uh, the the dog. "
+        "My wife made, um, a a cake. "
+        "Later I lost, uh, my my keys. "
+        "Our son took, um, his his car. "
+    )
+    streams = [(sentences * 10).split(), "It was, um, asleep.".split()]
     taught = open_teacher(name).teach([list(map(Token, words)) for words in streams])
     for words, lessons in zip(streams, taught, strict=True):
         parts = lessons[:, PART].argmax(1)
