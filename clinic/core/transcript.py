@@ -136,7 +136,7 @@ class Transcript:
 
     @cached_property
     def arounds(self) -> list[Span | None]:
-        """Each word's `around`, made once."""
+        """Each word's own span or, if it has no times, that of its turn or caption."""
         return [span or word.passage for span, word in zip(self.spans, self.words, strict=True)]
 
     @cached_property
@@ -283,7 +283,7 @@ def find_repairs(tags: Sequence[Tags], stream: Sequence[int]) -> Iterator[Repair
 
 def mark_classes(tags: Sequence[Tags], streams: Sequence[Sequence[int]]) -> list[str]:
     """List each word's style classes, such as "edit interregnum", even from unfinished tags."""
-    classes = ["edit" if each.edit_term else "" for each in tags]
+    classes = [["edit"] if each.edit_term else [] for each in tags]
     for stream in streams:
         for repair in find_repairs(tags, stream):
             parts = {
@@ -293,9 +293,8 @@ def mark_classes(tags: Sequence[Tags], streams: Sequence[Sequence[int]]) -> list
             }
             for name, positions in (parts | {repair.kind.value: (repair.onset,)}).items():
                 for position in positions:
-                    if name not in classes[position].split():
-                        classes[position] = f"{classes[position]} {name}".strip()
-    return classes
+                    classes[position].append(name)
+    return [" ".join(dict.fromkeys(own)) for own in classes]
 
 
 @dataclass(frozen=True, repr=False)

@@ -16,6 +16,7 @@ from clinic.core.signs import Sign
 from clinic.core.transcript import RepairKind
 from clinic.languages.parts_of_speech import PartOfSpeech
 from clinic.measures import content
+from clinic.measures.intervals import wilson
 from clinic.measures.needs import Need
 from clinic.measures.sample import MATTR_WINDOW, Sample
 from clinic.measures.silences import SilenceKind as Kind
@@ -24,7 +25,6 @@ Value = float | None
 Values = dict[str, Value]
 _MIN_FOR_SPREAD = 10  # Words.
 _SEMITONES_PER_OCTAVE = 12
-_Z_95 = 1.959964
 _TIMED, _TAGGED, _WITH_POS = (Need.WORD_TIMES,), (Need.TAGGER,), (Need.PARTS_OF_SPEECH,)
 
 
@@ -456,11 +456,3 @@ def measure(sample: Sample) -> Values:
             low, high = wilson(min(rate / 100, 1), words)
             values[f"{name}_low"], values[f"{name}_high"] = 100 * low, 100 * high
     return {name: value and round(value, 4) for name, value in values.items()}
-
-
-def wilson(share: float, trials: float) -> tuple[float, float]:
-    """Compute Wilson's 95% interval for a proportion."""
-    pull = _Z_95**2 / trials
-    centre = (share + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return max(centre - half, 0.0), min(centre + half, 1.0)

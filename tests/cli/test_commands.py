@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-from clinic.cli import main
 from tests.builders import typed, write
 
 
@@ -46,9 +45,9 @@ def test_heavy_parts_wait_until_they_are_needed(tmp_path, code, heavy):
     assert heavy.isdisjoint(loaded)
 
 
-def test_a_stored_result_is_read_without_importing_torch(tmp_path):
+def test_a_stored_result_is_read_without_importing_torch(run, tmp_path):
     visit, results = write(tmp_path / "visit.txt", typed()), tmp_path / "results"
-    assert main(["analyze", str(visit), "--out", str(results)]) == 0
+    run("analyze", visit, "--out", results)
     code = "import sys, clinic; clinic.load(sys.argv[1]); print(*sys.modules)"
     loaded = python("-c", code, results / "visit.json").stdout.split()
     assert "clinic.results.analysis_json" in loaded

@@ -9,8 +9,9 @@ import pytest
 from clinic.core.signs import WORD_FINDING_SIGNS
 from clinic.core.transcript import Role, Span, TaggedTranscript, Word
 from clinic.languages import ENGLISH
-from clinic.measures.catalogue import MEASURES, measure, wilson
+from clinic.measures.catalogue import MEASURES, measure
 from clinic.measures.conversation import Conversation
+from clinic.measures.intervals import wilson
 from clinic.measures.sample import Sample
 from tests.builders import marked
 

@@ -18,7 +18,7 @@ from scipy.optimize import brentq
 from sklearn.metrics import confusion_matrix
 
 from clinic.cohort.fitting.samples import Array, Flags, Numbers, Random
-from clinic.measures.catalogue import wilson
+from clinic.measures.intervals import wilson
 
 Figures = dict[str, Any]
 """Each figure by its name, and its interval as `<name>_interval`."""

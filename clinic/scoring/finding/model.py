@@ -101,6 +101,7 @@ class InstructionModel:
         scores = outputs.states.double().numpy() / self.temperature + rule_out_states(turns)
         scores += self._weigh_answers(turns)
         is_delayed = outputs.is_delayed.sigmoid().tolist()
+        # Words are numbered across all turns, and are divided where each later turn starts.
         later_starts = np.cumsum(features.turn_lengths[:-1], dtype=int)
         is_cue = np.split(outputs.is_cue.sigmoid().double().numpy(), later_starts)
         begins = np.split(outputs.begins.numpy(), later_starts)
