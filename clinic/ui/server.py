@@ -93,6 +93,25 @@ class RequireOwnOrigin:
             )
 
 
+class SkipDownloadChecks:
+    """Middleware that answers Streamlit's check of a download's address with an empty response.
+
+    Before each download the page fetches the file once more, and never reads it. A large one then
+    keeps its connection, and once the browser's six are taken, the page can load nothing.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_file = scope["type"] == "http" and scope["path"].startswith("/media/")
+        # Only a script's request has this mode. The download itself has "navigate".
+        if is_file and Headers(scope=scope).get("sec-fetch-mode") == "cors":
+            await Response(status_code=204)(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
+
+
 def _serve_sound(request: Request, respond: Callable[[Path], Response]) -> Response:
     try:
         path = workspace().playback(request.path_params["id"])
@@ -187,7 +206,11 @@ def parts(*, open_browser: bool = False) -> dict[str, Any]:
             WebSocketRoute("/microphone", _microphone),
         ],
         # These run before Streamlit's own, so they cover its media, uploads and WebSocket too.
-        "middleware": [Middleware(RequireOwnOrigin), Middleware(RequireSecret, secret)],
+        "middleware": [
+            Middleware(RequireOwnOrigin),
+            Middleware(RequireSecret, secret),
+            Middleware(SkipDownloadChecks),
+        ],
         "lifespan": partial(_lifespan, secret=secret, open_browser=open_browser),
         "on_script_error": report_fault,
     }

@@ -23,6 +23,8 @@ from tests.stored.test_release_0_1_0 import STORED
 from tests.ui.driver import ANALYSIS_MS, button, choose, click_twice, go, settle
 from tests.workspace.test_studies import attached, filled
 
+BROWSER_CONNECTIONS = 6  # The most that Chromium opens to one server.
+
 
 def open_groups(page, app):
     page.goto(f"{app.url}/screening")
@@ -157,3 +159,13 @@ def test_a_failed_training_is_seen_keeps_the_form_and_shows_no_report_as_its_own
     expect(page.get_by_role("alert")).to_have_text("This model was deleted for good.")
     settle(page)
     app.log.write_text("")  # Streamlit logs the download's failure.
+
+
+def test_large_downloads_do_not_use_up_the_browsers_connections(workspace, page, app, tmp_path):
+    filled(workspace, tmp_path, 12)
+    Models(workspace).train_on_workspace(Plan(["case"]), "", silent)
+    page.goto(f"{app.url}/screening")
+    expect(page.get_by_text("This is patient data")).to_be_visible()
+    for _ in range(BROWSER_CONNECTIONS + 2):
+        settle(page)
+        assert fetch(page, "Download the report").stat().st_size > 4_000_000
