@@ -28,6 +28,12 @@ POLL_MS = 100
 OPENING_TRIES, OPENING_MS = 5, 4000
 MENUS = {"Cohort": "Research", "Screening": "Research", "Share": "Research"}
 MENUS |= {"Batteries": "Manage", "Bin": "Manage"}
+# A widget's code and the fonts load after the run has ended. What lies below then moves, and a
+# click is lost if that happens between its press and its release.
+IS_DRAWN = """() => document.querySelector("[data-test-script-state=notRunning]")
+    && !document.querySelector("[data-testid=stSkeleton]")
+    && document.fonts.status === "loaded"
+"""
 expect.set_options(timeout=STEP_MS)
 
 
@@ -147,8 +153,8 @@ def button(page, name):
 
 
 def settle(page):
-    """Waits until the page's script has run to its end."""
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    """Waits until the page's script has run to its end, and all that it made is drawn."""
+    page.wait_for_function(IS_DRAWN)
 
 
 def page_link(page, title):
