@@ -27,8 +27,8 @@ class ShownItem(Struct, frozen=True, array_like=True):
 
     text: str
     classes: str
-    position: int | None = None
-    """None for a pause, unintelligible speech, or the start or end of a task."""
+    is_spoken: bool = False
+    """False for a pause, unintelligible speech, or the start or end of a task."""
     start: float | None = None
     end: float | None = None
 
@@ -71,7 +71,7 @@ def blocks(analysis: Analysis, silences: Sequence[Silence]) -> Iterator[ShownTur
             span = transcript.arounds[i]
             times = (span.start, span.end) if span else (None, None)
             pieces += before.get(i, ())
-            pieces.append(ShownItem(transcript.words[i].text, classes[i], i, *times))
+            pieces.append(ShownItem(transcript.words[i].text, classes[i], True, *times))
             if i in after:
                 pieces.append(after[i])
         first = transcript.arounds[positions[0]]
@@ -94,7 +94,7 @@ def _between_words(analysis: Analysis, silences: Sequence[Silence]) -> dict[int,
     pieces: dict[int, list[ShownItem]] = defaultdict(list)
     for span, text in sorted(spans, key=lambda each: each[0].start) if timed else ():
         following = timed[min(bisect_left(timed, (span.end - 0.001, 0)), len(timed) - 1)][1]
-        pieces[following].append(ShownItem(text, "pause", None, span.start, span.end))
+        pieces[following].append(ShownItem(text, "pause", False, span.start, span.end))
     return pieces
 
 

@@ -1,5 +1,6 @@
 """A version divided by its tasks, with each part's measures."""
 
+import weakref
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -51,6 +52,20 @@ class Sections:
 
     @classmethod
     def of(cls, version: Version) -> "Sections":
+        """Divide a version, or return the last result if that was of this very version.
+
+        A correction, and then each part of its page, needs the same silences and findings.
+        """
+        if sections := _latest.get(id(version)):
+            return sections
+        _latest.clear()
+        sections = _latest[id(version)] = cls._divide(version)
+        # A deleted visit's words must not stay in memory, and a later version may get this id.
+        weakref.finalize(version, _latest.pop, id(version), None)
+        return sections
+
+    @classmethod
+    def _divide(cls, version: Version) -> "Sections":
         tests = [(given, given.positions(version.speech)) for given in version.tests]
         listing = {i for given, own in tests if given.test.kind in FLUENCY_KINDS for i in own}
         whole = Conversation(
@@ -88,3 +103,6 @@ class Sections:
         """The visit without its word lists, counting and repeated sentences."""
         parts = (part for part in self.parts if part.kind.is_connected_speech)
         return self.whole.part([position for part in parts for position in part.positions])
+
+
+_latest: dict[int, Sections] = {}  # By the id of its version, which can't be hashed.

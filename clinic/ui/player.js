@@ -35,7 +35,7 @@ class Player {
     }
     if (data.revision !== before.revision) this.tell("");
     if (String(data.speakers) !== String(before.speakers)) this.toolbar.offerSpeakers(data.speakers);
-    if (data.turns !== before.turns) this.words.draw(JSON.parse(data.turns));
+    if (data.turns !== before.turns) this.words.draw(data.turns.split("\n").filter(Boolean));
     this.requests.receive(data.answer);
   }
 

@@ -49,26 +49,22 @@ _component = component(
 
 
 @lru_cache(maxsize=2)
-def sections(recording: str, revision: int) -> Sections:
-    return Sections.of(editing.analysis_at(recording, revision).version)
-
-
-@lru_cache(maxsize=2)
 def silences(recording: str, revision: int) -> list[Silence]:
-    return silences_of(editing.analysis_at(recording, revision), sections(recording, revision))
+    analysis = editing.analysis_at(recording, revision)
+    return silences_of(analysis, Sections.of(analysis.version))
 
 
 @lru_cache(maxsize=2)
 def _turns(recording: str, revision: int) -> str:
+    """Write each turn as a line of JSON, so that the browser reads only those that changed."""
     turns = blocks(editing.analysis_at(recording, revision), silences(recording, revision))
-    return msgspec.json.encode(list(turns)).decode()
+    return msgspec.json.Encoder().encode_lines(turns).decode()
 
 
 def forget() -> None:
     """Drop every transcript that is held in memory."""
     _turns.cache_clear()
     silences.cache_clear()
-    sections.cache_clear()
     editing.forget()
 
 

@@ -10,25 +10,26 @@ class Words {
     Object.assign(this, { scroller, onSelect, text: scroller.querySelector(".text") });
     this.all = []; // By position: {node, position, start, end}.
     this.timed = [];
-    this.shown = []; // Each turn's data as JSON, so that a correction redraws only what changed.
     this.anchor = this.head = null; // Where the selection was begun, and where it was ended.
     this.place = null; // Where the keys go on from. It outlasts the selection.
   }
 
-  draw(turns) {
-    const [old, nodes, count] = [this.shown, [...this.text.children], this.all.length];
-    this.all = [];
-    this.shown = turns.map((turn) => JSON.stringify(turn));
-    turns.forEach((turn, index) => {
-      let node = nodes[index];
-      if (old[index] !== this.shown[index]) {
-        const fresh = drawTurn(turn);
-        node ? node.replaceWith(fresh) : this.text.append(fresh);
-        node = fresh;
-      }
-      for (const word of node.words) this.all[word.position] = word;
+  // Each line is one turn's JSON. Only the turns that changed are read and drawn again.
+  draw(lines) {
+    const [nodes, count] = [[...this.text.children], this.all.length];
+    // The last turns are matched from the end, since a correction may add or remove a turn before them.
+    let kept = 0;
+    while (kept < Math.min(nodes.length, lines.length) && nodes.at(-1 - kept).line === lines.at(-1 - kept)) kept++;
+    const [earlierNodes, earlierLines] = [nodes, lines].map((each) => each.slice(0, each.length - kept));
+    const firstKept = nodes[earlierNodes.length] ?? null;
+    earlierLines.forEach((line, index) => {
+      const node = earlierNodes[index];
+      if (!node) this.text.insertBefore(drawTurn(line), firstKept);
+      else if (node.line !== line) node.replaceWith(drawTurn(line));
     });
-    nodes.slice(turns.length).forEach((node) => node.remove());
+    earlierNodes.slice(earlierLines.length).forEach((node) => node.remove());
+    this.all = [...this.text.children].flatMap((node) => node.words);
+    this.all.forEach((word, position) => (word.position = position));
     this.timed = this.all.filter((word) => word.start !== null).sort((a, b) => a.start - b.start);
     // The user may have gone on to the next word before the app answered.
     if (this.all.length === count) this.select(this.anchor, this.head);
@@ -89,18 +90,19 @@ class Words {
   }
 }
 
-function drawTurn([speaker, role, clock, pieces]) {
+function drawTurn(line) {
+  const [speaker, role, clock, pieces] = JSON.parse(line);
   const about = role === speaker.toLowerCase() ? clock : `${role} ${clock}`;
   const who = element("div", "who", speaker, element("span", "quiet", about));
   const text = element("div", "");
   const node = element("div", "turn", who, text);
   who.title = "Select this turn";
-  node.words = [];
-  for (const [content, classes, position, start, end] of pieces) {
-    const span = element("span", position === null ? classes : `word ${classes}`, content);
-    span.piece = { node: span, position, start, end };
+  Object.assign(node, { line, words: [] });
+  for (const [content, classes, isSpoken, start, end] of pieces) {
+    const span = element("span", isSpoken ? `word ${classes}` : classes, content);
+    span.piece = { node: span, position: null, start, end }; // `draw` numbers the words.
     if (start !== null) span.dataset.start = start;
-    if (position !== null) node.words.push(span.piece);
+    if (isSpoken) node.words.push(span.piece);
     text.append(span, " ");
   }
   return node;

@@ -177,7 +177,7 @@ def _questions(recording: Recording, analysis: Analysis) -> None:
 
 
 def _tabs(recording: Recording, analysis: Analysis, changes: Sequence[Change]) -> None:
-    sections = player.sections(recording.id, recording.revision)
+    sections = Sections.of(analysis.version)
     # The choice is kept, so that adding or removing a test doesn't turn to another tab.
     opening = st.session_state.setdefault(
         f"opening-tab-{recording.id}", "Tests" if analysis.scores else "Summary"

@@ -94,3 +94,14 @@ def test_a_chain_of_edits_keeps_no_more_and_nothing_outlives_it(tmp_path):
     del analysis
     gc.collect()
     assert memo() is None
+
+
+def test_a_version_is_divided_once_and_its_sections_go_with_it(tmp_path):
+    analysis = clinic.analyze(word_table(tmp_path / "visit.csv", TALK))
+    edited = Editor(analysis).rewrite([6], "evening?")
+    sections = weakref.ref(Sections.of(edited.version))
+    assert Sections.of(edited.version) is sections()
+    del edited
+    gc.collect()
+    assert sections() is None
+    assert Sections.of(analysis.version).whole.transcript is analysis.transcript

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import clinic
 from clinic.workspace.importing import import_analysis
 from tests.builders import TURNS, word_table
-from tests.ui.driver import button, fix, word
+from tests.ui.driver import button, correct, fix, word
 
 NEAR_PIXELS = 12
 
@@ -94,3 +94,31 @@ def test_the_actions_fit_the_selection_and_close_tasks_do_not_overprint(
     labels = [each.bounding_box() for each in page.locator(".band span").all()]
     assert len(labels) == 4
     assert all(left["x"] + left["width"] <= right["x"] + 1 for left, right in pairwise(labels))
+
+
+def test_a_correction_draws_only_its_own_turns_and_later_words_keep_their_places(
+    workspace, tmp_path, page, app
+):
+    analysis = clinic.analyze(word_table(tmp_path / "visit.csv", TURNS * 2))
+    key = import_analysis(workspace, analysis).id
+    page.goto(f"{app.url}/review?id={key}")
+    turns, words = page.locator(".turn"), page.locator(".word")
+    expect(turns).to_have_count(8)
+    last_turn = turns.last.element_handle()
+
+    word(page, "sleep").click()
+    correct(page, "Move to speaker", "Doctor")  # This splits the patient's turn in two.
+    expect(turns).to_have_count(10)
+    page.get_by_role("button", name="Undo").click()
+    expect(turns).to_have_count(8)
+    word(page, "sleep").click()
+    fix(page, "ever sleep")
+    expect(word(page, "ever")).to_be_visible()
+    assert last_turn.evaluate("turn => turn.isConnected")
+
+    words.last.click()
+    fix(page, "station.")
+    expect(words.last).to_have_text("station.")
+    stored = [each.text for each in workspace.history.latest(key).transcript.words]
+    assert stored[-2:] == ["sh-", "station."]
+    expect(words).to_have_text(stored)
