@@ -50,7 +50,8 @@ def register(commands: Commands) -> None:
 
 
 def _run_app(arguments: argparse.Namespace) -> None:
-    from clinic.ui.server import HOST_VARIABLE, serve
+    from clinic.ui.middleware import HOST_VARIABLE
+    from clinic.ui.server import serve
     from clinic.workspace.store import FOLDER_VARIABLE
 
     # In the environment, as they are for `streamlit run app.py`.

@@ -1,6 +1,7 @@
 """The Screening page: the trained models with their reports, and which of them is applied."""
 
 from functools import partial
+from urllib.parse import quote
 
 import streamlit as st
 from markupsafe import Markup
@@ -89,15 +90,14 @@ def _models(models: Models) -> None:
 
 
 def _downloads(models: Models, key: str) -> None:
-    # A download that fails can't say why, so the click also checks that the model is still there.
-    button = partial(st.download_button, on_click=attempt, args=(models.require, key))
-    read = partial(models.download, key, REPORT_FILE)
-    button("Download the report", read, "validation.html", key=f"report-{key}")
-    with st.popover("Other files", key=f"files-{key}"):
+    # Links, because a download button can say why it failed only by running the page again, and
+    # Streamlit may drop the download when that run starts.
+    folder = f"model/{quote(key)}"
+    st.link_button("Download the report", f"{folder}/{REPORT_FILE}")
+    with st.popover("Other files", key=f"files-{key}"), st.container(gap="xsmall"):
         for name in ALL_FILES:
             if name != REPORT_FILE and (models.folder_of(key) / name).exists():
-                read = partial(models.download, key, name)
-                button(name, read, name, key=f"{name}-{key}", width="stretch")
+                st.link_button(name, f"{folder}/{name}", width="stretch")
 
 
 def _report(models: Models, key: str) -> None:

@@ -1,7 +1,6 @@
-"""The web server around the pages: what it listens to, what it refuses, and its routes."""
+"""The web server around the pages: what it listens to, and its routes."""
 
 import os
-import re
 import tomllib
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
@@ -12,7 +11,6 @@ from typing import Any
 import msgspec
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import (
@@ -23,93 +21,31 @@ from starlette.responses import (
     Response,
 )
 from starlette.routing import Route, WebSocketRoute
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
 from streamlit import config
 
 from clinic.core.errors import ClinicError, InputError
+from clinic.exports.model_files import ALL_FILES, REPORT_FILE
 from clinic.report.page import report
 from clinic.system.files import STREAMLIT_SETTINGS
 from clinic.ui.access import LOOPBACK, RequireSecret, link, read_secret
 from clinic.ui.common import report_fault
 from clinic.ui.launch import browser_opened, print_links
 from clinic.ui.microphone import serve_microphone
+from clinic.ui.middleware import HOST_VARIABLE, RequireOwnOrigin, SkipDownloadChecks
+from clinic.workspace.models import Models
 from clinic.workspace.queue import Supervisor
 from clinic.workspace.store import Workspace
 from clinic.workspace.views import changes_at, shown_analysis
 from clinic.workspace.waveform import waveform
 
-HOST_VARIABLE = "CLINIC_ALLOW_HOST"
 SCRIPT = Path(__file__).with_name("script.py")
-_PATIENT_DATA = ("/audio/", "/comment/", "/media/", "/report/", "/waveform/")
-# With this the browser itself refuses any request to another host, whatever a page may hold.
-_POLICY = (
-    "default-src 'self' blob: data: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'none'; "
-    "form-action 'self'"
-)
 
 
 @cache
 def workspace() -> Workspace:
     """Open the app's workspace, once for the process."""
     return Workspace()
-
-
-class RequireOwnOrigin:
-    """Middleware that refuses other sites' requests, and adds the security headers.
-
-    Streamlit checks the host of its WebSocket only, and to judge a foreign origin it would look up
-    this machine's public address.
-    """
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-        self._hosts = {*LOOPBACK, os.environ.get(HOST_VARIABLE, "localhost").lower()}
-
-    def _is_ours(self, headers: Headers) -> bool:
-        host = headers.get("host", "").lower()
-        name = re.sub(r":\d+$", "", host).strip("[]")
-        origin = headers.get("origin", f"//{host}").lower().partition("//")[2]
-        return name in self._hosts and origin == host
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_policy(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers["content-security-policy"] = _POLICY
-                headers["cross-origin-resource-policy"] = "same-origin"
-                if scope["path"].startswith(_PATIENT_DATA):
-                    # Or the browser's cache would outlive a deletion.
-                    headers["cache-control"] = "no-store"
-            await send(message)
-
-        if scope["type"] == "lifespan" or self._is_ours(Headers(scope=scope)):
-            await self._app(scope, receive, send_with_policy)
-        elif scope["type"] == "websocket":
-            await send({"type": "websocket.close"})
-        else:
-            await PlainTextResponse("This app answers only on its own address.", 403)(
-                scope, receive, send
-            )
-
-
-class SkipDownloadChecks:
-    """Middleware that answers Streamlit's check of a download's address with an empty response.
-
-    Before each download the page fetches the file once more, and never reads it. A large one then
-    keeps its connection, and once the browser's six are taken, the page can load nothing.
-    """
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        is_file = scope["type"] == "http" and scope["path"].startswith("/media/")
-        # Only a script's request has this mode. The download itself has "navigate".
-        if is_file and Headers(scope=scope).get("sec-fetch-mode") == "cors":
-            await Response(status_code=204)(scope, receive, send)
-        else:
-            await self._app(scope, receive, send)
 
 
 def _serve_sound(request: Request, respond: Callable[[Path], Response]) -> Response:
@@ -140,6 +76,23 @@ def _serve_report(request: Request) -> Response:
         return HTMLResponse(report(analysis, changes=changes))
     except ClinicError as error:
         return PlainTextResponse(error.for_app, 503)
+
+
+def _serve_model_file(request: Request) -> Response:
+    """Serve one of a cohort model's files as a download, or a page that says why it is gone."""
+    key, name = request.path_params["key"], request.path_params["name"]
+    models = Models(workspace())
+    try:
+        if key not in models.all():
+            return PlainTextResponse("This model was deleted.", 404)
+        if name not in ALL_FILES or not (models.folder_of(key) / name).exists():
+            return PlainTextResponse("This model has no such file.", 404)
+        content = models.download(key, name)
+    except ClinicError as error:
+        return PlainTextResponse(error.for_app, 503)
+    saved_as = "validation.html" if name == REPORT_FILE else name
+    headers = {"content-disposition": f'attachment; filename="{saved_as}"'}
+    return Response(content, headers=headers, media_type="application/octet-stream")
 
 
 class _TypedComment(msgspec.Struct):
@@ -201,6 +154,7 @@ def parts(*, open_browser: bool = False) -> dict[str, Any]:
         "routes": [
             Route("/audio/{id}", _serve_audio),
             Route("/comment/{id}", _serve_comment, methods=["GET", "POST"]),
+            Route("/model/{key}/{name}", _serve_model_file),
             Route("/report/{id}", _serve_report),
             Route("/waveform/{id}", _serve_waveform),
             WebSocketRoute("/microphone", _microphone),

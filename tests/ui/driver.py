@@ -178,6 +178,10 @@ def wait_until(page, condition):
         page.wait_for_timeout(POLL_MS)
 
 
+def runs_begun(page):
+    return _RUNS[page].begun
+
+
 @contextmanager
 def next_run(page):
     """Waits, after the block, until a new run of the page or of a fragment has ended."""

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from clinic.workspace.bin import Bin
 from clinic.workspace.models import Models
 from tests.stored.test_release_0_1_0 import STORED
-from tests.ui.driver import ANALYSIS_MS, button, click_twice, go, settle
+from tests.ui.driver import ANALYSIS_MS, button, click_twice, go, runs_begun, settle, wait_until
 
 
 def opened(page, address, then_click):
@@ -41,6 +41,23 @@ def test_a_double_click_or_a_second_tab_deletes_only_what_was_seen(
     click_twice(page, button(page, "Restore"))
     expect(page.get_by_text("The bin is empty")).to_be_visible()
     assert names(workspace.recordings()) == ["first", "second"]
+
+
+def test_a_second_click_waits_for_the_first_ones_work(two_visits, workspace, page, app):
+    for key in two_visits:
+        Bin(workspace).put(key)
+    page.goto(f"{app.url}/bin")
+    restore = button(page, "Restore")
+    expect(restore).to_have_count(2)
+    settle(page)
+    before = runs_begun(page)
+    with workspace.database.writing():  # The first click's work waits for this to end.
+        restore.first.click()
+        wait_until(page, lambda: runs_begun(page) > before)
+        restore.last.click()
+        page.wait_for_timeout(1000)  # Ample for a second run to begin, which must not happen.
+        assert runs_begun(page) == before + 1
+    expect(page.get_by_text("The bin is empty")).to_be_visible()
 
 
 def test_emptying_the_bin_erases_what_it_listed_and_no_more(two_visits, workspace, page, app):

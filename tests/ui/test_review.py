@@ -139,6 +139,14 @@ def test_corrections_outlast_fixed_words_and_a_switch_to_the_marks(workspace, pa
     assert "words moved to another speaker" in download(page, "Report (HTML)").read_text("utf-8")
 
 
+def test_large_downloads_do_not_use_up_the_browsers_connections(two_visits, page, app):
+    page.goto(f"{app.url}/review?id={two_visits[0]}")
+    expect(page.locator(".word").first).to_be_visible()
+    settle(page)
+    for _ in range(8):  # Chromium opens at most six connections to one server.
+        assert download(page, "Report (HTML)").stat().st_size > 4_000_000
+
+
 def test_a_visits_details_and_a_task_reach_the_summary_and_the_csv(
     two_visits, workspace, page, app
 ):

@@ -17,13 +17,11 @@ from clinic.workspace.bin import Bin
 from clinic.workspace.importing import import_analysis
 from clinic.workspace.models import Models
 from clinic.workspace.references import References
-from tests.builders import read_csv, word_table, write_csv
+from tests.builders import read_csv, word_table, write, write_csv
 from tests.cohort.studies import turns_of
 from tests.stored.test_release_0_1_0 import STORED
 from tests.ui.driver import ANALYSIS_MS, button, choose, click_twice, go, settle
 from tests.workspace.test_studies import attached, filled
-
-BROWSER_CONNECTIONS = 6  # The most that Chromium opens to one server.
 
 
 def open_groups(page, app):
@@ -88,7 +86,7 @@ def test_a_group_shows_its_size_date_and_staleness_and_goes_to_the_bin(
 
 def fetch(page, label):
     with page.expect_download() as arrival:
-        button(page, label).click()
+        page.get_by_role("link", name=label, exact=True).click()
     return arrival.value.path()
 
 
@@ -114,6 +112,12 @@ def test_a_stale_models_downloads_say_so(workspace, page, app, tmp_path):
     copy = FORMAT.read(fetch(page, "model.json"))
     assert warning in str(copy.predict(workspace.history.rows()[1]))
     assert copy.checksum == models.load(key).checksum
+
+    ask = page.context.request.get
+    assert ask(f"{app.url}/model/{key}/table_1.csv").headers["cache-control"] == "no-store"
+    write(models.folder_of(key) / "notes.txt", "Not one of the model's files.")
+    for path in (f"{key}/notes.txt", f"{key}/test_predictions.csv", "unknown/model.json"):
+        assert ask(f"{app.url}/model/{path}").status == 404
 
 
 def test_visits_from_two_recognisers_are_not_compared(workspace, page, app, tmp_path):
@@ -155,17 +159,6 @@ def test_a_failed_training_is_seen_keeps_the_form_and_shows_no_report_as_its_own
 
     models.put_in_bin("earlier")  # In another tab.
     models.erase(["earlier"])
-    button(page, "Download the report").click()
-    expect(page.get_by_role("alert")).to_have_text("This model was deleted for good.")
-    settle(page)
-    app.log.write_text("")  # Streamlit logs the download's failure.
-
-
-def test_large_downloads_do_not_use_up_the_browsers_connections(workspace, page, app, tmp_path):
-    filled(workspace, tmp_path, 12)
-    Models(workspace).train_on_workspace(Plan(["case"]), "", silent)
-    page.goto(f"{app.url}/screening")
-    expect(page.get_by_text("This is patient data")).to_be_visible()
-    for _ in range(BROWSER_CONNECTIONS + 2):
-        settle(page)
-        assert fetch(page, "Download the report").stat().st_size > 4_000_000
+    with page.expect_popup() as opening:
+        page.get_by_role("link", name="Download the report").click()
+    expect(opening.value.locator("body")).to_have_text("This model was deleted.")

@@ -85,6 +85,7 @@ def permissions(path):
 
 def test_nothing_is_served_without_the_secret(server):
     pages = ("/", "/review?id=x", "/audio/x", "/media/x", "/favicon.png", "/_stcore/host-config")
+    pages += ("/model/x/model.json",)
     requests = [(path, "GET") for path in pages] + [("/_stcore/upload_file/a/b", "PUT")]
     for request in requests:
         response = ask(server, *request)

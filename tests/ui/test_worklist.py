@@ -109,7 +109,7 @@ def test_the_whole_way_works_by_keyboard(workspace, page, app, tmp_path):
     expect(button(page, "Done")).to_be_focused()
     page.keyboard.press("Enter")
     expect(page.get_by_text("This is the next visit, earlier")).to_be_visible()
-    expect(page.get_by_label("Transcript", exact=True)).to_contain_text("Where did you fall?")
+    expect(page.locator(".turn", has_text="Where did you fall?")).to_be_visible()
     assert page.evaluate("clicks") == 0
     assert to_do(workspace) == ["earlier"]
 
